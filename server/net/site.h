@@ -1,0 +1,8 @@
+// A server of HTTP routes alone, for commands that show something in a browser.
+#pragma once
+
+#include "server/net/http.h"
+
+// Listens on HOST:PORT, prints "listening on HOST:PORT" on stdout and the address to open on stderr, and
+// serves until SIGINT or SIGTERM. Returns false, having said why on stderr, if it could not listen.
+bool site_serve(const char *address, http_route *route, void *user);
