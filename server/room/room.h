@@ -1,0 +1,103 @@
+// One match with its members, input queues, clock, recording and snapshots.
+//
+// A room has no sockets and reads no clock but to time its ticks: it is fed whole messages and the time, in
+// nanoseconds of any steady clock. One thread uses it at a time.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "proto/wire/hello.h"
+
+#define ROOM_NEVER UINT64_MAX
+
+typedef struct room room;
+typedef struct room_member room_member;
+struct match;
+struct recorder;
+
+// What a room needs of a connection. None of these may call the room.
+typedef struct room_transport {
+    // One whole message, with no newline. Never refused: the room bounds what it leaves pending.
+    void (*send)(void *connection, const char *text, size_t size);
+    size_t (*pending)(void *connection); // bytes sent that the kernel has not taken
+    // The room has forgotten this connection, and its room_member is gone. What is pending should still be
+    // delivered. `code` is the static code of the error that was just sent, or "bye".
+    void (*close)(void *connection, const char *code);
+    uint32_t (*round_trip_us)(void *connection); // 0 if unknown
+} room_transport;
+
+typedef struct room_options {
+    uint32_t snapshot_rate; // a second; no more than the tick rate is used
+    bool lockstep;
+    uint64_t tick_limit; // the room finishes after this many steps; 0 is never
+    uint32_t max_players, max_spectators, max_referees;
+    double view_radius;
+    uint32_t view_limit;      // of entities in a snapshot
+    double grace_seconds;     // that a dropped player's entity waits to be resumed
+    size_t max_pending_bytes; // for a client, beyond its welcome
+    bool stop_if_unrecorded;  // finish, and don't play on, when recording fails
+} room_options;
+
+room_options room_default_options(void);
+
+typedef struct room_def {
+    const char *name; // copied
+    room_options options;
+    const room_transport *transport;
+    // The room takes both, even if it cannot be made. Players who had joined a match that was reopened from a
+    // log wait for their clients as if just dropped.
+    struct match *match;
+    struct recorder *recorder; // or NULL
+    // Optional. Told how long each tick took, with its recording and snapshots.
+    void (*on_tick)(void *user, uint64_t duration_ns);
+    void *user;
+} room_def;
+
+// NULL if memory ran out.
+room *room_create(const room_def *def, uint64_t now_ns);
+
+// Closes every member with this error, ends the log and frees the room. False if its recording ever failed.
+bool room_destroy(room *room, const char *code, const char *message);
+
+// The caller has checked the hello's token against its room and role. Sends the welcome, or else sends
+// nothing, fills `error` and returns NULL. A resume may close the connection that it replaces.
+room_member *room_join(room *room, const wire_hello *hello, void *connection, uint64_t now_ns,
+                       wire_error *error);
+
+// One message, which need not end in a zero. May close this or, by a kick, any other member.
+void room_receive(room *room, room_member *member, const char *text, size_t size, uint64_t now_ns);
+
+// False while a lockstep player is far enough ahead that its connection should not be read. A few thousand
+// more frames are still taken.
+bool room_wants_input(const room *room, const room_member *member);
+
+// The connection is gone: the room will not use it again, nor call its `close`.
+void room_drop(room *room, room_member *member, uint64_t now_ns);
+
+// Runs at most one tick, so that sockets are read between ticks that catch up, and returns when to call it
+// next: perhaps already, or ROOM_NEVER. Call it also after each batch of joins, messages and drops.
+uint64_t room_advance(room *room, uint64_t now_ns);
+
+// Ends the log as a failure would, for example when a quota is reached.
+void room_stop_recording(room *room, const char *reason);
+
+// Counts rise from the room's creation.
+typedef struct room_stats {
+    uint64_t tick, hash;
+    uint32_t tick_rate;
+    uint32_t members[WIRE_ROLE_COUNT]; // connected
+    uint32_t dropped;                  // players who may still resume
+    uint64_t ticks;
+    uint64_t late_ticks;      // begun more than a tick after they were due
+    uint64_t forgotten_ticks; // of time given up after stalls too long to catch up
+    uint64_t snapshots, skipped_snapshots;
+    uint64_t frames, late_frames, merged_frames;
+    uint64_t bad_messages, resumes;
+    uint64_t log_bytes;
+    bool recording, recording_failed;
+    bool finished; // by tick_limit or stop_if_unrecorded: destroy it
+} room_stats;
+
+room_stats room_get_stats(const room *room);
