@@ -1,0 +1,25 @@
+# `make help` lists the targets. Settings are in mk/base/config.mk; each mk/*.mk holds one job.
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+include mk/base/config.mk mk/base/compile.mk
+include $(sort $(wildcard mk/*.mk))
+
+.PHONY: all run clean help
+
+all: $(PROGRAM) ## Build the program, and nothing else
+
+run: ## Install what is missing, build, and serve the default world (ARGS="--listen ...")
+	@mk/setup.sh build web
+	@$(MAKE) $(PARALLEL) all $(RUN_NEEDS)
+	$(PROGRAM) serve $(ARGS)
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List these targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1|/p' Makefile mk/*.mk mk/base/*.mk | \
+	    awk -F'|' '{ printf "%-18s %s\n", $$1, $$2 }'

@@ -1,0 +1,11 @@
+// Every tests/unit/test_*.c includes this and defines test_suite.
+#pragma once
+
+#include <check.h>
+#include <stddef.h>
+
+Suite *test_suite(void);
+
+// A suite of one case: return SUITE_OF("math", adds, divides);
+#define SUITE_OF(name, ...) suite_of(name, (const TTest *const[]){__VA_ARGS__, NULL})
+Suite *suite_of(const char *name, const TTest *const *tests);
