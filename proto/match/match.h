@@ -1,0 +1,117 @@
+// The one step that serve, run and replay share: a world, and what the simulation doesn't know about it
+// (names, game data, the script, the event counter). One match is used by one thread at a time.
+//
+// Joins, leaves and commands take effect at once, and belong to the tick that the next step makes.
+#pragma once
+
+#include "proto/scenario/scenario.h"
+
+#define MATCH_MAX_NAME_BYTES 128
+// Of one entity's game data, or the room's, as compact JSON.
+#define MATCH_MAX_DATA_BYTES 65536
+
+typedef struct match match;
+
+typedef enum match_action_type {
+    MATCH_JOIN,
+    MATCH_LEAVE,
+    MATCH_COMMAND,
+} match_action_type;
+
+typedef struct match_action {
+    match_action_type type;
+    orr_id entity;    // who joined or left, or what the command made or acted on (0: the room)
+    const char *text; // a join's name or NULL; a command as a JSON object that needs no file and uses ids
+} match_action;
+
+// These go on from orr_event_type.
+enum {
+    MATCH_EVENT_JOIN = 100, // follows the player's spawn
+    MATCH_EVENT_LEAVE,      // follows its despawn
+    MATCH_EVENT_DATA,       // entity 0 is the room
+};
+
+// What the match knows of an entity. Each text may be NULL.
+typedef struct match_label {
+    orr_id id;
+    bool joined; // a joining player, whose name is its own choice: commands can't use it
+    const char *name;
+    const char *looks; // JSON members for renderers, such as "color":"#c84"
+    const char *data;  // a JSON value
+} match_label;
+
+typedef struct match_event {
+    uint64_t seq; // from 1
+    uint64_t tick;
+    orr_event what;
+    match_label label; // of what.entity, as it was then
+} match_event;
+
+// One tick. A log keeps all but the events, which a replay makes again.
+typedef struct match_record {
+    uint64_t tick;
+    uint64_t hash;
+    const uint64_t *table_hashes; // orr_table_count() of them
+    const match_action *actions;  // those that were accepted, the script's included, in order
+    uint32_t action_count;
+    const orr_input *inputs; // the script's included, by rising id
+    uint32_t input_count;
+    const match_event *events;
+    uint32_t event_count;
+} match_record;
+
+// At tick 0. `plan` must outlive the match. NULL on failure.
+match *match_create(const scenario *plan, json_error *error);
+void match_destroy(match *game);
+
+const scenario *match_scenario(const match *game);
+// To read, query, save and give a host. Change it only through the match, or as match_read_state says.
+orr_world *match_world(const match *game);
+
+// Adds a player at the next spawn. `name` may be NULL, and need not be unique. 0 if refused.
+orr_id match_join(match *game, const char *name, json_error *error);
+// Removes a player who joined. False, with nothing recorded, if it is gone already.
+bool match_leave(match *game, orr_id player);
+
+// Applies {"command":"teleport",…}: spawn, despawn, teleport, impulse, set_velocity, displace, knock_down,
+// get_up, seat, retune or set_data. Ignores top-level keys that it doesn't know, and never reads a file.
+// If refused, nothing has changed and error->status says why. `entity` may be NULL.
+bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
+// The names of those commands, ending in NULL.
+extern const char *const match_command_names[];
+
+// Runs the script's entries for the next tick, then steps. Inputs come in any order, at most one a player,
+// and win over the script's. The record is valid until the match next changes.
+const match_record *match_step(match *game, const orr_input *inputs, uint32_t input_count);
+
+// Steps with a logged tick's actions and inputs in place of the script. An action that the world now
+// refuses is left out of the returned record. NULL if a command is malformed.
+const match_record *match_replay(match *game, const match_record *logged, json_error *error);
+
+// The last step's record, or after match_create or match_read_state one with only the tick and hashes.
+// Valid until the match next changes.
+const match_record *match_last_record(const match *game);
+
+// Why the last step's first refused script command was refused, or NULL if none was.
+const json_error *match_script_error(const match *game);
+
+// Leaves the hashes of later records zero, for a run that needs only orr_hash at its end.
+void match_skip_hashes(match *game);
+
+// NULL if there is no such entity. Valid until the match next changes.
+const match_label *match_find_label(const match *game, orr_id id);
+// Every entity's label, by rising id.
+const match_label *match_labels(const match *game, uint32_t *count);
+// The entity that the scenario or a referee gave this name, or 0.
+orr_id match_find_name(const match *game, const char *name);
+// Reads an id or such a name. Fails with ORR_NO_ENTITY if nothing has it.
+bool match_read_entity(const match *game, const json_reader *in, const cJSON *value, orr_id *id);
+// JSON, or NULL.
+const char *match_room_data(const match *game);
+// Of the newest event, or 0.
+uint64_t match_event_seq(const match *game);
+
+// For a keyframe, straight after a step: one object with all that the match holds outside its world.
+void match_write_state(json_writer *out, const char *key, const match *game);
+// Call after orr_set_rows on match_world. The script goes on from the world's tick.
+bool match_read_state(match *game, const json_reader *in, const cJSON *object);

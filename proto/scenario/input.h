@@ -1,0 +1,24 @@
+// Input frames as scripts, messages and logs spell them.
+#pragma once
+
+#include "proto/json/reader.h"
+#include "proto/json/writer.h"
+
+// The buttons that a scenario defines for its game. A frame holds some with "buttons":["fire"].
+typedef struct button_names {
+    const char *names[ORR_GAME_BUTTON_COUNT + 1]; // ends in NULL
+} button_names;
+
+// The most that one frame turns, in radians either way.
+#define INPUT_MAX_LOOK 1000
+
+// The keys of a frame, ending in NULL.
+extern const char *const input_keys[];
+
+// Sets the fields that `object` names, and ignores other keys. Numbers are rounded to their step and
+// clamped to their range; an `aim` with a coordinate past 1 is scaled down. `entity` is left alone.
+bool input_read(const json_reader *in, const cJSON *object, const button_names *buttons, orr_input *input);
+
+// Members with no braces round them: the fields that differ from `base`, or if that is NULL, those that
+// are not zero. `entity` is not written. input_read, starting from `base`, gives the same frame.
+void input_write(json_writer *out, const orr_input *input, const orr_input *base, const button_names *buttons);
