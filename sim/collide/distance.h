@@ -1,0 +1,30 @@
+// How far apart two convex things are.
+#pragma once
+
+#include "sim/collide/triangles.h"
+
+typedef struct gap {
+    double distance; // negative when they overlap
+    vec3 normal;     // from the obstacle toward what was measured against it
+    vec3 point;      // on the obstacle
+} gap;
+
+// A convex piece of an obstacle: a whole collider, or one of its triangles.
+typedef struct piece {
+    const collider *collider;
+    const triangle *triangle; // or NULL
+} piece;
+
+// Exact while the capsule's axis stays outside the piece. Past that, it gives a way out through a face.
+gap capsule_gap(const capsule *c, piece obstacle);
+
+// Between any two pieces, with `moved` displaced by `offset`. Once the shapes overlap by more than their
+// radii it says no more than that they do.
+gap convex_gap(piece moved, vec3 offset, piece obstacle);
+
+// The share of `displacement` that `moved` can go, without turning, before it is within `margin` of the
+// obstacle: 1 if it never is, and 0 if it starts that near and gets nearer. `at` is the gap there.
+double convex_sweep(piece moved, vec3 displacement, piece obstacle, double margin, gap *at);
+
+// Where two segments are closest: shares of the way from a0 to a1, and from b0 to b1.
+void closest_on_segments(vec3 a0, vec3 a1, vec3 b0, vec3 b1, double *along_a, double *along_b);

@@ -1,0 +1,34 @@
+// Rays and capsules against everything in a vicinity.
+#pragma once
+
+#include "sim/collide/broad_phase.h"
+#include "sim/collide/distance.h"
+
+typedef struct touch {
+    double fraction; // of the displacement
+    vec3 point;      // on what was touched
+    vec3 normal;     // out of it
+    const collider *collider;
+} touch;
+
+// Each lowers `first->fraction`, which the caller starts at 1, if this collider is met sooner.
+// A ray passes out of what it starts in.
+void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, touch *first);
+// Stops with a gap of `margin`. To count, something must come nearer than half of that, so that a capsule
+// gliding at the margin passes over seams. What is already that near blocks only a move toward it.
+void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
+                      double margin, touch *first);
+
+bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *first);
+bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement, double margin,
+                   touch *first);
+
+typedef void gap_visitor(void *context, const collider *c, const gap *g);
+// Visits each piece of a collider that is nearer to the capsule than `margin`.
+void visit_gaps(const collider *c, terrain_cache *cache, const capsule *body, double margin,
+                gap_visitor *visit, void *context);
+// The least of those gaps, or `margin` if there is none.
+double least_gap(const collider *c, terrain_cache *cache, const capsule *body, double margin);
+
+// Whether a point is under terrain or within a closed mesh, where no surface need be near to tell of it.
+bool is_buried(const collider *c, vec3 point);

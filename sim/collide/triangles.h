@@ -1,0 +1,31 @@
+// Meshes and terrain, met one triangle at a time.
+#pragma once
+
+#include "sim/collide/shape.h"
+
+// In world axes. A mesh's triangles are solid from both sides, and terrain's from above.
+typedef struct triangle {
+    vec3 corners[3]; // counter-clockwise about `normal`
+    vec3 normal;
+    uint32_t key;         // the same every time, and not that of any triangle near it in the same shape
+    uint32_t sharp_edges; // bit i: the edge from corner i to the next is a ridge or a rim, not a seam
+} triangle;
+
+// Terrain corners that one entity used lately. It saves time and changes no result.
+#define TERRAIN_CACHE_SIZE 64
+typedef struct terrain_cache {
+    struct {
+        uint64_t key; // 0 is empty
+        uint32_t planet;
+        vec3 point;
+    } corners[TERRAIN_CACHE_SIZE];
+} terrain_cache;
+
+typedef void triangle_visitor(void *context, const collider *c, const triangle *t);
+
+// Visits, in a fixed order, the triangles whose bounds may overlap `box`. `cache` may be NULL.
+void visit_triangles(const collider *c, const aabb *box, terrain_cache *cache, triangle_visitor *visit,
+                     void *context);
+
+// How far a point is above a planet's surface, bare or not, measured toward its centre.
+double altitude_over(const collider *planet, vec3 point);

@@ -1,0 +1,53 @@
+// The player's phases, and what other controllers may do to a player.
+#pragma once
+
+#include "sim/world.h"
+
+#define MAX_PUSHES 4
+
+// A crate or car that the player walked into.
+typedef struct push {
+    orr_id body;
+    vec3 point;
+    vec3 direction; // level, into the body
+    double speed;   // at which the player wants to go that way
+} push;
+
+// What a player's phases tell each other within one tick.
+typedef struct player_tick {
+    orr_input input;  // clamped to its ranges
+    uint32_t pressed; // buttons held now and not before
+    uint32_t push_count;
+    push pushes[MAX_PUSHES];
+    orr_id crusher;
+    bool crowded; // another player is near enough to overlap
+    bool riding;  // on a body, at `anchor` in its axes
+    vec3 anchor, anchor_forward;
+    vec3 start; // where it was before it moved itself
+} player_tick;
+
+void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
+void carry_platform_riders(orr_world *world);
+void move_players(orr_world *world);
+void separate_players(orr_world *world);
+void carry_body_riders(orr_world *world);
+void report_players(orr_world *world);
+
+// Puts a walking player somewhere with a velocity, forgetting its ground and jumps. If that is inside
+// something it comes out gently. The caller places its collider.
+void stand_player(player *p, vec3 position, vec3 velocity);
+// Turns body and camera at once to a new up, each keeping its heading as nearly as it can.
+void set_player_up(player *p, vec3 up);
+// Adds to a walking player's velocity, and takes it off the ground if that points up.
+void kick_player(player *p, vec3 change);
+
+// The functions below need colliders that are up to date, and are not for parallel phases.
+
+// Sweeps a walking player, sliding along the level, crates and cars other than `ignored`. Returns how far it
+// went. The caller places its collider.
+vec3 shove_player(orr_world *world, player *p, vec3 displacement, orr_id ignored);
+// Whether its capsule, along its up, would be clear of the level, crates, cars and other walking players.
+bool capsule_fits(const orr_world *world, const player *p, vec3 position);
+// The first place that fits on growing rings around `origin`, within `reach`, with none of the level in
+// between.
+bool find_room(const orr_world *world, const player *p, vec3 origin, double reach, vec3 *found);

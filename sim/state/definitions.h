@@ -1,0 +1,46 @@
+// Entity definitions: checked once, stored once, never changed, and kept with what is derived from them.
+#pragma once
+
+#include "sim/collide/mass.h"
+
+typedef struct solid {
+    shape shape;
+    mass_properties mass; // of bodies, chassis and bones
+} solid;
+
+// A player's tuning in the units of one tick.
+typedef struct player_constants {
+    double slope_cos, slope_tan;
+    angle turn, up_turn;
+    double min_pitch, max_pitch;
+    uint32_t coyote_ticks, buffer_ticks;
+} player_constants;
+
+typedef struct definition {
+    orr_entity_def def;
+    uint64_t hash;
+    player_constants player;
+    solid solids[]; // its own; a player's are followed by its bones'
+} definition;
+
+typedef struct definition_store {
+    definition **items;
+    uint32_t count, capacity;
+    uint32_t *slots; // open addressing by hash: index + 1, in twice `capacity` slots
+} definition_store;
+
+extern const orr_record entity_def_record, shape_record, player_def_record, camera_def_record, car_def_record;
+extern const orr_record world_def_record, place_record, command_record, input_record;
+
+orr_player_def default_player_def(void);
+orr_camera_def default_camera_def(void);
+orr_car_def default_car_def(void);
+
+// What ranges alone can't say. Each is called once the ranges hold.
+orr_status check_player_def(const orr_entity_def *def, orr_error *error);
+orr_status check_car_def(const orr_car_def *car, orr_error *error);
+
+orr_status check_entity_def(const orr_entity_def *def, orr_error *error);
+orr_status check_world_def(const orr_world_def *def, orr_error *error);
+
+void release_definitions(definition_store *store);

@@ -1,0 +1,100 @@
+// A world is three things kept apart: definitions, which never change; state, which is everything that the
+// next step reads; and scratch, which is derived from those two and may hold anything between steps.
+#pragma once
+
+#include "sim/collide/broad_phase.h"
+#include "sim/state/body.h"
+#include "sim/state/definitions.h"
+#include "sim/state/player.h"
+#include "sim/state/scenery.h"
+#include "sim/state/tables.h"
+
+// A stamp names one version of something. No number is used twice in a world, even after a rollback.
+typedef struct stamps {
+    uint64_t scenery; // the rows of statics and zones
+    uint64_t roster;  // which entity has which row and definition
+} stamps;
+
+typedef struct event_list {
+    orr_event *items;
+    uint32_t count, capacity;
+    bool reported; // they are the last step's, and the next command or step drops them
+} event_list;
+
+struct orr_world {
+    // Definitions
+    orr_world_def def;
+    double dt;
+    shape *planet_shapes;
+    definition_store definitions;
+
+    // State. The typed pointers are the tables' rows, which never move.
+    table tables[TABLE_COUNT];
+    world_clock *clock;
+    fixture *statics, *zones;
+    platform *platforms;
+    player *players;
+    body *bodies;
+    occupant *occupants;
+    stamps stamps;
+
+    // Scratch
+    uint64_t last_stamp;
+    uint64_t edits;          // rises with every command, restore and load: a cache of the state compares it
+    uint64_t collider_edits; // `edits` and `stamps` when the colliders were last brought up to date
+    stamps collider_stamps;
+    broad_phase broad;
+    const collider **by_id; // open addressing
+    uint32_t by_id_mask;
+    uint64_t hashed_scenery, scenery_hashes[TABLE_COUNT];
+    struct player_tick *player_ticks; // by row
+    struct zone_scratch *zone_scratch;
+    event_list events;
+    orr_host host;
+    struct reservation *reservations;
+};
+
+// Memory that lasts as long as the world, aligned to 64 bytes and NOT zeroed: pages that are never used
+// then cost nothing. NULL if there is none.
+void *reserve(orr_world *world, size_t count, size_t size);
+
+static inline uint32_t row_count(const orr_world *world, table_id id)
+{
+    return world->tables[id].count;
+}
+
+static inline const definition *definition_at(const orr_world *world, uint32_t index)
+{
+    return world->definitions.items[index];
+}
+
+static inline const solid *solid_of(const orr_world *world, const body *b)
+{
+    return &definition_at(world, b->def)->solids[b->part];
+}
+
+static inline void begin_phase(const orr_world *world, const char *name)
+{
+    if (world->host.mark_phase)
+        world->host.mark_phase(world->host.user, name);
+}
+
+// A task writes only to the slots of its own range.
+static inline void parallel_for(const orr_world *world, orr_task *task, void *context, uint32_t count,
+                                uint32_t grain)
+{
+    if (world->host.parallel_for && count > grain)
+        world->host.parallel_for(world->host.user, task, context, count, grain);
+    else if (count > 0)
+        task(context, 0, count);
+}
+
+// The most ORR_EVENT_HITs in one tick; room for them, and for every other event of a step, is reserved.
+#define MAX_HITS_A_TICK 1024
+
+// Never from a parallel phase.
+void emit_event(orr_world *world, orr_event event);
+
+// Whether `count` more ids can be taken, and the first of them.
+bool has_ids(const orr_world *world, uint32_t count);
+orr_id take_ids(orr_world *world, uint32_t count);
