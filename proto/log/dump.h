@@ -1,0 +1,7 @@
+// A dump: every field of the state, one tick a line.
+#pragma once
+
+#include "proto/match/match.h"
+
+// One line, without its newline. Call it straight after match_create or a step.
+void dump_write(json_writer *out, const match *game);

@@ -1,0 +1,10 @@
+#include "proto/log/notes.h"
+
+#include <time.h>
+
+int64_t wall_clock_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,0 +1,56 @@
+// A match stepped from a log, with each tick checked against the hash that was recorded.
+//
+// A log of another physics revision can't be checked: its inputs are stepped under this one, and the state is
+// set right at each keyframe.
+#pragma once
+
+#include "proto/log/reader.h"
+
+typedef struct playback playback;
+
+typedef enum playback_result {
+    PLAYBACK_STEPPED,
+    PLAYBACK_END,    // no tick is left; log_reader_progress says whether the log was complete
+    PLAYBACK_FAILED, // a line is malformed or missing; seeking to an earlier tick still works
+} playback_result;
+
+// How the last step, or the opening or seek before it, compares with the log.
+typedef struct playback_check {
+    bool differs; // never for another revision
+    uint64_t logged_hash;
+    uint64_t differing_tables; // bit i stands for orr_get_table(i)
+} playback_check;
+
+// What stepping another revision's inputs has come to so far.
+typedef struct playback_drift {
+    uint64_t keyframes, unusable_keyframes;
+    uint64_t refused_actions;
+    double metres; // the furthest that any entity was from its place in a keyframe
+    uint64_t tick;
+    char entity[MATCH_MAX_NAME_BYTES + 1];
+} playback_drift;
+
+// Stands at the log's first tick. "-" is standard input. NULL on failure; every error names file and line.
+playback *playback_open(const char *path, json_error *error);
+void playback_close(playback *play);
+
+// The same match for as long as the playback is open. Read it, or give its world a host.
+match *playback_match(const playback *play);
+uint64_t playback_tick(const playback *play);
+// For the header, and for how far the file has been read.
+log_reader *playback_reader(const playback *play);
+
+playback_result playback_step(playback *play, json_error *error);
+
+// Goes to any tick, back or forth, by way of the last keyframe before it, so the tick itself is stepped and has
+// its events. Stops at the log's first or last tick if `tick` is beyond them: PLAYBACK_END in the latter case.
+// A pipe only goes forward.
+playback_result playback_seek(playback *play, uint64_t tick, json_error *error);
+
+// The first half of a seek: loads the last keyframe at or before `tick`, unless the match is nearer already.
+bool playback_jump(playback *play, uint64_t tick, json_error *error);
+
+const playback_check *playback_last_check(const playback *play);
+const playback_drift *playback_get_drift(const playback *play);
+// What the log holds for the present tick.
+const log_tick *playback_logged(const playback *play);

@@ -1,0 +1,19 @@
+// Reopens a match from its log, to play on.
+#pragma once
+
+#include "proto/log/recorder.h"
+
+// The caller owns all three, and frees them in the opposite order.
+typedef struct resumed_match {
+    scenario *plan;
+    match *game; // at the log's last whole tick, with match_last_record as after a step or match_read_state
+    recorder *log;
+    char summary[1024]; // a sentence for the operator: the tick, what was cut off, where recording goes on
+} resumed_match;
+
+// Steps from the last keyframe to the last whole tick, checking every hash. Recording goes on in the same
+// file, once a torn last line is cut off, or else in a new log at `new_path` if that is not NULL. A log of
+// another physics revision is never added to: with no `new_path`, a.log goes on in a.physics2.log, and is
+// resumed from there if that exists. On failure the log is unchanged.
+bool resume_match(const char *path, const char *new_path, const recorder_options *options,
+                  resumed_match *resumed, json_error *error);
