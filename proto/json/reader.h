@@ -35,6 +35,7 @@ typedef struct json_reader {
     json_error *error;
     const char *text;
     size_t size;
+    bool lenient; // unknown keys are passed over, as a newer release may have written them
 } json_reader;
 
 // Blames a value of the document. Always false.
@@ -46,7 +47,7 @@ const cJSON *json_get(const cJSON *object, const char *key);
 bool json_require(const json_reader *in, const cJSON *object, const char *key);
 // Fails, with a suggestion, unless `object` is one and has only these keys. The list ends in NULL.
 bool json_check_keys(const json_reader *in, const cJSON *object, const char *const *keys);
-// Blames a member for its key, after the known ones have been offered to `guess`. Always false.
+// Blames a member for its key, after the known ones have been offered to `guess`. False, unless lenient.
 bool json_unknown_key(const json_reader *in, const cJSON *member, suggestion *guess);
 
 // Each reads `value`, or fails and leaves the result alone. A NULL value succeeds and leaves it alone

@@ -22,6 +22,7 @@ typedef struct match_action {
     match_action_type type;
     orr_id entity;    // who joined or left, or what the command made or acted on (0: the room)
     const char *text; // a join's name or NULL; a command as a JSON object that needs no file and uses ids
+    const char *detail; // a join's ticket or a leave's reason, or NULL
 } match_action;
 
 // These go on from orr_event_type.
@@ -36,6 +37,7 @@ typedef struct match_label {
     orr_id id;
     bool joined; // a joining player, whose name is its own choice: commands can't use it
     const char *name;
+    const char *ticket; // what a joined player is known by when it comes back; never sent to clients
     const char *looks; // JSON members for renderers, such as "color":"#c84"
     const char *data;  // a JSON value
 } match_label;
@@ -45,6 +47,8 @@ typedef struct match_event {
     uint64_t tick;
     orr_event what;
     match_label label; // of what.entity, as it was then
+    const char *other_name;
+    const char *reason; // of a leave
 } match_event;
 
 // One tick. A log keeps all but the events, which a replay makes again.
@@ -65,13 +69,13 @@ match *match_create(const scenario *plan, json_error *error);
 void match_destroy(match *game);
 
 const scenario *match_scenario(const match *game);
-// To read, query, save and give a host. Change it only through the match, or as match_read_state says.
+// To read, query, save and give a host. Change it only through the match, or as match_restore says.
 orr_world *match_world(const match *game);
 
-// Adds a player at the next spawn. `name` may be NULL, and need not be unique. 0 if refused.
-orr_id match_join(match *game, const char *name, json_error *error);
+// Adds a player at the next spawn. Both texts may be NULL, and the name need not be unique. 0 if refused.
+orr_id match_join(match *game, const char *name, const char *ticket, json_error *error);
 // Removes a player who joined. False, with nothing recorded, if it is gone already.
-bool match_leave(match *game, orr_id player);
+bool match_leave(match *game, orr_id player, const char *reason);
 
 // Applies {"command":"teleport",…}: spawn, despawn, teleport, impulse, set_velocity, displace, knock_down,
 // get_up, seat, retune or set_data. Ignores top-level keys that it doesn't know, and never reads a file.
@@ -79,6 +83,9 @@ bool match_leave(match *game, orr_id player);
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
 // The names of those commands, ending in NULL.
 extern const char *const match_command_names[];
+
+// Records a `kick` or `message` command, which changes nothing here. A replay passes it on likewise.
+void match_note(match *game, const cJSON *object);
 
 // Runs the script's entries for the next tick, then steps. Inputs come in any order, at most one a player,
 // and win over the script's. The record is valid until the match next changes.
@@ -88,7 +95,7 @@ const match_record *match_step(match *game, const orr_input *inputs, uint32_t in
 // refuses is left out of the returned record. NULL if a command is malformed.
 const match_record *match_replay(match *game, const match_record *logged, json_error *error);
 
-// The last step's record, or after match_create or match_read_state one with only the tick and hashes.
+// The last step's record, or after match_create or match_restore one with only the tick and hashes.
 // Valid until the match next changes.
 const match_record *match_last_record(const match *game);
 
@@ -111,7 +118,14 @@ const char *match_room_data(const match *game);
 // Of the newest event, or 0.
 uint64_t match_event_seq(const match *game);
 
-// For a keyframe, straight after a step: one object with all that the match holds outside its world.
-void match_write_state(json_writer *out, const char *key, const match *game);
-// Call after orr_set_rows on match_world. The script goes on from the world's tick.
-bool match_read_state(match *game, const json_reader *in, const cJSON *object);
+// All that a match holds outside its world, which a keyframe keeps.
+typedef struct match_state {
+    const match_label *labels; // in any order; an entity may have none
+    uint32_t label_count;
+    const char *room_data;
+    uint64_t event_seq;
+} match_state;
+
+// Call after orr_set_rows on match_world, to go to any tick, earlier ones too. Copies the texts, and checks
+// those that are JSON. The script goes on from the world's tick.
+bool match_restore(match *game, const match_state *state, json_error *error);

@@ -4,7 +4,8 @@
 #include "proto/json/reader.h"
 #include "proto/json/writer.h"
 
-// The buttons that a scenario defines for its game. A frame holds some with "buttons":["fire"].
+// The buttons that a scenario defines for its game. A frame holds some with "buttons":["fire"], or by
+// their index, with "buttons":[0].
 typedef struct button_names {
     const char *names[ORR_GAME_BUTTON_COUNT + 1]; // ends in NULL
 } button_names;

@@ -16,8 +16,6 @@ scenario *scenario_load(const char *path, json_error *error);
 scenario *scenario_parse(const char *bytes, size_t size, const char *path, json_error *error);
 // From a parsed value, such as the one in a log's header. Never reads a file.
 scenario *scenario_read(const json_reader *in, const cJSON *object);
-// The world that `serve` offers when it is given none.
-scenario *scenario_built_in(void);
 void scenario_destroy(scenario *plan);
 
 // With every default written out and all geometry inline. scenario_read gives back the same scenario.
