@@ -172,6 +172,7 @@ typedef struct orr_car_def {
     double drag;             // N per (m/s)²
     double rolling_resistance;
     int32_t wheels; // orr_wheel_probe
+    bool anti_lock, traction_control;
     bool air_righting;
 } orr_car_def;
 

@@ -42,7 +42,8 @@ static const orr_field car_def_fields[] = {
     KNOB(torque_bias, 1, 100, "limited slip: the most that one wheel gets, as a multiple of the other's"),
     KNOB(drag, 0, 1e4, "N per (m/s)²"),
     KNOB(rolling_resistance, 0, 1, "as a share of each wheel's load"),
-    {CHOICE(orr_car_def, wheels, wheel_probe_names), .help = "a ray, or a swept sphere that rolls over edges"},
+    {CHOICE(orr_car_def, wheels, wheel_probe_names),
+     .help = "a ray, or a swept sphere that rolls over edges"},
     {FLAG(orr_car_def, anti_lock), .help = "eases the brake, but not the handbrake, before a wheel locks"},
     {FLAG(orr_car_def, traction_control), .help = "eases the drive before a wheel spins"},
     {FLAG(orr_car_def, air_righting), .help = "turns the car upright while no wheel touches anything"},
@@ -96,6 +97,7 @@ orr_status check_car_def(const orr_car_def *car, orr_error *error)
     if (magnitude(car->center_of_mass.z) >= car->wheelbase / 2)
         return refuse(error, ORR_INVALID, "center_of_mass", "is not between the front and rear wheels");
     if (car->anchor_height - car->travel - car->wheel_radius >= -car->size.y / 2)
-        return refuse(error, ORR_INVALID, "anchor_height", "keeps the wheels from reaching below the chassis");
+        return refuse(error, ORR_INVALID, "anchor_height",
+                      "keeps the wheels from reaching below the chassis");
     return ORR_OK;
 }
