@@ -7,7 +7,8 @@
 
 typedef struct thread_pool thread_pool;
 
-// `threads` counts the caller. If the system gives fewer, the pool works with those.
+// `threads` counts the caller. If the system gives fewer, the pool works with those. NULL is a pool too:
+// the caller alone.
 thread_pool *thread_pool_create(uint32_t threads);
 // No world may be stepping with it.
 void thread_pool_destroy(thread_pool *pool);

@@ -77,7 +77,8 @@ void suggestion_offer(suggestion *guess, const char *word)
         return;
     size_t distance = edit_distance(guess->typed, typed_length, word, length);
     // A word that holds the other is near however much longer it is: "pos" for "position".
-    bool part = least(typed_length, length) >= 3 && (strstr(word, guess->typed) || strstr(guess->typed, word));
+    bool part =
+        least(typed_length, length) >= 3 && (strstr(word, guess->typed) || strstr(guess->typed, word));
     bool near = distance <= (typed_length + 1) / 3 || part;
     if (near && (!guess->nearest || distance < guess->distance)) {
         guess->nearest = word;

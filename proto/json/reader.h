@@ -50,8 +50,9 @@ bool json_check_keys(const json_reader *in, const cJSON *object, const char *con
 // Blames a member for its key, after the known ones have been offered to `guess`. False, unless lenient.
 bool json_unknown_key(const json_reader *in, const cJSON *member, suggestion *guess);
 
-// Each reads `value`, or fails and leaves the result alone. A NULL value succeeds and leaves it alone
-// too, so json_read_bool(in, json_get(object, "key"), &flag) reads an optional key. Ranges are inclusive.
+// Each reads `value`, or fails with an error that blames it. A NULL value succeeds and changes no result,
+// so json_read_bool(in, json_get(object, "key"), &flag) reads an optional key. Ranges are inclusive.
+// An array's `count` may be NULL.
 bool json_read_object(const json_reader *in, const cJSON *value);
 bool json_read_array(const json_reader *in, const cJSON *value, uint32_t min, uint32_t max, uint32_t *count);
 bool json_read_bool(const json_reader *in, const cJSON *value, bool *result);

@@ -57,5 +57,6 @@ int64_t json_to_steps(double value, int decimals);
 void json_steps(json_writer *out, const char *key, int64_t steps, int decimals);
 // json_steps of json_to_steps.
 void json_fixed(json_writer *out, const char *key, double value, int decimals);
+void json_numbers(json_writer *out, const char *key, const double *values, size_t count, int decimals);
 void json_vec3(json_writer *out, const char *key, orr_vec3 value, int decimals);
 void json_quat(json_writer *out, const char *key, orr_quat value, int decimals);

@@ -20,8 +20,8 @@ typedef enum match_action_type {
 
 typedef struct match_action {
     match_action_type type;
-    orr_id entity;    // who joined or left, or what the command made or acted on (0: the room)
-    const char *text; // a join's name or NULL; a command as a JSON object that needs no file and uses ids
+    orr_id entity;      // who joined or left, or what the command made or acted on (0: the room)
+    const char *text;   // a join's name or NULL; a command as a JSON object that needs no file and uses ids
     const char *detail; // a join's ticket or a leave's reason, or NULL
 } match_action;
 
@@ -38,8 +38,8 @@ typedef struct match_label {
     bool joined; // a joining player, whose name is its own choice: commands can't use it
     const char *name;
     const char *ticket; // what a joined player is known by when it comes back; never sent to clients
-    const char *looks; // JSON members for renderers, such as "color":"#c84"
-    const char *data;  // a JSON value
+    const char *looks;  // JSON members for renderers, such as "color":"#c84"
+    const char *data;   // a JSON value
 } match_label;
 
 typedef struct match_event {

@@ -22,4 +22,8 @@ bool input_read(const json_reader *in, const cJSON *object, const button_names *
 
 // Members with no braces round them: the fields that differ from `base`, or if that is NULL, those that
 // are not zero. `entity` is not written. input_read, starting from `base`, gives the same frame.
-void input_write(json_writer *out, const orr_input *input, const orr_input *base, const button_names *buttons);
+void input_write(json_writer *out, const orr_input *input, const orr_input *base,
+                 const button_names *buttons);
+
+// A game button's name, or its index if it has none.
+void button_write(json_writer *out, const char *key, const button_names *buttons, uint32_t index);

@@ -1,0 +1,160 @@
+#include "proto/scenario/input.h"
+
+#include "proto/base/memory.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOVE_DECIMALS = 3,
+    LOOK_DECIMALS = 5,
+};
+
+#define GAME_BUTTON(index) (UINT32_C(1) << (ORR_FIRST_GAME_BUTTON_BIT + (index)))
+#define GAME_BUTTONS (GAME_BUTTON(ORR_GAME_BUTTON_COUNT) - GAME_BUTTON(0))
+
+const char *const input_keys[] = {"move",     "look",      "aim",     "brake", "jump",
+                                  "interact", "handbrake", "buttons", NULL};
+
+static const struct {
+    const char *key;
+    uint32_t bit;
+} fixed_buttons[] = {
+    {"jump", ORR_BUTTON_JUMP}, {"interact", ORR_BUTTON_INTERACT}, {"handbrake", ORR_BUTTON_HANDBRAKE}};
+
+// Compares with the half as a double, so that 0.5005 rounds up although 0.5005 * 1000 is below 500.5.
+static int32_t to_steps(double value, double limit, double steps_per_unit)
+{
+    double magnitude = fmin(fabs(value), limit);
+    int32_t steps = (int32_t)(magnitude * steps_per_unit);
+    steps += magnitude >= (steps + 0.5) / steps_per_unit;
+    return value < 0 ? -steps : steps;
+}
+
+static bool read_pair(const json_reader *in, const cJSON *value, double limit, double steps_per_unit,
+                      int32_t *steps)
+{
+    double pair[2] = {0};
+    if (!json_read_doubles(in, value, 2, -DBL_MAX, DBL_MAX, pair))
+        return false;
+    for (int i = 0; value && i < 2; i++)
+        steps[i] = to_steps(pair[i], limit, steps_per_unit);
+    return true;
+}
+
+static bool read_aim(const json_reader *in, const cJSON *value, int32_t *steps)
+{
+    double aim[3] = {0};
+    if (!cJSON_IsNull(value) && !json_read_doubles(in, value, 3, -DBL_MAX, DBL_MAX, aim))
+        return false;
+    double largest = fmax(fmax(fabs(aim[0]), fabs(aim[1])), fmax(fabs(aim[2]), 1));
+    for (int i = 0; value && i < 3; i++)
+        steps[i] = to_steps(aim[i] / largest, 1, ORR_LOOK_STEPS);
+    return true;
+}
+
+static bool read_brake(const json_reader *in, const cJSON *value, int32_t *steps)
+{
+    double brake = 0;
+    bool read = json_read_double(in, value, -DBL_MAX, DBL_MAX, &brake);
+    if (read && value)
+        *steps = to_steps(fmax(brake, 0), 1, ORR_MOVE_STEPS);
+    return read;
+}
+
+static bool read_game_button(const json_reader *in, const cJSON *value, const button_names *buttons,
+                             uint32_t *index)
+{
+    if (!cJSON_IsString(value))
+        return json_read_u32(in, value, 0, ORR_GAME_BUTTON_COUNT - 1, index);
+    if (!buttons || !buttons->names[0])
+        return json_fail(in, value, "\"%.64s\" is unknown: the scenario names no \"buttons\"",
+                         value->valuestring);
+    int32_t found = 0;
+    bool read = json_read_choice(in, value, buttons->names, &found);
+    *index = (uint32_t)found;
+    return read;
+}
+
+static bool read_game_buttons(const json_reader *in, const cJSON *list, const button_names *buttons,
+                              uint32_t *held)
+{
+    if (!list || !json_read_array(in, list, 0, ORR_GAME_BUTTON_COUNT, NULL))
+        return !list;
+    *held &= ~GAME_BUTTONS;
+    for (const cJSON *item = list->child; item; item = item->next) {
+        uint32_t index = 0;
+        if (!read_game_button(in, item, buttons, &index))
+            return false;
+        *held |= GAME_BUTTON(index);
+    }
+    return true;
+}
+
+static bool read_fixed_buttons(const json_reader *in, const cJSON *object, uint32_t *held)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_buttons); i++) {
+        bool down = *held & fixed_buttons[i].bit;
+        if (!json_read_bool(in, json_get(object, fixed_buttons[i].key), &down))
+            return false;
+        *held = down ? *held | fixed_buttons[i].bit : *held & ~fixed_buttons[i].bit;
+    }
+    return true;
+}
+
+bool input_read(const json_reader *in, const cJSON *object, const button_names *buttons, orr_input *input)
+{
+    return json_read_object(in, object) &&
+           read_pair(in, json_get(object, "move"), 1, ORR_MOVE_STEPS, input->move) &&
+           read_pair(in, json_get(object, "look"), INPUT_MAX_LOOK, ORR_LOOK_STEPS, input->look) &&
+           read_aim(in, json_get(object, "aim"), input->aim) &&
+           read_brake(in, json_get(object, "brake"), &input->brake) &&
+           read_fixed_buttons(in, object, &input->buttons) &&
+           read_game_buttons(in, json_get(object, "buttons"), buttons, &input->buttons);
+}
+
+static void write_steps(json_writer *out, const char *key, const int32_t *steps, const int32_t *base,
+                        size_t count, int decimals)
+{
+    if (memcmp(steps, base, count * sizeof *steps) == 0)
+        return;
+    json_begin_array(out, key);
+    for (size_t i = 0; i < count; i++)
+        json_steps(out, NULL, steps[i], decimals);
+    json_end_array(out);
+}
+
+void button_write(json_writer *out, const char *key, const button_names *buttons, uint32_t index)
+{
+    if (buttons && buttons->names[index])
+        json_string(out, key, buttons->names[index]);
+    else
+        json_uint(out, key, index);
+}
+
+static void write_buttons(json_writer *out, uint32_t held, uint32_t changed, const button_names *buttons)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed_buttons); i++)
+        if (changed & fixed_buttons[i].bit)
+            json_bool(out, fixed_buttons[i].key, held & fixed_buttons[i].bit);
+    if (!(changed & GAME_BUTTONS))
+        return;
+    json_begin_array(out, "buttons");
+    for (uint32_t i = 0; i < ORR_GAME_BUTTON_COUNT; i++)
+        if (held & GAME_BUTTON(i))
+            button_write(out, NULL, buttons, i);
+    json_end_array(out);
+}
+
+void input_write(json_writer *out, const orr_input *input, const orr_input *base, const button_names *buttons)
+{
+    static const orr_input nothing;
+    base = base ? base : &nothing;
+    write_steps(out, "move", input->move, base->move, 2, MOVE_DECIMALS);
+    write_steps(out, "look", input->look, base->look, 2, LOOK_DECIMALS);
+    write_steps(out, "aim", input->aim, base->aim, 3, LOOK_DECIMALS);
+    if (input->brake != base->brake)
+        json_steps(out, "brake", input->brake, MOVE_DECIMALS);
+    write_buttons(out, input->buttons, input->buttons ^ base->buttons, buttons);
+}

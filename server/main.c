@@ -1,0 +1,82 @@
+#include "server/cli/options.h"
+#include "sim/orrery.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+// Looks no further than "--".
+static bool asks_for(char *const *arguments, const char *flag)
+{
+    for (; *arguments && strcmp(*arguments, "--") != 0; arguments++)
+        if (strcmp(*arguments, flag) == 0)
+            return true;
+    return false;
+}
+
+// NULL after a message.
+static const cli_command *find_command(const char *name)
+{
+    suggestion guess = {.typed = name};
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        suggestion_offer(&guess, (*command)->name);
+    }
+    cli_warn("there is no command \"%s\"%s", name,
+             guess.nearest ? suggestion_phrase(&guess) : "; see orrery --help");
+    return NULL;
+}
+
+static int print_help(const char *name)
+{
+    const cli_command *command = name ? find_command(name) : NULL;
+    if (command)
+        print_command_help(stdout, command);
+    else if (!name)
+        print_program_help(stdout);
+    return name && !command ? STATUS_ERROR : STATUS_DONE;
+}
+
+static int run_command(const char *name, char *const *arguments)
+{
+    const cli_command *command = find_command(name);
+    if (!command)
+        return STATUS_ERROR;
+    parsed_arguments parsed;
+    bool usable = parse_arguments(command, arguments, &parsed);
+    int status = usable ? command->run(parsed.settings, parsed.operands) : STATUS_ERROR;
+    arena_free(&parsed.memory);
+    return status;
+}
+
+static int dispatch(char *const *arguments)
+{
+    if (!arguments[0]) {
+        print_program_help(stderr);
+        return STATUS_ERROR;
+    }
+    if (asks_for(arguments, "--version")) {
+        printf("orrery %s (physics %d, %s)\n", ORR_VERSION, ORR_PHYSICS_REVISION, ORRERY_BUILD_TARGET);
+        return STATUS_DONE;
+    }
+    if (asks_for(arguments, "--help") || asks_for(arguments, "-h"))
+        return print_help(arguments[0][0] == '-' || strcmp(arguments[0], "help") == 0 ? NULL : arguments[0]);
+    if (strcmp(arguments[0], "help") == 0)
+        return print_help(arguments[1]);
+    return run_command(arguments[0], arguments + 1);
+}
+
+int main(int argc, char **argv)
+{
+    // A closed pipe or a file at its size limit must fail a write, so that a log is still closed properly.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    int status = dispatch(argv + (argc > 0));
+    bool reported = status == STATUS_ERROR;
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    // A reader that has seen enough, such as `head`, needs no message.
+    return reported || errno == EPIPE ? STATUS_ERROR
+                                      : cli_fail("cannot write the output: %s", strerror(errno));
+}
