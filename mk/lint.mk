@@ -12,7 +12,7 @@ TIDY_FLAGS = $(APP_FLAGS) $(CHECK_CFLAGS) -Wno-gnu-zero-variadic-macro-arguments
 .PHONY: lint lint-format lint-tidy lint-python lint-shell format
 
 lint: ## Check layout, lint and types of all code (F=PATHS for some)
-	@$(if $(F),:,mk/setup.sh build web test lint)
+	@$(if $(F),:,mk/setup.sh build python web test lint)
 	@$(MAKE) $(PARALLEL) -k -O lint-format lint-tidy lint-python lint-shell $(if $(F),,$(LINT_TARGETS))
 
 lint-format:

@@ -16,7 +16,7 @@ export TSAN_OPTIONS ?= halt_on_error=1:exitcode=99
 .PHONY: sanitize asan tsan fuzz fuzzers
 
 sanitize: ## Run the tests under ASan and UBSan, and the threaded ones under TSan
-	@mk/setup.sh build test sanitize
+	@mk/setup.sh build python test sanitize
 	@$(MAKE) asan
 	@$(MAKE) tsan
 

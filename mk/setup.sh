@@ -42,7 +42,8 @@ as_root() {
 
 lacking=$(missing "$@")
 [ -n "$lacking" ] || exit 0
-packages=$(echo "$lacking" | cut -d' ' -f1 | sort -u | xargs)
+packages=$(echo "$lacking" | cut -d' ' -f1 | sed '/^-$/d' | sort -u | xargs)
+[ -n "$packages" ] || has_apt=
 
 if [ $install = yes ] && [ -n "$has_apt" ] && { [ "$(id -u)" = 0 ] || command -v sudo >/dev/null; }; then
     echo "Installing what is missing, with apt-get as root: $packages" >&2

@@ -2,6 +2,8 @@
 
 BUILD ?= build
 OPT ?= -O2 -g
+# Downloads that outlive `make clean`: foreign libraries and the benchmarks' peers.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/orrery
 PKG_CONFIG ?= pkg-config
 PYTHON ?= python3
 ifeq ($(origin CCACHE),undefined)
