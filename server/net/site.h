@@ -5,4 +5,4 @@
 
 // Listens on HOST:PORT, prints "listening on HOST:PORT" on stdout and the address to open on stderr, and
 // serves until SIGINT or SIGTERM. Returns false, having said why on stderr, if it could not listen.
-bool site_serve(const char *address, http_route *route, void *user);
+bool site_serve(const char *host_and_port, http_route *route, void *user);

@@ -1,0 +1,32 @@
+// IPv4 and IPv6 socket addresses.
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+
+typedef union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} address;
+
+typedef struct address_text {
+    char text[INET6_ADDRSTRLEN + 8];
+} address_text;
+
+// Who counts as one client: an IPv4 address, or the /64 that an IPv6 subscriber is given whole.
+typedef struct address_owner {
+    uint8_t bytes[16];
+} address_owner;
+
+// Reads HOST:PORT, with brackets round an IPv6 host. Returns NULL, or a static phrase that says what's wrong.
+const char *address_resolve(const char *text, address *resolved);
+
+address_text address_format(const address *of);
+// As a browser on this machine would reach it: "every interface" becomes loopback.
+address_text address_format_local(const address *of);
+socklen_t address_size(const address *of);
+bool address_is_loopback(const address *of);
+address_owner address_get_owner(const address *of);

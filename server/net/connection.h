@@ -1,0 +1,78 @@
+// A client's socket: its stream, its limits and its end. It belongs to one hub, and so one thread, at a time.
+#pragma once
+
+#include "server/net/census.h"
+#include "server/net/stream.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+typedef struct connection connection;
+
+// The connections of one event loop.
+typedef struct hub {
+    uv_loop_t *loop;
+    uv_timer_t sweep;
+    LIST_HEAD(, connection) all, unsettled;
+    uint32_t count, paused_count;
+    bool stopping;
+} hub;
+
+// Each may be NULL. None is called from inside connection_send or connection_close.
+typedef struct connection_handler {
+    void (*message)(void *user, connection *from, const char *text, size_t size);
+    http_route *route;
+    // While this is false nothing is read, until a hub_resume finds it true.
+    bool (*is_ready)(void *user);
+    // It ended by anything but connection_close or connection_refuse. `why` is a static code.
+    void (*lost)(void *user, const char *why);
+} connection_handler;
+
+// Zero is no limit, except for the size.
+typedef struct connection_limits {
+    size_t message_bytes;
+    double messages_per_second; // every 1,024 bytes count as one more
+    uint64_t hello_ms;          // from the start or the last HTTP answer, whatever trickles in
+    uint64_t silence_ms;
+    uint64_t stall_ms; // for which output may wait with none of it taken
+} connection_limits;
+
+#define CONNECTION_BURST_SECONDS 4
+#define CONNECTION_LINGER_MS 2000
+
+typedef struct connection_def {
+    const stream_options *stream;
+    census *census;
+    connection_limits limits;
+    const connection_handler *handler;
+    void *user;
+} connection_def;
+
+void hub_start(hub *home, uv_loop_t *loop);
+// Writes what was sent and finishes what was closed. Call it before the loop waits.
+void hub_settle(hub *home);
+// Reads on from paused connections that are ready again. True if there were any.
+bool hub_resume(hub *home);
+// Closes every connection, with no word to its handler. The hub leaves the loop once they are gone.
+void hub_stop(hub *home);
+
+// Takes a socket that was just accepted.
+void connection_open(hub *home, const connection_def *def, int socket_fd, const address *client);
+
+// From a `message` callback: stops reading and leaves its hub, then calls `left`, which may pass it to
+// another thread for connection_enter.
+void connection_leave(connection *moving, void (*left)(void *user), void *user);
+void connection_enter(connection *moving, hub *home);
+// Gives it a new owner after connection_enter, and reads what had arrived meanwhile.
+void connection_adopt(connection *adopted, const connection_handler *handler, void *user,
+                      connection_limits limits);
+
+void connection_send(connection *to, const char *text, size_t size);
+size_t connection_pending(const connection *of);
+// As the kernel measures it, or 0.
+uint32_t connection_round_trip_us(const connection *of);
+address_text connection_client(const connection *of);
+
+// After either of these the owner must forget it. What is pending gets CONNECTION_LINGER_MS to go out.
+void connection_close(connection *ending);
+void connection_refuse(connection *ending, const wire_error *error);

@@ -1,0 +1,16 @@
+// Which web pages may open a WebSocket to this server.
+#pragma once
+
+#include "server/net/http.h"
+
+typedef struct origin_policy {
+    const char *allowed; // origins with commas between, "*" for any, or NULL
+    bool local;          // the server can be reached from this machine alone
+} origin_policy;
+
+// Programs send no Origin and are allowed, as is the server's own page.
+bool origin_is_allowed(const origin_policy *policy, const http_request *request);
+
+// Whether it asks for an IP address or localhost. Any other name could be a stranger's, made to resolve to
+// this machine after its page has loaded.
+bool origin_host_is_local(const http_request *request);

@@ -1,0 +1,61 @@
+// One connection's bytes, with no socket: a proxy's header, then JSON lines, HTTP or a WebSocket.
+#pragma once
+
+#include "proto/wire/hello.h"
+#include "server/net/address.h"
+#include "server/net/http_reader.h"
+#include "server/net/origin.h"
+#include "server/net/websocket.h"
+
+typedef struct stream_options {
+    bool proxied;   // a PROXY header comes first
+    bool http_only; // no lines and no WebSockets
+    origin_policy origins;
+} stream_options;
+
+typedef enum stream_protocol {
+    STREAM_UNDECIDED,
+    STREAM_LINES,
+    STREAM_HTTP,
+    STREAM_WEBSOCKET,
+} stream_protocol;
+
+// Start from zeroes and set the first three. Add what arrives to `input`, and send what is in `output`.
+typedef struct stream {
+    const stream_options *options;
+    size_t max_message_bytes;
+    address client; // a proxy's header replaces it
+    byte_queue input, output;
+    stream_protocol protocol;
+    bool past_proxy_header;
+    size_t searched; // bytes of input known to hold no newline
+    http_reader *http;
+    websocket *websocket;
+} stream;
+
+typedef enum stream_event_type {
+    STREAM_WAITING,
+    STREAM_PROXIED, // `client` is now known
+    STREAM_MESSAGE,
+    STREAM_REQUEST, // to be answered with stream_respond
+    STREAM_CLOSED,
+    STREAM_FAULT, // to be answered with stream_refuse, and read no further
+} stream_event_type;
+
+// What it points to lasts until `input` is added to or read again.
+typedef struct stream_event {
+    const char *text;
+    size_t size;
+    const http_request *request;
+    wire_error error;
+    int http_status;
+} stream_event;
+
+stream_event_type stream_next(stream *from, stream_event *event);
+
+void stream_send(stream *to, const char *text, size_t size);
+void stream_respond(stream *to, const http_request *request, const http_response *response);
+// A last word, in whichever protocol the client speaks.
+void stream_refuse(stream *to, const wire_error *error, int http_status);
+void stream_finish(stream *to);
+void stream_free(stream *done);

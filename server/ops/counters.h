@@ -1,0 +1,38 @@
+// What the whole process has counted since it started. Safe on any thread.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum counter {
+    COUNTER_CONNECTIONS,
+    COUNTER_RECEIVED_BYTES,
+    COUNTER_SENT_BYTES,
+    COUNTER_RECEIVED_MESSAGES,
+    COUNTER_ROOMS_OPENED,
+    COUNTER_DROPPED_LOG_LINES,
+    COUNTER_TICK_NS,
+    COUNTER_COUNT,
+} counter;
+
+void counter_add(counter which, uint64_t amount);
+uint64_t counter_get(counter which);
+
+// Ticks by how long they took. The last bucket has no bound.
+#define TICK_BUCKET_COUNT 11
+extern const uint64_t tick_bucket_bounds_ns[TICK_BUCKET_COUNT - 1];
+
+void count_tick(uint64_t duration_ns);
+uint64_t ticks_in_bucket(size_t bucket);
+
+#define MAX_REFUSAL_CODES 48
+
+typedef struct refusal_count {
+    const char *code;
+    uint64_t count;
+} refusal_count;
+
+// `code` is static. Logs it too, though no more than once a second for a code, so that a flood stays cheap.
+void count_refusal(const char *code, const char *message, const char *client);
+// Returns how many codes it wrote.
+size_t list_refusals(refusal_count counts[MAX_REFUSAL_CODES]);
