@@ -11,7 +11,7 @@
 enum {
     READ_BYTES = 65536, // at a turn, so that a flood starves nobody
     BYTES_PER_MESSAGE = 1024,
-    // Smaller messages wait for hub_settle, to share a write. Larger ones go while they are in the cache.
+    // Less than this waits for hub_settle, to share a write. More goes while it is still in the cache.
     WRITE_AT_ONCE_BYTES = 1024,
     MAX_UNSENT_PONG_BYTES = 65536,
     MAX_DISCARDED_BYTES = 1 << 20,
@@ -34,6 +34,7 @@ struct connection {
     int events; // that `poll` waits for
     connection_state state;
     bool unsettled, paused, input_ended, output_ended, broken;
+    bool blocked;     // the kernel takes no more until it says so
     bool last_answer; // the HTTP client asked for no more
     hub *home;
     LIST_ENTRY(connection) in_all, in_unsettled;
@@ -254,25 +255,15 @@ static void read_input(connection *client)
     }
 }
 
-static void on_events(uv_poll_t *poll, int status, int events)
-{
-    connection *client = poll->data;
-    // A reset can follow last words such as a bye, which are still there to read.
-    if (status < 0 || events & UV_READABLE)
-        read_input(client);
-    client->broken |= status < 0;
-    if (status < 0 || events & UV_WRITABLE)
-        unsettle(client);
-}
-
 // ---- Writing --------------------------------------------------------------------------------------------
 
 static void write_output(connection *client)
 {
-    if (client->stream.output.size == 0 || client->broken)
+    if (client->stream.output.size == 0 || client->blocked || client->broken)
         return;
     ssize_t written = socket_write(client->socket_fd, &client->stream.output);
     client->broken = written < 0;
+    client->blocked = client->stream.output.size > 0;
     if (written > 0)
         client->wrote_ms = now_ms(client);
     if (client->stream.output.size == 0)
@@ -286,10 +277,27 @@ void connection_send(connection *to, const char *text, size_t size)
     if (to->stream.output.size == 0)
         to->wrote_ms = now_ms(to);
     stream_send(&to->stream, text, size);
-    if (size >= WRITE_AT_ONCE_BYTES && !(to->events & UV_WRITABLE))
+    if (to->stream.output.size >= WRITE_AT_ONCE_BYTES)
         write_output(to);
-    if (to->stream.output.size || to->broken)
+    if (to->stream.output.size)
         unsettle(to);
+}
+
+static void on_events(uv_poll_t *poll, int status, int events)
+{
+    connection *client = poll->data;
+    if (events & UV_WRITABLE) {
+        client->blocked = false;
+        write_output(client);
+        unsettle(client);
+    }
+    // A reset can follow last words such as a bye, which are still there to read.
+    if (status < 0 || events & UV_READABLE)
+        read_input(client);
+    if (status < 0) {
+        client->broken = true;
+        unsettle(client);
+    }
 }
 
 static void watch(connection *client)
@@ -482,7 +490,7 @@ void connection_leave(connection *moving, void (*left)(void *user), void *user)
 
 size_t connection_pending(const connection *of)
 {
-    return of->stream.output.size;
+    return of->blocked ? of->stream.output.size : 0;
 }
 
 uint32_t connection_round_trip_us(const connection *of)

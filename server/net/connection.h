@@ -68,6 +68,7 @@ void connection_adopt(connection *adopted, const connection_handler *handler, vo
                       connection_limits limits);
 
 void connection_send(connection *to, const char *text, size_t size);
+// Bytes that wait because the kernel takes no more.
 size_t connection_pending(const connection *of);
 // As the kernel measures it, or 0.
 uint32_t connection_round_trip_us(const connection *of);

@@ -3,15 +3,14 @@
 #include <string.h>
 #include <strings.h>
 
-static bool is_listed(const char *list, const char *origin)
+static bool is_listed(const origin_policy *policy, const char *origin)
 {
-    while (list && *list) {
-        size_t length = strcspn(list, ", ");
-        size_t compared = length > 1 && list[length - 1] == '/' ? length - 1 : length;
-        if ((length == 1 && *list == '*') ||
-            (compared && compared == strlen(origin) && strncasecmp(list, origin, compared) == 0))
+    size_t length = strlen(origin);
+    for (size_t i = 0; i < policy->count; i++) {
+        const char *entry = policy->allowed[i];
+        if (strcmp(entry, "*") == 0 ||
+            (strncasecmp(entry, origin, length) == 0 && (!entry[length] || strcmp(entry + length, "/") == 0)))
             return true;
-        list += length + strspn(list + length, ", ");
     }
     return false;
 }
@@ -29,7 +28,7 @@ bool origin_host_is_local(const http_request *request)
 bool origin_is_allowed(const origin_policy *policy, const http_request *request)
 {
     const char *origin = http_header(request, "Origin"), *host = http_header(request, "Host");
-    if (!origin || is_listed(policy->allowed, origin))
+    if (!origin || is_listed(policy, origin))
         return true;
     const char *scheme_end = strstr(origin, "://");
     if (!host || !scheme_end || strcasecmp(scheme_end + 3, host) != 0)

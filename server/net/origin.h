@@ -4,7 +4,8 @@
 #include "server/net/http.h"
 
 typedef struct origin_policy {
-    const char *allowed; // origins with commas between, "*" for any, or NULL
+    const char *const *allowed; // origins, or "*" for any
+    size_t count;
     bool local;          // the server can be reached from this machine alone
 } origin_policy;
 

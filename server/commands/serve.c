@@ -1,0 +1,161 @@
+#include "proto/log/build_info.h"
+#include "server/cli/tick_output.h"
+#include "server/net/directory.h"
+#include "server/net/server.h"
+#include "server/ops/journal.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define SETTING(member) offsetof(server_settings, member)
+#define DAY 86400
+
+static const char *const failure_policies[] = {"continue", "stop", NULL};
+
+static const cli_option recording[] = {
+    {"", OPTION_GROUP, SETTING(record), .group = record_options},
+    {"record-dir", OPTION_TEXT, SETTING(record_dir), "DIR",
+     "give every room a log here; otherwise they go beside the --record log"},
+    {"record-quota", OPTION_BYTES, SETTING(record_quota), "BYTES",
+     "stop recording when the logs take this much, such as 20G", NULL, 1},
+    {"on-record-failure", OPTION_CHOICE, SETTING(on_record_failure), "WHAT",
+     "what a room does when it can no longer be recorded", "continue", .choices = failure_policies},
+    {"resume", OPTION_TEXT, SETTING(resume), "LOG", "continue the match in LOG, and go on recording it"},
+    {"resume-or-start", OPTION_FLAG, SETTING(resume_or_start), NULL,
+     "continue the --record log if it exists, and otherwise start it"},
+    {0},
+};
+
+static const cli_option rooms[] = {
+    {"scenario", OPTION_TEXTS, SETTING(scenarios), "FILE", "offer another scenario, under its file's name"},
+    {"create-on-join", OPTION_FLAG, SETTING(create_on_join), NULL, "a hello opens the room that it names",
+     "true"},
+    {"max-rooms", OPTION_INTEGER, SETTING(max_rooms), "N", "open at once", "64", 1, 10000},
+    {"max-players", OPTION_INTEGER, SETTING(max_players), "N", "in a room", "1000", 1, MAX_ROOM_PLAYERS},
+    {"max-spectators", OPTION_INTEGER, SETTING(max_spectators), "N", "in a room", "100", 0, MAX_ROOM_PLAYERS},
+    {"room-threads", OPTION_INTEGER, SETTING(room_threads), "N",
+     "threads that rooms are spread over; one for each CPU unless given", NULL, 1, DIRECTORY_MAX_WORKERS},
+    {"view-radius", OPTION_NUMBER, SETTING(view_radius), "METRES", "how far a player sees", "200", 1, 1e9},
+    {"view-limit", OPTION_INTEGER, SETTING(view_limit), "N", "entities in a snapshot", "256", 2, 1000000},
+    {"grace", OPTION_NUMBER, SETTING(grace), "SECONDS", "for a dropped player to resume", "8", 0, DAY},
+    {"empty-room-timeout", OPTION_NUMBER, SETTING(empty_room_timeout), "SECONDS",
+     "before an empty room closes", "10", 0, DAY},
+    {0},
+};
+
+static const cli_option access_options[] = {
+    {"secret-file", OPTION_TEXT, SETTING(secret_file), "FILE",
+     "secrets that check tokens, one a line; read again on SIGHUP"},
+    {"allow-guests", OPTION_FLAG, SETTING(allow_guests), NULL,
+     "players and spectators need no token, though there is a secret"},
+    {"allow-origin", OPTION_TEXTS, SETTING(allowed_origins), "ORIGIN",
+     "another site whose pages may connect, such as https://example.com, or *"},
+    {"proxy-protocol", OPTION_FLAG, SETTING(proxy_protocol), NULL,
+     "every connection starts with a PROXY header that names its client"},
+    {0},
+};
+
+static const cli_option limits[] = {
+    {"max-connections", OPTION_INTEGER, SETTING(max_connections), "N", "in all", "4000", 1, 1000000},
+    {"max-per-address", OPTION_INTEGER, SETTING(max_per_address), "N",
+     "connections from one address, or 0 for any; unless given, 128, and any from loopback", NULL, 0, 1000000},
+    {"max-line", OPTION_BYTES, SETTING(max_line), "BYTES", "in a message", "64K", 256, 16 << 20},
+    {"max-message-rate", OPTION_INTEGER, SETTING(max_message_rate), "N",
+     "a second from one client, or 0 for any; unless given, 15 a tick, and any in lockstep", NULL, 0, 1e9},
+    {"hello-timeout", OPTION_NUMBER, SETTING(hello_timeout), "SECONDS", "to send a hello or an HTTP request",
+     "10", 0.001, DAY},
+    {"idle-timeout", OPTION_NUMBER, SETTING(idle_timeout), "SECONDS",
+     "that a player may send nothing, or any client read nothing; 0 is for ever", "90", 0, DAY},
+    {0},
+};
+
+static const cli_option operations[] = {
+    {"admin-listen", OPTION_TEXT, SETTING(admin_listen), "HOST:PORT", "serve /metrics and /rooms only here"},
+    {"drain", OPTION_NUMBER, SETTING(drain), "SECONDS", "after SIGTERM, let players finish for this long", "0",
+     0, DAY},
+    {"exit-when-empty", OPTION_NUMBER, SETTING(exit_when_empty), "SECONDS",
+     "stop after this long with no players", NULL, 0, DAY},
+    {"log-level", OPTION_CHOICE, SETTING(log_level), "LEVEL", "the least that goes to standard error", "info",
+     .choices = journal_level_names},
+    {"log-format", OPTION_CHOICE, SETTING(log_format), "FORMAT", "of those lines", "text",
+     .choices = journal_format_names},
+    {0},
+};
+
+static const cli_option options[] = {
+    {"listen", OPTION_TEXT, SETTING(listen), "HOST:PORT",
+     "for TCP, WebSocket and HTTP; [::]:7777 is every interface", "127.0.0.1:7777"},
+    {"snapshot-rate", OPTION_INTEGER, SETTING(snapshot_rate), "HZ", "snapshots a second", "20", 1, 1000},
+    {"ticks", OPTION_INTEGER, SETTING(ticks), "N", "stop after the default room has run N ticks", NULL, 1},
+    {"lockstep", OPTION_FLAG, SETTING(lockstep), NULL, "tick as soon as every player has sent a frame"},
+    {"threads", OPTION_INTEGER, SETTING(threads), "N", "threads that share a step; never changes a result",
+     "1", 1, THREAD_POOL_MAX_THREADS},
+    {"json", OPTION_FLAG, SETTING(json), NULL, "end with the last tick and hash as one JSON object"},
+    {"Recording", OPTION_GROUP, .group = recording},
+    {"Rooms", OPTION_GROUP, .group = rooms},
+    {"Access", OPTION_GROUP, .group = access_options},
+    {"Limits", OPTION_GROUP, .group = limits},
+    {"Operations", OPTION_GROUP, .group = operations},
+    {0},
+};
+
+// NULL if there is none.
+static const char *find_contradiction(const server_settings *settings)
+{
+    if (settings->resume_or_start && (!settings->record.path || settings->resume))
+        return "--resume-or-start goes with --record LOG, and without --resume";
+    if (settings->record_quota != OPTION_ABSENT && !settings->record.path && !settings->record_dir &&
+        !settings->resume)
+        return "--record-quota goes with --record or --record-dir";
+    return NULL;
+}
+
+static void print_summary(const server_settings *settings, const server_outcome *outcome)
+{
+    const room_stats *last = &outcome->default_room;
+    if (!settings->json) {
+        printf("stopped at tick %" PRIu64 ", hash %016" PRIx64 "\n", last->tick, last->hash);
+        return;
+    }
+    json_writer out = {0};
+    json_begin_object(&out, NULL);
+    json_uint(&out, "ticks", last->tick);
+    json_hash(&out, "hash", last->hash);
+    json_uint(&out, "late_ticks", last->late_ticks);
+    json_end_object(&out);
+    print_json_line(&out);
+    json_writer_free(&out);
+}
+
+static int serve(const void *parsed, const char *const *operands)
+{
+    const server_settings *settings = parsed;
+    const char *contradiction = find_contradiction(settings);
+    if (contradiction)
+        return cli_fail("%s", contradiction);
+    json_error error;
+    if (!settings->record.options.allow_unsound && !require_sound_build(&error))
+        return cli_fail("%s", error.message);
+
+    server_outcome outcome;
+    journal_start((journal_level)settings->log_level, (journal_format)settings->log_format);
+    bool served = server_run(settings, operands[0], &outcome);
+    journal_stop();
+    if (served)
+        print_summary(settings, &outcome);
+    return served && !outcome.recording_failed ? STATUS_DONE : STATUS_ERROR;
+}
+
+const cli_command serve_command = {
+    .name = "serve",
+    .operands = "[SCENARIO]",
+    .max_operands = 1,
+    .summary = "Run the server, with the built-in scenario unless one is given",
+    .details = "Without --secret-file, tokens are checked with $ORRERY_SECRET and $ORRERY_OLD_SECRET. With no\n"
+               "secret at all, anyone may play or watch and nobody may referee. The exit status is 2 if a\n"
+               "recording failed.\n",
+    .options = options,
+    .settings_size = sizeof(server_settings),
+    .from_environment = true,
+    .run = serve,
+};

@@ -1,0 +1,24 @@
+// The scenarios that a server can make rooms from, each named for its file.
+#pragma once
+
+#include "proto/scenario/scenario.h"
+#include "server/cli/command.h"
+
+typedef struct catalog_entry {
+    char *name;
+    scenario *plan;
+} catalog_entry;
+
+// Start from zeroes. The first is the default.
+typedef struct catalog {
+    catalog_entry entries[OPTION_MAX_TEXTS + 2];
+    size_t count;
+} catalog;
+
+// A NULL path is the built-in scenario. False after a message.
+bool catalog_load(catalog *offer, const char *path);
+// Takes the scenario.
+void catalog_add(catalog *offer, const char *name, scenario *plan);
+// An empty name is the default. NULL if there is none.
+const catalog_entry *catalog_find(const catalog *offer, const char *name);
+void catalog_free(catalog *offer);

@@ -1,0 +1,17 @@
+// Calls made on another thread's event loop, in the order in which they were posted.
+#pragma once
+
+#include <uv.h>
+
+typedef struct mailbox {
+    uv_async_t bell;
+    uv_mutex_t lock;
+    struct letter *letters;
+    size_t count, capacity;
+} mailbox;
+
+void mailbox_start(mailbox *box, uv_loop_t *loop);
+// From any thread.
+void mailbox_post(mailbox *box, void (*call)(void *argument), void *argument);
+// On its own thread, when nothing more will be posted.
+void mailbox_close(mailbox *box);

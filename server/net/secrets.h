@@ -1,0 +1,18 @@
+// The keys that sign and check tokens. They are never printed.
+#pragma once
+
+#include "proto/json/reader.h"
+
+#define SECRET_MIN_BYTES 32
+#define SECRET_MAX_BYTES 1024
+#define MAX_SECRETS 8
+
+// The first signs, and any of them checks, so that one can be replaced while its tokens are still in use.
+typedef struct secrets {
+    char keys[MAX_SECRETS][SECRET_MAX_BYTES + 1];
+    size_t count;
+} secrets;
+
+// Reads one a line from the file, or with a NULL path $ORRERY_SECRET and $ORRERY_OLD_SECRET, which may both
+// be unset. On failure `loaded` is unchanged.
+bool secrets_load(secrets *loaded, const char *path, json_error *error);

@@ -1,0 +1,43 @@
+// Everything that `orrery serve` can be told. server/commands/serve.c describes each.
+#pragma once
+
+#include "server/cli/record_options.h"
+
+#define MAX_ROOM_PLAYERS 100000
+
+typedef enum record_failure_policy {
+    RECORD_FAILURE_CONTINUE,
+    RECORD_FAILURE_STOP,
+} record_failure_policy;
+
+typedef struct server_settings {
+    const char *listen, *admin_listen;
+    int64_t snapshot_rate, ticks, threads;
+    bool lockstep, json;
+
+    record_settings record;
+    const char *record_dir, *resume;
+    bool resume_or_start;
+    int64_t record_quota;
+    int on_record_failure; // record_failure_policy
+
+    option_texts scenarios;
+    bool create_on_join;
+    int64_t room_threads, max_rooms, max_players, max_spectators, view_limit;
+    double view_radius, grace, empty_room_timeout;
+
+    const char *secret_file;
+    bool allow_guests, proxy_protocol;
+    option_texts allowed_origins;
+
+    int64_t max_connections, max_per_address, max_line, max_message_rate;
+    double hello_timeout, idle_timeout;
+
+    double drain, exit_when_empty;
+    int log_level, log_format; // journal_level, journal_format
+} server_settings;
+
+static inline uint64_t to_milliseconds(double seconds)
+{
+    return (uint64_t)(seconds * 1000 + 0.999);
+}
