@@ -1,0 +1,340 @@
+#include "clients/c/orrery_client.h"
+
+#include "clients/c/deltas.h"
+#include "clients/c/line_socket.h"
+#include "clients/c/values.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define PING_AFTER_SECONDS 5.0 // of silence either way
+#define FIRST_RETRY_SECONDS 0.05
+#define LONGEST_RETRY_SECONDS 1.0
+
+struct orr_client {
+    orr_client_state state;
+    line_socket link;
+    struct addrinfo *addresses;
+    cJSON *hello; // as it would be sent now, with what the last welcome added
+    cJSON *latest;
+    delta_reader deltas;
+    bool skim, may_resume, welcomed;
+    bool told_why; // the server has said why this connection ends
+    uint32_t id, seq;
+    uint64_t event_seq;
+    double timeout, resume_timeout;
+    double sent_at, heard_at;
+    double answer_by;    // while a welcome or a pong is awaited; otherwise 0
+    double retry_at;     // while there is no connection; otherwise 0
+    double retry_delay, give_up_at;
+    char error[320];
+};
+
+static double now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void set_error(orr_client *client, const char *code, const char *message)
+{
+    snprintf(client->error, sizeof client->error, "%s: %s", code, message);
+    for (char *c = client->error; *c; c++) {
+        if ((unsigned char)*c < ' ' || *c == 0x7f || (*c == '\xc2' && (unsigned char)c[1] < 0xa0))
+            *c = '?';
+    }
+}
+
+static void end(orr_client *client)
+{
+    orr_line_close(&client->link);
+    client->state = ORR_CLIENT_CLOSED;
+}
+
+static void fail(orr_client *client, const char *code, const char *message)
+{
+    set_error(client, code, message);
+    end(client);
+}
+
+static void set_hello_field(orr_client *client, const char *key, cJSON *value)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(client->hello, key);
+    if (!cJSON_AddItemToObject(client->hello, key, value))
+        cJSON_Delete(value);
+}
+
+// ---- Connecting and resuming ----------------------------------------------------------------------------
+
+static void start_joining(orr_client *client)
+{
+    if (client->welcomed && !client->skim)
+        set_hello_field(client, "since", cJSON_CreateNumber((double)client->event_seq));
+    client->state = ORR_CLIENT_JOINING;
+    client->retry_at = 0;
+    client->told_why = false;
+    client->answer_by = now_seconds() + client->timeout;
+    orr_line_connect(&client->link, client->addresses);
+    char *hello = cJSON_PrintUnformatted(client->hello);
+    if (!hello || !orr_line_write(&client->link, hello))
+        fail(client, "no_memory", "cannot write the hello");
+    cJSON_free(hello);
+}
+
+static void note_drop(orr_client *client)
+{
+    if (client->state != ORR_CLIENT_JOINED)
+        return;
+    client->give_up_at = now_seconds() + client->resume_timeout;
+    client->retry_delay = FIRST_RETRY_SECONDS;
+}
+
+static void lose_connection(orr_client *client, const char *code, const char *message)
+{
+    if (!client->told_why)
+        set_error(client, code, message);
+    note_drop(client);
+    end(client);
+    if (!client->welcomed || !client->may_resume || now_seconds() >= client->give_up_at)
+        return;
+    client->state = ORR_CLIENT_JOINING;
+    client->answer_by = 0;
+    client->retry_at = now_seconds() + client->retry_delay;
+    client->retry_delay = client->retry_delay < LONGEST_RETRY_SECONDS / 2 ? 2 * client->retry_delay : LONGEST_RETRY_SECONDS;
+}
+
+void orr_client_reconnect(orr_client *client)
+{
+    if (client->state == ORR_CLIENT_CLOSED)
+        return;
+    note_drop(client);
+    start_joining(client);
+}
+
+static bool write_hello(orr_client *client, const orr_client_def *def)
+{
+    const char *const texts[][2] = {
+        {"type", "hello"}, {"name", def->name}, {"room", def->room}, {"token", def->token}, {"role", def->role}};
+    client->hello = def->hello ? cJSON_Parse(def->hello) : cJSON_CreateObject();
+    if (!cJSON_IsObject(client->hello))
+        return false;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        if (texts[i][1])
+            set_hello_field(client, texts[i][0], cJSON_CreateString(texts[i][1]));
+    }
+    set_hello_field(client, "protocol", cJSON_CreateNumber(1));
+    if (def->deltas)
+        set_hello_field(client, "deltas", cJSON_CreateTrue());
+    return true;
+}
+
+orr_client *orr_client_open(const orr_client_def *def)
+{
+    orr_client *client = malloc(sizeof *client);
+    if (!client)
+        return NULL;
+    *client = (orr_client){
+        .link.descriptor = -1,
+        .skim = def->skim,
+        .may_resume = !def->never_resume,
+        .timeout = def->timeout > 0 ? def->timeout : 10,
+        .resume_timeout = def->resume_timeout > 0 ? def->resume_timeout : 30,
+    };
+    const char *problem = orr_endpoint_resolve(def->address ? def->address : "127.0.0.1:7777", &client->addresses);
+    if (problem)
+        fail(client, "bad_address", problem);
+    else if (!write_hello(client, def))
+        fail(client, "bad_hello", "`hello` must be a JSON object");
+    else
+        start_joining(client);
+    return client;
+}
+
+void orr_client_abandon(orr_client *client)
+{
+    if (!client)
+        return;
+    end(client);
+    if (client->addresses)
+        freeaddrinfo(client->addresses);
+    orr_deltas_restart(&client->deltas, NULL);
+    cJSON_Delete(client->hello);
+    cJSON_Delete(client->latest);
+    free(client);
+}
+
+void orr_client_close(orr_client *client)
+{
+    if (client && client->link.descriptor >= 0)
+        orr_line_write(&client->link, "{\"type\":\"bye\"}");
+    orr_client_abandon(client);
+}
+
+// ---- Reading --------------------------------------------------------------------------------------------
+
+static void take_welcome(orr_client *client, const cJSON *welcome)
+{
+    // After a resume the events that were missed are still to come.
+    if (!json_member(client->hello, "since"))
+        client->event_seq = whole_member(welcome, "event_seq");
+    else
+        client->event_seq = whole_member(client->hello, "since");
+    if (text_member(welcome, "resume")[0])
+        set_hello_field(client, "resume", cJSON_CreateString(text_member(welcome, "resume")));
+    client->state = ORR_CLIENT_JOINED;
+    client->welcomed = true;
+    client->id = (uint32_t)whole_member(welcome, "entity");
+    client->sent_at = now_seconds();
+    orr_deltas_restart(&client->deltas, welcome);
+}
+
+static void take_error(orr_client *client, const cJSON *error)
+{
+    const char *code = text_member(error, "code");
+    if (!cJSON_IsTrue(json_member(error, "fatal")))
+        return;
+    set_error(client, code, text_member(error, "message"));
+    client->told_why = true;
+    if (strcmp(code, "too_slow") == 0 || strcmp(code, "timeout") == 0 || strcmp(code, "shutting_down") == 0)
+        lose_connection(client, code, "");
+    else
+        end(client);
+}
+
+static orr_client_message_type type_of(const cJSON *message)
+{
+    static const char *const names[] = {"welcome", "snapshot", "events", "error"};
+    int type = 0;
+    while (type < ORR_CLIENT_OTHER && strcmp(text_member(message, "type"), names[type]) != 0)
+        type++;
+    return (orr_client_message_type)type;
+}
+
+static bool take_line(orr_client *client, const char *line, orr_client_message *message)
+{
+    if (client->skim && orr_skim(line, message))
+        return true;
+    cJSON *json = client->latest = cJSON_ParseWithLength(line, message->size);
+    if (!cJSON_IsObject(json) ||
+        (strcmp(text_member(json, "type"), "delta") == 0 && !orr_deltas_apply(&client->deltas, json))) {
+        fail(client, "bad_message", "the server sent something that is not of this protocol");
+        return false;
+    }
+    message->json = json;
+    message->type = type_of(json);
+    message->tick = whole_member(json, "tick");
+    message->ack = (uint32_t)whole_member(json, "ack");
+    message->events = json_member(json, "events");
+    const cJSON *event;
+    cJSON_ArrayForEach (event, message->events)
+        client->event_seq = whole_member(event, "seq");
+    if (message->type == ORR_CLIENT_WELCOME)
+        take_welcome(client, json);
+    if (message->type == ORR_CLIENT_ERROR)
+        take_error(client, json);
+    return true;
+}
+
+// When keep_time next has something to do.
+static double next_deadline(const orr_client *client)
+{
+    if (client->retry_at > 0)
+        return client->retry_at;
+    if (client->answer_by > 0)
+        return client->answer_by;
+    return PING_AFTER_SECONDS + (client->sent_at < client->heard_at ? client->sent_at : client->heard_at);
+}
+
+static void keep_time(orr_client *client)
+{
+    if (client->state == ORR_CLIENT_CLOSED || now_seconds() < next_deadline(client))
+        return;
+    if (client->retry_at > 0) {
+        start_joining(client);
+    } else if (client->answer_by > 0) {
+        lose_connection(client, "timeout", "the server did not answer");
+    } else {
+        orr_client_send(client, "{\"type\":\"ping\",\"id\":0}");
+        client->answer_by = now_seconds() + client->timeout;
+    }
+}
+
+static bool try_next(orr_client *client, orr_client_message *message)
+{
+    size_t size = 0;
+    const char *line = client->link.descriptor >= 0 ? orr_line_read(&client->link, &size) : NULL;
+    *message = (orr_client_message){.size = size + 1};
+    bool taken = line && take_line(client, line, message);
+    if (taken && client->state == ORR_CLIENT_JOINED) {
+        client->heard_at = now_seconds();
+        client->answer_by = 0;
+    }
+    if (!line && client->link.fault)
+        lose_connection(client, "connection", client->link.fault);
+    keep_time(client);
+    return taken;
+}
+
+static int milliseconds_until(double deadline)
+{
+    double seconds = deadline - now_seconds();
+    return seconds <= 0 ? 0 : seconds < 60 ? (int)(seconds * 1000) + 1 : 60000;
+}
+
+orr_client_wait orr_client_get_wait(const orr_client *client)
+{
+    int timeout_ms = client->link.fault ? 0 : milliseconds_until(next_deadline(client));
+    return (orr_client_wait){client->link.descriptor, orr_line_events(&client->link),
+                             client->state == ORR_CLIENT_CLOSED ? -1 : timeout_ms};
+}
+
+bool orr_client_next(orr_client *client, double seconds, orr_client_message *message)
+{
+    cJSON_Delete(client->latest);
+    client->latest = NULL;
+    double deadline = now_seconds() + seconds;
+    while (!try_next(client, message)) {
+        int left_ms = milliseconds_until(deadline);
+        if (client->state == ORR_CLIENT_CLOSED || (seconds >= 0 && left_ms == 0))
+            return false;
+        orr_client_wait wait = orr_client_get_wait(client);
+        poll(&(struct pollfd){wait.socket, wait.events, 0}, 1,
+             seconds >= 0 && left_ms < wait.timeout_ms ? left_ms : wait.timeout_ms);
+    }
+    return true;
+}
+
+orr_client_state orr_client_get_state(const orr_client *client)
+{
+    return client->state;
+}
+
+const char *orr_client_error(const orr_client *client)
+{
+    return client->error;
+}
+
+uint32_t orr_client_id(const orr_client *client)
+{
+    return client->id;
+}
+
+// ---- Sending --------------------------------------------------------------------------------------------
+
+bool orr_client_send(orr_client *client, const char *json)
+{
+    if (client->state != ORR_CLIENT_JOINED || strchr(json, '\n') || !orr_line_write(&client->link, json))
+        return false;
+    client->sent_at = now_seconds();
+    return true;
+}
+
+uint32_t orr_client_send_input(orr_client *client, const orr_client_input *input)
+{
+    char text[MAX_INPUT_BYTES];
+    return orr_format_input(text, input, client->seq + 1) && orr_client_send(client, text) ? ++client->seq : 0;
+}

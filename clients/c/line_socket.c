@@ -1,0 +1,169 @@
+#include "clients/c/line_socket.h"
+
+#include "clients/c/orrery_client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LEAST_READ_BYTES = 16384
+};
+
+static bool reserve(line_buffer *buffer, size_t more)
+{
+    if (buffer->capacity - buffer->end >= more)
+        return true;
+    if (buffer->start) {
+        memmove(buffer->bytes, buffer->bytes + buffer->start, buffer->end - buffer->start);
+        buffer->end -= buffer->start;
+        buffer->start = 0;
+    }
+    if (buffer->capacity - buffer->end >= more)
+        return true;
+    size_t capacity = 2 * buffer->end + more;
+    char *bytes = realloc(buffer->bytes, capacity);
+    if (bytes) {
+        buffer->bytes = bytes;
+        buffer->capacity = capacity;
+    }
+    return bytes;
+}
+
+static void consume(line_buffer *buffer, size_t size)
+{
+    buffer->start += size;
+    if (buffer->start == buffer->end)
+        buffer->start = buffer->end = 0;
+}
+
+static void close_descriptor(line_socket *link)
+{
+    if (link->descriptor >= 0)
+        close(link->descriptor);
+    link->descriptor = -1;
+}
+
+// `failure` is the errno of the last attempt.
+static void try_next_address(line_socket *link, int failure)
+{
+    while (link->untried) {
+        const struct addrinfo *address = link->untried;
+        link->untried = address->ai_next;
+        close_descriptor(link);
+        int descriptor = link->descriptor = socket(address->ai_family, SOCK_STREAM, 0);
+        if (descriptor >= 0 && fcntl(descriptor, F_SETFL, O_NONBLOCK) == 0 &&
+            fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 &&
+            setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+            (connect(descriptor, address->ai_addr, address->ai_addrlen) == 0 || errno == EINPROGRESS))
+            return;
+        failure = errno;
+    }
+    link->fault = strerror(failure);
+}
+
+void orr_line_connect(line_socket *link, const struct addrinfo *addresses)
+{
+    orr_line_close(link);
+    link->untried = addresses;
+    link->connecting = true;
+    try_next_address(link, EADDRNOTAVAIL);
+}
+
+void orr_line_close(line_socket *link)
+{
+    close_descriptor(link);
+    free(link->input.bytes);
+    free(link->output.bytes);
+    *link = (line_socket){.descriptor = -1};
+}
+
+static void check_connecting(line_socket *link)
+{
+    if (poll(&(struct pollfd){link->descriptor, POLLOUT, 0}, 1, 0) != 1)
+        return;
+    int failure = 0;
+    getsockopt(link->descriptor, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
+    if (failure)
+        try_next_address(link, failure);
+    else
+        link->connecting = false;
+}
+
+// A failed send is left for reading to find, after the server's last words.
+static void flush(line_socket *link)
+{
+    line_buffer *output = &link->output;
+    if (link->connecting && !link->fault)
+        check_connecting(link);
+    if (link->connecting || output->end == 0)
+        return;
+    ssize_t sent = send(link->descriptor, output->bytes + output->start, output->end - output->start, MSG_NOSIGNAL);
+    if (sent > 0)
+        consume(output, (size_t)sent);
+}
+
+bool orr_line_write(line_socket *link, const char *text)
+{
+    line_buffer *output = &link->output;
+    size_t length = strlen(text);
+    if (output->end - output->start >= ORR_CLIENT_MAX_UNSENT_BYTES || !reserve(output, length + 1))
+        return false;
+    memcpy(output->bytes + output->end, text, length + 1);
+    output->end += length + 1;
+    output->bytes[output->end - 1] = '\n';
+    flush(link);
+    return true;
+}
+
+static char *take_line(line_socket *link, size_t *size)
+{
+    line_buffer *input = &link->input;
+    size_t held = input->end - input->start;
+    if (held == link->searched)
+        return NULL;
+    char *line = input->bytes + input->start;
+    char *newline = memchr(line + link->searched, '\n', held - link->searched);
+    link->searched = newline ? 0 : held;
+    if (!newline)
+        return NULL;
+    *newline = 0;
+    *size = (size_t)(newline - line);
+    consume(input, *size + 1);
+    return line;
+}
+
+// False if nothing came.
+static bool receive(line_socket *link)
+{
+    line_buffer *input = &link->input;
+    if (link->searched > ORR_CLIENT_MAX_MESSAGE_BYTES || !reserve(input, LEAST_READ_BYTES)) {
+        link->fault = "a message is too large";
+        return false;
+    }
+    ssize_t size = recv(link->descriptor, input->bytes + input->end, input->capacity - input->end, 0);
+    if (size > 0)
+        input->end += (size_t)size;
+    else if (size == 0 || (errno != EAGAIN && errno != EINTR))
+        link->fault = size == 0 ? "the server closed the connection" : strerror(errno);
+    return size > 0;
+}
+
+char *orr_line_read(line_socket *link, size_t *size)
+{
+    flush(link);
+    char *line = take_line(link, size);
+    while (!line && !link->fault && !link->connecting && receive(link))
+        line = take_line(link, size);
+    return line;
+}
+
+short orr_line_events(const line_socket *link)
+{
+    return link->connecting || link->output.end ? POLLIN | POLLOUT : POLLIN;
+}
