@@ -11,8 +11,8 @@
 
 // A stamp names one version of something. No number is used twice in a world, even after a rollback.
 typedef struct stamps {
-    uint64_t scenery; // the rows of statics and zones
-    uint64_t roster;  // which entity has which row and definition
+    uint64_t tables[TABLE_COUNT]; // which ids and definitions a table's rows have; all of a scenery table
+    uint64_t roster;              // the newest of those
 } stamps;
 
 typedef struct event_list {
@@ -46,9 +46,10 @@ struct orr_world {
     broad_phase broad;
     const collider **by_id; // open addressing
     uint32_t by_id_mask;
-    uint64_t hashed_scenery, scenery_hashes[TABLE_COUNT];
+    stamps hashed_stamps;
+    uint64_t table_hashes[TABLE_COUNT];
     struct player_tick *player_ticks; // by row
-    struct zone_scratch *zone_scratch;
+    occupant *last_occupants;
     event_list events;
     orr_host host;
     struct reservation *reservations;

@@ -31,6 +31,7 @@ typedef struct broad_phase {
     uint32_t mover_count;
     struct neighbours *neighbours; // by mover
     uint8_t *escaped;              // by mover: it has left its loose bounds
+    aabb *wanted_bounds;           // by mover: the new ones, if it has
     terrain_cache *terrain;        // by mover, if any planet has terrain
     uint32_t terrain_ready;
     grid grid;
@@ -43,6 +44,9 @@ void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint
 // The same answer, much sooner, for a box near one of `movers`. It updates that mover's caches, so in a
 // parallel phase only the task that has the mover may ask.
 void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found);
+
+// True only if no other mover's bounds overlap this one's: a quick way to skip a search that would find none.
+bool is_alone(const broad_phase *broad, const collider *mover);
 
 // Call after changing a mover's bounds, from the task that has it. `travel` is how far it goes in a tick.
 void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel);

@@ -28,3 +28,15 @@ double convex_sweep(piece moved, vec3 displacement, piece obstacle, double margi
 
 // Where two segments are closest: shares of the way from a0 to a1, and from b0 to b1.
 void closest_on_segments(vec3 a0, vec3 a1, vec3 b0, vec3 b1, double *along_a, double *along_b);
+
+// Whether a point lies along the triangle's normal from it, give or take `slack`.
+bool is_over_triangle(const triangle *t, vec3 point, double slack);
+
+// Stands for the convex hull of its points.
+typedef struct cloud {
+    const vec3 *points;
+    uint32_t count;
+} cloud;
+
+// False if the two overlap.
+bool closest_points(const cloud *first, const cloud *second, vec3 *on_first, vec3 *on_second);

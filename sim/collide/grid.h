@@ -4,7 +4,7 @@
 
 #include "sim/math/aabb.h"
 
-#define GRID_LEVELS 12
+#define GRID_LEVELS 10
 #define NOT_IN_GRID UINT32_MAX
 
 typedef struct grid_item {

@@ -24,6 +24,7 @@ typedef struct shape {
 orr_status build_shape(const orr_shape *def, shape *built, orr_error *error);
 void release_shape(shape *s);
 shape box_shape(vec3 size);
+shape sphere_shape(double radius);
 shape capsule_shape(double radius, double height);
 
 static inline bool is_round(const shape *s)

@@ -9,17 +9,21 @@ typedef struct touch {
     vec3 point;      // on what was touched
     vec3 normal;     // out of it
     const collider *collider;
+    double distance;  // the gap left at `fraction`
+    bool on_face;     // or on a smooth surface: not on an edge or a corner
+    bool from_behind; // a ray met the back of a mesh's triangle
 } touch;
 
 // Each lowers `first->fraction`, which the caller starts at 1, if this collider is met sooner.
 // A ray passes out of what it starts in.
 void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, touch *first);
-// Stops with a gap of `margin`. To count, something must come nearer than half of that, so that a capsule
-// gliding at the margin passes over seams. What is already that near blocks only a move toward it.
+// Stops with a gap of `stop`. What is already that near blocks only a move toward it.
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
-                      double margin, touch *first);
+                      double stop, touch *first);
 
 bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *first);
+// Stops with a gap of `margin`. To count, something must come nearer than half of that, so that a capsule
+// gliding at the margin passes over seams.
 bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement, double margin,
                    touch *first);
 

@@ -43,4 +43,7 @@ orr_status check_car_def(const orr_car_def *car, orr_error *error);
 orr_status check_entity_def(const orr_entity_def *def, orr_error *error);
 orr_status check_world_def(const orr_world_def *def, orr_error *error);
 
+orr_status check_place(const orr_world_def *def, const orr_place *place, orr_error *error);
+
+bool find_definition(const definition_store *store, uint64_t hash, uint32_t *index);
 void release_definitions(definition_store *store);

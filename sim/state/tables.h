@@ -28,10 +28,13 @@ typedef struct row_head {
     uint32_t def;
 } row_head;
 
+// Small enough for a signed integer in any language.
+#define MAX_ID 2000000000U
+
 typedef struct world_clock {
     uint64_t tick;
     orr_id next_id;
-    uint32_t placed; // how many entities have been given a spawn or a free spot
+    uint32_t placed; // how many entities have been given one of the spawns
 } world_clock;
 
 // Statics and zones change only by command, so their hashes, copies and trees are kept until one does.
@@ -54,6 +57,8 @@ void *insert_row(orr_world *world, table_id id, orr_id key, uint32_t def);
 // Removes the rows whose first key is in first..last.
 void remove_rows(orr_world *world, table_id id, orr_id first, orr_id last);
 uint32_t free_rows(const orr_world *world, table_id id);
+
+uint64_t table_hash(orr_world *world, table_id id);
 
 // Tells what is derived from a table that its rows have changed places, or definitions.
 void note_rows_changed(orr_world *world, table_id id);

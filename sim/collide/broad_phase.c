@@ -1,0 +1,240 @@
+#include "sim/collide/broad_phase.h"
+
+#include <string.h>
+
+#include "sim/world.h"
+
+#define LIST_SIZE 24
+#define STATICS_MARGIN 2.0
+// Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
+#define LEAD_TICKS 20
+#define LONGEST_LEAD 4.0
+
+typedef struct short_list {
+    uint32_t count; // past LIST_SIZE, the list is of no use and the tree or grid is asked
+    uint32_t items[LIST_SIZE];
+} short_list;
+
+typedef struct neighbours {
+    aabb statics_box;
+    short_list statics; // every one that overlaps statics_box
+    short_list movers;  // at least every one whose loose bounds overlap this one's
+} neighbours;
+
+static void append(short_list *list, uint32_t item)
+{
+    if (list->count < LIST_SIZE)
+        list->items[list->count] = item;
+    list->count++;
+}
+
+typedef struct search {
+    const collider *asker;
+    const collider *movers;
+    aabb box;
+    uint32_t kinds;
+    vicinity *found;
+} search;
+
+static void insert_by_id(vicinity *found, const collider *c)
+{
+    if (found->count == MAX_NEARBY && found->items[MAX_NEARBY - 1]->id < c->id)
+        return;
+    uint32_t at = found->count < MAX_NEARBY ? found->count++ : MAX_NEARBY - 1;
+    for (; at > 0 && found->items[at - 1]->id > c->id; at--)
+        found->items[at] = found->items[at - 1];
+    found->items[at] = c;
+}
+
+static inline void consider(const search *s, const collider *c)
+{
+    if (aabb_overlaps(&c->bounds, &s->box) && (c->kind & s->kinds) && c->id != s->asker->id &&
+        layers_meet(c, s->asker))
+        insert_by_id(s->found, c);
+}
+
+static void consider_mover(void *context, uint32_t mover)
+{
+    const search *s = context;
+    consider(s, &s->movers[mover]);
+}
+
+static void search_set(const search *s, const collider_set *set)
+{
+    uint32_t row;
+    for (uint32_t cursor = 0; next_in_tree(&set->tree, &s->box, &cursor, &row);)
+        consider(s, &set->items[row]);
+}
+
+// Planets, platforms and zones are few, and nobody keeps lists of them.
+static inline void begin_search(const broad_phase *broad, const search *s)
+{
+    s->found->count = 0;
+    for (uint32_t i = 0; (s->kinds & COLLIDER_PLANET) && i < broad->planet_count; i++)
+        if (aabb_overlaps(&broad->planets[i].bounds, &s->box))
+            s->found->items[s->found->count++] = &broad->planets[i];
+    if ((s->kinds & COLLIDER_PLATFORM) && broad->platforms.tree.count > 0)
+        search_set(s, &broad->platforms);
+    if (s->kinds & COLLIDER_ZONE)
+        search_set(s, &broad->zones);
+}
+
+void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds, vicinity *found)
+{
+    search s = {asker, broad->movers, box, kinds, found};
+    found->terrain = NULL;
+    begin_search(broad, &s);
+    if (kinds & COLLIDER_STATIC)
+        search_set(&s, &broad->statics);
+    if (kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES))
+        visit_grid(&broad->grid, &box, consider_mover, &s);
+}
+
+static void list_statics(const broad_phase *broad, neighbours *near, const aabb *box)
+{
+    near->statics_box = aabb_grown(*box, STATICS_MARGIN);
+    near->statics.count = 0;
+    uint32_t row;
+    for (uint32_t cursor = 0; next_in_tree(&broad->statics.tree, &near->statics_box, &cursor, &row);)
+        append(&near->statics, row);
+}
+
+void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found)
+{
+    size_t index = (size_t)(mover - broad->movers);
+    neighbours *near = &broad->neighbours[index];
+    search s = {mover, broad->movers, box, kinds, found};
+    found->terrain = broad->terrain ? &broad->terrain[index] : NULL;
+    begin_search(broad, &s);
+    if (kinds & COLLIDER_STATIC) {
+        if (!aabb_contains(&near->statics_box, &box))
+            list_statics(broad, near, &box);
+        if (near->statics.count > LIST_SIZE)
+            search_set(&s, &broad->statics);
+        else
+            for (uint32_t i = 0; i < near->statics.count; i++)
+                consider(&s, &broad->statics.items[near->statics.items[i]]);
+    }
+    if (kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES)) {
+        if (near->movers.count > LIST_SIZE || !aabb_contains(&broad->grid.items[index].bounds, &box))
+            visit_grid(&broad->grid, &s.box, consider_mover, &s);
+        else
+            for (uint32_t i = 0; i < near->movers.count; i++)
+                consider(&s, &broad->movers[near->movers.items[i]]);
+    }
+}
+
+bool is_alone(const broad_phase *broad, const collider *mover)
+{
+    return broad->neighbours[mover - broad->movers].movers.count == 0;
+}
+
+void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
+{
+    size_t index = (size_t)(mover - broad->movers);
+    // Players and cars ask about more than their own bounds: a stride and a step, or their wheels.
+    double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? 1.0 : 0.15;
+    aabb needed = aabb_grown(mover->bounds, 0.6 * margin);
+    if (mover->kind == 0 || aabb_contains(&broad->grid.items[index].bounds, &needed))
+        return;
+    vec3 lead = cap_length(scale(travel, LEAD_TICKS), LONGEST_LEAD);
+    broad->wanted_bounds[index] = aabb_swept(aabb_grown(mover->bounds, margin), lead);
+    broad->escaped[index] = 1;
+}
+
+typedef struct introduction {
+    broad_phase *broad;
+    uint32_t newcomer;
+} introduction;
+
+// Drops those who have gone, to make room.
+static void prune(const broad_phase *broad, short_list *list, const aabb *bounds)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (aabb_overlaps(&broad->grid.items[list->items[i]].bounds, bounds))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+static void introduce(void *context, uint32_t other)
+{
+    const introduction *meeting = context;
+    broad_phase *broad = meeting->broad;
+    if (other == meeting->newcomer)
+        return;
+    append(&broad->neighbours[meeting->newcomer].movers, other);
+    short_list *theirs = &broad->neighbours[other].movers;
+    if (theirs->count > LIST_SIZE)
+        return;
+    for (uint32_t i = 0; i < theirs->count; i++)
+        if (theirs->items[i] == meeting->newcomer)
+            return;
+    if (theirs->count == LIST_SIZE)
+        prune(broad, theirs, &broad->grid.items[other].bounds);
+    append(theirs, meeting->newcomer);
+}
+
+void update_neighbours(broad_phase *broad)
+{
+    const uint8_t *end = broad->escaped + broad->mover_count;
+    for (uint8_t *flag = broad->escaped; (flag = memchr(flag, 1, (size_t)(end - flag))); *flag++ = 0) {
+        uint32_t index = (uint32_t)(flag - broad->escaped);
+        put_in_grid(&broad->grid, index, broad->wanted_bounds[index]);
+        broad->neighbours[index].movers.count = 0;
+        visit_grid(&broad->grid, &broad->wanted_bounds[index], introduce, &(introduction){broad, index});
+    }
+}
+
+void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
+{
+    broad->players = broad->movers;
+    broad->bodies = broad->movers + players;
+    broad->mover_count = players + bodies;
+    reset_grid(&broad->grid, broad->mover_count);
+    memset(broad->escaped, 0, broad->mover_count);
+    for (uint32_t i = 0; i < broad->mover_count; i++) {
+        broad->neighbours[i].statics_box = EMPTY_AABB;
+        broad->neighbours[i].movers.count = 0;
+    }
+    // What a terrain cache holds is true for anyone, so it is only ever cleared once.
+    for (; broad->terrain && broad->terrain_ready < broad->mover_count; broad->terrain_ready++)
+        memset(&broad->terrain[broad->terrain_ready], 0, sizeof *broad->terrain);
+}
+
+void rebuild_collider_tree(collider_set *set, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        set_tree_item(&set->tree, i, set->items[i].bounds);
+    build_tree(&set->tree, count);
+}
+
+static bool reserve_set(orr_world *world, collider_set *set, uint32_t capacity)
+{
+    set->items = reserve(world, capacity, sizeof *set->items);
+    set->tree.nodes = reserve(world, tree_nodes_for(capacity), sizeof *set->tree.nodes);
+    return set->items && set->tree.nodes;
+}
+
+bool reserve_broad_phase(orr_world *world)
+{
+    broad_phase *broad = &world->broad;
+    const orr_limits *limits = &world->def.limits;
+    uint32_t movers = limits->players + limits->bodies;
+    broad->planet_count = world->def.planet_count;
+    for (uint32_t i = 0; i < broad->planet_count && !broad->terrain; i++)
+        if (world->planet_shapes[i].terrain &&
+            !(broad->terrain = reserve(world, movers, sizeof *broad->terrain)))
+            return false;
+    broad->planets = reserve(world, broad->planet_count, sizeof *broad->planets);
+    broad->movers = reserve(world, movers, sizeof *broad->movers);
+    broad->neighbours = reserve(world, movers, sizeof *broad->neighbours);
+    broad->wanted_bounds = reserve(world, movers, sizeof *broad->wanted_bounds);
+    broad->escaped = reserve(world, movers, sizeof *broad->escaped);
+    broad->grid.items = reserve(world, movers, sizeof *broad->grid.items);
+    broad->grid.buckets = reserve(world, grid_buckets_for(movers), sizeof *broad->grid.buckets);
+    return broad->planets && broad->movers && broad->neighbours && broad->wanted_bounds && broad->escaped &&
+           broad->grid.items && broad->grid.buckets && reserve_set(world, &broad->statics, limits->statics) &&
+           reserve_set(world, &broad->zones, limits->zones) &&
+           reserve_set(world, &broad->platforms, limits->platforms);
+}

@@ -1,0 +1,79 @@
+#include "sim/collide/mass.h"
+
+static mat3 diagonal(vec3 v)
+{
+    return (mat3){{v.x, 0, 0}, {0, v.y, 0}, {0, 0, v.z}};
+}
+
+// sum + weight · v vᵀ
+static mat3 add_outer_product(mat3 sum, vec3 v, double weight)
+{
+    return (mat3){add_scaled(sum.x, v, weight * v.x), add_scaled(sum.y, v, weight * v.y),
+                  add_scaled(sum.z, v, weight * v.z)};
+}
+
+static mat3 inverse_symmetric(mat3 m)
+{
+    double factor = 1 / dot(m.x, cross(m.y, m.z));
+    return (mat3){scale(cross(m.y, m.z), factor), scale(cross(m.z, m.x), factor),
+                  scale(cross(m.x, m.y), factor)};
+}
+
+// These three give the inertia of one kilogram.
+
+static mat3 box_inertia(vec3 half)
+{
+    vec3 squares = {square(half.x), square(half.y), square(half.z)};
+    return diagonal(
+        scale((vec3){squares.y + squares.z, squares.x + squares.z, squares.x + squares.y}, 1.0 / 3));
+}
+
+static mat3 capsule_inertia(double radius, double half_length)
+{
+    double caps = 2 * radius / (2 * radius + 3 * half_length); // their share of the volume
+    double tube = 1 - caps;
+    double along = square(radius) * (tube / 2 + caps * 0.4);
+    double across = tube * (square(radius) / 4 + square(half_length) / 3) +
+                    caps * (0.4 * square(radius) + square(half_length) + 0.75 * half_length * radius);
+    return diagonal((vec3){across, along, across});
+}
+
+// Sums the tetrahedra between one vertex and a fan of triangles on each face.
+static mat3 hull_inertia(const hull *h, vec3 *center)
+{
+    vec3 apex = h->vertices[0];
+    double volume = 0;
+    vec3 moment = ZERO;
+    mat3 spread = diagonal(ZERO);
+    for (const hull_face *face = h->faces; face < h->faces + h->face_count; face++) {
+        const uint16_t *corners = &h->corners[face->first];
+        for (uint32_t i = 2; i < face->count; i++) {
+            vec3 a = sub(h->vertices[corners[0]], apex);
+            vec3 b = sub(h->vertices[corners[i - 1]], apex);
+            vec3 c = sub(h->vertices[corners[i]], apex);
+            vec3 terms[] = {add(add(a, b), c), a, b, c};
+            double part = dot(a, cross(b, c)) / 6;
+            volume += part;
+            moment = add_scaled(moment, terms[0], part / 4);
+            for (int term = 0; term < 4; term++)
+                spread = add_outer_product(spread, terms[term], part / 20);
+        }
+    }
+    vec3 offset = scale(moment, 1 / volume);
+    *center = add(apex, offset);
+    spread = add_outer_product(spread, offset, -volume);
+    mat3 trace = diagonal(splat(spread.x.x + spread.y.y + spread.z.z));
+    return (mat3){scale(sub(trace.x, spread.x), 1 / volume), scale(sub(trace.y, spread.y), 1 / volume),
+                  scale(sub(trace.z, spread.z), 1 / volume)};
+}
+
+mass_properties mass_of(const shape *s, double mass)
+{
+    mass_properties properties = {.mass = mass, .inverse_mass = 1 / mass};
+    mat3 unit = s->type == ORR_BOX    ? box_inertia(s->half)
+                : s->type == ORR_HULL ? hull_inertia(s->hull, &properties.center)
+                                      : capsule_inertia(s->radius, s->half_length);
+    properties.inertia = (mat3){scale(unit.x, mass), scale(unit.y, mass), scale(unit.z, mass)};
+    properties.inverse_inertia = inverse_symmetric(properties.inertia);
+    return properties;
+}

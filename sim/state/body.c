@@ -1,0 +1,17 @@
+#include "sim/state/body.h"
+
+#include "sim/state/record.h"
+
+static const orr_field body_fields[] = {
+    {WHOLE(body, id)},
+    {DEFINITION(body, def)},
+    {WITHIN(body, position, STATE_RANGE)},
+    {UNIT(body, rotation)},
+    {WITHIN(body, velocity, 2 * MAX_SPEED)},
+    {WITHIN(body, angular_velocity, 2 * MAX_SPIN)},
+    {WHOLE(body, owner)},
+    {FIELD(body, part, 0, ORR_BONE_COUNT)},
+    {WHOLE(body, planet)},
+    {FLAG(body, asleep)},
+};
+const orr_record body_record = RECORD("body", body, body_fields);

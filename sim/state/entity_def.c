@@ -1,0 +1,139 @@
+#include "sim/state/definitions.h"
+#include "sim/state/record.h"
+
+#define MAX_WAYPOINTS 1024
+#define MAX_ACCELERATION 1e4
+
+static const char *const kind_names[] = {"player",   "car",  "body",  "static",
+                                         "platform", "zone", "joint", NULL};
+static const char *const shape_names[] = {"box", "sphere", "capsule", "hull", "mesh", NULL};
+static const char *const path_names[] = {"loop", "back_and_forth", "once", NULL};
+static const char *const gravity_names[] = {"unchanged", "point", "direction", "axis", "none", NULL};
+static const char *const joint_names[] = {"ball", "hinge", "fixed", NULL};
+
+static const orr_field point_fields[] = {
+    {WITHIN(vec3, x, MAX_SIZE)},
+    {WITHIN(vec3, y, MAX_SIZE)},
+    {WITHIN(vec3, z, MAX_SIZE)},
+};
+static const orr_record point_record = RECORD("point", vec3, point_fields);
+
+static const orr_field triangle_fields[] = {{WHOLE(orr_triangle, corners)}};
+static const orr_record triangle_record = RECORD("triangle", orr_triangle, triangle_fields);
+
+static const orr_field shape_fields[] = {
+    {CHOICE(orr_shape, type, shape_names)},
+    {FIELD(orr_shape, size, 0, MAX_SIZE), .help = "A box's full sizes"},
+    {FIELD(orr_shape, radius, 0, MAX_SIZE), .help = "Of a sphere or capsule"},
+    {FIELD(orr_shape, height, 0, MAX_SIZE), .help = "Of a capsule, end to end"},
+    {LIST(orr_shape, points, point_count, 3 * ORR_MAX_MESH_TRIANGLES), .type = ORR_RECORD,
+     .record = &point_record},
+    {LIST(orr_shape, triangles, triangle_count, ORR_MAX_MESH_TRIANGLES), .type = ORR_RECORD,
+     .record = &triangle_record},
+};
+const orr_record shape_record = RECORD("shape", orr_shape, shape_fields);
+
+static const orr_field body_fields[] = {
+    {FIELD(orr_body_def, mass, 0.001, 1e7), .help = "Spread evenly through the shape"},
+    {FIELD(orr_body_def, linear_damping, 0, 100), .help = "The share of its speed lost in a second"},
+    {FIELD(orr_body_def, angular_damping, 0, 100), .help = "The share of its spin lost in a second"},
+    {FIELD(orr_body_def, lifetime, 0, 1e6), .help = "Seconds until it despawns; 0 is never"},
+};
+static const orr_record body_def_record = RECORD("body", orr_body_def, body_fields);
+
+static const orr_field waypoint_fields[] = {
+    {WITHIN(orr_waypoint, position, MAX_COORDINATE), .help = "Where the platform's centre goes"},
+    {FIELD(orr_waypoint, wait, 0, 1e6), .help = "Seconds that it stays there"},
+};
+static const orr_record waypoint_record = RECORD("waypoint", orr_waypoint, waypoint_fields);
+
+static const orr_field platform_fields[] = {
+    {LIST(orr_platform_def, waypoints, waypoint_count, MAX_WAYPOINTS), .type = ORR_RECORD,
+     .record = &waypoint_record, .help = "Followed in order, in place of a velocity"},
+    {FIELD(orr_platform_def, speed, 0.001, MAX_SPEED), .help = "Between waypoints"},
+    {CHOICE(orr_platform_def, path, path_names), .help = "What follows the last waypoint"},
+};
+static const orr_record platform_def_record = RECORD("platform", orr_platform_def, platform_fields);
+
+static const orr_field zone_fields[] = {
+    {CHOICE(orr_zone_def, gravity, gravity_names), .help = "What gravity does inside"},
+    {WITHIN(orr_zone_def, strength, 1000), .help = "Of that gravity; negative pushes away"},
+    {WITHIN(orr_zone_def, direction, MAX_SIZE), .help = "Of that gravity or its axis, in the zone's axes"},
+    {WITHIN(orr_zone_def, priority, 1e6), .help = "The highest sets gravity where zones overlap"},
+    {WITHIN(orr_zone_def, launch, MAX_SPEED), .help = "The velocity given on entry, in the zone's axes"},
+    {WITHIN(orr_zone_def, boost, MAX_ACCELERATION), .help = "An acceleration inside, in the zone's axes"},
+};
+static const orr_record zone_def_record = RECORD("zone", orr_zone_def, zone_fields);
+
+static const orr_field joint_fields[] = {
+    {CHOICE(orr_joint_def, type, joint_names), .help = "How its ends may turn"},
+    {FIELD(orr_joint_def, min_twist_deg, -180, 0), .help = "About the joint's own Y; -180 is no limit"},
+    {FIELD(orr_joint_def, max_twist_deg, 0, 180), .help = "About the joint's own Y; 180 is no limit"},
+    {FIELD(orr_joint_def, max_swing_deg, 0, 180),
+     .help = "Of a ball joint, away from its Y; 180 is no limit"},
+    {FIELD(orr_joint_def, friction_torque, 0, 1e9), .help = "Resists turning"},
+};
+static const orr_record joint_def_record = RECORD("joint", orr_joint_def, joint_fields);
+
+#define SHAPED_SOLIDS (1 << ORR_BODY | 1 << ORR_STATIC | 1 << ORR_PLATFORM)
+#define ALL_BUT_JOINTS ((1 << ORR_JOINT) - 1)
+
+static const orr_field entity_fields[] = {
+    {CHOICE(orr_entity_def, kind, kind_names)},
+    {NESTED(orr_entity_def, shape, orr_shape, shape_record), .kinds = SHAPED_SOLIDS | 1 << ORR_ZONE},
+    {FIELD(orr_entity_def, friction, 0, 100), .kinds = SHAPED_SOLIDS | 1 << ORR_CAR | 1 << ORR_PLAYER,
+     .help = "Two frictions combine as their geometric mean"},
+    {FIELD(orr_entity_def, restitution, 0, 1), .kinds = SHAPED_SOLIDS | 1 << ORR_CAR,
+     .help = "The share of its speed that a hit gives back; the greater of two counts"},
+    {WHOLE(orr_entity_def, layer), .kinds = ALL_BUT_JOINTS, .help = "Bits: the layers that it is on"},
+    {WHOLE(orr_entity_def, mask), .kinds = ALL_BUT_JOINTS, .help = "Bits: the layers that it meets"},
+    {NESTED(orr_entity_def, player, orr_player_def, player_def_record), .kinds = 1 << ORR_PLAYER},
+    {NESTED(orr_entity_def, camera, orr_camera_def, camera_def_record), .kinds = 1 << ORR_PLAYER},
+    {NESTED(orr_entity_def, car, orr_car_def, car_def_record), .kinds = 1 << ORR_CAR},
+    {NESTED(orr_entity_def, body, orr_body_def, body_def_record), .kinds = 1 << ORR_BODY},
+    {NESTED(orr_entity_def, platform, orr_platform_def, platform_def_record), .kinds = 1 << ORR_PLATFORM},
+    {NESTED(orr_entity_def, zone, orr_zone_def, zone_def_record), .kinds = 1 << ORR_ZONE},
+    {NESTED(orr_entity_def, joint, orr_joint_def, joint_def_record), .kinds = 1 << ORR_JOINT},
+};
+const orr_record entity_def_record = RECORD("entity", orr_entity_def, entity_fields);
+
+orr_entity_def orr_default_entity_def(orr_kind kind)
+{
+    orr_entity_def def = {
+        .kind = (int32_t)kind,
+        .shape = {.type = ORR_BOX, .size = {1, 1, 1}},
+        .friction = 0.6,
+        .layer = 1,
+        .mask = UINT32_MAX,
+    };
+    if (kind == ORR_PLAYER) {
+        def.player = default_player_def();
+        def.camera = default_camera_def();
+    } else if (kind == ORR_CAR) {
+        def.car = default_car_def();
+    } else if (kind == ORR_BODY) {
+        def.body = (orr_body_def){.mass = 20, .angular_damping = 0.05};
+    } else if (kind == ORR_PLATFORM) {
+        def.platform = (orr_platform_def){.speed = 2, .path = ORR_PATH_LOOP};
+    } else if (kind == ORR_ZONE) {
+        def.zone = (orr_zone_def){.strength = 24, .direction = {0, -1, 0}};
+    } else if (kind == ORR_JOINT) {
+        def.joint = (orr_joint_def){.min_twist_deg = -180, .max_twist_deg = 180, .max_swing_deg = 180};
+    }
+    return def;
+}
+
+orr_status check_entity_def(const orr_entity_def *def, orr_error *error)
+{
+    if (check_record(&entity_def_record, def, error) != ORR_OK)
+        return error->status;
+    if (def->kind == ORR_PLAYER)
+        return check_player_def(def, error);
+    if (def->kind == ORR_CAR)
+        return check_car_def(&def->car, error);
+    if ((def->kind == ORR_BODY || def->kind == ORR_ZONE) && def->shape.type == ORR_MESH)
+        return refuse(error, ORR_INVALID, "shape", "is a mesh, which only statics and platforms may be");
+    if (def->kind == ORR_ZONE && length_squared(def->zone.direction) < 1e-12)
+        return refuse(error, ORR_INVALID, "zone.direction", "has no length");
+    return ORR_OK;
+}

@@ -1,0 +1,40 @@
+#include "sim/state/player.h"
+
+#include "sim/state/record.h"
+
+static const char *const mode_names[] = {"walking", "driving", "ragdoll", NULL};
+
+static const orr_field camera_fields[] = {
+    {UNIT(camera, heading)},
+    {WITHIN(camera, pitch, PI)},
+    {FIELD(camera, extent, 0, 1)},
+};
+static const orr_record camera_record = RECORD("camera", camera, camera_fields);
+
+static const orr_field player_fields[] = {
+    {WHOLE(player, id)},
+    {DEFINITION(player, def)},
+    {WITHIN(player, position, STATE_RANGE)},
+    {WITHIN(player, velocity, STATE_RANGE)},
+    {WITHIN(player, motion, 10 * MAX_SPEED)},
+    {WITHIN(player, drift, 10 * MAX_SPEED)},
+    {UNIT(player, up)},
+    {UNIT(player, heading)},
+    {NESTED(player, camera, camera, camera_record)},
+    {UNIT(player, ground_normal)},
+    {WITHIN(player, ground_rise, STATE_RANGE)},
+    {WITHIN(player, shift, STATE_RANGE)},
+    {WHOLE(player, shift_ticks)},
+    {CHOICE(player, mode, mode_names)},
+    {FIELD(player, flags, 0, 2 * PLAYER_PINNED - 1)},
+    {WHOLE(player, buttons)},
+    {WHOLE(player, planet)},
+    {WHOLE(player, ground)},
+    {FIELD(player, jumps, 0, 2)},
+    {WHOLE(player, coyote_ticks)},
+    {WHOLE(player, buffer_ticks)},
+    {WHOLE(player, car)},
+    {WHOLE(player, pelvis)},
+    {WHOLE(player, ragdoll_ticks)},
+};
+const orr_record player_record = RECORD("player", player, player_fields);
