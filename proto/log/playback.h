@@ -14,7 +14,7 @@ typedef enum playback_result {
     PLAYBACK_FAILED, // a line is malformed or missing; seeking to an earlier tick still works
 } playback_result;
 
-// How the last step, or the opening or seek before it, compares with the log.
+// How the present tick compares with the log.
 typedef struct playback_check {
     bool differs; // never for another revision
     uint64_t logged_hash;
@@ -24,15 +24,19 @@ typedef struct playback_check {
 // What stepping another revision's inputs has come to so far.
 typedef struct playback_drift {
     uint64_t keyframes, unusable_keyframes;
+    json_error unusable; // why the first of those was
     uint64_t refused_actions;
     double metres; // the furthest that any entity was from its place in a keyframe
     uint64_t tick;
-    char entity[MATCH_MAX_NAME_BYTES + 1];
+    orr_id entity;
+    char name[MATCH_MAX_NAME_BYTES + 1];
 } playback_drift;
 
 // Stands at the log's first tick. "-" is standard input. NULL on failure; every error names file and line.
 playback *playback_open(const char *path, json_error *error);
 void playback_close(playback *play);
+// Closes it, but hands the match and its scenario to the caller.
+void playback_release(playback *play, match **game, scenario **plan);
 
 // The same match for as long as the playback is open. Read it, or give its world a host.
 match *playback_match(const playback *play);
@@ -40,11 +44,14 @@ uint64_t playback_tick(const playback *play);
 // For the header, and for how far the file has been read.
 log_reader *playback_reader(const playback *play);
 
+// From here on, steps leave another revision's keyframes alone, so that they make one unbroken match.
+void playback_stop_correcting(playback *play);
+
 playback_result playback_step(playback *play, json_error *error);
 
-// Goes to any tick, back or forth, by way of the last keyframe before it, so the tick itself is stepped and has
-// its events. Stops at the log's first or last tick if `tick` is beyond them: PLAYBACK_END in the latter case.
-// A pipe only goes forward.
+// Goes to any tick, back or forth, by way of the last keyframe before it, so the tick itself is stepped and
+// has its events. Stops at the log's first or last tick if `tick` is beyond them: PLAYBACK_END in the latter
+// case. A pipe only goes forward.
 playback_result playback_seek(playback *play, uint64_t tick, json_error *error);
 
 // The first half of a seek: loads the last keyframe at or before `tick`, unless the match is nearer already.

@@ -4,22 +4,28 @@
 #include "proto/log/notes.h"
 #include "proto/match/match.h"
 
-#define TICKET_MAX_BYTES 256
-
 typedef struct recorder recorder;
 
 // Zeroes are the defaults.
 typedef struct recorder_options {
     double keyframe_seconds; // of game time; 10 unless positive
-    bool overwrite;          // replace a file that exists, unless it is being recorded or read
+    bool overwrite;          // replace a file that exists, unless it is being recorded
     bool allow_unsound;      // record even if this build fails orr_selftest
     const char *room;        // a name for the header, or NULL
+    const char *source;      // the path of the log that the match's state was taken from, or NULL
 } recorder_options;
 
 // Writes the header and a keyframe of `game` as it is, which must be straight after match_create or a step.
 // `game` must outlive the recorder. NULL on failure, when the error's message names the path.
 recorder *recorder_create(const char *path, const match *game, const recorder_options *options,
                           json_error *error);
+
+// For resume_match: goes on in `sink`, the file that `reader` has come to the end of. Takes the sink, even if
+// it fails.
+struct log_sink;
+struct log_reader;
+recorder *recorder_continue(struct log_sink *sink, const struct log_reader *reader, const match *game,
+                            const recorder_options *options, json_error *error);
 
 // Call straight after each step: writes match_last_record, and a keyframe if one is due. If true, the tick is
 // with the operating system. After a failure nothing more is written. `notes` may be NULL.
@@ -30,13 +36,6 @@ const char *recorder_failure(const recorder *log);
 
 // The size of the file, for a quota.
 uint64_t recorder_bytes(const recorder *log);
-
-// A ticket is text by which a resumed server knows a player again. Anyone who has the log can read it, so
-// give a digest of a secret, never the secret. It is written with the next tick and kept while the entity
-// lives. NULL removes it.
-void recorder_set_ticket(recorder *log, orr_id player, const char *ticket);
-// NULL if there is none. The recorder of a resumed match has those of its log.
-const char *recorder_ticket(const recorder *log, orr_id player);
 
 // Ends and frees the recorder. Unless `complete`, the log gets no end line and reads as cut short. False if
 // any write failed; `error` may be NULL. A NULL recorder succeeds.

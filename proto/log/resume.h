@@ -6,7 +6,7 @@
 // The caller owns all three, and frees them in the opposite order.
 typedef struct resumed_match {
     scenario *plan;
-    match *game; // at the log's last whole tick, with match_last_record as after a step or match_read_state
+    match *game; // at the log's last whole tick, with match_last_record as after a step or match_restore
     recorder *log;
     char summary[1024]; // a sentence for the operator: the tick, what was cut off, where recording goes on
 } resumed_match;

@@ -1,0 +1,82 @@
+#include "proto/log/header.h"
+
+#include "proto/log/tree.h"
+
+#define MAX_TEXT_BYTES 4096
+
+void header_write(json_writer *out, const log_header *header)
+{
+    json_begin_object(out, NULL);
+    json_string(out, "type", "header");
+    json_uint(out, "format", LOG_FORMAT);
+    json_uint(out, "physics", ORR_PHYSICS_REVISION);
+    json_uint(out, "first_tick", header->first_tick);
+    json_uint(out, "keyframe_ticks", header->keyframe_ticks);
+    json_int(out, "started_ms", header->started_ms);
+    if (header->room)
+        json_string(out, "room", header->room);
+    if (header->source)
+        json_string(out, "source", header->source);
+    build_info_write(out, "build", this_build());
+    json_begin_array(out, "parts");
+    for (uint32_t table = 0; table < orr_table_count(); table++)
+        json_string(out, NULL, orr_get_table(table)->name);
+    json_end_array(out);
+    scenario_write(out, "scenario", header->plan);
+    json_end_object(out);
+    json_end_line(out);
+}
+
+static bool read_format(const json_reader *in, const build_info *build)
+{
+    uint32_t format = 0;
+    if (!json_require(in, in->root, "format") ||
+        !json_read_u32(in, json_get(in->root, "format"), 1, UINT32_MAX, &format))
+        return false;
+    return format <= LOG_FORMAT ||
+           json_error_set(
+               in->error, ORR_INVALID,
+               "the log is in format %u and this release reads up to %d: open it with orrery %s or "
+               "later",
+               format, LOG_FORMAT, build->facts[BUILD_VERSION]);
+}
+
+static bool read_tables(const json_reader *in, log_header *header)
+{
+    const cJSON *names = json_get(in->root, "parts");
+    if (!json_read_array(in, names, 0, LOG_MAX_TABLES, &header->table_count))
+        return false;
+    const char **next = header->tables;
+    for (const cJSON *name = first_item(names); name; name = name->next)
+        if (!json_read_string(in, name, MAX_TEXT_BYTES, next++))
+            return false;
+    return true;
+}
+
+bool header_read(const cJSON *line, log_header *header, scenario **plan, json_error *error)
+{
+    json_reader in = {.root = line, .error = error};
+    *header = (log_header){.json = line};
+    build_info_read(json_get(line, "build"), &header->build);
+    bool ok = read_format(&in, &header->build) && json_require(&in, line, "physics") &&
+              json_read_u32(&in, json_get(line, "physics"), 0, UINT32_MAX, &header->physics) &&
+              json_read_u64(&in, json_get(line, "first_tick"), &header->first_tick) &&
+              json_read_u64(&in, json_get(line, "keyframe_ticks"), &header->keyframe_ticks) &&
+              json_read_int(&in, json_get(line, "started_ms"), 0, JSON_MAX_INTEGER, &header->started_ms) &&
+              json_read_string(&in, json_get(line, "room"), MAX_TEXT_BYTES, &header->room) &&
+              json_read_string(&in, json_get(line, "source"), MAX_TEXT_BYTES, &header->source) &&
+              read_tables(&in, header) && json_require(&in, line, "scenario");
+    in.lenient = !header_is_verifiable(header);
+    header->plan = *plan = ok ? scenario_read(&in, json_get(line, "scenario")) : NULL;
+    return *plan != NULL;
+}
+
+bool header_is_verifiable(const log_header *header)
+{
+    return header->physics == ORR_PHYSICS_REVISION;
+}
+
+bool header_starts_from_scenario(const log_header *header)
+{
+    return header->first_tick == 0 && !header->source;
+}

@@ -1,0 +1,300 @@
+#include "proto/log/keyframe_writer.h"
+
+#include "proto/log/labels.h"
+#include "proto/log/tick_line.h"
+#include "proto/scenario/definition.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Shorter tables stay whole in every keyframe, where they are easier to read.
+#define MIN_BASE_ROWS 64
+// A new base is due when a keyframe repeats this much of the last one, plus a quarter of the base's size.
+#define REPEATED_BYTES_ALLOWED (16u << 10)
+
+// The world's tables come after these.
+enum {
+    LIST_DEFINITIONS,
+    LIST_LABELS,
+    FIRST_TABLE
+};
+
+typedef struct known_row {
+    uint64_t fingerprint;
+    uint32_t place;
+} known_row;
+
+// Sorted by fingerprint, once complete.
+typedef struct row_set {
+    known_row *rows;
+    size_t count, capacity;
+} row_set;
+
+typedef struct row_list {
+    row_set base;
+    row_set spelled, last_spelled; // the rows that this keyframe and the last one wrote in full
+} row_list;
+
+struct keyframe_writer {
+    const match *game;
+    json_writer out, label;
+    row_list lists[FIRST_TABLE + LOG_MAX_TABLES];
+    row_set definitions; // those in use; the fingerprint is the index
+    bool base_is_due;
+    uint64_t base_tick;
+    size_t base_bytes, repeated_bytes;
+};
+
+keyframe_writer *keyframe_writer_create(const match *game)
+{
+    keyframe_writer *writer = allocate(1, sizeof *writer);
+    writer->game = game;
+    writer->base_is_due = true;
+    return writer;
+}
+
+void keyframe_writer_destroy(keyframe_writer *writer)
+{
+    for (size_t i = 0; i < COUNT_OF(writer->lists); i++) {
+        free(writer->lists[i].base.rows);
+        free(writer->lists[i].spelled.rows);
+        free(writer->lists[i].last_spelled.rows);
+    }
+    free(writer->definitions.rows);
+    json_writer_free(&writer->out);
+    json_writer_free(&writer->label);
+    free(writer);
+}
+
+// ---- Sets of rows ---------------------------------------------------------------------------------------
+
+static int by_fingerprint(const void *a, const void *b)
+{
+    uint64_t first = ((const known_row *)a)->fingerprint, second = ((const known_row *)b)->fingerprint;
+    return (first > second) - (first < second);
+}
+
+static void set_add(row_set *set, uint64_t fingerprint, uint32_t place)
+{
+    set->rows = grow_array(set->rows, &set->capacity, set->count + 1, sizeof *set->rows);
+    set->rows[set->count++] = (known_row){fingerprint, place};
+}
+
+// Also drops repeats.
+static void set_sort(row_set *set)
+{
+    if (!set->count)
+        return;
+    qsort(set->rows, set->count, sizeof *set->rows, by_fingerprint);
+    size_t kept = 1;
+    for (size_t i = 1; i < set->count; i++)
+        if (set->rows[i].fingerprint != set->rows[kept - 1].fingerprint)
+            set->rows[kept++] = set->rows[i];
+    set->count = kept;
+}
+
+static const known_row *set_find(const row_set *set, uint64_t fingerprint)
+{
+    known_row wanted = {.fingerprint = fingerprint};
+    return set->count ? bsearch(&wanted, set->rows, set->count, sizeof wanted, by_fingerprint) : NULL;
+}
+
+// Never stored, so byte order does not matter.
+static uint64_t fingerprint_bytes(const char *bytes, size_t size)
+{
+    uint64_t hash = size;
+    for (size_t at = 0; at < size; at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+        hash ^= hash >> 29;
+    }
+    return hash;
+}
+
+// ---- The rows of each list ------------------------------------------------------------------------------
+
+static const char *table_row(const orr_world *world, uint32_t table, uint32_t row)
+{
+    return (const char *)orr_get_rows(world, table).rows + (size_t)row * orr_get_table(table)->record->size;
+}
+
+static void add_definitions(row_set *set, const orr_world *world, uint32_t table, const orr_field *field)
+{
+    for (uint32_t row = 0, count = orr_get_rows(world, table).count; row < count; row++) {
+        uint32_t index;
+        memcpy(&index, table_row(world, table, row) + field->offset, sizeof index);
+        if (!set->count || set->rows[set->count - 1].fingerprint != index)
+            set_add(set, index, 0);
+    }
+}
+
+static void find_definitions(keyframe_writer *writer)
+{
+    writer->definitions.count = 0;
+    for (uint32_t table = 0; table < orr_table_count(); table++) {
+        const orr_record *record = orr_get_table(table)->record;
+        for (uint32_t i = 0; i < record->field_count; i++)
+            if (record->fields[i].flags & ORR_FIELD_DEFINITION)
+                add_definitions(&writer->definitions, match_world(writer->game), table, &record->fields[i]);
+    }
+    set_sort(&writer->definitions);
+}
+
+static uint32_t count_rows(const keyframe_writer *writer, uint32_t list)
+{
+    uint32_t count = (uint32_t)writer->definitions.count;
+    if (list == LIST_LABELS)
+        match_labels(writer->game, &count);
+    return list < FIRST_TABLE ? count : orr_get_rows(match_world(writer->game), list - FIRST_TABLE).count;
+}
+
+static void write_definition(json_writer *out, const orr_world *world, uint32_t index)
+{
+    json_begin_object(out, NULL);
+    json_uint(out, "index", index);
+    definition_write(out, "definition", orr_get_definition(world, index));
+    json_end_object(out);
+}
+
+static void write_row(json_writer *out, const keyframe_writer *writer, uint32_t list, uint32_t row)
+{
+    const orr_world *world = match_world(writer->game);
+    uint32_t count, table = list - FIRST_TABLE;
+    if (list == LIST_DEFINITIONS)
+        write_definition(out, world, (uint32_t)writer->definitions.rows[row].fingerprint);
+    else if (list == LIST_LABELS)
+        label_write(out, &match_labels(writer->game, &count)[row]);
+    else
+        json_record(out, NULL, orr_get_table(table)->record, table_row(world, table, row));
+}
+
+static uint64_t fingerprint_row(keyframe_writer *writer, uint32_t list, uint32_t row)
+{
+    if (list == LIST_DEFINITIONS)
+        return writer->definitions.rows[row].fingerprint;
+    if (list == LIST_LABELS) {
+        writer->label.size = 0;
+        write_row(&writer->label, writer, list, row);
+        return fingerprint_bytes(writer->label.text, writer->label.size);
+    }
+    uint32_t table = list - FIRST_TABLE;
+    return fingerprint_bytes(table_row(match_world(writer->game), table, row),
+                             orr_get_table(table)->record->size);
+}
+
+// ---- Lines ----------------------------------------------------------------------------------------------
+
+static void write_base_list(keyframe_writer *writer, const char *name, uint32_t list)
+{
+    row_set *base = &writer->lists[list].base;
+    uint32_t count = count_rows(writer, list);
+    base->count = 0;
+    if (count < MIN_BASE_ROWS && list != LIST_DEFINITIONS)
+        return;
+    json_begin_array(&writer->out, name);
+    for (uint32_t row = 0; row < count; row++) {
+        write_row(&writer->out, writer, list, row);
+        set_add(base, fingerprint_row(writer, list, row), row);
+    }
+    json_end_array(&writer->out);
+    set_sort(base);
+}
+
+// Places in the base.
+typedef struct row_run {
+    uint32_t first, end;
+} row_run;
+
+static void end_run(json_writer *out, row_run *run)
+{
+    if (run->first == run->end)
+        return;
+    json_begin_array(out, NULL);
+    json_uint(out, NULL, run->first);
+    json_uint(out, NULL, run->end - run->first);
+    json_end_array(out);
+    run->first = run->end;
+}
+
+static void spell_row(keyframe_writer *writer, uint32_t list, uint32_t row, uint64_t fingerprint)
+{
+    size_t start = writer->out.size;
+    write_row(&writer->out, writer, list, row);
+    set_add(&writer->lists[list].spelled, fingerprint, row);
+    if (set_find(&writer->lists[list].last_spelled, fingerprint))
+        writer->repeated_bytes += writer->out.size - start;
+}
+
+static void remember_spelled(row_list *rows, bool could_be_in_base)
+{
+    row_set spare = rows->last_spelled;
+    rows->last_spelled = rows->spelled;
+    rows->spelled = spare;
+    rows->spelled.count = 0;
+    if (!could_be_in_base)
+        rows->last_spelled.count = 0;
+    set_sort(&rows->last_spelled);
+}
+
+static void write_keyframe_list(keyframe_writer *writer, const char *name, uint32_t list)
+{
+    uint32_t count = count_rows(writer, list);
+    row_run run = {0};
+    json_begin_array(&writer->out, name);
+    for (uint32_t row = 0; row < count; row++) {
+        uint64_t fingerprint = fingerprint_row(writer, list, row);
+        const known_row *known = set_find(&writer->lists[list].base, fingerprint);
+        if (!known || known->place != run.end)
+            end_run(&writer->out, &run);
+        if (!known || known->place < run.end)
+            spell_row(writer, list, row, fingerprint);
+        else
+            run = (row_run){known->place == run.end ? run.first : known->place, known->place + 1};
+    }
+    end_run(&writer->out, &run);
+    json_end_array(&writer->out);
+    remember_spelled(&writer->lists[list], count >= MIN_BASE_ROWS || list == LIST_DEFINITIONS);
+}
+
+// Ends the line too.
+static void write_lists(keyframe_writer *writer,
+                        void (*write_list)(keyframe_writer *, const char *, uint32_t))
+{
+    json_begin_object(&writer->out, "tables");
+    for (uint32_t table = 0; table < orr_table_count(); table++)
+        write_list(writer, orr_get_table(table)->name, FIRST_TABLE + table);
+    json_end_object(&writer->out);
+    write_list(writer, "labels", LIST_LABELS);
+    write_list(writer, "definitions", LIST_DEFINITIONS);
+    json_end_object(&writer->out);
+    json_end_line(&writer->out);
+}
+
+static void write_base(keyframe_writer *writer, log_sink *sink)
+{
+    writer->base_tick = match_last_record(writer->game)->tick;
+    json_begin_object(&writer->out, NULL);
+    json_string(&writer->out, "type", "base");
+    json_uint(&writer->out, "id", writer->base_tick);
+    write_lists(writer, write_base_list);
+    writer->base_bytes = writer->out.size;
+    sink_write(sink, &writer->out, true);
+    json_writer_free(&writer->out);
+}
+
+bool keyframe_write(keyframe_writer *writer, log_sink *sink)
+{
+    find_definitions(writer);
+    if (writer->base_is_due)
+        write_base(writer, sink);
+    writer->repeated_bytes = 0;
+    json_begin_object(&writer->out, NULL);
+    write_tick_stamp(&writer->out, "keyframe", match_last_record(writer->game));
+    json_uint(&writer->out, "base", writer->base_tick);
+    room_state_write(&writer->out, writer->game);
+    write_lists(writer, write_keyframe_list);
+    writer->base_is_due = writer->repeated_bytes > REPEATED_BYTES_ALLOWED + writer->base_bytes / 4;
+    return sink_write(sink, &writer->out, true);
+}

@@ -1,0 +1,180 @@
+#include "proto/log/recorder.h"
+
+#include "proto/log/keyframe_writer.h"
+#include "proto/log/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_KEYFRAME_SECONDS 10
+
+struct recorder {
+    const match *game;
+    log_sink *sink;
+    json_writer out;
+    uint64_t last_tick, last_hash, last_event;
+    bool ends_in_keyframe;
+    uint64_t keyframe_ticks;
+    keyframe_writer *keyframes;
+    frame_note *sorted_notes;
+    size_t sorted_capacity;
+};
+
+static void note_tick(recorder *log, bool ends_in_keyframe)
+{
+    log->last_tick = match_last_record(log->game)->tick;
+    log->last_hash = match_last_record(log->game)->hash;
+    log->last_event = match_event_seq(log->game);
+    log->ends_in_keyframe = ends_in_keyframe;
+}
+
+static recorder *start(log_sink *sink, const match *game, double keyframe_seconds)
+{
+    recorder *log = allocate(1, sizeof *log);
+    log->game = game;
+    log->sink = sink;
+    note_tick(log, true);
+    log->keyframes = keyframe_writer_create(game);
+    double seconds = keyframe_seconds > 0 ? keyframe_seconds : DEFAULT_KEYFRAME_SECONDS;
+    double ticks = seconds * scenario_world(match_scenario(game))->tick_rate + 0.5;
+    log->keyframe_ticks = ticks < 1 ? 1 : ticks < UINT32_MAX ? (uint64_t)ticks : UINT32_MAX;
+    return log;
+}
+
+static recorder *unless_failed(recorder *log, json_error *error)
+{
+    if (!recorder_failure(log))
+        return log;
+    recorder_close(log, false, error);
+    return NULL;
+}
+
+static const char *file_name(const char *path)
+{
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path;
+}
+
+recorder *recorder_create(const char *path, const match *game, const recorder_options *options,
+                          json_error *error)
+{
+    if (!options->allow_unsound && !require_sound_build(error))
+        return NULL;
+    log_sink *sink = sink_create(path, options->overwrite, error);
+    if (!sink)
+        return NULL;
+    recorder *log = start(sink, game, options->keyframe_seconds);
+    header_write(&log->out, &(log_header){.first_tick = log->last_tick,
+                                          .keyframe_ticks = log->keyframe_ticks,
+                                          .started_ms = wall_clock_ms(),
+                                          .room = options->room,
+                                          .source = file_name(options->source),
+                                          .plan = match_scenario(game)});
+    sink_write(sink, &log->out, true);
+    json_writer_free(&log->out);
+    keyframe_write(log->keyframes, sink);
+    return unless_failed(log, error);
+}
+
+static void write_resume_line(recorder *log)
+{
+    json_begin_object(&log->out, NULL);
+    json_string(&log->out, "type", "resume");
+    json_uint(&log->out, "tick", log->last_tick);
+    json_int(&log->out, "wall_ms", wall_clock_ms());
+    build_info_write(&log->out, "build", this_build());
+    json_end_object(&log->out);
+    json_end_line(&log->out);
+    sink_write(log->sink, &log->out, false);
+}
+
+recorder *recorder_continue(log_sink *sink, const log_reader *reader, const match *game,
+                            const recorder_options *options, json_error *error)
+{
+    recorder *log = start(sink, game, log_keyframe_seconds(reader, options->keyframe_seconds));
+    if ((!options->allow_unsound && !require_sound_build(error)) ||
+        !sink_continue(sink, log_reader_lines(reader), error)) {
+        recorder_close(log, false, NULL);
+        return NULL;
+    }
+    const log_tick *last = log_reader_tick(reader);
+    if (last->promises_keyframe && !last->keyframe)
+        keyframe_write(log->keyframes, sink);
+    write_resume_line(log);
+    return unless_failed(log, error);
+}
+
+static int by_entity(const void *a, const void *b)
+{
+    orr_id first = ((const frame_note *)a)->entity, second = ((const frame_note *)b)->entity;
+    return (first > second) - (first < second);
+}
+
+static tick_notes in_order(recorder *log, tick_notes notes)
+{
+    uint32_t sorted = 1, count = notes.frame_count;
+    while (sorted < count && notes.frames[sorted - 1].entity < notes.frames[sorted].entity)
+        sorted++;
+    if (sorted >= count)
+        return notes;
+    log->sorted_notes = grow_array(log->sorted_notes, &log->sorted_capacity, count, sizeof(frame_note));
+    memcpy(log->sorted_notes, notes.frames, count * sizeof(frame_note));
+    qsort(log->sorted_notes, count, sizeof(frame_note), by_entity);
+    notes.frames = log->sorted_notes;
+    return notes;
+}
+
+bool recorder_write(recorder *log, const tick_notes *notes)
+{
+    if (recorder_failure(log))
+        return false;
+    const match_record *record = match_last_record(log->game);
+    bool keyframe_is_due = record->tick % log->keyframe_ticks == 0;
+    tick_notes ordered = notes ? in_order(log, *notes) : (tick_notes){0};
+    note_tick(log, keyframe_is_due);
+    json_begin_object(&log->out, NULL);
+    write_tick_stamp(&log->out, "tick", record);
+    write_tick_contents(&log->out, log->game, &ordered);
+    if (keyframe_is_due)
+        json_bool(&log->out, "keyframe", true);
+    json_end_object(&log->out);
+    json_end_line(&log->out);
+    return sink_write(log->sink, &log->out, keyframe_is_due) &&
+           (!keyframe_is_due || keyframe_write(log->keyframes, log->sink));
+}
+
+const char *recorder_failure(const recorder *log)
+{
+    return sink_failure(log->sink);
+}
+
+uint64_t recorder_bytes(const recorder *log)
+{
+    return sink_bytes(log->sink);
+}
+
+// A last keyframe lets a difference in the last seconds be traced to its fields. It is left out if the match
+// has changed since its last tick.
+static void write_ending(recorder *log)
+{
+    bool adds_keyframe = !log->ends_in_keyframe && match_event_seq(log->game) == log->last_event &&
+                         orr_hash(match_world(log->game)) == log->last_hash;
+    if (adds_keyframe)
+        keyframe_write(log->keyframes, log->sink);
+    write_end_line(&log->out, log->last_tick, adds_keyframe);
+    sink_write(log->sink, &log->out, true);
+}
+
+bool recorder_close(recorder *log, bool complete, json_error *error)
+{
+    if (!log)
+        return true;
+    if (complete && !recorder_failure(log))
+        write_ending(log);
+    bool ok = sink_close(log->sink, error);
+    keyframe_writer_destroy(log->keyframes);
+    json_writer_free(&log->out);
+    free(log->sorted_notes);
+    free(log);
+    return ok;
+}

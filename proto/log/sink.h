@@ -1,0 +1,26 @@
+// The file that a log is written to. It is locked meanwhile, and each write goes straight to the system.
+#pragma once
+
+#include "proto/json/writer.h"
+#include "proto/log/lines.h"
+
+typedef struct log_sink log_sink;
+
+// Compresses if `path` ends in .zst. A device or a pipe is written to without `overwrite`.
+log_sink *sink_create(const char *path, bool overwrite, json_error *error);
+
+// Locks a log that exists, and leaves it unchanged until sink_continue.
+log_sink *sink_reopen(const char *path, json_error *error);
+// `read` has come to the end of that log. Cuts off what follows its last good line.
+bool sink_continue(log_sink *sink, const json_lines *read, json_error *error);
+
+// Writes whole lines and empties the writer. Unless `ends_frame`, the next lines may be compressed against
+// these, so that they can't be read without them. After a failure nothing more is written.
+bool sink_write(log_sink *sink, json_writer *lines, bool ends_frame);
+
+// NULL while no write has failed.
+const char *sink_failure(const log_sink *sink);
+uint64_t sink_bytes(const log_sink *sink);
+
+// False if anything failed. `error` may be NULL.
+bool sink_close(log_sink *sink, json_error *error);
