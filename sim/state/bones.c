@@ -138,3 +138,15 @@ bone_joint joint_of_bone(const orr_player_def *def, uint32_t bone)
     joint.limits.friction_torque *= bone_mass(def, bone) * def->height;
     return joint;
 }
+
+bool bones_meet(uint32_t bone_a, uint32_t bone_b)
+{
+    // Each pair once. Joint limits keep the other pairs apart.
+    static const uint16_t meets[ORR_BONE_COUNT] = {
+        [LEFT_FOREARM] = 1 << CHEST | 1 << HEAD,
+        [RIGHT_FOREARM] = 1 << CHEST | 1 << HEAD,
+        [LEFT_THIGH] = 1 << RIGHT_THIGH,
+        [LEFT_SHIN] = 1 << RIGHT_SHIN,
+    };
+    return (meets[bone_a] >> bone_b | meets[bone_b] >> bone_a) & 1;
+}

@@ -15,3 +15,6 @@ double bone_mass(const orr_player_def *def, uint32_t bone);
 
 // For every bone but the pelvis.
 bone_joint joint_of_bone(const orr_player_def *def, uint32_t bone);
+
+// Whether two bones of one ragdoll collide. Neighbours don't, nor do those that overlap while standing.
+bool bones_meet(uint32_t bone_a, uint32_t bone_b);

@@ -1,0 +1,211 @@
+#include "sim/controllers/encounters.h"
+
+#include "sim/colliders.h"
+#include "sim/controllers/car.h"
+#include "sim/controllers/mode.h"
+#include "sim/controllers/player.h"
+#include "sim/controllers/ragdoll.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/gravity.h"
+
+// A body carries at most this many times its own mass: more would sink a light one into the ground.
+#define MAX_LOAD_RATIO 8.0
+// How far beyond its needs a shove must be free to go, or else the player is pinned.
+#define PIN_SLACK 0.03
+// Of the closing speed: how much faster than the car a player flies off, and how much of it goes upward.
+#define KNOCK_BOUNCE 0.15
+#define KNOCK_LIFT 0.25
+#define MAX_KNOCK_LIFT 5.0
+
+static const orr_player_def *walker_def(const orr_world *world, const player *p)
+{
+    return &definition_at(world, p->def)->def.player;
+}
+
+// The change of speed along `direction` at `point`, for a unit impulse there.
+static double mobility_at(const orr_world *world, const collider *c, vec3 point, vec3 direction)
+{
+    const mass_properties *mass = &solid_of(world, &world->bodies[c->row])->mass;
+    vec3 moment = to_local(&c->axes, cross(sub(point, point_to_world(c, mass->center)), direction));
+    return mass->inverse_mass + dot(moment, to_world(&mass->inverse_inertia, moment));
+}
+
+// ---- Players on bodies ----
+
+// As near the height of the body's centre of mass as the player reaches, so that it slides and doesn't tip.
+static vec3 push_point(const orr_world *world, const player *p, const collider *c, vec3 touched)
+{
+    double reach = walker_def(world, p)->height / 2;
+    vec3 center = point_to_world(c, solid_of(world, &world->bodies[c->row])->mass.center);
+    double height = clamp(dot(sub(center, p->position), p->up), -reach, reach);
+    return add_scaled(touched, p->up, height - dot(sub(touched, p->position), p->up));
+}
+
+// No push takes a body past the speed at which the player wants to go.
+static void push_bodies(orr_world *world, const player *p, const player_tick *tick)
+{
+    vec3 points[MAX_PUSHES];
+    double forces[MAX_PUSHES];
+    double total = 0;
+    double most = walker_def(world, p)->push_force;
+    const collider *ground = collider_by_id(world, p->ground);
+    for (uint32_t i = 0; i < tick->push_count; i++) {
+        const push *wish = &tick->pushes[i];
+        const collider *c = collider_by_id(world, wish->body);
+        points[i] = push_point(world, p, c, wish->point);
+        vec3 velocity = sub(velocity_at(world, c, points[i]), ground ? velocity_at(world, ground, points[i]) : ZERO);
+        double shortfall = wish->body == p->ground ? 0 : wish->speed - dot(velocity, wish->direction);
+        forces[i] = clamp(shortfall / (mobility_at(world, c, points[i], wish->direction) * world->dt), 0, most);
+        total += forces[i];
+    }
+    double share = total > most ? most / total : 1;
+    for (uint32_t i = 0; i < tick->push_count; i++) {
+        if (forces[i] == 0)
+            continue;
+        body *b = &world->bodies[collider_by_id(world, tick->pushes[i].body)->row];
+        wake_body(world, b);
+        apply_body_force(world, b, scale(tick->pushes[i].direction, forces[i] * share), points[i]);
+    }
+}
+
+// A player who stands still lets the body under it fall asleep.
+static void weigh_on(orr_world *world, const player *p, const player_tick *tick, const collider *ground)
+{
+    body *b = &world->bodies[ground->row];
+    if (length_squared(sub(p->position, tick->start)) > square(0.05 * world->dt))
+        wake_body(world, b);
+    if (b->asleep)
+        return;
+    uint32_t planet = p->planet;
+    gravity pull = gravity_at(world, collider_by_id(world, p->id), p->position, &planet);
+    double mass = minimum(walker_def(world, p)->mass, MAX_LOAD_RATIO * solid_of(world, b)->mass.mass);
+    capsule figure = player_capsule(world, p, p->position);
+    vec3 point = capsule_gap(&figure, (piece){ground, NULL}).point;
+    apply_body_force(world, b, scale(pull.up, -mass * pull.strength), point);
+}
+
+void press_on_bodies(orr_world *world)
+{
+    if (row_count(world, TABLE_BODIES) == 0)
+        return;
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++) {
+        const player *p = &world->players[row];
+        const player_tick *tick = &world->player_ticks[row];
+        if (p->mode != ORR_WALKING)
+            continue;
+        if (tick->push_count > 0)
+            push_bodies(world, p, tick);
+        const collider *ground = p->ground ? collider_by_id(world, p->ground) : NULL;
+        if (ground && ground->kind & COLLIDERS_BODIES)
+            weigh_on(world, p, tick, ground);
+    }
+}
+
+// ---- Cars into players ----
+
+typedef struct impact {
+    vec3 point, normal; // on the car, and out of it
+    double speed;       // of that point along the normal
+    double overrun;     // how far along the normal the player must go to stay clear
+} impact;
+
+// The car's motion over the ground that the player stands on: a deck has already carried its riders.
+static bool find_impact(const orr_world *world, const collider *chassis, const player *p, impact *found)
+{
+    double margin = walker_def(world, p)->skin / 2;
+    capsule figure = player_capsule(world, p, p->position);
+    const collider *ground = collider_by_id(world, p->ground);
+    gap now = capsule_gap(&figure, (piece){chassis, NULL});
+    vec3 velocity = velocity_at(world, chassis, now.point);
+    touch first = {0, now.point, now.normal};
+    if (now.distance > PIN_SLACK) {
+        first.fraction = 1;
+        sweep_capsule_at(chassis, NULL, &figure, scale(velocity, -world->dt), margin, &first);
+        if (first.fraction >= 1)
+            return false;
+    }
+    double speed = dot(velocity, first.normal);
+    double clearance = now.distance > PIN_SLACK ? speed * world->dt * first.fraction : now.distance - margin;
+    if (ground && ground->kind & COLLIDERS_BODIES)
+        clearance += dot(velocity_at(world, ground, p->position), first.normal) * world->dt;
+    *found = (impact){first.point, first.normal, speed, speed * world->dt - clearance};
+    return true;
+}
+
+// Momentum is kept, so a light car is slowed and a heavy one hardly is.
+static void knock_over(orr_world *world, const collider *chassis, player *p, const impact *hit, double closing)
+{
+    double mass = walker_def(world, p)->mass;
+    double change = (1 + KNOCK_BOUNCE) * closing / (1 + mass * mobility_at(world, chassis, hit->point, hit->normal));
+    double lift = minimum(KNOCK_LIFT * change, MAX_KNOCK_LIFT) * length(flatten(hit->normal, p->up));
+    apply_body_impulse(world, &world->bodies[chassis->row], scale(hit->normal, -mass * change), hit->point);
+    place_body_collider(world, chassis->row);
+    emit_event(world, (orr_event){.type = ORR_EVENT_HIT, .entity = p->id, .other = chassis->id,
+                                  .position = hit->point, .vector = hit->normal, .amount = closing});
+    start_ragdoll(world, p, add_scaled(add_scaled(p->velocity, hit->normal, change), p->up, lift), chassis->id);
+}
+
+// Along the ground, unless the car comes from above.
+static vec3 shove_way(const player *p, vec3 normal)
+{
+    vec3 level = flatten(normal, p->flags & PLAYER_GROUNDED ? p->ground_normal : p->up);
+    double share = length_squared(level);
+    return share > 0.25 ? scale(level, 1 / share) : normal;
+}
+
+static bool can_give_way(orr_world *world, const player *p, const impact *hit, orr_id car_id)
+{
+    player trial = *p;
+    double wanted = maximum(hit->overrun, 0) + PIN_SLACK;
+    vec3 moved = shove_player(world, &trial, scale(shove_way(p, hit->normal), wanted), car_id);
+    return dot(moved, hit->normal) > wanted - PIN_SLACK / 2;
+}
+
+static void meet_player(orr_world *world, const collider *chassis, player *p)
+{
+    impact hit;
+    if (p->ground == chassis->id || !find_impact(world, chassis, p, &hit) ||
+        dot(hit.normal, p->up) > definition_at(world, p->def)->player.slope_cos)
+        return;
+    double closing = hit.speed - dot(p->velocity, hit.normal);
+    if (hit.overrun > 0 && minimum(hit.speed, closing) > walker_def(world, p)->knock_down_speed &&
+        has_room_for_ragdoll(world)) {
+        knock_over(world, chassis, p, &hit, closing);
+        return;
+    }
+    if (!can_give_way(world, p, &hit, chassis->id))
+        p->flags |= PLAYER_PINNED;
+    if (hit.overrun <= 0)
+        return;
+    vec3 way = shove_way(p, hit.normal);
+    shove_player(world, p, scale(way, hit.overrun), chassis->id);
+    if (closing > 0 && !(p->flags & PLAYER_PINNED))
+        kick_player(p, scale(way, closing));
+    place_player(world, p);
+}
+
+static void meet_players(orr_world *world, uint32_t chassis_row)
+{
+    const collider *chassis = &world->broad.bodies[chassis_row];
+    const body *b = &world->bodies[chassis_row];
+    double swing = length(b->angular_velocity) * chassis->shape->reach * world->dt;
+    aabb path = aabb_grown(aabb_swept(tight_bounds(chassis), scale(b->velocity, world->dt)), swing + PIN_SLACK);
+    vicinity nearby;
+    find_near_mover(&world->broad, chassis, path, COLLIDER_PLAYER, &nearby);
+    for (uint32_t i = 0; i < nearby.count; i++)
+        meet_player(world, chassis, &world->players[nearby.items[i]->row]);
+}
+
+void run_cars_into_players(orr_world *world)
+{
+    bool any_walking = false;
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++) {
+        world->players[row].flags &= ~(uint32_t)PLAYER_PINNED;
+        any_walking |= world->players[row].mode == ORR_WALKING;
+    }
+    for (uint32_t row = 0; any_walking && row < row_count(world, TABLE_CARS); row++) {
+        uint32_t chassis_row = world->car_scratch->ticks[row].chassis_row;
+        if (!world->bodies[chassis_row].asleep)
+            meet_players(world, chassis_row);
+    }
+}

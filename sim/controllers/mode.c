@@ -1,0 +1,70 @@
+#include "sim/controllers/mode.h"
+
+#include "sim/colliders.h"
+#include "sim/controllers/player.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/gravity.h"
+
+void change_mode(orr_world *world, player *p, orr_mode mode)
+{
+    sync_colliders(world);
+    if (p->mode == ORR_WALKING)
+        wake_bodies_in(world, aabb_grown(collider_by_id(world, p->id)->bounds, BODY_BOUNDS_MARGIN));
+    *p = (player){
+        .id = p->id,
+        .def = p->def,
+        .position = p->position,
+        .velocity = p->velocity,
+        .up = p->up,
+        .heading = p->heading,
+        .camera = p->camera,
+        .ground_normal = p->up,
+        .mode = mode,
+        .buttons = p->buttons,
+        .planet = p->planet,
+    };
+}
+
+void place_player(orr_world *world, const player *p)
+{
+    place_player_collider(world, (uint32_t)(p - world->players));
+    update_neighbours(&world->broad);
+}
+
+void follow_gravity(const orr_world *world, player *p, const collider *asker)
+{
+    vec3 up = gravity_at(world, asker, p->position, &p->planet).up;
+    if (!is_zero(up))
+        set_player_up(p, turn_toward(p->up, up, definition_at(world, p->def)->player.up_turn, p->heading));
+}
+
+capsule player_capsule(const orr_world *world, const player *p, vec3 position)
+{
+    return capsule_at(&definition_at(world, p->def)->solids[0].shape, position, p->up);
+}
+
+bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds, touch *first)
+{
+    vicinity nearby;
+    find_nearby(&world->broad, collider_by_id(world, p->id), aabb_between(from, to), kinds, &nearby);
+    *first = (touch){.fraction = 1};
+    return cast_ray(&nearby, from, sub(to, from), first);
+}
+
+bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds)
+{
+    touch first;
+    return !cast_for_player(world, p, from, to, kinds, &first);
+}
+
+vec3 lowered_onto_ground(const orr_world *world, const player *p, vec3 position, double reach)
+{
+    double margin = definition_at(world, p->def)->def.player.skin / 2;
+    capsule body = player_capsule(world, p, position);
+    vec3 drop = scale(p->up, -reach);
+    vicinity nearby;
+    find_nearby(&world->broad, collider_by_id(world, p->id),
+                aabb_grown(aabb_swept(capsule_bounds(&body), drop), margin), COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
+    touch first = {.fraction = 1};
+    return sweep_capsule(&nearby, &body, drop, margin, &first) ? add_scaled(position, drop, first.fraction) : position;
+}

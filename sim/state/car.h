@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/orrery.h"
+
+// Front left, front right, rear left, rear right.
+#define WHEEL_COUNT 4
+#define MAX_TREAD_SPEED 1e5
+
+typedef struct wheel {
+    float force[2], load; // means over the last tick, which the next one starts from
+    float grip;           // the radius of the friction circle
+    float tread_speed;    // its spin, as the speed that it would roll at
+    float spin;
+    float compression;
+    float creep[2]; // how far a standing tyre has been dragged from where it gripped: forward, right
+    uint32_t contact;
+} wheel;
+
+// What a car has beyond its chassis, which is the body with the same id.
+typedef struct car {
+    orr_id id;
+    orr_id driver;
+    float steer;     // of an imagined wheel between the front two
+    // The last tick's controls: a sleeping car wakes when the steering moves or the brakes ease.
+    float wanted_steer, braking;
+    uint32_t parked; // it is empty, and its brakes hold it
+    uint32_t steering; // the wheels have yet to reach the angle asked for
+    uint32_t placed; // put here or sped from outside: its wheels take up its speed at once
+    wheel wheels[WHEEL_COUNT];
+} car;
+
+extern const orr_record car_record;
+
+// Whether cars, chassis, drivers, ragdolls and bones agree with each other.
+orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *error);
