@@ -4,6 +4,7 @@
 
 #include "sim/collide/broad_phase.h"
 #include "sim/state/body.h"
+#include "sim/state/car.h"
 #include "sim/state/definitions.h"
 #include "sim/state/player.h"
 #include "sim/state/scenery.h"
@@ -35,6 +36,7 @@ struct orr_world {
     platform *platforms;
     player *players;
     body *bodies;
+    car *cars;
     occupant *occupants;
     stamps stamps;
 

@@ -20,7 +20,7 @@ typedef struct wheel_pin {
 typedef struct car_tick {
     car_controls controls;
     uint32_t chassis_row;
-    bool linked;    // its wheels were rows of the solver, and what follows is filled in
+    bool linked; // its wheels were rows of the solver, and what follows is filled in
     vec3 center; // of mass, as the tick began
     vec3 end;    // where the chassis was left: `rig` describes the car for as long as it is there
     car_rig rig;
@@ -28,9 +28,9 @@ typedef struct car_tick {
 } car_tick;
 
 typedef struct car_scratch {
-    car_tick *ticks;     // by row of cars
-    uint32_t *rows;      // of cars, by row of bodies
-    uint32_t count; // of `ticks` that the last step filled in
+    car_tick *ticks; // by row of cars
+    uint32_t *rows;  // of cars, by row of bodies
+    uint32_t count;  // of `ticks` that the last step filled in
 } car_scratch;
 
 bool reserve_cars(orr_world *world);

@@ -119,7 +119,8 @@ static vec3 righting_torque(const orr_world *world, const car_view *view)
 static vec3 drag_force(const orr_world *world, const car_view *view)
 {
     vec3 velocity = view->chassis->velocity;
-    return scale(velocity, -minimum(view->def->drag * length(velocity), view->def->mass * world->def.tick_rate));
+    return scale(velocity,
+                 -minimum(view->def->drag * length(velocity), view->def->mass * world->def.tick_rate));
 }
 
 static void take_up_speed(car *c, double speed)

@@ -41,7 +41,8 @@ static void add_posed_ray(const orr_car_def *def, const body *chassis, int index
     quat rotation = chassis->rotation;
     angle steer = angle_of(told->steer);
     told->ray_origin = add(chassis->position, rotate(rotation, wheel_anchor(def, index)));
-    told->ray_end = add(chassis->position, rotate(rotation, add_scaled(told->hub, Y_AXIS, -def->wheel_radius)));
+    told->ray_end =
+        add(chassis->position, rotate(rotation, add_scaled(told->hub, Y_AXIS, -def->wheel_radius)));
     told->normal = told->contact ? rotate(rotation, Y_AXIS) : ZERO;
     told->forward = rotate(rotation, (vec3){steer.sin, 0, -steer.cos});
 }
@@ -55,7 +56,8 @@ bool orr_get_car(const orr_world *world, orr_id id, orr_car *told)
     const orr_car_def *def = tuning_of(world, chassis);
     const car_scratch *scratch = world->car_scratch;
     const car_tick *tick = &scratch->ticks[c - world->cars];
-    bool solved = c < world->cars + scratch->count && tick->linked && is_zero(sub(tick->end, chassis->position));
+    bool solved =
+        c < world->cars + scratch->count && tick->linked && is_zero(sub(tick->end, chassis->position));
     told->driver = c->driver;
     for (int i = 0; i < WHEEL_COUNT; i++) {
         told->wheels[i] = wheel_from_state(def, c, i);

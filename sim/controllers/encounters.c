@@ -53,9 +53,11 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
         const push *wish = &tick->pushes[i];
         const collider *c = collider_by_id(world, wish->body);
         points[i] = push_point(world, p, c, wish->point);
-        vec3 velocity = sub(velocity_at(world, c, points[i]), ground ? velocity_at(world, ground, points[i]) : ZERO);
+        vec3 velocity =
+            sub(velocity_at(world, c, points[i]), ground ? velocity_at(world, ground, points[i]) : ZERO);
         double shortfall = wish->body == p->ground ? 0 : wish->speed - dot(velocity, wish->direction);
-        forces[i] = clamp(shortfall / (mobility_at(world, c, points[i], wish->direction) * world->dt), 0, most);
+        forces[i] =
+            clamp(shortfall / (mobility_at(world, c, points[i], wish->direction) * world->dt), 0, most);
         total += forces[i];
     }
     double share = total > most ? most / total : 1;
@@ -133,16 +135,23 @@ static bool find_impact(const orr_world *world, const collider *chassis, const p
 }
 
 // Momentum is kept, so a light car is slowed and a heavy one hardly is.
-static void knock_over(orr_world *world, const collider *chassis, player *p, const impact *hit, double closing)
+static void knock_over(orr_world *world, const collider *chassis, player *p, const impact *hit,
+                       double closing)
 {
     double mass = walker_def(world, p)->mass;
-    double change = (1 + KNOCK_BOUNCE) * closing / (1 + mass * mobility_at(world, chassis, hit->point, hit->normal));
+    double change =
+        (1 + KNOCK_BOUNCE) * closing / (1 + mass * mobility_at(world, chassis, hit->point, hit->normal));
     double lift = minimum(KNOCK_LIFT * change, MAX_KNOCK_LIFT) * length(flatten(hit->normal, p->up));
     apply_body_impulse(world, &world->bodies[chassis->row], scale(hit->normal, -mass * change), hit->point);
     place_body_collider(world, chassis->row);
-    emit_event(world, (orr_event){.type = ORR_EVENT_HIT, .entity = p->id, .other = chassis->id,
-                                  .position = hit->point, .vector = hit->normal, .amount = closing});
-    start_ragdoll(world, p, add_scaled(add_scaled(p->velocity, hit->normal, change), p->up, lift), chassis->id);
+    emit_event(world, (orr_event){.type = ORR_EVENT_HIT,
+                                  .entity = p->id,
+                                  .other = chassis->id,
+                                  .position = hit->point,
+                                  .vector = hit->normal,
+                                  .amount = closing});
+    start_ragdoll(world, p, add_scaled(add_scaled(p->velocity, hit->normal, change), p->up, lift),
+                  chassis->id);
 }
 
 // Along the ground, unless the car comes from above.
@@ -189,7 +198,8 @@ static void meet_players(orr_world *world, uint32_t chassis_row)
     const collider *chassis = &world->broad.bodies[chassis_row];
     const body *b = &world->bodies[chassis_row];
     double swing = length(b->angular_velocity) * chassis->shape->reach * world->dt;
-    aabb path = aabb_grown(aabb_swept(tight_bounds(chassis), scale(b->velocity, world->dt)), swing + PIN_SLACK);
+    aabb path =
+        aabb_grown(aabb_swept(tight_bounds(chassis), scale(b->velocity, world->dt)), swing + PIN_SLACK);
     vicinity nearby;
     find_near_mover(&world->broad, chassis, path, COLLIDER_PLAYER, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)

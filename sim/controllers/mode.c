@@ -43,7 +43,8 @@ capsule player_capsule(const orr_world *world, const player *p, vec3 position)
     return capsule_at(&definition_at(world, p->def)->solids[0].shape, position, p->up);
 }
 
-bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds, touch *first)
+bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds,
+                     touch *first)
 {
     vicinity nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id), aabb_between(from, to), kinds, &nearby);
@@ -64,7 +65,9 @@ vec3 lowered_onto_ground(const orr_world *world, const player *p, vec3 position,
     vec3 drop = scale(p->up, -reach);
     vicinity nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id),
-                aabb_grown(aabb_swept(capsule_bounds(&body), drop), margin), COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
+                aabb_grown(aabb_swept(capsule_bounds(&body), drop), margin), COLLIDERS_SOLID & ~COLLIDER_BONE,
+                &nearby);
     touch first = {.fraction = 1};
-    return sweep_capsule(&nearby, &body, drop, margin, &first) ? add_scaled(position, drop, first.fraction) : position;
+    return sweep_capsule(&nearby, &body, drop, margin, &first) ? add_scaled(position, drop, first.fraction)
+                                                               : position;
 }

@@ -15,7 +15,8 @@ void follow_gravity(const orr_world *world, player *p, const collider *asker);
 capsule player_capsule(const orr_world *world, const player *p, vec3 position);
 
 // These see only the colliders of `kinds` that the player's layers meet.
-bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds, touch *first);
+bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds,
+                     touch *first);
 bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds);
 
 // Where the capsule comes to rest within `reach` below `position`, or else `position`.

@@ -74,7 +74,8 @@ static car *car_to_enter(orr_world *world, const player *p)
 // ---- Getting out ----
 
 // Right and forward, in the order that they are tried: the doors, the ends and then the corners.
-static const double exit_ways[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -0.7}, {1, -0.7}, {-1, 0.7}, {1, 0.7}};
+static const double exit_ways[][2] = {{-1, 0},    {1, 0},    {0, -1},   {0, 1},
+                                      {-1, -0.7}, {1, -0.7}, {-1, 0.7}, {1, 0.7}};
 // Above the seat, as shares of the player's height.
 static const double exit_lifts[] = {0, 0.25, 0.5, 1};
 
@@ -100,7 +101,8 @@ static bool find_exit(orr_world *world, const player *p, const collider *chassis
     vec3 across = scale(right, extent_along(chassis, right) + room);
     vec3 along = scale(forward, extent_along(chassis, forward) + room);
     for (uint32_t way = 0; way < COUNT_OF(exit_ways); way++) {
-        vec3 beside = add_scaled(add_scaled(chassis->position, across, exit_ways[way][0]), along, exit_ways[way][1]);
+        vec3 beside =
+            add_scaled(add_scaled(chassis->position, across, exit_ways[way][0]), along, exit_ways[way][1]);
         for (uint32_t lift = 0; lift < COUNT_OF(exit_lifts); lift++) {
             vec3 spot = add_scaled(beside, p->up, exit_lifts[lift] * def->height);
             if (is_exit(world, p, chassis, spot)) {

@@ -94,7 +94,8 @@ WIDE void store_wheel_ground(const wheel_bundle *bundle, int index, const wheel_
 WIDE wide wheel_row_speed(const wide_wheel *w, int row, const wheel_bodies *bodies)
 {
     const wheel_row *r = &w->rows[row];
-    wide speed = dot3(r->direction, bodies->chassis.linear) + dot3(r->chassis.moment, bodies->chassis.angular);
+    wide speed =
+        dot3(r->direction, bodies->chassis.linear) + dot3(r->chassis.moment, bodies->chassis.angular);
     if (bodies->moving)
         speed -= dot3(r->direction, bodies->ground.linear) +
                  dot3(bodies->moving->levers[row].moment, bodies->ground.angular);
@@ -260,9 +261,8 @@ WIDE wide solve_spring(const wheel_bundle *bundle, wide_wheel *w, wide compressi
     wide spring = (bundle->stiffness * sprung + w->anti_roll * twist - w->damper * unloaded_speed);
     spring = only(w->touching & (compression > 0.0f), wide_max(spring * w->spring_scale, WIDE_ZERO));
     wide past_stop = compression - bundle->travel;
-    wide least_speed =
-        wide_min(past_stop * steps->per_h, wide_clamp(past_stop * BUMP_STOP_RATE, WIDE_ZERO,
-                                                      spread(BUMP_STOP_MAX_SPEED)));
+    wide least_speed = wide_min(past_stop * steps->per_h, wide_clamp(past_stop * BUMP_STOP_RATE, WIDE_ZERO,
+                                                                     spread(BUMP_STOP_MAX_SPEED)));
     wide load = spring;
     wide_mask stopped = w->touching & (least_speed - unloaded_speed > spring * row->mobility);
     if (any(stopped))
@@ -306,7 +306,8 @@ WIDE void solve_tyre(const wheel_bundle *bundle, wide_wheel *w, wide load, float
     wide limit = aided_limit(w, grip);
     wide momentum = driven_momentum(bundle, w, limit);
     wide brake = pick(bundle->anti_lock, wide_min(w->brake, limit), w->brake) + w->handbrake +
-                 bundle->rolling_resistance * load + only(~w->touching, bundle->tread_mass * (BEARING_DRAG * h));
+                 bundle->rolling_resistance * load +
+                 only(~w->touching, bundle->tread_mass * (BEARING_DRAG * h));
 
     wide along_mobility = w->rows[ALONG].mobility;
     wide if_locked = tyre_impulse(slips[ALONG], along_mobility, w->give[ALONG], grip);

@@ -20,12 +20,12 @@ typedef struct wheel {
 typedef struct car {
     orr_id id;
     orr_id driver;
-    float steer;     // of an imagined wheel between the front two
+    float steer; // of an imagined wheel between the front two
     // The last tick's controls: a sleeping car wakes when the steering moves or the brakes ease.
     float wanted_steer, braking;
-    uint32_t parked; // it is empty, and its brakes hold it
+    uint32_t parked;   // it is empty, and its brakes hold it
     uint32_t steering; // the wheels have yet to reach the angle asked for
-    uint32_t placed; // put here or sped from outside: its wheels take up its speed at once
+    uint32_t placed;   // put here or sped from outside: its wheels take up its speed at once
     wheel wheels[WHEEL_COUNT];
 } car;
 

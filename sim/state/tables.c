@@ -19,6 +19,7 @@ static const orr_table table_list[TABLE_COUNT] = {
     [TABLE_PLATFORMS] = {"platforms", &platform_record, 1, false},
     [TABLE_PLAYERS] = {"players", &player_record, 1, false},
     [TABLE_BODIES] = {"bodies", &body_record, 1, false},
+    [TABLE_CARS] = {"cars", &car_record, 1, false},
     [TABLE_OCCUPANTS] = {"occupants", &occupant_record, 2, false},
 };
 
@@ -37,6 +38,7 @@ bool reserve_tables(orr_world *world)
     world->platforms = reserve_table(world, TABLE_PLATFORMS, limits->platforms);
     world->players = reserve_table(world, TABLE_PLAYERS, limits->players);
     world->bodies = reserve_table(world, TABLE_BODIES, limits->bodies);
+    world->cars = reserve_table(world, TABLE_CARS, limits->cars);
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
         if (!world->tables[id].rows)

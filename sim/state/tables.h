@@ -14,6 +14,7 @@ typedef enum table_id {
     TABLE_PLATFORMS,
     TABLE_PLAYERS,
     TABLE_BODIES,
+    TABLE_CARS,
     TABLE_OCCUPANTS,
     TABLE_COUNT,
 } table_id;

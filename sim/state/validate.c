@@ -113,7 +113,7 @@ static orr_status check_references(const orr_world *world, orr_error *error)
             if (check_entity(world, listed, row_at(world, id, i), error) != ORR_OK)
                 return blame(error, orr_get_table(id)->name, i);
     }
-    return ORR_OK;
+    return check_cars_and_ragdolls(world, error);
 }
 
 // A table that is handed its own rows keeps them, and what was derived from them.
