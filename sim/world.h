@@ -52,6 +52,7 @@ struct orr_world {
     uint64_t table_hashes[TABLE_COUNT];
     struct player_tick *player_ticks; // by row
     occupant *last_occupants;
+    struct car_scratch *car_scratch;
     event_list events;
     orr_host host;
     struct reservation *reservations;

@@ -61,13 +61,13 @@ bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, 
 vec3 lowered_onto_ground(const orr_world *world, const player *p, vec3 position, double reach)
 {
     double margin = definition_at(world, p->def)->def.player.skin / 2;
-    capsule body = player_capsule(world, p, position);
+    capsule figure = player_capsule(world, p, position);
     vec3 drop = scale(p->up, -reach);
     vicinity nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id),
-                aabb_grown(aabb_swept(capsule_bounds(&body), drop), margin), COLLIDERS_SOLID & ~COLLIDER_BONE,
-                &nearby);
+                aabb_grown(aabb_swept(capsule_bounds(&figure), drop), margin),
+                COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
     touch first = {.fraction = 1};
-    return sweep_capsule(&nearby, &body, drop, margin, &first) ? add_scaled(position, drop, first.fraction)
-                                                               : position;
+    return sweep_capsule(&nearby, &figure, drop, margin, &first) ? add_scaled(position, drop, first.fraction)
+                                                                 : position;
 }

@@ -46,8 +46,8 @@ static bool is_within_reach(const orr_world *world, const player *p, const colli
 {
     if (length_squared(sub(chassis->position, p->position)) <= square(ENTRY_REACH))
         return true;
-    capsule body = player_capsule(world, p, p->position);
-    return least_gap(chassis, NULL, &body, ENTRY_GAP) < ENTRY_GAP;
+    capsule figure = player_capsule(world, p, p->position);
+    return least_gap(chassis, NULL, &figure, ENTRY_GAP) < ENTRY_GAP;
 }
 
 // The nearest empty car with none of the level in between. On a tie, the lowest id.
