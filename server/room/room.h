@@ -46,7 +46,7 @@ typedef struct room_def {
     const char *name; // copied
     room_options options;
     const room_transport *transport;
-    // The room takes both, even if it cannot be made. Players who had joined a match that was reopened from a
+    // The room takes both. Players who had joined a match that was reopened from a
     // log wait for their clients as if just dropped.
     struct match *match;
     struct recorder *recorder; // or NULL
@@ -55,7 +55,6 @@ typedef struct room_def {
     void *user;
 } room_def;
 
-// NULL if memory ran out.
 room *room_create(const room_def *def, uint64_t now_ns);
 
 // Closes every member with this error, ends the log and frees the room. False if its recording ever failed.

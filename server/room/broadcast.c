@@ -1,0 +1,175 @@
+// Snapshots and events. A congested client is sent neither: its events wait in the room's log, and its next
+// snapshot is the newest.
+#include "proto/wire/debug.h"
+#include "server/room/internal.h"
+
+#include <math.h>
+
+#define EVENT_BATCH_BYTES ((size_t)64 << 10)
+// An exact state holds what a predictor may touch before the next few arrive.
+#define EXACT_REACH 15.0
+#define EXACT_REACH_SECONDS 0.5
+
+// True if the list is not empty.
+static bool write_events(room *room, session *link, size_t max_bytes)
+{
+    json_writer *out = &room->out;
+    event_filter near = {link->viewer.seen.ids, link->viewer.seen.count};
+    json_begin_array(out, "events");
+    size_t empty = out->size;
+    link->last_event =
+        event_log_write(&room->events, out, link->last_event, max_bytes, link->view.far_events ? NULL : &near);
+    bool any = out->size > empty;
+    json_end_array(out);
+    return any;
+}
+
+// Sends events on their own until those that are left fit in `spared_bytes`. False if it could not.
+static bool send_events(room *room, room_member *member, size_t spared_bytes)
+{
+    session *link = &member->session;
+    while (member->presence == CONNECTED && event_log_bytes_after(&room->events, link->last_event) > spared_bytes) {
+        if (!member_has_room(room, member)) {
+            room_plan_chores(room, room->now_ns + RETRY_NS);
+            return false;
+        }
+        json_uint(message_begin(room, "events"), "tick", room->stats.tick);
+        bool any = write_events(room, link, EVENT_BATCH_BYTES);
+        message_end(room);
+        if (any)
+            member_send(room, member);
+    }
+    return member->presence == CONNECTED;
+}
+
+static void write_pace(json_writer *out, input_queue *inputs)
+{
+    json_begin_object(out, "pace");
+    json_uint(out, "queue", inputs->count);
+    json_uint(out, "late", inputs->counts.late);
+    json_uint(out, "merged", inputs->counts.merged);
+    json_uint(out, "repeated", inputs->counts.repeated);
+    if (inputs->has_lead)
+        json_int(out, "lead", inputs->lead);
+    inputs->has_lead = false;
+    json_end_object(out);
+}
+
+static void choose_range(interest_query *query, const room_options *options, wire_role role,
+                         const wire_view *view)
+{
+    query->radius = view->radius > 0 ? view->radius : options->view_radius;
+    if (role == WIRE_PLAYER && query->radius > options->view_radius)
+        query->radius = options->view_radius;
+    query->limit = role == WIRE_REFEREE ? UINT32_MAX : options->view_limit;
+    if (view->limit > 0 && view->limit < query->limit)
+        query->limit = view->limit;
+}
+
+static viewpoint choose_viewpoint(const room *room, room_member *member)
+{
+    wire_view *view = &member->session.view;
+    viewpoint point = {.deltas = view->deltas, .all_cameras = view->cameras};
+    choose_range(&point.query, &room->def.options, member->role, view);
+    orr_entity focus;
+    orr_player player;
+    if (orr_get_entity(room->world, member->entity ? member->entity : view->follow, &focus)) {
+        // Remembered, so that the view stays where a followed entity was last.
+        view->has_center = true;
+        view->center = focus.position;
+        point.query.always[0] = focus.id;
+        point.query.always[1] = orr_get_player(room->world, focus.id, &player) ? player.car : 0;
+    }
+    point.everywhere = !view->has_center;
+    point.query.center = view->center;
+    return point;
+}
+
+static void write_exact(room *room, orr_id id)
+{
+    orr_entity entity;
+    if (!orr_get_entity(room->world, id, &entity))
+        return;
+    orr_vec3 v = entity.velocity;
+    double reach = EXACT_REACH + EXACT_REACH_SECONDS * sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
+    size_t size = orr_export_entity(room->world, id, reach, room->exported, room->exported_capacity);
+    if (size > room->exported_capacity) {
+        room->exported = grow_array(room->exported, &room->exported_capacity, size, 1);
+        orr_export_entity(room->world, id, reach, room->exported, size);
+    }
+    message_base64(&room->out, "exact", room->exported, size);
+}
+
+static void send_snapshot(room *room, room_member *member)
+{
+    session *link = &member->session;
+    json_writer *out = message_begin(room, link->view.deltas ? "delta" : "snapshot");
+    json_uint(out, "tick", room->stats.tick);
+    json_hash(out, "hash", room->stats.hash);
+    json_uint(out, "ack", member->inputs.ack);
+    json_uint(out, "ack_tick", member->inputs.ack_tick);
+    if (member->entity)
+        write_pace(out, &member->inputs);
+    viewpoint point = choose_viewpoint(room, member);
+    viewer_write(&link->viewer, &room->scene, &point, out);
+    write_events(room, link, SIZE_MAX);
+    if (link->view.exact)
+        write_exact(room, member->entity);
+    if (link->view.debug)
+        debug_write(out, "debug", room->world, link->viewer.seen.ids, link->viewer.seen.count);
+    message_end(room);
+    member_send(room, member);
+    room->stats.snapshots++;
+}
+
+// In lockstep every tick is wanted, so output may pile up to the limit.
+static bool is_ready(const room *room, const room_member *member)
+{
+    return room->def.options.lockstep ? member_has_room(room, member) : !member_is_congested(room, member);
+}
+
+// Sends the events that would not fit in a snapshot. True if one may follow.
+static bool catch_up(room *room, room_member *member)
+{
+    if (member->session.last_event < room->events.forgotten) {
+        member_cut_off(room, member, "too_slow", "the events that this client has not read are no longer held");
+        return false;
+    }
+    return is_ready(room, member) &&
+           send_events(room, member, member->session.view.snapshots ? EVENT_BATCH_BYTES : 0);
+}
+
+static void serve_member(room *room, room_member *member, bool snapshot_due)
+{
+    bool wants_snapshot = snapshot_due && member->session.view.snapshots;
+    if (!wants_snapshot && member->session.last_event == event_log_newest(&room->events))
+        return;
+    // A lockstep tick waited until its players had room, and each is owed the snapshot.
+    bool owed = wants_snapshot && room->def.options.lockstep && member->entity &&
+                member->session.last_event >= room->events.forgotten;
+    if (owed || (catch_up(room, member) && wants_snapshot))
+        send_snapshot(room, member);
+    else
+        room->stats.skipped_snapshots += wants_snapshot;
+}
+
+void broadcast_tick(room *room, bool snapshot_due)
+{
+    if (snapshot_due && room->member_count > 0)
+        scene_update(&room->scene, room->game);
+    for (size_t i = 0; i < room->member_count; i++)
+        if (room->members[i]->presence == CONNECTED)
+            serve_member(room, room->members[i], snapshot_due);
+}
+
+void broadcast_backlog(room *room)
+{
+    for (size_t i = 0; i < room->member_count; i++) {
+        room_member *member = room->members[i];
+        if (member->presence != CONNECTED || member->session.last_event == event_log_newest(&room->events))
+            continue;
+        // With a running clock the next tick tries again.
+        if (!catch_up(room, member) && room->def.options.lockstep)
+            room_plan_chores(room, room->now_ns + RETRY_NS);
+    }
+}

@@ -1,0 +1,242 @@
+// A referee's commands wait here for their tick, and are answered once that tick is in the log.
+#include "proto/wire/ids.h"
+#include "server/room/internal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_WAITING_COMMANDS 16384
+#define MAX_WAITING_BYTES ((size_t)8 << 20)
+#define MAX_REASON_BYTES 200
+#define MAX_RECIPIENTS 16384
+
+// The room's own commands. The match applies the rest.
+typedef enum command_kind {
+    COMMAND_KICK,
+    COMMAND_MESSAGE,
+    COMMAND_OF_MATCH,
+} command_kind;
+
+static const char *const own_names[] = {"kick", "message", NULL};
+
+typedef struct queued_command {
+    cJSON *object;
+    size_t size;
+    command_kind kind;
+    uint64_t tick;
+    room_member *referee; // NULL once it has gone
+
+    bool applied;
+    orr_status status;
+    char *refusal;
+    orr_id entity;
+    orr_id *recipients; // of a message, rising; NULL is everyone
+    uint32_t recipient_count;
+} queued_command;
+
+static void free_command(queued_command *command)
+{
+    cJSON_Delete(command->object);
+    free(command->refusal);
+    free(command->recipients);
+}
+
+static bool read_client(const room *room, const json_reader *in, const cJSON *value, orr_id *id)
+{
+    if (!match_read_entity(room->game, in, value, id))
+        return false;
+    if (match_find_label(room->game, *id)->joined)
+        return true;
+    json_fail(in, value, "is not a client's player");
+    in->error->status = ORR_WRONG_KIND;
+    return false;
+}
+
+static bool kick(room *room, queued_command *command, const json_reader *in)
+{
+    const char *reason = "kicked by a referee";
+    if (!json_require(in, in->root, "entity") ||
+        !json_read_string(in, json_get(in->root, "reason"), MAX_REASON_BYTES, &reason) ||
+        !read_client(room, in, json_get(in->root, "entity"), &command->entity))
+        return false;
+    match_note(room->game, in->root);
+    wire_error error;
+    wire_fail(&error, "kicked", "%s", reason);
+    for (size_t i = 0; i < room->member_count; i++)
+        if (room->members[i]->entity == command->entity)
+            member_remove(room, room->members[i], "kicked", &error);
+    return true;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    orr_id left = *(const orr_id *)a, right = *(const orr_id *)b;
+    return (left > right) - (left < right);
+}
+
+// Those of a list who have just left are passed over, so that they don't cost the rest their message.
+static bool read_recipients(queued_command *command, const json_reader *in, const cJSON *list)
+{
+    if (!json_read_array(in, list, 0, MAX_RECIPIENTS, &command->recipient_count))
+        return false;
+    orr_id *id = command->recipients = allocate(command->recipient_count + 1, sizeof *id);
+    for (const cJSON *item = list->child; item; item = item->next)
+        if (!json_read_u32(in, item, 1, UINT32_MAX, id++))
+            return false;
+    qsort(command->recipients, command->recipient_count, sizeof *id, compare_ids);
+    return true;
+}
+
+static bool address_message(room *room, queued_command *command, const json_reader *in)
+{
+    const cJSON *to = json_get(in->root, "entity");
+    if (!json_require(in, in->root, "data"))
+        return false;
+    if (cJSON_IsArray(to) && !read_recipients(command, in, to))
+        return false;
+    if (to && !cJSON_IsArray(to)) {
+        command->recipients = allocate(1, sizeof *command->recipients);
+        command->recipient_count = 1;
+        if (!read_client(room, in, to, command->recipients))
+            return false;
+    }
+    match_note(room->game, in->root);
+    return true;
+}
+
+static void apply(room *room, queued_command *command)
+{
+    json_error error;
+    json_reader in = {.root = command->object, .error = &error};
+    bool ok = command->kind == COMMAND_KICK      ? kick(room, command, &in)
+              : command->kind == COMMAND_MESSAGE ? address_message(room, command, &in)
+                                                 : match_command(room->game, in.root, &command->entity, &error);
+    command->applied = true;
+    if (!ok) {
+        command->status = error.status;
+        command->refusal = copy_text(error.message);
+    }
+}
+
+static void deliver_message(room *room, const queued_command *command)
+{
+    json_writer *out = message_begin(room, "message");
+    json_uint(out, "tick", command->tick);
+    json_tree(out, "data", json_get(command->object, "data"));
+    message_end(room);
+    for (size_t i = 0; i < room->member_count; i++) {
+        room_member *member = room->members[i];
+        if (command->recipients ? ids_contain(command->recipients, command->recipient_count, member->entity)
+                                : member->role != WIRE_REFEREE)
+            member_send(room, member);
+    }
+}
+
+static void answer(room *room, const queued_command *command)
+{
+    if (command->kind == COMMAND_MESSAGE && !command->refusal)
+        deliver_message(room, command);
+    if (!command->referee)
+        return;
+    if (command->refusal) {
+        result_refuse(room, command->referee, command->object, result_code(command->status), command->refusal);
+        return;
+    }
+    json_writer *out = result_begin(room, command->object, true);
+    json_uint(out, "tick", command->tick);
+    if (command->entity)
+        json_uint(out, "entity", command->entity);
+    message_end(room);
+    member_send(room, command->referee);
+}
+
+static bool read_kind(const json_reader *in, command_kind *kind)
+{
+    const cJSON *value = json_get(in->root, "command");
+    const char *name = "";
+    if (!json_require(in, in->root, "command") || !json_read_string(in, value, SIZE_MAX, &name))
+        return false;
+    int own = find_word(own_names, name);
+    *kind = own < 0 ? COMMAND_OF_MATCH : (command_kind)own;
+    if (own >= 0 || find_word(match_command_names, name) >= 0)
+        return true;
+    suggestion guess = {.typed = name};
+    suggestion_offer_all(&guess, own_names);
+    suggestion_offer_all(&guess, match_command_names);
+    return json_fail(in, value, "\"%.64s\" is not a command%s", name, suggestion_phrase(&guess));
+}
+
+static bool schedule(const room *room, queued_command *command, wire_error *error)
+{
+    json_error cause;
+    json_reader in = {.root = command->object, .error = &cause};
+    const command_queue *queue = &room->commands;
+    if (!read_kind(&in, &command->kind) || !json_read_u64(&in, json_get(in.root, "tick"), &command->tick))
+        return wire_fail(error, "invalid", "%s", cause.message);
+    if (command->tick < room_next_tick(room))
+        return wire_fail(error, "too_late", "tick %" PRIu64 " has run; the next is %" PRIu64, command->tick,
+                         room_next_tick(room));
+    if (queue->count == MAX_WAITING_COMMANDS || queue->bytes + command->size > MAX_WAITING_BYTES)
+        return wire_fail(error, "full", "at most %d commands, of %zu bytes in all, can wait",
+                         MAX_WAITING_COMMANDS, MAX_WAITING_BYTES);
+    return true;
+}
+
+void command_receive(room *room, room_member *referee, cJSON *object, size_t size)
+{
+    command_queue *queue = &room->commands;
+    queued_command command = {.object = object, .size = size, .tick = room_next_tick(room), .referee = referee};
+    wire_error error;
+    if (!schedule(room, &command, &error)) {
+        result_refuse(room, referee, object, error.code, error.message);
+        free_command(&command);
+        return;
+    }
+    queue->commands = grow_array(queue->commands, &queue->capacity, queue->count + 1, sizeof command);
+    queue->commands[queue->count++] = command;
+    queue->bytes += size;
+    // A lockstep tick may be waiting for a player who is waiting for this answer.
+    if (room->def.options.lockstep) {
+        commands_apply(room);
+        commands_answer(room);
+    }
+}
+
+void commands_apply(room *room)
+{
+    for (size_t i = 0; i < room->commands.count; i++)
+        if (room->commands.commands[i].tick == room_next_tick(room))
+            apply(room, &room->commands.commands[i]);
+}
+
+void commands_answer(room *room)
+{
+    command_queue *queue = &room->commands;
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->count; i++) {
+        queued_command *command = &queue->commands[i];
+        if (!command->applied) {
+            queue->commands[kept++] = *command;
+            continue;
+        }
+        answer(room, command);
+        queue->bytes -= command->size;
+        free_command(command);
+    }
+    queue->count = kept;
+}
+
+void commands_forget(room *room, const room_member *referee)
+{
+    for (size_t i = 0; i < room->commands.count; i++)
+        if (room->commands.commands[i].referee == referee)
+            room->commands.commands[i].referee = NULL;
+}
+
+void commands_free(room *room)
+{
+    for (size_t i = 0; i < room->commands.count; i++)
+        free_command(&room->commands.commands[i]);
+    free(room->commands.commands);
+}

@@ -1,0 +1,50 @@
+// One player's frames, from their arrival to the tick that applies them.
+#pragma once
+
+#include "proto/wire/frame.h"
+#include "proto/wire/hello.h"
+
+#define INPUT_MAX_LEAD_SECONDS 10
+// In lockstep nothing is merged, so a sender is paused at the first depth and refused at the second.
+#define INPUT_LOCKSTEP_PAUSE 1024
+#define INPUT_LOCKSTEP_LIMIT 8192
+
+typedef struct input_counts {
+    uint64_t late, merged, repeated;
+} input_counts;
+
+typedef struct input_queue {
+    uint32_t tick_rate;
+    bool lockstep;
+
+    struct queued_frame *frames; // a ring, whose capacity is a power of two
+    uint32_t capacity, first, count;
+    uint32_t newest_seq, newest_buttons;
+
+    // Turns and presses that no tick has applied yet. Merged and late frames leave theirs here.
+    int64_t owed_look[2];
+    int32_t owed_aim[3];
+    uint32_t owed_presses;
+
+    orr_input held; // what repeats, until the tick held_until
+    uint64_t held_until;
+    uint32_t applied_buttons;
+
+    uint32_t ack;
+    uint64_t ack_tick;
+    input_counts counts;
+    bool has_lead; // cleared by whoever reports it
+    int64_t lead;
+} input_queue;
+
+input_queue input_queue_create(uint32_t tick_rate, bool lockstep);
+void input_queue_free(input_queue *queue);
+
+// Forgets the connection's frames, counts and seq, and lets go of what it held.
+void input_queue_restart(input_queue *queue);
+
+// `next_tick` is the first that could apply the frame.
+bool input_queue_push(input_queue *queue, const wire_frame *frame, uint64_t next_tick, wire_error *error);
+
+// Call once for every tick. The input's `entity` is 0.
+orr_input input_queue_take(input_queue *queue, uint64_t tick);

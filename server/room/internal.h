@@ -1,0 +1,190 @@
+// What the files of a room share.
+#pragma once
+
+#include "proto/base/memory.h"
+#include "proto/log/recorder.h"
+#include "proto/wire/message.h"
+#include "server/room/event_log.h"
+#include "server/room/input_queue.h"
+#include "server/room/room.h"
+#include "server/room/viewer.h"
+
+#define NS_PER_SECOND 1000000000u
+// How soon to look again at a connection that had no room for more.
+#define RETRY_NS 4000000u
+#define TICKET_DIGITS 64
+
+typedef enum presence {
+    CONNECTED,
+    DROPPED, // a player who may still resume
+    GONE,    // freed by the next round of chores, so that any loop over members may close any of them
+} presence;
+
+typedef struct image_transfer {
+    bool wanted;
+    uint64_t wanted_after; // the count of images made when it asked
+    uint64_t not_before_ns;
+    struct room_image *image; // being sent, or NULL
+    size_t offset;
+    uint64_t moved_ns;
+} image_transfer;
+
+// What lasts as long as one connection.
+typedef struct session {
+    void *connection;
+    size_t largest_message;
+    size_t batch_bytes; // sent during the room's batch of this number, so not yet offered to the kernel
+    uint64_t batch;
+    uint32_t errors_in_a_row;
+    uint32_t round_trip_us; // as the client reported it
+    uint64_t last_event;
+    wire_view view;
+    viewer viewer;
+    image_transfer transfer;
+} session;
+
+struct room_member {
+    presence presence;
+    wire_role role;
+    orr_id entity; // 0 unless a player
+    uint64_t expires_ns;
+    session session;
+    input_queue inputs;
+    input_counts noted; // those of `inputs` when the last tick ended
+};
+
+typedef struct command_queue {
+    struct queued_command *commands; // in order of arrival
+    size_t count, capacity;
+    size_t bytes;
+} command_queue;
+
+typedef struct image_store {
+    struct room_image *newest; // they are a list
+    uint64_t made;
+    uint64_t next_ns;
+} image_store;
+
+// The states of the last second. Tick t is at t % count.
+typedef struct history {
+    orr_checkpoint **checkpoints;
+    uint32_t count;
+    uint64_t first_tick; // no earlier one was saved
+} history;
+
+struct room {
+    room_def def;
+    char *name;
+    match *game;
+    orr_world *world;
+    uint32_t tick_rate;
+    const button_names *buttons;
+
+    uint64_t now_ns;
+    uint64_t clock_start_ns, clock_ticks; // the next tick is due after clock_ticks + 1 periods
+    uint64_t chores_ns;
+    uint64_t batch; // counts calls of room_advance, after each of which connections are flushed
+
+    room_member **members;
+    size_t member_count, member_capacity;
+    orr_input *inputs;
+    frame_note *notes;
+
+    scene scene;
+    event_log events;
+    command_queue commands;
+    image_store images;
+    history history;
+
+    json_writer out; // the message being written
+    uint8_t *exported;
+    size_t exported_capacity;
+    room_stats stats;
+};
+
+static inline uint64_t room_next_tick(const room *room)
+{
+    return room->stats.tick + 1;
+}
+
+static inline void room_plan_chores(room *room, uint64_t when_ns)
+{
+    if (when_ns < room->chores_ns)
+        room->chores_ns = when_ns;
+}
+
+// ---- output.c
+
+// Starts a message in room->out. It can be sent to any number of members.
+json_writer *message_begin(room *room, const char *type);
+void message_end(room *room);
+void message_base64(json_writer *out, const char *key, const uint8_t *bytes, size_t size);
+// Sends room->out to a member if it is connected, or cuts it off if it is too far behind.
+void member_send(room *room, room_member *member);
+void member_send_error(room *room, room_member *member, const wire_error *error, bool fatal);
+// Whether it is connected, with under half of its allowance waiting.
+bool member_has_room(const room *room, const room_member *member);
+// Whether the kernel has refused some of what it was sent.
+bool member_is_congested(const room *room, const room_member *member);
+
+// ---- members.c
+
+void members_restore(room *room);
+// Sends the error and closes. A player may resume.
+void member_cut_off(room *room, room_member *member, const char *code, const char *message);
+// Ends it for good. `reason` goes into a player's leave event. With no `error`, it said goodbye.
+void member_remove(room *room, room_member *member, const char *reason, const wire_error *error);
+void members_remove_despawned(room *room, const match_record *record);
+// Ends grace periods, and frees those that are gone.
+void members_tidy(room *room);
+void members_free(room *room, const char *code, const char *message);
+
+// ---- welcome.c
+
+void welcome_send(room *room, room_member *member, const wire_hello *hello, const char *secret);
+
+// ---- broadcast.c
+
+// After a tick.
+void broadcast_tick(room *room, bool snapshot_due);
+// Between ticks, to those who are behind on events.
+void broadcast_backlog(room *room);
+
+// ---- images.c
+
+void image_request(room *room, room_member *member);
+void image_cancel(room *room, room_member *member);
+void images_send(room *room);
+
+// ---- recording.c
+
+// Of the tick about to run, once the member's input has been taken.
+frame_note recording_note(const room *room, const room_member *member);
+void recording_write(room *room, uint32_t note_count);
+bool recording_end(room *room);
+
+// ---- results.c
+
+bool result_check_id(const cJSON *request, wire_error *error);
+// Begins the answer to a command or query, for message_end.
+json_writer *result_begin(room *room, const cJSON *request, bool ok);
+void result_refuse(room *room, room_member *referee, const cJSON *request, const char *code,
+                   const char *message);
+const char *result_code(orr_status status);
+
+// ---- commands.c
+
+// Takes over `command`.
+void command_receive(room *room, room_member *referee, cJSON *command, size_t size);
+// Before a step, and then once it has been recorded.
+void commands_apply(room *room);
+void commands_answer(room *room);
+void commands_forget(room *room, const room_member *referee);
+void commands_free(room *room);
+
+// ---- queries.c
+
+void query_receive(room *room, room_member *referee, const cJSON *query);
+void history_start(room *room);
+void history_save(room *room);
+void history_free(room *room);

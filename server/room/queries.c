@@ -1,0 +1,172 @@
+// Rays and overlaps for referees, now or up to a second back.
+#include "proto/match/encode.h"
+#include "server/room/internal.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_OVERLAPS 4096
+#define DEFAULT_RAY_DISTANCE 1000.0
+
+typedef enum query_kind {
+    QUERY_RAY,
+    QUERY_OVERLAP,
+} query_kind;
+
+static const char *const query_names[] = {"ray", "overlap", NULL};
+
+typedef struct request {
+    int32_t kind; // query_kind
+    uint64_t tick;
+    orr_query filter;
+    orr_vec3 origin, direction;
+    double distance, radius;
+} request;
+
+// Rooms that never have a referee are spared the time and memory.
+void history_start(room *room)
+{
+    history *past = &room->history;
+    if (past->checkpoints)
+        return;
+    past->count = room->tick_rate + 1;
+    past->checkpoints = allocate(past->count, sizeof(orr_checkpoint *));
+    past->first_tick = room_next_tick(room);
+}
+
+void history_save(room *room)
+{
+    history *past = &room->history;
+    if (!past->checkpoints)
+        return;
+    orr_checkpoint **slot = &past->checkpoints[room->stats.tick % past->count];
+    if (!*slot)
+        *slot = orr_create_checkpoint();
+    if (!*slot || orr_save_checkpoint(room->world, *slot) != ORR_OK)
+        past->first_tick = room_next_tick(room);
+}
+
+void history_free(room *room)
+{
+    for (uint32_t i = 0; i < room->history.count; i++)
+        if (room->history.checkpoints[i])
+            orr_destroy_checkpoint(room->history.checkpoints[i]);
+    free(room->history.checkpoints);
+}
+
+static bool rewind_to(const room *room, request *asked, wire_error *error)
+{
+    const history *past = &room->history;
+    uint64_t now = room->stats.tick, oldest = now > room->tick_rate ? now - room->tick_rate : 0;
+    oldest = past->first_tick > oldest ? past->first_tick : oldest;
+    if (asked->tick >= oldest && asked->tick <= now)
+        asked->filter.at = past->checkpoints[asked->tick % past->count];
+    else if (asked->tick != now)
+        return wire_fail(error, "no_tick", "only ticks %" PRIu64 " to %" PRIu64 " can be asked about",
+                         oldest < now ? oldest : now, now);
+    return true;
+}
+
+static bool read_direction(const json_reader *in, orr_vec3 *direction)
+{
+    const cJSON *value = json_get(in->root, "direction");
+    orr_vec3 v;
+    if (!json_require(in, in->root, "direction") || !json_read_vec3(in, value, WIRE_MAX_COORDINATE, &v))
+        return false;
+    double length = sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
+    if (length < 1e-9)
+        return json_fail(in, value, "must not be zero");
+    *direction = (orr_vec3){v.x / length, v.y / length, v.z / length};
+    return true;
+}
+
+// An id is taken as it is, since that entity may have been there at the tick asked about.
+static bool read_ignored(const room *room, const json_reader *in, orr_id *id)
+{
+    const cJSON *value = json_get(in->root, "ignore");
+    return cJSON_IsString(value) ? match_read_entity(room->game, in, value, id)
+                                 : json_read_u32(in, value, 0, UINT32_MAX, id);
+}
+
+static bool read_request(const room *room, const json_reader *in, request *asked)
+{
+    const cJSON *object = in->root;
+    *asked = (request){.tick = room->stats.tick, .filter.mask = UINT32_MAX, .distance = DEFAULT_RAY_DISTANCE};
+    if (!json_require(in, object, "query") ||
+        !json_read_choice(in, json_get(object, "query"), query_names, &asked->kind))
+        return false;
+    bool ray = asked->kind == QUERY_RAY;
+    const char *point = ray ? "origin" : "center";
+    return json_require(in, object, point) &&
+           json_read_vec3(in, json_get(object, point), WIRE_MAX_COORDINATE, &asked->origin) &&
+           (ray ? read_direction(in, &asked->direction) : json_require(in, object, "radius")) &&
+           json_read_double(in, json_get(object, "distance"), 0, ORR_MAX_QUERY_DISTANCE, &asked->distance) &&
+           json_read_double(in, json_get(object, "radius"), 0, ORR_MAX_QUERY_DISTANCE, &asked->radius) &&
+           json_read_u32(in, json_get(object, "mask"), 0, UINT32_MAX, &asked->filter.mask) &&
+           json_read_u64(in, json_get(object, "tick"), &asked->tick) &&
+           read_ignored(room, in, &asked->filter.ignore);
+}
+
+static void write_hit(json_writer *out, const room *room, const orr_hit *hit)
+{
+    const match_label *label = hit->entity ? match_find_label(room->game, hit->entity) : NULL;
+    json_begin_object(out, "hit");
+    if (hit->entity) {
+        json_uint(out, "entity", hit->entity);
+    } else {
+        json_null(out, "entity");
+        json_uint(out, "planet", hit->planet);
+    }
+    if (label && label->name)
+        json_string(out, "name", label->name);
+    json_fixed(out, "distance", hit->distance, WIRE_LENGTH_DECIMALS);
+    json_vec3(out, "position", hit->position, WIRE_LENGTH_DECIMALS);
+    json_vec3(out, "normal", hit->normal, WIRE_DIRECTION_DECIMALS);
+    json_end_object(out);
+}
+
+static void cast_ray(json_writer *out, const room *room, const request *asked)
+{
+    orr_vec3 along = asked->direction;
+    orr_vec3 displacement = {along.x * asked->distance, along.y * asked->distance, along.z * asked->distance};
+    orr_hit hit;
+    if (orr_cast(room->world, &asked->filter, asked->origin, displacement, asked->radius, &hit))
+        write_hit(out, room, &hit);
+    else
+        json_null(out, "hit");
+}
+
+static void find_overlaps(json_writer *out, const room *room, const request *asked)
+{
+    orr_id ids[MAX_OVERLAPS];
+    uint32_t count = orr_overlap(room->world, &asked->filter, asked->origin, asked->radius, ids, MAX_OVERLAPS);
+    json_uint(out, "count", count);
+    json_begin_array(out, "entities");
+    for (uint32_t i = 0; i < count && i < MAX_OVERLAPS; i++)
+        json_uint(out, NULL, ids[i]);
+    json_end_array(out);
+}
+
+void query_receive(room *room, room_member *referee, const cJSON *query)
+{
+    json_error cause;
+    wire_error error;
+    request asked;
+    if (!read_request(room, &(json_reader){.root = query, .error = &cause}, &asked)) {
+        result_refuse(room, referee, query, result_code(cause.status), cause.message);
+        return;
+    }
+    if (json_get(query, "tick") && !rewind_to(room, &asked, &error)) {
+        result_refuse(room, referee, query, error.code, error.message);
+        return;
+    }
+    json_writer *out = result_begin(room, query, true);
+    json_uint(out, "tick", asked.tick);
+    if (asked.kind == QUERY_RAY)
+        cast_ray(out, room, &asked);
+    else
+        find_overlaps(out, room, &asked);
+    message_end(room);
+    member_send(room, referee);
+}

@@ -1,0 +1,155 @@
+// What a room does with each message.
+#include "server/room/internal.h"
+
+#include <float.h>
+
+#define MAX_ERRORS_IN_A_ROW 100
+#define MAX_GAME_MESSAGE_BYTES 4096
+#define MAX_ROUND_TRIP_SECONDS 3600
+
+enum {
+    PLAYERS = 1 << WIRE_PLAYER,
+    SPECTATORS = 1 << WIRE_SPECTATOR,
+    REFEREES = 1 << WIRE_REFEREE,
+    ANYONE = PLAYERS | SPECTATORS | REFEREES,
+};
+
+static const unsigned senders[WIRE_TYPE_COUNT] = {
+    [WIRE_INPUT] = PLAYERS,    [WIRE_VIEW] = ANYONE,    [WIRE_IMAGE] = ANYONE,
+    [WIRE_PING] = ANYONE,      [WIRE_BYE] = ANYONE,     [WIRE_MESSAGE] = PLAYERS | SPECTATORS,
+    [WIRE_COMMAND] = REFEREES, [WIRE_QUERY] = REFEREES,
+};
+
+static bool queue_frame(room *room, room_member *member, const wire_frame *frame, wire_error *error)
+{
+    if (!input_queue_push(&member->inputs, frame, room_next_tick(room), error))
+        return false;
+    room->stats.frames++;
+    return true;
+}
+
+static bool on_input(room *room, room_member *member, const json_reader *in, wire_error *error)
+{
+    wire_frame frame;
+    return wire_read_frame(in, room->buttons, &frame) ? queue_frame(room, member, &frame, error)
+                                                      : wire_bad_field(in, error);
+}
+
+static bool on_view(room_member *member, const json_reader *in, wire_error *error)
+{
+    session *link = &member->session;
+    wire_view old = link->view;
+    if (!wire_read_view(in, &link->view))
+        return wire_bad_field(in, error);
+    // Other cameras mean other layouts.
+    if (link->view.cameras != old.cameras || link->view.follow != old.follow)
+        link->viewer.last_snapshot = 0;
+    return true;
+}
+
+static bool on_ping(room *room, room_member *member, const json_reader *in, wire_error *error)
+{
+    const cJSON *id = json_get(in->root, "id");
+    double number = 0, round_trip = 0;
+    if (!json_read_double(in, id, -DBL_MAX, DBL_MAX, &number) ||
+        !json_read_double(in, json_get(in->root, "round_trip"), 0, MAX_ROUND_TRIP_SECONDS, &round_trip))
+        return wire_bad_field(in, error);
+    if (round_trip > 0)
+        member->session.round_trip_us = (uint32_t)json_to_steps(round_trip, 6);
+    json_writer *out = message_begin(room, "pong");
+    if (id)
+        json_double(out, "id", number);
+    json_uint(out, "tick", room->stats.tick);
+    message_end(room);
+    member_send(room, member);
+    return true;
+}
+
+static bool on_message(room *room, const room_member *member, const json_reader *in, size_t size,
+                       wire_error *error)
+{
+    if (!json_require(in, in->root, "data"))
+        return wire_bad_field(in, error);
+    if (size > MAX_GAME_MESSAGE_BYTES)
+        return wire_fail(error, "bad_field", "a game message may have at most %d bytes", MAX_GAME_MESSAGE_BYTES);
+    json_writer *out = message_begin(room, "message");
+    json_uint(out, "tick", room->stats.tick);
+    if (member->entity)
+        json_uint(out, "from", member->entity);
+    else
+        json_null(out, "from");
+    json_tree(out, "data", json_get(in->root, "data"));
+    message_end(room);
+    // What players say may fill half of a referee's allowance, and so never gets it cut off.
+    for (size_t i = 0; i < room->member_count; i++)
+        if (room->members[i]->role == WIRE_REFEREE && member_has_room(room, room->members[i]))
+            member_send(room, room->members[i]);
+    return true;
+}
+
+// May take over the object, and then clears the pointer.
+static bool dispatch(room *room, room_member *member, wire_type type, cJSON **object, size_t size,
+                     wire_error *error)
+{
+    json_error cause;
+    json_reader in = {.root = *object, .error = &cause};
+    if (!(senders[type] & 1u << member->role))
+        return wire_fail(error, "not_allowed", "a %s that has joined cannot send \"%s\"",
+                         wire_role_names[member->role], wire_type_names[type]);
+    if ((type == WIRE_COMMAND || type == WIRE_QUERY) && !result_check_id(*object, error))
+        return false;
+    switch (type) {
+    case WIRE_INPUT:
+        return on_input(room, member, &in, error);
+    case WIRE_VIEW:
+        return on_view(member, &in, error);
+    case WIRE_PING:
+        return on_ping(room, member, &in, error);
+    case WIRE_MESSAGE:
+        return on_message(room, member, &in, size, error);
+    case WIRE_IMAGE:
+        image_request(room, member);
+        return true;
+    case WIRE_QUERY:
+        query_receive(room, member, *object);
+        return true;
+    case WIRE_COMMAND:
+        command_receive(room, member, *object, size);
+        *object = NULL;
+        return true;
+    default:
+        member_remove(room, member, "left", NULL);
+        return true;
+    }
+}
+
+static bool handle(room *room, room_member *member, const char *text, size_t size, wire_error *error)
+{
+    wire_frame frame;
+    if (member->role == WIRE_PLAYER && wire_scan_frame(text, size, room->buttons, &frame))
+        return queue_frame(room, member, &frame, error);
+    wire_type type;
+    cJSON *object = wire_parse(text, size, &type, error);
+    bool ok = object && dispatch(room, member, type, &object, size, error);
+    cJSON_Delete(object);
+    return ok;
+}
+
+void room_receive(room *room, room_member *member, const char *text, size_t size, uint64_t now_ns)
+{
+    room->now_ns = now_ns;
+    wire_error error;
+    if (handle(room, member, text, size, &error)) {
+        member->session.errors_in_a_row = 0;
+        return;
+    }
+    room->stats.bad_messages++;
+    member_send_error(room, member, &error, false);
+    if (++member->session.errors_in_a_row == MAX_ERRORS_IN_A_ROW)
+        member_cut_off(room, member, "too_many_errors", "too many messages in a row were refused");
+}
+
+bool room_wants_input(const room *room, const room_member *member)
+{
+    return !room->def.options.lockstep || member->inputs.count < INPUT_LOCKSTEP_PAUSE;
+}

@@ -1,0 +1,32 @@
+// Everything but statics at one snapshot. Each form of an entity is encoded when a viewer first needs it,
+// and its bytes are shared by the rest.
+#pragma once
+
+#include "proto/match/match.h"
+#include "server/room/interest.h"
+
+// Start from zeroes.
+typedef struct scene {
+    const match *game;
+    uint64_t number; // of the snapshot, from 1
+    uint32_t count;
+    size_t capacity;
+    interest_sphere *spheres; // by rising id
+    struct scene_item *items; // in the same order
+    orr_id newest_id;
+    interest_tree tree;
+    json_writer text;
+} scene;
+
+void scene_free(scene *shown);
+
+// Moves on to the next snapshot.
+void scene_update(scene *shown, const match *game);
+
+// Each writes the entity at `index` as an item of a list.
+void scene_write_entity(scene *shown, json_writer *out, uint32_t index, bool camera);
+void scene_write_add(scene *shown, json_writer *out, uint32_t index, bool camera);
+
+// For a viewer that has been sent every snapshot since the one numbered `seen_since`, this entity included.
+// Writes nothing if it moved as predicted. False if it must be added instead.
+bool scene_write_update(scene *shown, json_writer *out, uint32_t index, bool camera, uint64_t seen_since);

@@ -1,0 +1,121 @@
+#include "server/room/viewer.h"
+
+#include "proto/base/memory.h"
+
+#include <stdlib.h>
+
+void viewer_free(viewer *client)
+{
+    free(client->seen.ids);
+    free(client->seen.since);
+    free(client->spare.ids);
+    free(client->spare.since);
+}
+
+static const uint32_t *find(const viewer *client, scene *shown, const viewpoint *point, uint32_t *count)
+{
+    if (point->everywhere)
+        return interest_first(&shown->tree, point->query.limit, count);
+    interest_query query = point->query;
+    query.seen = client->seen.ids;
+    query.seen_count = client->seen.count;
+    return interest_find(&shown->tree, &query, count);
+}
+
+static void list_sightings(sightings *list, const scene *shown, const uint32_t *indices, uint32_t count)
+{
+    if (count >= list->capacity) {
+        list->ids = grow_array(list->ids, &list->capacity, count + 1, sizeof *list->ids);
+        list->since = reallocate(list->since, list->capacity, sizeof *list->since);
+    }
+    list->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        list->ids[i] = shown->spheres[indices[i]].id;
+        list->since[i] = shown->number;
+    }
+}
+
+typedef struct optional_list {
+    size_t before, inside;
+} optional_list;
+
+static optional_list begin_list(json_writer *out, const char *key)
+{
+    size_t before = out->size;
+    json_begin_array(out, key);
+    return (optional_list){before, out->size};
+}
+
+static void end_list(json_writer *out, optional_list list)
+{
+    if (out->size == list.inside)
+        out->size = list.before;
+    else
+        json_end_array(out);
+}
+
+// Those that stay in view keep their `since`.
+static void write_removals(json_writer *out, const sightings *old, sightings *now)
+{
+    optional_list list = begin_list(out, "remove");
+    for (uint32_t i = 0, j = 0; i < old->count; i++) {
+        while (j < now->count && now->ids[j] < old->ids[i])
+            j++;
+        if (j < now->count && now->ids[j] == old->ids[i])
+            now->since[j] = old->since[i];
+        else
+            json_uint(out, NULL, old->ids[i]);
+    }
+    end_list(out, list);
+}
+
+static bool shows_camera(const viewpoint *point, orr_id id)
+{
+    return point->all_cameras || id == point->query.always[0];
+}
+
+static void write_delta(viewer *client, scene *shown, const viewpoint *point, const uint32_t *indices,
+                        json_writer *out)
+{
+    sightings *now = &client->spare;
+    if (client->last_snapshot != 0 && client->last_snapshot + 1 == shown->number)
+        write_removals(out, &client->seen, now);
+    else
+        json_bool(out, "reset", true);
+
+    optional_list list = begin_list(out, "update");
+    for (uint32_t i = 0; i < now->count; i++)
+        if (!scene_write_update(shown, out, indices[i], shows_camera(point, now->ids[i]), now->since[i]))
+            now->since[i] = shown->number;
+    end_list(out, list);
+
+    list = begin_list(out, "add");
+    for (uint32_t i = 0; i < now->count; i++)
+        if (now->since[i] == shown->number)
+            scene_write_add(shown, out, indices[i], shows_camera(point, now->ids[i]));
+    end_list(out, list);
+}
+
+static void write_whole(const sightings *now, scene *shown, const viewpoint *point, const uint32_t *indices,
+                        json_writer *out)
+{
+    json_begin_array(out, "entities");
+    for (uint32_t i = 0; i < now->count; i++)
+        scene_write_entity(shown, out, indices[i], shows_camera(point, now->ids[i]));
+    json_end_array(out);
+}
+
+void viewer_write(viewer *client, scene *shown, const viewpoint *point, json_writer *out)
+{
+    uint32_t count;
+    const uint32_t *indices = find(client, shown, point, &count);
+    list_sightings(&client->spare, shown, indices, count);
+    if (point->deltas)
+        write_delta(client, shown, point, indices, out);
+    else
+        write_whole(&client->spare, shown, point, indices, out);
+    sightings old = client->seen;
+    client->seen = client->spare;
+    client->spare = old;
+    client->last_snapshot = shown->number;
+}

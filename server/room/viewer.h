@@ -1,0 +1,29 @@
+// What one client has in view, and the entities of its snapshots or deltas.
+#pragma once
+
+#include "server/room/scene.h"
+
+typedef struct sightings {
+    orr_id *ids;     // rising; never NULL after a snapshot
+    uint64_t *since; // for each, the first snapshot of the unbroken run that has shown it
+    uint32_t count;
+    size_t capacity;
+} sightings;
+
+// Start from zeroes.
+typedef struct viewer {
+    sightings seen, spare;
+    uint64_t last_snapshot; // 0 makes the next delta start afresh
+} viewer;
+
+typedef struct viewpoint {
+    bool everywhere; // then the query gives only a limit
+    interest_query query;
+    bool deltas;
+    bool all_cameras; // or only that of query.always[0]
+} viewpoint;
+
+void viewer_free(viewer *client);
+
+// Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`.
+void viewer_write(viewer *client, scene *shown, const viewpoint *point, json_writer *out);
