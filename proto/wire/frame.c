@@ -22,8 +22,6 @@ typedef struct scanner {
 } scanner;
 
 enum {
-    MOVE_DECIMALS = 3,
-    LOOK_DECIMALS = 5,
     EXACT_DIGITS = 15, // a double holds any such whole number, so one division rounds it correctly
     MAX_NUMBER_BYTES = 32,
 };
@@ -100,20 +98,20 @@ static bool scan_number(scanner *in, double *value)
     return true;
 }
 
-static bool scan_steps(scanner *in, double min, double max, int decimals, int32_t *steps)
+static bool scan_steps(scanner *in, double min, double max, double steps_per_unit, int32_t *steps)
 {
     double value;
     skip_spaces(in);
     if (!scan_number(in, &value) || value < min || value > max)
         return false;
-    *steps = (int32_t)json_to_steps(value, decimals);
+    *steps = input_to_steps(value, max, steps_per_unit);
     return true;
 }
 
-static bool scan_list(scanner *in, int count, double limit, int decimals, int32_t *steps)
+static bool scan_list(scanner *in, int count, double limit, double steps_per_unit, int32_t *steps)
 {
     for (int i = 0; i < count; i++)
-        if (!take(in, i ? ',' : '[') || !scan_steps(in, -limit, limit, decimals, &steps[i]))
+        if (!take(in, i ? ',' : '[') || !scan_steps(in, -limit, limit, steps_per_unit, &steps[i]))
             return false;
     return take(in, ']');
 }
@@ -199,13 +197,13 @@ static bool scan_value(scanner *in, frame_key key, const button_names *buttons, 
     case KEY_TICK:
         return scan_count(in, JSON_MAX_INTEGER, &frame->tick);
     case KEY_MOVE:
-        return scan_list(in, COUNT_OF(input->move), 1, MOVE_DECIMALS, input->move);
+        return scan_list(in, COUNT_OF(input->move), 1, ORR_MOVE_STEPS, input->move);
     case KEY_LOOK:
-        return scan_list(in, COUNT_OF(input->look), INPUT_MAX_LOOK, LOOK_DECIMALS, input->look);
+        return scan_list(in, COUNT_OF(input->look), INPUT_MAX_LOOK, ORR_LOOK_STEPS, input->look);
     case KEY_AIM:
-        return scan_list(in, COUNT_OF(input->aim), 1, LOOK_DECIMALS, input->aim);
+        return scan_list(in, COUNT_OF(input->aim), 1, ORR_LOOK_STEPS, input->aim);
     case KEY_BRAKE:
-        return scan_steps(in, 0, 1, MOVE_DECIMALS, &input->brake);
+        return scan_steps(in, 0, 1, ORR_MOVE_STEPS, &input->brake);
     case KEY_JUMP:
         return scan_button(in, ORR_BUTTON_JUMP, &input->buttons);
     case KEY_INTERACT:

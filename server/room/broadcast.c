@@ -11,33 +11,33 @@
 #define EXACT_REACH_SECONDS 0.5
 
 // True if the list is not empty.
-static bool write_events(room *room, session *link, size_t max_bytes)
+static bool write_events(room *self, session *link, size_t max_bytes)
 {
-    json_writer *out = &room->out;
+    json_writer *out = &self->out;
     event_filter near = {link->viewer.seen.ids, link->viewer.seen.count};
     json_begin_array(out, "events");
     size_t empty = out->size;
     link->last_event =
-        event_log_write(&room->events, out, link->last_event, max_bytes, link->view.far_events ? NULL : &near);
+        event_log_write(&self->events, out, link->last_event, max_bytes, link->view.far_events ? NULL : &near);
     bool any = out->size > empty;
     json_end_array(out);
     return any;
 }
 
 // Sends events on their own until those that are left fit in `spared_bytes`. False if it could not.
-static bool send_events(room *room, room_member *member, size_t spared_bytes)
+static bool send_events(room *self, room_member *member, size_t spared_bytes)
 {
     session *link = &member->session;
-    while (member->presence == CONNECTED && event_log_bytes_after(&room->events, link->last_event) > spared_bytes) {
-        if (!member_has_room(room, member)) {
-            room_plan_chores(room, room->now_ns + RETRY_NS);
+    while (member->presence == CONNECTED && event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
+        if (!member_has_room(self, member)) {
+            room_plan_chores(self, self->now_ns + RETRY_NS);
             return false;
         }
-        json_uint(message_begin(room, "events"), "tick", room->stats.tick);
-        bool any = write_events(room, link, EVENT_BATCH_BYTES);
-        message_end(room);
+        json_uint(message_begin(self, "events"), "tick", self->stats.tick);
+        bool any = write_events(self, link, EVENT_BATCH_BYTES);
+        message_end(self);
         if (any)
-            member_send(room, member);
+            member_send(self, member);
     }
     return member->presence == CONNECTED;
 }
@@ -66,110 +66,110 @@ static void choose_range(interest_query *query, const room_options *options, wir
         query->limit = view->limit;
 }
 
-static viewpoint choose_viewpoint(const room *room, room_member *member)
+static viewpoint choose_viewpoint(const room *self, room_member *member)
 {
     wire_view *view = &member->session.view;
     viewpoint point = {.deltas = view->deltas, .all_cameras = view->cameras};
-    choose_range(&point.query, &room->def.options, member->role, view);
+    choose_range(&point.query, &self->def.options, member->role, view);
     orr_entity focus;
     orr_player player;
-    if (orr_get_entity(room->world, member->entity ? member->entity : view->follow, &focus)) {
+    if (orr_get_entity(self->world, member->entity ? member->entity : view->follow, &focus)) {
         // Remembered, so that the view stays where a followed entity was last.
         view->has_center = true;
         view->center = focus.position;
         point.query.always[0] = focus.id;
-        point.query.always[1] = orr_get_player(room->world, focus.id, &player) ? player.car : 0;
+        point.query.always[1] = orr_get_player(self->world, focus.id, &player) ? player.car : 0;
     }
     point.everywhere = !view->has_center;
     point.query.center = view->center;
     return point;
 }
 
-static void write_exact(room *room, orr_id id)
+static void write_exact(room *self, orr_id id)
 {
     orr_entity entity;
-    if (!orr_get_entity(room->world, id, &entity))
+    if (!orr_get_entity(self->world, id, &entity))
         return;
     orr_vec3 v = entity.velocity;
     double reach = EXACT_REACH + EXACT_REACH_SECONDS * sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
-    size_t size = orr_export_entity(room->world, id, reach, room->exported, room->exported_capacity);
-    if (size > room->exported_capacity) {
-        room->exported = grow_array(room->exported, &room->exported_capacity, size, 1);
-        orr_export_entity(room->world, id, reach, room->exported, size);
+    size_t size = orr_export_entity(self->world, id, reach, self->exported, self->exported_capacity);
+    if (size > self->exported_capacity) {
+        self->exported = grow_array(self->exported, &self->exported_capacity, size, 1);
+        orr_export_entity(self->world, id, reach, self->exported, size);
     }
-    message_base64(&room->out, "exact", room->exported, size);
+    message_base64(&self->out, "exact", self->exported, size);
 }
 
-static void send_snapshot(room *room, room_member *member)
+static void send_snapshot(room *self, room_member *member)
 {
     session *link = &member->session;
-    json_writer *out = message_begin(room, link->view.deltas ? "delta" : "snapshot");
-    json_uint(out, "tick", room->stats.tick);
-    json_hash(out, "hash", room->stats.hash);
+    json_writer *out = message_begin(self, link->view.deltas ? "delta" : "snapshot");
+    json_uint(out, "tick", self->stats.tick);
+    json_hash(out, "hash", self->stats.hash);
     json_uint(out, "ack", member->inputs.ack);
     json_uint(out, "ack_tick", member->inputs.ack_tick);
     if (member->entity)
         write_pace(out, &member->inputs);
-    viewpoint point = choose_viewpoint(room, member);
-    viewer_write(&link->viewer, &room->scene, &point, out);
-    write_events(room, link, SIZE_MAX);
+    viewpoint point = choose_viewpoint(self, member);
+    viewer_write(&link->viewer, &self->scene, &point, out);
+    write_events(self, link, SIZE_MAX);
     if (link->view.exact)
-        write_exact(room, member->entity);
+        write_exact(self, member->entity);
     if (link->view.debug)
-        debug_write(out, "debug", room->world, link->viewer.seen.ids, link->viewer.seen.count);
-    message_end(room);
-    member_send(room, member);
-    room->stats.snapshots++;
+        debug_write(out, "debug", self->world, link->viewer.seen.ids, link->viewer.seen.count);
+    message_end(self);
+    member_send(self, member);
+    self->stats.snapshots++;
 }
 
 // In lockstep every tick is wanted, so output may pile up to the limit.
-static bool is_ready(const room *room, const room_member *member)
+static bool is_ready(const room *self, const room_member *member)
 {
-    return room->def.options.lockstep ? member_has_room(room, member) : !member_is_congested(room, member);
+    return self->def.options.lockstep ? member_has_room(self, member) : !member_is_congested(self, member);
 }
 
 // Sends the events that would not fit in a snapshot. True if one may follow.
-static bool catch_up(room *room, room_member *member)
+static bool catch_up(room *self, room_member *member)
 {
-    if (member->session.last_event < room->events.forgotten) {
-        member_cut_off(room, member, "too_slow", "the events that this client has not read are no longer held");
+    if (member->session.last_event < self->events.forgotten) {
+        member_cut_off(self, member, "too_slow", "the events that this client has not read are no longer held");
         return false;
     }
-    return is_ready(room, member) &&
-           send_events(room, member, member->session.view.snapshots ? EVENT_BATCH_BYTES : 0);
+    return is_ready(self, member) &&
+           send_events(self, member, member->session.view.snapshots ? EVENT_BATCH_BYTES : 0);
 }
 
-static void serve_member(room *room, room_member *member, bool snapshot_due)
+static void serve_member(room *self, room_member *member, bool snapshot_due)
 {
     bool wants_snapshot = snapshot_due && member->session.view.snapshots;
-    if (!wants_snapshot && member->session.last_event == event_log_newest(&room->events))
+    if (!wants_snapshot && member->session.last_event == event_log_newest(&self->events))
         return;
     // A lockstep tick waited until its players had room, and each is owed the snapshot.
-    bool owed = wants_snapshot && room->def.options.lockstep && member->entity &&
-                member->session.last_event >= room->events.forgotten;
-    if (owed || (catch_up(room, member) && wants_snapshot))
-        send_snapshot(room, member);
+    bool owed = wants_snapshot && self->def.options.lockstep && member->entity &&
+                member->session.last_event >= self->events.forgotten;
+    if (owed || (catch_up(self, member) && wants_snapshot))
+        send_snapshot(self, member);
     else
-        room->stats.skipped_snapshots += wants_snapshot;
+        self->stats.skipped_snapshots += wants_snapshot;
 }
 
-void broadcast_tick(room *room, bool snapshot_due)
+void broadcast_tick(room *self, bool snapshot_due)
 {
-    if (snapshot_due && room->member_count > 0)
-        scene_update(&room->scene, room->game);
-    for (size_t i = 0; i < room->member_count; i++)
-        if (room->members[i]->presence == CONNECTED)
-            serve_member(room, room->members[i], snapshot_due);
+    if (snapshot_due && self->member_count > 0)
+        scene_update(&self->scene, self->game);
+    for (size_t i = 0; i < self->member_count; i++)
+        if (self->members[i]->presence == CONNECTED)
+            serve_member(self, self->members[i], snapshot_due);
 }
 
-void broadcast_backlog(room *room)
+void broadcast_backlog(room *self)
 {
-    for (size_t i = 0; i < room->member_count; i++) {
-        room_member *member = room->members[i];
-        if (member->presence != CONNECTED || member->session.last_event == event_log_newest(&room->events))
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
+        if (member->presence != CONNECTED || member->session.last_event == event_log_newest(&self->events))
             continue;
         // With a running clock the next tick tries again.
-        if (!catch_up(room, member) && room->def.options.lockstep)
-            room_plan_chores(room, room->now_ns + RETRY_NS);
+        if (!catch_up(self, member) && self->def.options.lockstep)
+            room_plan_chores(self, self->now_ns + RETRY_NS);
     }
 }

@@ -42,30 +42,30 @@ static void free_command(queued_command *command)
     free(command->recipients);
 }
 
-static bool read_client(const room *room, const json_reader *in, const cJSON *value, orr_id *id)
+static bool read_client(const room *self, const json_reader *in, const cJSON *value, orr_id *id)
 {
-    if (!match_read_entity(room->game, in, value, id))
+    if (!match_read_entity(self->game, in, value, id))
         return false;
-    if (match_find_label(room->game, *id)->joined)
+    if (match_find_label(self->game, *id)->joined)
         return true;
     json_fail(in, value, "is not a client's player");
     in->error->status = ORR_WRONG_KIND;
     return false;
 }
 
-static bool kick(room *room, queued_command *command, const json_reader *in)
+static bool kick(room *self, queued_command *command, const json_reader *in)
 {
     const char *reason = "kicked by a referee";
     if (!json_require(in, in->root, "entity") ||
         !json_read_string(in, json_get(in->root, "reason"), MAX_REASON_BYTES, &reason) ||
-        !read_client(room, in, json_get(in->root, "entity"), &command->entity))
+        !read_client(self, in, json_get(in->root, "entity"), &command->entity))
         return false;
-    match_note(room->game, in->root);
+    match_note(self->game, in->root);
     wire_error error;
     wire_fail(&error, "kicked", "%s", reason);
-    for (size_t i = 0; i < room->member_count; i++)
-        if (room->members[i]->entity == command->entity)
-            member_remove(room, room->members[i], "kicked", &error);
+    for (size_t i = 0; i < self->member_count; i++)
+        if (self->members[i]->entity == command->entity)
+            member_remove(self, self->members[i], "kicked", &error);
     return true;
 }
 
@@ -88,7 +88,7 @@ static bool read_recipients(queued_command *command, const json_reader *in, cons
     return true;
 }
 
-static bool address_message(room *room, queued_command *command, const json_reader *in)
+static bool address_message(room *self, queued_command *command, const json_reader *in)
 {
     const cJSON *to = json_get(in->root, "entity");
     if (!json_require(in, in->root, "data"))
@@ -98,20 +98,20 @@ static bool address_message(room *room, queued_command *command, const json_read
     if (to && !cJSON_IsArray(to)) {
         command->recipients = allocate(1, sizeof *command->recipients);
         command->recipient_count = 1;
-        if (!read_client(room, in, to, command->recipients))
+        if (!read_client(self, in, to, command->recipients))
             return false;
     }
-    match_note(room->game, in->root);
+    match_note(self->game, in->root);
     return true;
 }
 
-static void apply(room *room, queued_command *command)
+static void apply(room *self, queued_command *command)
 {
     json_error error;
     json_reader in = {.root = command->object, .error = &error};
-    bool ok = command->kind == COMMAND_KICK      ? kick(room, command, &in)
-              : command->kind == COMMAND_MESSAGE ? address_message(room, command, &in)
-                                                 : match_command(room->game, in.root, &command->entity, &error);
+    bool ok = command->kind == COMMAND_KICK      ? kick(self, command, &in)
+              : command->kind == COMMAND_MESSAGE ? address_message(self, command, &in)
+                                                 : match_command(self->game, in.root, &command->entity, &error);
     command->applied = true;
     if (!ok) {
         command->status = error.status;
@@ -119,36 +119,36 @@ static void apply(room *room, queued_command *command)
     }
 }
 
-static void deliver_message(room *room, const queued_command *command)
+static void deliver_message(room *self, const queued_command *command)
 {
-    json_writer *out = message_begin(room, "message");
+    json_writer *out = message_begin(self, "message");
     json_uint(out, "tick", command->tick);
     json_tree(out, "data", json_get(command->object, "data"));
-    message_end(room);
-    for (size_t i = 0; i < room->member_count; i++) {
-        room_member *member = room->members[i];
+    message_end(self);
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
         if (command->recipients ? ids_contain(command->recipients, command->recipient_count, member->entity)
                                 : member->role != WIRE_REFEREE)
-            member_send(room, member);
+            member_send(self, member);
     }
 }
 
-static void answer(room *room, const queued_command *command)
+static void answer(room *self, const queued_command *command)
 {
     if (command->kind == COMMAND_MESSAGE && !command->refusal)
-        deliver_message(room, command);
+        deliver_message(self, command);
     if (!command->referee)
         return;
     if (command->refusal) {
-        result_refuse(room, command->referee, command->object, result_code(command->status), command->refusal);
+        result_refuse(self, command->referee, command->object, result_code(command->status), command->refusal);
         return;
     }
-    json_writer *out = result_begin(room, command->object, true);
+    json_writer *out = result_begin(self, command->object, true);
     json_uint(out, "tick", command->tick);
     if (command->entity)
         json_uint(out, "entity", command->entity);
-    message_end(room);
-    member_send(room, command->referee);
+    message_end(self);
+    member_send(self, command->referee);
 }
 
 static bool read_kind(const json_reader *in, command_kind *kind)
@@ -167,29 +167,29 @@ static bool read_kind(const json_reader *in, command_kind *kind)
     return json_fail(in, value, "\"%.64s\" is not a command%s", name, suggestion_phrase(&guess));
 }
 
-static bool schedule(const room *room, queued_command *command, wire_error *error)
+static bool schedule(const room *self, queued_command *command, wire_error *error)
 {
     json_error cause;
     json_reader in = {.root = command->object, .error = &cause};
-    const command_queue *queue = &room->commands;
+    const command_queue *queue = &self->commands;
     if (!read_kind(&in, &command->kind) || !json_read_u64(&in, json_get(in.root, "tick"), &command->tick))
         return wire_fail(error, "invalid", "%s", cause.message);
-    if (command->tick < room_next_tick(room))
+    if (command->tick < room_next_tick(self))
         return wire_fail(error, "too_late", "tick %" PRIu64 " has run; the next is %" PRIu64, command->tick,
-                         room_next_tick(room));
+                         room_next_tick(self));
     if (queue->count == MAX_WAITING_COMMANDS || queue->bytes + command->size > MAX_WAITING_BYTES)
         return wire_fail(error, "full", "at most %d commands, of %zu bytes in all, can wait",
                          MAX_WAITING_COMMANDS, MAX_WAITING_BYTES);
     return true;
 }
 
-void command_receive(room *room, room_member *referee, cJSON *object, size_t size)
+void command_receive(room *self, room_member *referee, cJSON *object, size_t size)
 {
-    command_queue *queue = &room->commands;
-    queued_command command = {.object = object, .size = size, .tick = room_next_tick(room), .referee = referee};
+    command_queue *queue = &self->commands;
+    queued_command command = {.object = object, .size = size, .tick = room_next_tick(self), .referee = referee};
     wire_error error;
-    if (!schedule(room, &command, &error)) {
-        result_refuse(room, referee, object, error.code, error.message);
+    if (!schedule(self, &command, &error)) {
+        result_refuse(self, referee, object, error.code, error.message);
         free_command(&command);
         return;
     }
@@ -197,22 +197,22 @@ void command_receive(room *room, room_member *referee, cJSON *object, size_t siz
     queue->commands[queue->count++] = command;
     queue->bytes += size;
     // A lockstep tick may be waiting for a player who is waiting for this answer.
-    if (room->def.options.lockstep) {
-        commands_apply(room);
-        commands_answer(room);
+    if (self->def.options.lockstep) {
+        commands_apply(self);
+        commands_answer(self);
     }
 }
 
-void commands_apply(room *room)
+void commands_apply(room *self)
 {
-    for (size_t i = 0; i < room->commands.count; i++)
-        if (room->commands.commands[i].tick == room_next_tick(room))
-            apply(room, &room->commands.commands[i]);
+    for (size_t i = 0; i < self->commands.count; i++)
+        if (self->commands.commands[i].tick == room_next_tick(self))
+            apply(self, &self->commands.commands[i]);
 }
 
-void commands_answer(room *room)
+void commands_answer(room *self)
 {
-    command_queue *queue = &room->commands;
+    command_queue *queue = &self->commands;
     size_t kept = 0;
     for (size_t i = 0; i < queue->count; i++) {
         queued_command *command = &queue->commands[i];
@@ -220,23 +220,23 @@ void commands_answer(room *room)
             queue->commands[kept++] = *command;
             continue;
         }
-        answer(room, command);
+        answer(self, command);
         queue->bytes -= command->size;
         free_command(command);
     }
     queue->count = kept;
 }
 
-void commands_forget(room *room, const room_member *referee)
+void commands_forget(room *self, const room_member *referee)
 {
-    for (size_t i = 0; i < room->commands.count; i++)
-        if (room->commands.commands[i].referee == referee)
-            room->commands.commands[i].referee = NULL;
+    for (size_t i = 0; i < self->commands.count; i++)
+        if (self->commands.commands[i].referee == referee)
+            self->commands.commands[i].referee = NULL;
 }
 
-void commands_free(room *room)
+void commands_free(room *self)
 {
-    for (size_t i = 0; i < room->commands.count; i++)
-        free_command(&room->commands.commands[i]);
-    free(room->commands.commands);
+    for (size_t i = 0; i < self->commands.count; i++)
+        free_command(&self->commands.commands[i]);
+    free(self->commands.commands);
 }

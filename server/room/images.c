@@ -20,103 +20,103 @@ typedef struct room_image {
     uint8_t bytes[];
 } room_image;
 
-void image_request(room *room, room_member *member)
+void image_request(room *self, room_member *member)
 {
     member->session.transfer.wanted = true;
-    member->session.transfer.wanted_after = room->images.made;
-    room_plan_chores(room, room->now_ns);
+    member->session.transfer.wanted_after = self->images.made;
+    room_plan_chores(self, self->now_ns);
 }
 
-void image_cancel(room *room, room_member *member)
+void image_cancel(room *self, room_member *member)
 {
     room_image *image = member->session.transfer.image;
     member->session.transfer.image = NULL;
     if (!image || --image->readers > 0)
         return;
-    room_image **link = &room->images.newest;
+    room_image **link = &self->images.newest;
     while (*link != image)
         link = &(*link)->older;
     *link = image->older;
     free(image);
 }
 
-static bool may_make_image(const room *room)
+static bool may_make_image(const room *self)
 {
     uint32_t count = 0;
-    for (const room_image *image = room->images.newest; image; image = image->older)
+    for (const room_image *image = self->images.newest; image; image = image->older)
         count++;
-    return count < MAX_IMAGES && room->now_ns >= room->images.next_ns;
+    return count < MAX_IMAGES && self->now_ns >= self->images.next_ns;
 }
 
-static void make_image(room *room)
+static void make_image(room *self)
 {
-    image_store *store = &room->images;
-    size_t size = orr_save_image(room->world, NULL, 0);
+    image_store *store = &self->images;
+    size_t size = orr_save_image(self->world, NULL, 0);
     room_image *image = allocate(1, sizeof *image + size);
-    *image = (room_image){.older = store->newest, .number = ++store->made, .tick = room->stats.tick, .size = size};
-    orr_save_image(room->world, image->bytes, size);
+    *image = (room_image){.older = store->newest, .number = ++store->made, .tick = self->stats.tick, .size = size};
+    orr_save_image(self->world, image->bytes, size);
     store->newest = image;
-    store->next_ns = room->now_ns + ROOM_INTERVAL_NS;
+    store->next_ns = self->now_ns + ROOM_INTERVAL_NS;
 }
 
-static void try_to_start(room *room, image_transfer *transfer)
+static void try_to_start(room *self, image_transfer *transfer)
 {
-    if (!transfer->wanted || transfer->image || room->now_ns < transfer->not_before_ns)
+    if (!transfer->wanted || transfer->image || self->now_ns < transfer->not_before_ns)
         return;
-    if (!room->images.newest || room->images.newest->number <= transfer->wanted_after) {
-        if (!may_make_image(room))
+    if (!self->images.newest || self->images.newest->number <= transfer->wanted_after) {
+        if (!may_make_image(self))
             return;
-        make_image(room);
+        make_image(self);
     }
     *transfer = (image_transfer){
-        .image = room->images.newest,
-        .not_before_ns = room->now_ns + MEMBER_INTERVAL_NS,
-        .moved_ns = room->now_ns,
+        .image = self->images.newest,
+        .not_before_ns = self->now_ns + MEMBER_INTERVAL_NS,
+        .moved_ns = self->now_ns,
     };
     transfer->image->readers++;
 }
 
-static void send_part(room *room, room_member *member)
+static void send_part(room *self, room_member *member)
 {
     image_transfer *transfer = &member->session.transfer;
     const room_image *image = transfer->image;
     size_t left = image->size - transfer->offset, size = left < PART_BYTES ? left : PART_BYTES;
-    json_writer *out = message_begin(room, "image");
+    json_writer *out = message_begin(self, "image");
     json_uint(out, "tick", image->tick);
     json_uint(out, "size", image->size);
     json_uint(out, "offset", transfer->offset);
     message_base64(out, "data", image->bytes + transfer->offset, size);
-    message_end(room);
+    message_end(self);
     transfer->offset += size;
-    transfer->moved_ns = room->now_ns;
+    transfer->moved_ns = self->now_ns;
     if (size == left)
-        image_cancel(room, member);
-    member_send(room, member);
+        image_cancel(self, member);
+    member_send(self, member);
 }
 
-static void send_parts(room *room, room_member *member)
+static void send_parts(room *self, room_member *member)
 {
     const image_transfer *transfer = &member->session.transfer;
-    if (member_is_congested(room, member)) {
-        if (room->now_ns - transfer->moved_ns > MAX_STALL_NS)
-            member_cut_off(room, member, "too_slow", "this client stopped reading the image that it asked for");
+    if (member_is_congested(self, member)) {
+        if (self->now_ns - transfer->moved_ns > MAX_STALL_NS)
+            member_cut_off(self, member, "too_slow", "this client stopped reading the image that it asked for");
         return;
     }
     for (int i = 0; i < PARTS_AT_ONCE && transfer->image; i++)
-        if (i == 0 || member_has_room(room, member))
-            send_part(room, member);
+        if (i == 0 || member_has_room(self, member))
+            send_part(self, member);
 }
 
-void images_send(room *room)
+void images_send(room *self)
 {
     // All start before any can finish, which would free the image.
-    for (size_t i = 0; i < room->member_count; i++)
-        try_to_start(room, &room->members[i]->session.transfer);
-    for (size_t i = 0; i < room->member_count; i++) {
-        const image_transfer *transfer = &room->members[i]->session.transfer;
+    for (size_t i = 0; i < self->member_count; i++)
+        try_to_start(self, &self->members[i]->session.transfer);
+    for (size_t i = 0; i < self->member_count; i++) {
+        const image_transfer *transfer = &self->members[i]->session.transfer;
         if (transfer->image)
-            send_parts(room, room->members[i]);
+            send_parts(self, self->members[i]);
         if (transfer->image || transfer->wanted)
-            room_plan_chores(room, room->now_ns + RETRY_NS);
+            room_plan_chores(self, self->now_ns + RETRY_NS);
     }
 }

@@ -102,89 +102,89 @@ struct room {
     room_stats stats;
 };
 
-static inline uint64_t room_next_tick(const room *room)
+static inline uint64_t room_next_tick(const room *self)
 {
-    return room->stats.tick + 1;
+    return self->stats.tick + 1;
 }
 
-static inline void room_plan_chores(room *room, uint64_t when_ns)
+static inline void room_plan_chores(room *self, uint64_t when_ns)
 {
-    if (when_ns < room->chores_ns)
-        room->chores_ns = when_ns;
+    if (when_ns < self->chores_ns)
+        self->chores_ns = when_ns;
 }
 
 // ---- output.c
 
-// Starts a message in room->out. It can be sent to any number of members.
-json_writer *message_begin(room *room, const char *type);
-void message_end(room *room);
+// Starts a message in self->out. It can be sent to any number of members.
+json_writer *message_begin(room *self, const char *type);
+void message_end(room *self);
 void message_base64(json_writer *out, const char *key, const uint8_t *bytes, size_t size);
-// Sends room->out to a member if it is connected, or cuts it off if it is too far behind.
-void member_send(room *room, room_member *member);
-void member_send_error(room *room, room_member *member, const wire_error *error, bool fatal);
+// Sends self->out to a member if it is connected, or cuts it off if it is too far behind.
+void member_send(room *self, room_member *member);
+void member_send_error(room *self, room_member *member, const wire_error *error, bool fatal);
 // Whether it is connected, with under half of its allowance waiting.
-bool member_has_room(const room *room, const room_member *member);
+bool member_has_room(const room *self, const room_member *member);
 // Whether the kernel has refused some of what it was sent.
-bool member_is_congested(const room *room, const room_member *member);
+bool member_is_congested(const room *self, const room_member *member);
 
 // ---- members.c
 
-void members_restore(room *room);
+void members_restore(room *self);
 // Sends the error and closes. A player may resume.
-void member_cut_off(room *room, room_member *member, const char *code, const char *message);
+void member_cut_off(room *self, room_member *member, const char *code, const char *message);
 // Ends it for good. `reason` goes into a player's leave event. With no `error`, it said goodbye.
-void member_remove(room *room, room_member *member, const char *reason, const wire_error *error);
-void members_remove_despawned(room *room, const match_record *record);
+void member_remove(room *self, room_member *member, const char *reason, const wire_error *error);
+void members_remove_despawned(room *self, const match_record *record);
 // Ends grace periods, and frees those that are gone.
-void members_tidy(room *room);
-void members_free(room *room, const char *code, const char *message);
+void members_tidy(room *self);
+void members_free(room *self, const char *code, const char *message);
 
 // ---- welcome.c
 
-void welcome_send(room *room, room_member *member, const wire_hello *hello, const char *secret);
+void welcome_send(room *self, room_member *member, const wire_hello *hello, const char *secret);
 
 // ---- broadcast.c
 
 // After a tick.
-void broadcast_tick(room *room, bool snapshot_due);
+void broadcast_tick(room *self, bool snapshot_due);
 // Between ticks, to those who are behind on events.
-void broadcast_backlog(room *room);
+void broadcast_backlog(room *self);
 
 // ---- images.c
 
-void image_request(room *room, room_member *member);
-void image_cancel(room *room, room_member *member);
-void images_send(room *room);
+void image_request(room *self, room_member *member);
+void image_cancel(room *self, room_member *member);
+void images_send(room *self);
 
 // ---- recording.c
 
 // Of the tick about to run, once the member's input has been taken.
-frame_note recording_note(const room *room, const room_member *member);
-void recording_write(room *room, uint32_t note_count);
-bool recording_end(room *room);
+frame_note recording_note(const room *self, const room_member *member);
+void recording_write(room *self, uint32_t note_count);
+bool recording_end(room *self);
 
 // ---- results.c
 
 bool result_check_id(const cJSON *request, wire_error *error);
 // Begins the answer to a command or query, for message_end.
-json_writer *result_begin(room *room, const cJSON *request, bool ok);
-void result_refuse(room *room, room_member *referee, const cJSON *request, const char *code,
+json_writer *result_begin(room *self, const cJSON *request, bool ok);
+void result_refuse(room *self, room_member *referee, const cJSON *request, const char *code,
                    const char *message);
 const char *result_code(orr_status status);
 
 // ---- commands.c
 
 // Takes over `command`.
-void command_receive(room *room, room_member *referee, cJSON *command, size_t size);
+void command_receive(room *self, room_member *referee, cJSON *command, size_t size);
 // Before a step, and then once it has been recorded.
-void commands_apply(room *room);
-void commands_answer(room *room);
-void commands_forget(room *room, const room_member *referee);
-void commands_free(room *room);
+void commands_apply(room *self);
+void commands_answer(room *self);
+void commands_forget(room *self, const room_member *referee);
+void commands_free(room *self);
 
 // ---- queries.c
 
-void query_receive(room *room, room_member *referee, const cJSON *query);
-void history_start(room *room);
-void history_save(room *room);
-void history_free(room *room);
+void query_receive(room *self, room_member *referee, const cJSON *query);
+void history_start(room *self);
+void history_save(room *self);
+void history_free(room *self);

@@ -20,66 +20,66 @@ static void make_ticket(char ticket[TICKET_DIGITS + 1], const char *secret)
     write_hex(ticket, digest, sizeof digest);
 }
 
-static room_member *add_member(room *room, wire_role role, orr_id entity)
+static room_member *add_member(room *self, wire_role role, orr_id entity)
 {
-    if (room->member_count == room->member_capacity) {
-        room->members =
-            grow_array(room->members, &room->member_capacity, room->member_count + 1, sizeof(room_member *));
-        room->inputs = reallocate(room->inputs, room->member_capacity, sizeof *room->inputs);
-        room->notes = reallocate(room->notes, room->member_capacity, sizeof *room->notes);
+    if (self->member_count == self->member_capacity) {
+        self->members =
+            grow_array(self->members, &self->member_capacity, self->member_count + 1, sizeof(room_member *));
+        self->inputs = reallocate(self->inputs, self->member_capacity, sizeof *self->inputs);
+        self->notes = reallocate(self->notes, self->member_capacity, sizeof *self->notes);
     }
     room_member *member = allocate(1, sizeof *member);
     member->presence = GONE;
     member->role = role;
     member->entity = entity;
-    member->inputs = input_queue_create(room->tick_rate, room->def.options.lockstep);
-    return room->members[room->member_count++] = member;
+    member->inputs = input_queue_create(self->tick_rate, self->def.options.lockstep);
+    return self->members[self->member_count++] = member;
 }
 
-static void end_session(room *room, room_member *member)
+static void end_session(room *self, room_member *member)
 {
-    image_cancel(room, member);
+    image_cancel(self, member);
     if (member->role == WIRE_REFEREE)
-        commands_forget(room, member);
+        commands_forget(self, member);
     viewer_free(&member->session.viewer);
     member->session = (session){0};
     input_queue_restart(&member->inputs);
     member->noted = member->inputs.counts;
 }
 
-static void set_presence(room *room, room_member *member, presence next)
+static void set_presence(room *self, room_member *member, presence next)
 {
     if (member->presence == CONNECTED)
-        end_session(room, member);
-    room->stats.members[member->role] += (uint32_t)((next == CONNECTED) - (member->presence == CONNECTED));
-    room->stats.dropped += (uint32_t)((next == DROPPED) - (member->presence == DROPPED));
+        end_session(self, member);
+    self->stats.members[member->role] += (uint32_t)((next == CONNECTED) - (member->presence == CONNECTED));
+    self->stats.dropped += (uint32_t)((next == DROPPED) - (member->presence == DROPPED));
     member->presence = next;
     if (next == CONNECTED)
         return;
-    member->expires_ns = room->now_ns;
+    member->expires_ns = self->now_ns;
     if (next == DROPPED)
-        member->expires_ns += (uint64_t)(room->def.options.grace_seconds * NS_PER_SECOND);
-    room_plan_chores(room, member->expires_ns);
+        member->expires_ns += (uint64_t)(self->def.options.grace_seconds * NS_PER_SECOND);
+    room_plan_chores(self, member->expires_ns);
 }
 
-void members_restore(room *room)
+void members_restore(room *self)
 {
     uint32_t count;
-    const match_label *labels = match_labels(room->game, &count);
+    const match_label *labels = match_labels(self->game, &count);
     for (uint32_t i = 0; i < count; i++)
         if (labels[i].joined)
-            set_presence(room, add_member(room, WIRE_PLAYER, labels[i].id), DROPPED);
+            set_presence(self, add_member(self, WIRE_PLAYER, labels[i].id), DROPPED);
 }
 
-static void close_connection(room *room, room_member *member, const wire_error *error, presence next)
+static void close_connection(room *self, room_member *member, const wire_error *error, presence next)
 {
     void *connection = member->session.connection;
     bool connected = member->presence == CONNECTED;
     if (connected && error)
-        member_send_error(room, member, error, true);
-    set_presence(room, member, next);
+        member_send_error(self, member, error, true);
+    set_presence(self, member, next);
     if (connected)
-        room->def.transport->close(connection, error ? error->code : "bye");
+        self->def.transport->close(connection, error ? error->code : "bye");
 }
 
 static presence after_drop(const room_member *member)
@@ -87,43 +87,43 @@ static presence after_drop(const room_member *member)
     return member->role == WIRE_PLAYER ? DROPPED : GONE;
 }
 
-void member_cut_off(room *room, room_member *member, const char *code, const char *message)
+void member_cut_off(room *self, room_member *member, const char *code, const char *message)
 {
     wire_error error;
     wire_fail(&error, code, "%s", message);
     if (member->presence == CONNECTED)
-        close_connection(room, member, &error, after_drop(member));
+        close_connection(self, member, &error, after_drop(member));
 }
 
-void member_remove(room *room, room_member *member, const char *reason, const wire_error *error)
+void member_remove(room *self, room_member *member, const char *reason, const wire_error *error)
 {
     if (member->entity)
-        match_leave(room->game, member->entity, reason);
-    close_connection(room, member, error, GONE);
+        match_leave(self->game, member->entity, reason);
+    close_connection(self, member, error, GONE);
 }
 
-void room_drop(room *room, room_member *member, uint64_t now_ns)
+void room_drop(room *self, room_member *member, uint64_t now_ns)
 {
-    room->now_ns = now_ns;
-    set_presence(room, member, after_drop(member));
+    self->now_ns = now_ns;
+    set_presence(self, member, after_drop(member));
 }
 
-static room_member *find_player(const room *room, orr_id entity)
+static room_member *find_player(const room *self, orr_id entity)
 {
-    for (size_t i = 0; i < room->member_count; i++)
-        if (room->members[i]->entity == entity && room->members[i]->presence != GONE)
-            return room->members[i];
+    for (size_t i = 0; i < self->member_count; i++)
+        if (self->members[i]->entity == entity && self->members[i]->presence != GONE)
+            return self->members[i];
     return NULL;
 }
 
-void members_remove_despawned(room *room, const match_record *record)
+void members_remove_despawned(room *self, const match_record *record)
 {
     for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
         if (event->what.type != ORR_EVENT_DESPAWN || !event->label.joined)
             continue;
-        room_member *member = find_player(room, event->what.entity);
+        room_member *member = find_player(self, event->what.entity);
         if (member)
-            close_connection(room, member, &(wire_error){"kicked", "this player was despawned"}, GONE);
+            close_connection(self, member, &(wire_error){"kicked", "this player was despawned"}, GONE);
     }
 }
 
@@ -133,55 +133,55 @@ static void free_member(room_member *member)
     free(member);
 }
 
-void members_tidy(room *room)
+void members_tidy(room *self)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < room->member_count; i++) {
-        room_member *member = room->members[i];
-        if (member->presence == DROPPED && member->expires_ns <= room->now_ns)
-            member_remove(room, member, "dropped", NULL);
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
+        if (member->presence == DROPPED && member->expires_ns <= self->now_ns)
+            member_remove(self, member, "dropped", NULL);
         if (member->presence == DROPPED)
-            room_plan_chores(room, member->expires_ns);
+            room_plan_chores(self, member->expires_ns);
         if (member->presence == GONE)
             free_member(member);
         else
-            room->members[kept++] = member;
+            self->members[kept++] = member;
     }
-    room->member_count = kept;
+    self->member_count = kept;
 }
 
 // Players stay in the match, so that a server that resumes its log finds them.
-void members_free(room *room, const char *code, const char *message)
+void members_free(room *self, const char *code, const char *message)
 {
-    for (size_t i = 0; i < room->member_count; i++) {
-        member_cut_off(room, room->members[i], code, message);
-        free_member(room->members[i]);
+    for (size_t i = 0; i < self->member_count; i++) {
+        member_cut_off(self, self->members[i], code, message);
+        free_member(self->members[i]);
     }
-    free(room->members);
-    free(room->inputs);
-    free(room->notes);
+    free(self->members);
+    free(self->inputs);
+    free(self->notes);
 }
 
-static room_member *resume_player(room *room, const char *secret, wire_error *error)
+static room_member *resume_player(room *self, const char *secret, wire_error *error)
 {
     char ticket[TICKET_DIGITS + 1];
     make_ticket(ticket, secret);
     uint32_t count;
-    const match_label *labels = match_labels(room->game, &count);
+    const match_label *labels = match_labels(self->game, &count);
     room_member *member = NULL;
     for (uint32_t i = 0; i < count && !member; i++)
         if (labels[i].ticket && strcmp(labels[i].ticket, ticket) == 0)
-            member = find_player(room, labels[i].id);
+            member = find_player(self, labels[i].id);
     if (!member) {
         wire_fail(error, "bad_resume", "no player waits for this secret; join again without \"resume\"");
         return NULL;
     }
-    member_cut_off(room, member, "replaced", "another connection resumed this player");
-    room->stats.resumes++;
+    member_cut_off(self, member, "replaced", "another connection resumed this player");
+    self->stats.resumes++;
     return member;
 }
 
-static orr_id spawn_player(room *room, const char *name, char secret[WIRE_RESUME_DIGITS + 1], wire_error *error)
+static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME_DIGITS + 1], wire_error *error)
 {
     uint8_t entropy[WIRE_RESUME_DIGITS / 2];
     if (getentropy(entropy, sizeof entropy) != 0)
@@ -190,48 +190,48 @@ static orr_id spawn_player(room *room, const char *name, char secret[WIRE_RESUME
     char ticket[TICKET_DIGITS + 1];
     make_ticket(ticket, secret);
     json_error cause;
-    orr_id entity = match_join(room->game, *name ? name : NULL, ticket, &cause);
+    orr_id entity = match_join(self->game, *name ? name : NULL, ticket, &cause);
     if (!entity)
         wire_fail(error, "room_full", "the world takes no more players: %s", cause.message);
     return entity;
 }
 
-static bool has_place(const room *room, wire_role role, wire_error *error)
+static bool has_place(const room *self, wire_role role, wire_error *error)
 {
-    const room_options *options = &room->def.options;
+    const room_options *options = &self->def.options;
     const uint32_t limits[] = {options->max_players, options->max_spectators, options->max_referees};
-    uint32_t count = room->stats.members[role] + (role == WIRE_PLAYER ? room->stats.dropped : 0);
+    uint32_t count = self->stats.members[role] + (role == WIRE_PLAYER ? self->stats.dropped : 0);
     return count < limits[role] ||
            wire_fail(error, "room_full", "the room's limit on %ss is %u", wire_role_names[role], limits[role]);
 }
 
-static room_member *admit(room *room, const wire_hello *hello, char *secret, wire_error *error)
+static room_member *admit(room *self, const wire_hello *hello, char *secret, wire_error *error)
 {
     if (hello->role == WIRE_PLAYER && *hello->resume) {
         memcpy(secret, hello->resume, sizeof hello->resume);
-        return resume_player(room, secret, error);
+        return resume_player(self, secret, error);
     }
-    if (!has_place(room, hello->role, error))
+    if (!has_place(self, hello->role, error))
         return NULL;
     if (hello->role != WIRE_PLAYER)
-        return add_member(room, hello->role, 0);
-    orr_id entity = spawn_player(room, hello->name, secret, error);
-    return entity ? add_member(room, WIRE_PLAYER, entity) : NULL;
+        return add_member(self, hello->role, 0);
+    orr_id entity = spawn_player(self, hello->name, secret, error);
+    return entity ? add_member(self, WIRE_PLAYER, entity) : NULL;
 }
 
-room_member *room_join(room *room, const wire_hello *hello, void *connection, uint64_t now_ns, wire_error *error)
+room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns, wire_error *error)
 {
-    room->now_ns = now_ns;
+    self->now_ns = now_ns;
     char secret[WIRE_RESUME_DIGITS + 1] = "";
-    room_member *member = admit(room, hello, secret, error);
+    room_member *member = admit(self, hello, secret, error);
     if (!member)
         return NULL;
-    set_presence(room, member, CONNECTED);
+    set_presence(self, member, CONNECTED);
     member->session = (session){.connection = connection, .view = hello->view};
-    welcome_send(room, member, hello, secret);
+    welcome_send(self, member, hello, secret);
     if (hello->image)
-        image_request(room, member);
+        image_request(self, member);
     if (hello->role == WIRE_REFEREE)
-        history_start(room);
+        history_start(self);
     return member;
 }

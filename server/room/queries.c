@@ -25,40 +25,40 @@ typedef struct request {
 } request;
 
 // Rooms that never have a referee are spared the time and memory.
-void history_start(room *room)
+void history_start(room *self)
 {
-    history *past = &room->history;
+    history *past = &self->history;
     if (past->checkpoints)
         return;
-    past->count = room->tick_rate + 1;
+    past->count = self->tick_rate + 1;
     past->checkpoints = allocate(past->count, sizeof(orr_checkpoint *));
-    past->first_tick = room_next_tick(room);
+    past->first_tick = room_next_tick(self);
 }
 
-void history_save(room *room)
+void history_save(room *self)
 {
-    history *past = &room->history;
+    history *past = &self->history;
     if (!past->checkpoints)
         return;
-    orr_checkpoint **slot = &past->checkpoints[room->stats.tick % past->count];
+    orr_checkpoint **slot = &past->checkpoints[self->stats.tick % past->count];
     if (!*slot)
         *slot = orr_create_checkpoint();
-    if (!*slot || orr_save_checkpoint(room->world, *slot) != ORR_OK)
-        past->first_tick = room_next_tick(room);
+    if (!*slot || orr_save_checkpoint(self->world, *slot) != ORR_OK)
+        past->first_tick = room_next_tick(self);
 }
 
-void history_free(room *room)
+void history_free(room *self)
 {
-    for (uint32_t i = 0; i < room->history.count; i++)
-        if (room->history.checkpoints[i])
-            orr_destroy_checkpoint(room->history.checkpoints[i]);
-    free(room->history.checkpoints);
+    for (uint32_t i = 0; i < self->history.count; i++)
+        if (self->history.checkpoints[i])
+            orr_destroy_checkpoint(self->history.checkpoints[i]);
+    free(self->history.checkpoints);
 }
 
-static bool rewind_to(const room *room, request *asked, wire_error *error)
+static bool rewind_to(const room *self, request *asked, wire_error *error)
 {
-    const history *past = &room->history;
-    uint64_t now = room->stats.tick, oldest = now > room->tick_rate ? now - room->tick_rate : 0;
+    const history *past = &self->history;
+    uint64_t now = self->stats.tick, oldest = now > self->tick_rate ? now - self->tick_rate : 0;
     oldest = past->first_tick > oldest ? past->first_tick : oldest;
     if (asked->tick >= oldest && asked->tick <= now)
         asked->filter.at = past->checkpoints[asked->tick % past->count];
@@ -82,17 +82,17 @@ static bool read_direction(const json_reader *in, orr_vec3 *direction)
 }
 
 // An id is taken as it is, since that entity may have been there at the tick asked about.
-static bool read_ignored(const room *room, const json_reader *in, orr_id *id)
+static bool read_ignored(const room *self, const json_reader *in, orr_id *id)
 {
     const cJSON *value = json_get(in->root, "ignore");
-    return cJSON_IsString(value) ? match_read_entity(room->game, in, value, id)
+    return cJSON_IsString(value) ? match_read_entity(self->game, in, value, id)
                                  : json_read_u32(in, value, 0, UINT32_MAX, id);
 }
 
-static bool read_request(const room *room, const json_reader *in, request *asked)
+static bool read_request(const room *self, const json_reader *in, request *asked)
 {
     const cJSON *object = in->root;
-    *asked = (request){.tick = room->stats.tick, .filter.mask = UINT32_MAX, .distance = DEFAULT_RAY_DISTANCE};
+    *asked = (request){.tick = self->stats.tick, .filter.mask = UINT32_MAX, .distance = DEFAULT_RAY_DISTANCE};
     if (!json_require(in, object, "query") ||
         !json_read_choice(in, json_get(object, "query"), query_names, &asked->kind))
         return false;
@@ -105,12 +105,12 @@ static bool read_request(const room *room, const json_reader *in, request *asked
            json_read_double(in, json_get(object, "radius"), 0, ORR_MAX_QUERY_DISTANCE, &asked->radius) &&
            json_read_u32(in, json_get(object, "mask"), 0, UINT32_MAX, &asked->filter.mask) &&
            json_read_u64(in, json_get(object, "tick"), &asked->tick) &&
-           read_ignored(room, in, &asked->filter.ignore);
+           read_ignored(self, in, &asked->filter.ignore);
 }
 
-static void write_hit(json_writer *out, const room *room, const orr_hit *hit)
+static void write_hit(json_writer *out, const room *self, const orr_hit *hit)
 {
-    const match_label *label = hit->entity ? match_find_label(room->game, hit->entity) : NULL;
+    const match_label *label = hit->entity ? match_find_label(self->game, hit->entity) : NULL;
     json_begin_object(out, "hit");
     if (hit->entity) {
         json_uint(out, "entity", hit->entity);
@@ -126,21 +126,21 @@ static void write_hit(json_writer *out, const room *room, const orr_hit *hit)
     json_end_object(out);
 }
 
-static void cast_ray(json_writer *out, const room *room, const request *asked)
+static void cast_ray(json_writer *out, const room *self, const request *asked)
 {
     orr_vec3 along = asked->direction;
     orr_vec3 displacement = {along.x * asked->distance, along.y * asked->distance, along.z * asked->distance};
     orr_hit hit;
-    if (orr_cast(room->world, &asked->filter, asked->origin, displacement, asked->radius, &hit))
-        write_hit(out, room, &hit);
+    if (orr_cast(self->world, &asked->filter, asked->origin, displacement, asked->radius, &hit))
+        write_hit(out, self, &hit);
     else
         json_null(out, "hit");
 }
 
-static void find_overlaps(json_writer *out, const room *room, const request *asked)
+static void find_overlaps(json_writer *out, const room *self, const request *asked)
 {
     orr_id ids[MAX_OVERLAPS];
-    uint32_t count = orr_overlap(room->world, &asked->filter, asked->origin, asked->radius, ids, MAX_OVERLAPS);
+    uint32_t count = orr_overlap(self->world, &asked->filter, asked->origin, asked->radius, ids, MAX_OVERLAPS);
     json_uint(out, "count", count);
     json_begin_array(out, "entities");
     for (uint32_t i = 0; i < count && i < MAX_OVERLAPS; i++)
@@ -148,25 +148,25 @@ static void find_overlaps(json_writer *out, const room *room, const request *ask
     json_end_array(out);
 }
 
-void query_receive(room *room, room_member *referee, const cJSON *query)
+void query_receive(room *self, room_member *referee, const cJSON *query)
 {
     json_error cause;
     wire_error error;
     request asked;
-    if (!read_request(room, &(json_reader){.root = query, .error = &cause}, &asked)) {
-        result_refuse(room, referee, query, result_code(cause.status), cause.message);
+    if (!read_request(self, &(json_reader){.root = query, .error = &cause}, &asked)) {
+        result_refuse(self, referee, query, result_code(cause.status), cause.message);
         return;
     }
-    if (json_get(query, "tick") && !rewind_to(room, &asked, &error)) {
-        result_refuse(room, referee, query, error.code, error.message);
+    if (json_get(query, "tick") && !rewind_to(self, &asked, &error)) {
+        result_refuse(self, referee, query, error.code, error.message);
         return;
     }
-    json_writer *out = result_begin(room, query, true);
+    json_writer *out = result_begin(self, query, true);
     json_uint(out, "tick", asked.tick);
     if (asked.kind == QUERY_RAY)
-        cast_ray(out, room, &asked);
+        cast_ray(out, self, &asked);
     else
-        find_overlaps(out, room, &asked);
-    message_end(room);
-    member_send(room, referee);
+        find_overlaps(out, self, &asked);
+    message_end(self);
+    member_send(self, referee);
 }

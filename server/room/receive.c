@@ -20,18 +20,18 @@ static const unsigned senders[WIRE_TYPE_COUNT] = {
     [WIRE_COMMAND] = REFEREES, [WIRE_QUERY] = REFEREES,
 };
 
-static bool queue_frame(room *room, room_member *member, const wire_frame *frame, wire_error *error)
+static bool queue_frame(room *self, room_member *member, const wire_frame *frame, wire_error *error)
 {
-    if (!input_queue_push(&member->inputs, frame, room_next_tick(room), error))
+    if (!input_queue_push(&member->inputs, frame, room_next_tick(self), error))
         return false;
-    room->stats.frames++;
+    self->stats.frames++;
     return true;
 }
 
-static bool on_input(room *room, room_member *member, const json_reader *in, wire_error *error)
+static bool on_input(room *self, room_member *member, const json_reader *in, wire_error *error)
 {
     wire_frame frame;
-    return wire_read_frame(in, room->buttons, &frame) ? queue_frame(room, member, &frame, error)
+    return wire_read_frame(in, self->buttons, &frame) ? queue_frame(self, member, &frame, error)
                                                       : wire_bad_field(in, error);
 }
 
@@ -47,7 +47,7 @@ static bool on_view(room_member *member, const json_reader *in, wire_error *erro
     return true;
 }
 
-static bool on_ping(room *room, room_member *member, const json_reader *in, wire_error *error)
+static bool on_ping(room *self, room_member *member, const json_reader *in, wire_error *error)
 {
     const cJSON *id = json_get(in->root, "id");
     double number = 0, round_trip = 0;
@@ -56,39 +56,39 @@ static bool on_ping(room *room, room_member *member, const json_reader *in, wire
         return wire_bad_field(in, error);
     if (round_trip > 0)
         member->session.round_trip_us = (uint32_t)json_to_steps(round_trip, 6);
-    json_writer *out = message_begin(room, "pong");
+    json_writer *out = message_begin(self, "pong");
     if (id)
         json_double(out, "id", number);
-    json_uint(out, "tick", room->stats.tick);
-    message_end(room);
-    member_send(room, member);
+    json_uint(out, "tick", self->stats.tick);
+    message_end(self);
+    member_send(self, member);
     return true;
 }
 
-static bool on_message(room *room, const room_member *member, const json_reader *in, size_t size,
+static bool on_message(room *self, const room_member *member, const json_reader *in, size_t size,
                        wire_error *error)
 {
     if (!json_require(in, in->root, "data"))
         return wire_bad_field(in, error);
     if (size > MAX_GAME_MESSAGE_BYTES)
         return wire_fail(error, "bad_field", "a game message may have at most %d bytes", MAX_GAME_MESSAGE_BYTES);
-    json_writer *out = message_begin(room, "message");
-    json_uint(out, "tick", room->stats.tick);
+    json_writer *out = message_begin(self, "message");
+    json_uint(out, "tick", self->stats.tick);
     if (member->entity)
         json_uint(out, "from", member->entity);
     else
         json_null(out, "from");
     json_tree(out, "data", json_get(in->root, "data"));
-    message_end(room);
+    message_end(self);
     // What players say may fill half of a referee's allowance, and so never gets it cut off.
-    for (size_t i = 0; i < room->member_count; i++)
-        if (room->members[i]->role == WIRE_REFEREE && member_has_room(room, room->members[i]))
-            member_send(room, room->members[i]);
+    for (size_t i = 0; i < self->member_count; i++)
+        if (self->members[i]->role == WIRE_REFEREE && member_has_room(self, self->members[i]))
+            member_send(self, self->members[i]);
     return true;
 }
 
 // May take over the object, and then clears the pointer.
-static bool dispatch(room *room, room_member *member, wire_type type, cJSON **object, size_t size,
+static bool dispatch(room *self, room_member *member, wire_type type, cJSON **object, size_t size,
                      wire_error *error)
 {
     json_error cause;
@@ -100,56 +100,56 @@ static bool dispatch(room *room, room_member *member, wire_type type, cJSON **ob
         return false;
     switch (type) {
     case WIRE_INPUT:
-        return on_input(room, member, &in, error);
+        return on_input(self, member, &in, error);
     case WIRE_VIEW:
         return on_view(member, &in, error);
     case WIRE_PING:
-        return on_ping(room, member, &in, error);
+        return on_ping(self, member, &in, error);
     case WIRE_MESSAGE:
-        return on_message(room, member, &in, size, error);
+        return on_message(self, member, &in, size, error);
     case WIRE_IMAGE:
-        image_request(room, member);
+        image_request(self, member);
         return true;
     case WIRE_QUERY:
-        query_receive(room, member, *object);
+        query_receive(self, member, *object);
         return true;
     case WIRE_COMMAND:
-        command_receive(room, member, *object, size);
+        command_receive(self, member, *object, size);
         *object = NULL;
         return true;
     default:
-        member_remove(room, member, "left", NULL);
+        member_remove(self, member, "left", NULL);
         return true;
     }
 }
 
-static bool handle(room *room, room_member *member, const char *text, size_t size, wire_error *error)
+static bool handle(room *self, room_member *member, const char *text, size_t size, wire_error *error)
 {
     wire_frame frame;
-    if (member->role == WIRE_PLAYER && wire_scan_frame(text, size, room->buttons, &frame))
-        return queue_frame(room, member, &frame, error);
+    if (member->role == WIRE_PLAYER && wire_scan_frame(text, size, self->buttons, &frame))
+        return queue_frame(self, member, &frame, error);
     wire_type type;
     cJSON *object = wire_parse(text, size, &type, error);
-    bool ok = object && dispatch(room, member, type, &object, size, error);
+    bool ok = object && dispatch(self, member, type, &object, size, error);
     cJSON_Delete(object);
     return ok;
 }
 
-void room_receive(room *room, room_member *member, const char *text, size_t size, uint64_t now_ns)
+void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns)
 {
-    room->now_ns = now_ns;
+    self->now_ns = now_ns;
     wire_error error;
-    if (handle(room, member, text, size, &error)) {
+    if (handle(self, member, text, size, &error)) {
         member->session.errors_in_a_row = 0;
         return;
     }
-    room->stats.bad_messages++;
-    member_send_error(room, member, &error, false);
+    self->stats.bad_messages++;
+    member_send_error(self, member, &error, false);
     if (++member->session.errors_in_a_row == MAX_ERRORS_IN_A_ROW)
-        member_cut_off(room, member, "too_many_errors", "too many messages in a row were refused");
+        member_cut_off(self, member, "too_many_errors", "too many messages in a row were refused");
 }
 
-bool room_wants_input(const room *room, const room_member *member)
+bool room_wants_input(const room *self, const room_member *member)
 {
-    return !room->def.options.lockstep || member->inputs.count < INPUT_LOCKSTEP_PAUSE;
+    return !self->def.options.lockstep || member->inputs.count < INPUT_LOCKSTEP_PAUSE;
 }

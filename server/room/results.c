@@ -12,9 +12,9 @@ bool result_check_id(const cJSON *request, wire_error *error)
            wire_fail(error, "bad_field", "id: must be a number, or a string of at most %d bytes", MAX_ID_BYTES);
 }
 
-json_writer *result_begin(room *room, const cJSON *request, bool ok)
+json_writer *result_begin(room *self, const cJSON *request, bool ok)
 {
-    json_writer *out = message_begin(room, "result");
+    json_writer *out = message_begin(self, "result");
     const cJSON *id = json_get(request, "id");
     if (id)
         json_tree(out, "id", id);
@@ -22,14 +22,14 @@ json_writer *result_begin(room *room, const cJSON *request, bool ok)
     return out;
 }
 
-void result_refuse(room *room, room_member *referee, const cJSON *request, const char *code, const char *message)
+void result_refuse(room *self, room_member *referee, const cJSON *request, const char *code, const char *message)
 {
-    json_writer *out = result_begin(room, request, false);
-    json_uint(out, "tick", room->stats.tick);
+    json_writer *out = result_begin(self, request, false);
+    json_uint(out, "tick", self->stats.tick);
     json_string(out, "code", code);
     json_string(out, "message", message);
-    message_end(room);
-    member_send(room, referee);
+    message_end(self);
+    member_send(self, referee);
 }
 
 const char *result_code(orr_status status)

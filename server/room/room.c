@@ -24,48 +24,48 @@ room_options room_default_options(void)
 
 room *room_create(const room_def *def, uint64_t now_ns)
 {
-    room *room = allocate(1, sizeof *room);
-    room->def = *def;
-    room->name = copy_text(def->name);
-    room->game = def->match;
-    room->world = match_world(def->match);
-    room->tick_rate = orr_get_world_def(room->world)->tick_rate;
-    room->buttons = scenario_buttons(match_scenario(def->match));
-    if (def->options.lockstep || def->options.snapshot_rate > room->tick_rate)
-        room->def.options.snapshot_rate = room->tick_rate;
-    room->now_ns = room->clock_start_ns = now_ns;
-    room->chores_ns = ROOM_NEVER;
-    room->events.forgotten = match_event_seq(def->match);
-    room->stats = (room_stats){
-        .tick = orr_tick(room->world),
-        .hash = orr_hash(room->world),
-        .tick_rate = room->tick_rate,
+    room *self = allocate(1, sizeof *self);
+    self->def = *def;
+    self->name = copy_text(def->name);
+    self->game = def->match;
+    self->world = match_world(def->match);
+    self->tick_rate = orr_get_world_def(self->world)->tick_rate;
+    self->buttons = scenario_buttons(match_scenario(def->match));
+    if (def->options.lockstep || def->options.snapshot_rate > self->tick_rate)
+        self->def.options.snapshot_rate = self->tick_rate;
+    self->now_ns = self->clock_start_ns = now_ns;
+    self->chores_ns = ROOM_NEVER;
+    self->events.forgotten = match_event_seq(def->match);
+    self->stats = (room_stats){
+        .tick = orr_tick(self->world),
+        .hash = orr_hash(self->world),
+        .tick_rate = self->tick_rate,
         .recording = def->recorder != NULL,
         .log_bytes = def->recorder ? recorder_bytes(def->recorder) : 0,
     };
-    members_restore(room);
-    return room;
+    members_restore(self);
+    return self;
 }
 
-bool room_destroy(room *room, const char *code, const char *message)
+bool room_destroy(room *self, const char *code, const char *message)
 {
-    bool recorded = recording_end(room);
-    members_free(room, code, message);
-    commands_free(room);
-    history_free(room);
-    scene_free(&room->scene);
-    event_log_free(&room->events);
-    json_writer_free(&room->out);
-    match_destroy(room->game);
-    free(room->exported);
-    free(room->name);
-    free(room);
+    bool recorded = recording_end(self);
+    members_free(self, code, message);
+    commands_free(self);
+    history_free(self);
+    scene_free(&self->scene);
+    event_log_free(&self->events);
+    json_writer_free(&self->out);
+    match_destroy(self->game);
+    free(self->exported);
+    free(self->name);
+    free(self);
     return recorded;
 }
 
-room_stats room_get_stats(const room *room)
+room_stats room_get_stats(const room *self)
 {
-    return room->stats;
+    return self->stats;
 }
 
 static bool is_playing(const room_member *member)
@@ -74,126 +74,126 @@ static bool is_playing(const room_member *member)
 }
 
 // Fills the room's inputs and notes, and returns how many of each.
-static uint32_t take_inputs(room *room)
+static uint32_t take_inputs(room *self)
 {
     uint32_t count = 0;
-    for (size_t i = 0; i < room->member_count; i++) {
-        room_member *member = room->members[i];
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
         if (!is_playing(member))
             continue;
-        room->inputs[count] = input_queue_take(&member->inputs, room_next_tick(room));
-        room->inputs[count].entity = member->entity;
-        frame_note note = room->notes[count++] = recording_note(room, member);
-        room->stats.late_frames += note.late;
-        room->stats.merged_frames += note.merged;
+        self->inputs[count] = input_queue_take(&member->inputs, room_next_tick(self));
+        self->inputs[count].entity = member->entity;
+        frame_note note = self->notes[count++] = recording_note(self, member);
+        self->stats.late_frames += note.late;
+        self->stats.merged_frames += note.merged;
         member->noted = member->inputs.counts;
     }
     return count;
 }
 
-static bool is_snapshot_due(const room *room)
+static bool is_snapshot_due(const room *self)
 {
-    uint64_t rate = room->def.options.snapshot_rate, tick = room->stats.tick;
-    return room->stats.finished || tick * rate / room->tick_rate != (tick - 1) * rate / room->tick_rate;
+    uint64_t rate = self->def.options.snapshot_rate, tick = self->stats.tick;
+    return self->stats.finished || tick * rate / self->tick_rate != (tick - 1) * rate / self->tick_rate;
 }
 
-static void report_script_error(const room *room)
+static void report_script_error(const room *self)
 {
-    const json_error *error = match_script_error(room->game);
+    const json_error *error = match_script_error(self->game);
     if (error)
-        journal(JOURNAL_WARN, "script_command_refused", {"room", room->name},
-                {"tick", .number = room->stats.tick}, {"cause", error->message});
+        journal(JOURNAL_WARN, "script_command_refused", {"room", self->name},
+                {"tick", .number = self->stats.tick}, {"cause", error->message});
 }
 
-static void run_tick(room *room)
+static void run_tick(room *self)
 {
-    commands_apply(room);
-    uint32_t input_count = take_inputs(room);
-    const match_record *record = match_step(room->game, room->inputs, input_count);
-    room->stats.tick = record->tick;
-    room->stats.hash = record->hash;
-    room->stats.ticks++;
-    recording_write(room, input_count);
-    if (room->stats.finished)
+    commands_apply(self);
+    uint32_t input_count = take_inputs(self);
+    const match_record *record = match_step(self->game, self->inputs, input_count);
+    self->stats.tick = record->tick;
+    self->stats.hash = record->hash;
+    self->stats.ticks++;
+    recording_write(self, input_count);
+    if (self->stats.finished)
         return; // the tick is not in the log, so nobody is shown it
-    room->stats.finished = room->stats.ticks == room->def.options.tick_limit;
-    report_script_error(room);
-    event_log_add(&room->events, room->game, record);
-    members_remove_despawned(room, record);
-    history_save(room);
-    commands_answer(room);
-    broadcast_tick(room, is_snapshot_due(room));
+    self->stats.finished = self->stats.ticks == self->def.options.tick_limit;
+    report_script_error(self);
+    event_log_add(&self->events, self->game, record);
+    members_remove_despawned(self, record);
+    history_save(self);
+    commands_answer(self);
+    broadcast_tick(self, is_snapshot_due(self));
 }
 
-static void run_timed_tick(room *room)
+static void run_timed_tick(room *self)
 {
     uint64_t start_ns = uv_hrtime();
-    run_tick(room);
-    if (room->def.on_tick)
-        room->def.on_tick(room->def.user, uv_hrtime() - start_ns);
+    run_tick(self);
+    if (self->def.on_tick)
+        self->def.on_tick(self->def.user, uv_hrtime() - start_ns);
 }
 
 // When the tick that many ahead is due. Counted from a fixed start, so that rounding never adds up.
-static uint64_t deadline(const room *room, uint64_t ticks_ahead)
+static uint64_t deadline(const room *self, uint64_t ticks_ahead)
 {
-    uint64_t ticks = room->clock_ticks + ticks_ahead;
-    return room->clock_start_ns + ticks / room->tick_rate * NS_PER_SECOND +
-           ticks % room->tick_rate * NS_PER_SECOND / room->tick_rate;
+    uint64_t ticks = self->clock_ticks + ticks_ahead;
+    return self->clock_start_ns + ticks / self->tick_rate * NS_PER_SECOND +
+           ticks % self->tick_rate * NS_PER_SECOND / self->tick_rate;
 }
 
 // Returns when the next tick is due.
-static uint64_t follow_clock(room *room)
+static uint64_t follow_clock(room *self)
 {
-    if (room->now_ns < deadline(room, 1))
-        return deadline(room, 1);
-    uint64_t behind_ns = room->now_ns - deadline(room, 1);
-    room->stats.late_ticks += room->now_ns > deadline(room, 2);
+    if (self->now_ns < deadline(self, 1))
+        return deadline(self, 1);
+    uint64_t behind_ns = self->now_ns - deadline(self, 1);
+    self->stats.late_ticks += self->now_ns > deadline(self, 2);
     if (behind_ns > MAX_CATCH_UP_NS) {
-        uint64_t forgotten = (behind_ns - MAX_CATCH_UP_NS) / 1000 * room->tick_rate / 1000000;
-        room->clock_ticks += forgotten;
-        room->stats.forgotten_ticks += forgotten;
+        uint64_t forgotten = (behind_ns - MAX_CATCH_UP_NS) / 1000 * self->tick_rate / 1000000;
+        self->clock_ticks += forgotten;
+        self->stats.forgotten_ticks += forgotten;
     }
-    room->clock_ticks++;
-    run_timed_tick(room);
-    return deadline(room, 1);
+    self->clock_ticks++;
+    run_timed_tick(self);
+    return deadline(self, 1);
 }
 
-static uint64_t follow_players(room *room)
+static uint64_t follow_players(room *self)
 {
     bool has_room = true;
-    for (size_t i = 0; i < room->member_count; i++) {
-        const room_member *member = room->members[i];
+    for (size_t i = 0; i < self->member_count; i++) {
+        const room_member *member = self->members[i];
         if (is_playing(member) && member->inputs.count == 0)
             return ROOM_NEVER;
-        has_room = has_room && (!is_playing(member) || member_has_room(room, member));
+        has_room = has_room && (!is_playing(member) || member_has_room(self, member));
     }
-    if (room->stats.members[WIRE_PLAYER] == 0)
+    if (self->stats.members[WIRE_PLAYER] == 0)
         return ROOM_NEVER;
     if (!has_room)
-        return room->now_ns + RETRY_NS;
-    run_timed_tick(room);
-    return room->now_ns;
+        return self->now_ns + RETRY_NS;
+    run_timed_tick(self);
+    return self->now_ns;
 }
 
 // These come after the tick, so that an image never crowds out a snapshot.
-static void do_chores(room *room)
+static void do_chores(room *self)
 {
-    room->chores_ns = ROOM_NEVER;
-    members_tidy(room);
-    broadcast_backlog(room);
-    images_send(room);
+    self->chores_ns = ROOM_NEVER;
+    members_tidy(self);
+    broadcast_backlog(self);
+    images_send(self);
 }
 
-uint64_t room_advance(room *room, uint64_t now_ns)
+uint64_t room_advance(room *self, uint64_t now_ns)
 {
-    if (room->stats.finished)
+    if (self->stats.finished)
         return ROOM_NEVER;
-    room->now_ns = now_ns;
-    uint64_t tick_ns = room->def.options.lockstep ? follow_players(room) : follow_clock(room);
-    if (room->stats.finished)
+    self->now_ns = now_ns;
+    uint64_t tick_ns = self->def.options.lockstep ? follow_players(self) : follow_clock(self);
+    if (self->stats.finished)
         return ROOM_NEVER;
-    if (room->chores_ns <= now_ns)
-        do_chores(room);
-    room->batch++;
-    return tick_ns < room->chores_ns ? tick_ns : room->chores_ns;
+    if (self->chores_ns <= now_ns)
+        do_chores(self);
+    self->batch++;
+    return tick_ns < self->chores_ns ? tick_ns : self->chores_ns;
 }

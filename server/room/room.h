@@ -58,29 +58,29 @@ typedef struct room_def {
 room *room_create(const room_def *def, uint64_t now_ns);
 
 // Closes every member with this error, ends the log and frees the room. False if its recording ever failed.
-bool room_destroy(room *room, const char *code, const char *message);
+bool room_destroy(room *self, const char *code, const char *message);
 
 // The caller has checked the hello's token against its room and role. Sends the welcome, or else sends
 // nothing, fills `error` and returns NULL. A resume may close the connection that it replaces.
-room_member *room_join(room *room, const wire_hello *hello, void *connection, uint64_t now_ns,
+room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns,
                        wire_error *error);
 
 // One message, which need not end in a zero. May close this or, by a kick, any other member.
-void room_receive(room *room, room_member *member, const char *text, size_t size, uint64_t now_ns);
+void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns);
 
 // False while a lockstep player is far enough ahead that its connection should not be read. A few thousand
 // more frames are still taken.
-bool room_wants_input(const room *room, const room_member *member);
+bool room_wants_input(const room *self, const room_member *member);
 
 // The connection is gone: the room will not use it again, nor call its `close`.
-void room_drop(room *room, room_member *member, uint64_t now_ns);
+void room_drop(room *self, room_member *member, uint64_t now_ns);
 
 // Runs at most one tick, so that sockets are read between ticks that catch up, and returns when to call it
 // next: perhaps already, or ROOM_NEVER. Call it also after each batch of joins, messages and drops.
-uint64_t room_advance(room *room, uint64_t now_ns);
+uint64_t room_advance(room *self, uint64_t now_ns);
 
 // Ends the log as a failure would, for example when a quota is reached.
-void room_stop_recording(room *room, const char *reason);
+void room_stop_recording(room *self, const char *reason);
 
 // Counts rise from the room's creation.
 typedef struct room_stats {
@@ -99,4 +99,4 @@ typedef struct room_stats {
     bool finished; // by tick_limit or stop_if_unrecorded: destroy it
 } room_stats;
 
-room_stats room_get_stats(const room *room);
+room_stats room_get_stats(const room *self);

@@ -2,11 +2,11 @@
 #include "proto/wire/row.h"
 #include "server/room/internal.h"
 
-static void write_identity(json_writer *out, const room *room, const room_member *member, const char *secret)
+static void write_identity(json_writer *out, const room *self, const room_member *member, const char *secret)
 {
     json_uint(out, "protocol", WIRE_PROTOCOL);
     json_uint(out, "physics", ORR_PHYSICS_REVISION);
-    json_string(out, "room", room->name);
+    json_string(out, "room", self->name);
     json_string(out, "role", wire_role_names[member->role]);
     if (!member->entity) {
         json_null(out, "entity");
@@ -14,14 +14,14 @@ static void write_identity(json_writer *out, const room *room, const room_member
     }
     json_uint(out, "entity", member->entity);
     json_string(out, "resume", secret);
-    json_double(out, "grace", room->def.options.grace_seconds);
+    json_double(out, "grace", self->def.options.grace_seconds);
 }
 
-static void write_settings(json_writer *out, const room *room)
+static void write_settings(json_writer *out, const room *self)
 {
-    const room_options *options = &room->def.options;
-    json_uint(out, "tick", room->stats.tick);
-    json_uint(out, "tick_rate", room->tick_rate);
+    const room_options *options = &self->def.options;
+    json_uint(out, "tick", self->stats.tick);
+    json_uint(out, "tick_rate", self->tick_rate);
     json_uint(out, "snapshot_rate", options->snapshot_rate);
     json_bool(out, "lockstep", options->lockstep);
     json_double(out, "view_radius", options->view_radius);
@@ -29,27 +29,27 @@ static void write_settings(json_writer *out, const room *room)
 }
 
 // Chooses where the member's events begin.
-static void write_event_range(json_writer *out, room *room, room_member *member, const wire_hello *hello)
+static void write_event_range(json_writer *out, room *self, room_member *member, const wire_hello *hello)
 {
-    uint64_t newest = event_log_newest(&room->events), forgotten = room->events.forgotten;
+    uint64_t newest = event_log_newest(&self->events), forgotten = self->events.forgotten;
     uint64_t since = hello->has_since && hello->since < newest ? hello->since : newest;
     member->session.last_event = since > forgotten ? since : forgotten;
     json_uint(out, "event_seq", newest);
     json_uint(out, "missed", member->session.last_event - since);
     if (since < newest)
-        room_plan_chores(room, room->now_ns);
+        room_plan_chores(self, self->now_ns);
 }
 
-void welcome_send(room *room, room_member *member, const wire_hello *hello, const char *secret)
+void welcome_send(room *self, room_member *member, const wire_hello *hello, const char *secret)
 {
-    json_writer *out = message_begin(room, "welcome");
-    write_identity(out, room, member, secret);
+    json_writer *out = message_begin(self, "welcome");
+    write_identity(out, self, member, secret);
     json_bool(out, "resumed", member->entity && *hello->resume);
-    write_settings(out, room);
-    write_event_range(out, room, member, hello);
+    write_settings(out, self);
+    write_event_range(out, self, member, hello);
     if (hello->view.deltas)
         wire_write_layouts(out, "layouts");
-    encode_world(out, "scenario", room->game);
-    message_end(room);
-    member_send(room, member);
+    encode_world(out, "scenario", self->game);
+    message_end(self);
+    member_send(self, member);
 }
