@@ -6,4 +6,5 @@
 #define DEBUG_MAX_CONTACTS 2048
 
 // For the entities with these ids, which rise. With NULL, for all.
-void debug_write(json_writer *out, const char *key, const orr_world *world, const orr_id *ids, uint32_t count);
+void debug_write(json_writer *out, const char *key, const orr_world *world, const orr_id *ids,
+                 uint32_t count);

@@ -41,8 +41,8 @@ static bool read_fields(const json_reader *in, wire_hello *hello)
 static bool read_hello(const cJSON *object, wire_type type, wire_hello *hello, wire_error *error)
 {
     if (type != WIRE_HELLO)
-        return wire_fail(error, "hello_first", "the first message must be {\"type\":\"hello\",\"protocol\":%d}",
-                         WIRE_PROTOCOL);
+        return wire_fail(error, "hello_first",
+                         "the first message must be {\"type\":\"hello\",\"protocol\":%d}", WIRE_PROTOCOL);
     const cJSON *protocol = json_get(object, "protocol");
     if (!cJSON_IsNumber(protocol) || protocol->valuedouble != WIRE_PROTOCOL)
         return wire_fail(error, "bad_protocol", "this server needs \"protocol\":%d", WIRE_PROTOCOL);

@@ -17,8 +17,8 @@ static bool write_events(room *self, session *link, size_t max_bytes)
     event_filter near = {link->viewer.seen.ids, link->viewer.seen.count};
     json_begin_array(out, "events");
     size_t empty = out->size;
-    link->last_event =
-        event_log_write(&self->events, out, link->last_event, max_bytes, link->view.far_events ? NULL : &near);
+    link->last_event = event_log_write(&self->events, out, link->last_event, max_bytes,
+                                       link->view.far_events ? NULL : &near);
     bool any = out->size > empty;
     json_end_array(out);
     return any;
@@ -28,7 +28,8 @@ static bool write_events(room *self, session *link, size_t max_bytes)
 static bool send_events(room *self, room_member *member, size_t spared_bytes)
 {
     session *link = &member->session;
-    while (member->presence == CONNECTED && event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
+    while (member->presence == CONNECTED &&
+           event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
         if (!member_has_room(self, member)) {
             room_plan_chores(self, self->now_ns + RETRY_NS);
             return false;
@@ -132,7 +133,8 @@ static bool is_ready(const room *self, const room_member *member)
 static bool catch_up(room *self, room_member *member)
 {
     if (member->session.last_event < self->events.forgotten) {
-        member_cut_off(self, member, "too_slow", "the events that this client has not read are no longer held");
+        member_cut_off(self, member, "too_slow",
+                       "the events that this client has not read are no longer held");
         return false;
     }
     return is_ready(self, member) &&

@@ -109,9 +109,10 @@ static void apply(room *self, queued_command *command)
 {
     json_error error;
     json_reader in = {.root = command->object, .error = &error};
-    bool ok = command->kind == COMMAND_KICK      ? kick(self, command, &in)
-              : command->kind == COMMAND_MESSAGE ? address_message(self, command, &in)
-                                                 : match_command(self->game, in.root, &command->entity, &error);
+    bool ok = command->kind == COMMAND_KICK ? kick(self, command, &in)
+              : command->kind == COMMAND_MESSAGE
+                  ? address_message(self, command, &in)
+                  : match_command(self->game, in.root, &command->entity, &error);
     command->applied = true;
     if (!ok) {
         command->status = error.status;
@@ -140,7 +141,8 @@ static void answer(room *self, const queued_command *command)
     if (!command->referee)
         return;
     if (command->refusal) {
-        result_refuse(self, command->referee, command->object, result_code(command->status), command->refusal);
+        result_refuse(self, command->referee, command->object, result_code(command->status),
+                      command->refusal);
         return;
     }
     json_writer *out = result_begin(self, command->object, true);
@@ -186,7 +188,8 @@ static bool schedule(const room *self, queued_command *command, wire_error *erro
 void command_receive(room *self, room_member *referee, cJSON *object, size_t size)
 {
     command_queue *queue = &self->commands;
-    queued_command command = {.object = object, .size = size, .tick = room_next_tick(self), .referee = referee};
+    queued_command command = {
+        .object = object, .size = size, .tick = room_next_tick(self), .referee = referee};
     wire_error error;
     if (!schedule(self, &command, &error)) {
         result_refuse(self, referee, object, error.code, error.message);

@@ -53,7 +53,8 @@ void event_log_add(event_log *log, const match *game, const match_record *record
     if (record->event_count == 0)
         return;
     forget_old(log, record->tick, orr_get_world_def(match_world(game))->tick_rate);
-    log->events = grow_array(log->events, &log->capacity, log->count + record->event_count, sizeof *log->events);
+    log->events =
+        grow_array(log->events, &log->capacity, log->count + record->event_count, sizeof *log->events);
     json_writer one = {0};
     for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
         log->events[log->count++] = (logged_event){

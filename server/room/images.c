@@ -53,7 +53,8 @@ static void make_image(room *self)
     image_store *store = &self->images;
     size_t size = orr_save_image(self->world, NULL, 0);
     room_image *image = allocate(1, sizeof *image + size);
-    *image = (room_image){.older = store->newest, .number = ++store->made, .tick = self->stats.tick, .size = size};
+    *image =
+        (room_image){.older = store->newest, .number = ++store->made, .tick = self->stats.tick, .size = size};
     orr_save_image(self->world, image->bytes, size);
     store->newest = image;
     store->next_ns = self->now_ns + ROOM_INTERVAL_NS;
@@ -99,7 +100,8 @@ static void send_parts(room *self, room_member *member)
     const image_transfer *transfer = &member->session.transfer;
     if (member_is_congested(self, member)) {
         if (self->now_ns - transfer->moved_ns > MAX_STALL_NS)
-            member_cut_off(self, member, "too_slow", "this client stopped reading the image that it asked for");
+            member_cut_off(self, member, "too_slow",
+                           "this client stopped reading the image that it asked for");
         return;
     }
     for (int i = 0; i < PARTS_AT_ONCE && transfer->image; i++)

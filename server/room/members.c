@@ -181,7 +181,8 @@ static room_member *resume_player(room *self, const char *secret, wire_error *er
     return member;
 }
 
-static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME_DIGITS + 1], wire_error *error)
+static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME_DIGITS + 1],
+                           wire_error *error)
 {
     uint8_t entropy[WIRE_RESUME_DIGITS / 2];
     if (getentropy(entropy, sizeof entropy) != 0)
@@ -201,8 +202,8 @@ static bool has_place(const room *self, wire_role role, wire_error *error)
     const room_options *options = &self->def.options;
     const uint32_t limits[] = {options->max_players, options->max_spectators, options->max_referees};
     uint32_t count = self->stats.members[role] + (role == WIRE_PLAYER ? self->stats.dropped : 0);
-    return count < limits[role] ||
-           wire_fail(error, "room_full", "the room's limit on %ss is %u", wire_role_names[role], limits[role]);
+    return count < limits[role] || wire_fail(error, "room_full", "the room's limit on %ss is %u",
+                                             wire_role_names[role], limits[role]);
 }
 
 static room_member *admit(room *self, const wire_hello *hello, char *secret, wire_error *error)
@@ -219,7 +220,8 @@ static room_member *admit(room *self, const wire_hello *hello, char *secret, wir
     return entity ? add_member(self, WIRE_PLAYER, entity) : NULL;
 }
 
-room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns, wire_error *error)
+room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns,
+                       wire_error *error)
 {
     self->now_ns = now_ns;
     char secret[WIRE_RESUME_DIGITS + 1] = "";

@@ -140,7 +140,8 @@ static void cast_ray(json_writer *out, const room *self, const request *asked)
 static void find_overlaps(json_writer *out, const room *self, const request *asked)
 {
     orr_id ids[MAX_OVERLAPS];
-    uint32_t count = orr_overlap(self->world, &asked->filter, asked->origin, asked->radius, ids, MAX_OVERLAPS);
+    uint32_t count =
+        orr_overlap(self->world, &asked->filter, asked->origin, asked->radius, ids, MAX_OVERLAPS);
     json_uint(out, "count", count);
     json_begin_array(out, "entities");
     for (uint32_t i = 0; i < count && i < MAX_OVERLAPS; i++)

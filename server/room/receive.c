@@ -71,7 +71,8 @@ static bool on_message(room *self, const room_member *member, const json_reader 
     if (!json_require(in, in->root, "data"))
         return wire_bad_field(in, error);
     if (size > MAX_GAME_MESSAGE_BYTES)
-        return wire_fail(error, "bad_field", "a game message may have at most %d bytes", MAX_GAME_MESSAGE_BYTES);
+        return wire_fail(error, "bad_field", "a game message may have at most %d bytes",
+                         MAX_GAME_MESSAGE_BYTES);
     json_writer *out = message_begin(self, "message");
     json_uint(out, "tick", self->stats.tick);
     if (member->entity)

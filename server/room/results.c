@@ -9,7 +9,8 @@ bool result_check_id(const cJSON *request, wire_error *error)
 {
     const cJSON *id = json_get(request, "id");
     return !id || cJSON_IsNumber(id) || (cJSON_IsString(id) && strlen(id->valuestring) <= MAX_ID_BYTES) ||
-           wire_fail(error, "bad_field", "id: must be a number, or a string of at most %d bytes", MAX_ID_BYTES);
+           wire_fail(error, "bad_field", "id: must be a number, or a string of at most %d bytes",
+                     MAX_ID_BYTES);
 }
 
 json_writer *result_begin(room *self, const cJSON *request, bool ok)
@@ -22,7 +23,8 @@ json_writer *result_begin(room *self, const cJSON *request, bool ok)
     return out;
 }
 
-void result_refuse(room *self, room_member *referee, const cJSON *request, const char *code, const char *message)
+void result_refuse(room *self, room_member *referee, const cJSON *request, const char *code,
+                   const char *message)
 {
     json_writer *out = result_begin(self, request, false);
     json_uint(out, "tick", self->stats.tick);

@@ -150,7 +150,8 @@ void scene_write_entity(scene *shown, json_writer *out, uint32_t index, bool cam
         item->size_before_camera = members.starts[MEMBER_CAMERA] - offset;
         item->whole_at = shown->number;
     }
-    json_splice(out, shown->text.text + item->whole.offset, camera ? item->whole.size : item->size_before_camera);
+    json_splice(out, shown->text.text + item->whole.offset,
+                camera ? item->whole.size : item->size_before_camera);
     if (!camera)
         json_end_object(out);
 }

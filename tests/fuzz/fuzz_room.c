@@ -15,7 +15,8 @@
 
 static const char world_text[] =
     "{\"planets\":[{\"radius\":20}],\"buttons\":[\"fire\"],"
-    "\"limits\":{\"players\":6,\"cars\":3,\"bodies\":60,\"statics\":6,\"platforms\":3,\"zones\":3,\"joints\":50,"
+    "\"limits\":{\"players\":6,\"cars\":3,\"bodies\":60,\"statics\":6,\"platforms\":3,\"zones\":3,\"joints\":"
+    "50,"
     "\"contacts\":256,\"occupants\":32},\"entities\":["
     "{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[4,2,1]},\"position\":[0,20.5,-3]},"
     "{\"name\":\"crate\",\"kind\":\"body\",\"shape\":{\"box\":[1,1,1]},\"position\":[-2,20.5,0]},"
@@ -160,7 +161,8 @@ static void open_room(stage *s, bool lockstep)
     plan = plan ? plan : scenario_parse(world_text, sizeof world_text - 1, NULL, &error);
     s->game = plan ? match_create(plan, &error) : NULL;
     require(s->game, error.message);
-    room_def def = {.name = "fuzz", .options = room_default_options(), .transport = &transport, .match = s->game};
+    room_def def = {
+        .name = "fuzz", .options = room_default_options(), .transport = &transport, .match = s->game};
     def.options.lockstep = lockstep;
     def.options.grace_seconds = 0.2;
     def.options.max_pending_bytes = 4096;

@@ -74,7 +74,8 @@ static fake_room *start(scenario *plan, match *game, recorder *log, room_options
     fake->plan = plan;
     fake->game = game;
     fake->now_ns = 1000 * FAKE_SECOND;
-    room_def def = {.name = "test", .options = options, .transport = &transport, .match = game, .recorder = log};
+    room_def def = {
+        .name = "test", .options = options, .transport = &transport, .match = game, .recorder = log};
     fake->room = room_create(&def, fake->now_ns);
     return fake;
 }
@@ -115,7 +116,8 @@ fake_client *fake_join(fake_room *fake, const char *fields, ...)
 {
     va_list arguments;
     va_start(arguments, fields);
-    char *members = format_list(fields, arguments), *text = format_json("{'type':'hello','protocol':1%s}", members);
+    char *members = format_list(fields, arguments),
+         *text = format_json("{'type':'hello','protocol':1%s}", members);
     va_end(arguments);
     wire_hello hello;
     wire_error error;
@@ -234,7 +236,8 @@ const cJSON *value_at(const cJSON *value, const char *path)
         char key[64];
         int length = (int)strcspn(path, ".");
         snprintf(key, sizeof key, "%.*s", length, path);
-        value = cJSON_IsArray(value) ? cJSON_GetArrayItem(value, (int)strtol(key, NULL, 10)) : json_get(value, key);
+        value = cJSON_IsArray(value) ? cJSON_GetArrayItem(value, (int)strtol(key, NULL, 10))
+                                     : json_get(value, key);
         path += length + (path[length] == '.');
     }
     return value;

@@ -200,7 +200,8 @@ START_TEST(any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second)
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("input_queue", each_tick_applies_one_frame, held_fields_repeat_for_a_second_and_turns_do_not,
+    return SUITE_OF("input_queue", each_tick_applies_one_frame,
+                    held_fields_repeat_for_a_second_and_turns_do_not,
                     a_press_merged_under_a_held_button_still_happens, turns_after_a_merged_aim_follow_it,
                     a_merged_turn_past_the_range_is_spread_over_ticks, a_frame_waits_for_its_tick,
                     of_a_late_frame_only_the_turn_and_one_press_count, bad_frames_are_refused,

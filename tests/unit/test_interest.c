@@ -49,7 +49,8 @@ START_TEST(agrees_with_looking_at_everything)
         uint32_t spread = round % 5 ? 300 : 2;
         orr_id seen_ids[MOST];
         for (uint32_t i = 0; i < count; i++) {
-            orr_vec3 center = {random_below(&dice, spread), random_below(&dice, spread), random_below(&dice, 9)};
+            orr_vec3 center = {random_below(&dice, spread), random_below(&dice, spread),
+                               random_below(&dice, 9)};
             spheres[i] = (interest_sphere){center, random_below(&dice, 50) ? 0.5 : 80, 3 * i + 1};
             seen[i] = random_below(&dice, 2);
             if (seen[i])
@@ -57,7 +58,8 @@ START_TEST(agrees_with_looking_at_everything)
         }
         interest_build(&tree, spheres, count);
         const interest_sphere *own = &spheres[random_below(&dice, count)];
-        interest_query query = {own->center, 0.1 + random_below(&dice, 150), 0, {own->id}, seen_ids, seen_count};
+        interest_query query = {own->center, 0.1 + random_below(&dice, 150), 0, {own->id}, seen_ids,
+                                seen_count};
         query.limit = round % 2 ? UINT32_MAX : 1 + random_below(&dice, 40);
         check_against_every_sphere(&tree, &query);
     }

@@ -132,8 +132,8 @@ START_TEST(a_dropped_player_resumes_within_the_grace_period)
     fake_wait(fake, 7 * FAKE_SECOND);
     ck_assert_uint_eq(room_get_stats(fake->room).dropped, 1);
 
-    fake_client *back = fake_join(fake, ",'name':'other','resume':'%s','since':%d", text_at(ada->welcome, "resume"),
-                                  (int)last_event);
+    fake_client *back = fake_join(fake, ",'name':'other','resume':'%s','since':%d",
+                                  text_at(ada->welcome, "resume"), (int)last_event);
     ck_assert(back->entity == ada->entity && cJSON_IsTrue(value_at(back->welcome, "resumed")));
     fake_send(fake, back, "{'type':'input','seq':1}");
     fake_wait(fake, 2 * FAKE_SECOND);
@@ -179,7 +179,8 @@ START_TEST(a_player_leaves_at_once_by_saying_so_or_else_after_the_grace_period)
     fake_client *second = fake_join(fake, ",'role':'spectator'");
     fake_wait(fake, 8 * FAKE_SECOND + FAKE_SECOND / 10);
     ck_assert_str_eq(text_at(fake_event(second, "leave"), "reason"), "dropped");
-    ck_assert_str_eq(fake_join(fake, ",'resume':'%s'", text_at(bo->welcome, "resume"))->refused, "bad_resume");
+    ck_assert_str_eq(fake_join(fake, ",'resume':'%s'", text_at(bo->welcome, "resume"))->refused,
+                     "bad_resume");
     ck_assert_uint_eq(room_get_stats(fake->room).dropped, 0);
     fake_close(fake);
 }
@@ -233,12 +234,11 @@ START_TEST(a_ping_is_echoed_at_once_and_unread_answers_are_bounded)
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("room", ticks_and_snapshots_keep_their_rates, a_short_stall_is_caught_up_and_a_long_one_is_not,
-                    the_last_tick_is_shown_and_ends_the_room, snapshots_acknowledge_and_pace,
-                    lockstep_waits_for_every_connected_player,
-                    lockstep_waits_for_a_player_to_read_and_skips_nothing,
-                    a_dropped_player_resumes_within_the_grace_period, a_resume_replaces_a_connection_that_looks_alive,
-                    a_player_leaves_at_once_by_saying_so_or_else_after_the_grace_period,
-                    bad_messages_get_codes_and_change_nothing,
-                    a_ping_is_echoed_at_once_and_unread_answers_are_bounded);
+    return SUITE_OF(
+        "room", ticks_and_snapshots_keep_their_rates, a_short_stall_is_caught_up_and_a_long_one_is_not,
+        the_last_tick_is_shown_and_ends_the_room, snapshots_acknowledge_and_pace,
+        lockstep_waits_for_every_connected_player, lockstep_waits_for_a_player_to_read_and_skips_nothing,
+        a_dropped_player_resumes_within_the_grace_period, a_resume_replaces_a_connection_that_looks_alive,
+        a_player_leaves_at_once_by_saying_so_or_else_after_the_grace_period,
+        bad_messages_get_codes_and_change_nothing, a_ping_is_echoed_at_once_and_unread_answers_are_bounded);
 }

@@ -100,14 +100,16 @@ START_TEST(a_kicked_or_despawned_player_is_closed_and_cannot_resume)
 {
     start(false);
     fake_client *ada = fake_join(fake, ",'name':'ada'"), *bo = fake_join(fake, ",'name':'bo'");
-    fake_send(fake, referee, "{'type':'command','command':'kick','entity':%u,'reason':'camping'}", ada->entity);
+    fake_send(fake, referee, "{'type':'command','command':'kick','entity':%u,'reason':'camping'}",
+              ada->entity);
     fake_send(fake, referee, "{'type':'command','command':'despawn','entity':%u}", bo->entity);
     fake_ticks(fake, 1);
     ck_assert_str_eq(text_at(fake_last(ada, "error"), "message"), "camping");
     ck_assert_str_eq(text_at(fake_event(referee, "leave"), "reason"), "kicked");
     ck_assert_pstr_eq(ada->closed, "kicked");
     ck_assert_pstr_eq(bo->closed, "kicked");
-    ck_assert_str_eq(fake_join(fake, ",'resume':'%s'", text_at(ada->welcome, "resume"))->refused, "bad_resume");
+    ck_assert_str_eq(fake_join(fake, ",'resume':'%s'", text_at(ada->welcome, "resume"))->refused,
+                     "bad_resume");
     room_stats stats = room_get_stats(fake->room);
     ck_assert_uint_eq(stats.members[WIRE_PLAYER] + stats.dropped, 0);
     fake_close(fake);
@@ -154,7 +156,8 @@ START_TEST(a_referee_that_returns_catches_up_and_its_scheduled_commands_ran)
 // Straight down through where the target is at `aimed_tick`.
 static const cJSON *shoot(int aimed_tick, int asked_tick)
 {
-    fake_send(fake, referee, "{'type':'query','query':'ray','origin':[%f,220,0],'direction':[0,-5,0],'tick':%d}",
+    fake_send(fake, referee,
+              "{'type':'query','query':'ray','origin':[%f,220,0],'direction':[0,-5,0],'tick':%d}",
               aimed_tick * 0.1, asked_tick);
     return fake_next(referee, "result");
 }
@@ -189,7 +192,8 @@ Suite *test_suite(void)
 {
     return SUITE_OF("room_referees", a_command_is_answered_after_its_tick, refusals_have_codes,
                     waiting_commands_are_bounded, in_lockstep_a_command_is_answered_with_no_tick,
-                    a_kicked_or_despawned_player_is_closed_and_cannot_resume, messages_reach_those_that_they_name,
+                    a_kicked_or_despawned_player_is_closed_and_cannot_resume,
+                    messages_reach_those_that_they_name,
                     a_referee_that_returns_catches_up_and_its_scheduled_commands_ran,
                     queries_look_up_to_a_second_back_and_change_nothing);
 }

@@ -46,7 +46,8 @@ static void apply_delta(tracked *known, const cJSON *layouts, const cJSON *delta
     cJSON_ArrayForEach(entry, json_get(delta, "add"))
     {
         const cJSON *id = entry->child, *layout = id->next, *name = layout->next;
-        known[id->valueint] = (tracked){.layout = cJSON_GetArrayItem(layouts, layout->valueint), .name = name};
+        known[id->valueint] =
+            (tracked){.layout = cJSON_GetArrayItem(layouts, layout->valueint), .name = name};
         add_values(known[id->valueint].row, name->next);
     }
 }
@@ -105,13 +106,14 @@ static uint32_t check_twins(fake_client *plain, fake_client *compact)
 
 static void stir(fake_room *fake, fake_client *referee, fake_client *player, test_random *dice)
 {
-    fake_send(fake, player, "{'type':'input','move':[%f,1],'look':[0.03,0],'jump':%s}", random_between(dice, -1, 1),
-              random_below(dice, 20) ? "false" : "true");
+    fake_send(fake, player, "{'type':'input','move':[%f,1],'look':[0.03,0],'jump':%s}",
+              random_between(dice, -1, 1), random_below(dice, 20) ? "false" : "true");
     uint32_t choice = random_below(dice, 60);
     if (choice == 0)
         fake_send(fake, referee, "{'type':'command','command':'knock_down','entity':%u}", player->entity);
     if (choice == 1)
-        fake_send(fake, referee, "{'type':'command','command':'teleport','entity':'crate','position':[%u,203,0]}",
+        fake_send(fake, referee,
+                  "{'type':'command','command':'teleport','entity':'crate','position':[%u,203,0]}",
                   random_below(dice, 30));
     if (choice == 2)
         fake_send(fake, referee,
@@ -151,7 +153,8 @@ START_TEST(deltas_rebuild_every_snapshot_exactly)
 
 static bool is_seen_at(fake_room *fake, fake_client *referee, fake_client *viewer, double x)
 {
-    fake_send(fake, referee, "{'type':'command','command':'teleport','entity':'lift','position':[%f,200.5,0]}", x);
+    fake_send(fake, referee,
+              "{'type':'command','command':'teleport','entity':'lift','position':[%f,200.5,0]}", x);
     fake_ticks(fake, 3);
     return entity_in(fake_last(viewer, "snapshot"), match_find_name(fake->game, "lift")) != NULL;
 }
@@ -161,7 +164,8 @@ START_TEST(the_edge_of_the_view_has_hysteresis)
     room_options options = room_default_options();
     options.view_radius = 100;
     fake_room *fake = fake_open(
-        ",'entities':[{'name':'lift','kind':'platform','shape':{'sphere':10},'position':[500,0,0]}]", options, NULL);
+        ",'entities':[{'name':'lift','kind':'platform','shape':{'sphere':10},'position':[500,0,0]}]", options,
+        NULL);
     fake_client *referee = fake_join(fake, REFEREE), *ada = fake_join(fake, ",'view_radius':1e6");
     ck_assert(!is_seen_at(fake, referee, ada, 111));
     ck_assert(is_seen_at(fake, referee, ada, 109));
@@ -176,7 +180,8 @@ START_TEST(a_limit_keeps_the_nearest_and_cameras_can_be_left_out)
     fake_room *fake = fake_open("", room_default_options(), NULL);
     fake_client *far = fake_join(fake, ",'name':'a'");
     fake_join(fake, ",'name':'b'");
-    fake_client *near = fake_join(fake, ",'name':'c'"), *own = fake_join(fake, ",'view_limit':2,'cameras':false");
+    fake_client *near = fake_join(fake, ",'name':'c'"),
+                *own = fake_join(fake, ",'view_limit':2,'cameras':false");
     fake_ticks(fake, 3);
     const cJSON *snapshot = fake_last(own, "snapshot");
     ck_assert_int_eq(cJSON_GetArraySize(json_get(snapshot, "entities")), 2);
@@ -278,10 +283,11 @@ START_TEST(an_image_and_exact_states_predict_with_no_correction)
     orr_vec3 correction;
     ck_assert_int_eq(reconcile(predictor, fake_last(ada, "snapshot"), &correction), ORR_OK);
     for (uint32_t seq = 1; seq <= 90; seq++) {
-        fake_send(fake, ada, "{'type':'input','seq':%u,'tick':%u,'move':[0,1],'look':[0.01,0],'jump':%s}", seq,
-                  seq + 3, seq == 40 ? "true" : "false");
-        orr_predict(predictor, seq,
-                    &(orr_input){ada->entity, {0, 1000}, {1000, 0}, .buttons = seq == 40 ? ORR_BUTTON_JUMP : 0});
+        fake_send(fake, ada, "{'type':'input','seq':%u,'tick':%u,'move':[0,1],'look':[0.01,0],'jump':%s}",
+                  seq, seq + 3, seq == 40 ? "true" : "false");
+        orr_predict(
+            predictor, seq,
+            &(orr_input){ada->entity, {0, 1000}, {1000, 0}, .buttons = seq == 40 ? ORR_BUTTON_JUMP : 0});
         if (seq < 9 || seq % 3)
             continue;
         fake_ticks(fake, 3);
@@ -304,7 +310,8 @@ static fake_room *open_large(size_t max_pending_bytes)
     json_append(&more, ",'entities':[", strlen(",'entities':["));
     for (int i = 0; i < 3000; i++) {
         json_begin_object(&more, NULL);
-        json_splice(&more, "'kind':'static','shape':{'sphere':1}", strlen("'kind':'static','shape':{'sphere':1}"));
+        json_splice(&more, "'kind':'static','shape':{'sphere':1}",
+                    strlen("'kind':'static','shape':{'sphere':1}"));
         json_vec3(&more, "position", (orr_vec3){3 * i, 900, 0}, 0);
         json_end_object(&more);
     }
@@ -362,8 +369,8 @@ Suite *test_suite(void)
     return SUITE_OF("room_views", deltas_rebuild_every_snapshot_exactly, the_edge_of_the_view_has_hysteresis,
                     a_limit_keeps_the_nearest_and_cameras_can_be_left_out,
                     a_slow_reader_skips_snapshots_and_loses_no_event,
-                    a_reader_past_the_kept_events_is_cut_off_and_told_what_it_missed, far_events_can_be_declined,
-                    an_image_and_exact_states_predict_with_no_correction,
+                    a_reader_past_the_kept_events_is_cut_off_and_told_what_it_missed,
+                    far_events_can_be_declined, an_image_and_exact_states_predict_with_no_correction,
                     an_image_larger_than_the_allowance_goes_as_fast_as_it_is_read,
                     the_debug_stream_shows_contacts_and_wheels_in_view);
 }

@@ -21,7 +21,8 @@ static const char *hello_error(const char *text)
 
 START_TEST(a_hello_has_defaults_and_ignores_unknown_fields)
 {
-    const char *text = HELLO(",\"name\":\"é\\\"x\",\"role\":\"referee\",\"since\":0,\"cameras\":false,\"hat\":[]");
+    const char *text =
+        HELLO(",\"name\":\"é\\\"x\",\"role\":\"referee\",\"since\":0,\"cameras\":false,\"hat\":[]");
     wire_hello hello;
     wire_error error;
     ck_assert(wire_read_hello(text, strlen(text), &hello, &error));
@@ -77,7 +78,8 @@ static bool scan_and_compare(const char *line)
         wire_error error;
         json_error cause;
         cJSON *object = wire_parse(text, size, &type, &error);
-        if (type != WIRE_INPUT || !wire_read_frame(&(json_reader){.root = object, .error = &cause}, &buttons, &full) ||
+        if (type != WIRE_INPUT ||
+            !wire_read_frame(&(json_reader){.root = object, .error = &cause}, &buttons, &full) ||
             quick.seq != full.seq || quick.tick != full.tick ||
             memcmp(&quick.input, &full.input, sizeof full.input) != 0)
             ck_abort_msg("the two readers disagree on %s", line);
@@ -93,7 +95,8 @@ static void write_frame(char *line, size_t capacity, test_random *dice)
     double half = (random_below(dice, 999) + 0.5) / 1000, any = random_between(dice, -1, 1);
     snprintf(line, capacity,
              "{\"type\": \"input\",\"seq\":%u,\"tick\":%u, \"move\":[%.4f, %.*f],\"look\":[%.17g,%.6f],"
-             "\"aim\":[%.*e,-0,1],\"brake\":%g,\"jump\":%s,\"interact\":false,\"handbrake\":true,\"buttons\":[%s]}",
+             "\"aim\":[%.*e,-0,1],\"brake\":%g,\"jump\":%s,\"interact\":false,\"handbrake\":true,\"buttons\":"
+             "[%s]}",
              1 + random_below(dice, UINT32_MAX), 1 + random_below(dice, 99999), half, digits, any, any / 1000,
              -half / 100, digits, any, half, digits % 2 ? "true" : "false",
              digits % 3 ? "\"fire2\", \"fire\"" : "");
