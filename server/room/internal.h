@@ -33,8 +33,6 @@ typedef struct image_transfer {
 typedef struct session {
     void *connection;
     size_t largest_message;
-    size_t batch_bytes; // sent during the room's batch of this number, so not yet offered to the kernel
-    uint64_t batch;
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
     uint64_t last_event;
@@ -83,7 +81,6 @@ struct room {
     uint64_t now_ns;
     uint64_t clock_start_ns, clock_ticks; // the next tick is due after clock_ticks + 1 periods
     uint64_t chores_ns;
-    uint64_t batch; // counts calls of room_advance, after each of which connections are flushed
 
     room_member **members;
     size_t member_count, member_capacity;

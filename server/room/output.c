@@ -3,8 +3,6 @@
 #include <openssl/evp.h>
 
 #define BASE64_GROUPS 1024
-// The most that a transport adds to a message.
-#define MAX_FRAMING_BYTES 10
 
 json_writer *message_begin(room *self, const char *type)
 {
@@ -44,16 +42,11 @@ bool member_has_room(const room *self, const room_member *member)
 
 bool member_is_congested(const room *self, const room_member *member)
 {
-    const session *link = &member->session;
-    return member_pending(self, member) > (link->batch == self->batch ? link->batch_bytes : 0);
+    return member_pending(self, member) > 0;
 }
 
 static void transmit(room *self, session *link, const char *text, size_t size)
 {
-    if (link->batch != self->batch)
-        link->batch_bytes = 0;
-    link->batch = self->batch;
-    link->batch_bytes += size + MAX_FRAMING_BYTES;
     if (size > link->largest_message)
         link->largest_message = size;
     self->def.transport->send(link->connection, text, size);

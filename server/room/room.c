@@ -194,6 +194,5 @@ uint64_t room_advance(room *self, uint64_t now_ns)
         return ROOM_NEVER;
     if (self->chores_ns <= now_ns)
         do_chores(self);
-    self->batch++;
     return tick_ns < self->chores_ns ? tick_ns : self->chores_ns;
 }

@@ -21,7 +21,7 @@ struct recorder;
 typedef struct room_transport {
     // One whole message, with no newline. Never refused: the room bounds what it leaves pending.
     void (*send)(void *connection, const char *text, size_t size);
-    size_t (*pending)(void *connection); // bytes sent that the kernel has not taken
+    size_t (*pending)(void *connection); // bytes that wait because the kernel takes no more
     // The room has forgotten this connection, and its room_member is gone. What is pending should still be
     // delivered. `code` is the static code of the error that was just sent, or "bye".
     void (*close)(void *connection, const char *code);

@@ -58,7 +58,7 @@ static void on_send(void *connection, const char *text, size_t size)
     if (secret)
         snprintf(to->secret, sizeof to->secret, "%s", secret);
     cJSON_Delete(message);
-    to->pending += size;
+    to->pending += to->stalled ? size : 0;
 }
 
 static size_t on_pending(void *connection)

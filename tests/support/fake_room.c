@@ -20,7 +20,7 @@ static void on_send(void *connection, const char *text, size_t size)
     REQUIRE(message, "the room sent bad JSON: %s", error.message);
     REQUIRE(!client->closed, "the room sent to a connection that it had closed");
     cJSON_AddItemToArray(client->inbox, message);
-    client->pending += size + 1;
+    client->pending += client->stalled ? size + 1 : 0;
     client->received_bytes += size + 1;
 }
 

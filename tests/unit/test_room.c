@@ -226,6 +226,7 @@ START_TEST(a_ping_is_echoed_at_once_and_unread_answers_are_bounded)
     fake_client *ada = fake_join(fake, ",'name':'ada'");
     fake_send(fake, ada, "{'type':'ping','id':1843.1}");
     ck_assert_double_eq(number_at(fake_next(ada, "pong"), "id"), 1843.1);
+    ada->stalled = true;
     for (int i = 0; i < 1000 && !ada->closed; i++)
         fake_send(fake, ada, "{'type':'ping'}");
     ck_assert_pstr_eq(ada->closed, "too_slow");
