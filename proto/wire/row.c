@@ -48,7 +48,7 @@ static void describe(const walk *w, const char *key, const char *type, uint32_t 
 
 static void numbers(walk *w, const char *key, const double *values, uint32_t count, int decimals)
 {
-    if (w->fields)
+    if (!w->row)
         describe(w, key, "number", count, decimals);
     else
         for (uint32_t i = 0; i < count; i++)
@@ -57,7 +57,7 @@ static void numbers(walk *w, const char *key, const double *values, uint32_t cou
 
 static void whole(walk *w, const char *key, const char *type, uint32_t value)
 {
-    if (w->fields)
+    if (!w->row)
         describe(w, key, type, 1, 0);
     else
         w->row->values[w->row->count++] = value;

@@ -171,8 +171,8 @@ const char *result_code(orr_status status);
 
 // ---- commands.c
 
-// Takes over `command`.
-void command_receive(room *self, room_member *referee, cJSON *command, size_t size);
+// Takes over `object`.
+void command_receive(room *self, room_member *referee, cJSON *object, size_t size);
 // Before a step, and then once it has been recorded.
 void commands_apply(room *self);
 void commands_answer(room *self);

@@ -35,7 +35,10 @@ room *room_create(const room_def *def, uint64_t now_ns)
         self->def.options.snapshot_rate = self->tick_rate;
     self->now_ns = self->clock_start_ns = now_ns;
     self->chores_ns = ROOM_NEVER;
-    self->events.forgotten = match_event_seq(def->match);
+    // A crash can fall between logging a tick and sending its events, so a reopened match offers them again.
+    const match_record *last = match_last_record(def->match);
+    self->events.forgotten = match_event_seq(def->match) - last->event_count;
+    event_log_add(&self->events, def->match, last);
     self->stats = (room_stats){
         .tick = orr_tick(self->world),
         .hash = orr_hash(self->world),
