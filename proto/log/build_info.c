@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #ifdef __clang__
 #define COMPILER "clang " __clang_version__
@@ -16,6 +17,7 @@ static const char *own_fault;
 
 static void set_fact(build_info *build, build_fact fact, const char *text)
 {
+    memset(build->facts[fact], 0, sizeof build->facts[fact]);
     snprintf(build->facts[fact], sizeof build->facts[fact], "%s", text);
     make_printable(build->facts[fact]);
 }

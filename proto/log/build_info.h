@@ -15,7 +15,7 @@ typedef enum build_fact {
 
 extern const char *const build_fact_names[BUILD_FACT_COUNT];
 
-// Printable texts.
+// Printable texts, padded with zeroes so that two builds compare as bytes.
 typedef struct build_info {
     char facts[BUILD_FACT_COUNT][256];
 } build_info;

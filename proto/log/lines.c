@@ -1,5 +1,7 @@
 #include "proto/log/lines.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -110,6 +112,16 @@ cJSON *lines_take(json_lines *lines)
 bool lines_are_torn(const json_lines *lines)
 {
     return lines->torn_bytes || source_frame_is_open(lines->source);
+}
+
+void lines_describe_cut(const json_lines *lines, uint64_t last_tick, char *text, size_t capacity)
+{
+    char detail[64] = "it has no end line";
+    if (lines_are_torn(lines))
+        snprintf(detail, sizeof detail, "it breaks off in line %" PRIu64, lines->after.line + 1);
+    snprintf(text, capacity,
+             "%.500s is cut short or still being written: %s, so all after tick %" PRIu64 " is missing",
+             source_name(lines->source), detail, last_tick);
 }
 
 bool lines_blame(const json_lines *lines, uint64_t line, json_error *error)

@@ -25,6 +25,8 @@ bool lines_type_is(const json_lines *lines, const char *type);
 cJSON *lines_take(json_lines *lines);
 // At the end: whether the file stops inside a line or a zstd frame.
 bool lines_are_torn(const json_lines *lines);
+// At the end of a file that is not complete: writes a sentence that says what is missing.
+void lines_describe_cut(const json_lines *lines, uint64_t last_tick, char *text, size_t capacity);
 
 // Puts the file and a line's number before an error that a json_reader has set. Always false.
 bool lines_blame(const json_lines *lines, uint64_t line, json_error *error);

@@ -5,7 +5,6 @@
 #include "proto/log/tree.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // A tick, and what it points into.
@@ -386,16 +385,4 @@ bool log_reader_find_complete(log_reader *reader)
     while (log_reader_next(reader, &ignored) == READ_OK)
         continue;
     return log_reader_progress(reader).complete;
-}
-
-const char *log_describe_cut(const log_reader *reader, char *text, size_t capacity)
-{
-    const json_lines *lines = &reader->lines;
-    char detail[96] = "it has no end line";
-    if (lines_are_torn(lines))
-        snprintf(detail, sizeof detail, "it breaks off in line %" PRIu64, lines->after.line + 1);
-    snprintf(text, capacity,
-             "%s is cut short, or still being recorded: %s, so all after tick %" PRIu64 " is missing",
-             log_reader_name(reader), detail, present_tick(reader));
-    return text;
 }

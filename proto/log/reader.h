@@ -52,6 +52,3 @@ double log_keyframe_seconds(const log_reader *reader, double wanted);
 bool log_reader_last_tick(log_reader *reader, uint64_t *tick);
 // Whether the log was closed by its recorder, found likewise. A pipe is read to its end.
 bool log_reader_find_complete(log_reader *reader);
-
-// For a log that has ended and is not complete: a sentence that says what is missing. Returns `text`.
-const char *log_describe_cut(const log_reader *reader, char *text, size_t capacity);

@@ -1,0 +1,16 @@
+# The self-test's scene, and the logs that every later release must still open.
+
+EMBED += selftest/scene.json=server/selftest/scene.json selftest/hash=server/selftest/hash
+
+PHYSICS_REVISION := $(shell sed -n 's/.*define ORR_PHYSICS_REVISION //p' sim/orrery.h)
+
+.PHONY: golden golden-selftest fixtures
+
+golden: golden-selftest
+
+golden-selftest: $(PROGRAM)
+	$(PROGRAM) selftest --json | sed -n 's/.*"hash":"\([0-9a-f]*\)".*/\1/p' | grep . > $(BUILD)/selftest-hash
+	cp $(BUILD)/selftest-hash server/selftest/hash
+
+fixtures: $(PROGRAM) ## Rewrite the fixture logs of the present physics revision
+	ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.fixtures.logs.record physics$(PHYSICS_REVISION)
