@@ -38,7 +38,7 @@ static int print_help(const char *name)
     return name && !command ? STATUS_ERROR : STATUS_DONE;
 }
 
-static int run_command(const char *name, char *const *arguments)
+static int parse_and_run(const char *name, char *const *arguments)
 {
     const cli_command *command = find_command(name);
     if (!command)
@@ -64,7 +64,7 @@ static int dispatch(char *const *arguments)
         return print_help(arguments[0][0] == '-' || strcmp(arguments[0], "help") == 0 ? NULL : arguments[0]);
     if (strcmp(arguments[0], "help") == 0)
         return print_help(arguments[1]);
-    return run_command(arguments[0], arguments + 1);
+    return parse_and_run(arguments[0], arguments + 1);
 }
 
 int main(int argc, char **argv)

@@ -26,6 +26,9 @@ void suggestion_offer_all(suggestion *guess, const char *const *words);
 // `; did you mean "word"?`, or empty.
 const char *suggestion_phrase(suggestion *guess);
 
+// A list of words that ends in NULL.
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 // The index of `word` in a list that ends in NULL, or -1.
 int find_word(const char *const *words, const char *word);
 // Writes "a, b or c" and returns `text`.

@@ -118,9 +118,17 @@ void json_field(json_writer *out, const char *key, const orr_field *field, const
 
 void json_fields(json_writer *out, const orr_record *record, const void *data, const void *base)
 {
-    for (const orr_field *field = record->fields; field < record->fields + record->field_count; field++)
-        if (!base || !field_equal(field, data, base))
+    for (const orr_field *field = record->fields; field < record->fields + record->field_count; field++) {
+        if (base && field_equal(field, data, base))
+            continue;
+        if (base && field->type == ORR_RECORD && !field_is_array(field)) {
+            json_begin_object(out, field->name);
+            json_fields(out, field->record, get_items(field, data).bytes, get_items(field, base).bytes);
+            json_end_object(out);
+        } else {
             json_field(out, field->name, field, data);
+        }
+    }
 }
 
 void json_record(json_writer *out, const char *key, const orr_record *record, const void *data)

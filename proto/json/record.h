@@ -20,7 +20,7 @@ void suggestion_offer_fields(suggestion *guess, const orr_record *record);
 bool field_equal(const orr_field *field, const void *a, const void *b);
 
 void json_field(json_writer *out, const char *key, const orr_field *field, const void *data);
-// Members with no braces round them: those that differ from `base`, or all if it is NULL.
+// Members with no braces round them: those that differ from `base`, at any depth, or all if it is NULL.
 void json_fields(json_writer *out, const orr_record *record, const void *data, const void *base);
 void json_record(json_writer *out, const char *key, const orr_record *record, const void *data);
 

@@ -6,10 +6,6 @@
 
 #include "proto/scenario/scenario.h"
 
-#define MATCH_MAX_NAME_BYTES 128
-// Of one entity's game data, or the room's, as compact JSON.
-#define MATCH_MAX_DATA_BYTES 65536
-
 typedef struct match match;
 
 typedef enum match_action_type {
@@ -81,8 +77,6 @@ bool match_leave(match *game, orr_id player, const char *reason);
 // get_up, seat, retune or set_data. Ignores top-level keys that it doesn't know, and never reads a file.
 // If refused, nothing has changed and error->status says why. `entity` may be NULL.
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
-// The names of those commands, ending in NULL.
-extern const char *const match_command_names[];
 
 // Records a `kick` or `message` command, which changes nothing here. A replay passes it on likewise.
 void match_note(match *game, const cJSON *object);
@@ -111,6 +105,8 @@ const match_label *match_find_label(const match *game, orr_id id);
 const match_label *match_labels(const match *game, uint32_t *count);
 // The entity that the scenario or a referee gave this name, or 0.
 orr_id match_find_name(const match *game, const char *name);
+// 0 if nothing has the reference's name or id.
+orr_id match_resolve(const match *game, entity_ref ref);
 // Reads an id or such a name. Fails with ORR_NO_ENTITY if nothing has it.
 bool match_read_entity(const match *game, const json_reader *in, const cJSON *value, orr_id *id);
 // JSON, or NULL.

@@ -14,17 +14,32 @@ enum {
 #define GAME_BUTTON(index) (UINT32_C(1) << (ORR_FIRST_GAME_BUTTON_BIT + (index)))
 #define GAME_BUTTONS (GAME_BUTTON(ORR_GAME_BUTTON_COUNT) - GAME_BUTTON(0))
 
-const char *const input_keys[] = {"move",     "look",      "aim",     "brake", "jump",
-                                  "interact", "handbrake", "buttons", NULL};
-
 static const struct {
     const char *key;
     uint32_t bit;
 } fixed_buttons[] = {
     {"jump", ORR_BUTTON_JUMP}, {"interact", ORR_BUTTON_INTERACT}, {"handbrake", ORR_BUTTON_HANDBRAKE}};
 
+static int32_t clamp(int32_t value, int32_t min, int32_t max)
+{
+    return value < min ? min : value > max ? max : value;
+}
+
+void input_clamp(orr_input *input)
+{
+    for (int i = 0; i < 2; i++) {
+        input->move[i] = clamp(input->move[i], -ORR_MOVE_STEPS, ORR_MOVE_STEPS);
+        input->look[i] =
+            clamp(input->look[i], -INPUT_MAX_LOOK * ORR_LOOK_STEPS, INPUT_MAX_LOOK * ORR_LOOK_STEPS);
+    }
+    for (int i = 0; i < 3; i++)
+        input->aim[i] = clamp(input->aim[i], -ORR_LOOK_STEPS, ORR_LOOK_STEPS);
+    input->brake = clamp(input->brake, 0, ORR_MOVE_STEPS);
+    input->buttons &= ORR_BUTTON_JUMP | ORR_BUTTON_INTERACT | ORR_BUTTON_HANDBRAKE | GAME_BUTTONS;
+}
+
 // Compares with the half as a double, so that 0.5005 rounds up although 0.5005 * 1000 is below 500.5.
-static int32_t to_steps(double value, double limit, double steps_per_unit)
+int32_t input_to_steps(double value, double limit, double steps_per_unit)
 {
     double magnitude = fmin(fabs(value), limit);
     int32_t steps = (int32_t)(magnitude * steps_per_unit);
@@ -39,7 +54,7 @@ static bool read_pair(const json_reader *in, const cJSON *value, double limit, d
     if (!json_read_doubles(in, value, 2, -DBL_MAX, DBL_MAX, pair))
         return false;
     for (int i = 0; value && i < 2; i++)
-        steps[i] = to_steps(pair[i], limit, steps_per_unit);
+        steps[i] = input_to_steps(pair[i], limit, steps_per_unit);
     return true;
 }
 
@@ -50,7 +65,7 @@ static bool read_aim(const json_reader *in, const cJSON *value, int32_t *steps)
         return false;
     double largest = fmax(fmax(fabs(aim[0]), fabs(aim[1])), fmax(fabs(aim[2]), 1));
     for (int i = 0; value && i < 3; i++)
-        steps[i] = to_steps(aim[i] / largest, 1, ORR_LOOK_STEPS);
+        steps[i] = input_to_steps(aim[i] / largest, 1, ORR_LOOK_STEPS);
     return true;
 }
 
@@ -59,7 +74,7 @@ static bool read_brake(const json_reader *in, const cJSON *value, int32_t *steps
     double brake = 0;
     bool read = json_read_double(in, value, -DBL_MAX, DBL_MAX, &brake);
     if (read && value)
-        *steps = to_steps(fmax(brake, 0), 1, ORR_MOVE_STEPS);
+        *steps = input_to_steps(fmax(brake, 0), 1, ORR_MOVE_STEPS);
     return read;
 }
 

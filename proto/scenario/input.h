@@ -13,8 +13,12 @@ typedef struct button_names {
 // The most that one frame turns, in radians either way.
 #define INPUT_MAX_LOOK 1000
 
-// The keys of a frame, ending in NULL.
-extern const char *const input_keys[];
+#define INPUT_KEYS "move", "look", "aim", "brake", "jump", "interact", "handbrake", "buttons"
+
+// Clamps to ±limit and rounds, halves away from zero.
+int32_t input_to_steps(double value, double limit, double steps_per_unit);
+// Brings a frame within what JSON can spell, so that a log holds exactly what was applied.
+void input_clamp(orr_input *input);
 
 // Sets the fields that `object` names, and ignores other keys. Numbers are rounded to their step and
 // clamped to their range; an `aim` with a coordinate past 1 is scaled down. `entity` is left alone.

@@ -4,13 +4,24 @@
 #include "proto/scenario/input.h"
 
 #define SCENARIO_VERSION 1
-#define SCENARIO_MAX_FILE_BYTES (256u << 20)
+#define MATCH_MAX_NAME_BYTES 128
+// Of one entity's game data, or the room's, as compact JSON.
+#define MATCH_MAX_DATA_BYTES 65536
+
+// The commands that a script or a referee can give, by type and ending in NULL.
+extern const char *const match_command_names[];
+
+// With neither, nobody.
+typedef struct entity_ref {
+    const char *name;
+    orr_id id;
+} entity_ref;
 
 // Immutable once read, so any number of matches and threads may share one.
 typedef struct scenario scenario;
 
 // Reads a file as editors leave it, with the meshes and height maps that it names. NULL on failure, when
-// the error's message starts with "FILE:LINE: ". Whatever only a world can refuse is found by match_create.
+// the error's message starts with "FILE:LINE: ". A match can start from what this accepts.
 scenario *scenario_load(const char *path, json_error *error);
 // The same from bytes. Files are looked for beside `path`; if that is NULL, naming one is an error.
 scenario *scenario_parse(const char *bytes, size_t size, const char *path, json_error *error);
@@ -23,3 +34,5 @@ void scenario_write(json_writer *out, const char *key, const scenario *plan);
 
 const orr_world_def *scenario_world(const scenario *plan);
 const button_names *scenario_buttons(const scenario *plan);
+// How long `run` runs unless it is told.
+uint64_t scenario_ticks(const scenario *plan);

@@ -36,11 +36,11 @@ typedef struct option_texts {
 typedef struct cli_option {
     const char *name; // without the dashes; for a group, a heading in the help, or ""
     option_type type;
-    size_t offset;        // in the command's settings
-    const char *value;    // what the help calls it, such as "HZ"
-    const char *help;     // one phrase with no full stop
-    const char *fallback; // the default, as it would be typed
-    double min, max;      // inclusive; with `max` 0, anything from `min` up
+    size_t offset;              // in the command's settings
+    const char *value;          // what the help calls it, such as "HZ"
+    const char *help;           // one phrase with no full stop
+    const char *fallback;       // the default, as it would be typed
+    double min, max;            // inclusive; with `max` 0, anything from `min` up
     const char *const *choices; // ends in NULL
     const struct cli_option *group;
 } cli_option;
@@ -49,8 +49,8 @@ typedef struct cli_command {
     const char *name;
     const char *operands; // such as "[SCENARIO]"
     size_t min_operands, max_operands;
-    const char *summary; // one phrase with no full stop
-    const char *details; // printed as it is after the options; may be NULL
+    const char *summary;       // one phrase with no full stop
+    const char *details;       // printed as it is after the options; may be NULL
     const cli_option *options; // may be NULL
     size_t settings_size;
     bool from_environment; // ORRERY_SNAPSHOT_RATE stands for --snapshot-rate, unless the flag is given

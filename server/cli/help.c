@@ -1,5 +1,6 @@
 #include "server/cli/options.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -13,7 +14,8 @@ void print_program_help(FILE *out)
           "Usage: orrery COMMAND [OPTION]...\n\nCommands:\n",
           out);
     for (const cli_command *const *command = cli_commands; *command; command++)
-        fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-10s%c%s\n", (*command)->name, toupper((*command)->summary[0]),
+                (*command)->summary + 1);
     fputs("\n`orrery COMMAND --help` lists a command's options. `orrery --version` names this build.\n\n"
           "Exit status: 0 done or identical; 1 different, or an expectation failed; 2 bad usage, a bad file\n"
           "or an I/O failure; 3 the log is from another physics revision, so it was not verified.\n",
@@ -43,6 +45,7 @@ static void print_option(FILE *out, const cli_option *option)
     const char *fallback = option->fallback;
     snprintf(text, sizeof text, "%s%s%s%s%s%s", option->help, choices[0] ? ": " : "", choices,
              fallback ? " (default " : "", fallback ? fallback : "", fallback ? ")" : "");
+    text[0] = (char)toupper((unsigned char)text[0]);
     int column = fprintf(out, "  --%s%s%s", option->name, option->value ? " " : "",
                          option->value ? option->value : "");
     print_wrapped(out, column, text);
@@ -65,8 +68,8 @@ void print_command_help(FILE *out, const cli_command *command)
     option_list list;
     list_options(command, &list);
     const char *operands = command->operands ? command->operands : "";
-    fprintf(out, "Usage: orrery %s%s%s%s\n\n%s.\n", command->name, operands[0] ? " " : "", operands,
-            list.count ? " [OPTION]..." : "", command->summary);
+    fprintf(out, "Usage: orrery %s%s%s%s\n\n%c%s.\n", command->name, operands[0] ? " " : "", operands,
+            list.count ? " [OPTION]..." : "", toupper(command->summary[0]), command->summary + 1);
     for (size_t i = 0; i < list.count; i++)
         print_group(out, &list, i);
     if (command->from_environment)

@@ -1,0 +1,175 @@
+#include "proto/assets/file.h"
+
+#include "proto/base/memory.h"
+
+#include <errno.h>
+#include <openssl/evp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define READ_STEP 65536
+
+// By reading to the end, since a pipe has no size.
+static bool read_stream(FILE *file, byte_buffer *contents, json_error *error)
+{
+    size_t capacity = 0, got;
+    do {
+        contents->bytes = grow_array(contents->bytes, &capacity, contents->size + READ_STEP + 1, 1);
+        got = fread(contents->bytes + contents->size, 1, READ_STEP, file);
+        contents->size += got;
+    } while (got == READ_STEP && contents->size <= ASSET_MAX_BYTES);
+    contents->bytes[contents->size] = '\0';
+    if (ferror(file))
+        return json_error_set(error, ORR_INVALID, "cannot read the file: %s", strerror(errno));
+    return contents->size <= ASSET_MAX_BYTES ||
+           json_error_set(error, ORR_INVALID, "the file is larger than %u MiB", ASSET_MAX_BYTES >> 20);
+}
+
+bool read_file(const char *path, byte_buffer *contents, json_error *error)
+{
+    *contents = (byte_buffer){0};
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return json_error_set(error, ORR_INVALID, "cannot open the file: %s", strerror(errno));
+    bool read = read_stream(file, contents, error);
+    fclose(file);
+    if (!read) {
+        free(contents->bytes);
+        *contents = (byte_buffer){0};
+    }
+    return read;
+}
+
+char *path_beside(const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    size_t prefix = slash && name[0] != '/' ? (size_t)(slash - path) + 1 : 0, length = strlen(name);
+    char *joined = allocate(prefix + length + 1, 1);
+    memcpy(joined, path, prefix);
+    for (size_t i = 0; i < length; i++)
+        joined[prefix + i] = (char)(name[i] == '\\' ? '/' : name[i]);
+    return joined;
+}
+
+static void put_utf8(byte_buffer *text, uint32_t code)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    text->bytes[text->size++] = (char)(leads[tail] | code >> (6 * tail));
+    while (tail--)
+        text->bytes[text->size++] = (char)(0x80 | (code >> (6 * tail) & 0x3f));
+}
+
+// `high` is the index of a unit's high byte. A lone surrogate comes out as malformed UTF-8.
+static void decode_utf16(const unsigned char *bytes, size_t size, size_t high, byte_buffer *text)
+{
+    for (size_t i = 0; i + 1 < size; i += 2) {
+        uint32_t code = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
+        if (code >> 10 == 0x36 && i + 3 < size && bytes[i + 2 + high] >> 2 == 0x37) {
+            i += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10 | (bytes[i + high] & 3u) << 8 | bytes[i + 1 - high]);
+        }
+        put_utf8(text, code);
+    }
+}
+
+static void normalize_text(byte_buffer *text)
+{
+    size_t kept = 0;
+    for (size_t i = strncmp(text->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < text->size; i++) {
+        char byte = text->bytes[i];
+        if (byte != '\r' || text->bytes[i + 1] != '\n')
+            text->bytes[kept++] = (char)(byte == '\r' ? '\n' : byte);
+    }
+    text->bytes[kept] = '\0';
+    text->size = kept;
+}
+
+byte_buffer decode_text(const char *bytes, size_t size)
+{
+    const unsigned char *units = (const unsigned char *)bytes;
+    // With no mark, UTF-16 shows in the zero byte of its first letter.
+    bool little = size >= 2 && ((units[0] == 0xff && units[1] == 0xfe) || (units[0] && !units[1]));
+    bool big = size >= 2 && ((units[0] == 0xfe && units[1] == 0xff) || (!units[0] && units[1]));
+    byte_buffer text = {.bytes = allocate(size + (little || big ? size / 2 : 0) + 1, 1)};
+    if (little || big) {
+        decode_utf16(units, size, little, &text);
+    } else if (size) {
+        memcpy(text.bytes, bytes, size);
+        text.size = size;
+    }
+    normalize_text(&text);
+    return text;
+}
+
+// The closing quote, or the last byte of the line if there is none.
+static char *end_of_string(char *at, const char *end)
+{
+    while (at + 1 < end && at[1] != '\n' && *++at != '"')
+        at += *at == '\\' && at + 1 < end;
+    return at;
+}
+
+// Returns the comment's last byte, or NULL if it is never closed.
+static char *blank_comment(char *at, char *end)
+{
+    bool block = at[1] == '*';
+    size_t left = (size_t)(end - at) - 2;
+    char *close = block ? memmem(at + 2, left, "*/", 2) : memchr(at + 2, '\n', left);
+    if (block && !close)
+        return NULL;
+    for (const char *stop = block ? close + 2 : close ? close : end; at < stop; at++)
+        *at = *at == '\n' ? '\n' : ' ';
+    return at - 1;
+}
+
+static bool refuse_open_comment(const byte_buffer *text, const char *comment, json_error *error)
+{
+    json_error_set(error, ORR_INVALID, "a comment has no closing */");
+    error->line = 1;
+    for (const char *at = text->bytes; at < comment; at++)
+        error->line += *at == '\n';
+    return false;
+}
+
+bool blank_json_extras(byte_buffer *text, json_error *error)
+{
+    char *end = text->bytes + text->size, *comma = NULL, last = '[';
+    for (char *at = text->bytes; at < end; at++) {
+        if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+            const char *comment = at;
+            if (!(at = blank_comment(at, end)))
+                return refuse_open_comment(text, comment, error);
+        } else if (at[0] == '\xc2' && at[1] == '\xa0') { // a no-break space, from a web page
+            at[0] = at[1] = ' ';
+        } else if (*at != ' ' && *at != '\n' && *at != '\t') {
+            if (comma && (*at == ']' || *at == '}'))
+                *comma = ' ';
+            comma = *at == ',' && last != '[' && last != '{' ? at : NULL;
+            last = *at;
+            at = *at == '"' ? end_of_string(at, end) : at;
+        }
+    }
+    return true;
+}
+
+bool decode_base64(const char *text, byte_buffer *decoded)
+{
+    size_t length = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
+    size_t padding = strspn(text + length, "=");
+    if (text[length + padding] || padding > 2 || (length + padding) % 4 || length > ASSET_MAX_BYTES)
+        return false;
+    decoded->size = (length + padding) / 4 * 3 - padding;
+    decoded->bytes = allocate(decoded->size + 3, 1);
+    EVP_DecodeBlock((unsigned char *)decoded->bytes, (const unsigned char *)text, (int)(length + padding));
+    decoded->bytes[decoded->size] = '\0';
+    return true;
+}
+
+byte_buffer encode_base64(const void *bytes, size_t size)
+{
+    byte_buffer text = {.bytes = allocate(size / 3 * 4 + 5, 1)};
+    text.size = (size_t)EVP_EncodeBlock((unsigned char *)text.bytes, bytes, (int)size);
+    return text;
+}

@@ -1,0 +1,223 @@
+// Building and tidying a mesh, whatever file it came from.
+#include "proto/assets/mesh.h"
+
+#include "proto/base/memory.h"
+#include "proto/base/vector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A cube's surface with this many steps from its centre to a face has 218 grid points.
+#define HULL_GRID 3
+
+typedef struct ranked_point {
+    orr_vec3 point;
+    uint32_t index;
+} ranked_point;
+
+bool mesh_add_point(triangle_mesh *mesh, orr_vec3 point, json_error *error)
+{
+    if (!(fabs(point.x) <= MESH_MAX_COORDINATE && fabs(point.y) <= MESH_MAX_COORDINATE &&
+          fabs(point.z) <= MESH_MAX_COORDINATE))
+        return json_error_set(error, ORR_INVALID, "a vertex is not within %g m of the origin",
+                              MESH_MAX_COORDINATE);
+    if (mesh->point_count == MESH_MAX_POINTS)
+        return json_error_set(error, ORR_INVALID, "there are more than %zu vertices", MESH_MAX_POINTS);
+    mesh->points = grow_array(mesh->points, &mesh->point_capacity, mesh->point_count + 1, sizeof point);
+    mesh->points[mesh->point_count++] = vec3_add(point, (orr_vec3){0}); // which makes -0 into 0
+    return true;
+}
+
+bool mesh_add_triangle(triangle_mesh *mesh, uint32_t a, uint32_t b, uint32_t c, json_error *error)
+{
+    if (mesh->triangle_count == ORR_MAX_MESH_TRIANGLES)
+        return json_error_set(error, ORR_INVALID, "there are more than %d triangles", ORR_MAX_MESH_TRIANGLES);
+    mesh->triangles = grow_array(mesh->triangles, &mesh->triangle_capacity, mesh->triangle_count + 1,
+                                 sizeof *mesh->triangles);
+    mesh->triangles[mesh->triangle_count++] = (orr_triangle){{a, b, c}};
+    return true;
+}
+
+// Positive if a, b and c turn counter-clockwise about `normal`.
+static double turning(orr_vec3 a, orr_vec3 b, orr_vec3 c, orr_vec3 normal)
+{
+    return vec3_dot(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)), normal);
+}
+
+static int compare_vectors(orr_vec3 a, orr_vec3 b)
+{
+    double difference = a.x != b.x ? a.x - b.x : a.y != b.y ? a.y - b.y : a.z - b.z;
+    return (difference > 0) - (difference < 0);
+}
+
+// Whether the corner can be cut off: it is convex, and no other corner lies in its triangle.
+static bool is_ear(const orr_vec3 *points, const uint32_t *corners, size_t count, size_t tip, orr_vec3 normal)
+{
+    orr_vec3 a = points[corners[(tip + count - 1) % count]], b = points[corners[tip]],
+             c = points[corners[(tip + 1) % count]];
+    if (turning(a, b, c, normal) <= 0)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        orr_vec3 p = points[corners[i]];
+        bool own = !compare_vectors(p, a) || !compare_vectors(p, b) || !compare_vectors(p, c);
+        if (!own && turning(a, b, p, normal) >= 0 && turning(b, c, p, normal) >= 0 &&
+            turning(c, a, p, normal) >= 0)
+            return false;
+    }
+    return true;
+}
+
+bool mesh_add_polygon(triangle_mesh *mesh, uint32_t *corners, size_t count, json_error *error)
+{
+    const orr_vec3 *points = mesh->points;
+    orr_vec3 normal = {0}, first = points[corners[0]];
+    for (size_t i = 2; i < count; i++)
+        normal = vec3_add(
+            normal, vec3_cross(vec3_sub(points[corners[i - 1]], first), vec3_sub(points[corners[i]], first)));
+    bool tangled = false; // with no ear left, the rest becomes a fan
+    for (size_t tip = 1; count > 3; count--) {
+        for (size_t tried = 1; !tangled && !is_ear(points, corners, count, tip % count, normal);
+             tried++, tip++)
+            tangled = tried == count;
+        tip %= count;
+        if (!mesh_add_triangle(mesh, corners[(tip + count - 1) % count], corners[tip],
+                               corners[(tip + 1) % count], error))
+            return false;
+        memmove(corners + tip, corners + tip + 1, (count - tip - 1) * sizeof *corners);
+    }
+    return mesh_add_triangle(mesh, corners[0], corners[1], corners[2], error);
+}
+
+static int compare_points(const void *left, const void *right)
+{
+    const ranked_point *a = left, *b = right;
+    int order = compare_vectors(a->point, b->point);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+// For each point, the first one that equals it. Exporters split a vertex for each of its normals.
+static uint32_t *find_twins(const triangle_mesh *mesh)
+{
+    ranked_point *sorted = allocate(mesh->point_count, sizeof *sorted);
+    uint32_t *twins = allocate(mesh->point_count, sizeof *twins);
+    for (uint32_t i = 0; i < mesh->point_count; i++)
+        sorted[i] = (ranked_point){mesh->points[i], i};
+    qsort(sorted, mesh->point_count, sizeof *sorted, compare_points);
+    for (size_t i = 0, first = 0; i < mesh->point_count; i++) {
+        first = compare_vectors(sorted[first].point, sorted[i].point) ? i : first;
+        twins[sorted[i].index] = sorted[first].index;
+    }
+    free(sorted);
+    return twins;
+}
+
+static void merge_twins(triangle_mesh *mesh)
+{
+    uint32_t *twins = find_twins(mesh);
+    size_t kept = 0;
+    for (size_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *old = mesh->triangles[i].corners;
+        uint32_t a = twins[old[0]], b = twins[old[1]], c = twins[old[2]];
+        if (a != b && b != c && c != a)
+            mesh->triangles[kept++] = (orr_triangle){{a, b, c}};
+    }
+    mesh->triangle_count = kept;
+    free(twins);
+}
+
+static void drop_unused_points(triangle_mesh *mesh)
+{
+    uint32_t *places = allocate(mesh->point_count, sizeof *places), kept = 0; // 1 + the new index
+    for (size_t i = 0; i < mesh->triangle_count * 3; i++)
+        places[mesh->triangles[i / 3].corners[i % 3]] = 1;
+    for (size_t i = 0; i < mesh->point_count; i++) {
+        if (places[i]) {
+            mesh->points[kept] = mesh->points[i];
+            places[i] = ++kept;
+        }
+    }
+    for (size_t i = 0; i < mesh->triangle_count * 3; i++) {
+        uint32_t *corner = &mesh->triangles[i / 3].corners[i % 3];
+        *corner = places[*corner] - 1;
+    }
+    mesh->point_count = kept;
+    free(places);
+}
+
+bool mesh_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error)
+{
+    bool binary = source->size >= 4 && memcmp(source->bytes, "glTF", 4) == 0;
+    byte_buffer text = binary ? (byte_buffer){0} : decode_text(source->bytes, source->size);
+    mesh_source decoded = {text.bytes, text.size, source->path, source->object};
+    bool gltf = binary || text.bytes[strspn(text.bytes, " \t\n")] == '{';
+    bool parsed =
+        gltf ? gltf_parse(binary ? source : &decoded, mesh, error) : obj_parse(&decoded, mesh, error);
+    free(text.bytes);
+    if (!parsed)
+        return false;
+    merge_twins(mesh);
+    drop_unused_points(mesh);
+    if (!mesh->triangle_count && source->object)
+        return json_error_set(error, ORR_INVALID, "it has no object named \"%.128s\" with faces",
+                              source->object);
+    return mesh->triangle_count ||
+           json_error_set(error, ORR_INVALID, "it has no faces; a mesh is read from OBJ, glTF or GLB");
+}
+
+void mesh_free(triangle_mesh *mesh)
+{
+    free(mesh->points);
+    free(mesh->triangles);
+    *mesh = (triangle_mesh){0};
+}
+
+void mesh_scale(triangle_mesh *mesh, orr_vec3 factors)
+{
+    for (size_t i = 0; i < mesh->point_count; i++) {
+        orr_vec3 *point = &mesh->points[i];
+        *point = (orr_vec3){point->x * factors.x, point->y * factors.y, point->z * factors.z};
+    }
+    for (size_t i = 0; factors.x * factors.y * factors.z < 0 && i < mesh->triangle_count; i++) {
+        const uint32_t *old = mesh->triangles[i].corners;
+        mesh->triangles[i] = (orr_triangle){{old[0], old[2], old[1]}};
+    }
+}
+
+static uint32_t outermost(const orr_vec3 *points, uint32_t count, orr_vec3 direction)
+{
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++)
+        best = vec3_dot(points[i], direction) > vec3_dot(points[best], direction) ? i : best;
+    return best;
+}
+
+static double extent(const orr_vec3 *points, uint32_t count, orr_vec3 axis)
+{
+    orr_vec3 high = points[outermost(points, count, axis)],
+             low = points[outermost(points, count, vec3_scale(axis, -1))];
+    return fmax(vec3_dot(vec3_sub(high, low), axis), 1e-9);
+}
+
+uint32_t choose_hull_points(const orr_vec3 *points, uint32_t count, orr_vec3 *chosen)
+{
+    if (count <= ORR_MAX_HULL_POINTS) {
+        memcpy(chosen, points, count * sizeof *points);
+        return count;
+    }
+    // Directions are stretched to the bounding box, or those of a long shape would all find its ends.
+    orr_vec3 size = {extent(points, count, (orr_vec3){1, 0, 0}), extent(points, count, (orr_vec3){0, 1, 0}),
+                     extent(points, count, (orr_vec3){0, 0, 1})};
+    bool *taken = allocate(count, sizeof *taken);
+    uint32_t total = 0;
+    for (int side = 2 * HULL_GRID + 1, i = 0; i < side * side * side; i++) {
+        int x = i % side - HULL_GRID, y = i / side % side - HULL_GRID, z = i / (side * side) - HULL_GRID;
+        if (abs(x) < HULL_GRID && abs(y) < HULL_GRID && abs(z) < HULL_GRID)
+            continue;
+        uint32_t best = outermost(points, count, (orr_vec3){x / size.x, y / size.y, z / size.z});
+        if (!taken[best])
+            chosen[total++] = points[best];
+        taken[best] = true;
+    }
+    free(taken);
+    return total;
+}

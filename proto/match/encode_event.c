@@ -1,0 +1,98 @@
+#include "proto/match/encode.h"
+#include "proto/scenario/expectation.h"
+#include "proto/scenario/parts.h"
+
+// The keys under which an event shows the fields that it uses.
+typedef struct event_keys {
+    const char *other, *other_name, *position, *vector, *amount;
+} event_keys;
+
+static const event_keys keys_by_type[] = {
+    [ORR_EVENT_ZONE_ENTER] = {"zone", "zone_name"},
+    [ORR_EVENT_ZONE_EXIT] = {"zone", "zone_name"},
+    [ORR_EVENT_HIT] = {"other", "other_name", "position", "normal", "speed"},
+    [ORR_EVENT_CRUSHED] = {"platform", "platform_name", "position"},
+    [ORR_EVENT_KNOCK_DOWN] = {"car", "car_name"},
+    [ORR_EVENT_CAR_ENTER] = {"car", "car_name"},
+    [ORR_EVENT_CAR_EXIT] = {"car", "car_name"},
+    [ORR_EVENT_EXIT_REFUSED] = {"car", "car_name"},
+    [ORR_EVENT_BUTTON] = {.position = "position", .vector = "aim"},
+};
+
+const char *event_kind_name(int32_t type)
+{
+    static const char *const own_names[] = {"join", "leave", "data"};
+    return type >= MATCH_EVENT_JOIN ? own_names[type - MATCH_EVENT_JOIN] : event_names[type];
+}
+
+bool event_changes_world(int32_t type)
+{
+    return type <= ORR_EVENT_RETUNE || type >= MATCH_EVENT_JOIN;
+}
+
+static void write_definition(json_writer *out, const match *game, const match_event *event)
+{
+    const orr_event *what = &event->what;
+    entity_spec spec = {what->entity, event->label.name, event->label.looks, event->label.data, what->def};
+    if (what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_TELEPORT)
+        spec.place = (orr_place){ORR_PLACE_POSE, what->position, what->rotation};
+    if (what->type == ORR_EVENT_SPAWN)
+        spec.velocity = what->vector;
+    orr_entity entity;
+    if (what->def->kind == ORR_JOINT && orr_get_entity(match_world(game), what->entity, &entity)) {
+        spec.between[0].id = entity.joined[0];
+        spec.between[1].id = entity.joined[1];
+    }
+    entity_write(out, "definition", match_scenario(game), &spec);
+}
+
+// What moves by itself is in every snapshot, so its teleport or despawn needs no definition.
+static void write_change(json_writer *out, const match *game, const match_event *event)
+{
+    const orr_event *what = &event->what;
+    bool scenery = what->def->kind == ORR_STATIC || what->def->kind == ORR_ZONE;
+    if (what->type == ORR_EVENT_TELEPORT) {
+        json_vec3(out, "position", what->position, JSON_EXACT);
+        json_quat(out, "rotation", what->rotation, JSON_EXACT);
+    }
+    if (scenery || what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_RETUNE)
+        write_definition(out, game, event);
+}
+
+static void write_happening(json_writer *out, const match *game, const match_event *event, bool exact)
+{
+    const orr_event *what = &event->what;
+    const event_keys *keys = &keys_by_type[what->type];
+    if (what->type == ORR_EVENT_BUTTON)
+        button_write(out, "button", scenario_buttons(match_scenario(game)), (uint32_t)what->amount);
+    if (keys->other)
+        ref_write(out, keys->other, (entity_ref){.id = what->other});
+    if (keys->other && event->other_name)
+        json_string(out, keys->other_name, event->other_name);
+    if (keys->position)
+        json_vec3(out, keys->position, what->position, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
+    if (keys->vector)
+        json_vec3(out, keys->vector, what->vector, exact ? JSON_EXACT : WIRE_DIRECTION_DECIMALS);
+    if (keys->amount)
+        json_fixed(out, keys->amount, what->amount, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
+}
+
+void encode_event(json_writer *out, const match *game, const match_event *event, encode_precision precision)
+{
+    int32_t type = event->what.type;
+    json_begin_object(out, NULL);
+    json_uint(out, "seq", event->seq);
+    json_uint(out, "tick", event->tick);
+    json_string(out, "kind", event_kind_name(type));
+    ref_write(out, "entity", (entity_ref){.id = event->what.entity});
+    labels_write(out, event->label.name, NULL, NULL);
+    if (type == MATCH_EVENT_DATA)
+        json_raw(out, "data", event->label.data ? event->label.data : "null");
+    else if (event->reason)
+        json_string(out, "reason", event->reason);
+    else if (type <= ORR_EVENT_RETUNE)
+        write_change(out, game, event);
+    else if (type < MATCH_EVENT_JOIN)
+        write_happening(out, game, event, precision == ENCODE_EXACT);
+    json_end_object(out);
+}

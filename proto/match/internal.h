@@ -1,0 +1,41 @@
+// What the match's own files share.
+#pragma once
+
+#include "proto/match/roster.h"
+#include "proto/scenario/model.h"
+
+struct match {
+    const scenario *plan;
+    orr_world *world;
+    roster roster;
+    const char *room_data;
+    uint64_t event_seq;
+    bool skips_hashes;
+    uint64_t *table_hashes;
+
+    // The tick being made, or once `sealed`, the last one.
+    bool sealed;
+    match_record record;
+    arena tick_memory;
+    match_action *actions;
+    orr_input *inputs;
+    match_event *events;
+    size_t action_capacity, input_capacity, event_capacity;
+
+    uint32_t script_cursor; // the first entry that has not been reached
+    orr_input *script_held; // by track
+    bool script_refused;
+    json_error script_error;
+};
+
+// Starts the next tick's record, unless it is started. Call it before changing anything.
+void begin_tick(match *game);
+// Copies the texts.
+void record_action(match *game, match_action action);
+// Valid until the next event is recorded.
+match_event *record_event(match *game, const orr_event *what);
+// Moves the world's events into the record, and forgets the labels of what was despawned.
+void collect_events(match *game);
+
+// Parses and applies a command, or passes on a note.
+bool apply_command_text(match *game, const char *text, bool lenient, bool *malformed, json_error *error);

@@ -1,0 +1,200 @@
+// A match's life, and what can be read of it.
+#include "proto/match/internal.h"
+#include "proto/scenario/populate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool refuse(json_error *error, const char *part, const orr_error *refusal)
+{
+    return json_error_set(error, refusal->status, "%s: %s%s%s", part, refusal->field,
+                          refusal->field[0] ? " " : "", refusal->reason);
+}
+
+static bool populate(match *game, json_error *error)
+{
+    const scenario *plan = game->plan;
+    orr_id *ids = allocate(plan->entity_count, sizeof *ids);
+    orr_error refusal;
+    uint32_t refused;
+    bool filled = scenario_populate(plan, game->world, ids, &refused, &refusal) ||
+                  refuse(error, "the scenario's entities", &refusal);
+    for (uint32_t i = 0; filled && i < plan->entity_count; i++) {
+        const entity_spec *entity = &plan->entities[i];
+        roster_put(
+            &game->roster,
+            &(match_label){.id = ids[i], .name = entity->name, .looks = entity->looks, .data = entity->data});
+    }
+    free(ids);
+    return filled;
+}
+
+// Makes the record, and the script's place in its list, those of a match that has just got to this tick.
+static void start_at_world_tick(match *game)
+{
+    orr_clear_events(game->world);
+    game->record = (match_record){.tick = orr_tick(game->world), .table_hashes = game->table_hashes};
+    game->record.hash = orr_hash_tables(game->world, game->table_hashes);
+    game->sealed = true;
+    game->script_cursor = 0;
+    memset(game->script_held, 0, game->plan->track_count * sizeof *game->script_held);
+}
+
+match *match_create(const scenario *plan, json_error *error)
+{
+    match *game = allocate(1, sizeof *game);
+    orr_error refusal;
+    game->plan = plan;
+    game->room_data = copy_text(plan->data);
+    game->table_hashes = allocate(orr_table_count(), sizeof *game->table_hashes);
+    game->script_held = allocate(plan->track_count, sizeof *game->script_held);
+    game->world = orr_create_world(&plan->world, &refusal);
+    if (game->world ? !populate(game, error) : !refuse(error, "the scenario", &refusal)) {
+        match_destroy(game);
+        return NULL;
+    }
+    start_at_world_tick(game);
+    return game;
+}
+
+void match_destroy(match *game)
+{
+    if (!game)
+        return;
+    if (game->world)
+        orr_destroy_world(game->world);
+    roster_clear(&game->roster);
+    replace_text(&game->room_data, NULL);
+    arena_free(&game->tick_memory);
+    free(game->table_hashes);
+    free(game->actions);
+    free(game->inputs);
+    free(game->events);
+    free(game->script_held);
+    free(game);
+}
+
+// `members` if the text is the inside of an object.
+static bool check_json(const char *text, bool members, json_error *error)
+{
+    if (!text)
+        return true;
+    json_writer whole = {0};
+    json_append(&whole, "{", members);
+    json_append(&whole, text, strlen(text));
+    json_append(&whole, "}", members);
+    cJSON *parsed = json_parse(whole.text, whole.size, error);
+    bool valid = parsed || json_error_set(error, ORR_INVALID, "a label is not JSON: %s", error->cause);
+    cJSON_Delete(parsed);
+    json_writer_free(&whole);
+    return valid;
+}
+
+static bool check_state(const match *game, const match_state *state, json_error *error)
+{
+    for (uint32_t i = 0; i < state->label_count; i++) {
+        const match_label *label = &state->labels[i];
+        orr_entity entity;
+        if (!orr_get_entity(game->world, label->id, &entity))
+            return json_error_set(error, ORR_NO_ENTITY, "there is a label for %u, but no such entity",
+                                  label->id);
+        if (!check_json(label->looks, true, error) || !check_json(label->data, false, error))
+            return false;
+    }
+    return check_json(state->room_data, false, error);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    orr_id a = *(const orr_id *)left, b = *(const orr_id *)right;
+    return (a > b) - (a < b);
+}
+
+// In the order of their ids, so that each label goes at the end.
+static void label_every_entity(const orr_world *world, roster *list)
+{
+    uint32_t total = 0, count = 0;
+    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
+        total += orr_list_entities(world, kind, NULL, 0);
+    orr_id *ids = allocate(total, sizeof *ids);
+    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
+        count += orr_list_entities(world, kind, ids + count, total - count);
+    qsort(ids, total, sizeof *ids, compare_ids);
+    for (uint32_t i = 0; i < total; i++)
+        roster_put(list, &(match_label){.id = ids[i]});
+    free(ids);
+}
+
+bool match_restore(match *game, const match_state *state, json_error *error)
+{
+    bool valid = check_state(game, state, error);
+    roster fresh = {0};
+    label_every_entity(game->world, &fresh);
+    for (uint32_t i = 0; valid && i < state->label_count; i++)
+        roster_put(&fresh, &state->labels[i]);
+    roster_clear(&game->roster);
+    game->roster = fresh;
+    replace_text(&game->room_data, valid ? state->room_data : NULL);
+    game->event_seq = state->event_seq;
+    start_at_world_tick(game);
+    return valid;
+}
+
+const scenario *match_scenario(const match *game)
+{
+    return game->plan;
+}
+
+orr_world *match_world(const match *game)
+{
+    return game->world;
+}
+
+const match_record *match_last_record(const match *game)
+{
+    return &game->record;
+}
+
+const json_error *match_script_error(const match *game)
+{
+    return game->script_refused ? &game->script_error : NULL;
+}
+
+void match_skip_hashes(match *game)
+{
+    game->skips_hashes = true;
+    memset(game->table_hashes, 0, orr_table_count() * sizeof *game->table_hashes);
+}
+
+const match_label *match_find_label(const match *game, orr_id id)
+{
+    return roster_find(&game->roster, id);
+}
+
+const match_label *match_labels(const match *game, uint32_t *count)
+{
+    *count = (uint32_t)game->roster.count;
+    return game->roster.labels;
+}
+
+orr_id match_find_name(const match *game, const char *name)
+{
+    return name_table_get(&game->roster.names, name);
+}
+
+orr_id match_resolve(const match *game, entity_ref ref)
+{
+    if (ref.name)
+        return match_find_name(game, ref.name);
+    return match_find_label(game, ref.id) ? ref.id : 0;
+}
+
+const char *match_room_data(const match *game)
+{
+    return game->room_data;
+}
+
+uint64_t match_event_seq(const match *game)
+{
+    return game->event_seq;
+}

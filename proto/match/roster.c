@@ -1,0 +1,82 @@
+#include "proto/match/roster.h"
+
+#include "proto/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Of the first label whose id is not lower.
+static size_t find_index(const roster *list, orr_id id)
+{
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (list->labels[middle].id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+match_label *roster_find(const roster *list, orr_id id)
+{
+    size_t index = find_index(list, id);
+    return index < list->count && list->labels[index].id == id ? &list->labels[index] : NULL;
+}
+
+void replace_text(const char **owned, const char *text)
+{
+    char *copy = copy_text(text);
+    free((char *)*owned);
+    *owned = copy;
+}
+
+static void release(roster *list, match_label *label)
+{
+    if (label->name && name_table_get(&list->names, label->name) == label->id)
+        name_table_remove(&list->names, label->name);
+    replace_text(&label->name, NULL);
+    replace_text(&label->ticket, NULL);
+    replace_text(&label->looks, NULL);
+    replace_text(&label->data, NULL);
+}
+
+void roster_put(roster *list, const match_label *label)
+{
+    match_label copy = {label->id,
+                        label->joined,
+                        copy_text(label->name),
+                        copy_text(label->ticket),
+                        copy_text(label->looks),
+                        copy_text(label->data)};
+    size_t index = find_index(list, copy.id);
+    if (roster_find(list, copy.id)) {
+        release(list, &list->labels[index]);
+    } else {
+        list->labels = grow_array(list->labels, &list->capacity, list->count + 1, sizeof copy);
+        memmove(list->labels + index + 1, list->labels + index, (list->count++ - index) * sizeof copy);
+    }
+    list->labels[index] = copy;
+    if (copy.name && !copy.joined)
+        name_table_set(&list->names, copy.name, copy.id);
+}
+
+void roster_remove(roster *list, orr_id id)
+{
+    match_label *label = roster_find(list, id);
+    if (!label)
+        return;
+    release(list, label);
+    list->count--;
+    memmove(label, label + 1, (size_t)(list->labels + list->count - label) * sizeof *label);
+}
+
+void roster_clear(roster *list)
+{
+    name_table_free(&list->names);
+    for (size_t i = 0; i < list->count; i++)
+        release(list, &list->labels[i]);
+    free(list->labels);
+    *list = (roster){0};
+}

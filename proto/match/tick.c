@@ -1,0 +1,189 @@
+// Making a tick: joins, leaves, the script and the step, and the record of them all.
+#include "proto/match/internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void begin_tick(match *game)
+{
+    if (!game->sealed)
+        return;
+    game->sealed = false;
+    game->record.action_count = game->record.input_count = game->record.event_count = 0;
+    arena_free(&game->tick_memory);
+}
+
+void record_action(match *game, match_action action)
+{
+    action.text = arena_text(&game->tick_memory, action.text);
+    action.detail = arena_text(&game->tick_memory, action.detail);
+    game->actions =
+        grow_array(game->actions, &game->action_capacity, game->record.action_count + 1, sizeof action);
+    game->actions[game->record.action_count++] = action;
+    game->record.actions = game->actions;
+}
+
+static const char *copy_name(match *game, orr_id id)
+{
+    const match_label *label = roster_find(&game->roster, id);
+    return label ? arena_text(&game->tick_memory, label->name) : NULL;
+}
+
+match_event *record_event(match *game, const orr_event *what)
+{
+    match_event event = {.seq = ++game->event_seq, .tick = game->record.tick + 1, .what = *what};
+    const match_label *label = roster_find(&game->roster, what->entity);
+    event.label = (match_label){
+        .id = what->entity, .joined = label && label->joined, .name = copy_name(game, what->entity)};
+    event.other_name = copy_name(game, what->other);
+    if (label && (what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_RETUNE ||
+                  what->type == ORR_EVENT_TELEPORT)) {
+        event.label.looks = arena_text(&game->tick_memory, label->looks);
+        event.label.data = arena_text(&game->tick_memory, label->data);
+    }
+    game->events =
+        grow_array(game->events, &game->event_capacity, game->record.event_count + 1, sizeof event);
+    game->events[game->record.event_count] = event;
+    game->record.events = game->events;
+    return &game->events[game->record.event_count++];
+}
+
+void collect_events(match *game)
+{
+    uint32_t count;
+    const orr_event *events = orr_events(game->world, &count);
+    for (uint32_t i = 0; i < count; i++)
+        record_event(game, &events[i]);
+    for (uint32_t i = 0; i < count; i++)
+        if (events[i].type == ORR_EVENT_DESPAWN)
+            roster_remove(&game->roster, events[i].entity);
+    orr_clear_events(game->world);
+}
+
+orr_id match_join(match *game, const char *name, const char *ticket, json_error *error)
+{
+    if (name && strlen(name) > MATCH_MAX_NAME_BYTES)
+        return json_error_set(error, ORR_INVALID, "a name is at most %d bytes long", MATCH_MAX_NAME_BYTES);
+    orr_error refusal;
+    orr_command spawn = {.type = ORR_SPAWN, .def = &game->plan->defaults[ORR_PLAYER], .place.rotation.w = 1};
+    orr_id id = orr_apply(game->world, &spawn, &refusal);
+    if (!id)
+        return json_error_set(error, refusal.status, "no player can be added: %s %s", refusal.field,
+                              refusal.reason);
+    begin_tick(game);
+    roster_put(&game->roster, &(match_label){.id = id, .joined = true, .name = name, .ticket = ticket});
+    record_action(game, (match_action){MATCH_JOIN, id, name, ticket});
+    collect_events(game);
+    record_event(game, &(orr_event){.type = MATCH_EVENT_JOIN, .entity = id});
+    return id;
+}
+
+bool match_leave(match *game, orr_id player, const char *reason)
+{
+    const match_label *label = roster_find(&game->roster, player);
+    if (!label || !orr_apply(game->world, &(orr_command){.type = ORR_DESPAWN, .entity = player}, NULL))
+        return false;
+    begin_tick(game);
+    const char *name = copy_name(game, player);
+    record_action(game, (match_action){MATCH_LEAVE, player, NULL, reason});
+    collect_events(game);
+    match_event *event = record_event(game, &(orr_event){.type = MATCH_EVENT_LEAVE, .entity = player});
+    event->label = (match_label){.id = player, .joined = true, .name = name};
+    event->reason = arena_text(&game->tick_memory, reason);
+    return true;
+}
+
+// Keeps the list sorted, which costs nothing when inputs come in order. A player's first input wins.
+static void add_input(match *game, orr_input input)
+{
+    uint32_t count = game->record.input_count, index = count;
+    game->inputs = grow_array(game->inputs, &game->input_capacity, count + 1, sizeof input);
+    game->record.inputs = game->inputs;
+    while (index && game->inputs[index - 1].entity > input.entity)
+        index--;
+    if (index && game->inputs[index - 1].entity == input.entity)
+        return;
+    input_clamp(&input);
+    memmove(game->inputs + index + 1, game->inputs + index, (count - index) * sizeof input);
+    game->inputs[index] = input;
+    game->record.input_count++;
+}
+
+static void run_script_command(match *game, const script_entry *entry)
+{
+    json_error error;
+    bool malformed;
+    if (apply_command_text(game, entry->command, false, &malformed, &error) || game->script_refused)
+        return;
+    game->script_refused = true;
+    json_error_set(&game->script_error, error.status,
+                   "tick %" PRIu64 ": the script's %.60s%s was refused: %s", entry->tick, entry->command,
+                   strlen(entry->command) > 60 ? "..." : "", error.message);
+}
+
+// Entries of earlier ticks are met after a restore or a replay: their inputs still hold, but their commands
+// have had their effect.
+static void run_script(match *game)
+{
+    static const orr_input nothing;
+    const scenario *plan = game->plan;
+    uint64_t tick = game->record.tick + 1;
+    for (; game->script_cursor < plan->script_count && plan->script[game->script_cursor].tick <= tick;
+         game->script_cursor++) {
+        const script_entry *entry = &plan->script[game->script_cursor];
+        if (!entry->command)
+            game->script_held[entry->track] = entry->input;
+        else if (entry->tick == tick)
+            run_script_command(game, entry);
+    }
+    for (uint32_t track = 0; track < plan->track_count; track++) {
+        orr_input input = game->script_held[track];
+        if (memcmp(&input, &nothing, sizeof input) != 0 &&
+            (input.entity = match_resolve(game, plan->tracks[track])))
+            add_input(game, input);
+    }
+}
+
+static void begin_step(match *game, const orr_input *inputs, uint32_t input_count)
+{
+    begin_tick(game);
+    game->script_refused = false;
+    game->record.input_count = 0;
+    for (uint32_t i = 0; i < input_count; i++)
+        add_input(game, inputs[i]);
+}
+
+static const match_record *finish_step(match *game)
+{
+    orr_step(game->world, game->inputs, game->record.input_count);
+    collect_events(game);
+    game->record.tick = orr_tick(game->world);
+    game->record.hash = game->skips_hashes ? 0 : orr_hash_tables(game->world, game->table_hashes);
+    game->sealed = true;
+    return &game->record;
+}
+
+const match_record *match_step(match *game, const orr_input *inputs, uint32_t input_count)
+{
+    begin_step(game, inputs, input_count);
+    run_script(game);
+    return finish_step(game);
+}
+
+const match_record *match_replay(match *game, const match_record *logged, json_error *error)
+{
+    begin_step(game, logged->inputs, logged->input_count);
+    for (uint32_t i = 0; i < logged->action_count; i++) {
+        const match_action *action = &logged->actions[i];
+        bool malformed = false;
+        if (action->type == MATCH_JOIN)
+            match_join(game, action->text, action->detail, error);
+        else if (action->type == MATCH_LEAVE)
+            match_leave(game, action->entity, action->detail);
+        else
+            apply_command_text(game, action->text, true, &malformed, error);
+        if (malformed)
+            return NULL;
+    }
+    return finish_step(game);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "proto/scenario/model.h"
+
+// Puts a scenario's entities into a fresh world and writes their ids. If the world refuses one, `refused`
+// is its index.
+bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint32_t *refused,
+                       orr_error *error);

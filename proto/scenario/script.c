@@ -1,0 +1,189 @@
+// Reads a script. Each input entry is resolved to all that its player then holds, and each command is
+// checked and kept as text, to be applied as a referee's would be.
+#include "proto/scenario/command.h"
+#include "proto/scenario/loader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct written_entry {
+    uint64_t tick;
+    uint32_t index;
+    const cJSON *object;
+} written_entry;
+
+typedef struct script_reader {
+    loader *load;
+    arena scratch;
+    written_entry *written;
+    name_table tracks; // 1 + the track's index, by a key that is the same for an entity's name and id
+    orr_input *held;   // by track
+    json_writer text;
+} script_reader;
+
+static int compare_entries(const void *left, const void *right)
+{
+    const written_entry *a = left, *b = right;
+    if (a->tick != b->tick)
+        return a->tick < b->tick ? -1 : 1;
+    return a->index < b->index ? -1 : a->index > b->index;
+}
+
+static uint32_t find_track(script_reader *reader, entity_ref player)
+{
+    scenario *plan = reader->load->plan;
+    if (!player.name && loader_find(reader->load, player) && plan->entities[player.id - 1].name)
+        player = (entity_ref){.name = plan->entities[player.id - 1].name};
+    char key[MATCH_MAX_NAME_BYTES + 16];
+    snprintf(key, sizeof key, "%u %s", player.id, player.name ? player.name : "");
+    uint32_t found = name_table_get(&reader->tracks, key);
+    if (found)
+        return found - 1;
+    plan->tracks[plan->track_count] = (entity_ref){arena_text(&plan->memory, player.name), player.id};
+    name_table_set(&reader->tracks, arena_text(&reader->scratch, key), ++plan->track_count);
+    return plan->track_count - 1;
+}
+
+// A client's frame is clamped, but a number out of range in a file is a mistake.
+static bool check_input_ranges(const json_reader *in, const cJSON *object)
+{
+    double ignored[2];
+    return json_read_doubles(in, json_get(object, "move"), 2, -1, 1, ignored) &&
+           json_read_doubles(in, json_get(object, "look"), 2, -INPUT_MAX_LOOK, INPUT_MAX_LOOK, ignored) &&
+           json_read_double(in, json_get(object, "brake"), 0, 1, ignored);
+}
+
+static bool read_input(script_reader *reader, const cJSON *object, script_entry *entry)
+{
+    const json_reader *in = reader->load->in.json;
+    const cJSON *entity = json_get(object, "entity");
+    entity_ref player;
+    if (!json_check_keys(in, object, WORDS("tick", "entity", "command", INPUT_KEYS)) ||
+        !json_require(in, object, "entity") ||
+        !ref_read(&(part_reader){.json = in, .memory = &reader->scratch}, entity, &player) ||
+        !loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !check_input_ranges(in, object))
+        return false;
+    entry->track = find_track(reader, player);
+    bool read = input_read(in, object, &reader->load->plan->buttons, &reader->held[entry->track]);
+    entry->input = reader->held[entry->track];
+    return read;
+}
+
+static bool check_refs(const loader *load, const cJSON *object, const command_spec *command)
+{
+    int32_t type = command->values.type;
+    bool for_player =
+        type == ORR_DISPLACE || type == ORR_KNOCK_DOWN || type == ORR_GET_UP || type == ORR_SEAT;
+    const cJSON *entity = json_get(object, "entity"), *ends = json_get(entity, "between");
+    return loader_check_ref(load, entity, command->entity, for_player ? ORR_PLAYER : ANY_KIND) &&
+           loader_check_ref(load, json_get(object, "car"), command->car, ORR_CAR) &&
+           loader_check_ref(load, json_get(entity, "driver"), command->spawn.driver, ORR_PLAYER) &&
+           loader_check_ref(load, cJSON_GetArrayItem(ends, 0), command->spawn.between[0], ANY_KIND) &&
+           loader_check_ref(load, cJSON_GetArrayItem(ends, 1), command->spawn.between[1], ANY_KIND);
+}
+
+// What an id that is given out later will be is not known, so its retune is checked when it is applied.
+static bool check_retune(loader *load, const cJSON *object, command_spec *command)
+{
+    uint32_t found = loader_find(load, command->entity);
+    return !found || retune_read(&load->in, object, load->declarations[found - 1].def, true, command);
+}
+
+// As it was written, since what it leaves out may depend on the state, but with no file named.
+static bool write_as_given(script_reader *reader, const cJSON *object)
+{
+    json_begin_object(&reader->text, NULL);
+    for (const cJSON *member = object->child; member; member = member->next) {
+        orr_shape shape;
+        if (strcmp(member->string, "tick") == 0)
+            continue;
+        json_key(&reader->text, member->string);
+        if (strcmp(member->string, "shape") != 0)
+            json_tree(&reader->text, NULL, member);
+        else if (shape_read(&reader->load->in, member, &shape))
+            shape_write(&reader->text, NULL, reader->load->plan, &shape);
+        else
+            return false;
+    }
+    json_end_object(&reader->text);
+    return true;
+}
+
+// Keys are checked first, so that a mistyped one is not reported as a missing one.
+static bool check_command_keys(const json_reader *in, const cJSON *object)
+{
+    int32_t type = 0;
+    return json_read_choice(in, json_get(object, "command"), match_command_names, &type) &&
+           (type == ORR_RETUNE || json_check_keys(in, object, command_keys(type)));
+}
+
+static bool read_command(script_reader *reader, const cJSON *object, script_entry *entry)
+{
+    loader *load = reader->load;
+    command_spec command;
+    if (!check_command_keys(load->in.json, object) || !command_read(&load->in, object, &command) ||
+        !check_refs(load, object, &command) ||
+        (command.values.type == ORR_RETUNE && !check_retune(load, object, &command)))
+        return false;
+    reader->text.size = 0;
+    if (command.values.type == ORR_SPAWN)
+        command_write(&reader->text, load->plan, &command);
+    else if (!write_as_given(reader, object))
+        return false;
+    entry->command = arena_text(load->in.memory, json_text(&reader->text));
+    return true;
+}
+
+// An entry may steer a name from before its spawn, so spawns are declared ahead of the rest.
+static bool declare_spawn(loader *load, const cJSON *object)
+{
+    const cJSON *command = json_get(object, "command"), *entity = json_get(object, "entity");
+    entity_spec spawn;
+    if (!entity || !cJSON_IsString(command) || strcmp(command->valuestring, "spawn") != 0)
+        return true;
+    if (!entity_read(&load->in, entity, &spawn))
+        return false;
+    load->counts[spawn.def->kind]++;
+    loader_declare(load, spawn.name, spawn.def, entity);
+    return true;
+}
+
+static bool read_entries(script_reader *reader, const cJSON *list, uint32_t count)
+{
+    loader *load = reader->load;
+    uint32_t index = 0;
+    for (const cJSON *item = list->child; item; item = item->next, index++) {
+        reader->written[index] = (written_entry){.index = index, .object = item};
+        if (!json_require(load->in.json, item, "tick") ||
+            !loader_read_tick(load, json_get(item, "tick"), 1, &reader->written[index].tick) ||
+            !declare_spawn(load, item))
+            return false;
+    }
+    qsort(reader->written, count, sizeof *reader->written, compare_entries);
+    for (uint32_t i = 0; i < count; i++) {
+        const cJSON *object = reader->written[i].object;
+        load->plan->script[i].tick = reader->written[i].tick;
+        if (!(json_get(object, "command") ? read_command : read_input)(reader, object,
+                                                                       &load->plan->script[i]))
+            return false;
+    }
+    return true;
+}
+
+bool script_read(loader *load, const cJSON *list)
+{
+    scenario *plan = load->plan;
+    if (!list || !json_read_array(load->in.json, list, 0, SCENARIO_MAX_SCRIPT_ENTRIES, &plan->script_count))
+        return !list;
+    plan->script = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->script);
+    plan->tracks = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->tracks);
+    script_reader reader = {.load = load};
+    reader.written = arena_allocate(&reader.scratch, plan->script_count, sizeof *reader.written);
+    reader.held = arena_allocate(&reader.scratch, plan->script_count, sizeof *reader.held);
+    bool read = read_entries(&reader, list, plan->script_count);
+    json_writer_free(&reader.text);
+    name_table_free(&reader.tracks);
+    arena_free(&reader.scratch);
+    return read;
+}

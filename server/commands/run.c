@@ -1,0 +1,189 @@
+#include "proto/expect/checker.h"
+#include "server/cli/open_scenario.h"
+#include "server/cli/profile.h"
+#include "server/cli/progress.h"
+#include "server/cli/record_options.h"
+#include "server/cli/tick_output.h"
+#include "server/thread_pool.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+typedef struct run_settings {
+    int64_t ticks, threads;
+    bool profile;
+    output_settings output;
+    record_settings record;
+} run_settings;
+
+typedef struct runner {
+    const run_settings *settings;
+    scenario *plan;
+    match *game;
+    thread_pool *pool;
+    profile *times;
+    checker *check;
+    tick_output *output;
+    recorder *log;
+} runner;
+
+static volatile sig_atomic_t interruption;
+
+static void on_signal(int number)
+{
+    interruption = number;
+}
+
+static bool start(runner *run, const char *path)
+{
+    const run_settings *settings = run->settings;
+    json_error error;
+    if (!(run->output = tick_output_create(&settings->output)) || !(run->plan = open_scenario(path)))
+        return false;
+    if (!(run->game = match_create(run->plan, &error)))
+        return !cli_fail("%s: %s", path, error.message);
+    run->pool = thread_pool_create((uint32_t)settings->threads);
+    run->times = settings->profile ? profile_create(thread_pool_host(run->pool)) : NULL;
+    orr_set_host(match_world(run->game), run->times ? profile_host(run->times) : thread_pool_host(run->pool));
+    run->check = checker_create(run->game);
+    if (!settings->record.path && !settings->profile && !settings->output.dump)
+        match_skip_hashes(run->game);
+    if (!settings->record.path)
+        return true;
+    // A log is ended properly before the signal has its way.
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+    run->log = recorder_create(settings->record.path, run->game, &settings->record.options, &error);
+    return run->log || !cli_fail("%s", error.message);
+}
+
+static bool step(const runner *run, progress *bar)
+{
+    profile_mark(run->times, "script");
+    match_step(run->game, NULL, 0);
+    if (match_script_error(run->game)) {
+        progress_clear(bar);
+        cli_warn("%s", match_script_error(run->game)->message);
+    }
+    profile_mark(run->times, run->log ? "record" : NULL);
+    bool recorded = !run->log || recorder_write(run->log, NULL);
+    profile_end_tick(run->times);
+    checker_update(run->check);
+    return recorded && tick_output_write(run->output, run->game);
+}
+
+static bool step_all(runner *run)
+{
+    uint64_t ticks =
+        run->settings->ticks == OPTION_ABSENT ? scenario_ticks(run->plan) : (uint64_t)run->settings->ticks;
+    progress bar = progress_start("running", tick_output_is_streaming(run->output));
+    bool going = tick_output_write(run->output, run->game);
+    for (uint64_t tick = 0; going && !interruption && tick < ticks; tick++) {
+        going = step(run, &bar);
+        progress_update(&bar, tick + 1, (double)(tick + 1) / (double)ticks);
+    }
+    progress_clear(&bar);
+    json_error error;
+    if (!recorder_close(run->log, true, &error))
+        return !cli_fail("%s", error.message);
+    return going && !interruption;
+}
+
+// Prints what did not hold, and lists the failures in `summary`.
+static void report_expectations(const checker *check, FILE *out, json_writer *summary, uint32_t *counts)
+{
+    if (!checker_count(check))
+        return;
+    json_begin_object(summary, "expect");
+    json_begin_array(summary, "failures");
+    for (uint32_t i = 0; i < checker_count(check); i++) {
+        char line[2048];
+        verdict result = checker_verdict(check, i, line, sizeof line);
+        counts[result]++;
+        if (result == VERDICT_UNDECIDED)
+            cli_warn("undecided %s", line);
+        if (result == VERDICT_FAILED) {
+            fprintf(out, "FAILED %s\n", line);
+            json_string(summary, NULL, line);
+        }
+    }
+    json_end_array(summary);
+    json_uint(summary, "held", counts[VERDICT_HELD]);
+    json_uint(summary, "failed", counts[VERDICT_FAILED]);
+    json_uint(summary, "undecided", counts[VERDICT_UNDECIDED]);
+    json_end_object(summary);
+}
+
+static void print_summary(FILE *out, uint64_t ticks, uint64_t hash, const uint32_t *counts, uint32_t total)
+{
+    fprintf(out, "%" PRIu64 " ticks, hash %016" PRIx64, ticks, hash);
+    if (total)
+        fprintf(out, ", %u of %u expectations held", counts[VERDICT_HELD], total);
+    fputc('\n', out);
+}
+
+static int report(const runner *run)
+{
+    bool json = run->settings->output.json, streaming = tick_output_is_streaming(run->output);
+    FILE *out = streaming || json ? stderr : stdout;
+    uint64_t ticks = match_last_record(run->game)->tick, hash = orr_hash(match_world(run->game));
+    uint32_t counts[VERDICT_COUNT] = {0};
+    json_writer summary = {0};
+    json_begin_object(&summary, NULL);
+    json_uint(&summary, "ticks", ticks);
+    json_hash(&summary, "hash", hash);
+    report_expectations(run->check, out, &summary, counts);
+    profile_write(run->times, &summary, "profile");
+    json_end_object(&summary);
+    if (json) {
+        print_json_line(&summary);
+    } else {
+        profile_print(run->times, out, scenario_world(run->plan)->tick_rate);
+        print_summary(out, ticks, hash, counts, checker_count(run->check));
+    }
+    json_writer_free(&summary);
+    return counts[VERDICT_FAILED] ? STATUS_DIFFERENT : STATUS_DONE;
+}
+
+static int run_scenario(const void *settings, const char *const *operands)
+{
+    runner run = {.settings = settings};
+    int status = start(&run, operands[0]) && step_all(&run) ? report(&run) : STATUS_ERROR;
+    checker_destroy(run.check);
+    match_destroy(run.game);
+    profile_destroy(run.times);
+    thread_pool_destroy(run.pool);
+    scenario_destroy(run.plan);
+    tick_output_destroy(run.output);
+    if (interruption) {
+        fflush(stdout);
+        signal(interruption, SIG_DFL);
+        raise(interruption);
+    }
+    return status;
+}
+
+static const cli_option options[] = {
+    {"ticks", OPTION_INTEGER, offsetof(run_settings, ticks), "N",
+     "Stop after this many ticks, and not after the scenario's own \"ticks\""},
+    {"threads", OPTION_INTEGER, offsetof(run_settings, threads), "N",
+     "Threads for each step; the result is the same", "1", 1, THREAD_POOL_MAX_THREADS},
+    {"profile", OPTION_FLAG, offsetof(run_settings, profile), NULL,
+     "Show where a tick's time goes, phase by phase"},
+    {"Output", OPTION_GROUP, offsetof(run_settings, output), .group = output_options},
+    {"Recording", OPTION_GROUP, offsetof(run_settings, record), .group = record_options},
+    {0},
+};
+
+const cli_command run_command = {
+    .name = "run",
+    .operands = "SCENARIO",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Step a scenario's script with no network, and check what it expects",
+    .details = "A scenario with no \"ticks\" runs for 10 s of game time, or to the last tick that it names.\n"
+               "The exit status is 1 if an expectation failed.",
+    .options = options,
+    .settings_size = sizeof(run_settings),
+    .run = run_scenario,
+};
