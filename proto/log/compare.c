@@ -104,7 +104,7 @@ static void describe_ending(const side *file, compared_file *about)
 
 // ---- The two together -----------------------------------------------------------------------------------
 
-static void part(contest *both, parting cause, uint64_t tick)
+static void part(contest *both, parting_cause cause, uint64_t tick)
 {
     if (both->result->cause != PARTED_NEVER)
         return;

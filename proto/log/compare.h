@@ -3,12 +3,12 @@
 
 #include "proto/log/differences.h"
 
-typedef enum parting {
+typedef enum parting_cause {
     PARTED_NEVER,
     PARTED_IN_INPUTS,
     PARTED_IN_STATE,  // with the same inputs so far, if they are logs
     PARTED_IN_LENGTH, // one has a tick that the other lacks
-} parting;
+} parting_cause;
 
 // Where two states first differ.
 typedef struct state_parting {
@@ -41,7 +41,7 @@ typedef struct comparison {
     bool are_dumps;
     compared_file files[2];
     uint64_t compared; // ticks, not counting tick 0
-    parting cause;
+    parting_cause cause;
     uint64_t tick; // of the first difference
     int longer;    // for PARTED_IN_LENGTH, which file has that tick
     difference_list inputs;

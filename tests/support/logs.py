@@ -1,0 +1,59 @@
+"""What the tests of logs share: a small recorded match, and ways to tamper with its lines."""
+
+import json
+
+from tests.support.e2e import OrreryTest, json_lines
+
+TICKS = 100
+KEYFRAME_TICKS = 30
+
+
+def scene(*script, **settings):
+    return {
+        "planets": [{"radius": 60}],
+        "entities": [
+            {"name": "ada", "kind": "player", "position": [0, 60.6, 0]},
+            {"name": "bo", "kind": "player", "position": [5, 60.6, 0]},
+            {"name": "crate", "kind": "body", "shape": {"box": [1, 1, 1]}, "position": [0, 60.5, -2]},
+            {"name": "wall", "kind": "static", "shape": {"box": [4, 2, 1]}, "position": [5, 60.5, -4]},
+        ],
+        "script": sorted([
+            {"tick": 1, "entity": "ada", "move": [0, 1]},
+            {"tick": 5, "entity": "bo", "move": [0.3, 0.8], "look": [0.01, 0]},
+            {"tick": 20, "entity": "bo", "jump": True},
+            {"tick": 22, "entity": "bo", "jump": False},
+            *script,
+        ], key=lambda entry: entry["tick"]),
+        **settings,
+    }
+
+
+def place_of(lines, kind, tick):
+    """The index of a line, which is one less than its number."""
+    return next(i for i, line in enumerate(lines) if line["type"] == kind and line.get("tick") == tick)
+
+
+def line_of(lines, kind, tick):
+    return lines[place_of(lines, kind, tick)]
+
+
+class LogTest(OrreryTest):
+    def record(self, name="a.log", scenario=None, ticks=TICKS):
+        """Returns the run's summary. The scenario's file is gone afterwards: a log needs no other."""
+        path = self.write("scene.json", scenario or scene())
+        summary = self.orrery_json("run", path, "--ticks", ticks, "--record", name,
+                                   "--keyframe-interval", KEYFRAME_TICKS / 60)
+        path.unlink()
+        return summary
+
+    def read_lines(self, name="a.log"):
+        return json_lines((self.dir / name).read_text())
+
+    def write_lines(self, name, lines):
+        """Each line is an object, or text to be written as it is."""
+        texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
+        return self.write(name, "".join(text + "\n" for text in texts))
+
+    def recorded_lines(self):
+        self.record()
+        return self.read_lines()
