@@ -32,7 +32,7 @@ static const cli_option rooms[] = {
      "true"},
     {"max-rooms", OPTION_INTEGER, SETTING(max_rooms), "N", "open at once", "64", 1, 10000},
     {"max-players", OPTION_INTEGER, SETTING(max_players), "N", "in a room", "1000", 1, MAX_ROOM_PLAYERS},
-    {"max-spectators", OPTION_INTEGER, SETTING(max_spectators), "N", "in a room", "100", 0, MAX_ROOM_PLAYERS},
+    {"max-spectators", OPTION_INTEGER, SETTING(max_spectators), "N", "in a room", "256", 0, MAX_ROOM_PLAYERS},
     {"room-threads", OPTION_INTEGER, SETTING(room_threads), "N",
      "threads that rooms are spread over; one for each CPU unless given", NULL, 1, DIRECTORY_MAX_WORKERS},
     {"view-radius", OPTION_NUMBER, SETTING(view_radius), "METRES", "how far a player sees", "200", 1, 1e9},

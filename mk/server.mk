@@ -1,0 +1,33 @@
+# The server's longer tests: against other people's programs, and soaks.
+
+THREADED_TESTS += faults directory serve
+
+STOCK_WS := $(CACHE)/ws/node_modules/ws
+PROMTOOL ?= $(or $(shell command -v promtool),$(CACHE)/prometheus/usr/bin/promtool)
+
+$(STOCK_WS):
+	npm install --prefix $(CACHE)/ws --ignore-scripts --no-audit --no-fund --silent ws@8
+
+# Unpacked and not installed, since the package would start a service.
+$(CACHE)/prometheus/usr/bin/promtool:
+	@mkdir -p $(CACHE)/prometheus
+	cd $(CACHE)/prometheus && apt-get download prometheus && dpkg -x prometheus_*.deb . && rm prometheus_*.deb
+
+.PHONY: interop soak-bots soak-churn soak-faults
+
+interop: ## Try the server with npm's ws, promtool and HAProxy
+	@mk/setup.sh build web test
+	@$(MAKE) $(PARALLEL) $(PROGRAM) $(STOCK_WS) $(PROMTOOL)
+	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) tests/interop/test_stock_tools.py
+
+SOAK = ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.soak.soak --log $(BUILD)/$@.log.zst \
+    $(if $(REPLAY_WITH),--replay-with '$(REPLAY_WITH)')
+
+soak-bots: $(PROGRAM) ## 200 bots for a minute; the log must replay (REPLAY_WITH="another build's command")
+	@$(SOAK) --seconds $(or $(SOAK_SECONDS),60) -- --count 200
+
+soak-churn: $(PROGRAM) ## 500 bots come and go for ten minutes; memory must stay flat, and the log replay
+	@$(SOAK) --seconds $(or $(SOAK_SECONDS),600) -- --count 500 --churn 20 --deltas
+
+soak-faults: ## The fault test with more seeds (FAULT_SEEDS=1-20), under ASan, UBSan and TSan
+	@FAULT_SEEDS=$(or $(FAULT_SEEDS),1-20) $(MAKE) sanitize GOAL=e2e T=faults
