@@ -37,7 +37,7 @@ const char *const *command_keys(int32_t type)
     return keys[type];
 }
 
-static const orr_field *value_field(const command_value *value)
+const orr_field *command_value_field(const command_value *value)
 {
     return record_find_field(orr_describe(ORR_DESCRIBE_COMMAND), value->field);
 }
@@ -48,7 +48,7 @@ static bool read_values(const json_reader *in, const cJSON *object, orr_command 
         if (value->type != values->type)
             continue;
         if ((value->required && !json_require(in, object, value->key)) ||
-            !json_read_field(in, json_get(object, value->key), value_field(value), values, NULL))
+            !json_read_field(in, json_get(object, value->key), command_value_field(value), values, NULL))
             return false;
     }
     return true;
@@ -142,7 +142,7 @@ static void write_particulars(json_writer *out, const scenario *plan, const comm
         json_raw(out, "data", command->data ? command->data : "null");
     for (const command_value *value = command_values; value->key; value++)
         if (value->type == values->type && (values->has_point || strcmp(value->key, "point") != 0))
-            json_field(out, value->key, value_field(value), values);
+            json_field(out, value->key, command_value_field(value), values);
 }
 
 void command_write(json_writer *out, const scenario *plan, const command_spec *command)

@@ -19,6 +19,7 @@ typedef struct command_value {
 
 // Ends with a row of zeroes.
 extern const command_value command_values[];
+const orr_field *command_value_field(const command_value *value);
 
 typedef struct command_spec {
     orr_command values; // but for its ids, and for a retune's definition until retune_read
