@@ -13,4 +13,4 @@ golden-selftest: $(PROGRAM)
 	cp $(BUILD)/selftest-hash server/selftest/hash
 
 fixtures: $(PROGRAM) ## Rewrite the fixture logs of the present physics revision
-	ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.fixtures.logs.record physics$(PHYSICS_REVISION)
+	ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.fixtures.record_logs physics$(PHYSICS_REVISION)
