@@ -12,6 +12,9 @@ bool reserve_colliders(orr_world *world);
 // with it. A phase or command that adds or removes rows calls it again before anything uses a collider.
 void sync_colliders(orr_world *world);
 
+// Only as much as gravity_at needs.
+void sync_zone_colliders(orr_world *world);
+
 // After changing a row, from the task that has it; then update_neighbours.
 void place_player_collider(orr_world *world, uint32_t row);
 void place_body_collider(orr_world *world, uint32_t row);

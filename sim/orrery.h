@@ -209,7 +209,8 @@ typedef enum orr_gravity_type {
     ORR_GRAVITY_NONE,
 } orr_gravity_type;
 
-// A zone holds the players, cars and bodies whose centres are in its shape. Vectors are in its own axes.
+// A zone holds the players, cars and bodies that touch it, and sets gravity for those whose centres are
+// in it. Vectors are in its own axes.
 typedef struct orr_zone_def {
     int32_t gravity; // orr_gravity_type
     double strength; // negative pushes away, for the inside of a sphere or a tube
@@ -562,7 +563,9 @@ typedef struct orr_hit {
     orr_vec3 position, normal;
 } orr_hit;
 
+// A query past these finds nothing.
 #define ORR_MAX_QUERY_DISTANCE 10000.0
+#define ORR_MAX_CAST_RADIUS 10.0
 
 // Sweeps a sphere, or a ray if `radius` is 0. Zones are not solid. Queries change no state.
 ORR_API bool orr_cast(orr_world *world, const orr_query *query, orr_vec3 origin, orr_vec3 displacement,

@@ -96,6 +96,9 @@ static inline void parallel_for(const orr_world *world, orr_task *task, void *co
 // The most ORR_EVENT_HITs in one tick; room for them, and for every other event of a step, is reserved.
 #define MAX_HITS_A_TICK 1024
 
+// Enough for one more command and a step.
+bool make_room_for_events(orr_world *world);
+void drop_reported_events(orr_world *world);
 // Never from a parallel phase.
 void emit_event(orr_world *world, orr_event event);
 

@@ -20,28 +20,43 @@ typedef struct player_tick {
     uint32_t push_count;
     push pushes[MAX_PUSHES];
     orr_id crusher;
-    bool crowded; // another player is near enough to overlap
-    bool riding;  // on a body, at `anchor` in its axes
-    vec3 anchor, anchor_forward;
+    bool separated; // from another player
+    bool riding;    // on a body, with its foot at `anchor` in the body's axes
+    vec3 foot, anchor, anchor_forward;
     vec3 start; // where it was before it moved itself
 } player_tick;
 
 void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
+void settle_placed_players(orr_world *world);
 void carry_platform_riders(orr_world *world);
 void move_players(orr_world *world);
 void separate_players(orr_world *world);
 void carry_body_riders(orr_world *world);
 void report_players(orr_world *world);
 
+static inline void for_each_player(orr_world *world, orr_task *task)
+{
+    parallel_for(world, task, world, row_count(world, TABLE_PLAYERS), 64);
+}
+
+// All of them, and then their neighbours.
+void place_player_colliders(orr_world *world);
+
 // Puts a walking player somewhere with a velocity, forgetting its ground and jumps. If that is inside
 // something it comes out gently. The caller places its collider.
 void stand_player(player *p, vec3 position, vec3 velocity);
+// The same, with body and camera both facing as `rotation` does.
+void place_player(player *p, vec3 position, quat rotation, vec3 velocity);
 // Turns body and camera at once to a new up, each keeping its heading as nearly as it can.
 void set_player_up(player *p, vec3 up);
 // Adds to a walking player's velocity, and takes it off the ground if that points up.
 void kick_player(player *p, vec3 change);
+// Sets its velocity. If that takes it off the ground, steering adds to it and doesn't wear it down.
+void launch_player(player *p, vec3 velocity);
+// Makes those near a change of the level check that they are not inside it.
+void unsettle_players_in(orr_world *world, aabb box);
 
-// The functions below need colliders that are up to date, and are not for parallel phases.
+// The functions below need colliders that are up to date.
 
 // Sweeps a walking player, sliding along the level, crates and cars other than `ignored`. Returns how far it
 // went. The caller places its collider.

@@ -2,8 +2,6 @@
 #include "sim/state/codec.h"
 #include "sim/world.h"
 
-#define MAX_ROW_SIZE 2048
-
 // A row has no padding, so on a little-endian machine it already is its portable bytes.
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 static const unsigned char *row_words(const orr_record *record, const void *row, uint64_t *words)

@@ -19,6 +19,8 @@ typedef enum table_id {
     TABLE_COUNT,
 } table_id;
 
+#define MAX_ROW_SIZE 2048
+
 typedef struct table {
     void *rows;
     uint32_t count, capacity;

@@ -1,0 +1,345 @@
+// A player's own move: align to up, turn the camera, accelerate, jump, add gravity, sweep.
+#include "sim/controllers/player.h"
+
+#include "sim/colliders.h"
+#include "sim/controllers/camera.h"
+#include "sim/controllers/mover.h"
+#include "sim/gravity.h"
+#include "sim/state/record.h"
+
+// The velocity of a tick, taken apart about gravity's up.
+typedef struct gait {
+    vec3 wish; // the level velocity that the stick asks for
+    vec3 level, drift;
+    double rise;
+} gait;
+
+// Carries both headings along to the new up. They are squared up each time, so rounding never adds up.
+static void align(player *p, const player_constants *constants, vec3 target)
+{
+    vec3 up = turn_toward(p->up, target, constants->up_turn, cross(p->camera.heading, p->up));
+    vec3 bend = scale(add(p->up, up), -1 / (1 + dot(p->up, up)));
+    p->heading = renormalize(flatten(add_scaled(p->heading, bend, dot(p->heading, up)), up));
+    p->camera.heading =
+        renormalize(flatten(add_scaled(p->camera.heading, bend, dot(p->camera.heading, up)), up));
+    if (p->flags & PLAYER_GROUNDED)
+        p->motion = add_scaled(p->motion, bend, dot(flatten(p->motion, p->up), up));
+    p->up = up;
+}
+
+static vec3 wished_velocity(const mover *m, const player *p, const orr_input *input)
+{
+    vec3 forward = p->camera.heading;
+    vec3 stick = add_scaled(scale(cross(forward, p->up), input->move[0]), forward, input->move[1]);
+    return scale(flatten(cap_length(stick, ORR_MOVE_STEPS), m->up), m->def->move_speed / ORR_MOVE_STEPS);
+}
+
+static gait accelerate(const mover *m, const player *p, const orr_input *input, double dt)
+{
+    gait g = {wished_velocity(m, p, input), flatten(p->motion, m->up), ZERO, 0};
+    bool steering = input->move[0] != 0 || input->move[1] != 0;
+    double rate = steering ? m->def->acceleration : m->def->deceleration;
+    if (!m->grounded) {
+        g.drift = flatten(p->drift, m->up);
+        g.rise = dot(add(p->motion, p->drift), m->up);
+        rate = steering ? rate * m->def->air_control : 0;
+    }
+    g.level = move_toward(g.level, g.wish, rate * dt);
+    return g;
+}
+
+static void jump(mover *m, player *p, gait *g, bool pressed)
+{
+    const double *speeds = m->def->jump_speeds;
+    bool can_start = m->grounded || p->coyote_ticks > 0;
+    bool wanted = pressed || p->buffer_ticks > 0;
+    p->coyote_ticks -= p->coyote_ticks > 0;
+    p->buffer_ticks -= p->buffer_ticks > 0;
+    if (wanted && can_start && speeds[0] > 0) {
+        g->rise = maximum(g->rise, 0) + speeds[0];
+        m->grounded = false;
+        p->jumps = 1;
+        p->coyote_ticks = p->buffer_ticks = 0;
+    } else if (pressed && p->jumps == 1 && speeds[1] > 0) {
+        g->rise += speeds[1];
+        p->jumps = 2;
+    } else if (pressed) {
+        p->buffer_ticks = m->constants->buffer_ticks;
+    }
+}
+
+static void fall(const mover *m, gait *g, double change)
+{
+    g->rise = maximum(g->rise - change, minimum(g->rise, -m->def->max_fall_speed));
+}
+
+static void face(player *p, const mover *m, const gait *g)
+{
+    vec3 target = m->def->facing == ORR_FACE_CAMERA ? p->camera.heading : flatten(g->wish, p->up);
+    if (m->def->facing != ORR_FACE_FIXED && length_squared(target) > 1e-12)
+        p->heading = turn_toward(p->heading, unit_or(target, p->heading), m->constants->turn, p->up);
+}
+
+// Most players, most of the time, have nothing near but a bare planet under them.
+static bool is_in_the_open(const mover *m, const collider *planet)
+{
+    if (m->nearby.count != 1 || m->nearby.items[0] != planet || planet->shape->terrain)
+        return false;
+    vec3 outward = sub(m->position, planet->position);
+    double height = dot(outward, m->axis);
+    return height > planet->shape->radius && square(height) >= (1 - 1e-14) * length_squared(outward) &&
+           dot(m->axis, m->up) > 1 - 1e-14;
+}
+
+static void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise)
+{
+    double standing = planet->shape->radius + m->shape->reach + m->margin;
+    vec3 outward = add(sub(m->position, planet->position), add_scaled(level, m->up, rise));
+    if (m->grounded && is_zero(level))
+        outward = scale(m->up, standing);
+    if (m->grounded || length_squared(outward) <= square(standing) || dot(outward, m->up) <= 0) {
+        m->ground_normal = dot(outward, m->up) > 0 ? unit_or(outward, m->up) : m->up;
+        outward = scale(m->ground_normal, standing);
+        m->grounded = rise <= 0;
+        m->ground = planet;
+        m->ground_rise = -m->margin;
+    }
+    // Rounding alone must not move a player who stands still.
+    vec3 position = add(planet->position, outward);
+    if (!is_zero(level) || length_squared(sub(position, m->position)) > square(0.01 * m->margin))
+        m->position = position;
+}
+
+// Up before across and across before down, so that a jump clears an edge and lands on a ledge.
+static void move_among_things(mover *m, gait *g, vec3 level, double extra_rise, double gravity_change,
+                              double dt)
+{
+    bool was_grounded = m->grounded;
+    double rise = g->rise * dt + extra_rise;
+    if (rise > 0 && !raise_mover(m, rise))
+        g->rise = minimum(g->rise, 0);
+    walk_mover(m, level);
+    if (was_grounded && !m->grounded) {
+        fall(m, g, gravity_change);
+        rise = g->rise * dt;
+    }
+    if (!m->grounded && rise < 0)
+        lower_mover(m, -rise);
+}
+
+// A wall takes away the speed into it, but for as much as it is itself moving off.
+static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
+{
+    const wall *first = &m->walls[0];
+    double receding = minimum(dot(velocity_at(world, first->collider, first->point), first->normal), 0);
+    vec3 kept = m->wall_count == 1 && first->collider->kind != COLLIDER_PLATFORM
+                    ? scale(first->normal, receding)
+                    : ZERO;
+    g->level = add(clip_to_walls(m, sub(g->level, kept)), kept);
+    g->drift = clip_to_walls(m, g->drift);
+    for (const wall *w = first; w < m->walls + m->wall_count && tick->push_count < MAX_PUSHES; w++) {
+        bool repeated = tick->push_count > 0 && tick->pushes[tick->push_count - 1].body == w->collider->id;
+        if ((w->collider->kind & COLLIDERS_BODIES) && dot(g->wish, w->normal) < 0 && !repeated)
+            tick->pushes[tick->push_count++] =
+                (push){w->collider->id, w->point, negate(w->normal), -dot(g->wish, w->normal)};
+    }
+}
+
+static vec3 ground_velocity(const orr_world *world, const collider *ground, vec3 position)
+{
+    return ground ? cap_length(velocity_at(world, ground, position), MAX_SPEED) : ZERO;
+}
+
+static void note_ground(player *p, player_tick *tick, const mover *m)
+{
+    p->flags = m->grounded ? p->flags | PLAYER_GROUNDED : p->flags & ~(uint32_t)PLAYER_GROUNDED;
+    p->ground = m->grounded ? m->ground->id : 0;
+    p->ground_normal = m->grounded ? m->ground_normal : m->up;
+    p->ground_rise = m->grounded ? m->ground_rise : 0;
+    if (m->grounded)
+        p->jumps = 0;
+    tick->riding = m->grounded && (m->ground->kind & COLLIDERS_BODIES);
+    if (tick->riding) {
+        tick->foot = mover_capsule(m).a;
+        tick->anchor = point_to_local(m->ground, tick->foot);
+        tick->anchor_forward = to_local(&m->ground->axes, p->heading);
+    }
+}
+
+static void finish_move(const orr_world *world, player *p, player_tick *tick, const mover *m, gait g)
+{
+    if (m->grounded) {
+        // Moving ground takes a lander along at once, and still ground leaves it the speed that it had.
+        vec3 carried = m->ground->id ? ground_velocity(world, m->ground, m->position) : ZERO;
+        p->motion = is_zero(carried) ? add(g.level, g.drift) : g.level;
+        p->drift = ZERO;
+        p->velocity = add(along_ground(m, p->motion), carried);
+    } else {
+        // The ground has carried it through this tick already, and hands over its velocity for the next.
+        if (p->flags & PLAYER_GROUNDED) {
+            g.drift = ground_velocity(world, collider_by_id(world, p->ground), p->position);
+            p->coyote_ticks = p->jumps == 0 ? m->constants->coyote_ticks : 0;
+        }
+        p->motion = cap_length(add_scaled(g.level, m->up, g.rise), 2 * MAX_SPEED);
+        p->drift = g.drift;
+        p->velocity = add(p->motion, p->drift);
+    }
+    p->position = m->position;
+    note_ground(p, tick, m);
+}
+
+static vec3 take_shift(player *p)
+{
+    vec3 shift = p->shift_ticks > 0 ? p->shift : ZERO;
+    if (p->shift_ticks > 0 && --p->shift_ticks == 0)
+        p->shift = ZERO;
+    return shift;
+}
+
+static void escape(const orr_world *world, player *p)
+{
+    vec3 shift = take_shift(p);
+    p->position = add(p->position, shift);
+    p->velocity = scale(shift, 1 / world->dt);
+    p->motion = p->drift = ZERO;
+    if (p->shift_ticks == 0)
+        p->flags &= ~(uint32_t)PLAYER_ESCAPING;
+}
+
+// Returns false if there is no room where it is, and something else has been done about that.
+static bool make_room(const orr_world *world, player *p, player_tick *tick, mover *m)
+{
+    overlap left = recover_mover(m);
+    if (left.depth <= m->def->skin)
+        return true;
+    p->position = m->position;
+    tick->crusher = left.platform;
+    if (!left.platform)
+        return !begin_escape(world, p);
+    put_out_crushed(world, p);
+    return false;
+}
+
+static void walk(orr_world *world, uint32_t row, gravity pull)
+{
+    player *p = &world->players[row];
+    player_tick *tick = &world->player_ticks[row];
+    double dt = world->dt;
+    mover m;
+    begin_mover(&m, world, p);
+    m.up = is_zero(pull.up) ? p->up : pull.up;
+    // Gravity may have turned since it last stood. Then it looks for the ground afresh.
+    if (!is_walkable(&m, m.ground_normal))
+        m.ground_normal = m.up;
+
+    gait g = accelerate(&m, p, &tick->input, dt);
+    jump(&m, p, &g, tick->pressed & ORR_BUTTON_JUMP);
+    vec3 shift = take_shift(p);
+    double shift_rise = dot(shift, m.up);
+    if (m.grounded && shift_rise > 0.1 * length(shift))
+        m.grounded = false;
+    if (m.grounded)
+        shift_rise = 0;
+    else if (shift_rise <= 0 || g.rise > 0)
+        fall(&m, &g, pull.strength * dt);
+    vec3 level = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
+    face(p, &m, &g);
+
+    double travel = length(level) + magnitude(g.rise * dt + shift_rise);
+    find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
+                    &m.nearby);
+    const collider *planet = &world->broad.planets[p->planet];
+    if (is_in_the_open(&m, planet) && (!m.grounded || p->ground == 0)) {
+        move_in_the_open(&m, planet, level, g.rise * dt + shift_rise);
+    } else {
+        // Steps, the probes for them and a push from something that has moved all reach further.
+        double reach = 2 * travel + m.def->step_height + m.shape->radius;
+        find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, reach),
+                        COLLIDERS_BLOCKING, &m.nearby);
+        if (!make_room(world, p, tick, &m))
+            return;
+        move_among_things(&m, &g, level, shift_rise, pull.strength * dt, dt);
+        if (m.wall_count > 0)
+            meet_walls(world, &m, &g, tick);
+    }
+    finish_move(world, p, tick, &m, g);
+}
+
+static void move_player(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    player_tick *tick = &world->player_ticks[row];
+    const player_constants *constants = &definition_at(world, p->def)->player;
+    gravity pull = gravity_at(world, &world->broad.players[row], p->position, &p->planet);
+    align(p, constants, is_zero(pull.up) ? p->up : pull.up);
+    turn_camera(p, constants, &tick->input);
+    tick->start = p->position;
+    if (p->mode != ORR_WALKING)
+        return;
+    if (p->flags & PLAYER_ESCAPING)
+        escape(world, p);
+    else
+        walk(world, row, pull);
+}
+
+static void move_player_range(void *world, uint32_t begin, uint32_t end)
+{
+    for (uint32_t row = begin; row < end; row++)
+        move_player(world, row);
+}
+
+static void place_collider_range(void *world, uint32_t begin, uint32_t end)
+{
+    for (uint32_t row = begin; row < end; row++)
+        place_player_collider(world, row);
+}
+
+void place_player_colliders(orr_world *world)
+{
+    for_each_player(world, place_collider_range);
+    update_neighbours(&world->broad);
+}
+
+// Colliders stay where they were until all have moved, so each player meets the others' frozen poses.
+void move_players(orr_world *world)
+{
+    for_each_player(world, move_player_range);
+    place_player_colliders(world);
+}
+
+// Before any platform moves, so that one put on a platform rides it from the first tick.
+static void settle_placed(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    const collider *own = &world->broad.players[row];
+    vec3 up = gravity_at(world, own, p->position, &p->planet).up;
+    if (!is_zero(up) && dot(up, p->up) < 1 - 1e-12)
+        set_player_up(p, up);
+    if (begin_escape(world, p) || dot(add(p->motion, p->drift), p->up) > 0.1 * length(p->motion))
+        return;
+    mover m;
+    begin_mover(&m, world, p);
+    find_near_mover(&world->broad, own, mover_bounds(&m, m.def->step_height + m.shape->radius),
+                    COLLIDERS_BLOCKING, &m.nearby);
+    lower_mover(&m, m.def->skin);
+    if (m.grounded)
+        p->position = m.position;
+    note_ground(p, &world->player_ticks[row], &m);
+}
+
+static void settle_placed_range(void *context, uint32_t begin, uint32_t end)
+{
+    orr_world *world = context;
+    for (uint32_t row = begin; row < end; row++) {
+        player *p = &world->players[row];
+        if ((p->flags & PLAYER_PLACED) && p->mode == ORR_WALKING)
+            settle_placed(world, row);
+        p->flags &= ~(uint32_t)PLAYER_PLACED;
+    }
+}
+
+void settle_placed_players(orr_world *world)
+{
+    for_each_player(world, settle_placed_range);
+    place_player_colliders(world);
+}

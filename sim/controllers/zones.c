@@ -1,0 +1,124 @@
+#include "sim/controllers/zones.h"
+
+#include <string.h>
+
+#include "sim/collide/distance.h"
+#include "sim/colliders.h"
+#include "sim/controllers/player.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/state/record.h"
+
+// Walks last tick's sorted pairs beside this tick's, which are made in the same order.
+typedef struct census {
+    orr_world *world;
+    const occupant *last, *last_end;
+} census;
+
+static void report_exits_before(census *c, occupant pair)
+{
+    for (; c->last < c->last_end; c->last++) {
+        if (c->last->entity > pair.entity || (c->last->entity == pair.entity && c->last->zone >= pair.zone))
+            return;
+        emit_event(
+            c->world,
+            (orr_event){.type = ORR_EVENT_ZONE_EXIT, .entity = c->last->entity, .other = c->last->zone});
+    }
+}
+
+static void act_on_bodies(orr_world *world, body *first, uint32_t count, const vec3 *launch, vec3 boost)
+{
+    for (body *b = first; b < first + count; b++) {
+        wake_body(world, b);
+        b->velocity = cap_length(add(launch ? *launch : b->velocity, boost), MAX_SPEED);
+        place_body_collider(world, (uint32_t)(b - world->bodies));
+    }
+}
+
+// A driver is left alone, since the zone acts on its car.
+static void act(orr_world *world, const collider *zone, const collider *inside, bool entered)
+{
+    const orr_zone_def *def = &definition_at(world, world->zones[zone->row].def)->def.zone;
+    bool launches = entered && !is_zero(def->launch);
+    if (!launches && is_zero(def->boost))
+        return;
+    vec3 launch = to_world(&zone->axes, def->launch);
+    vec3 boost = scale(to_world(&zone->axes, def->boost), world->dt);
+    if (inside->kind & COLLIDERS_BODIES) {
+        act_on_bodies(world, &world->bodies[inside->row], 1, launches ? &launch : NULL, boost);
+        return;
+    }
+    player *p = &world->players[inside->row];
+    if (p->mode == ORR_RAGDOLL) {
+        act_on_bodies(world, find_row(world, TABLE_BODIES, p->pelvis), ORR_BONE_COUNT,
+                      launches ? &launch : NULL, boost);
+    } else if (p->mode == ORR_WALKING) {
+        if (launches)
+            launch_player(p, launch);
+        kick_player(p, boost);
+    }
+}
+
+static bool touches(const collider *zone, const collider *c)
+{
+    if (!is_round(c->shape))
+        return convex_gap((piece){c, NULL}, ZERO, (piece){zone, NULL}).distance <= 0;
+    capsule self = capsule_at(c->shape, c->position, c->axes.y);
+    return capsule_gap(&self, (piece){zone, NULL}).distance <= 0;
+}
+
+// Something fast may have gone right through a thin zone.
+static bool passed_through(const collider *zone, const collider *c, vec3 travel)
+{
+    gap at;
+    return length_squared(travel) > square(c->shape->reach / 2) &&
+           convex_sweep((piece){c, NULL}, negate(travel), (piece){zone, NULL}, 0, &at) < 1;
+}
+
+static void count_in(census *c, const collider *entity, vec3 velocity)
+{
+    orr_world *world = c->world;
+    table *occupants = &world->tables[TABLE_OCCUPANTS];
+    vec3 travel = scale(velocity, world->dt);
+    vicinity zones;
+    find_nearby(&world->broad, entity, aabb_swept(entity->bounds, negate(travel)), COLLIDER_ZONE, &zones);
+    for (uint32_t i = 0; i < zones.count && occupants->count < occupants->capacity; i++) {
+        const collider *zone = zones.items[i];
+        occupant pair = {entity->id, zone->id};
+        report_exits_before(c, pair);
+        bool was_in = c->last < c->last_end && c->last->entity == pair.entity && c->last->zone == pair.zone;
+        if (!touches(zone, entity) && (was_in || !passed_through(zone, entity, travel)))
+            continue;
+        world->occupants[occupants->count++] = pair;
+        if (was_in)
+            c->last++;
+        else
+            emit_event(world,
+                       (orr_event){.type = ORR_EVENT_ZONE_ENTER, .entity = pair.entity, .other = pair.zone});
+        act(world, zone, entity, !was_in);
+    }
+}
+
+void update_zones(orr_world *world)
+{
+    uint32_t before = row_count(world, TABLE_OCCUPANTS);
+    if (row_count(world, TABLE_ZONES) == 0 && before == 0)
+        return;
+    memcpy(world->last_occupants, world->occupants, before * sizeof *world->occupants);
+    world->tables[TABLE_OCCUPANTS].count = 0;
+    census c = {world, world->last_occupants, world->last_occupants + before};
+
+    const player *p = world->players, *players_end = p + row_count(world, TABLE_PLAYERS);
+    const body *b = world->bodies, *bodies_end = b + row_count(world, TABLE_BODIES);
+    while (p < players_end || b < bodies_end) {
+        if (b == bodies_end || (p < players_end && p->id < b->id)) {
+            count_in(&c, &world->broad.players[p - world->players], p->velocity);
+            p++;
+        } else {
+            if (b->part == 0)
+                count_in(&c, &world->broad.bodies[b - world->bodies], b->velocity);
+            b++;
+        }
+    }
+    report_exits_before(&c, (occupant){UINT32_MAX, UINT32_MAX});
+    update_neighbours(&world->broad);
+}

@@ -1,0 +1,152 @@
+#include "sim/place.h"
+
+#include "sim/collide/sweep.h"
+#include "sim/collide/terrain.h"
+#include "sim/colliders.h"
+#include "sim/gravity.h"
+#include "sim/scan.h"
+
+#define FREE_SPOT_TRIES 4096
+#define GOLDEN_ANGLE_DEG 137.50776405003785
+
+static bool stands_upright(const definition *d)
+{
+    return d->def.kind == ORR_PLAYER || d->def.kind == ORR_CAR;
+}
+
+// How far above level ground its centre is at rest.
+static double resting_height(const definition *d)
+{
+    const orr_car_def *car = &d->def.car;
+    double underside = -d->solids[0].shape.bounds.low.y;
+    if (d->def.kind == ORR_CAR)
+        return maximum(underside, car->wheel_radius + car->travel - car->anchor_height);
+    return d->def.kind == ORR_PLAYER ? underside + d->def.player.skin / 2 : underside;
+}
+
+typedef struct lowering {
+    const collider *lowered;
+    vec3 down;
+    double share;
+} lowering;
+
+static void lower_onto(void *context, const collider *planet, const triangle *t)
+{
+    lowering *l = context;
+    gap at;
+    l->share =
+        minimum(l->share, convex_sweep((piece){l->lowered, NULL}, l->down, (piece){planet, t}, 0, &at));
+}
+
+// On a slope, something that moves has to stand higher than the ground under its centre.
+static vec3 clear_of_terrain(const collider *planet, const definition *d, vec3 position, quat rotation)
+{
+    const shape *own = &d->solids[0].shape;
+    collider lowered = {.shape = own, .axes = axes_of(rotation)};
+    double clearance = resting_height(d) + own->bounds.low.y;
+    lowering l = {&lowered, scale(lowered.axes.y, -2 * own->reach), 1};
+    lowered.position = add_scaled(sub(position, l.down), lowered.axes.y, -clearance);
+    aabb box = aabb_swept(tight_bounds(&lowered), l.down);
+    visit_triangles(planet, &box, NULL, lower_onto, &l);
+    return add_scaled(position, l.down, l.share - 1);
+}
+
+static pose on_ground(const orr_world *world, const definition *d, uint32_t index, vec3 up, vec3 forward)
+{
+    const collider *planet = &world->broad.planets[index];
+    vec3 position = add_scaled(planet->position, up, surface_radius(planet->shape, up) + resting_height(d));
+    quat rotation = facing(forward, up);
+    if (planet->shape->terrain && (stands_upright(d) || d->def.kind == ORR_BODY))
+        position = clear_of_terrain(planet, d, position, rotation);
+    return (pose){position, rotation, index};
+}
+
+static vec3 direction_at(angle latitude, angle longitude)
+{
+    return (vec3){latitude.cos * longitude.sin, latitude.sin, latitude.cos * longitude.cos};
+}
+
+static pose at_latitude(const orr_world *world, const definition *d, const orr_place *place)
+{
+    angle longitude = angle_of_degrees(place->lon_deg);
+    angle heading = angle_of_degrees(place->heading_deg);
+    vec3 up = direction_at(angle_of_degrees(place->lat_deg), longitude);
+    vec3 east = {longitude.cos, 0, -longitude.sin};
+    pose found = on_ground(world, d, place->planet, up,
+                           add_scaled(scale(cross(up, east), heading.cos), east, heading.sin));
+    found.position = add_scaled(found.position, up, place->height);
+    return found;
+}
+
+typedef struct spot_check {
+    collider wanted;
+    capsule room;
+    bool free;
+} spot_check;
+
+static void check_spot(void *context, const collider *c)
+{
+    spot_check *check = context;
+    if (check->free && c->owner != check->wanted.id && layers_meet(c, &check->wanted))
+        check->free = least_gap(c, NULL, &check->room, 0) >= 0 && !is_buried(c, check->room.a);
+}
+
+static bool is_free(const orr_world *world, const definition *d, orr_id id, pose spot)
+{
+    const shape *own = &d->solids[0].shape;
+    spot_check check = {{.id = id, .layer = d->def.layer, .mask = d->def.mask},
+                        {spot.position, spot.position, own->reach},
+                        true};
+    if (is_round(own))
+        check.room = capsule_at(own, spot.position, rotate(spot.rotation, Y_AXIS));
+    scan_solids(world, world->tables, &check.room, check_spot, &check);
+    return check.free;
+}
+
+// Spots wind out from the pole like a sunflower's seeds.
+static pose spot_near_pole(const orr_world *world, const definition *d, uint32_t spot)
+{
+    double spacing = maximum(2.4 * d->solids[0].shape.reach, 1);
+    angle from_pole = angle_of(spacing * sqrt(spot) / world->def.planets[0].radius);
+    vec3 up = direction_at((angle){from_pole.cos, from_pole.sin}, angle_of_degrees(spot * GOLDEN_ANGLE_DEG));
+    return on_ground(world, d, 0, up, level_heading(negate(Z_AXIS), up));
+}
+
+// The search starts one spot out for each player, so a crowd that joins at once doesn't retry the same ones.
+static pose free_spot(const orr_world *world, const definition *d, orr_id id)
+{
+    uint32_t first = d->def.kind == ORR_PLAYER ? row_count(world, TABLE_PLAYERS) : 0;
+    for (uint32_t spot = first; spot < first + FREE_SPOT_TRIES; spot++) {
+        pose found = spot_near_pole(world, d, spot);
+        if (is_free(world, d, id, found))
+            return found;
+    }
+    return spot_near_pole(world, d, first);
+}
+
+static quat upright(orr_world *world, const definition *d, pose at)
+{
+    sync_zone_colliders(world);
+    collider asker = {.layer = d->def.layer, .mask = d->def.mask};
+    vec3 up = gravity_at(world, &asker, at.position, &at.planet).up;
+    if (is_zero(up))
+        return at.rotation;
+    return facing(level_heading(rotate(at.rotation, negate(Z_AXIS)), up), up);
+}
+
+pose take_place(orr_world *world, const definition *d, const orr_place *place, orr_id id, quat rotation)
+{
+    if (place->type == ORR_PLACE_ANYWHERE && world->def.spawn_count > 0)
+        place = &world->def.spawns[world->clock->placed++ % world->def.spawn_count];
+    if (place->type == ORR_PLACE_ANYWHERE)
+        return free_spot(world, d, id);
+    if (place->type == ORR_PLACE_GROUND)
+        return at_latitude(world, d, place);
+    bool has_rotation = place->type == ORR_PLACE_POSE;
+    pose found = {place->position, has_rotation ? unit_quat(place->rotation) : rotation,
+                  nearest_planet(world, place->position)};
+    // A player is always upright, and takes only its heading from a rotation.
+    if (d->def.kind == ORR_PLAYER || (stands_upright(d) && !has_rotation))
+        found.rotation = upright(world, d, found);
+    return found;
+}

@@ -1,0 +1,118 @@
+#include "sim/collide/sweep.h"
+#include "sim/collide/terrain.h"
+#include "sim/scan.h"
+#include "sim/state/checkpoint.h"
+#include "sim/state/record.h"
+
+typedef struct query_filter {
+    const table *tables;
+    uint32_t mask;
+    orr_id ignored, ignored_car;
+} query_filter;
+
+static bool begin_query(const orr_world *world, const orr_query *query, vec3 point, query_filter *filter)
+{
+    if ((query->at && query->at->world != world) || !(length(point) <= STATE_RANGE))
+        return false;
+    *filter = (query_filter){query->at ? query->at->tables : world->tables, query->mask, query->ignore, 0};
+    const player *players = filter->tables[TABLE_PLAYERS].rows;
+    for (uint32_t i = 0; query->ignore && i < filter->tables[TABLE_PLAYERS].count; i++)
+        if (players[i].id == query->ignore)
+            filter->ignored_car = players[i].car;
+    return true;
+}
+
+static bool passes(const query_filter *filter, const collider *c)
+{
+    return (c->layer & filter->mask) && c->owner != filter->ignored && c->owner != filter->ignored_car;
+}
+
+typedef struct cast_query {
+    query_filter filter;
+    capsule sphere;
+    vec3 displacement;
+    touch first;
+    orr_hit *hit;
+} cast_query;
+
+static void cast_at(cast_query *q, const collider *c)
+{
+    double before = q->first.fraction;
+    if (q->sphere.radius > 0)
+        sweep_capsule_at(c, NULL, &q->sphere, q->displacement, 0, &q->first);
+    else
+        cast_ray_at(c, NULL, q->sphere.a, q->displacement, &q->first);
+    if (q->first.fraction < before)
+        *q->hit = (orr_hit){c->owner, c->kind == COLLIDER_PLANET ? c->row : 0,
+                            q->first.fraction * length(q->displacement), q->first.point, q->first.normal};
+}
+
+static void cast_at_solid(void *context, const collider *c)
+{
+    cast_query *q = context;
+    if (passes(&q->filter, c))
+        cast_at(q, c);
+}
+
+bool orr_cast(orr_world *world, const orr_query *query, orr_vec3 origin, orr_vec3 displacement, double radius,
+              orr_hit *hit)
+{
+    cast_query q = {.sphere = {origin, origin, radius},
+                    .displacement = displacement,
+                    .first = {.fraction = 1},
+                    .hit = hit};
+    if (!begin_query(world, query, origin, &q.filter) || !(radius >= 0 && radius <= ORR_MAX_CAST_RADIUS) ||
+        !(length(displacement) <= 1.001 * ORR_MAX_QUERY_DISTANCE))
+        return false;
+    scan_solids(world, q.filter.tables, &(capsule){origin, add(origin, displacement), radius}, cast_at_solid,
+                &q);
+    for (uint32_t i = 0; i < world->def.planet_count; i++)
+        cast_at(&q, &world->broad.planets[i]);
+    return q.first.fraction < 1;
+}
+
+typedef struct overlap_query {
+    query_filter filter;
+    capsule sphere;
+    orr_id *ids;
+    uint32_t capacity, count;
+    orr_id last_found; // a ragdoll's bones come one after another
+} overlap_query;
+
+static void overlap_solid(void *context, const collider *c)
+{
+    overlap_query *q = context;
+    if (c->owner == q->last_found || !passes(&q->filter, c) || least_gap(c, NULL, &q->sphere, 1e-9) > 0)
+        return;
+    q->last_found = c->owner;
+    uint32_t at = q->count < q->capacity ? q->count : q->capacity;
+    for (; at > 0 && q->ids[at - 1] > c->owner; at--)
+        if (at < q->capacity)
+            q->ids[at] = q->ids[at - 1];
+    if (at < q->capacity)
+        q->ids[at] = c->owner;
+    q->count++;
+}
+
+uint32_t orr_overlap(orr_world *world, const orr_query *query, orr_vec3 center, double radius, orr_id *ids,
+                     uint32_t capacity)
+{
+    overlap_query q = {.sphere = {center, center, radius}, .capacity = capacity};
+    q.ids = ids;
+    if (begin_query(world, query, center, &q.filter) && radius >= 0 && radius <= ORR_MAX_QUERY_DISTANCE)
+        scan_solids(world, q.filter.tables, &q.sphere, overlap_solid, &q);
+    return q.count;
+}
+
+uint32_t orr_terrain_cells(const orr_world *world, uint32_t planet)
+{
+    const terrain *t = planet < world->def.planet_count ? world->planet_shapes[planet].terrain : NULL;
+    return t ? 2 * (uint32_t)t->half_cells : 0;
+}
+
+double orr_surface_radius(const orr_world *world, uint32_t planet, orr_vec3 direction)
+{
+    if (planet >= world->def.planet_count || !(length(direction) <= STATE_RANGE))
+        return 0;
+    return surface_radius(&world->planet_shapes[planet], direction);
+}

@@ -1,0 +1,36 @@
+#include "sim/colliders.h"
+#include "sim/controllers/camera.h"
+#include "sim/controllers/platforms.h"
+#include "sim/controllers/player.h"
+#include "sim/controllers/zones.h"
+
+void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
+{
+    begin_phase(world, "inputs");
+    drop_reported_events(world);
+    world->clock->tick++;
+    sync_colliders(world);
+    read_inputs(world, inputs, input_count);
+
+    begin_phase(world, "platforms");
+    move_platforms(world);
+    carry_platform_riders(world);
+
+    begin_phase(world, "players");
+    move_players(world);
+
+    begin_phase(world, "separation");
+    separate_players(world);
+
+    begin_phase(world, "riders");
+    carry_body_riders(world);
+
+    begin_phase(world, "cameras");
+    move_cameras(world);
+
+    begin_phase(world, "events");
+    update_zones(world);
+    report_players(world);
+    world->events.reported = true;
+    begin_phase(world, NULL);
+}
