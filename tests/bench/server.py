@@ -1,0 +1,175 @@
+"""The server's rows: real clients on loopback, and the server process measured from outside."""
+
+import contextlib
+import http.client
+import json
+import math
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.bench.report import medians, table, verdict
+from tests.support.e2e import Server, last_json, wait_until
+
+SETTLE_SECONDS, MEASURED_SECONDS = 3, 8
+SQUARE_METRES_AN_OBSTACLE = 4 * math.pi * 200 ** 2 / 4000  # as in the simulation's rows
+LEAN = ["--deltas", "--no-cameras"]
+
+
+@dataclass
+class Load:
+    rooms: int
+    players: int  # in each
+    planet_radius: float
+    view_radius: float
+    in_view: int
+
+
+LOADS = {"rooms": Load(4, 64, 50, 200, in_view=64), "thousand": Load(1, 1000, 200, 65, in_view=30)}
+
+
+def lattice(count, phase):
+    return [{"lat_deg": math.degrees(math.asin(1 - (2 * i + 1) / count)),
+             "lon_deg": (phase + i * 180 * (3 - math.sqrt(5))) % 360 - 180} for i in range(count)]
+
+
+def scenario(load):
+    draw = random.Random(1).uniform
+    obstacles = round(4 * math.pi * load.planet_radius ** 2 / SQUARE_METRES_AN_OBSTACLE)
+    return {"planets": [{"radius": load.planet_radius}],
+            "spawns": [{"at": {**place, "height": 2.1}} for place in lattice(load.players, 57)],
+            "entities": [{"kind": "static", "shape": {"box": [2, round(draw(0.1, 2), 2), 2]},
+                          "at": {**place, "heading_deg": draw(0, 360)}} for place in lattice(obstacles, 0)]}
+
+
+def bytes_sent(server):
+    """By each open connection, as the kernel counts them."""
+    sockets = subprocess.check_output(["ss", "-tinH", "state", "established", f"sport = :{server.port}"])
+    return [int(count) for count in re.findall(rb"bytes_sent:(\d+)", sockets)]
+
+
+def process_counters(server):
+    ticks = Path(f"/proc/{server.process.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+    return {"seconds": time.monotonic(), "cpu": sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"),
+            "sent": sum(bytes_sent(server))}
+
+
+def orrery_counters(server):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("GET", "/metrics")
+        text = connection.getresponse().read().decode()
+    names = {"late": "late_ticks_total", "ticks": "tick_seconds_count", "log": "recorded_bytes_total",
+             "frames": "frames_total"}
+    return {**process_counters(server),
+            **{key: float(re.search(rf"(?m)^orrery_{name} (\S+)", text)[1]) for key, name in names.items()}}
+
+
+def measure(server, bots_command, clients, counters):
+    """Returns figures for a client, how much each counter grew, and the bots' own report."""
+    with subprocess.Popen(list(map(str, bots_command)), stdout=subprocess.PIPE, text=True) as bots:
+        try:
+            wait_until(lambda: len(bytes_sent(server)) >= clients or bots.poll() is not None, "the bots")
+            time.sleep(SETTLE_SECONDS)
+            before = counters(server)
+            time.sleep(MEASURED_SECONDS)
+            grown = {key: value - before[key] for key, value in counters(server).items()}
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+        finally:
+            bots.terminate()
+        report = bots.stdout.read()
+    if bots.returncode:
+        raise SystemExit(f"the bots failed: {report}")
+    client_seconds = clients * grown["seconds"]
+    figures = {"cpu_ms": 1000 * grown["cpu"] / client_seconds, "cores": grown["cpu"] / grown["seconds"],
+               "down_kb": grown["sent"] / 1000 / client_seconds,
+               "peak_mb": int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024}
+    return figures, grown, last_json(report)
+
+
+def run_orrery(program, load, options):
+    clients = load.rooms * load.players
+    with tempfile.TemporaryDirectory() as directory:
+        world = Path(directory, "world.json")
+        world.write_text(json.dumps(scenario(load)))
+        serve = [program, "serve", world, "--listen", "127.0.0.1:0", "--view-radius", load.view_radius,
+                 "--room-threads", 1, "--record", Path(directory, "match.log.zst")]
+        with contextlib.closing(Server(serve)) as server:
+            bots = [program, "bot", "--connect", server.address, "--count", clients, "--rooms", load.rooms,
+                    "--seconds", 0, "--json", *options]
+            figures, grown, report = measure(server, bots, clients, orrery_counters)
+    client_seconds = clients * grown["seconds"]
+    return {**figures, "late": grown["late"] / grown["ticks"], "input_rate": grown["frames"] / client_seconds,
+            "log_mb_an_hour": grown["log"] / client_seconds * 3600 / 1e6,
+            "snapshot_rate": report["snapshot_rate"], "in_view": report["in_view"]}
+
+
+def run_colyseus(node, directory, load):
+    clients = load.rooms * load.players
+    # The environment is bare because some variables make Colyseus look for a cloud's services.
+    command = [node, directory / "server.mjs"]
+    with contextlib.closing(Server(command, env={"NODE_ENV": "production"})) as server:
+        bots = [node, directory / "bots.mjs", server.address, clients]
+        figures, _, report = measure(server, bots, clients, process_counters)
+    return {**figures, **report}
+
+
+def measure_row(programs, name, runs):
+    load = LOADS[name]
+    sides = {"orrery": lambda: run_orrery(programs["orrery"], load, []),
+             "orrery-lean": lambda: run_orrery(programs["orrery"], load, LEAN)}
+    if name == "rooms":
+        sides["colyseus"] = lambda: run_colyseus(programs["node"], programs["colyseus"], load)
+    results = {side: [] for side in sides}
+    for run in range(runs):
+        print(f"{name}: run {run + 1} of {runs}", file=sys.stderr)
+        for side, start in sides.items():
+            results[side].append(start())
+    row = {side: medians(each) for side, each in results.items()}
+    wanted = {"input_rate": 60, "snapshot_rate": 20, "in_view": load.in_view}
+    row["void"] = [f"{side}'s {key}" for side, figures in row.items() for key, value in wanted.items()
+                   if abs(figures[key] / value - 1) > (0.2 if key == "in_view" else 0.05)]
+    return row
+
+
+SIDES = {"orrery": "Orrery, snapshots", "orrery-lean": "Orrery, deltas", "colyseus": "Colyseus"}
+
+
+def figures_line(name, side, figures):
+    cells = ["{cpu_ms:.2f}", "{cores:.0%}", "{peak_mb:.0f}", "{down_kb:.0f}",
+             "{log_mb_an_hour:.1f}" if "late" in figures else "",
+             "{input_rate:.0f} inputs/s, {snapshot_rate:.1f} snapshots/s, {in_view:.0f} in view"]
+    load = LOADS[name]
+    return [f"{load.rooms} × {load.players}", SIDES[side], *(cell.format(**figures) for cell in cells)]
+
+
+def target_lines(name, row):
+    def line(what, share, most):
+        outcome = "VOID: " + ", ".join(row["void"]) if row["void"] else verdict(share <= most)
+        return [what, f"{share:.1%}", f"{most:.0%}", outcome]
+
+    for side in ("orrery", "orrery-lean"):
+        ours, title = row[side], SIDES[side]
+        if name == "thousand":
+            yield line(f"{title}: 1,000 players, share of a core", ours["cores"], 1)
+            yield line(f"{title}: 1,000 players, ticks late", ours["late"], 0.01)
+            continue
+        peer = row["colyseus"]
+        yield line(f"{title}: share of Colyseus's CPU", ours["cpu_ms"] / peer["cpu_ms"], 0.5)
+        yield line(f"{title}: share of its memory", ours["peak_mb"] / peer["peak_mb"], 0.1)
+        if side == "orrery-lean":
+            yield line(f"{title}: share of its bytes", ours["down_kb"] / peer["down_kb"], 1)
+
+
+def describe(rows):
+    headings = ["Rooms × players", "Server", "CPU ms a client-second", "Of a core", "Peak MB",
+                "kB/s down, each", "Log MB a player-hour", "Sanity"]
+    figures = [figures_line(name, side, row[side]) for name, row in rows.items() for side in SIDES
+               if side in row]
+    targets = [line for item in rows.items() for line in target_lines(*item)]
+    return table(headings, figures) + "\n\n" + table(["Target", "Measured", "At most", "Outcome"], targets)

@@ -1,0 +1,81 @@
+// The seeded layouts and inputs that Orrery and its peer are both given.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "sim/orrery.h"
+
+#define TICK_RATE 60
+#define GRAVITY 24.0
+#define OBSTACLE_WIDTH 2.0
+#define CRATE_MASS 50.0
+#define CRATES_PER_PYRAMID 10
+#define RAGDOLL_PUSH 100.0 // N·s
+
+typedef enum thing_kind {
+    OBSTACLES,
+    PYRAMIDS,
+    CARS,
+    RAGDOLLS,
+    WALKERS,
+    THING_KINDS,
+} thing_kind;
+
+// A place on the planet, with a heading.
+typedef struct spot {
+    orr_vec3 right, up, back;
+    orr_quat rotation;
+    double height; // of an obstacle
+} spot;
+
+typedef struct scene {
+    double radius;
+    uint32_t counts[THING_KINDS];
+    spot *spots[THING_KINDS];
+    bool terrain, asleep;
+    uint32_t threads;
+} scene;
+
+// Fills `spots` from `radius` and `counts`.
+void lay_out(scene *layout);
+void free_layout(scene *layout);
+
+// A pyramid stands on a pad, whose top is flat and clear of the ground. Offsets are in the spot's axes.
+extern const orr_vec3 pad_size, pad_offset;
+orr_vec3 crate_offset(uint32_t crate);
+
+// The point at `offset` from a spot whose ground is `ground_radius` from the planet's centre.
+orr_vec3 point_at(const spot *place, double ground_radius, orr_vec3 offset);
+
+typedef struct walker_control {
+    uint32_t ticks_left;
+    double right, forward;
+    bool jump;
+} walker_control;
+
+typedef struct car_control {
+    uint32_t ticks_left, stuck_ticks, reverse_ticks;
+    double wanted_speed, wanted_steer;
+    double steer, throttle; // -1 to 1
+} car_control;
+
+// Each advances one tick.
+void control_walker(walker_control *control, uint64_t *random);
+void control_car(car_control *control, double forward_speed, uint64_t *random);
+
+static inline double dot(orr_vec3 a, orr_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// a + b × scale
+static inline orr_vec3 add_scaled(orr_vec3 a, orr_vec3 b, double scale)
+{
+    orr_vec3 sum = {a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
+    return sum;
+}
+
+double distance(orr_vec3 a, orr_vec3 b);
+orr_vec3 unit(orr_vec3 v);
+orr_vec3 rotate(orr_quat q, orr_vec3 v);
