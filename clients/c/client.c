@@ -27,8 +27,8 @@ struct orr_client {
     uint64_t event_seq;
     double timeout, resume_timeout;
     double sent_at, heard_at;
-    double answer_by;    // while a welcome or a pong is awaited; otherwise 0
-    double retry_at;     // while there is no connection; otherwise 0
+    double answer_by; // while a welcome or a pong is awaited; otherwise 0
+    double retry_at;  // while there is no connection; otherwise 0
     double retry_delay, give_up_at;
     char error[320];
 };
@@ -104,7 +104,8 @@ static void lose_connection(orr_client *client, const char *code, const char *me
     client->state = ORR_CLIENT_JOINING;
     client->answer_by = 0;
     client->retry_at = now_seconds() + client->retry_delay;
-    client->retry_delay = client->retry_delay < LONGEST_RETRY_SECONDS / 2 ? 2 * client->retry_delay : LONGEST_RETRY_SECONDS;
+    client->retry_delay =
+        client->retry_delay < LONGEST_RETRY_SECONDS / 2 ? 2 * client->retry_delay : LONGEST_RETRY_SECONDS;
 }
 
 void orr_client_reconnect(orr_client *client)
@@ -117,8 +118,11 @@ void orr_client_reconnect(orr_client *client)
 
 static bool write_hello(orr_client *client, const orr_client_def *def)
 {
-    const char *const texts[][2] = {
-        {"type", "hello"}, {"name", def->name}, {"room", def->room}, {"token", def->token}, {"role", def->role}};
+    const char *const texts[][2] = {{"type", "hello"},
+                                    {"name", def->name},
+                                    {"room", def->room},
+                                    {"token", def->token},
+                                    {"role", def->role}};
     client->hello = def->hello ? cJSON_Parse(def->hello) : cJSON_CreateObject();
     if (!cJSON_IsObject(client->hello))
         return false;
@@ -144,7 +148,8 @@ orr_client *orr_client_open(const orr_client_def *def)
         .timeout = def->timeout > 0 ? def->timeout : 10,
         .resume_timeout = def->resume_timeout > 0 ? def->resume_timeout : 30,
     };
-    const char *problem = orr_endpoint_resolve(def->address ? def->address : "127.0.0.1:7777", &client->addresses);
+    const char *problem =
+        orr_endpoint_resolve(def->address ? def->address : "127.0.0.1:7777", &client->addresses);
     if (problem)
         fail(client, "bad_address", problem);
     else if (!write_hello(client, def))
@@ -230,8 +235,7 @@ static bool take_line(orr_client *client, const char *line, orr_client_message *
     message->ack = (uint32_t)whole_member(json, "ack");
     message->events = json_member(json, "events");
     const cJSON *event;
-    cJSON_ArrayForEach (event, message->events)
-        client->event_seq = whole_member(event, "seq");
+    cJSON_ArrayForEach(event, message->events) client->event_seq = whole_member(event, "seq");
     if (message->type == ORR_CLIENT_WELCOME)
         take_welcome(client, json);
     if (message->type == ORR_CLIENT_ERROR)
@@ -336,5 +340,6 @@ bool orr_client_send(orr_client *client, const char *json)
 uint32_t orr_client_send_input(orr_client *client, const orr_client_input *input)
 {
     char text[MAX_INPUT_BYTES];
-    return orr_format_input(text, input, client->seq + 1) && orr_client_send(client, text) ? ++client->seq : 0;
+    return orr_format_input(text, input, client->seq + 1) && orr_client_send(client, text) ? ++client->seq
+                                                                                           : 0;
 }

@@ -55,7 +55,8 @@ static size_t position_of(const delta_reader *reader, double id)
 static delta_entity *find(const delta_reader *reader, const cJSON *id)
 {
     size_t at = position_of(reader, cJSON_GetNumberValue(id));
-    return at < reader->count && reader->entities[at].id == cJSON_GetNumberValue(id) ? &reader->entities[at] : NULL;
+    return at < reader->count && reader->entities[at].id == cJSON_GetNumberValue(id) ? &reader->entities[at]
+                                                                                     : NULL;
 }
 
 static void forget(delta_reader *reader, const cJSON *id)
@@ -85,8 +86,7 @@ static size_t row_length(const cJSON *layout)
 {
     size_t length = 0;
     const cJSON *field;
-    cJSON_ArrayForEach (field, json_member(layout, "fields"))
-        length += count_of(field);
+    cJSON_ArrayForEach(field, json_member(layout, "fields")) length += count_of(field);
     return length;
 }
 
@@ -109,7 +109,8 @@ static delta_entity *insert(delta_reader *reader, double id)
 
 static bool add(delta_reader *reader, const cJSON *entry)
 {
-    const cJSON *id = entry->child, *index = cJSON_GetArrayItem(entry, 1), *name = cJSON_GetArrayItem(entry, 2);
+    const cJSON *id = entry->child, *index = cJSON_GetArrayItem(entry, 1),
+                *name = cJSON_GetArrayItem(entry, 2);
     const cJSON *layout = name ? cJSON_GetArrayItem(reader->layouts, index->valueint) : NULL;
     size_t length = row_length(layout);
     if (!layout || !cJSON_IsNumber(id) || length > MAX_ROW_LENGTH)
@@ -149,7 +150,8 @@ static cJSON *build_field(const cJSON *field, const double *integers)
 
 static cJSON *child_at(const cJSON *parent, const cJSON *step)
 {
-    return cJSON_IsString(step) ? json_member(parent, step->valuestring) : cJSON_GetArrayItem(parent, step->valueint);
+    return cJSON_IsString(step) ? json_member(parent, step->valuestring)
+                                : cJSON_GetArrayItem(parent, step->valueint);
 }
 
 // Takes the value.
@@ -179,7 +181,8 @@ static bool build_entity(cJSON *list, const delta_entity *entity)
         return false;
     const double *integers = entity->row;
     const cJSON *field;
-    cJSON_ArrayForEach (field, json_member(entity->layout, "fields")) {
+    cJSON_ArrayForEach(field, json_member(entity->layout, "fields"))
+    {
         if (!store(object, json_member(field, "path"), build_field(field, integers)))
             return false;
         integers += count_of(field);
@@ -192,9 +195,9 @@ static bool advance(delta_reader *reader, const cJSON *delta)
     const cJSON *entry;
     if (cJSON_IsTrue(json_member(delta, "reset")))
         forget_all(reader);
-    cJSON_ArrayForEach (entry, json_member(delta, "remove"))
-        forget(reader, entry);
-    cJSON_ArrayForEach (entry, json_member(delta, "update")) {
+    cJSON_ArrayForEach(entry, json_member(delta, "remove")) forget(reader, entry);
+    cJSON_ArrayForEach(entry, json_member(delta, "update"))
+    {
         delta_entity *entity = find(reader, entry->child);
         if (!entity || !add_numbers(entity->trend, entity->length, entry->child->next))
             return false;
@@ -203,7 +206,8 @@ static bool advance(delta_reader *reader, const cJSON *delta)
         for (size_t k = 0; k < reader->entities[i].length; k++)
             reader->entities[i].row[k] += reader->entities[i].trend[k];
     }
-    cJSON_ArrayForEach (entry, json_member(delta, "add")) {
+    cJSON_ArrayForEach(entry, json_member(delta, "add"))
+    {
         if (!add(reader, entry))
             return false;
     }

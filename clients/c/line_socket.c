@@ -103,7 +103,8 @@ static void flush(line_socket *link)
         check_connecting(link);
     if (link->connecting || output->end == 0)
         return;
-    ssize_t sent = send(link->descriptor, output->bytes + output->start, output->end - output->start, MSG_NOSIGNAL);
+    ssize_t sent =
+        send(link->descriptor, output->bytes + output->start, output->end - output->start, MSG_NOSIGNAL);
     if (sent > 0)
         consume(output, (size_t)sent);
 }

@@ -31,7 +31,7 @@ typedef struct orr_client_def {
     const char *name, *room, *token, *role;
     const char *hello; // a JSON object of more fields for the hello, such as {"cameras":false}
     bool deltas;       // ask for fewer bytes; the caller still gets whole snapshots
-    bool skim;         // read only `tick` and `ack` of snapshots and parse nothing else of them, for load tests
+    bool skim; // read only `tick` and `ack` of snapshots and parse nothing else of them, for load tests
     bool never_resume;
     double timeout;        // seconds to wait for a welcome or for the answer to a ping; 10 unless positive
     double resume_timeout; // seconds for which to try to come back after a drop; 30 unless positive
@@ -106,7 +106,8 @@ ORR_CLIENT_API bool orr_client_send(orr_client *client, const char *json);
 ORR_CLIENT_API void orr_client_reconnect(orr_client *client);
 
 // False if the snapshot has no such entity.
-ORR_CLIENT_API bool orr_client_find(const orr_client_message *snapshot, uint32_t id, orr_client_entity *entity);
+ORR_CLIENT_API bool orr_client_find(const orr_client_message *snapshot, uint32_t id,
+                                    orr_client_entity *entity);
 
 // For the caller's own event loop: when the socket has one of these poll(2) events or the time is up, call
 // orr_client_next with 0 seconds until it returns false. Ask again each time, since the socket can change.

@@ -16,7 +16,8 @@ __attribute__((format(printf, 2, 3))) static void put(line_writer *out, const ch
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t room = MAX_INPUT_BYTES - out->size, size = (size_t)vsnprintf(out->text + out->size, room, format, arguments);
+    size_t room = MAX_INPUT_BYTES - out->size,
+           size = (size_t)vsnprintf(out->text + out->size, room, format, arguments);
     va_end(arguments);
     out->failed |= size >= room;
     out->size += size < room ? size : 0;
@@ -103,7 +104,8 @@ static void read_vector(const cJSON *object, const char *key, double *values, in
 bool orr_client_find(const orr_client_message *snapshot, uint32_t id, orr_client_entity *entity)
 {
     const cJSON *object;
-    cJSON_ArrayForEach (object, json_member(snapshot->json, "entities")) {
+    cJSON_ArrayForEach(object, json_member(snapshot->json, "entities"))
+    {
         if (whole_member(object, "id") != id)
             continue;
         *entity = (orr_client_entity){.id = id, .kind = text_member(object, "kind"), .json = object};

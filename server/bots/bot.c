@@ -144,7 +144,8 @@ static void see_welcome(bot *player, const cJSON *welcome, double now)
 static void see_events(bot *player, const cJSON *events)
 {
     const cJSON *event;
-    cJSON_ArrayForEach (event, events) {
+    cJSON_ArrayForEach(event, events)
+    {
         uint64_t seq = whole_member(event, "seq");
         if (player->event_seq && seq != player->event_seq + 1)
             note_failure(player, "an event was skipped or repeated");

@@ -1,5 +1,5 @@
-#include "proto/base/memory.h"
 #include "server/bots/bot.h"
+#include "proto/base/memory.h"
 #include "server/cli/tick_output.h"
 #include "server/net/listener.h"
 
@@ -20,17 +20,17 @@ enum {
 static const cli_option options[] = {
     {"connect", OPTION_TEXT, SETTING(connect), "HOST:PORT", "the server", "127.0.0.1:7777"},
     {"count", OPTION_INTEGER, SETTING(count), "N", "how many play", "1", 1, 100000},
-    {"seconds", OPTION_NUMBER, SETTING(seconds), "S", "how long they play once all have come; 0 is until Ctrl-C",
-     "10", 0, 1e9},
+    {"seconds", OPTION_NUMBER, SETTING(seconds), "S",
+     "how long they play once all have come; 0 is until Ctrl-C", "10", 0, 1e9},
     {"room", OPTION_TEXT, SETTING(room), "NAME", "the room to join"},
-    {"rooms", OPTION_INTEGER, SETTING(rooms), "N", "spread them over NAME-1 to NAME-N, or bots-1 to bots-N", "1",
-     1, 10000},
+    {"rooms", OPTION_INTEGER, SETTING(rooms), "N", "spread them over NAME-1 to NAME-N, or bots-1 to bots-N",
+     "1", 1, 10000},
     {"scenario", OPTION_TEXT, SETTING(scenario), "NAME", "of the server's, for the rooms that they open"},
     {"token", OPTION_TEXT, SETTING(token), "TOKEN", "a join token, in place of $ORRERY_TOKEN"},
     {"deltas", OPTION_FLAG, SETTING(deltas), NULL, "ask for deltas"},
     {"cameras", OPTION_FLAG, SETTING(cameras), NULL, "ask for other players' cameras", "true"},
-    {"view-radius", OPTION_NUMBER, SETTING(view_radius), "METRES", "how far they see; 0 is the room's", "0", 0,
-     1e9},
+    {"view-radius", OPTION_NUMBER, SETTING(view_radius), "METRES", "how far they see; 0 is the room's", "0",
+     0, 1e9},
     {"parse", OPTION_INTEGER, SETTING(parse), "N",
      "how many parse and check everything; the rest read only tick and ack", "2", 0, 100000},
     {"churn", OPTION_NUMBER, SETTING(churn), "SECONDS",
@@ -91,7 +91,8 @@ static bool take_turns(crowd *all)
     }
     if (!lockstep && all->started > MAX_JOINING)
         uv_sleep((unsigned)(1000 * SLICE_SECONDS));
-    poll(all->sockets, all->started, lockstep || all->started <= MAX_JOINING ? (int)(1000 * SLICE_SECONDS) : 0);
+    poll(all->sockets, all->started,
+         lockstep || all->started <= MAX_JOINING ? (int)(1000 * SLICE_SECONDS) : 0);
     for (uint32_t i = 0; i < all->started; i++) {
         if (all->sockets[i].revents)
             bot_read(&all->bots[i], now_seconds());
@@ -168,7 +169,8 @@ static int run_bots(const void *parsed, const char *const *operands)
         settings.token = getenv("ORRERY_TOKEN");
     uint64_t descriptors = raise_descriptor_limit();
     if ((uint64_t)settings.count + 8 > descriptors)
-        return cli_fail("%" PRId64 " bots need more than the %" PRIu64 " file descriptors allowed (ulimit -n)",
+        return cli_fail("%" PRId64 " bots need more than the %" PRIu64
+                        " file descriptors allowed (ulimit -n)",
                         settings.count, descriptors);
     signal(SIGINT, interrupt);
     signal(SIGTERM, interrupt);
@@ -180,7 +182,8 @@ static int run_bots(const void *parsed, const char *const *operands)
 
     const bot_report *seen = &all.report;
     if (seen->joins == 0)
-        return cli_fail("no bot could join %s: %s", settings.connect, seen->failures ? seen->first_failure : "no answer");
+        return cli_fail("no bot could join %s: %s", settings.connect,
+                        seen->failures ? seen->first_failure : "no answer");
     print_report(&all);
     if (seen->failures)
         cli_warn("the first failure: %s", seen->first_failure);
@@ -191,8 +194,9 @@ const cli_command bot_command = {
     .name = "bot",
     .operands = "",
     .summary = "Play with many clients, and report what they saw",
-    .details = "Each bot walks, turns and jumps at random, and sends a frame every tick. The exit status is 1 if\n"
-               "any was refused, dropped or sent something wrong, and 2 if none could join.\n",
+    .details =
+        "Each bot walks, turns and jumps at random, and sends a frame every tick. The exit status is 1 if\n"
+        "any was refused, dropped or sent something wrong, and 2 if none could join.\n",
     .options = options,
     .settings_size = sizeof(bot_settings),
     .run = run_bots,

@@ -58,7 +58,8 @@ static const cli_option access_options[] = {
 static const cli_option limits[] = {
     {"max-connections", OPTION_INTEGER, SETTING(max_connections), "N", "in all", "4000", 1, 1000000},
     {"max-per-address", OPTION_INTEGER, SETTING(max_per_address), "N",
-     "connections from one address, or 0 for any; unless given, 128, and any from loopback", NULL, 0, 1000000},
+     "connections from one address, or 0 for any; unless given, 128, and any from loopback", NULL, 0,
+     1000000},
     {"max-line", OPTION_BYTES, SETTING(max_line), "BYTES", "in a message", "64K", 256, 16 << 20},
     {"max-message-rate", OPTION_INTEGER, SETTING(max_message_rate), "N",
      "a second from one client, or 0 for any; unless given, 15 a tick, and any in lockstep", NULL, 0, 1e9},
@@ -71,8 +72,8 @@ static const cli_option limits[] = {
 
 static const cli_option operations[] = {
     {"admin-listen", OPTION_TEXT, SETTING(admin_listen), "HOST:PORT", "serve /metrics and /rooms only here"},
-    {"drain", OPTION_NUMBER, SETTING(drain), "SECONDS", "after SIGTERM, let players finish for this long", "0",
-     0, DAY},
+    {"drain", OPTION_NUMBER, SETTING(drain), "SECONDS", "after SIGTERM, let players finish for this long",
+     "0", 0, DAY},
     {"exit-when-empty", OPTION_NUMBER, SETTING(exit_when_empty), "SECONDS",
      "stop after this long with no players", NULL, 0, DAY},
     {"log-level", OPTION_CHOICE, SETTING(log_level), "LEVEL", "the least that goes to standard error", "info",
@@ -151,9 +152,10 @@ const cli_command serve_command = {
     .operands = "[SCENARIO]",
     .max_operands = 1,
     .summary = "Run the server, with the built-in scenario unless one is given",
-    .details = "Without --secret-file, tokens are checked with $ORRERY_SECRET and $ORRERY_OLD_SECRET. With no\n"
-               "secret at all, anyone may play or watch and nobody may referee. The exit status is 2 if a\n"
-               "recording failed.\n",
+    .details =
+        "Without --secret-file, tokens are checked with $ORRERY_SECRET and $ORRERY_OLD_SECRET. With no\n"
+        "secret at all, anyone may play or watch and nobody may referee. The exit status is 2 if a\n"
+        "recording failed.\n",
     .options = options,
     .settings_size = sizeof(server_settings),
     .from_environment = true,

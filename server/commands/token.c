@@ -67,7 +67,8 @@ static int make_token(const void *parsed, const char *const *operands)
         return cli_fail("%s", refusal.message);
     secrets keys;
     json_error error;
-    if (!secrets_load(&keys, settings->secret_file ? settings->secret_file : getenv("ORRERY_SECRET_FILE"), &error))
+    if (!secrets_load(&keys, settings->secret_file ? settings->secret_file : getenv("ORRERY_SECRET_FILE"),
+                      &error))
         return cli_fail("%s", error.message);
     if (keys.count == 0)
         return cli_fail("no secret: give --secret-file or set ORRERY_SECRET; --new-secret makes one");

@@ -30,7 +30,8 @@ static bool admit_bearer(const access_policy *policy, wire_hello *hello, double 
     if (!resuming && !token_is_current(&claims, now, error))
         return false;
     if (claims.role == TOKEN_ADMIN || (hello->has_role && (int32_t)hello->role != claims.role))
-        return wire_fail(error, "unauthorized", "the token is for the role %s", token_role_names[claims.role]);
+        return wire_fail(error, "unauthorized", "the token is for the role %s",
+                         token_role_names[claims.role]);
     hello->role = (wire_role)claims.role;
     if (claims.name[0])
         memcpy(hello->name, claims.name, sizeof hello->name);

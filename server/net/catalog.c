@@ -12,7 +12,8 @@ bool catalog_load(catalog *offer, const char *path)
     char name[256] = "default";
     if (path) {
         const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path, *dot = strrchr(file, '.');
-        snprintf(name, sizeof name, "%.*s", (int)(dot && dot > file ? (size_t)(dot - file) : strlen(file)), file);
+        snprintf(name, sizeof name, "%.*s", (int)(dot && dot > file ? (size_t)(dot - file) : strlen(file)),
+                 file);
     }
     if (name[0] && catalog_find(offer, name)) {
         cli_warn("two scenarios are named \"%s\": rename one of the files", name);

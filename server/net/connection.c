@@ -178,7 +178,8 @@ static bool spend(connection *client, double messages)
     if ((rate == 0 || client->allowance >= 0) && client->pong_bytes <= MAX_UNSENT_PONG_BYTES)
         return true;
     wire_error error;
-    wire_fail(&error, "rate_limited", "at most %.0f messages a second, and each KiB counts as one more", rate);
+    wire_fail(&error, "rate_limited", "at most %.0f messages a second, and each KiB counts as one more",
+              rate);
     expel(client, &error, 429);
     return false;
 }

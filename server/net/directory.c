@@ -113,7 +113,8 @@ static void tidy_room(directory *rooms, hosted_room *host)
     room_report report = worker_read_report(host);
     if (report.stats.finished)
         directory_close(host, "room_closed",
-                        report.stats.recording_failed ? "it could no longer be recorded" : "the match is over");
+                        report.stats.recording_failed ? "it could no longer be recorded"
+                                                      : "the match is over");
     else if (report.stats.recording && recordings_are_full(&rooms->factory->logs))
         worker_stop_recording(host);
     else if (!is_empty(host, &report))
@@ -177,7 +178,8 @@ static void enlist(directory *rooms, hosted_room *host, worker *thread)
     worker_open_room(host);
 }
 
-hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms, wire_error *error)
+hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms,
+                            wire_error *error)
 {
     if (rooms->open_count >= rooms->factory->settings->max_rooms) {
         wire_fail(error, "server_full", "the server has its %u rooms", rooms->open_count);

@@ -15,8 +15,8 @@ typedef struct directory {
     uint32_t open_count;
     worker *workers[DIRECTORY_MAX_WORKERS];
     uint32_t worker_count;
-    room_stats closed;    // the sum of the counts of rooms that are gone
-    room_stats ending;    // of the default room, once it is gone
+    room_stats closed; // the sum of the counts of rooms that are gone
+    room_stats ending; // of the default room, once it is gone
     bool recording_failed;
     void (*on_change)(void *user); // a room has finished or is gone
     void *user;
@@ -33,7 +33,8 @@ void directory_join(directory *rooms);
 // NULL unless it is open.
 hosted_room *directory_find(const directory *rooms, const char *name);
 // It stays for `wait_ms` even if nobody comes.
-hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms, wire_error *error);
+hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms,
+                            wire_error *error);
 // From the connection's `message` callback.
 void directory_send(hosted_room *host, connection *client, const wire_hello *hello);
 void directory_close(hosted_room *host, const char *code, const char *message);

@@ -61,7 +61,8 @@ static bool refuse_for_descriptors(listener *door)
     if (socket_fd >= 0) {
         wire_error error;
         wire_fail(&error, "server_full", "the server is out of file descriptors");
-        count_refusal("no_descriptors", "out of file descriptors: raise the limit, or lower --max-connections",
+        count_refusal("no_descriptors",
+                      "out of file descriptors: raise the limit, or lower --max-connections",
                       address_format(&client).text);
         char text[WIRE_MAX_ERROR_BYTES + 1];
         recv(socket_fd, text, sizeof text, MSG_DONTWAIT);

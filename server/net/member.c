@@ -14,8 +14,8 @@ typedef struct member {
 
 static void forget(member *gone, const char *why)
 {
-    journal(JOURNAL_INFO, "left", {"room", gone->host->name}, {"client", connection_client(gone->client).text},
-            {"reason", why});
+    journal(JOURNAL_INFO, "left", {"room", gone->host->name},
+            {"client", connection_client(gone->client).text}, {"reason", why});
     free(gone);
 }
 

@@ -6,7 +6,7 @@
 typedef struct origin_policy {
     const char *const *allowed; // origins, or "*" for any
     size_t count;
-    bool local;          // the server can be reached from this machine alone
+    bool local; // the server can be reached from this machine alone
 } origin_policy;
 
 // Programs send no Origin and are allowed, as is the server's own page.

@@ -69,7 +69,8 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
                                const char *log_path)
 {
     hosted_room *host = allocate(1, sizeof *host);
-    room_def def = {request->name, options_for(factory->settings, request), &member_transport, game, log, on_tick};
+    room_def def = {request->name, options_for(factory->settings, request), &member_transport, game, log,
+                    on_tick};
     snprintf(host->name, sizeof host->name, "%s", request->name);
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
@@ -139,7 +140,8 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
     return host;
 }
 
-static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path, json_error *error)
+static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path,
+                                json_error *error)
 {
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
@@ -182,9 +184,10 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
         const char *path = settings->scenarios.items[i];
         ok = (scenario_path && strcmp(path, scenario_path) == 0) || catalog_load(&factory->scenarios, path);
     }
-    return ok && recordings_start(&factory->logs, settings->record_dir,
-                                  settings->record.path ? settings->record.path : settings->resume,
-                                  settings->record_quota == OPTION_ABSENT ? 0 : (uint64_t)settings->record_quota);
+    return ok &&
+           recordings_start(&factory->logs, settings->record_dir,
+                            settings->record.path ? settings->record.path : settings->resume,
+                            settings->record_quota == OPTION_ABSENT ? 0 : (uint64_t)settings->record_quota);
 }
 
 void room_factory_free(room_factory *factory)

@@ -11,9 +11,10 @@ static bool add_key(secrets *found, const char *key, const char *source, json_er
     if (length == 0)
         return true;
     if (length < SECRET_MIN_BYTES || length > SECRET_MAX_BYTES)
-        return json_error_set(error, ORR_INVALID,
-                              "%s: a secret must be %d to %d bytes long; `orrery token --new-secret` makes one",
-                              source, SECRET_MIN_BYTES, SECRET_MAX_BYTES);
+        return json_error_set(
+            error, ORR_INVALID,
+            "%s: a secret must be %d to %d bytes long; `orrery token --new-secret` makes one", source,
+            SECRET_MIN_BYTES, SECRET_MAX_BYTES);
     if (found->count == MAX_SECRETS)
         return json_error_set(error, ORR_INVALID, "%s: more than %d secrets", source, MAX_SECRETS);
     snprintf(found->keys[found->count++], sizeof found->keys[0], "%.*s", (int)length, key);

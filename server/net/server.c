@@ -129,15 +129,18 @@ static void open_doors(server *self)
     const server_settings *settings = self->hall.settings;
     const option_texts *origins = &settings->allowed_origins;
     bool local = address_is_loopback(&self->door.bound) && !settings->proxy_protocol;
-    self->public_stream = (stream_options){settings->proxy_protocol, false, {origins->items, origins->count, local}};
+    self->public_stream =
+        (stream_options){settings->proxy_protocol, false, {origins->items, origins->count, local}};
 
     connection_limits limits = player_limits(settings, 0);
     limits.hello_ms = to_milliseconds(settings->hello_timeout);
-    listener_start(&self->door, &self->desk.hub,
-                   &(connection_def){&self->public_stream, self->hall.census, limits, &public_handler, &self->hall});
+    listener_start(
+        &self->door, &self->desk.hub,
+        &(connection_def){&self->public_stream, self->hall.census, limits, &public_handler, &self->hall});
     if (settings->admin_listen)
-        listener_start(&self->admin_door, &self->desk.hub,
-                       &(connection_def){&admin_stream, self->admin_census, limits, &admin_handler, &self->hall});
+        listener_start(
+            &self->admin_door, &self->desk.hub,
+            &(connection_def){&admin_stream, self->admin_census, limits, &admin_handler, &self->hall});
 }
 
 static void announce(const server *self)

@@ -9,5 +9,6 @@ typedef struct server_outcome {
     bool recording_failed;
 } server_outcome;
 
-// Serves until it is told to stop. `scenario_path` may be NULL. False, after a message, if it could not start.
+// Serves until it is told to stop. `scenario_path` may be NULL. False, after a message, if it could not
+// start.
 bool server_run(const server_settings *settings, const char *scenario_path, server_outcome *outcome);

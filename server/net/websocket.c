@@ -57,7 +57,6 @@ static void on_message(wslay_event_context_ptr context, const struct wslay_event
     }
     byte_queue_add(&peer->messages, &message->msg_length, sizeof message->msg_length);
     byte_queue_add(&peer->messages, message->msg, message->msg_length);
-
 }
 
 static bool has_header(const http_request *request, const char *name, const char *value)

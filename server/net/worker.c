@@ -85,7 +85,8 @@ static void run_rooms(uv_prepare_t *before_waiting)
     if (hub_resume(&self->hub))
         due_ns = 0;
     hub_settle(&self->hub);
-    wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && self->hub.count >= WORKER_BATCH_CONNECTIONS);
+    wait_until(self, due_ns,
+               !lockstep && due_ns != ROOM_NEVER && self->hub.count >= WORKER_BATCH_CONNECTIONS);
 }
 
 static void run_loop(void *loop)
@@ -185,7 +186,8 @@ static void close_room(void *argument)
     hosted_room *host = argument;
     LIST_REMOVE(host, in_worker);
     host->latest.stats = room_get_stats(host->room);
-    host->latest.stats.recording_failed = !room_destroy(host->room, host->closing.code, host->closing.message);
+    host->latest.stats.recording_failed =
+        !room_destroy(host->room, host->closing.code, host->closing.message);
     publish(host);
     mailbox_post(host->worker->news.box, host->worker->news.closed, host);
 }

@@ -23,7 +23,8 @@ static void write_gauge(byte_queue *out, const char *name, uint64_t value, const
 
 static void write_ticks(byte_queue *out, const room_stats *totals)
 {
-    describe(out, "orrery_tick_seconds", "histogram", "Time that a tick took, with its recording and snapshots");
+    describe(out, "orrery_tick_seconds", "histogram",
+             "Time that a tick took, with its recording and snapshots");
     uint64_t count = 0;
     for (size_t i = 0; i < TICK_BUCKET_COUNT - 1; i++) {
         count += ticks_in_bucket(i);
@@ -41,12 +42,14 @@ static void write_ticks(byte_queue *out, const room_stats *totals)
 
 static void write_clients(byte_queue *out, const lobby *hall, const room_stats *totals)
 {
-    write_gauge(out, "orrery_connections", census_connections(hall->census), "Connections to the public port");
+    write_gauge(out, "orrery_connections", census_connections(hall->census),
+                "Connections to the public port");
     write_counter(out, "orrery_accepted_connections_total", counter_get(COUNTER_CONNECTIONS),
                   "Connections accepted");
     describe(out, "orrery_clients", "gauge", "Clients in rooms");
     for (int role = 0; role < WIRE_ROLE_COUNT; role++)
-        byte_queue_printf(out, "orrery_clients{role=\"%s\"} %u\n", wire_role_names[role], totals->members[role]);
+        byte_queue_printf(out, "orrery_clients{role=\"%s\"} %u\n", wire_role_names[role],
+                          totals->members[role]);
     write_gauge(out, "orrery_dropped_players", totals->dropped, "Players who may still resume");
     write_counter(out, "orrery_resumes_total", totals->resumes, "Players who resumed");
 
@@ -65,7 +68,8 @@ static void write_traffic(byte_queue *out, const room_stats *totals)
                   "Messages read");
     write_counter(out, "orrery_bad_messages_total", totals->bad_messages, "Messages that got an error");
     write_counter(out, "orrery_frames_total", totals->frames, "Input frames taken");
-    write_counter(out, "orrery_late_frames_total", totals->late_frames, "Frames that missed their named tick");
+    write_counter(out, "orrery_late_frames_total", totals->late_frames,
+                  "Frames that missed their named tick");
     write_counter(out, "orrery_merged_frames_total", totals->merged_frames, "Frames merged into others");
     write_counter(out, "orrery_snapshots_total", totals->snapshots, "Snapshots and deltas sent");
     write_counter(out, "orrery_skipped_snapshots_total", totals->skipped_snapshots,
@@ -80,7 +84,8 @@ static void write_rooms(byte_queue *out, const directory *rooms, const room_stat
     write_counter(out, "orrery_recorded_bytes_total", totals->log_bytes, "Bytes of logs written");
     write_gauge(out, "orrery_recording_failed", totals->recording_failed || rooms->recording_failed,
                 "1 if any room has lost its recording");
-    write_gauge(out, "orrery_recordings_bytes", rooms->factory->logs.used, "Bytes that count toward the quota");
+    write_gauge(out, "orrery_recordings_bytes", rooms->factory->logs.used,
+                "Bytes that count toward the quota");
     write_gauge(out, "orrery_recordings_quota_bytes", rooms->factory->logs.quota, "The quota, or 0");
 }
 

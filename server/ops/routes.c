@@ -169,7 +169,7 @@ static int serve_room(lobby *hall, const http_request *request, http_response *r
         wire_fail(error, "no_room", "there is no room named %s", name);
         return 404;
     }
-    if (delete && strcmp(name, DEFAULT_ROOM) == 0) {
+    if (delete &&strcmp(name, DEFAULT_ROOM) == 0) {
         wire_fail(error, "not_allowed", "the default room lasts as long as the server");
         return 409;
     }
@@ -210,14 +210,16 @@ static void report_metrics(const lobby *hall, http_response *response)
 {
     byte_queue text = {0};
     metrics_write(&text, hall);
-    *response = (http_response){200, "text/plain; version=0.0.4; charset=utf-8", NO_STORE,
-                                byte_queue_front(&text), text.size, text.memory};
+    *response = (http_response){200,       "text/plain; version=0.0.4; charset=utf-8",
+                                NO_STORE,  byte_queue_front(&text),
+                                text.size, text.memory};
 }
 
 bool route_operations(void *user, const http_request *request, http_response *response)
 {
     static const char *const paths[] = {"/healthz", "/metrics", "/rooms", NULL};
-    static void (*const reports[])(const lobby *, http_response *) = {report_health, report_metrics, list_rooms};
+    static void (*const reports[])(const lobby *, http_response *) = {report_health, report_metrics,
+                                                                      list_rooms};
     int index = find_word(paths, request->path);
     if (strncmp(request->path, ROOM_PREFIX, strlen(ROOM_PREFIX)) == 0)
         route_room(user, request, response);

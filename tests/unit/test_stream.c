@@ -6,7 +6,7 @@
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 #define UPGRADE                                                                                              \
-    "GET /play HTTP/1.1\r\nUpgrade: WebSocket\r\nConnection: keep-alive, Upgrade\r\n"                         \
+    "GET /play HTTP/1.1\r\nUpgrade: WebSocket\r\nConnection: keep-alive, Upgrade\r\n"                        \
     "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: b3JyZXJ5IHRlc3Qga2V5IQ==\r\n\r\n"
 #define PROXY_V2 "\r\n\r\n\0\r\nQUIT\n"
 
@@ -94,7 +94,8 @@ END_TEST
 // A mask of zeroes leaves a frame's text readable.
 START_TEST(websocket_frames)
 {
-    expect(&direct, BYTES(UPGRADE "\x81\x82\0\0\0\0hi\x01\x81\0\0\0\0x\x89\x80\0\0\0\0\x80\x81\0\0\0\0y"), "<hi><xy>");
+    expect(&direct, BYTES(UPGRADE "\x81\x82\0\0\0\0hi\x01\x81\0\0\0\0x\x89\x80\0\0\0\0\x80\x81\0\0\0\0y"),
+           "<hi><xy>");
     expect(&direct, BYTES(UPGRADE "\x81\x80\0\0\0\0\x88\x80\0\0\0\0"), "<>closed");
     expect(&direct, BYTES(UPGRADE "\x01\x85\0\0\0\0hello\x80\x85\0\0\0\0world"), "line_too_long");
     expect(&direct, BYTES(UPGRADE "\x81\x02hi"), "bad_websocket");
@@ -131,7 +132,8 @@ START_TEST(proxy_headers)
     expect(&proxied, BYTES("PROXY TCP4 192.0.2.1 192.0.2.9 5 7\r\na\n"), "from 192.0.2.1:5;<a>");
     expect(&proxied, BYTES("PROXY TCP6 2001:db8::1 ::1 5 7\r\n"), "from [2001:db8::1]:5;");
     expect(&proxied, BYTES("PROXY UNKNOWN\r\nGET / HTTP/1.1\r\n\r\n"), "from 0.0.0.0:0;GET / ? x=none ();");
-    expect(&proxied, BYTES(PROXY_V2 "\x21\x11\0\x0f\xc0\0\2\1\0\0\0\0\1\0\0\0\4\0\0z\n"), "from 192.0.2.1:256;<z>");
+    expect(&proxied, BYTES(PROXY_V2 "\x21\x11\0\x0f\xc0\0\2\1\0\0\0\0\1\0\0\0\4\0\0z\n"),
+           "from 192.0.2.1:256;<z>");
     expect(&proxied, BYTES(PROXY_V2 "\x20\0\0\0z\n"), "from 0.0.0.0:0;<z>");
     expect(&proxied, BYTES(PROXY_V2 "\x21\x21\0\1z"), "bad_proxy_header");
     expect(&proxied, BYTES(PROXY_V2 "\x21\x11\xff\xff"), "bad_proxy_header");
