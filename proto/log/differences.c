@@ -41,7 +41,7 @@ static void describe_value(char *to, size_t capacity, const cJSON *value)
 static double key_of(const orr_table *table, const cJSON *row, uint32_t key)
 {
     const cJSON *value = json_get(row, table->record->fields[key].name);
-    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+    return value && cJSON_IsNumber(value) ? value->valuedouble : 0;
 }
 
 static void describe_row(char *to, size_t capacity, const orr_table *table, const cJSON *row)
@@ -146,7 +146,7 @@ static void compare_arrays(walk *at, const orr_field *field, const cJSON *a, con
 {
     size_t length = strlen(at->path), index = 0;
     for (a = a->child, b = b->child; a || b; a = a ? a->next : NULL, b = b ? b->next : NULL, index++) {
-        bool is_same_number = cJSON_IsNumber(a) && cJSON_IsNumber(b) &&
+        bool is_same_number = a && b && cJSON_IsNumber(a) && cJSON_IsNumber(b) &&
                               bits_of(a->valuedouble, REAL_64) == bits_of(b->valuedouble, REAL_64);
         if (is_same_number)
             continue;
@@ -156,16 +156,17 @@ static void compare_arrays(walk *at, const orr_field *field, const cJSON *a, con
     }
 }
 
-// Either value may be NULL, and so may `field`.
+// One of the values may be NULL, and so may `field`.
 static void compare_values(walk *at, const orr_field *field, const cJSON *a, const cJSON *b)
 {
-    if (cJSON_IsNumber(a) && cJSON_IsNumber(b))
+    bool both = a && b;
+    if (both && cJSON_IsNumber(a) && cJSON_IsNumber(b))
         compare_numbers(at, field, a, b);
-    else if (cJSON_IsArray(a) && cJSON_IsArray(b))
+    else if (both && cJSON_IsArray(a) && cJSON_IsArray(b))
         compare_arrays(at, field, a, b);
-    else if (cJSON_IsObject(a) && cJSON_IsObject(b))
+    else if (both && cJSON_IsObject(a) && cJSON_IsObject(b))
         compare_objects(at, field ? field->record : NULL, a, b);
-    else if (a != b && !cJSON_Compare(a, b, true))
+    else if (!cJSON_Compare(a, b, true))
         note(at, a, b);
 }
 
@@ -246,7 +247,7 @@ static int rank_table(const char *name)
 
 static const cJSON *first_table(const cJSON *tables)
 {
-    return cJSON_IsObject(tables) ? tables->child : NULL;
+    return tables && cJSON_IsObject(tables) ? tables->child : NULL;
 }
 
 void find_state_differences(difference_list *list, const cJSON *a, const cJSON *b)

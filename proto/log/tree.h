@@ -7,7 +7,7 @@
 // NULL unless `list` is an array with items.
 static inline cJSON *first_item(const cJSON *list)
 {
-    return cJSON_IsArray(list) ? list->child : NULL;
+    return list && cJSON_IsArray(list) ? list->child : NULL;
 }
 
 // A value as compact JSON again, or NULL for NULL.

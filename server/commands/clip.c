@@ -77,8 +77,8 @@ static int run_clip(const void *settings, const char *const *operands)
 
 static const cli_option options[] = {
     {"", OPTION_GROUP, offsetof(clip_settings, range), .group = range_options},
-    {"overwrite", OPTION_FLAG, offsetof(clip_settings, overwrite), NULL, "replace CLIP if it exists"},
-    {"json", OPTION_FLAG, offsetof(clip_settings, json), NULL, "print the result as one JSON object"},
+    {"overwrite", OPTION_FLAG, offsetof(clip_settings, overwrite), NULL, "Replace CLIP if it exists"},
+    {"json", OPTION_FLAG, offsetof(clip_settings, json), NULL, "Print the result as one JSON object"},
     {0},
 };
 
@@ -90,7 +90,7 @@ const cli_command clip_command = {
     .summary = "Cut a range of ticks into a log that stands alone",
     .details =
         "The clip keeps the ticks' numbers, hashes and notes, and is compressed if its name ends in .zst.\n"
-        "`orrery diff LOG CLIP --overlap` compares it with its source.\n",
+        "`orrery diff LOG CLIP --overlap` compares it with its source.",
     .options = options,
     .settings_size = sizeof(clip_settings),
     .run = run_clip,

@@ -145,8 +145,8 @@ static int run_diff(const void *user, const char *const *paths)
 }
 
 static const cli_option options[] = {
-    {"overlap", OPTION_FLAG, offsetof(diff_settings, overlap), NULL, "compare only the ticks that both have"},
-    {"json", OPTION_FLAG, offsetof(diff_settings, json), NULL, "print the result as one JSON object"},
+    {"overlap", OPTION_FLAG, offsetof(diff_settings, overlap), NULL, "Compare only the ticks that both have"},
+    {"json", OPTION_FLAG, offsetof(diff_settings, json), NULL, "Print the result as one JSON object"},
     {0},
 };
 
@@ -159,7 +159,7 @@ const cli_command diff_command = {
     .details =
         "Builds and scenarios that differ are told, but decide nothing. Either file may be compressed,\n"
         "and one may be - for standard input.\n"
-        "Exit status: 0 identical, 1 different, 2 a damaged file, 3 two physics revisions.\n",
+        "Exit status: 0 identical, 1 different, 2 a damaged file, 3 two physics revisions.",
     .options = options,
     .settings_size = sizeof(diff_settings),
     .run = run_diff,

@@ -105,8 +105,8 @@ static int run_info(const void *settings, const char *const *operands)
 static const cli_option options[] = {
     {"", OPTION_GROUP, offsetof(info_settings, range), .group = range_options},
     {"player", OPTION_TEXT, offsetof(info_settings, player), "NAME",
-     "list the presses, gaps, merges and late frames of the player with this name or id"},
-    {"json", OPTION_FLAG, offsetof(info_settings, json), NULL, "print the summary as one JSON object"},
+     "List the presses, gaps, merges and late frames of the player with this name or id"},
+    {"json", OPTION_FLAG, offsetof(info_settings, json), NULL, "Print the summary as one JSON object"},
     {0},
 };
 
@@ -118,7 +118,7 @@ const cli_command info_command = {
     .summary = "Summarise a log: the match, and how each player's frames fared",
     .details =
         "It checks the log's lines but steps nothing. A gap is a run of ticks for which no frame had come.\n"
-        "Round trips are given as least/mean/most.\n",
+        "Round trips are given as least/mean/most.",
     .options = options,
     .settings_size = sizeof(info_settings),
     .run = run_info,

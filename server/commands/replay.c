@@ -284,7 +284,7 @@ static int run_replay(const void *settings, const char *const *operands)
 static const cli_option options[] = {
     {"", OPTION_GROUP, offsetof(replay_settings, range), .group = range_options},
     {"threads", OPTION_INTEGER, offsetof(replay_settings, threads), "N",
-     "threads to step with, which never changes a result", "1", 1, THREAD_POOL_MAX_THREADS},
+     "Threads for each step; the result is the same", "1", 1, THREAD_POOL_MAX_THREADS},
     {"Output", OPTION_GROUP, offsetof(replay_settings, output), .group = output_options},
     {"Recording", OPTION_GROUP, offsetof(replay_settings, record), .group = record_options},
     {0},
@@ -298,7 +298,7 @@ const cli_command replay_command = {
     .summary = "Step a log's inputs again and check every tick's hash",
     .details = "LOG may be compressed, or - for standard input. The range is inclusive, and starts from the\n"
                "keyframe before it. A log that was cut short plays to its last whole tick, with a warning.\n"
-               "Exit status: 0 identical, 1 different, 2 a damaged log, 3 another physics revision.\n",
+               "Exit status: 0 identical, 1 different, 2 a damaged log, 3 another physics revision.",
     .options = options,
     .settings_size = sizeof(replay_settings),
     .run = run_replay,

@@ -92,7 +92,7 @@ static int run_selftest(const void *user, const char *const *operands)
 }
 
 static const cli_option options[] = {
-    {"json", OPTION_FLAG, offsetof(selftest_settings, json), NULL, "print the result as one JSON object"},
+    {"json", OPTION_FLAG, offsetof(selftest_settings, json), NULL, "Print the result as one JSON object"},
     {0},
 };
 
@@ -102,7 +102,7 @@ const cli_command selftest_command = {
     .summary = "Check that this build computes the same bits as every other",
     .details =
         "It checks the arithmetic, as serving and recording also do, and then steps a short built-in scene\n"
-        "whose hashes are known. Exit status: 0 sound, 1 unsound.\n",
+        "whose hashes are known. Exit status: 0 sound, 1 unsound.",
     .options = options,
     .settings_size = sizeof(selftest_settings),
     .run = run_selftest,

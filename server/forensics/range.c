@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 const cli_option range_options[] = {
-    {"from", OPTION_INTEGER, offsetof(range_settings, from), "TICK", "the first tick wanted"},
-    {"to", OPTION_INTEGER, offsetof(range_settings, to), "TICK", "the last tick wanted"},
+    {"from", OPTION_INTEGER, offsetof(range_settings, from), "TICK", "The first tick wanted"},
+    {"to", OPTION_INTEGER, offsetof(range_settings, to), "TICK", "The last tick wanted"},
     {0},
 };
 
