@@ -33,7 +33,8 @@ class DiffOfLogs(LogTest):
         found = self.orrery_json("diff", "a.log", "b.log", status=1)
         self.assertEqual((found["tick"], found["cause"], found["entity"], found["fields_tick"]),
                          (20, "state", "bo", 20))
-        self.assertIn("scenario.player.jump_speeds[0]", self.orrery("diff", "a.log", "b.log", status=1).stdout)
+        text = self.orrery("diff", "a.log", "b.log", status=1).stdout
+        self.assertIn("scenario.player.jump_speeds[0]", text)
 
     def test_a_log_that_this_build_cannot_reproduce_is_compared_at_the_next_keyframe(self):
         header = self.recorded_lines()[0]
@@ -97,7 +98,8 @@ class DiffOfDumps(LogTest):
     def test_damaged_dumps(self):
         texts = self.dump("a", scene()).read_text().splitlines()
         for lines in texts[:9] + texts[10:], texts[:9] + texts[8:], texts[:9] + ["{"] + texts[10:]:
-            self.assertIn("b, line 10: ", self.orrery("diff", "a", self.write_lines("b", lines), status=2).stderr)
+            self.write_lines("b", lines)
+            self.assertIn("b, line 10: ", self.orrery("diff", "a", "b", status=2).stderr)
         self.write("b", "\n".join(texts)[:-9])
         self.assertEqual(self.orrery_json("diff", "a", "b", "--overlap")["complete"], [True, False])
 
@@ -161,8 +163,8 @@ class Info(LogTest):
         self.assertEqual((found["ticks"], found["keyframes"], found["longest_wait"], found["complete"]),
                          (TICKS, 5, {"ms": 416, "tick": 70}, True))
         self.assertEqual(found["players"][1], {
-            "id": 2, "name": "bo", "first_tick": 0, "last_tick": TICKS, "frames": 88, "repeated": 8, "merged": 6,
-            "late": 1, "jumps": 1, "longest_gap": {"ticks": 8, "tick": 19},
+            "id": 2, "name": "bo", "first_tick": 0, "last_tick": TICKS, "frames": 88, "repeated": 8,
+            "merged": 6, "late": 1, "jumps": 1, "longest_gap": {"ticks": 8, "tick": 19},
             "round_trip_ms": {"min": 50, "mean": 100, "max": 150}})
         self.assertRegex(self.orrery("info", "b.log").stdout, r"0-100 +88 +8 +6 +1 +1 +8 to tick 19 .* bo\n")
         part = self.orrery_json("info", "b.log", "--from", 21, "--to", 40)["players"][1]

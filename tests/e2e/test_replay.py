@@ -63,7 +63,7 @@ class Replaying(LogTest):
         lines = self.recorded_lines()
         line_of(lines, "tick", 3)["hash"] = "0" * 16
         self.write_lines("b.log", lines)
-        self.assertEqual(len(self.orrery("replay", "b.log", "--dump", status=1).stdout.splitlines()), TICKS + 1)
+        self.assertEqual(self.orrery("replay", "b.log", "--dump", status=1).stdout.count("\n"), TICKS + 1)
         self.assertIn("No field differs", self.orrery("replay", "b.log", status=1).stdout)
 
     def test_the_first_state_is_checked_against_the_scenario(self):
@@ -130,7 +130,8 @@ class Damage(LogTest):
     def assert_blamed(self, lines, place, words):
         path = self.write_lines("bad.log", lines)
         for command in ["replay", path], ["info", path], ["diff", "a.log", path]:
-            self.assertRegex(self.orrery(*command, status=2).stderr, rf"bad\.log, line {place + 1}: .*{words}")
+            done = self.orrery(*command, status=2)
+            self.assertRegex(done.stderr, rf"bad\.log, line {place + 1}: .*{words}")
 
     def test_a_missing_line_is_reported_by_its_number(self):
         lines = self.recorded_lines()
@@ -192,7 +193,8 @@ class Damage(LogTest):
         for tail in "", texts[place][:30], texts[place][:30] + "\n", "\0" * 500:
             done = self.orrery("replay", self.write("cut.log", "".join(texts[:place]) + tail), "--json")
             self.assertIn("all after tick 49 is missing", done.stderr)
-            self.assertEqual((last_json(done.stdout)["ticks"], last_json(done.stdout)["complete"]), (49, False))
+            found = last_json(done.stdout)
+            self.assertEqual((found["ticks"], found["complete"]), (49, False))
         self.assertEqual(self.orrery_json("replay", self.write("cut.log", texts[0]))["ticks"], 0)
 
     def test_files_that_are_no_log(self):
@@ -220,7 +222,8 @@ class Damage(LogTest):
     def test_a_newer_format_names_the_release_that_reads_it(self):
         lines = self.recorded_lines()
         lines[0].update(format=2, build={"version": "7.1.0"})
-        self.assertIn("orrery 7.1.0", self.orrery("replay", self.write_lines("b.log", lines), status=2).stderr)
+        self.write_lines("b.log", lines)
+        self.assertIn("orrery 7.1.0", self.orrery("replay", "b.log", status=2).stderr)
 
 
 class OtherRevisions(LogTest):
@@ -242,7 +245,8 @@ class OtherRevisions(LogTest):
         done = self.orrery("replay", "old.log", "--trace", "--json", status=3)
         *played, found = json_lines(done.stdout)
         for tick, same in (59, False), (60, True), (90, True):
-            self.assertEqual(played[tick]["entities"][1]["position"] == true[tick]["entities"][1]["position"], same)
+            here, there = (trace[tick]["entities"][1]["position"] for trace in (played, true))
+            self.assertEqual(here == there, same)
         self.assertIn("orrery 0.0.7", done.stderr)
         self.assertEqual((found["verified"], found["compared"], found["drift"]["entity"]), (False, 0, "bo"))
         self.assertGreater(found["drift"]["metres"], 0.5)
@@ -262,7 +266,8 @@ class OtherRevisions(LogTest):
         self.write_lines("old.log", self.old_lines())
         self.assertEqual(self.orrery_json("info", "old.log", status=3)["physics"], 9999)
         self.orrery("diff", "old.log", "a.log", status=3)
-        self.assertEqual(self.orrery_json("clip", "old.log", "c.log", "--from", 40, status=3)["first_tick"], 30)
+        made = self.orrery_json("clip", "old.log", "c.log", "--from", 40, status=3)
+        self.assertEqual(made["first_tick"], 30)
         self.orrery("diff", "old.log", "c.log", "--overlap")
 
     def test_every_fixture_opens_and_there_is_one_for_this_revision(self):

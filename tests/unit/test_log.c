@@ -222,9 +222,9 @@ static char *dump_text(const match *game)
 static void act(take *made, int tick)
 {
     static const char *const commands[] = {
-        "{\"command\":\"spawn\",\"entity\":{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[3,1,1]}"
+        ("{\"command\":\"spawn\",\"entity\":{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[3,1,1]}"
         ","
-        "\"position\":[5,50,0],\"color\":\"#cc8844\"}}",
+        "\"position\":[5,50,0],\"color\":\"#cc8844\"}}"),
         "{\"command\":\"set_data\",\"entity\":\"ada\",\"data\":{\"score\":0.30000000000000004}}",
         "{\"command\":\"retune\",\"entity\":\"ada\",\"tuning\":{\"move_speed\":7}}",
         "{\"command\":\"set_data\",\"data\":[\"room\"]}",
@@ -314,7 +314,7 @@ START_TEST(inputs_notes_and_tickets_read_back)
     MUST(reader && log_reader_next(reader, &error) == READ_OK);
     const log_tick *tick = log_reader_tick(reader);
     ck_assert_uint_eq(tick->record.input_count, 1);
-    ck_assert_mem_eq(tick->record.inputs, &input, sizeof input);
+    ck_assert(memcmp(tick->record.inputs, &input, sizeof input) == 0);
     ck_assert_str_eq(tick->record.actions[0].text, "b\"o\n");
     const frame_note *read = tick->notes.frames;
     ck_assert(tick->notes.frame_count == 2 && tick->notes.wall_ms == 1700000000123);
