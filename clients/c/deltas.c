@@ -161,10 +161,10 @@ static bool store(cJSON *parent, const cJSON *path, cJSON *value)
     for (; step && step->next; step = step->next)
         parent = child_at(parent, step);
     bool stored = false;
-    if (cJSON_IsString(step) && cJSON_IsObject(parent)) {
+    if (step && cJSON_IsString(step) && cJSON_IsObject(parent)) {
         cJSON_DeleteItemFromObjectCaseSensitive(parent, step->valuestring);
         stored = cJSON_AddItemToObject(parent, step->valuestring, value);
-    } else if (value && cJSON_IsNumber(step) && cJSON_IsArray(parent)) {
+    } else if (step && value && cJSON_IsNumber(step) && cJSON_IsArray(parent)) {
         cJSON_DeleteItemFromArray(parent, step->valueint);
         stored = cJSON_InsertItemInArray(parent, step->valueint, value);
     }

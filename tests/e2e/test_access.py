@@ -23,7 +23,8 @@ class AccessTest(OrreryTest):
         self.join(server)
         self.assert_refused(server, role="referee")
         self.assert_refused(server, role="referee", token=token(secret="", role="referee"))
-        self.assertEqual(request(server.port, "PUT", "/rooms/a", bearer=token(secret="", role="admin"))[0], 401)
+        admin = token(secret="", role="admin")
+        self.assertEqual(request(server.port, "PUT", "/rooms/a", bearer=admin)[0], 401)
 
     def test_guests_are_a_choice_and_never_referees(self):
         self.assert_refused(self.start())
@@ -33,11 +34,11 @@ class AccessTest(OrreryTest):
 
     def test_only_a_sound_token_opens_its_room_for_its_role(self):
         server = self.start("--log-level", "debug")
-        hellos = [{"token": "x"}, {"token": token(exp=1)}, {"token": token(exp=None)}, {"token": token(room=None)},
-                  {"token": token(nbf=9e9)}, {"token": token(secret=SECRET + "x")}, {"token": token()[:-1]},
-                  {"token": token(header={"alg": "none"})}, {"token": token(room="a"), "room": "b"},
-                  {"token": token(), "role": "referee"}, {"token": token(role="admin")},
-                  {"token": token(role="king")}, {"token": token(role="referee", exp=1), "resume": "0" * 32}]
+        unsound = ["x", token()[:-1], token(secret=SECRET + "x"), token(header={"alg": "none"}), token(exp=1),
+                   token(exp=None), token(room=None), token(nbf=9e9), token(role="admin"), token(role="king")]
+        hellos = [{"token": text} for text in unsound] + [
+            {"token": token(room="a"), "room": "b"}, {"token": token(), "role": "referee"},
+            {"token": token(role="referee", exp=1), "resume": "0" * 32}]
         for hello in hellos:
             self.assert_refused(server, **hello)
         server.stop()

@@ -72,9 +72,8 @@ class ConnectionLimitTest(OrreryTest):
         self.assertTrue(self.join(server, resume=player.welcome["resume"]).welcome["resumed"])
 
     def test_a_client_that_reads_nothing_is_let_go(self):
-        crowd = [{"kind": "player"}] * 100
-        server = self.serve(self.write("crowd.json", {**SMALL_WORLD, "entities": crowd}), "--idle-timeout", 0.2,
-                            "--snapshot-rate", 60)
+        crowd = self.write("crowd.json", {**SMALL_WORLD, "entities": [{"kind": "player"}] * 100})
+        server = self.serve(crowd, "--idle-timeout", 0.2, "--snapshot-rate", 60)
         client = self.connect(server)
         client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
         client.send(type="hello", protocol=1, role="spectator")

@@ -24,8 +24,8 @@ class DirectoryTest(OrreryTest):
         wait_until(lambda: [room["players"] for room in rooms(server.port).values()] == [0, 1, 2, 1])
         self.assertEqual(metrics(server.port)["orrery_room_threads"], 3)
         self.assertEqual(server.stop(), 0)
-        self.assertEqual([self.orrery_json("replay", log)["complete"] for log in (self.dir / "logs").iterdir()],
-                         [True] * 4)
+        logs = (self.dir / "logs").iterdir()
+        self.assertEqual([self.orrery_json("replay", log)["complete"] for log in logs], [True] * 4)
 
     def test_an_empty_room_closes_once_nobody_can_resume(self):
         server = self.start("--empty-room-timeout", 0, "--grace", 600)
@@ -76,7 +76,8 @@ class DirectoryTest(OrreryTest):
                 ("PUT", "a", None, token(role="admin", exp=1), 401), ("PUT", "a", None, token(), 403),
                 ("PUT", "a", None, token(role="admin", room="b"), 403), ("PUT", "..", None, admin, 400),
                 ("PUT", "a", {"scenario": "x"}, admin, 400), ("PUT", "a", {"max_player": 1}, admin, 400),
-                ("PUT", "a", [], admin, 400), ("PUT", "main", None, admin, 409), ("POST", "a", None, admin, 405),
+                ("PUT", "a", [], admin, 400), ("PUT", "main", None, admin, 409),
+                ("POST", "a", None, admin, 405),
                 ("DELETE", "main", None, admin, 409), ("DELETE", "a", None, admin, 404)]:
             with self.subTest((method, name, body)):
                 self.assertEqual(request(server.port, method, f"/rooms/{name}", body, bearer)[0], status)

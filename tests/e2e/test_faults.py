@@ -1,7 +1,7 @@
 """Seeded misbehaviour against a recording server: split writes, stalls, resets, floods and reconnects.
 
-FAULT_SEEDS (such as "1-50") and FAULT_STEPS make a longer run. A seed fixes what the clients do, but not how it
-interleaves with the server's threads.
+FAULT_SEEDS (such as "1-50") and FAULT_STEPS make a longer run. A seed fixes what the clients do, but not
+how it interleaves with the server's threads.
 """
 
 import contextlib
@@ -139,8 +139,9 @@ class FaultTest(OrreryTest):
                             "--snapshot-rate", 60, "--room-threads", 3, "--threads", 2, "--grace", 0.2,
                             "--empty-room-timeout", 0, env=WITH_SECRET)
         seen = self.make_trouble(server, random.Random(seed))
-        left = ("orrery_connections", "orrery_rooms", 'orrery_clients{role="player"}', "orrery_dropped_players")
-        wait_until(lambda: list(map(metrics(server.port).get, left)) == [1, 1, 0, 0], "all to be let go")
+        at_rest = {"orrery_connections": 1, "orrery_rooms": 1, 'orrery_clients{role="player"}': 0,
+                   "orrery_dropped_players": 0}
+        wait_until(lambda: metrics(server.port).items() >= at_rest.items(), "all to be let go")
         self.assertGreater(metrics(server.port)["orrery_frames_total"], STEPS)
         self.assertEqual(server.stop(), 0, server.stderr[-2000:])
 

@@ -87,7 +87,8 @@ class ServeTest(OrreryTest):
         self.assertEqual(welcome["entity"], client.welcome["entity"])
         self.assertGreaterEqual(welcome["tick"], shown["tick"])
         self.assertEqual(server.stop(), 0)
-        self.assertEqual(self.orrery_json("replay", "m.log.zst", "--to", shown["tick"])["hash"], shown["hash"])
+        replayed = self.orrery_json("replay", "m.log.zst", "--to", shown["tick"])
+        self.assertEqual(replayed["hash"], shown["hash"])
         self.assertTrue(self.orrery_json("replay", "m.log.zst")["complete"])
 
     def test_recording_stops_at_the_quota_and_the_match_plays_on(self):

@@ -42,10 +42,11 @@ class TransportTest(OrreryTest):
 
     def test_origins_are_checked(self):
         server = self.start("--allow-origin", "https://game.example/")
-        for origin, host, status in [(f"http://{server.address}", None, 101), ("https://game.example", None, 101),
-                                     ("http://localhost:1", "localhost:1", 101), ("null", None, 403),
-                                     ("https://game.example.net", None, 403), ("http://127.0.0.1:1", None, 403),
-                                     ("http://rebound.example", "rebound.example", 403)]:
+        for origin, host, status in [
+                (f"http://{server.address}", None, 101), ("https://game.example", None, 101),
+                ("http://localhost:1", "localhost:1", 101), ("null", None, 403),
+                ("https://game.example.net", None, 403), ("http://127.0.0.1:1", None, 403),
+                ("http://rebound.example", "rebound.example", 403)]:
             with self.subTest(origin):
                 self.assertEqual(self.websocket(server, origin=origin, host=host).status, status)
 
@@ -88,7 +89,8 @@ class TransportTest(OrreryTest):
     def test_curl_makes_several_requests_on_one_connection(self):
         server = self.start()
         urls = [f"http://{server.address}{path}" for path in ("/healthz", "/", "/rooms?x=1", "/../x")]
-        command = ["curl", "-qsS", "--noproxy", "*", "--path-as-is", "-w", "%{stderr}%{http_code}:%{num_connects} "]
+        command = ["curl", "-qsS", "--noproxy", "*", "--path-as-is",
+                   "-w", "%{stderr}%{http_code}:%{num_connects} "]
         done = subprocess.run(command + urls, capture_output=True, timeout=TIMEOUT, check=True)
         self.assertEqual(done.stderr.split(), [b"200:1", b"200:0", b"200:0", b"404:0"])
 
@@ -105,7 +107,8 @@ class TransportTest(OrreryTest):
         admin = admin_port(server)
         for path, public, private in [("/metrics", 404, 200), ("/rooms", 404, 200), ("/rooms/main", 404, 200),
                                       ("/healthz", 200, 200), ("/", 200, 404)]:
-            self.assertEqual([request(port, "GET", path)[0] for port in (server.port, admin)], [public, private])
+            statuses = [request(port, "GET", path)[0] for port in (server.port, admin)]
+            self.assertEqual(statuses, [public, private])
         self.assertEqual(WebSocketClient(admin).status, 404)
 
     def test_metrics_count_what_happened(self):
@@ -117,7 +120,7 @@ class TransportTest(OrreryTest):
         client.send(type="ping", id=1)
         client.expect("pong")
         seen = metrics(server.port)
-        self.assertEqual([seen[name] for name in ('orrery_clients{role="player"}', "orrery_tick_seconds_count",
-                                                  "orrery_frames_total", "orrery_received_messages_total")],
-                         [1, 4, 4, 6])
+        expected = {'orrery_clients{role="player"}': 1, "orrery_tick_seconds_count": 4,
+                    "orrery_frames_total": 4, "orrery_received_messages_total": 6}
+        self.assertEqual({name: seen[name] for name in expected}, expected)
         self.assertGreater(seen["orrery_sent_bytes_total"], seen["orrery_received_bytes_total"])

@@ -22,7 +22,8 @@ class StockToolTest(OrreryTest):
     def start(self, *flags):
         # So many that the welcome needs a WebSocket frame of the longest kind.
         statics = [{"kind": "static", "shape": {"sphere": 0.1}, "position": [i, 90, 0]} for i in range(1000)]
-        return self.serve(self.write("world.json", {**SMALL_WORLD, "entities": statics}), "--lockstep", *flags)
+        world = self.write("world.json", {**SMALL_WORLD, "entities": statics})
+        return self.serve(world, "--lockstep", *flags)
 
     def assert_ws_plays(self, *arguments):
         snapshot = json.loads(run("node", ROOT / "tests/interop/play.cjs", *arguments))
@@ -48,7 +49,8 @@ class StockToolTest(OrreryTest):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             environment = {"TLS_LISTEN": f"fd@{listener.fileno()}", "TLS_BACKEND": server.address,
                            "TLS_CERTIFICATE": str(pem)}
-            command = [shutil.which("haproxy") or "/usr/sbin/haproxy", "-db", "-f", ROOT / "deploy/haproxy.cfg"]
+            haproxy = shutil.which("haproxy") or "/usr/sbin/haproxy"
+            command = [haproxy, "-db", "-f", ROOT / "deploy/haproxy.cfg"]
             proxy = subprocess.Popen(command, env=environment, pass_fds=[listener.fileno()])
             self.addCleanup(proxy.wait)
             self.addCleanup(proxy.kill)
@@ -58,12 +60,13 @@ class StockToolTest(OrreryTest):
         server = self.start("--proxy-protocol", "--grace", 0)
         port, certificate = self.start_haproxy(server)
         self.assert_ws_plays(f"wss://127.0.0.1:{port}", certificate)
-        health = run("curl", "-qsS", "--noproxy", "*", "--cacert", certificate, f"https://127.0.0.1:{port}/healthz")
-        self.assertEqual(health, "ok\n")
+        url = f"https://127.0.0.1:{port}/healthz"
+        self.assertEqual(run("curl", "-qsS", "--noproxy", "*", "--cacert", certificate, url), "ok\n")
 
         plain = socket.create_connection(("127.0.0.1", port), TIMEOUT)
         context = ssl.create_default_context(cafile=certificate)
-        with context.wrap_socket(plain, server_hostname="127.0.0.1") as secure, secure.makefile("rb") as lines:
+        secure = context.wrap_socket(plain, server_hostname="127.0.0.1")
+        with secure, secure.makefile("rb") as lines:
             secure.sendall(b'{"type":"hello","protocol":1}\n')
             self.assertEqual(json.loads(lines.readline())["type"], "welcome")
             own_port = secure.getsockname()[1]

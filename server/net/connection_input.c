@@ -1,0 +1,111 @@
+#include "server/net/connection_internal.h"
+
+#include "server/net/socket.h"
+#include "server/ops/counters.h"
+
+#include <stdlib.h>
+
+enum {
+    READ_BYTES = 65536, // at a turn, so that a flood starves nobody
+    BYTES_PER_MESSAGE = 1024,
+    MAX_UNSENT_PONG_BYTES = 65536,
+    MAX_DISCARDED_BYTES = 1 << 20,
+};
+
+static void answer_request(connection *client, const http_request *request)
+{
+    http_response response = {.status = 200};
+    if (!client->handler->route(client->user, request, &response))
+        http_reply_text(&response, 404, "not found\n");
+    stream_respond(&client->stream, request, &response);
+    free(response.to_free);
+    client->began_ms = client->wrote_ms = connection_now_ms(client);
+    if (!request->keep_alive)
+        client->last_answer = true;
+}
+
+// False, having ended the connection, if that was too much.
+static bool spend(connection *client, double messages)
+{
+    double rate = client->limits.messages_per_second;
+    client->allowance -= messages;
+    if ((rate == 0 || client->allowance >= 0) && client->pong_bytes <= MAX_UNSENT_PONG_BYTES)
+        return true;
+    wire_error error;
+    wire_fail(&error, "rate_limited", "at most %.0f messages a second, and each KiB counts as one more",
+              rate);
+    connection_expel(client, &error, 429);
+    return false;
+}
+
+static void handle(connection *client, stream_event_type type, const stream_event *event)
+{
+    if (type == STREAM_PROXIED) {
+        connection_admit_address(client);
+    } else if (type == STREAM_CLOSED) {
+        connection_lose(client, "closed");
+    } else if (type == STREAM_FAULT) {
+        connection_expel(client, &event->error, event->http_status);
+    } else if (client->verdict) {
+        connection_expel(client, client->verdict, 503);
+    } else if (type == STREAM_REQUEST) {
+        answer_request(client, event->request);
+    } else {
+        counter_add(COUNTER_RECEIVED_MESSAGES, 1);
+        client->handler->message(client->user, client, event->text, event->size);
+    }
+}
+
+// One HTTP answer at a time, so that a client cannot pile them up.
+bool connection_is_ready(const connection *client)
+{
+    if (client->stream.protocol == STREAM_HTTP)
+        return client->stream.output.size == 0 && !client->last_answer;
+    return !client->handler->is_ready || client->handler->is_ready(client->user);
+}
+
+void connection_handle_input(connection *client)
+{
+    while (client->state == CONNECTION_OPEN) {
+        connection_set_paused(client, !connection_is_ready(client));
+        if (client->paused)
+            return;
+        stream_event event;
+        size_t unsent = client->stream.output.size;
+        stream_event_type type = stream_next(&client->stream, &event);
+        if (client->stream.output.size > unsent) {
+            client->pong_bytes += client->stream.output.size - unsent;
+            connection_unsettle(client);
+        }
+        if (!spend(client, type != STREAM_WAITING) || type == STREAM_WAITING)
+            break;
+        handle(client, type, &event);
+    }
+    byte_queue_trim(&client->stream.input);
+}
+
+static void earn_allowance(connection *client)
+{
+    double rate = client->limits.messages_per_second, most = rate * CONNECTION_BURST_SECONDS;
+    double earned = client->allowance + rate * (double)(connection_now_ms(client) - client->heard_ms) / 1000;
+    client->allowance = earned < most ? earned : most;
+    client->heard_ms = connection_now_ms(client);
+}
+
+void connection_read(connection *client)
+{
+    char bytes[READ_BYTES];
+    ssize_t size = socket_read(client->socket_fd, bytes, sizeof bytes);
+    if (size > 0 && client->state == CONNECTION_CLOSING)
+        client->discarded_bytes += (size_t)size;
+    if (size < 0 || client->discarded_bytes > MAX_DISCARDED_BYTES) {
+        client->input_ended = true;
+        connection_lose(client, "closed");
+        connection_unsettle(client);
+    } else if (size > 0 && client->state == CONNECTION_OPEN) {
+        earn_allowance(client);
+        client->allowance -= (double)size / BYTES_PER_MESSAGE;
+        byte_queue_add(&client->stream.input, bytes, (size_t)size);
+        connection_handle_input(client);
+    }
+}

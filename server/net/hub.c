@@ -1,0 +1,215 @@
+#include "server/net/connection_internal.h"
+
+#include "server/net/socket.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    TURN_AWAY_MS = 250,
+    SWEEP_MS = 250,
+    STOPPING_SWEEP_MS = 10,
+};
+
+void connection_unsettle(connection *changed)
+{
+    if (changed->unsettled || changed->state == CONNECTION_DETACHED)
+        return;
+    changed->unsettled = true;
+    LIST_INSERT_HEAD(&changed->home->unsettled, changed, in_unsettled);
+}
+
+void connection_set_paused(connection *client, bool paused)
+{
+    if (client->paused == paused)
+        return;
+    client->home->paused_count += paused ? 1 : (uint32_t)-1;
+    client->paused = paused;
+    connection_unsettle(client);
+}
+
+void connection_enter(connection *moving, hub *home)
+{
+    static const connection_handler nobody = {0};
+    if (uv_poll_init_socket(home->loop, &moving->poll, moving->socket_fd) != 0)
+        abort(); // out of kernel memory, as in allocate
+    moving->poll.data = moving;
+    moving->events = 0;
+    moving->state = CONNECTION_OPEN;
+    moving->handler = &nobody;
+    moving->home = home;
+    moving->began_ms = moving->heard_ms = moving->wrote_ms = connection_now_ms(moving);
+    LIST_INSERT_HEAD(&home->all, moving, in_all);
+    home->count++;
+    connection_unsettle(moving);
+}
+
+void hub_remove(connection *client, uv_close_cb left)
+{
+    hub *home = client->home;
+    connection_set_paused(client, false);
+    if (client->unsettled)
+        LIST_REMOVE(client, in_unsettled);
+    LIST_REMOVE(client, in_all);
+    client->unsettled = false;
+    client->state = CONNECTION_DETACHED;
+    uv_close((uv_handle_t *)&client->poll, left);
+    if (--home->count == 0 && home->stopping)
+        uv_close((uv_handle_t *)&home->sweep, NULL);
+}
+
+static void free_connection(uv_handle_t *poll)
+{
+    connection *done = poll->data;
+    census_leave(done->census, &done->ticket);
+    close(done->socket_fd);
+    stream_free(&done->stream);
+    free(done->verdict);
+    free(done);
+}
+
+static void on_events(uv_poll_t *poll, int status, int events)
+{
+    connection *client = poll->data;
+    if (events & UV_WRITABLE) {
+        client->blocked = false;
+        connection_write(client);
+        connection_unsettle(client);
+    }
+    // A reset can follow last words such as a bye, which are still there to read.
+    if (status < 0 || events & UV_READABLE)
+        connection_read(client);
+    if (status < 0) {
+        client->broken = true;
+        connection_unsettle(client);
+    }
+}
+
+static void watch(connection *client)
+{
+    int events = (client->paused || client->input_ended ? 0 : UV_READABLE) |
+                 (client->stream.output.size ? UV_WRITABLE : 0);
+    if (events != client->events)
+        uv_poll_start(&client->poll, events, on_events);
+    client->events = events;
+}
+
+static void continue_http(connection *client)
+{
+    client->began_ms = connection_now_ms(client);
+    if (client->last_answer)
+        connection_close(client);
+    else
+        connection_handle_input(client);
+}
+
+static void settle(connection *client)
+{
+    connection_write(client);
+    bool written = client->stream.output.size == 0;
+    if (client->broken)
+        connection_lose(client, "closed");
+    else if (written && client->paused && client->stream.protocol == STREAM_HTTP)
+        continue_http(client);
+    if (client->state == CONNECTION_DETACHED)
+        return;
+
+    bool finished = client->state == CONNECTION_CLOSING && client->stream.output.size == 0;
+    if (client->broken || (finished && client->input_ended)) {
+        hub_remove(client, free_connection);
+        return;
+    }
+    if (finished && !client->output_ended) {
+        shutdown(client->socket_fd, SHUT_WR);
+        client->output_ended = true;
+    }
+    watch(client);
+}
+
+void hub_settle(hub *home)
+{
+    while (!LIST_EMPTY(&home->unsettled)) {
+        connection *client = LIST_FIRST(&home->unsettled);
+        LIST_REMOVE(client, in_unsettled);
+        client->unsettled = false;
+        settle(client);
+    }
+}
+
+bool hub_resume(hub *home)
+{
+    bool resumed = false;
+    connection *client = home->paused_count ? LIST_FIRST(&home->all) : NULL;
+    for (; client; client = LIST_NEXT(client, in_all)) {
+        if (client->paused && connection_is_ready(client)) {
+            connection_handle_input(client);
+            resumed = true;
+        }
+    }
+    return resumed;
+}
+
+// ---- Time limits ------------------------------------------------------------------------------------------
+
+static bool is_past(const connection *client, uint64_t since_ms, uint64_t limit_ms)
+{
+    return limit_ms && connection_now_ms(client) - since_ms > limit_ms;
+}
+
+static void time_out(connection *client, const char *what, uint64_t limit_ms)
+{
+    wire_error error;
+    wire_fail(&error, "timeout", "%s for %g s", what, (double)limit_ms / 1000);
+    connection_expel(client, &error, 408);
+}
+
+static void check_open(connection *client)
+{
+    const connection_limits *limits = &client->limits;
+    if (client->paused)
+        client->heard_ms = connection_now_ms(client);
+    if (client->verdict && is_past(client, client->began_ms, TURN_AWAY_MS))
+        connection_expel(client, client->verdict, 503);
+    else if (client->stream.output.size && is_past(client, client->wrote_ms, limits->stall_ms))
+        time_out(client, "nothing was read", limits->stall_ms);
+    else if (is_past(client, client->heard_ms, limits->silence_ms))
+        time_out(client, "nothing was sent, not even a ping,", limits->silence_ms);
+    else if (client->paused || !is_past(client, client->began_ms, limits->hello_ms))
+        return;
+    else if (client->stream.protocol == STREAM_HTTP)
+        connection_close(client);
+    else
+        time_out(client, "no hello came", limits->hello_ms);
+}
+
+static void sweep(uv_timer_t *timer)
+{
+    hub *home = timer->data;
+    for (connection *client = LIST_FIRST(&home->all), *next; client; client = next) {
+        next = LIST_NEXT(client, in_all);
+        if (client->state == CONNECTION_OPEN)
+            check_open(client);
+        else if (is_past(client, client->began_ms, CONNECTION_LINGER_MS) ||
+                 (home->stopping && client->output_ended && socket_is_delivered(client->socket_fd)))
+            hub_remove(client, free_connection);
+    }
+}
+
+void hub_start(hub *home, uv_loop_t *loop)
+{
+    *home = (hub){.loop = loop};
+    uv_timer_init(loop, &home->sweep);
+    home->sweep.data = home;
+    uv_timer_start(&home->sweep, sweep, SWEEP_MS, SWEEP_MS);
+}
+
+void hub_stop(hub *home)
+{
+    home->stopping = true;
+    for (connection *client = LIST_FIRST(&home->all); client; client = LIST_NEXT(client, in_all))
+        connection_close(client);
+    if (home->count)
+        uv_timer_start(&home->sweep, sweep, STOPPING_SWEEP_MS, STOPPING_SWEEP_MS);
+    else
+        uv_close((uv_handle_t *)&home->sweep, NULL);
+}
