@@ -12,7 +12,7 @@ void step_bodies(orr_world *world);
 // Removes the bodies whose lifetime is over.
 void expire_bodies(orr_world *world);
 
-// These two are safe from any thread while contacts are found.
+// These are safe from any thread while contacts are found.
 
 // A platform has already moved when bodies do, and the solver takes it from where it was. Returns `c` for
 // anything else.
@@ -20,7 +20,13 @@ const collider *collider_at_start(const orr_world *world, const collider *c);
 // As the tick began. For what is not a body, its position.
 vec3 center_of_mass(const orr_world *world, const collider *c);
 
+// How far turning may carry a body's surface in this tick, past where it is.
+double swing_of(const orr_world *world, const body *b, const shape *s);
+
 // The rest are not for parallel phases.
+
+// When it is spawned, or retuned to another lifetime.
+void start_lifetime(const orr_world *world, body *b);
 
 // Wakes its whole island, and keeps it awake for another half second.
 void wake_body(orr_world *world, body *b);

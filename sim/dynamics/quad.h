@@ -21,8 +21,3 @@ static inline quad quad_of_quat(quat q)
 {
     return (quad){(float)q.x, (float)q.y, (float)q.z, (float)q.w};
 }
-
-static inline quat quat_of(quad q)
-{
-    return (quat){q.x, q.y, q.z, q.w};
-}

@@ -13,5 +13,8 @@ static const orr_field body_fields[] = {
     {FIELD(body, part, 0, ORR_BONE_COUNT)},
     {WHOLE(body, planet)},
     {FLAG(body, asleep)},
+    {WHOLE(body, island)},
+    {FIELD(body, still_ticks, 0, 1000)},
+    {WHOLE(body, ticks_left)},
 };
 const orr_record body_record = RECORD("body", body, body_fields);

@@ -14,6 +14,9 @@ typedef struct body {
     uint32_t part; // which of its definition's solids it is: 0, or 1 + the bone
     uint32_t planet;
     uint32_t asleep;
+    orr_id island[2];     // while it sleeps, the lowest and highest ids of those that fell asleep with it
+    uint32_t still_ticks; // for which it has hardly moved
+    uint32_t ticks_left;  // until it despawns; 0 is for ever
 } body;
 
 extern const orr_record body_record;

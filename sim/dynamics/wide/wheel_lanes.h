@@ -4,7 +4,6 @@
 //   prepare_wheels(bundle, steps)                  once, before any velocity changes
 //   warm_start_wheels(bundle, steps)               in each sub-step, after gravity and forces
 //   solve_wheels(bundle, steps)                    then this; then positions advance
-//   relax_wheels(bundle, steps)                    then this, which adds no speed to mend an error
 //   finish_wheels(bundle)                          once, to scatter results to the rigs
 //
 // Impulses are those of one sub-step.

@@ -1,0 +1,94 @@
+// A batch is whole islands laid out for the solver's kernel, which takes them through a tick.
+#pragma once
+
+#include "sim/dynamics/solver_body.h"
+#include "sim/dynamics/touch/touch.h"
+#include "sim/state/constraints.h"
+
+#define MAX_LANES 8
+
+// A patch as the solver takes it. Arms are from a's centre of mass.
+typedef struct manifold {
+    const collider *other;
+    uint32_t other_row; // among bodies, or NO_ROW
+    uint32_t part;
+    quad normal;               // w: friction
+    quad offset;               // a's centre of mass from b's; w: restitution
+    quad points[PATCH_POINTS]; // an arm; w: its gap, or NO_POINT
+    quad advance;              // of a, to where the arms are measured
+    // To start from, and then as solved: see `contact`.
+    quad impulse; // w: on_b
+    quad moment;  // w: the top speed at which an overlap is undone
+    quad pushes;  // from the solver: each point's impulse over the whole tick
+    quad speeds;  // from the solver: how fast each point was closing when it met
+} manifold;
+
+#define NO_ROW UINT32_MAX
+#define NO_POINT 1e6f
+
+// A joint as the tick begins, in world axes.
+typedef struct joint_pose {
+    quad arm_a, arm_b;
+    quad error; // a's anchor from b's
+    quad frame_a, frame_b;
+    quad limits; // twist_middle, twist_reach, swing_reach, friction_torque
+    // To start from, and then as solved: see `joint`.
+    quad impulse, friction_impulse, limit_impulses;
+} joint_pose;
+
+// In the order in which they are solved. What stands still comes last, so that it has the last word.
+typedef enum group_id {
+    GROUP_JOINTS,
+    GROUP_WHEELS,
+    GROUP_PAIRS,   // contacts with something that moves
+    GROUP_FOOTING, // contacts with something that doesn't
+    GROUP_COUNT,
+} group_id;
+
+#define MAX_CONSTRAINT_BODIES 5
+
+typedef struct constraint {
+    void *record; // a joint_pose, a car's rig or a manifold
+    uint32_t colour;
+    uint32_t slots[MAX_CONSTRAINT_BODIES]; // a and b, or a chassis and four grounds; 0 is none
+} constraint;
+
+// Sorted by colour. No two of one colour share a body, so they can be solved side by side.
+typedef struct group {
+    constraint *items;
+    uint32_t count;
+} group;
+
+typedef struct batch {
+    const sub_steps *steps;
+    solver_body *bodies; // slot 0 never moves
+    uint32_t body_count; // a multiple of MAX_LANES
+    group groups[GROUP_COUNT];
+    void *bundles; // the kernel's memory, aligned to 64 bytes
+} batch;
+
+// How many of these, from the first, fit in one bundle.
+static inline uint32_t bundle_length(const constraint *items, uint32_t count, uint32_t lanes)
+{
+    uint32_t taken = 1;
+    while (taken < lanes && taken < count && items[taken].colour == items[0].colour)
+        taken++;
+    return taken;
+}
+
+// The same source at each width. All give the same bits.
+typedef struct kernel {
+    uint32_t lanes;
+    uint32_t bundle_sizes[GROUP_COUNT];
+    void (*solve)(const batch *b);
+    const struct kernel *narrower;
+} kernel;
+
+extern const kernel kernel_1, kernel_4;
+#if defined(__x86_64__) || defined(__i386__)
+#define HAS_KERNEL_8
+extern const kernel kernel_8;
+#endif
+
+// That this processor runs.
+const kernel *widest_kernel(void);

@@ -1,0 +1,288 @@
+// Finds each awake body's manifolds, and wakes what they touch.
+//
+// A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
+// manifolds, in the order of its vicinity, are a run of the table of contacts.
+#include "sim/colliders.h"
+#include "sim/dynamics/scratch.h"
+#include "sim/gravity.h"
+#include "sim/state/bones.h"
+
+#define SPECULATIVE_MARGIN 0.02
+#define PUSH_OUT_SPEED 3.0
+// The deepest overlap that counts as a graze, and its most as a share of the body's inner radius.
+#define GRAZE 0.005
+#define GRAZE_SHARE 0.05
+// An overlap past this share of the inner radius means that the body is being forced through something.
+#define SQUEEZE_SHARE 0.25
+
+typedef struct finder {
+    orr_world *world;
+    const contact *old, *old_end; // from the first that this body or a later one had last tick
+    manifold *room, *room_end;
+
+    uint32_t row;
+    const body *body;
+    const collider *self;
+    body_tick *tick;
+    double margin;
+} finder;
+
+double swing_of(const orr_world *world, const body *b, const shape *s)
+{
+    double turn = length(b->angular_velocity) * world->dt;
+    return minimum(turn, 1) * (s->reach - s->radius);
+}
+
+static bool should_meet(const finder *f, const collider *other)
+{
+    const orr_world *world = f->world;
+    if (other->kind == COLLIDER_PLAYER) {
+        const player *p = &world->players[other->row];
+        if (other->id == f->self->owner || p->ground == f->self->id)
+            return false;
+        return f->self->kind != COLLIDER_CAR || (p->flags & PLAYER_PINNED);
+    }
+    if (is_body(other) && other->id > f->self->id && !world->bodies[other->row].asleep)
+        return false;
+    if (other->owner == f->self->owner)
+        return bones_meet(f->body->part - 1, world->bodies[other->row].part - 1);
+    return !are_tied(world->dynamics, f->row, other->id);
+}
+
+// The same triangle's patch, or for a pair's only patch, any.
+static const contact *find_old(finder *f, orr_id other, uint32_t part, bool alone)
+{
+    orr_id id = f->self->id;
+    while (f->old < f->old_end && (f->old->a < id || (f->old->a == id && f->old->b < other)))
+        f->old++;
+    const contact *found = NULL;
+    for (const contact *c = f->old; c < f->old_end && c->a == id && c->b == other; c++) {
+        if (c->part >> 2 == part >> 2)
+            return c;
+        found = alone && !found && c->part >> 24 == part >> 24 ? c : found;
+    }
+    return found;
+}
+
+static void recall(manifold *m, const contact *old, bool on_b, bool pushes_out)
+{
+    static const contact none = {0};
+    const contact *c = old && old->on_b == on_b ? old : &none;
+    m->impulse = (quad){c->impulse[0], c->impulse[1], c->impulse[2], on_b};
+    m->moment = (quad){c->moment[0], c->moment[1], c->moment[2], pushes_out ? PUSH_OUT_SPEED : 0};
+}
+
+static void add_manifold(finder *f, const collider *other, vec3 other_center, const patch *p, uint32_t part,
+                         bool alone)
+{
+    if (f->room == f->room_end) {
+        f->tick->spilled = true;
+        return;
+    }
+    manifold *m = f->room++;
+    f->tick->manifold_count++;
+    const collider *self = f->self;
+    bool is_player = other->kind == COLLIDER_PLAYER;
+    vec3 center = add(f->tick->center, p->advance);
+    m->other = other;
+    m->other_row = is_body(other) ? other->row : NO_ROW;
+    m->part = part;
+    m->normal = quad_of(p->normal, is_player ? 0 : sqrt((double)self->friction * other->friction));
+    m->offset = quad_of(sub(center, other_center), is_player ? 0 : maximum(self->restitution, other->restitution));
+    m->advance = quad_of(p->advance, 0);
+    double deepest = 0;
+    for (uint32_t i = 0; i < p->count; i++) {
+        m->points[i] = quad_of(sub(p->points[i].position, center), p->points[i].gap);
+        deepest = minimum(deepest, p->points[i].gap);
+    }
+    for (uint32_t i = p->count; i < PATCH_POINTS; i++)
+        m->points[i] = (quad){0, 0, 0, NO_POINT};
+    f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
+    recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach, !is_player);
+}
+
+static void meet(finder *f, const collider *other, terrain_cache *cache)
+{
+    const orr_world *world = f->world;
+    meeting m = {f->self, {collider_at_start(world, other), NULL}, f->tick->center, f->body->velocity, f->margin,
+                 minimum(GRAZE, GRAZE_SHARE * f->tick->inner_radius)};
+    vec3 velocity, spin;
+    collider rider;
+    if (is_body(other)) {
+        const body *b = &world->bodies[other->row];
+        m.travel = sub(m.travel, b->velocity);
+        m.margin += swing_of(world, b, other->shape);
+    } else if (world->dynamics->platforms_move && steady_motion(world, other, &velocity, &spin)) {
+        m.travel = sub(m.travel, add(velocity, cross(spin, sub(m.center, m.b.collider->position))));
+        m.margin += minimum(length(spin) * world->dt, 1) * f->self->shape->reach;
+        if (other->kind == COLLIDER_PLAYER) {
+            rider = *other;
+            rider.position = add_scaled(other->position, velocity, -world->dt);
+            m.b.collider = &rider;
+        }
+    }
+    m.travel = scale(m.travel, world->dt);
+
+    patch patches[MAX_PATCHES];
+    uint32_t count = find_patches(&m, cache, patches);
+    if (count == 0)
+        return;
+    f->tick->wakes |= is_body(other) && world->bodies[other->row].asleep;
+    vec3 other_center = center_of_mass(world, other);
+    uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
+    for (uint32_t i = 0; i < count; i++)
+        add_manifold(f, other, other_center, &patches[i], planet << 24 | patches[i].key << 2 | i, count == 1);
+}
+
+static void find_manifolds(finder *f, uint32_t row)
+{
+    orr_world *world = f->world;
+    f->row = row;
+    f->body = &world->bodies[row];
+    f->self = &world->broad.bodies[row];
+    f->tick = &world->dynamics->ticks[row];
+    f->tick->manifolds = f->room;
+    f->tick->manifold_count = 0;
+    f->tick->spilled = false;
+    f->margin = SPECULATIVE_MARGIN + f->tick->gravity.w + swing_of(world, f->body, f->self->shape);
+
+    vicinity nearby;
+    find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w), COLLIDERS_SOLID,
+                    &nearby);
+    for (uint32_t i = 0; i < nearby.count; i++)
+        if (should_meet(f, nearby.items[i]))
+            meet(f, nearby.items[i], nearby.terrain);
+}
+
+static void link_car(orr_world *world, uint32_t row, body_tick *tick)
+{
+    wheel_link *link = tick->link;
+    *link = (wheel_link){0};
+    link_wheels(world, row, link);
+    tick->force = quad_of(link->force, 0);
+    tick->torque = quad_of(link->torque, 0);
+    tick->restless = link->restless;
+    for (int i = 0; i < 4; i++) {
+        tick->held |= link->grounds[i] != NULL;
+        tick->wakes |= is_body(link->grounds[i]) && world->bodies[link->grounds[i]->row].asleep;
+    }
+}
+
+static void begin_body(orr_world *world, uint32_t row)
+{
+    body *b = &world->bodies[row];
+    const collider *self = &world->broad.bodies[row];
+    body_tick *tick = &world->dynamics->ticks[row];
+    vec3 local_center = solid_of(world, b)->mass.center;
+    tick->center = point_to_world(self, local_center);
+    tick->inner_radius = (float)inner_radius(self->shape, local_center);
+    tick->parent = tick->last = row;
+    tick->wakes = tick->squeezed = tick->hit = tick->held = tick->restless = false;
+    tick->force = tick->torque = (quad){0};
+
+    // Taken half way through the tick: taken at its start, gravity would add energy to an orbit.
+    gravity g = gravity_at(world, self, add_scaled(tick->center, b->velocity, world->dt / 2), &b->planet);
+    tick->gravity = quad_of(scale(g.up, -g.strength), magnitude(g.strength) * square(world->dt) / 2);
+    if (tick->link)
+        link_car(world, row, tick);
+}
+
+static finder start_finder(orr_world *world, uint32_t row, manifold *room, uint32_t size)
+{
+    const contact *old = world->contacts;
+    uint32_t count = row_count(world, TABLE_CONTACTS);
+    return (finder){world, old + first_row_from(world, TABLE_CONTACTS, world->bodies[row].id), old + count, room,
+                    room + size};
+}
+
+// The bodies at `first`..`end` of the awake list.
+typedef struct wave {
+    orr_world *world;
+    uint32_t first, end;
+} wave;
+
+static void find_in_chunks(void *context, uint32_t begin, uint32_t end)
+{
+    const wave *w = context;
+    dynamics *d = w->world->dynamics;
+    for (uint32_t chunk = begin; chunk < end; chunk++) {
+        uint32_t first = w->first + chunk * CHUNK_BODIES;
+        uint32_t count = w->end - first < CHUNK_BODIES ? w->end - first : CHUNK_BODIES;
+        finder f = start_finder(w->world, d->awake[first], d->manifolds + (size_t)first * MANIFOLDS_A_BODY,
+                                count * MANIFOLDS_A_BODY);
+        for (uint32_t i = first; i < first + count; i++) {
+            if (i > first && d->awake[i] < d->awake[i - 1])
+                f = start_finder(w->world, d->awake[i], f.room, (uint32_t)(f.room_end - f.room));
+            begin_body(w->world, d->awake[i]);
+            find_manifolds(&f, d->awake[i]);
+        }
+    }
+}
+
+// If even the shared room is full, the body keeps what did fit.
+static void find_again(orr_world *world, uint32_t row)
+{
+    dynamics *d = world->dynamics;
+    body_tick *tick = &d->ticks[row];
+    uint32_t room = world->def.limits.contacts - d->spill_count;
+    if (room > tick->manifold_count) {
+        finder f = start_finder(world, row, d->spill + d->spill_count, room);
+        find_manifolds(&f, row);
+        d->spill_count += tick->manifold_count;
+    }
+    tick->squeezed |= tick->spilled;
+}
+
+static void wake_other(orr_world *world, const collider *other)
+{
+    dynamics *d = world->dynamics;
+    if (is_body(other) && world->bodies[other->row].asleep)
+        d->awake_count += wake_island(world, other->row, d->awake + d->awake_count);
+}
+
+// A manifold with a sleeper of a higher id has done its job once that wakes and finds the pair itself.
+static void wake_touched(orr_world *world, uint32_t row)
+{
+    body_tick *tick = &world->dynamics->ticks[row];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < tick->manifold_count; i++) {
+        const manifold *m = &tick->manifolds[i];
+        wake_other(world, m->other);
+        if (m->other_row == NO_ROW || m->other_row < row)
+            tick->manifolds[kept++] = *m;
+    }
+    tick->manifold_count = kept;
+    for (int i = 0; tick->link && i < 4; i++)
+        wake_other(world, tick->link->grounds[i]);
+}
+
+static void find_wave(orr_world *world, uint32_t first, uint32_t end)
+{
+    dynamics *d = world->dynamics;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t row = d->awake[i];
+        bool is_car = world->broad.bodies[row].kind == COLLIDER_CAR;
+        d->ticks[row].link = is_car ? &d->links[d->link_count++] : NULL;
+    }
+    parallel_for(world, find_in_chunks, &(wave){world, first, end}, (end - first + CHUNK_BODIES - 1) / CHUNK_BODIES,
+                 2);
+    for (uint32_t i = first; i < end; i++)
+        if (d->ticks[d->awake[i]].spilled)
+            find_again(world, d->awake[i]);
+    for (uint32_t i = first; i < end; i++)
+        if (d->ticks[d->awake[i]].wakes)
+            wake_touched(world, d->awake[i]);
+}
+
+void find_contacts(orr_world *world)
+{
+    dynamics *d = world->dynamics;
+    uint32_t at_first = d->awake_count;
+    d->link_count = d->spill_count = 0;
+    for (uint32_t first = 0, end; first < d->awake_count; first = end) {
+        end = d->awake_count;
+        find_wave(world, first, end);
+    }
+    if (d->awake_count > at_first)
+        list_awake(world);
+}

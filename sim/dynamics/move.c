@@ -1,0 +1,86 @@
+// Puts a solved body where the solver took it, unless that is through the level.
+#include "sim/collide/sweep.h"
+#include "sim/dynamics/scratch.h"
+#include "sim/state/record.h"
+
+// As shares of the inner radius: how far a body may stray from the path that its contacts were found along,
+// and the size of the core that is swept when it strays further.
+#define STRAY_SHARE 0.25
+#define CORE_SHARE 0.25
+// Far under terrain there is no triangle to tell of it, so each body asks once in this many ticks.
+#define BURIAL_CHECK_TICKS 16
+
+// Zero for what is not finite, and never -0.
+static vec3 sound(quad q, double limit)
+{
+    vec3 v = add(vector_of(q), ZERO);
+    return length_squared(v) < 1e60 ? cap_length(v, limit) : ZERO;
+}
+
+static quat sound_turn(quad q)
+{
+    quat turn = {q.x + 0.0, q.y + 0.0, q.z + 0.0, q.w + 0.0};
+    return magnitude(turn.x) + magnitude(turn.y) + magnitude(turn.z) + magnitude(turn.w) < 4 ? turn : UNROTATED;
+}
+
+static void stop_along(body *b, vec3 normal, vec3 surface_velocity)
+{
+    double speed = dot(sub(b->velocity, surface_velocity), normal);
+    b->velocity = cap_length(add_scaled(b->velocity, normal, -minimum(speed, 0)), MAX_SPEED);
+}
+
+// Returns what is left of `shift`. A platform is met where it now is, by a core that it has carried along.
+static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift)
+{
+    const body_tick *tick = &world->dynamics->ticks[row];
+    double radius = CORE_SHARE * tick->inner_radius;
+    vicinity nearby;
+    find_near_mover(&world->broad, &world->broad.bodies[row],
+                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), COLLIDERS_LEVEL, &nearby);
+    for (uint32_t i = 0; i < nearby.count; i++) {
+        const collider *c = nearby.items[i];
+        if (are_tied(world->dynamics, row, c->id))
+            continue;
+        vec3 carried = ZERO;
+        if (c->kind == COLLIDER_PLATFORM)
+            carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), tick->center)), tick->center);
+        vec3 start = add(tick->center, carried), own = sub(shift, carried);
+        touch first = {.fraction = 1};
+        sweep_capsule_at(c, nearby.terrain, &(capsule){start, start, radius}, own, radius / 4, &first);
+        if (first.fraction < 1) {
+            shift = add_scaled(carried, own, first.fraction);
+            stop_along(&world->bodies[row], first.normal, scale(carried, 1 / world->dt));
+        }
+    }
+    return shift;
+}
+
+static vec3 unbury(const orr_world *world, body *b, const body_tick *tick, vec3 center)
+{
+    const collider *planet = &world->broad.planets[b->planet];
+    bool due = tick->squeezed || (world->clock->tick + b->id) % BURIAL_CHECK_TICKS == 0;
+    if (planet->shape->type != SHAPE_TERRAIN || !due)
+        return center;
+    double altitude = altitude_over(planet, center);
+    if (altitude >= 0)
+        return center;
+    vec3 up = unit_or(sub(center, planet->position), Y_AXIS);
+    stop_along(b, up, ZERO);
+    return add_scaled(center, up, tick->inner_radius - altitude);
+}
+
+void move_body(orr_world *world, uint32_t row, const solver_body *solved)
+{
+    body *b = &world->bodies[row];
+    const body_tick *tick = &world->dynamics->ticks[row];
+    vec3 shift = sound(solved->shift, MAX_SPEED * world->dt);
+    vec3 stray = add_scaled(shift, b->velocity, -world->dt);
+    b->velocity = sound(solved->velocity, MAX_SPEED);
+    b->angular_velocity = sound(solved->spin, MAX_SPIN);
+    if (tick->squeezed || length_squared(stray) > square(STRAY_SHARE * tick->inner_radius + tick->gravity.w))
+        shift = sweep_core(world, row, shift);
+    vec3 center = unbury(world, b, tick, add(tick->center, shift));
+    b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
+    vec3 local_center = solid_of(world, b)->mass.center;
+    b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
+}

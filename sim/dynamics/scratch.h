@@ -1,0 +1,123 @@
+// What the phases of step_bodies hand to each other. The next step reads none of it; orr_list_contacts does.
+#pragma once
+
+#include "sim/dynamics/batch.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/dynamics/wheel_link.h"
+
+// Contacts are found for this many bodies at a time, in room for this many manifolds for each. A body that
+// doesn't fit is done again afterwards, in room that all share.
+#define CHUNK_BODIES 32
+#define MANIFOLDS_A_BODY 8
+
+// Islands are put in a batch until it weighs this much: enough to fill lanes, and few enough to stay in cache.
+#define BATCH_WEIGHT 128
+#define CAR_WEIGHT 4
+
+// An awake body's share of the tick.
+typedef struct body_tick {
+    manifold *manifolds;
+    wheel_link *link; // a car's, or NULL
+    uint32_t manifold_count;
+    uint32_t first_contact; // its first row in the new table of contacts
+    uint32_t parent;        // a row of its island: its lowest, once islands are built
+    uint32_t place;         // its batch, and then its slot there
+    bool spilled;           // its manifolds didn't fit
+    bool wakes;             // it touches, or stands on, something that sleeps
+    bool squeezed;          // its contacts may not hold it
+    bool hit;
+    bool held;           // by any constraint; in an island's lowest row, whether any of the island is
+    bool restless;       // in an island's lowest row, whether any of the island is
+    uint32_t last;       // in an island's lowest row, its highest
+    float inner_radius;  // about its centre of mass
+    quad gravity;        // w: how far that takes it in a tick
+    quad force, torque;
+    vec3 center;
+} body_tick;
+
+typedef struct joint_tick {
+    const collider *a, *b; // NULL for the world
+    uint32_t row;
+    uint32_t body_row; // of an end that is a body
+} joint_tick;
+
+// One entry in a body's list of what joint entities tie it to.
+typedef struct tie {
+    orr_id other;
+    uint32_t next; // or NO_ROW
+} tie;
+
+typedef struct batch_plan {
+    uint32_t first_body, body_count;   // of `batch_rows`
+    uint32_t first_joint, joint_count; // of `batch_joints`
+    uint32_t car_count, manifold_count;
+    size_t memory_offset;
+} batch_plan;
+
+typedef struct body_force {
+    uint32_t row;
+    vec3 force, point;
+} body_force;
+
+typedef struct dynamics {
+    // Set when the world is made
+    sub_steps steps;
+    const kernel *kernel;
+
+    collider *platform_starts; // by row
+    bool platforms_move;
+    body_force *forces;
+    uint32_t force_count;
+
+    body_tick *ticks; // by row
+    uint32_t *awake;  // rows
+    uint32_t awake_count;
+    bool mortals; // some body has a lifetime
+    wheel_link *links;
+    uint32_t link_count;
+    manifold *manifolds, *spill;
+    uint32_t spill_count;
+
+    joint_tick *joints, *batch_joints; // those with an awake end
+    uint32_t joint_count;
+    uint32_t *first_tie; // by row, if there are any ties
+    tie *ties;
+    uint32_t tie_count;
+
+    batch_plan *batches;
+    uint32_t batch_count;
+    uint32_t *batch_rows;
+    unsigned char *batch_memory;
+} dynamics;
+
+static inline bool is_body(const collider *c)
+{
+    return c && (c->kind & COLLIDERS_BODIES);
+}
+
+// How something that no force moves is moving, about center_of_mass. False if it stands still.
+bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, vec3 *spin);
+
+quat platform_start_rotation(const orr_world *world, uint32_t row);
+
+// Whether a joint entity ties a body to something, so that the two pass through each other.
+bool are_tied(const dynamics *d, uint32_t row, orr_id other);
+
+// Marks a sleeping body's island awake. `woken`, unless NULL, gets their rows. Returns how many they are.
+uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken);
+
+// The phases, in order.
+void list_awake(orr_world *world);
+void list_ties(orr_world *world);
+void find_contacts(orr_world *world);
+void list_joints(orr_world *world);
+void plan_batches(orr_world *world);
+void solve_batches(orr_world *world);
+void report_hits(orr_world *world);
+
+// Within a batch's task, once it is solved.
+void move_body(orr_world *world, uint32_t row, const solver_body *solved);
+joint_pose pose_joint(const orr_world *world, const joint_tick *j);
+
+// The most that a batch with these counts needs.
+size_t batch_memory_for(const batch_plan *plan);

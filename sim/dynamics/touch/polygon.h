@@ -1,0 +1,26 @@
+// The faces of boxes and hulls, and clipping one by another.
+#pragma once
+
+#include "sim/dynamics/touch/touch.h"
+
+// A face with more corners than this is thinned evenly.
+#define MAX_FACE_CORNERS 32
+
+// Counter-clockwise about `normal`. Two corners make a segment. There is room for what clipping adds.
+typedef struct polygon {
+    vec3 normal;
+    uint32_t count;
+    vec3 corners[2 * MAX_FACE_CORNERS];
+} polygon;
+
+// How far a box or hull reaches from its position along a direction.
+double extent_along(const collider *c, vec3 direction);
+
+// The face that holds the piece's furthest point along `direction`, and looks most nearly that way.
+void face_toward(piece p, vec3 direction, polygon *face);
+
+// Keeps the part of `subject` that lies over or under `face`, looking along `along`, which is on its front.
+void clip_to_face(polygon *subject, const polygon *face, vec3 along);
+
+// Keeps the deepest point and those that span the most area with it.
+void keep_widest(patch *found, const patch_point *points, uint32_t count);

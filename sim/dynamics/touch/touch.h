@@ -1,0 +1,36 @@
+// Where a body touches something, or will within a tick. Geometry alone, in doubles and world axes.
+#pragma once
+
+#include "sim/collide/distance.h"
+
+#define PATCH_POINTS 4
+#define MAX_PATCHES 4 // of one pair; only meshes and terrain give more than one
+#define PATCH_KEYS (1u << 22)
+
+typedef struct meeting {
+    const collider *a; // the body, which is convex
+    piece b;
+    vec3 center;   // of a's mass, which is inside it
+    vec3 travel;   // of a relative to b in what is left of the tick, if nothing stops it
+    double margin; // points that stay further apart than this are left out
+    double graze;  // an overlap shallower than this, met side on, is a seam to glide over
+} meeting;
+
+typedef struct patch_point {
+    vec3 position;
+    double gap; // along the normal; negative in an overlap
+} patch_point;
+
+typedef struct patch {
+    vec3 normal;  // from b to a
+    vec3 advance; // the points are where they will be once a has moved this far; their gaps are of now
+    uint32_t key; // from its first triangle's, or 0; under PATCH_KEYS
+    uint32_t count;
+    patch_point points[PATCH_POINTS];
+} patch;
+
+// Returns how many it found, by rising key. `cache` may be NULL.
+uint32_t find_patches(const meeting *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
+
+// The radius of the largest ball inside a convex shape, around a point in its own axes.
+double inner_radius(const shape *s, vec3 center);

@@ -1,0 +1,216 @@
+// A manifold in each lane: a row for each point, two rows of friction at their centre, and one of twist.
+//
+// `paired` is a constant wherever these are used. Without it b stands still, and all of its terms go.
+#pragma once
+
+#include "sim/dynamics/wide/rows.h"
+
+// Slower than this, nothing bounces.
+#define BOUNCE_SPEED 1.0f
+
+typedef struct contact_row {
+    lever a, b;
+    wide impulse;
+} contact_row;
+
+typedef struct point_row {
+    contact_row row;
+    wide mass, gap;
+    wide start_gap;
+    wide twist_arm; // from the centre of friction
+    wide total;     // over the sub-steps
+} point_row;
+
+typedef struct contact_bundle {
+    pair_lanes lanes;
+    uint32_t point_count; // the most in any lane
+    bool bounces;
+    wide inverse_mass_a, inverse_mass_b;
+    wide3 normal, tangents[2];
+    wide friction, top_speed;
+    wide slide_mass, twist_mass;
+    contact_row slides[2], twist;
+    point_row points[PATCH_POINTS];
+} contact_bundle;
+
+// From a's centre of mass, the point that the stored moment is about.
+WIDE wide3 pivot_of(const contact_bundle *c, wide on_b)
+{
+    return scale3(GATHER(&c->lanes.records, manifold, offset).v, -on_b);
+}
+
+typedef struct pair_motion {
+    wide_motion a, b;
+} pair_motion;
+
+WIDE pair_motion load_velocities(const contact_bundle *c, bool paired)
+{
+    return (pair_motion){load_velocity(&c->lanes.a), paired ? load_velocity(&c->lanes.b) : (wide_motion){0}};
+}
+
+WIDE void store_velocities(const contact_bundle *c, const pair_motion *m, bool paired)
+{
+    store_velocity(&c->lanes.a, m->a);
+    if (paired)
+        store_velocity(&c->lanes.b, m->b);
+}
+
+WIDE wide linear_along(const pair_motion *m, wide3 direction, bool paired)
+{
+    return dot3(paired ? sub3(m->a.linear, m->b.linear) : m->a.linear, direction);
+}
+
+WIDE wide angular_along(const pair_motion *m, const contact_row *row, bool paired)
+{
+    wide own = dot3(m->a.angular, row->a.moment);
+    return paired ? own - dot3(m->b.angular, row->b.moment) : own;
+}
+
+// ---- Sub-steps ----
+
+WIDE void turn_by_row(pair_motion *m, const contact_row *row, wide impulse, bool paired)
+{
+    m->a.angular = add_scaled3(m->a.angular, row->a.response, impulse);
+    if (paired)
+        m->b.angular = sub_scaled3(m->b.angular, row->b.response, impulse);
+}
+
+WIDE void push_apart(const contact_bundle *c, pair_motion *m, wide3 impulse, bool paired)
+{
+    m->a.linear = add_scaled3(m->a.linear, impulse, c->inverse_mass_a);
+    if (paired)
+        m->b.linear = sub_scaled3(m->b.linear, impulse, c->inverse_mass_b);
+}
+
+// Returns the change.
+WIDE wide set_impulse(pair_motion *m, contact_row *row, wide impulse, bool paired)
+{
+    wide change = impulse - row->impulse;
+    row->impulse = impulse;
+    turn_by_row(m, row, change, paired);
+    return change;
+}
+
+WIDE wide3 along_tangents(const contact_bundle *c, wide first, wide second)
+{
+    return add_scaled3(scale3(c->tangents[0], first), c->tangents[1], second);
+}
+
+WIDE void warm_start_contacts(const contact_bundle *c, bool paired)
+{
+    pair_motion m = load_velocities(c, paired);
+    wide load = WIDE_ZERO;
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        load += c->points[i].row.impulse;
+        turn_by_row(&m, &c->points[i].row, c->points[i].row.impulse, paired);
+    }
+    turn_by_row(&m, &c->slides[0], c->slides[0].impulse, paired);
+    turn_by_row(&m, &c->slides[1], c->slides[1].impulse, paired);
+    turn_by_row(&m, &c->twist, c->twist.impulse, paired);
+    push_apart(c, &m, add_scaled3(along_tangents(c, c->slides[0].impulse, c->slides[1].impulse), c->normal, load),
+               paired);
+    store_velocities(c, &m, paired);
+}
+
+WIDE void solve_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired)
+{
+    wide inverse_mass = c->inverse_mass_a + c->inverse_mass_b;
+    wide linear = linear_along(m, c->normal, paired);
+    wide pushed = WIDE_ZERO;
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        point_row *p = &c->points[i];
+        wide wanted = wanted_impulse(p->row.impulse, p->mass, linear + angular_along(m, &p->row, paired), p->gap,
+                                     steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
+        wide change = set_impulse(m, &p->row, wide_max(wanted, WIDE_ZERO), paired);
+        linear += change * inverse_mass;
+        pushed += change;
+    }
+    push_apart(c, m, scale3(c->normal, pushed), paired);
+}
+
+WIDE void solve_friction(contact_bundle *c, pair_motion *m, bool paired)
+{
+    wide load = WIDE_ZERO, leverage = WIDE_ZERO;
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        load += c->points[i].row.impulse;
+        leverage += c->points[i].row.impulse * c->points[i].twist_arm;
+    }
+    wide most = c->friction * leverage;
+    wide twist = c->twist.impulse - c->twist_mass * angular_along(m, &c->twist, paired);
+    set_impulse(m, &c->twist, wide_clamp(twist, -most, most), paired);
+
+    wide wanted[2];
+    for (int i = 0; i < 2; i++) {
+        wide speed = linear_along(m, c->tangents[i], paired) + angular_along(m, &c->slides[i], paired);
+        wanted[i] = c->slides[i].impulse - c->slide_mass * speed;
+    }
+    wide share = share_within(wanted[0] * wanted[0] + wanted[1] * wanted[1], c->friction * load);
+    wide first = set_impulse(m, &c->slides[0], wanted[0] * share, paired);
+    wide second = set_impulse(m, &c->slides[1], wanted[1] * share, paired);
+    push_apart(c, m, along_tangents(c, first, second), paired);
+}
+
+WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
+{
+    pair_motion m = load_velocities(c, paired);
+    solve_points(c, &m, steps, true, paired);
+    solve_friction(c, &m, paired);
+    store_velocities(c, &m, paired);
+}
+
+WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
+{
+    pair_motion travel = {load_travel(&c->lanes.a), paired ? load_travel(&c->lanes.b) : (wide_motion){0}};
+    wide opened = linear_along(&travel, c->normal, paired);
+    for (uint32_t i = 0; i < c->point_count; i++)
+        c->points[i].gap = c->points[i].start_gap + (opened + angular_along(&travel, &c->points[i].row, paired));
+
+    pair_motion m = load_velocities(c, paired);
+    solve_points(c, &m, steps, false, paired);
+    solve_friction(c, &m, paired);
+    store_velocities(c, &m, paired);
+    for (uint32_t i = 0; i < c->point_count; i++)
+        c->points[i].total += c->points[i].row.impulse;
+}
+
+// ---- Finishing ----
+
+WIDE void remember_contacts(const contact_bundle *c)
+{
+    wide3 impulse = along_tangents(c, c->slides[0].impulse, c->slides[1].impulse);
+    wide3 moment = scale3(c->normal, c->twist.impulse);
+    for (int i = 0; i < 2; i++)
+        moment = add_scaled3(moment, c->slides[i].a.moment, c->slides[i].impulse);
+    wide load = WIDE_ZERO, totals[PATCH_POINTS] = {0};
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        load += c->points[i].row.impulse;
+        moment = add_scaled3(moment, c->points[i].row.a.moment, c->points[i].row.impulse);
+        totals[i] = c->points[i].total;
+    }
+    impulse = add_scaled3(impulse, c->normal, load);
+    wide on_b = GATHER(&c->lanes.records, manifold, impulse).w;
+    moment = sub3(moment, cross3(pivot_of(c, on_b), impulse));
+    SCATTER(&c->lanes.records, manifold, impulse, settled4(impulse, on_b));
+    SCATTER(&c->lanes.records, manifold, moment, settled4(moment, c->top_speed));
+    SCATTER(&c->lanes.records, manifold, pushes, settled4((wide3){totals[0], totals[1], totals[2]}, totals[3]));
+}
+
+// After remember_contacts, so that the next tick doesn't start from a bounce.
+WIDE void bounce_contacts(contact_bundle *c, bool paired)
+{
+    if (!c->bounces)
+        return;
+    wide restitution = GATHER(&c->lanes.records, manifold, offset).w;
+    wide4 closing = GATHER(&c->lanes.records, manifold, speeds);
+    wide speeds[PATCH_POINTS] = {closing.v.x, closing.v.y, closing.v.z, closing.w};
+    pair_motion m = load_velocities(c, paired);
+    for (uint32_t i = 0; i < c->point_count; i++) {
+        point_row *p = &c->points[i];
+        wide_mask hit = (restitution > 0.0f) & (speeds[i] > BOUNCE_SPEED) & (p->total > 0.0f);
+        wide speed = linear_along(&m, c->normal, paired) + angular_along(&m, &p->row, paired);
+        wide wanted = wide_max(p->row.impulse - p->mass * (speed - restitution * speeds[i]), WIDE_ZERO);
+        wide change = set_impulse(&m, &p->row, pick(hit, wanted, p->row.impulse), paired);
+        push_apart(c, &m, scale3(c->normal, change), paired);
+    }
+    store_velocities(c, &m, paired);
+}

@@ -1,0 +1,177 @@
+// Takes a batch through a tick: projected Gauss-Seidel with soft rows, in sub-steps that each solve once and
+// relax once. Each kernel_*.c compiles this at its own width.
+#pragma once
+
+#include "sim/controllers/wheel_rows.h"
+#include "sim/dynamics/wide/contact_setup.h"
+#include "sim/dynamics/wide/integrate.h"
+#include "sim/dynamics/wide/joint_rows.h"
+
+// A flat landing has to be shared among its points before it can come off straight.
+#define BOUNCE_PASSES 6
+
+// What the lanes that hold no constraint read and write.
+typedef struct spares {
+    manifold manifold;
+    joint_pose joint;
+    float rig[MAX_RIG_SIZE / sizeof(float)];
+} spares;
+
+typedef struct bundles {
+    joint_bundle *joints, *joints_end;
+    wheel_bundle *wheels, *wheels_end;
+    contact_bundle *pairs, *footing, *footing_end;
+    spares spare;
+} bundles;
+
+static void point_at_records(lane_records *lanes, const constraint *items, uint32_t count, void *spare)
+{
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        lanes->at[lane] = lane < count ? items[lane].record : spare;
+}
+
+// Returns whether any lane has a body there.
+static bool point_at_bodies(lane_records *lanes, const batch *b, const constraint *items, uint32_t count, int end)
+{
+    uint32_t slots = 0;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        uint32_t slot = lane < count ? items[lane].slots[end] : 0;
+        lanes->at[lane] = b->bodies + slot;
+        slots |= slot;
+    }
+    return slots != 0;
+}
+
+// Fills the lanes of bundles that start with a pair_lanes, and returns their end.
+static void *deal_pairs(const batch *b, group_id id, char *bundle, size_t size, void *spare)
+{
+    const group *g = &b->groups[id];
+    for (uint32_t at = 0, count; at < g->count; at += count, bundle += size) {
+        count = bundle_length(g->items + at, g->count - at, LANES);
+        pair_lanes *lanes = (pair_lanes *)bundle;
+        point_at_records(&lanes->records, g->items + at, count, spare);
+        point_at_bodies(&lanes->a, b, g->items + at, count, 0);
+        point_at_bodies(&lanes->b, b, g->items + at, count, 1);
+    }
+    return bundle;
+}
+
+static wheel_bundle *deal_wheels(const batch *b, wheel_bundle *bundle, void *spare)
+{
+    const group *g = &b->groups[GROUP_WHEELS];
+    for (uint32_t at = 0, count; at < g->count; at += count, bundle++) {
+        count = bundle_length(g->items + at, g->count - at, LANES);
+        wheel_lanes *lanes = &bundle->lanes;
+        point_at_records(&lanes->rigs, g->items + at, count, spare);
+        point_at_bodies(&lanes->chassis, b, g->items + at, count, 0);
+        for (int i = 0; i < 4; i++)
+            lanes->ground_moves[i] = point_at_bodies(&lanes->grounds[i], b, g->items + at, count, 1 + i);
+    }
+    return bundle;
+}
+
+static void deal(bundles *all, const batch *b)
+{
+    spares *spare = &all->spare;
+    memset(spare, 0, sizeof *spare);
+    for (int i = 0; i < PATCH_POINTS; i++)
+        spare->manifold.points[i].w = NO_POINT;
+    spare->joint.limits = (quad){0, 1, 1, 0};
+
+    all->joints = b->bundles;
+    all->joints_end = deal_pairs(b, GROUP_JOINTS, b->bundles, sizeof(joint_bundle), &spare->joint);
+    all->wheels = (wheel_bundle *)all->joints_end;
+    all->wheels_end = deal_wheels(b, all->wheels, spare->rig);
+    all->pairs = (contact_bundle *)all->wheels_end;
+    all->footing = deal_pairs(b, GROUP_PAIRS, (char *)all->pairs, sizeof(contact_bundle), &spare->manifold);
+    all->footing_end = deal_pairs(b, GROUP_FOOTING, (char *)all->footing, sizeof(contact_bundle), &spare->manifold);
+}
+
+static void prepare_all(const bundles *all, const sub_steps *steps)
+{
+    for (joint_bundle *j = all->joints; j < all->joints_end; j++)
+        prepare_joints(j, steps);
+    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+        prepare_wheels(w, steps);
+    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+        prepare_contacts(c, true);
+    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+        prepare_contacts(c, false);
+}
+
+static void warm_start_all(const bundles *all, const sub_steps *steps)
+{
+    for (joint_bundle *j = all->joints; j < all->joints_end; j++)
+        warm_start_joints(j);
+    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+        warm_start_wheels(w, steps);
+    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+        warm_start_contacts(c, true);
+    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+        warm_start_contacts(c, false);
+}
+
+static void solve_all(const bundles *all, const sub_steps *steps)
+{
+    for (joint_bundle *j = all->joints; j < all->joints_end; j++)
+        solve_joints(j, steps, &steps->joint);
+    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+        solve_wheels(w, steps);
+    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+        solve_contacts(c, steps, true);
+    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+        solve_contacts(c, steps, false);
+}
+
+static void relax_all(const bundles *all, const sub_steps *steps)
+{
+    for (joint_bundle *j = all->joints; j < all->joints_end; j++) {
+        measure_joints(j);
+        solve_joints(j, steps, NULL);
+    }
+    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+        relax_contacts(c, steps, true);
+    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+        relax_contacts(c, steps, false);
+}
+
+static void finish_all(const bundles *all)
+{
+    for (joint_bundle *j = all->joints; j < all->joints_end; j++)
+        remember_joints(j);
+    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+        finish_wheels(w);
+    for (contact_bundle *c = all->pairs; c < all->footing_end; c++)
+        remember_contacts(c);
+    for (int pass = 0; pass < BOUNCE_PASSES; pass++) {
+        for (contact_bundle *c = all->pairs; c < all->footing; c++)
+            bounce_contacts(c, true);
+        for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+            bounce_contacts(c, false);
+    }
+}
+
+static void run_kernel(const batch *b)
+{
+    // A copy, which the compiler can tell that no store changes.
+    const sub_steps steps = *b->steps;
+    bundles all;
+    deal(&all, b);
+    prepare_all(&all, &steps);
+    for (uint32_t step = 0; step < steps.count; step++) {
+        for (uint32_t i = 0; i < b->body_count; i += LANES)
+            accelerate(b->bodies + i, &steps);
+        warm_start_all(&all, &steps);
+        solve_all(&all, &steps);
+        for (uint32_t i = 0; i < b->body_count; i += LANES)
+            advance(b->bodies + i, &steps);
+        relax_all(&all, &steps);
+    }
+    finish_all(&all);
+}
+
+#define KERNEL(next)                                                                                         \
+    {                                                                                                        \
+        LANES, {sizeof(joint_bundle), sizeof(wheel_bundle), sizeof(contact_bundle), sizeof(contact_bundle)}, \
+            run_kernel, next                                                                                 \
+    }
