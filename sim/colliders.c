@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/dynamics/dynamics.h"
+
 static void define_collider(collider *c, const definition *d, orr_id id, uint32_t kind)
 {
     c->kind = kind;
@@ -28,10 +30,11 @@ static void pose_player(collider *c, const player *p)
     c->bounds = tight_bounds(c);
 }
 
-static void pose_body(collider *c, const body *b, double dt)
+static void pose_body(const orr_world *world, collider *c, const body *b)
 {
     pose_collider(c, b->position, b->rotation);
-    c->bounds = aabb_swept(aabb_grown(c->bounds, BODY_BOUNDS_MARGIN), scale(b->velocity, dt));
+    double margin = BODY_BOUNDS_MARGIN + swing_of(world, b, c->shape);
+    c->bounds = aabb_swept(aabb_grown(c->bounds, margin), scale(b->velocity, world->dt));
 }
 
 // Its bounds take in where it came from, so that what it passed in the last tick finds it.
@@ -58,7 +61,7 @@ collider collider_of_row(const orr_world *world, table_id id, const void *row)
                                                  : COLLIDER_CRATE);
         c.owner = b->owner;
         c.shape = &d->solids[b->part].shape;
-        pose_body(&c, b, world->dt);
+        pose_body(world, &c, b);
     } else if (id == TABLE_PLATFORMS) {
         define_collider(&c, d, head->id, COLLIDER_PLATFORM);
         pose_platform(&c, row, world->dt);
@@ -80,7 +83,7 @@ void place_player_collider(orr_world *world, uint32_t row)
 void place_body_collider(orr_world *world, uint32_t row)
 {
     collider *c = &world->broad.bodies[row];
-    pose_body(c, &world->bodies[row], world->dt);
+    pose_body(world, c, &world->bodies[row]);
     note_mover_bounds(&world->broad, c, scale(world->bodies[row].velocity, world->dt));
 }
 

@@ -3,6 +3,8 @@
 #include "sim/colliders.h"
 #include "sim/controllers/player.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/dynamics/joint_entities.h"
+#include "sim/dynamics/joints.h"
 #include "sim/place.h"
 #include "sim/state/record.h"
 
@@ -11,7 +13,7 @@ table_id table_of_kind(int32_t kind)
     static const table_id tables[ORR_KIND_COUNT] = {
         [ORR_PLAYER] = TABLE_PLAYERS, [ORR_CAR] = TABLE_BODIES,         [ORR_BODY] = TABLE_BODIES,
         [ORR_STATIC] = TABLE_STATICS, [ORR_PLATFORM] = TABLE_PLATFORMS, [ORR_ZONE] = TABLE_ZONES,
-        [ORR_JOINT] = TABLE_BODIES,
+        [ORR_JOINT] = TABLE_JOINTS,
     };
     return tables[kind];
 }
@@ -69,6 +71,8 @@ static void set_pose(orr_world *world, entity_ref entity, pose at, vec3 velocity
         p->rotation = at.rotation;
         p->velocity = velocity;
         p->angular_velocity = spin;
+    } else if (entity.table == TABLE_JOINTS) {
+        move_joint(world, (joint *)entity.row, at.position, at.rotation);
     } else {
         ((fixture *)entity.row)->position = at.position;
         ((fixture *)entity.row)->rotation = at.rotation;
@@ -84,8 +88,8 @@ orr_status spawn_entity(orr_world *world, const orr_command *command, orr_id *id
         return error->status;
     const definition *d = definition_at(world, index);
     entity_ref entity = {NULL, table_of_kind(d->def.kind), d->def.kind};
-    if (entity.kind == ORR_JOINT)
-        return refuse(error, ORR_WRONG_KIND, "kind", "is not one that can be spawned");
+    if (entity.kind == ORR_JOINT && check_joint_ends(world, command->entity, command->other, error) != ORR_OK)
+        return error->status;
     if (free_rows(world, entity.table) == 0)
         return refuse(error, ORR_FULL, orr_get_table(entity.table)->name, "are at the world's limit");
     if (!has_ids(world, 1))
@@ -93,10 +97,16 @@ orr_status spawn_entity(orr_world *world, const orr_command *command, orr_id *id
 
     pose at = take_place(world, d, &command->place, 0, UNROTATED);
     *id = take_ids(world, 1);
-    entity.row = insert_row(world, entity.table, *id, index);
-    if (entity.table == TABLE_BODIES)
-        ((body *)entity.row)->owner = *id;
-    set_pose(world, entity, at, command->velocity, command->angular_velocity);
+    if (entity.kind == ORR_JOINT) {
+        join_entities(world, (row_head){*id, index}, command->entity, command->other, at.position, at.rotation);
+    } else {
+        entity.row = insert_row(world, entity.table, *id, index);
+        if (entity.table == TABLE_BODIES) {
+            ((body *)entity.row)->owner = *id;
+            start_lifetime(world, (body *)entity.row);
+        }
+        set_pose(world, entity, at, command->velocity, command->angular_velocity);
+    }
     report(world, ORR_EVENT_SPAWN, *id);
     return ORR_OK;
 }
@@ -109,8 +119,13 @@ orr_status retune_entity(orr_world *world, entity_ref entity, const orr_entity_d
     if (def->kind != entity.kind)
         return refuse(error, ORR_WRONG_KIND, "kind", "is not the entity's");
     disturb_around(world, entity);
+    const orr_entity_def *before = &definition_at(world, entity.row->def)->def;
     entity.row->def = index;
     note_rows_changed(world, entity.table);
+    if (entity.kind == ORR_BODY && def->body.lifetime != before->body.lifetime)
+        start_lifetime(world, (body *)entity.row);
+    if (entity.kind == ORR_JOINT)
+        retune_joint(world, (joint *)entity.row);
     if (entity.kind == ORR_PLAYER)
         ((player *)entity.row)->flags |= PLAYER_PLACED;
     disturb_around(world, entity);
@@ -128,13 +143,19 @@ void teleport_entity(orr_world *world, entity_ref entity, const orr_place *place
         before.rotation = facing(((player *)entity.row)->camera.heading, ((player *)entity.row)->up);
     pose at = take_place(world, definition_at(world, entity.row->def), place, before.id, before.rotation);
     set_pose(world, entity, at, ZERO, ZERO);
+    wake_joined(world, before.id);
     report(world, ORR_EVENT_TELEPORT, before.id);
 }
 
 void despawn_entity(orr_world *world, entity_ref entity)
 {
     orr_id id = entity.row->id;
+    if (entity.kind == ORR_JOINT) {
+        remove_joint(world, (joint *)entity.row);
+        return;
+    }
     disturb_around(world, entity);
+    remove_joints_of(world, id, id);
     report(world, ORR_EVENT_DESPAWN, id);
     remove_rows(world, entity.table, id, id);
 }

@@ -3,6 +3,7 @@
 #include "sim/controllers/platforms.h"
 #include "sim/controllers/player.h"
 #include "sim/controllers/zones.h"
+#include "sim/dynamics/dynamics.h"
 
 void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
 {
@@ -15,12 +16,15 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     begin_phase(world, "platforms");
     move_platforms(world);
     carry_platform_riders(world);
+    begin_dynamics(world);
 
     begin_phase(world, "players");
     move_players(world);
 
     begin_phase(world, "separation");
     separate_players(world);
+
+    step_bodies(world);
 
     begin_phase(world, "riders");
     carry_body_riders(world);
@@ -29,6 +33,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     move_cameras(world);
 
     begin_phase(world, "events");
+    expire_bodies(world);
     update_zones(world);
     report_players(world);
     world->events.reported = true;

@@ -1,5 +1,6 @@
 // What callers read of a world, put together from its rows.
 #include "sim/controllers/camera.h"
+#include "sim/dynamics/joint_entities.h"
 #include "sim/entities.h"
 
 uint32_t orr_list_entities(const orr_world *world, orr_kind kind, orr_id *ids, uint32_t capacity)
@@ -50,6 +51,8 @@ bool orr_get_entity(const orr_world *world, orr_id id, orr_entity *entity)
         entity->rotation = p->rotation;
         entity->velocity = p->velocity;
         entity->angular_velocity = p->angular_velocity;
+    } else if (found.table == TABLE_JOINTS) {
+        view_joint(world, (const joint *)found.row, entity);
     } else {
         entity->position = ((const fixture *)found.row)->position;
         entity->rotation = ((const fixture *)found.row)->rotation;

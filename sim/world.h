@@ -5,6 +5,7 @@
 #include "sim/collide/broad_phase.h"
 #include "sim/state/body.h"
 #include "sim/state/car.h"
+#include "sim/state/constraints.h"
 #include "sim/state/definitions.h"
 #include "sim/state/player.h"
 #include "sim/state/scenery.h"
@@ -37,6 +38,8 @@ struct orr_world {
     player *players;
     body *bodies;
     car *cars;
+    joint *joints;
+    contact *contacts;
     occupant *occupants;
     stamps stamps;
 
@@ -53,6 +56,7 @@ struct orr_world {
     struct player_tick *player_ticks; // by row
     occupant *last_occupants;
     struct car_scratch *car_scratch;
+    struct dynamics *dynamics;
     event_list events;
     orr_host host;
     struct reservation *reservations;

@@ -343,12 +343,6 @@ static void solve_wheels(wheel_bundle *bundle, const sub_steps *steps)
     store_velocity(&bundle->lanes.chassis, bodies.chassis);
 }
 
-static void relax_wheels(wheel_bundle *bundle, const sub_steps *steps)
-{
-    (void)bundle;
-    (void)steps;
-}
-
 static void finish_wheels(wheel_bundle *bundle)
 {
     wide compressions[WHEEL_COUNT];

@@ -1,6 +1,6 @@
 #include "sim/colliders.h"
-#include "sim/dynamics/joints.h"
 #include "sim/dynamics/scratch.h"
+#include "sim/entities.h"
 
 // Sub-steps come at least this often at every tick rate, so that stiffness doesn't depend on it.
 #define SUB_STEP_RATE 240
@@ -139,4 +139,18 @@ void step_bodies(orr_world *world)
     solve_batches(world);
     update_neighbours(&world->broad);
     report_hits(world);
+}
+
+void expire_bodies(orr_world *world)
+{
+    if (!world->dynamics->mortals)
+        return;
+    for (uint32_t row = 0; row < row_count(world, TABLE_BODIES);) {
+        body *b = &world->bodies[row];
+        if (b->ticks_left > 0 && --b->ticks_left == 0)
+            despawn_entity(world, find_entity(world, b->id));
+        else
+            row++;
+    }
+    sync_colliders(world);
 }

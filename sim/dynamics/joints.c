@@ -62,8 +62,10 @@ void remove_joint(orr_world *world, const joint *j)
 {
     wake_end(world, j->a);
     wake_end(world, j->b);
-    if (j->is_entity)
-        emit_event(world, (orr_event){ORR_EVENT_DESPAWN, j->id, .def = &definition_at(world, j->def)->def});
+    orr_entity now;
+    if (j->is_entity && orr_get_entity(world, j->id, &now))
+        emit_event(world, (orr_event){ORR_EVENT_DESPAWN, j->id, .def = now.def, .position = now.position,
+                                      .rotation = now.rotation});
     remove_rows(world, TABLE_JOINTS, j->id, j->id);
 }
 

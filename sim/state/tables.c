@@ -20,6 +20,8 @@ static const orr_table table_list[TABLE_COUNT] = {
     [TABLE_PLAYERS] = {"players", &player_record, 1, false},
     [TABLE_BODIES] = {"bodies", &body_record, 1, false},
     [TABLE_CARS] = {"cars", &car_record, 1, false},
+    [TABLE_JOINTS] = {"joints", &joint_record, 1, false},
+    [TABLE_CONTACTS] = {"contacts", &contact_record, 3, true},
     [TABLE_OCCUPANTS] = {"occupants", &occupant_record, 2, false},
 };
 
@@ -39,6 +41,8 @@ bool reserve_tables(orr_world *world)
     world->players = reserve_table(world, TABLE_PLAYERS, limits->players);
     world->bodies = reserve_table(world, TABLE_BODIES, limits->bodies);
     world->cars = reserve_table(world, TABLE_CARS, limits->cars);
+    world->joints = reserve_table(world, TABLE_JOINTS, limits->joints);
+    world->contacts = reserve_table(world, TABLE_CONTACTS, limits->contacts);
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
         if (!world->tables[id].rows)
@@ -77,7 +81,7 @@ void *row_at(const orr_world *world, table_id id, uint32_t row)
     return (unsigned char *)world->tables[id].rows + (size_t)row * table_list[id].record->size;
 }
 
-static uint32_t first_row_from(const orr_world *world, table_id id, orr_id key)
+uint32_t first_row_from(const orr_world *world, table_id id, orr_id key)
 {
     uint32_t low = 0;
     uint32_t high = row_count(world, id);

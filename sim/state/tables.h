@@ -15,6 +15,8 @@ typedef enum table_id {
     TABLE_PLAYERS,
     TABLE_BODIES,
     TABLE_CARS,
+    TABLE_JOINTS,
+    TABLE_CONTACTS,
     TABLE_OCCUPANTS,
     TABLE_COUNT,
 } table_id;
@@ -52,6 +54,8 @@ bool has_definitions(table_id id);
 bool reserve_tables(orr_world *world);
 
 void *row_at(const orr_world *world, table_id id, uint32_t row);
+// The first row whose first key is at least `key`, or the count of rows.
+uint32_t first_row_from(const orr_world *world, table_id id, orr_id key);
 // By binary search on the first key. NULL if there is none.
 void *find_row(const orr_world *world, table_id id, orr_id key);
 

@@ -1,6 +1,7 @@
 // Takes a state from outside, if a step could not trip over it.
 #include <string.h>
 
+#include "sim/dynamics/joint_entities.h"
 #include "sim/state/checkpoint.h"
 #include "sim/state/record.h"
 
@@ -14,6 +15,7 @@ static const struct {
     {TABLE_PLATFORMS, 1 << ORR_PLATFORM},
     {TABLE_PLAYERS, 1 << ORR_PLAYER},
     {TABLE_BODIES, 1 << ORR_BODY | 1 << ORR_CAR | 1 << ORR_PLAYER},
+    {TABLE_JOINTS, 1 << ORR_JOINT | 1 << ORR_PLAYER},
 };
 
 static bool keys_rise(const unsigned char *before, const unsigned char *row, uint32_t keys)
@@ -87,18 +89,26 @@ static orr_status check_body(const orr_world *world, const body *b, orr_error *e
         return refuse(error, ORR_INVALID, "part", "is not one of its definition's");
     if (is_bone ? !find_row(world, TABLE_PLAYERS, b->owner) : b->owner != b->id)
         return refuse(error, ORR_INVALID, "owner", "is neither the body nor a bone's player");
+    if (b->asleep && (b->id < b->island[0] || b->id > b->island[1]))
+        return refuse(error, ORR_INVALID, "island", "does not take in the body's own id");
+    if (is_bone && b->ticks_left > 0)
+        return refuse(error, ORR_INVALID, "ticks_left", "is not 0, as a bone's must be");
     return ORR_OK;
 }
 
 static orr_status check_entity(const orr_world *world, uint32_t listed, const void *row, orr_error *error)
 {
-    if (check_head(world, listed, row, error) != ORR_OK)
+    // A bone's joint goes by the bone's id.
+    bool borrows_id = entity_tables[listed].table == TABLE_JOINTS && !((const joint *)row)->is_entity;
+    if (!borrows_id && check_head(world, listed, row, error) != ORR_OK)
         return error->status;
     switch (entity_tables[listed].table) {
     case TABLE_PLAYERS:
         return check_player(world, row, error);
     case TABLE_BODIES:
         return check_body(world, row, error);
+    case TABLE_JOINTS:
+        return check_joint(world, row, error);
     default:
         return ORR_OK;
     }
