@@ -98,7 +98,8 @@ orr_status spawn_entity(orr_world *world, const orr_command *command, orr_id *id
     pose at = take_place(world, d, &command->place, 0, UNROTATED);
     *id = take_ids(world, 1);
     if (entity.kind == ORR_JOINT) {
-        join_entities(world, (row_head){*id, index}, command->entity, command->other, at.position, at.rotation);
+        join_entities(world, (row_head){*id, index}, command->entity, command->other, at.position,
+                      at.rotation);
     } else {
         entity.row = insert_row(world, entity.table, *id, index);
         if (entity.table == TABLE_BODIES) {

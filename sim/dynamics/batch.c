@@ -34,7 +34,8 @@ static size_t aligned(size_t size)
 // What moves by itself has a slot for each constraint that it is in.
 static size_t most_slots(const batch_plan *plan)
 {
-    return (size_t)MAX_LANES + plan->body_count + plan->manifold_count + plan->joint_count + 4 * plan->car_count;
+    return (size_t)MAX_LANES + plan->body_count + plan->manifold_count + plan->joint_count +
+           4 * plan->car_count;
 }
 
 static size_t most_constraints(const batch_plan *plan)
@@ -45,7 +46,8 @@ static size_t most_constraints(const batch_plan *plan)
 static size_t bundle_room_for(const batch_plan *plan)
 {
     const uint32_t *sizes = kernel_1.bundle_sizes;
-    size_t packed = (size_t)plan->joint_count * sizes[GROUP_JOINTS] + (size_t)plan->car_count * sizes[GROUP_WHEELS] +
+    size_t packed = (size_t)plan->joint_count * sizes[GROUP_JOINTS] +
+                    (size_t)plan->car_count * sizes[GROUP_WHEELS] +
                     (size_t)plan->manifold_count * sizes[GROUP_PAIRS];
     return packed + packed / 2 + SPARE_BUNDLE_BYTES;
 }
@@ -113,9 +115,11 @@ static void add_body(builder *b, uint32_t row)
         .rotation.w = 1,
         .inertia_diagonal = quad_of((vec3){inertia.x.x, inertia.y.y, inertia.z.z}, mass->inverse_mass),
         .inertia_products = quad_of((vec3){inertia.x.y, inertia.x.z, inertia.y.z}, 0),
-        .acceleration = quad_of(add_scaled(vector_of(tick->gravity), vector_of(tick->force), mass->inverse_mass),
-                                1 / (1 + h * linear_damping)),
-        .angular_acceleration = quad_of(to_world(&inertia, vector_of(tick->torque)), 1 / (1 + h * angular_damping)),
+        .acceleration =
+            quad_of(add_scaled(vector_of(tick->gravity), vector_of(tick->force), mass->inverse_mass),
+                    1 / (1 + h * linear_damping)),
+        .angular_acceleration =
+            quad_of(to_world(&inertia, vector_of(tick->torque)), 1 / (1 + h * angular_damping)),
     };
 }
 
@@ -185,8 +189,8 @@ static void add_wheels(builder *b)
             continue;
         constraint *c = &b->unsorted[count++];
         *c = (constraint){tick->link->rig, 0, {tick->place}};
-        for (int wheel = 0; wheel < 4; wheel++)
-            c->slots[1 + wheel] = slot_of(b, tick->link->grounds[wheel], tick);
+        for (int w = 0; w < 4; w++)
+            c->slots[1 + w] = slot_of(b, tick->link->grounds[w], tick);
     }
     colour_group(b, GROUP_WHEELS, b->unsorted, count, MAX_CONSTRAINT_BODIES);
 }

@@ -82,7 +82,8 @@ static void wake_if_inside(orr_world *world, body *b, const aabb *box)
     if (!aabb_overlaps(&around, box))
         return;
     mat3 axes = axes_of(b->rotation);
-    aabb bounds = aabb_grown(tight_bounds(&(collider){.shape = s, .position = b->position, .axes = axes}), margin);
+    aabb bounds =
+        aabb_grown(tight_bounds(&(collider){.shape = s, .position = b->position, .axes = axes}), margin);
     if (aabb_overlaps(&bounds, box))
         wake_body(world, b);
 }

@@ -88,7 +88,8 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
     m->other_row = is_body(other) ? other->row : NO_ROW;
     m->part = part;
     m->normal = quad_of(p->normal, is_player ? 0 : sqrt((double)self->friction * other->friction));
-    m->offset = quad_of(sub(center, other_center), is_player ? 0 : maximum(self->restitution, other->restitution));
+    m->offset =
+        quad_of(sub(center, other_center), is_player ? 0 : maximum(self->restitution, other->restitution));
     m->advance = quad_of(p->advance, 0);
     double deepest = 0;
     for (uint32_t i = 0; i < p->count; i++) {
@@ -104,8 +105,9 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
 static void meet(finder *f, const collider *other, terrain_cache *cache)
 {
     const orr_world *world = f->world;
-    meeting m = {f->self, {collider_at_start(world, other), NULL}, f->tick->center, f->body->velocity, f->margin,
-                 minimum(GRAZE, GRAZE_SHARE * f->tick->inner_radius)};
+    meeting m = {f->self,         {collider_at_start(world, other), NULL},
+                 f->tick->center, f->body->velocity,
+                 f->margin,       minimum(GRAZE, GRAZE_SHARE * f->tick->inner_radius)};
     vec3 velocity, spin;
     collider rider;
     if (is_body(other)) {
@@ -191,8 +193,8 @@ static finder start_finder(orr_world *world, uint32_t row, manifold *room, uint3
 {
     const contact *old = world->contacts;
     uint32_t count = row_count(world, TABLE_CONTACTS);
-    return (finder){world, old + first_row_from(world, TABLE_CONTACTS, world->bodies[row].id), old + count, room,
-                    room + size};
+    return (finder){world, old + first_row_from(world, TABLE_CONTACTS, world->bodies[row].id), old + count,
+                    room, room + size};
 }
 
 // The bodies at `first`..`end` of the awake list.
@@ -264,8 +266,8 @@ static void find_wave(orr_world *world, uint32_t first, uint32_t end)
         bool is_car = world->broad.bodies[row].kind == COLLIDER_CAR;
         d->ticks[row].link = is_car ? &d->links[d->link_count++] : NULL;
     }
-    parallel_for(world, find_in_chunks, &(wave){world, first, end}, (end - first + CHUNK_BODIES - 1) / CHUNK_BODIES,
-                 2);
+    parallel_for(world, find_in_chunks, &(wave){world, first, end},
+                 (end - first + CHUNK_BODIES - 1) / CHUNK_BODIES, 2);
     for (uint32_t i = first; i < end; i++)
         if (d->ticks[d->awake[i]].spilled)
             find_again(world, d->awake[i]);

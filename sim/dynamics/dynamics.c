@@ -21,7 +21,8 @@ static sub_steps sub_steps_for(uint32_t tick_rate)
 {
     uint32_t count = (SUB_STEP_RATE + tick_rate - 1) / tick_rate;
     double h = 1.0 / (tick_rate * count);
-    return (sub_steps){count, (float)h, (float)(tick_rate * count), spring(CONTACT_HERTZ, CONTACT_DAMPING_RATIO, h),
+    return (sub_steps){count, (float)h, (float)(tick_rate * count),
+                       spring(CONTACT_HERTZ, CONTACT_DAMPING_RATIO, h),
                        spring(JOINT_HERTZ, JOINT_DAMPING_RATIO, h)};
 }
 

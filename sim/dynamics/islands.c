@@ -62,9 +62,9 @@ static void build_islands(orr_world *world)
         for (uint32_t m = 0; m < tick->manifold_count; m++)
             if (tick->manifolds[m].other_row != NO_ROW)
                 unite(d->ticks, row, tick->manifolds[m].other_row);
-        for (int wheel = 0; tick->link && wheel < 4; wheel++)
-            if (is_body(tick->link->grounds[wheel]))
-                unite(d->ticks, row, tick->link->grounds[wheel]->row);
+        for (int w = 0; tick->link && w < 4; w++)
+            if (is_body(tick->link->grounds[w]))
+                unite(d->ticks, row, tick->link->grounds[w]->row);
     }
     world->tables[TABLE_CONTACTS].count = contacts;
     for (const joint_tick *j = d->joints; j < d->joints + d->joint_count; j++) {

@@ -17,7 +17,8 @@ static orr_status check_end(const orr_world *world, orr_id id, const char *field
 
 orr_status check_joint_ends(const orr_world *world, orr_id entity, orr_id other, orr_error *error)
 {
-    if (check_end(world, entity, "entity", error) != ORR_OK || check_end(world, other, "other", error) != ORR_OK)
+    if (check_end(world, entity, "entity", error) != ORR_OK ||
+        check_end(world, other, "other", error) != ORR_OK)
         return error->status;
     if (!find_row(world, TABLE_BODIES, entity) && !find_row(world, TABLE_BODIES, other))
         return refuse(error, ORR_WRONG_KIND, "entity", "is not a body or a car, and nor is the other end");

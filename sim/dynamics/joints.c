@@ -36,7 +36,8 @@ static void wake_end(orr_world *world, orr_id end)
         wake_body(world, b);
 }
 
-void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *limits, joint_end a, joint_end b)
+void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *limits, joint_end a,
+               joint_end b)
 {
     joint *j = insert_row(world, TABLE_JOINTS, id, def);
     j->a = a.entity;
@@ -166,7 +167,8 @@ static placed_end place_end(const orr_world *world, const collider *c, vec3 anch
     if (is_body(c))
         return (placed_end){anchor, sub(anchor, world->dynamics->ticks[c->row].center),
                             compose(world->bodies[c->row].rotation, frame_of(frame))};
-    quat rotation = c->kind == COLLIDER_PLATFORM ? platform_start_rotation(world, c->row) : world->statics[c->row].rotation;
+    quat rotation = c->kind == COLLIDER_PLATFORM ? platform_start_rotation(world, c->row)
+                                                 : world->statics[c->row].rotation;
     return (placed_end){anchor, sub(anchor, center_of_mass(world, c)), compose(rotation, frame_of(frame))};
 }
 

@@ -20,7 +20,8 @@ static vec3 sound(quad q, double limit)
 static quat sound_turn(quad q)
 {
     quat turn = {q.x + 0.0, q.y + 0.0, q.z + 0.0, q.w + 0.0};
-    return magnitude(turn.x) + magnitude(turn.y) + magnitude(turn.z) + magnitude(turn.w) < 4 ? turn : UNROTATED;
+    return magnitude(turn.x) + magnitude(turn.y) + magnitude(turn.z) + magnitude(turn.w) < 4 ? turn
+                                                                                             : UNROTATED;
 }
 
 static void stop_along(body *b, vec3 normal, vec3 surface_velocity)
@@ -36,14 +37,16 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift)
     double radius = CORE_SHARE * tick->inner_radius;
     vicinity nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row],
-                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), COLLIDERS_LEVEL, &nearby);
+                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), COLLIDERS_LEVEL,
+                    &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *c = nearby.items[i];
         if (are_tied(world->dynamics, row, c->id))
             continue;
         vec3 carried = ZERO;
         if (c->kind == COLLIDER_PLATFORM)
-            carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), tick->center)), tick->center);
+            carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), tick->center)),
+                          tick->center);
         vec3 start = add(tick->center, carried), own = sub(shift, carried);
         touch first = {.fraction = 1};
         sweep_capsule_at(c, nearby.terrain, &(capsule){start, start, radius}, own, radius / 4, &first);

@@ -25,7 +25,8 @@ static uint32_t report_hits_of(orr_world *world, uint32_t row, uint32_t room)
     const manifold *end = tick->manifolds + tick->manifold_count;
     for (const manifold *m = tick->manifolds; m < end && room > 0;) {
         const collider *other = m->other;
-        orr_event hit = {ORR_EVENT_HIT, world->bodies[row].owner, other->owner, .amount = world->def.hit_speed};
+        orr_event hit = {ORR_EVENT_HIT, world->bodies[row].owner, other->owner,
+                         .amount = world->def.hit_speed};
         for (; m < end && m->other == other; m++)
             find_hit(tick, m, &hit);
         if (hit.amount > world->def.hit_speed && hit.entity != hit.other) {
@@ -53,7 +54,8 @@ static bool is_in_table(const orr_world *world, const manifold *m, uint32_t row)
            c->impulse[1] == m->impulse.y && c->impulse[2] == m->impulse.z;
 }
 
-static orr_contact_point describe_point(const orr_world *world, const body_tick *tick, uint32_t index, int point)
+static orr_contact_point describe_point(const orr_world *world, const body_tick *tick, uint32_t index,
+                                        int point)
 {
     const manifold *m = &tick->manifolds[index];
     const contact *c = &world->contacts[tick->first_contact + index];

@@ -10,7 +10,8 @@
 #define CHUNK_BODIES 32
 #define MANIFOLDS_A_BODY 8
 
-// Islands are put in a batch until it weighs this much: enough to fill lanes, and few enough to stay in cache.
+// Islands are put in a batch until it weighs this much: enough to fill lanes, and few enough to stay in
+// cache.
 #define BATCH_WEIGHT 128
 #define CAR_WEIGHT 4
 
@@ -26,11 +27,11 @@ typedef struct body_tick {
     bool wakes;             // it touches, or stands on, something that sleeps
     bool squeezed;          // its contacts may not hold it
     bool hit;
-    bool held;           // by any constraint; in an island's lowest row, whether any of the island is
-    bool restless;       // in an island's lowest row, whether any of the island is
-    uint32_t last;       // in an island's lowest row, its highest
-    float inner_radius;  // about its centre of mass
-    quad gravity;        // w: how far that takes it in a tick
+    bool held;          // by any constraint; in an island's lowest row, whether any of the island is
+    bool restless;      // in an island's lowest row, whether any of the island is
+    uint32_t last;      // in an island's lowest row, its highest
+    float inner_radius; // about its centre of mass
+    quad gravity;       // w: how far that takes it in a tick
     quad force, torque;
     vec3 center;
 } body_tick;

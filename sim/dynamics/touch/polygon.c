@@ -84,7 +84,8 @@ static void face_of_hull(const collider *c, vec3 direction, polygon *face)
     face->normal = to_world(&c->axes, best->normal);
     face->count = best->count < MAX_FACE_CORNERS ? best->count : MAX_FACE_CORNERS;
     for (uint32_t i = 0; i < face->count; i++)
-        face->corners[i] = point_to_world(c, h->vertices[h->corners[best->first + i * best->count / face->count]]);
+        face->corners[i] =
+            point_to_world(c, h->vertices[h->corners[best->first + i * best->count / face->count]]);
 }
 
 void face_toward(piece p, vec3 direction, polygon *face)

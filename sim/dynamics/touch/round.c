@@ -16,7 +16,8 @@ static capsule capsule_of(const collider *c)
 static vec3 nearest_on_segment(vec3 from, vec3 to, vec3 point)
 {
     vec3 along = sub(to, from);
-    return add_scaled(from, along, clamp(dot(sub(point, from), along) / maximum(length_squared(along), 1e-24), 0, 1));
+    return add_scaled(from, along,
+                      clamp(dot(sub(point, from), along) / maximum(length_squared(along), 1e-24), 0, 1));
 }
 
 static bool is_on_sharp_edge(const triangle *t, vec3 point)
@@ -107,7 +108,8 @@ static vec3 nearest_to(const meeting *m, vec3 point)
 {
     const collider *a = m->a;
     if (a->shape->type == ORR_BOX)
-        return point_to_world(a, highest(lowest(point_to_local(a, point), a->shape->half), negate(a->shape->half)));
+        return point_to_world(
+            a, highest(lowest(point_to_local(a, point), a->shape->half), negate(a->shape->half)));
     if (a->shape->type == ORR_HULL)
         return capsule_gap(&(capsule){point, point, 0}, (piece){a, NULL}).point;
     capsule c = capsule_of(a);
@@ -120,7 +122,8 @@ parting part_from_globe(const meeting *m)
     vec3 nearest = nearest_to(m, globe->position);
     vec3 apart = sub(nearest, globe->position);
     double distance = length(apart);
-    vec3 normal = distance > 1e-9 ? scale(apart, 1 / distance) : unit_or(sub(m->center, globe->position), Y_AXIS);
+    vec3 normal =
+        distance > 1e-9 ? scale(apart, 1 / distance) : unit_or(sub(m->center, globe->position), Y_AXIS);
     return (parting){{distance - globe->shape->radius - m->a->shape->radius, normal, nearest}, normal, false};
 }
 

@@ -45,7 +45,8 @@ typedef struct pair_motion {
 
 WIDE pair_motion load_velocities(const contact_bundle *c, bool paired)
 {
-    return (pair_motion){load_velocity(&c->lanes.a), paired ? load_velocity(&c->lanes.b) : (wide_motion){0}};
+    return (pair_motion){load_velocity(&c->lanes.a),
+                         paired ? load_velocity(&c->lanes.b) : (wide_motion){WIDE3_ZERO}};
 }
 
 WIDE void store_velocities(const contact_bundle *c, const pair_motion *m, bool paired)
@@ -107,7 +108,8 @@ WIDE void warm_start_contacts(const contact_bundle *c, bool paired)
     turn_by_row(&m, &c->slides[0], c->slides[0].impulse, paired);
     turn_by_row(&m, &c->slides[1], c->slides[1].impulse, paired);
     turn_by_row(&m, &c->twist, c->twist.impulse, paired);
-    push_apart(c, &m, add_scaled3(along_tangents(c, c->slides[0].impulse, c->slides[1].impulse), c->normal, load),
+    push_apart(c, &m,
+               add_scaled3(along_tangents(c, c->slides[0].impulse, c->slides[1].impulse), c->normal, load),
                paired);
     store_velocities(c, &m, paired);
 }
@@ -119,8 +121,8 @@ WIDE void solve_points(contact_bundle *c, pair_motion *m, const sub_steps *steps
     wide pushed = WIDE_ZERO;
     for (uint32_t i = 0; i < c->point_count; i++) {
         point_row *p = &c->points[i];
-        wide wanted = wanted_impulse(p->row.impulse, p->mass, linear + angular_along(m, &p->row, paired), p->gap,
-                                     steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
+        wide wanted = wanted_impulse(p->row.impulse, p->mass, linear + angular_along(m, &p->row, paired),
+                                     p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
         wide change = set_impulse(m, &p->row, wide_max(wanted, WIDE_ZERO), paired);
         linear += change * inverse_mass;
         pushed += change;
@@ -160,10 +162,12 @@ WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
 
 WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
 {
-    pair_motion travel = {load_travel(&c->lanes.a), paired ? load_travel(&c->lanes.b) : (wide_motion){0}};
+    pair_motion travel = {load_travel(&c->lanes.a),
+                          paired ? load_travel(&c->lanes.b) : (wide_motion){WIDE3_ZERO}};
     wide opened = linear_along(&travel, c->normal, paired);
     for (uint32_t i = 0; i < c->point_count; i++)
-        c->points[i].gap = c->points[i].start_gap + (opened + angular_along(&travel, &c->points[i].row, paired));
+        c->points[i].gap =
+            c->points[i].start_gap + (opened + angular_along(&travel, &c->points[i].row, paired));
 
     pair_motion m = load_velocities(c, paired);
     solve_points(c, &m, steps, false, paired);
@@ -181,7 +185,7 @@ WIDE void remember_contacts(const contact_bundle *c)
     wide3 moment = scale3(c->normal, c->twist.impulse);
     for (int i = 0; i < 2; i++)
         moment = add_scaled3(moment, c->slides[i].a.moment, c->slides[i].impulse);
-    wide load = WIDE_ZERO, totals[PATCH_POINTS] = {0};
+    wide load = WIDE_ZERO, totals[PATCH_POINTS] = {WIDE_ZERO};
     for (uint32_t i = 0; i < c->point_count; i++) {
         load += c->points[i].row.impulse;
         moment = add_scaled3(moment, c->points[i].row.a.moment, c->points[i].row.impulse);
@@ -192,7 +196,8 @@ WIDE void remember_contacts(const contact_bundle *c)
     moment = sub3(moment, cross3(pivot_of(c, on_b), impulse));
     SCATTER(&c->lanes.records, manifold, impulse, settled4(impulse, on_b));
     SCATTER(&c->lanes.records, manifold, moment, settled4(moment, c->top_speed));
-    SCATTER(&c->lanes.records, manifold, pushes, settled4((wide3){totals[0], totals[1], totals[2]}, totals[3]));
+    SCATTER(&c->lanes.records, manifold, pushes,
+            settled4((wide3){totals[0], totals[1], totals[2]}, totals[3]));
 }
 
 // After remember_contacts, so that the next tick doesn't start from a bounce.

@@ -138,7 +138,8 @@ WIDE wide3 prepare_points(contact_bundle *c, const pair_mass *m, footprint *f, b
     for (uint32_t i = 0; i < c->point_count; i++) {
         f->u[i] = dot3(arms[i], c->tangents[0]);
         f->v[i] = dot3(arms[i], c->tangents[1]);
-        f->weights[i] = wide_clamp(1.0f - (c->points[i].gap - nearest) * (1 / BEARING_GAP), WIDE_ZERO, spread(1));
+        f->weights[i] =
+            wide_clamp(1.0f - (c->points[i].gap - nearest) * (1 / BEARING_GAP), WIDE_ZERO, spread(1));
         center = add_scaled3(center, arms[i], f->weights[i]);
         sum += f->weights[i];
     }
@@ -166,20 +167,23 @@ WIDE void note_closing_speeds(contact_bundle *c, bool paired)
     if (paired)
         pull += dot3(GATHER(&c->lanes.b, solver_body, acceleration).v, c->normal);
     wide linear = linear_along(&m, c->normal, paired);
-    wide speeds[PATCH_POINTS] = {0};
+    wide speeds[PATCH_POINTS] = {WIDE_ZERO};
     for (uint32_t i = 0; i < c->point_count; i++) {
         wide speed = linear + angular_along(&m, &c->points[i].row, paired);
         wide squared = speed * speed + 2.0f * pull * wide_max(c->points[i].gap, WIDE_ZERO);
-        speeds[i] = only((speed < 0.0f) & (c->points[i].gap < NO_POINT), wide_sqrt(wide_max(squared, WIDE_ZERO)));
+        speeds[i] =
+            only((speed < 0.0f) & (c->points[i].gap < NO_POINT), wide_sqrt(wide_max(squared, WIDE_ZERO)));
     }
-    SCATTER(&c->lanes.records, manifold, speeds, settled4((wide3){speeds[0], speeds[1], speeds[2]}, speeds[3]));
+    SCATTER(&c->lanes.records, manifold, speeds,
+            settled4((wide3){speeds[0], speeds[1], speeds[2]}, speeds[3]));
 }
 
 WIDE void prepare_contacts(contact_bundle *c, bool paired)
 {
     wide4 normal = GATHER(&c->lanes.records, manifold, normal);
     wide4 offset = GATHER(&c->lanes.records, manifold, offset);
-    pair_mass m = {load_mass(&c->lanes.a), paired ? load_mass(&c->lanes.b) : (wide_mass){0}, offset.v};
+    pair_mass m = {load_mass(&c->lanes.a), paired ? load_mass(&c->lanes.b) : (wide_mass){WIDE_ZERO},
+                   offset.v};
     c->normal = normal.v;
     c->friction = normal.w;
     c->bounces = any(offset.w > 0.0f);

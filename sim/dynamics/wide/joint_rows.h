@@ -54,12 +54,9 @@ WIDE wide_symmetric inverted(wide_symmetric m)
     m = (wide_symmetric){m.xx * unit, m.yy * unit, m.zz * unit, m.xy * unit, m.xz * unit, m.yz * unit};
     wide xx = m.yy * m.zz - m.yz * m.yz, xy = m.xz * m.yz - m.xy * m.zz, xz = m.xy * m.yz - m.xz * m.yy;
     wide factor = unit / wide_max(m.xx * xx + m.xy * xy + m.xz * xz, spread(1e-9f));
-    return (wide_symmetric){xx * factor,
-                            (m.xx * m.zz - m.xz * m.xz) * factor,
-                            (m.xx * m.yy - m.xy * m.xy) * factor,
-                            xy * factor,
-                            xz * factor,
-                            (m.xy * m.xz - m.xx * m.yz) * factor};
+    return (wide_symmetric){
+        xx * factor, (m.xx * m.zz - m.xz * m.xz) * factor, (m.xx * m.yy - m.xy * m.xy) * factor, xy * factor,
+        xz * factor, (m.xy * m.xz - m.xx * m.yz) * factor};
 }
 
 WIDE wide_symmetric summed(wide_symmetric a, wide_symmetric b)
@@ -124,7 +121,8 @@ WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
         axis = pick3(j->locked, x_b, axis);
         above_low = pick(j->locked, about_x, above_low);
         below_high = pick(j->locked, -about_x, below_high);
-        aim_angle(j, &j->angles[SWING_LOCK], z_b, pick(j->locked, about_z, far), pick(j->locked, -about_z, far));
+        aim_angle(j, &j->angles[SWING_LOCK], z_b, pick(j->locked, about_z, far),
+                  pick(j->locked, -about_z, far));
     }
     aim_angle(j, &j->angles[SWING], axis, above_low, below_high);
 
@@ -133,7 +131,8 @@ WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
     wide cos = turn.w * j->twist_middle.cos + turn.v.y * j->twist_middle.sin;
     wide factor = pick(cos < 0.0f, spread(-1), spread(1)) * reciprocal(swing_cos);
     wide_mask unlimited = j->twists_freely | (swing_cos < 0.2f);
-    aim_angle(j, &j->angles[TWIST], scale3(add3(y_a, y_b), 0.5f / wide_max(swing_cos * swing_cos, spread(0.04f))),
+    aim_angle(j, &j->angles[TWIST],
+              scale3(add3(y_a, y_b), 0.5f / wide_max(swing_cos * swing_cos, spread(0.04f))),
               pick(unlimited, far, short_of(j->twist_reach, -sin * factor, cos * factor)),
               pick(unlimited, far, short_of(j->twist_reach, sin * factor, cos * factor)));
 }
@@ -141,11 +140,13 @@ WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
 // Once for each pose of the bodies.
 static void measure_joints(joint_bundle *j)
 {
-    wide4 turn_a = GATHER(&j->lanes.a, solver_body, rotation), turn_b = GATHER(&j->lanes.b, solver_body, rotation);
+    wide4 turn_a = GATHER(&j->lanes.a, solver_body, rotation),
+          turn_b = GATHER(&j->lanes.b, solver_body, rotation);
     wide3 shift = sub3(GATHER(&j->lanes.a, solver_body, shift).v, GATHER(&j->lanes.b, solver_body, shift).v);
     j->arm_a = rotate3(turn_a, j->start_arm_a);
     j->arm_b = rotate3(turn_b, j->start_arm_b);
-    j->error = add3(add3(j->start_error, shift), sub3(sub3(j->arm_a, j->start_arm_a), sub3(j->arm_b, j->start_arm_b)));
+    j->error = add3(add3(j->start_error, shift),
+                    sub3(sub3(j->arm_a, j->start_arm_a), sub3(j->arm_b, j->start_arm_b)));
     j->point_mass = inverted(summed(mobility_at(&j->mass_a, j->arm_a), mobility_at(&j->mass_b, j->arm_b)));
     measure_angles(j, compose4(turn_a, j->start_frame_a), compose4(turn_b, j->start_frame_b));
 }
@@ -186,8 +187,10 @@ WIDE void apply_at_anchors(const joint_bundle *j, wide_motion *a, wide_motion *b
 {
     a->linear = add_scaled3(a->linear, impulse, j->mass_a.inverse);
     b->linear = sub_scaled3(b->linear, impulse, j->mass_b.inverse);
-    a->angular = add3(a->angular, times3(&j->mass_a.inverse_inertia, add3(cross3(j->arm_a, impulse), torque)));
-    b->angular = sub3(b->angular, times3(&j->mass_b.inverse_inertia, add3(cross3(j->arm_b, impulse), torque)));
+    a->angular =
+        add3(a->angular, times3(&j->mass_a.inverse_inertia, add3(cross3(j->arm_a, impulse), torque)));
+    b->angular =
+        sub3(b->angular, times3(&j->mass_b.inverse_inertia, add3(cross3(j->arm_b, impulse), torque)));
 }
 
 static void warm_start_joints(const joint_bundle *j)
@@ -226,7 +229,8 @@ WIDE void solve_angle(angle_row *row, wide_motion *a, wide_motion *b, float per_
 
 WIDE void solve_anchors(joint_bundle *j, wide_motion *a, wide_motion *b, const softness *soft)
 {
-    wide3 speed = sub3(add3(a->linear, cross3(a->angular, j->arm_a)), add3(b->linear, cross3(b->angular, j->arm_b)));
+    wide3 speed =
+        sub3(add3(a->linear, cross3(a->angular, j->arm_a)), add3(b->linear, cross3(b->angular, j->arm_b)));
     wide3 change;
     if (soft) {
         wide3 bias = scale3(j->error, spread(soft->bias_rate));

@@ -31,7 +31,8 @@ static void point_at_records(lane_records *lanes, const constraint *items, uint3
 }
 
 // Returns whether any lane has a body there.
-static bool point_at_bodies(lane_records *lanes, const batch *b, const constraint *items, uint32_t count, int end)
+static bool point_at_bodies(lane_records *lanes, const batch *b, const constraint *items, uint32_t count,
+                            int end)
 {
     uint32_t slots = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
@@ -84,7 +85,8 @@ static void deal(bundles *all, const batch *b)
     all->wheels_end = deal_wheels(b, all->wheels, spare->rig);
     all->pairs = (contact_bundle *)all->wheels_end;
     all->footing = deal_pairs(b, GROUP_PAIRS, (char *)all->pairs, sizeof(contact_bundle), &spare->manifold);
-    all->footing_end = deal_pairs(b, GROUP_FOOTING, (char *)all->footing, sizeof(contact_bundle), &spare->manifold);
+    all->footing_end =
+        deal_pairs(b, GROUP_FOOTING, (char *)all->footing, sizeof(contact_bundle), &spare->manifold);
 }
 
 static void prepare_all(const bundles *all, const sub_steps *steps)
