@@ -1,4 +1,7 @@
+#include "sim/controllers/car.h"
 #include "sim/controllers/player.h"
+#include "sim/controllers/ragdoll.h"
+#include "sim/controllers/seats.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/entities.h"
 #include "sim/state/record.h"
@@ -8,18 +11,20 @@ static orr_status refuse_kind(orr_error *error)
     return refuse(error, ORR_WRONG_KIND, "entity", "does not take this command, being what it is now");
 }
 
-static player *as_walker(entity_ref entity)
+static player *in_mode(entity_ref entity, orr_mode mode)
 {
     player *p = (player *)entity.row;
-    return entity.kind == ORR_PLAYER && p->mode == ORR_WALKING ? p : NULL;
+    return entity.kind == ORR_PLAYER && p->mode == (int32_t)mode ? p : NULL;
 }
 
 static orr_status give_impulse(orr_world *world, entity_ref entity, const orr_command *command,
                                orr_error *error)
 {
-    if (as_walker(entity)) {
+    if (in_mode(entity, ORR_WALKING)) {
         double mass = definition_at(world, entity.row->def)->def.player.mass;
-        kick_player(as_walker(entity), scale(command->vector, 1 / mass));
+        kick_player(in_mode(entity, ORR_WALKING), scale(command->vector, 1 / mass));
+    } else if (in_mode(entity, ORR_RAGDOLL)) {
+        return knock_down(world, (player *)entity.row, command->vector, false, error);
     } else if (entity.table == TABLE_BODIES) {
         body *b = (body *)entity.row;
         vec3 center = add(b->position, rotate(b->rotation, solid_of(world, b)->mass.center));
@@ -33,13 +38,17 @@ static orr_status give_impulse(orr_world *world, entity_ref entity, const orr_co
 static orr_status set_velocity(orr_world *world, entity_ref entity, const orr_command *command,
                                orr_error *error)
 {
-    if (as_walker(entity)) {
-        launch_player(as_walker(entity), command->velocity);
+    if (in_mode(entity, ORR_WALKING)) {
+        launch_player(in_mode(entity, ORR_WALKING), command->velocity);
+    } else if (in_mode(entity, ORR_RAGDOLL)) {
+        set_ragdoll_velocity(world, (player *)entity.row, command->velocity);
     } else if (entity.table == TABLE_BODIES) {
         body *b = (body *)entity.row;
         wake_body(world, b);
         b->velocity = cap_length(command->velocity, MAX_SPEED);
         b->angular_velocity = cap_length(command->angular_velocity, MAX_SPIN);
+        if (entity.kind == ORR_CAR)
+            reset_car(world, b->id);
     } else if (entity.kind == ORR_PLATFORM) {
         ((platform *)entity.row)->velocity = command->velocity;
         ((platform *)entity.row)->angular_velocity = command->angular_velocity;
@@ -65,6 +74,15 @@ static orr_status displace(const orr_world *world, player *p, const orr_command 
     return ORR_OK;
 }
 
+static orr_status change_player_mode(orr_world *world, player *p, const orr_command *command,
+                                     orr_error *error)
+{
+    if (command->type == ORR_KNOCK_DOWN)
+        return knock_down(world, p, command->vector, command->hold, error);
+    return command->type == ORR_GET_UP ? let_up(world, p, error)
+                                       : seat_player(world, p, command->other, error);
+}
+
 static orr_status act_on(orr_world *world, entity_ref entity, const orr_command *command, orr_error *error)
 {
     switch (command->type) {
@@ -81,9 +99,10 @@ static orr_status act_on(orr_world *world, entity_ref entity, const orr_command 
     case ORR_SET_VELOCITY:
         return set_velocity(world, entity, command, error);
     case ORR_DISPLACE:
-        return displace(world, as_walker(entity), command, error);
+        return displace(world, in_mode(entity, ORR_WALKING), command, error);
     default:
-        return refuse_kind(error);
+        return entity.kind == ORR_PLAYER ? change_player_mode(world, (player *)entity.row, command, error)
+                                         : refuse_kind(error);
     }
 }
 

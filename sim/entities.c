@@ -1,7 +1,10 @@
 #include "sim/entities.h"
 
 #include "sim/colliders.h"
+#include "sim/controllers/car.h"
 #include "sim/controllers/player.h"
+#include "sim/controllers/ragdoll.h"
+#include "sim/controllers/seats.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/dynamics/joint_entities.h"
 #include "sim/dynamics/joints.h"
@@ -52,11 +55,27 @@ static void disturb_around(orr_world *world, entity_ref entity)
         unsettle_players_in(world, box);
 }
 
+// It leaves its car or gets up, unless it is held down: then it falls afresh where it is put.
+static void pose_player_anew(orr_world *world, player *p, pose at, vec3 velocity)
+{
+    bool held = p->flags & PLAYER_HELD_DOWN;
+    remove_bones(world, p);
+    if (p->mode == ORR_DRIVING)
+        leave_seat(world, p);
+    else if (p->mode == ORR_RAGDOLL && !held)
+        stand_ragdoll(world, p, at.position, velocity);
+    place_player(p, at.position, at.rotation, velocity);
+    p->planet = at.planet;
+    if (held) {
+        p->mode = ORR_RAGDOLL;
+        p->flags = PLAYER_HELD_DOWN;
+    }
+}
+
 static void set_pose(orr_world *world, entity_ref entity, pose at, vec3 velocity, vec3 spin)
 {
     if (entity.table == TABLE_PLAYERS) {
-        place_player((player *)entity.row, at.position, at.rotation, velocity);
-        ((player *)entity.row)->planet = at.planet;
+        pose_player_anew(world, (player *)entity.row, at, velocity);
     } else if (entity.table == TABLE_BODIES) {
         body *b = (body *)entity.row;
         b->position = at.position;
@@ -65,6 +84,8 @@ static void set_pose(orr_world *world, entity_ref entity, pose at, vec3 velocity
         b->velocity = cap_length(velocity, MAX_SPEED);
         b->angular_velocity = cap_length(spin, MAX_SPIN);
         wake_body(world, b);
+        if (entity.kind == ORR_CAR)
+            reset_car(world, b->id);
     } else if (entity.table == TABLE_PLATFORMS) {
         platform *p = (platform *)entity.row;
         p->position = at.position;
@@ -92,6 +113,8 @@ orr_status spawn_entity(orr_world *world, const orr_command *command, orr_id *id
         return error->status;
     if (free_rows(world, entity.table) == 0)
         return refuse(error, ORR_FULL, orr_get_table(entity.table)->name, "are at the world's limit");
+    if (entity.kind == ORR_CAR && free_rows(world, TABLE_CARS) == 0)
+        return refuse(error, ORR_FULL, "cars", "are at the world's limit");
     if (!has_ids(world, 1))
         return refuse(error, ORR_FULL, NULL, "the world has used up its ids");
 
@@ -106,6 +129,8 @@ orr_status spawn_entity(orr_world *world, const orr_command *command, orr_id *id
             ((body *)entity.row)->owner = *id;
             start_lifetime(world, (body *)entity.row);
         }
+        if (entity.kind == ORR_CAR)
+            add_car(world, *id);
         set_pose(world, entity, at, command->velocity, command->angular_velocity);
     }
     report(world, ORR_EVENT_SPAWN, *id);
@@ -125,6 +150,8 @@ orr_status retune_entity(orr_world *world, entity_ref entity, const orr_entity_d
     note_rows_changed(world, entity.table);
     if (entity.kind == ORR_BODY && def->body.lifetime != before->body.lifetime)
         start_lifetime(world, (body *)entity.row);
+    if (entity.kind == ORR_CAR)
+        reset_car(world, entity.row->id);
     if (entity.kind == ORR_JOINT)
         retune_joint(world, (joint *)entity.row);
     if (entity.kind == ORR_PLAYER)
@@ -155,6 +182,12 @@ void despawn_entity(orr_world *world, entity_ref entity)
         remove_joint(world, (joint *)entity.row);
         return;
     }
+    if (entity.kind == ORR_CAR)
+        remove_car(world, id);
+    if (entity.kind == ORR_PLAYER && ((player *)entity.row)->mode == ORR_DRIVING)
+        leave_seat(world, (player *)entity.row);
+    if (entity.kind == ORR_PLAYER)
+        remove_bones(world, (player *)entity.row);
     disturb_around(world, entity);
     remove_joints_of(world, id, id);
     report(world, ORR_EVENT_DESPAWN, id);

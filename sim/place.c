@@ -3,6 +3,7 @@
 #include "sim/collide/sweep.h"
 #include "sim/collide/terrain.h"
 #include "sim/colliders.h"
+#include "sim/controllers/car.h"
 #include "sim/gravity.h"
 #include "sim/scan.h"
 
@@ -15,12 +16,11 @@ static bool stands_upright(const definition *d)
 }
 
 // How far above level ground its centre is at rest.
-static double resting_height(const definition *d)
+static double resting_height(const definition *d, double pull)
 {
-    const orr_car_def *car = &d->def.car;
     double underside = -d->solids[0].shape.bounds.low.y;
     if (d->def.kind == ORR_CAR)
-        return maximum(underside, car->wheel_radius + car->travel - car->anchor_height);
+        return car_rest_height(&d->def.car, pull);
     return d->def.kind == ORR_PLAYER ? underside + d->def.player.skin / 2 : underside;
 }
 
@@ -39,11 +39,12 @@ static void lower_onto(void *context, const collider *planet, const triangle *t)
 }
 
 // On a slope, something that moves has to stand higher than the ground under its centre.
-static vec3 clear_of_terrain(const collider *planet, const definition *d, vec3 position, quat rotation)
+static vec3 clear_of_terrain(const collider *planet, const definition *d, double height, vec3 position,
+                             quat rotation)
 {
     const shape *own = &d->solids[0].shape;
     collider lowered = {.shape = own, .axes = axes_of(rotation)};
-    double clearance = resting_height(d) + own->bounds.low.y;
+    double clearance = height + own->bounds.low.y;
     lowering l = {&lowered, scale(lowered.axes.y, -2 * own->reach), 1};
     lowered.position = add_scaled(sub(position, l.down), lowered.axes.y, -clearance);
     aabb box = aabb_swept(tight_bounds(&lowered), l.down);
@@ -54,10 +55,11 @@ static vec3 clear_of_terrain(const collider *planet, const definition *d, vec3 p
 static pose on_ground(const orr_world *world, const definition *d, uint32_t index, vec3 up, vec3 forward)
 {
     const collider *planet = &world->broad.planets[index];
-    vec3 position = add_scaled(planet->position, up, surface_radius(planet->shape, up) + resting_height(d));
+    double height = resting_height(d, world->def.planets[index].gravity);
+    vec3 position = add_scaled(planet->position, up, surface_radius(planet->shape, up) + height);
     quat rotation = facing(forward, up);
     if (planet->shape->terrain && (stands_upright(d) || d->def.kind == ORR_BODY))
-        position = clear_of_terrain(planet, d, position, rotation);
+        position = clear_of_terrain(planet, d, height, position, rotation);
     return (pose){position, rotation, index};
 }
 

@@ -1,7 +1,11 @@
 #include "sim/colliders.h"
 #include "sim/controllers/camera.h"
+#include "sim/controllers/car.h"
+#include "sim/controllers/encounters.h"
 #include "sim/controllers/platforms.h"
 #include "sim/controllers/player.h"
+#include "sim/controllers/ragdoll.h"
+#include "sim/controllers/seats.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
 
@@ -12,6 +16,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     world->clock->tick++;
     sync_colliders(world);
     read_inputs(world, inputs, input_count);
+    use_seats(world);
 
     begin_phase(world, "platforms");
     move_platforms(world);
@@ -24,10 +29,18 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     begin_phase(world, "separation");
     separate_players(world);
 
+    begin_phase(world, "encounters");
+    control_cars(world);
+    press_on_bodies(world);
+    run_cars_into_players(world);
+    sweep_falling_players(world);
+
     step_bodies(world);
 
     begin_phase(world, "riders");
+    finish_cars(world);
     carry_body_riders(world);
+    finish_ragdolls(world);
 
     begin_phase(world, "cameras");
     move_cameras(world);

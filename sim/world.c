@@ -4,6 +4,7 @@
 
 #include "sim/collide/terrain.h"
 #include "sim/colliders.h"
+#include "sim/controllers/car.h"
 #include "sim/controllers/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/state/codec.h"
@@ -45,7 +46,8 @@ static bool reserve_world(orr_world *world)
     world->player_ticks = reserve(world, limits->players, sizeof *world->player_ticks);
     world->last_occupants = reserve(world, limits->occupants, sizeof *world->last_occupants);
     return world->player_ticks && world->last_occupants && shape_planets(world) && reserve_tables(world) &&
-           reserve_colliders(world) && reserve_dynamics(world) && make_room_for_events(world);
+           reserve_colliders(world) && reserve_dynamics(world) && reserve_cars(world) &&
+           make_room_for_events(world);
 }
 
 orr_world *orr_create_world(const orr_world_def *def, orr_error *error)

@@ -37,10 +37,10 @@ void turn_camera(player *p, const player_constants *limits, const orr_input *inp
 
 static void follow_car(const orr_world *world, player *p, const orr_camera_def *def, const orr_input *input)
 {
-    const collider *car = collider_by_id(world, p->car);
-    if (!car || has_aim(input) || input->look[0] != 0)
+    const collider *chassis = collider_by_id(world, p->car);
+    if (!chassis || has_aim(input) || input->look[0] != 0)
         return;
-    vec3 forward = negate(car->axes.z);
+    vec3 forward = negate(chassis->axes.z);
     double ahead = dot(forward, p->camera.heading);
     double to_the_right = dot(forward, cross(p->camera.heading, p->up));
     // A car that points at the sky has little heading to follow.

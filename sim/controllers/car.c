@@ -24,11 +24,11 @@ bool reserve_cars(orr_world *world)
 
 // ---- Before the solver ----
 
-static car_controls controls_of(const orr_world *world, const car *c)
+static car_controls controls_of(const orr_world *world, const car *c, uint32_t driver_row)
 {
     if (!c->driver)
         return (car_controls){.brake = c->parked, .handbrake = c->parked};
-    const orr_input *input = &world->player_ticks[collider_by_id(world, c->driver)->row].input;
+    const orr_input *input = &world->player_ticks[driver_row].input;
     double step = 1.0 / ORR_MOVE_STEPS;
     return (car_controls){input->move[0] * step, input->move[1] * step, input->brake * step,
                           (input->buttons & ORR_BUTTON_HANDBRAKE) != 0};
@@ -50,7 +50,8 @@ void control_cars(orr_world *world)
         tick->chassis_row = collider_by_id(world, c->id)->row;
         scratch->rows[tick->chassis_row] = row;
         tick->linked = false;
-        tick->controls = controls_of(world, c);
+        tick->driver_row = c->driver ? collider_by_id(world, c->driver)->row : 0;
+        tick->controls = controls_of(world, c, tick->driver_row);
         body *chassis = &world->bodies[tick->chassis_row];
         if (chassis->asleep && would_stir(c, &tick->controls))
             wake_body(world, chassis);
@@ -113,8 +114,10 @@ static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
         tick->end = world->bodies[tick->chassis_row].position;
         if (tick->linked)
             take_in_wheels(world, tick, c);
-        if (c->driver)
-            carry_driver(world, collider_by_id(world, c->driver)->row, tick->chassis_row);
+        if (c->driver) {
+            move_to_seat(&world->players[tick->driver_row], &world->bodies[tick->chassis_row]);
+            place_player_collider(world, tick->driver_row);
+        }
     }
 }
 
@@ -127,8 +130,7 @@ void finish_cars(orr_world *world)
 
 void add_car(orr_world *world, orr_id id)
 {
-    car *c = insert_row(world, TABLE_CARS, id, 0);
-    c->placed = true;
+    insert_row(world, TABLE_CARS, id, 0);
 }
 
 void remove_car(orr_world *world, orr_id id)

@@ -19,7 +19,7 @@ typedef struct wheel_pin {
 // What a car's phases tell each other within one tick.
 typedef struct car_tick {
     car_controls controls;
-    uint32_t chassis_row;
+    uint32_t chassis_row, driver_row;
     bool linked; // its wheels were rows of the solver, and what follows is filled in
     vec3 center; // of mass, as the tick began
     vec3 end;    // where the chassis was left: `rig` describes the car for as long as it is there
@@ -40,7 +40,7 @@ void control_cars(orr_world *world);
 // After bodies have moved: takes in what the wheels did, and brings each driver along.
 void finish_cars(orr_world *world);
 
-// Gives a new chassis its wheels. The caller has made sure that TABLE_CARS has room.
+// Gives a new chassis its wheels; reset_car follows. The caller has made sure that TABLE_CARS has room.
 void add_car(orr_world *world, orr_id id);
 // Before its chassis goes. The driver is left standing.
 void remove_car(orr_world *world, orr_id id);

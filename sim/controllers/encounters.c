@@ -162,11 +162,12 @@ static vec3 shove_way(const player *p, vec3 normal)
     return share > 0.25 ? scale(level, 1 / share) : normal;
 }
 
-static bool can_give_way(orr_world *world, const player *p, const impact *hit, orr_id car_id)
+static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id car_id)
 {
-    player trial = *p;
+    vec3 start = p->position;
     double wanted = maximum(hit->overrun, 0) + PIN_SLACK;
-    vec3 moved = shove_player(world, &trial, scale(shove_way(p, hit->normal), wanted), car_id);
+    vec3 moved = shove_player(world, p, scale(shove_way(p, hit->normal), wanted), car_id);
+    p->position = start;
     return dot(moved, hit->normal) > wanted - PIN_SLACK / 2;
 }
 
@@ -190,7 +191,7 @@ static void meet_player(orr_world *world, const collider *chassis, player *p)
     shove_player(world, p, scale(way, hit.overrun), chassis->id);
     if (closing > 0 && !(p->flags & PLAYER_PINNED))
         kick_player(p, scale(way, closing));
-    place_player(world, p);
+    update_player_collider(world, p);
 }
 
 static void meet_players(orr_world *world, uint32_t chassis_row)

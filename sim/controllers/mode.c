@@ -3,13 +3,12 @@
 #include "sim/colliders.h"
 #include "sim/controllers/player.h"
 #include "sim/dynamics/dynamics.h"
-#include "sim/gravity.h"
 
 void change_mode(orr_world *world, player *p, orr_mode mode)
 {
-    sync_colliders(world);
-    if (p->mode == ORR_WALKING)
-        wake_bodies_in(world, aabb_grown(collider_by_id(world, p->id)->bounds, BODY_BOUNDS_MARGIN));
+    if (p->mode == ORR_WALKING && world->clock->tick > 0)
+        wake_bodies_in(world,
+                       aabb_grown(collider_of_row(world, TABLE_PLAYERS, p).bounds, BODY_BOUNDS_MARGIN));
     *p = (player){
         .id = p->id,
         .def = p->def,
@@ -25,17 +24,12 @@ void change_mode(orr_world *world, player *p, orr_mode mode)
     };
 }
 
-void place_player(orr_world *world, const player *p)
+void update_player_collider(orr_world *world, const player *p)
 {
+    if (world->collider_edits != world->edits)
+        return;
     place_player_collider(world, (uint32_t)(p - world->players));
     update_neighbours(&world->broad);
-}
-
-void follow_gravity(const orr_world *world, player *p, const collider *asker)
-{
-    vec3 up = gravity_at(world, asker, p->position, &p->planet).up;
-    if (!is_zero(up))
-        set_player_up(p, turn_toward(p->up, up, definition_at(world, p->def)->player.up_turn, p->heading));
 }
 
 capsule player_capsule(const orr_world *world, const player *p, vec3 position)

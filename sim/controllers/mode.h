@@ -1,4 +1,5 @@
 // What seats and ragdolls both need, to take a player off its feet and to put it back on them.
+// Nothing here is for parallel phases.
 #pragma once
 
 #include "sim/collide/sweep.h"
@@ -6,11 +7,8 @@
 
 // Forgets all that belonged to the old mode, and wakes what leant on the capsule.
 void change_mode(orr_world *world, player *p, orr_mode mode);
-// Tells the broad phase of one player's new place or mode. Not for parallel phases.
-void place_player(orr_world *world, const player *p);
-
-// Turns up, and with it the camera, toward gravity's for a player who is not walking.
-void follow_gravity(const orr_world *world, player *p, const collider *asker);
+// Tells the broad phase of one player's new place or mode, unless every collider is due to be placed anyway.
+void update_player_collider(orr_world *world, const player *p);
 
 capsule player_capsule(const orr_world *world, const player *p, vec3 position);
 

@@ -19,9 +19,8 @@ void start_ragdoll(orr_world *world, player *p, vec3 velocity, orr_id cause);
 orr_status knock_down(orr_world *world, player *p, vec3 impulse, bool hold, orr_error *error);
 orr_status let_up(const orr_world *world, player *p, orr_error *error);
 
-// Changes the velocity of every part alike: to `velocity`, or by it.
+// Of every part alike.
 void set_ragdoll_velocity(orr_world *world, player *p, vec3 velocity);
-void kick_ragdoll(orr_world *world, player *p, vec3 change);
 
 // Takes a player's bones out of the world. Unless it is then removed or stood up, it goes down afresh.
 void remove_bones(orr_world *world, player *p);

@@ -18,16 +18,6 @@ void move_to_seat(player *p, const body *chassis)
     p->velocity = chassis->velocity;
 }
 
-void carry_driver(orr_world *world, uint32_t player_row, uint32_t chassis_row)
-{
-    player *p = &world->players[player_row];
-    const collider *chassis = &world->broad.bodies[chassis_row];
-    move_to_seat(p, &world->bodies[chassis_row]);
-    follow_gravity(world, p, chassis);
-    p->heading = unit_or(flatten(negate(chassis->axes.z), p->up), p->heading);
-    place_player_collider(world, player_row);
-}
-
 // ---- Getting in ----
 
 static void take_seat(orr_world *world, player *p, car *c)
@@ -38,7 +28,7 @@ static void take_seat(orr_world *world, player *p, car *c)
     move_to_seat(p, chassis);
     c->driver = p->id;
     c->parked = false;
-    place_player(world, p);
+    update_player_collider(world, p);
     emit_event(world, (orr_event){.type = ORR_EVENT_CAR_ENTER, .entity = p->id, .other = c->id});
 }
 
@@ -120,14 +110,15 @@ static void stand_from_seat(orr_world *world, player *p, vec3 position, vec3 vel
     c->driver = 0;
     c->parked = true;
     change_mode(world, p, ORR_WALKING);
+    const body *chassis = find_row(world, TABLE_BODIES, c->id);
+    p->heading = level_heading(rotate(chassis->rotation, negate(Z_AXIS)), p->up);
     stand_player(p, position, velocity);
-    place_player(world, p);
+    update_player_collider(world, p);
     emit_event(world, (orr_event){.type = ORR_EVENT_CAR_EXIT, .entity = p->id, .other = c->id});
 }
 
 void leave_seat(orr_world *world, player *p)
 {
-    sync_colliders(world);
     stand_from_seat(world, p, p->position, p->velocity);
 }
 

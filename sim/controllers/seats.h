@@ -14,5 +14,3 @@ void eject_driver(orr_world *world, player *p);
 void leave_seat(orr_world *world, player *p);
 
 void move_to_seat(player *p, const body *chassis);
-// Brings a driver to where its car has gone. Safe from the task that has the car.
-void carry_driver(orr_world *world, uint32_t player_row, uint32_t chassis_row);

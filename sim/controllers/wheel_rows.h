@@ -148,7 +148,7 @@ static void prepare_wheel_ground(wheel_bundle *bundle, int index, wide3 arm)
 WIDE void prepare_wheel_rows(wheel_bundle *bundle, int index, const wide_mass *mass, float h)
 {
     wide_wheel *w = &bundle->wheels[index];
-    wide4 anchor = GATHER_WHEEL(bundle, index, anchor), contact = GATHER_WHEEL(bundle, index, contact);
+    wide4 anchor = GATHER_WHEEL(bundle, index, anchor), tread = GATHER_WHEEL(bundle, index, contact);
     wide4 normal = GATHER_WHEEL(bundle, index, normal), pointing = GATHER_WHEEL(bundle, index, pointing);
     wide4 ground_arm = GATHER_WHEEL(bundle, index, ground_arm);
     wide3 right = cross3(pointing.v, normal.v);
@@ -156,13 +156,13 @@ WIDE void prepare_wheel_rows(wheel_bundle *bundle, int index, const wide_mass *m
     right = scale3(right, reciprocal(width));
     w->touching = width > 0.0f;
     wide3 warm = scale3(GATHER_WHEEL(bundle, index, forces).v, only(w->touching, spread(h)));
-    aim_wheel_row(&w->rows[ALONG], mass, contact.v, cross3(normal.v, right), warm.x);
-    aim_wheel_row(&w->rows[ACROSS], mass, contact.v, right, warm.y);
+    aim_wheel_row(&w->rows[ALONG], mass, tread.v, cross3(normal.v, right), warm.x);
+    aim_wheel_row(&w->rows[ACROSS], mass, tread.v, right, warm.y);
     aim_wheel_row(&w->rows[SPRING], mass, anchor.v, normal.v, warm.z);
     if (bundle->lanes.ground_moves[index])
         prepare_wheel_ground(bundle, index, ground_arm.v);
     w->start_compression = anchor.w;
-    w->friction = contact.w;
+    w->friction = tread.w;
     w->drive = normal.w * h;
     w->brake = pointing.w * h;
     w->handbrake = ground_arm.w * h;

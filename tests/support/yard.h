@@ -1,0 +1,77 @@
+// A proving ground for cars, crates and players. Tests speak in its own axes, where the ground is y = 0;
+// in the world it lies at a seeded place and tilt on a planet.
+#pragma once
+
+#include "sim/math/rotation.h"
+#include "tests/support/suite.h"
+
+#define YARD_PLAYERS 4
+
+typedef struct yard {
+    orr_world *world;
+    uint32_t rate;
+    double gravity;
+    vec3 origin;
+    quat tilt;
+    orr_input inputs[YARD_PLAYERS];
+    uint32_t player_count;
+    uint32_t events[ORR_EVENT_BUTTON + 1]; // how many of each type there have been
+} yard;
+
+// Zero means the default: 60 Hz, gravity 9.81, a radius of 1,000 km.
+typedef struct yard_def {
+    uint32_t seed, rate;
+    double gravity, radius;
+    bool icy, sleepless;
+    uint32_t bodies; // the limit
+} yard_def;
+
+yard open_yard(yard_def def);
+void close_yard(yard *y);
+
+// For loop tests: each index is another mix of tick rate, gravity, planet and tilt.
+#define YARD_MIXES 6
+yard_def yard_mix(int index);
+Suite *suite_over_mixes(const char *name, const TTest *const *tests);
+#define SUITE_OVER_MIXES(name, ...) suite_over_mixes(name, (const TTest *const[]){__VA_ARGS__, NULL})
+
+// Places and vectors are the yard's. Returns the status.
+orr_status try_in_yard(yard *y, orr_command command);
+orr_id do_in_yard(yard *y, orr_command command);
+
+orr_id put_in_yard(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity);
+orr_entity_def box_def(orr_kind kind, vec3 size);
+orr_id put_wall(yard *y, vec3 size, vec3 position);
+orr_id put_crate(yard *y, vec3 size, double mass, vec3 position);
+// Its top rises toward -Z, and passes through (0, height, 0).
+orr_id put_slope(yard *y, double degrees, double height);
+// Standing, with its feet at `feet`.
+orr_input *put_walker(yard *y, vec3 feet);
+
+typedef struct driven_car {
+    orr_id id;
+    orr_input *input;
+} driven_car;
+
+// With a driver. `def` may be NULL.
+driven_car put_posed_car(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity);
+// At rest height at the origin, going toward -Z.
+driven_car put_car(yard *y, const orr_entity_def *def, double speed);
+
+void step_yard(yard *y);
+void run_yard(yard *y, double seconds);
+void press_in_yard(yard *y, orr_input *input, uint32_t button);
+// To look after every tick: for (int left = ticks_in(y, seconds); step_on(y, &left);)
+int ticks_in(const yard *y, double seconds);
+bool step_on(yard *y, int *left);
+// Runs for so long, and returns the highest speed that the entity had.
+double top_speed_of(yard *y, orr_id id, double seconds);
+
+vec3 to_yard(const yard *y, vec3 point);
+orr_entity seen_in_yard(const yard *y, orr_id id);
+vec3 place_of(const yard *y, orr_id id);
+double speed_of(const yard *y, orr_id id);
+orr_player player_in_yard(const yard *y, orr_id id);
+orr_car car_in_yard(const yard *y, orr_id id);
+// The angle between an entity's own up and the yard's.
+double lean_deg(const yard *y, orr_id id);
