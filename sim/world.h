@@ -53,6 +53,7 @@ struct orr_world {
     uint32_t by_id_mask;
     stamps hashed_stamps;
     uint64_t table_hashes[TABLE_COUNT];
+    uint64_t exported_scenery_stamp, exported_scenery_hash;
     struct player_tick *player_ticks; // by row
     occupant *last_occupants;
     struct car_scratch *car_scratch;
