@@ -1,0 +1,256 @@
+// An export is the part of a state that one entity's next ticks depend on: a signature, the physics
+// revision, a hash of the scenery, the definitions that its rows use, and its rows of every other table.
+#include <stdlib.h>
+
+#include "sim/colliders.h"
+#include "sim/math/mix.h"
+#include "sim/state/image.h"
+#include "sim/state/layout.h"
+#include "sim/state/record.h"
+
+#define EXPORT_SIGNATURE "orrery entity"
+#define MAX_COMPANIONS 16 // the nearest players, crates and cars
+#define MAX_PLATFORMS 64
+#define MAX_CHOSEN (MAX_PLATFORMS + (MAX_COMPANIONS + 1) * (1 + ORR_BONE_COUNT))
+#define LOOK_AHEAD 0.5 // seconds: further than a client predicts
+
+// Unlike a state's hash, this takes in the definitions.
+static uint64_t scenery_hash(orr_world *world)
+{
+    uint64_t stamp = mix(world->stamps.tables[TABLE_STATICS], world->stamps.tables[TABLE_ZONES]);
+    if (world->exported_scenery_stamp == stamp)
+        return world->exported_scenery_hash;
+    uint64_t hash = mix(table_hash(world, TABLE_STATICS), table_hash(world, TABLE_ZONES));
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        for (uint32_t i = 0; is_scenery(id) && i < row_count(world, id); i++)
+            hash = mix(hash, definition_at(world, ((const row_head *)row_at(world, id, i))->def)->hash);
+    world->exported_scenery_stamp = stamp;
+    return world->exported_scenery_hash = hash;
+}
+
+typedef struct chosen {
+    orr_id ids[MAX_CHOSEN]; // rising
+    uint32_t count;
+} chosen;
+
+static bool is_chosen(const chosen *set, orr_id id)
+{
+    for (uint32_t i = 0; i < set->count && set->ids[i] <= id; i++)
+        if (set->ids[i] == id)
+            return true;
+    return false;
+}
+
+// With what it can't be without: a driver and its car, or a ragdoll and its bones.
+static void choose(const orr_world *world, chosen *set, orr_id id)
+{
+    if (id == 0 || is_chosen(set, id))
+        return;
+    uint32_t at = set->count++;
+    for (; at > 0 && set->ids[at - 1] > id; at--)
+        set->ids[at] = set->ids[at - 1];
+    set->ids[at] = id;
+
+    const player *p = find_row(world, TABLE_PLAYERS, id);
+    const car *driven = find_row(world, TABLE_CARS, id);
+    choose(world, set, p ? p->car : driven ? driven->driver : orr_owner(world, id));
+    for (uint32_t bone = 0; p && p->pelvis && bone < ORR_BONE_COUNT; bone++)
+        choose(world, set, p->pelvis + bone);
+}
+
+static double distance_to_bounds(const collider *c, vec3 point)
+{
+    return length_squared(sub(point, lowest(highest(point, c->bounds.low), c->bounds.high)));
+}
+
+static void choose_companions(const orr_world *world, chosen *set, const collider *own, aabb box)
+{
+    vicinity nearby;
+    find_nearby(&world->broad, own, box, COLLIDER_PLAYER | COLLIDERS_BODIES, &nearby);
+    for (uint32_t taken = 0; taken < MAX_COMPANIONS && nearby.count > 0;) {
+        uint32_t nearest = 0;
+        for (uint32_t i = 1; i < nearby.count; i++)
+            if (distance_to_bounds(nearby.items[i], own->position) <
+                distance_to_bounds(nearby.items[nearest], own->position))
+                nearest = i;
+        taken += !is_chosen(set, nearby.items[nearest]->id);
+        choose(world, set, nearby.items[nearest]->id);
+        nearby.items[nearest] = nearby.items[--nearby.count];
+    }
+}
+
+static void choose_around(const orr_world *world, chosen *set, const collider *own, double reach)
+{
+    orr_entity entity;
+    orr_get_entity(world, own->id, &entity);
+    choose(world, set, own->id);
+    const collider *driven =
+        entity.kind == ORR_PLAYER ? collider_by_id(world, world->players[own->row].car) : NULL;
+    own = driven ? driven : own;
+    aabb box = aabb_swept(aabb_grown(own->bounds, reach), scale(entity.velocity, LOOK_AHEAD));
+    choose_companions(world, set, own, box);
+    for (uint32_t row = 0, taken = 0; row < row_count(world, TABLE_PLATFORMS) && taken < MAX_PLATFORMS;
+         row++) {
+        const platform *p = &world->platforms[row];
+        const definition *d = definition_at(world, p->def);
+        double speed = d->def.platform.waypoint_count > 0 ? d->def.platform.speed : length(p->velocity);
+        aabb bounds = aabb_around(p->position, splat(d->solids[0].shape.reach + speed * LOOK_AHEAD));
+        if (aabb_overlaps(&bounds, &box)) {
+            choose(world, set, p->id);
+            taken++;
+        }
+    }
+}
+
+static bool is_left_out(const orr_world *world, const chosen *set, orr_id id)
+{
+    const collider *c = collider_by_id(world, id);
+    return c && c->kind != COLLIDER_STATIC && c->kind != COLLIDER_ZONE && !is_chosen(set, id);
+}
+
+typedef void row_visitor(void *context, table_id id, const void *row);
+
+// A row goes with the entity that its first key names, unless it ties that to one that is left out.
+static void visit_chosen_rows(const orr_world *world, const chosen *set, table_id id, row_visitor *visit,
+                              void *context)
+{
+    if (id == TABLE_CLOCK) {
+        visit(context, id, world->clock);
+    } else if (id == TABLE_JOINTS) {
+        for (const joint *j = world->joints; j < world->joints + row_count(world, id); j++)
+            if ((is_chosen(set, j->a) || is_chosen(set, j->b)) && !is_left_out(world, set, j->a) &&
+                !is_left_out(world, set, j->b))
+                visit(context, id, j);
+    } else {
+        for (uint32_t i = 0; i < set->count; i++) {
+            for (uint32_t row = first_row_from(world, id, set->ids[i]); row < row_count(world, id); row++) {
+                const orr_id *keys = row_at(world, id, row);
+                if (keys[0] != set->ids[i])
+                    break;
+                if (orr_get_table(id)->key_fields == 1 || !is_left_out(world, set, keys[1]))
+                    visit(context, id, keys);
+            }
+        }
+    }
+}
+
+typedef struct exporter {
+    byte_writer writer;
+    definition_list definitions;
+    uint32_t counts[TABLE_COUNT];
+} exporter;
+
+static void count_row(void *context, table_id id, const void *row)
+{
+    exporter *e = context;
+    e->counts[id]++;
+    if (has_definitions(id))
+        list_definition(&e->definitions, ((const row_head *)row)->def);
+}
+
+static void export_row(void *context, table_id id, const void *row)
+{
+    exporter *e = context;
+    write_row(&e->writer, id, row, &e->definitions);
+}
+
+// A definition with a mesh is far too big to send each time, and the image has it.
+static void export_definition(byte_writer *writer, const definition *d)
+{
+    bool by_hash = d->def.shape.triangle_count > 0;
+    write_unsigned(writer, by_hash, 1);
+    if (by_hash)
+        write_unsigned(writer, d->hash, 8);
+    else
+        write_record(writer, &entity_def_record, &d->def);
+}
+
+size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes, size_t capacity)
+{
+    sync_colliders(world);
+    const collider *own = collider_by_id(world, id);
+    if (!own || own->owner != id || (own->kind & (COLLIDERS_LEVEL | COLLIDER_ZONE)))
+        return 0;
+    chosen set = {.count = 0};
+    choose_around(world, &set, own, clamp(reach, 0, MAX_SIZE));
+
+    exporter e = {.writer = {bytes, capacity, 0}};
+    if (begin_definition_list(&e.definitions, world)) {
+        for (table_id t = 0; t < TABLE_COUNT; t++)
+            if (!is_scenery(t))
+                visit_chosen_rows(world, &set, t, count_row, &e);
+        write_name(&e.writer, EXPORT_SIGNATURE);
+        write_unsigned(&e.writer, ORR_PHYSICS_REVISION, 4);
+        write_unsigned(&e.writer, scenery_hash(world), 8);
+        write_unsigned(&e.writer, e.definitions.count, 4);
+        for (uint32_t i = 0; i < e.definitions.count; i++)
+            export_definition(&e.writer, definition_at(world, e.definitions.indices[i]));
+        for (table_id t = 0; t < TABLE_COUNT; t++) {
+            if (is_scenery(t))
+                continue;
+            write_unsigned(&e.writer, e.counts[t], 4);
+            visit_chosen_rows(world, &set, t, export_row, &e);
+        }
+    }
+    release_definition_list(&e.definitions);
+    return e.writer.size;
+}
+
+static orr_status import_definitions(byte_reader *reader, orr_world *world, definition_list *list,
+                                     orr_error *error)
+{
+    uint32_t count = (uint32_t)read_unsigned(reader, 4);
+    if (reader->failed || count > ORR_MAX_DEFINITIONS)
+        return refuse_bytes(error, "definitions");
+    list->indices = calloc((size_t)count + 1, sizeof *list->indices);
+    if (!list->indices)
+        return out_of_memory(error);
+    for (; list->count < count; list->count++) {
+        uint32_t *index = &list->indices[list->count];
+        if (read_unsigned(reader, 1) == 0) {
+            if (read_definition(reader, &entity_def_record, world, index, error) != ORR_OK)
+                return blame(error, "definitions", list->count);
+        } else if (!find_definition(&world->definitions, read_unsigned(reader, 8), index)) {
+            return refuse(error, ORR_STALE, NULL, "has a mesh that this world has not");
+        }
+    }
+    return ORR_OK;
+}
+
+static orr_status import(byte_reader *reader, orr_world *world, definition_list *list, orr_rows *tables,
+                         orr_error *error)
+{
+    if (!read_name_if(reader, EXPORT_SIGNATURE))
+        return refuse(error, ORR_INVALID, NULL, "is not an exported entity");
+    uint64_t revision = read_unsigned(reader, 4);
+    uint64_t scenery = read_unsigned(reader, 8);
+    if (reader->failed)
+        return refuse_bytes(error, NULL);
+    if (revision != ORR_PHYSICS_REVISION)
+        return refuse(error, ORR_OTHER_REVISION, NULL, "comes from another physics revision");
+    if (scenery != scenery_hash(world))
+        return refuse(error, ORR_STALE, NULL, "comes from a world with other statics or zones");
+    if (import_definitions(reader, world, list, error) != ORR_OK)
+        return error->status;
+    for (table_id id = 0; id < TABLE_COUNT; id++) {
+        if (is_scenery(id))
+            tables[id] = orr_get_rows(world, id);
+        else if (read_rows(reader, id, orr_get_table(id)->record, list, &tables[id], error) != ORR_OK)
+            return error->status;
+    }
+    return reader->at == reader->size ? orr_set_rows(world, tables, error) : refuse_bytes(error, NULL);
+}
+
+orr_status orr_import_entity(orr_world *world, const void *bytes, size_t size, orr_error *error)
+{
+    orr_error unread;
+    definition_list list = {0};
+    orr_rows tables[TABLE_COUNT] = {{0}};
+    orr_status status =
+        import(&(byte_reader){bytes, size, 0, false}, world, &list, tables, error ? error : &unread);
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        if (!is_scenery(id))
+            free((void *)tables[id].rows);
+    release_definition_list(&list);
+    return status;
+}

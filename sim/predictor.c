@@ -1,0 +1,125 @@
+#include <stdlib.h>
+
+#include "sim/math/vector.h"
+#include "sim/state/image.h"
+#include "sim/state/record.h"
+
+#define FIRST_REACH 4.0 // metres of the image that are stepped until the first export arrives
+
+typedef struct frame {
+    uint32_t seq;
+    orr_input input;
+} frame;
+
+struct orr_predictor {
+    orr_world *world;
+    orr_id player;
+    vec3 present;                           // where the player was last predicted to be
+    frame frames[ORR_MAX_PREDICTED_FRAMES]; // a ring of the unacknowledged ones
+    uint32_t first, count;
+};
+
+static frame *frame_at(orr_predictor *predictor, uint32_t i)
+{
+    return &predictor->frames[(predictor->first + i) % ORR_MAX_PREDICTED_FRAMES];
+}
+
+static void drop_oldest(orr_predictor *predictor)
+{
+    predictor->first = (predictor->first + 1) % ORR_MAX_PREDICTED_FRAMES;
+    predictor->count--;
+}
+
+static void note_present(orr_predictor *predictor)
+{
+    orr_entity entity;
+    if (orr_get_entity(predictor->world, predictor->player, &entity))
+        predictor->present = entity.position;
+}
+
+// A client has no use for the far side of a crowded world, and no time to step it.
+static orr_status keep_only_what_is_near(orr_world *world, orr_id player, orr_error *error)
+{
+    size_t size = orr_export_entity(world, player, FIRST_REACH, NULL, 0);
+    if (size == 0)
+        return refuse(error, ORR_NO_ENTITY, "player", "is not in the image");
+    void *bytes = malloc(size);
+    orr_status status = bytes && orr_export_entity(world, player, FIRST_REACH, bytes, size) == size
+                            ? orr_import_entity(world, bytes, size, error)
+                            : out_of_memory(error);
+    free(bytes);
+    return status;
+}
+
+orr_status orr_reload_predictor(orr_predictor *predictor, const void *image, size_t size, orr_error *error)
+{
+    orr_error unread;
+    error = error ? error : &unread;
+    uint32_t revision = image_revision(image, size);
+    if (revision != 0 && revision != ORR_PHYSICS_REVISION)
+        return refuse(error, ORR_OTHER_REVISION, NULL, "comes from another physics revision");
+    orr_world *world = orr_load_image(image, size, error);
+    if (!world || keep_only_what_is_near(world, predictor->player, error) != ORR_OK) {
+        orr_destroy_world(world);
+        return error->status;
+    }
+    orr_destroy_world(predictor->world);
+    predictor->world = world;
+    note_present(predictor);
+    return ORR_OK;
+}
+
+orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id player, orr_error *error)
+{
+    orr_error unread;
+    orr_predictor *predictor = calloc(1, sizeof *predictor);
+    if (!predictor) {
+        out_of_memory(error ? error : &unread);
+        return NULL;
+    }
+    predictor->player = player;
+    if (orr_reload_predictor(predictor, image, size, error) == ORR_OK)
+        return predictor;
+    free(predictor);
+    return NULL;
+}
+
+void orr_destroy_predictor(orr_predictor *predictor)
+{
+    if (predictor)
+        orr_destroy_world(predictor->world);
+    free(predictor);
+}
+
+void orr_predict(orr_predictor *predictor, uint32_t seq, const orr_input *input)
+{
+    if (predictor->count == ORR_MAX_PREDICTED_FRAMES)
+        drop_oldest(predictor);
+    frame *sent = frame_at(predictor, predictor->count++);
+    *sent = (frame){seq, *input};
+    sent->input.entity = predictor->player;
+    orr_step(predictor->world, &sent->input, 1);
+    note_present(predictor);
+}
+
+orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exported, size_t size,
+                         orr_vec3 *correction, orr_error *error)
+{
+    vec3 predicted = predictor->present;
+    orr_status status = orr_import_entity(predictor->world, exported, size, error);
+    if (status == ORR_OK) {
+        while (predictor->count > 0 && frame_at(predictor, 0)->seq <= ack)
+            drop_oldest(predictor);
+        for (uint32_t i = 0; i < predictor->count; i++)
+            orr_step(predictor->world, &frame_at(predictor, i)->input, 1);
+        note_present(predictor);
+    }
+    if (correction)
+        *correction = sub(predictor->present, predicted);
+    return status;
+}
+
+orr_world *orr_predicted_world(orr_predictor *predictor)
+{
+    return predictor->world;
+}
