@@ -9,6 +9,8 @@
 // An exact state holds what a predictor may touch before the next few arrive.
 #define EXACT_REACH 15.0
 #define EXACT_REACH_SECONDS 0.5
+// Each costs a pass over all the contacts of the world.
+#define MAX_DEBUG_VIEWERS 16
 
 // True if the list is not empty.
 static bool write_events(room *self, session *link, size_t max_bytes)
@@ -116,7 +118,7 @@ static void send_snapshot(room *self, room_member *member)
     write_events(self, link, SIZE_MAX);
     if (link->view.exact)
         write_exact(self, member->entity);
-    if (link->view.debug)
+    if (link->view.debug && self->debug_viewers++ < MAX_DEBUG_VIEWERS)
         debug_write(out, "debug", self->world, link->viewer.seen.ids, link->viewer.seen.count);
     message_end(self);
     member_send(self, member);
@@ -157,6 +159,7 @@ static void serve_member(room *self, room_member *member, bool snapshot_due)
 
 void broadcast_tick(room *self, bool snapshot_due)
 {
+    self->debug_viewers = 0;
     if (snapshot_due && self->member_count > 0)
         scene_update(&self->scene, self->game);
     for (size_t i = 0; i < self->member_count; i++)

@@ -88,6 +88,7 @@ struct room {
     frame_note *notes;
 
     scene scene;
+    uint32_t debug_viewers; // who have asked, so far in this broadcast
     event_log events;
     command_queue commands;
     image_store images;
