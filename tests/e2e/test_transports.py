@@ -1,5 +1,6 @@
 """TCP, WebSocket and HTTP on one port."""
 
+import contextlib
 import json
 import socket
 import subprocess
@@ -109,7 +110,8 @@ class TransportTest(OrreryTest):
                                       ("/healthz", 200, 200), ("/", 200, 404)]:
             statuses = [request(port, "GET", path)[0] for port in (server.port, admin)]
             self.assertEqual(statuses, [public, private])
-        self.assertEqual(WebSocketClient(admin).status, 404)
+        with contextlib.closing(WebSocketClient(admin)) as client:
+            self.assertEqual(client.status, 404)
 
     def test_metrics_count_what_happened(self):
         server = self.start("--lockstep")
