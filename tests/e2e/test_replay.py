@@ -244,7 +244,7 @@ class OtherRevisions(LogTest):
         true = json_lines(self.orrery("replay", "a.log", "--trace").stdout)
         done = self.orrery("replay", "old.log", "--trace", "--json", status=3)
         *played, found = json_lines(done.stdout)
-        for tick, same in (59, False), (60, True), (90, True):
+        for tick, same in (29, False), (30, True), (90, True):
             here, there = (trace[tick]["entities"][1]["position"] for trace in (played, true))
             self.assertEqual(here == there, same)
         self.assertIn("orrery 0.0.7", done.stderr)
@@ -254,7 +254,7 @@ class OtherRevisions(LogTest):
 
     def test_a_keyframe_that_cannot_be_used_is_told_and_passed_over(self):
         lines = self.old_lines()
-        line_of(lines, "keyframe", 60)["tables"]["players"][0]["rotation"] = [0, 0, 0, 0]
+        line_of(lines, "keyframe", 60)["tables"]["players"][0]["up"] = [0, 0, 0]
         done = self.orrery("replay", self.write_lines("old.log", lines), status=3)
         self.assertIn("1 of 5 keyframes could not be used", done.stdout)
 
