@@ -63,7 +63,7 @@ void control_cars(orr_world *world)
 // ---- After the solver ----
 
 // Measured from poses, not velocities, so that a tyre keeps its place on a turning deck too.
-static void add_creep(const orr_world *world, const car_tick *tick, int index, wheel *w)
+static void add_creep(const orr_world *world, const car_tick *tick, int index, double kept, wheel *w)
 {
     const wheel_pin *pin = &tick->pins[index];
     const wheel_rig *rig = &tick->rig.wheels[index];
@@ -71,11 +71,20 @@ static void add_creep(const orr_world *world, const car_tick *tick, int index, w
                        point_to_world(pin->ground, pin->on_ground));
     vec3 normal = vector_of(rig->normal);
     vec3 right = unit_or(cross(vector_of(rig->pointing), normal), ZERO);
-    double kept = maximum(1 - magnitude(w->tread_speed) * world->dt / RELAXATION_LENGTH, 0);
+
     double creep[2] = {(w->creep[0] + dot(dragged, cross(normal, right))) * rig->outcome.z,
                        (w->creep[1] * kept + dot(dragged, right)) * rig->outcome.w};
     for (int axis = 0; axis < 2; axis++)
         w->creep[axis] = (float)clamp(creep[axis], -MAX_CREEP, MAX_CREEP) + 0.0f;
+}
+
+// A car with one locked wheel is not rolling.
+static double creep_kept(const car_rig *rig, double dt)
+{
+    double slowest = DBL_MAX;
+    for (int i = 0; i < WHEEL_COUNT; i++)
+        slowest = minimum(slowest, magnitude(rig->wheels[i].outcome.x));
+    return maximum(1 - slowest * dt / RELAXATION_LENGTH, 0);
 }
 
 static float turned_spin(float spin, double turn)
@@ -99,7 +108,7 @@ static void take_in_wheels(const orr_world *world, const car_tick *tick, car *c)
         w->contact = w->load > 0 || w->compression > 0;
         w->spin = turned_spin(w->spin, w->tread_speed * turn_per_speed);
         if (tick->pins[i].ground)
-            add_creep(world, tick, i, w);
+            add_creep(world, tick, i, creep_kept(&tick->rig, world->dt), w);
         else
             w->creep[0] = w->creep[1] = 0;
     }

@@ -10,6 +10,7 @@
 
 // A body carries at most this many times its own mass: more would sink a light one into the ground.
 #define MAX_LOAD_RATIO 8.0
+#define PUSH_REACH 0.01
 // How far beyond its needs a shove must be free to go, or else the player is pinned.
 #define PIN_SLACK 0.03
 // Of the closing speed: how much faster than the car a player flies off, and how much of it goes upward.
@@ -39,6 +40,37 @@ static vec3 push_point(const orr_world *world, const player *p, const collider *
     vec3 center = point_to_world(c, solid_of(world, &world->bodies[c->row])->mass.center);
     double height = clamp(dot(sub(center, p->position), p->up), -reach, reach);
     return add_scaled(touched, p->up, height - dot(sub(touched, p->position), p->up));
+}
+
+static bool is_pushed(const player_tick *tick, orr_id id)
+{
+    for (uint32_t i = 0; i < tick->push_count; i++)
+        if (tick->pushes[i].body == id)
+            return true;
+    return false;
+}
+
+// A body that slides away doesn't block its pusher in every tick, but the pusher keeps its hands on it.
+static void keep_pushing(orr_world *world, uint32_t row)
+{
+    const player *p = &world->players[row];
+    player_tick *tick = &world->player_ticks[row];
+    const collider *own = &world->broad.players[row];
+    double reach = walker_def(world, p)->skin + PUSH_REACH;
+    vicinity nearby;
+    find_near_mover(&world->broad, own, aabb_grown(own->bounds, reach), COLLIDER_CRATE | COLLIDER_CAR,
+                    &nearby);
+    for (uint32_t i = 0; i < nearby.count && tick->push_count < MAX_PUSHES; i++) {
+        const collider *c = nearby.items[i];
+        if (world->bodies[c->row].asleep || is_pushed(tick, c->id))
+            continue;
+        capsule figure = player_capsule(world, p, p->position);
+        gap g = capsule_gap(&figure, (piece){c, NULL});
+        vec3 inward = unit_or(flatten(negate(g.normal), p->up), ZERO);
+        // It steps onto what is low enough to touch only its foot.
+        if (g.distance < reach && dot(g.normal, inward) < -0.99 && dot(tick->wish, inward) > 0)
+            tick->pushes[tick->push_count++] = (push){c->id, g.point, inward, dot(tick->wish, inward)};
+    }
 }
 
 // No push takes a body past the speed at which the player wants to go.
@@ -95,6 +127,8 @@ void press_on_bodies(orr_world *world)
         const player_tick *tick = &world->player_ticks[row];
         if (p->mode != ORR_WALKING)
             continue;
+        if (!is_zero(tick->wish) && !is_alone(&world->broad, &world->broad.players[row]))
+            keep_pushing(world, row);
         if (tick->push_count > 0)
             push_bodies(world, p, tick);
         const collider *ground = p->ground ? collider_by_id(world, p->ground) : NULL;
@@ -174,7 +208,7 @@ static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id 
 static void meet_player(orr_world *world, const collider *chassis, player *p)
 {
     impact hit;
-    if (p->ground == chassis->id || !find_impact(world, chassis, p, &hit) ||
+    if (p->ground == chassis->id || (p->flags & PLAYER_ESCAPING) || !find_impact(world, chassis, p, &hit) ||
         dot(hit.normal, p->up) > definition_at(world, p->def)->player.slope_cos)
         return;
     double closing = hit.speed - dot(p->velocity, hit.normal);

@@ -35,6 +35,7 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         player *p = &world->players[row];
         player_tick *tick = &world->player_ticks[row];
         tick->pressed = tick->input.buttons & ~p->buttons;
+        tick->wish = ZERO;
         tick->push_count = 0;
         tick->crusher = 0;
         tick->riding = tick->separated = false;

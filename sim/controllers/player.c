@@ -244,6 +244,7 @@ static void walk(orr_world *world, uint32_t row, gravity pull)
         fall(&m, &g, pull.strength * dt);
     vec3 level = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
     face(p, &m, &g);
+    tick->wish = g.wish;
 
     double travel = length(level) + magnitude(g.rise * dt + shift_rise);
     find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,

@@ -17,6 +17,7 @@ typedef struct push {
 typedef struct player_tick {
     orr_input input;  // clamped to its ranges
     uint32_t pressed; // buttons held now and not before
+    vec3 wish;        // the level velocity that its stick asks for
     uint32_t push_count;
     push pushes[MAX_PUSHES];
     orr_id crusher;

@@ -18,7 +18,7 @@
 // No bone of a ragdoll at rest moves faster than this over the ground.
 #define REST_SPEED 0.3
 // How far a ragdoll that has lain its longest looks for room: enough to come out from under a car.
-#define CRAWL_REACH 2.5
+#define CRAWL_REACH 1.0
 #define GROUNDS (COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR)
 
 static const orr_player_def *figure_of(const orr_world *world, uint32_t def)

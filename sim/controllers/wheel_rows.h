@@ -40,6 +40,7 @@ typedef struct wide_wheel {
     wide tread_speed;
     wide drive, brake, handbrake; // impulses at the tread
     wide aid_share;               // of its grip, that the aids let the drive or the brake use
+    float turning_share;          // of its sideways impulse, that they hold back for it
 } wide_wheel;
 
 // Only filled in where the ground moves.
@@ -213,6 +214,7 @@ static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
         w->anti_roll = creep.w * h;
         w->damper = (bundle->stiffness + 2.0f * w->anti_roll + spring.v.y) * h;
         w->spring_scale = 1.0f / (1.0f + w->damper * w->rows[SPRING].mobility);
+        w->turning_share = index < 2 ? 0.2f : 0.9f;
         w->locked = w->touching;
         w->sliding = ~w->touching;
         load_wheel_ground(bundle, index, &bodies);
@@ -278,10 +280,11 @@ WIDE wide tyre_impulse(wide slip, wide row_mobility, wide give, wide grip)
     return -slip * grip / (grip * row_mobility + give);
 }
 
-// The aids leave a turning tyre some of its grip to turn with.
+// The aids leave a turning tyre grip to turn with: a rear one nearly all, so that the car runs wide and
+// doesn't spin.
 WIDE wide aided_limit(const wide_wheel *w, wide grip)
 {
-    return wide_max(grip * w->aid_share - 0.4f * wide_abs(w->rows[ACROSS].impulse), WIDE_ZERO);
+    return wide_max(grip * w->aid_share - w->turning_share * wide_abs(w->rows[ACROSS].impulse), WIDE_ZERO);
 }
 
 // The tread's momentum after the drive, which stops at the top speed.
