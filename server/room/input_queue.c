@@ -186,8 +186,10 @@ orr_input input_queue_take(input_queue *queue, uint64_t tick)
         queue->held_until = tick + queue->tick_rate;
     } else if (queue->ack) {
         queue->counts.repeated++;
+        // A late frame's press stays down, or the client's next frame in time would press it again.
+        uint32_t still_down = tick - queue->ack_tick <= queue->tick_rate ? ~LEVEL_BUTTONS : 0;
         if (tick > queue->held_until)
-            queue->held = (orr_input){0};
+            queue->held = (orr_input){.buttons = queue->held.buttons & still_down};
     }
     orr_input input = queue->held;
     pay_turn(queue, &input);

@@ -128,7 +128,7 @@ class Refereeing(RoomTest):
         referee, ada, bo = self.referee(server), self.join(server, "ada"), self.join(server, "bo")
         for tick in range(1, 31):
             ada.send_input(aim=[1, 0, 0], buttons=["fire"] if tick == 30 else [])
-            bo.send_input(move=[0, tick > 10])
+            bo.send_input(move=[0, int(tick > 10)])
         shot = next_event(referee, "button")
         self.assertEqual((shot["tick"], shot["button"], shot["name"]), (30, "fire", "ada"))
         ray = {"query": "ray", "origin": shot["position"], "direction": shot["aim"], "ignore": shot["entity"],
