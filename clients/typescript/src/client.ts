@@ -1,0 +1,283 @@
+import { DeltaReader } from './deltas.js';
+import { ImageReader, type WorldImage } from './image.js';
+import type * as wire from './messages.js';
+import type { Dial, Link } from './transport.js';
+import { World } from './world.js';
+
+const PING_MS = 1000;
+/** Silence is counted in pings rather than by the clock, so that a suspended tab doesn't blame the server. */
+const MAX_SILENT_PINGS = 6;
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 3000;
+/** Fatal errors that trying again can cure. */
+const PASSING = new Set(['too_slow', 'timeout', 'shutting_down', 'server_full']);
+
+export type Status = 'connecting' | 'open' | 'reconnecting' | 'closed';
+
+export interface ClientEvents {
+  /** After each connection; `resumed` says whether the player kept its entity. */
+  welcome: wire.Welcome;
+  /** After its events. */
+  snapshot: wire.Snapshot;
+  /** Each once and in order, across reconnections too. */
+  event: wire.GameEvent;
+  image: WorldImage;
+  message: wire.GameMessage;
+  error: wire.Refusal;
+  status: Status;
+}
+
+/** `code` is one of the protocol's error codes, `disconnected`, `bad_message` or `closed`. */
+export class OrreryError extends Error {
+  override readonly name = 'OrreryError';
+
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+type Listeners = { [K in keyof ClientEvents]?: Set<(value: ClientEvents[K]) => void> };
+
+/** A member of a room. Once welcomed, it reconnects and resumes by itself until it is closed or turned away. */
+export class Client {
+  status: Status = 'connecting';
+  /** Why the last connection ended. */
+  failure?: OrreryError;
+  welcome?: wire.Welcome;
+  world?: World;
+  snapshot?: wire.Snapshot;
+  /** In seconds. */
+  roundTrip = 0;
+  /** Characters of JSON, which are bytes but for text outside ASCII. */
+  readonly traffic = { received: 0, sent: 0 };
+
+  private readonly hello: wire.Hello;
+  private readonly listeners: Listeners = {};
+  private readonly requests = new Map<number, (answer: wire.Result | OrreryError) => void>();
+  private readonly images = new ImageReader();
+  private readonly heartbeat = setInterval(() => this.beat(), PING_MS);
+  private deltas = new DeltaReader([]);
+  private link?: Link;
+  private retry?: ReturnType<typeof setTimeout>;
+  private retryMs = FIRST_RETRY_MS;
+  private silentPings = 0;
+  private helloTime = 0;
+  private lastSeq = 0;
+  private lastRequest = 0;
+
+  constructor(
+    private readonly dial: Dial,
+    hello: wire.Hello = {},
+  ) {
+    this.hello = { deltas: true, ...hello };
+    try {
+      this.connect();
+    } catch (error) {
+      clearInterval(this.heartbeat);
+      throw error;
+    }
+  }
+
+  /** The client's own entity in the newest snapshot. */
+  get me(): wire.Entity | undefined {
+    return this.snapshot?.entities.find(({ id }) => id === this.welcome?.entity);
+  }
+
+  /** Returns a function that stops listening. */
+  on<K extends keyof ClientEvents>(type: K, listener: (value: ClientEvents[K]) => void): () => void {
+    const listeners = (this.listeners[type] ??= new Set<never>()) as Set<typeof listener>;
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  }
+
+  /** The next value that `accept` takes. Rejects if the client closes first. */
+  next<K extends keyof ClientEvents>(
+    type: K,
+    accept: (value: ClientEvents[K]) => boolean = () => true,
+  ): Promise<ClientEvents[K]> {
+    const stops: (() => void)[] = [];
+    return new Promise<ClientEvents[K]>((resolve, reject) => {
+      const check = (): void => void (this.status === 'closed' && reject(this.failure!));
+      stops.push(
+        this.on(type, (value) => accept(value) && resolve(value)),
+        this.on('status', check),
+      );
+      check();
+    }).finally(() => stops.forEach((stop) => stop()));
+  }
+
+  /** Waits until the client has been welcomed. */
+  async ready(): Promise<this> {
+    if (this.status !== 'open') await this.next('welcome');
+    return this;
+  }
+
+  /** Sends any message. It is dropped, and the answer is false, unless the client is open. */
+  send(message: { type: string; [key: string]: unknown }): boolean {
+    if (this.status === 'open') this.write(message);
+    return this.status === 'open';
+  }
+
+  /** Sends a frame and returns its `seq`. */
+  input(frame: wire.Frame): number {
+    this.send({ type: 'input', seq: ++this.lastSeq, ...frame });
+    return this.lastSeq;
+  }
+
+  /** Changes what the client is sent, on this connection and later ones. */
+  view(view: wire.View): void {
+    if (view.follow !== undefined) delete this.hello.center;
+    if (view.center) delete this.hello.follow;
+    Object.assign(this.hello, view);
+    this.send({ type: 'view', ...view });
+  }
+
+  /** Sends a referee's command or query. Rejects if the connection ends before the answer. */
+  request(message: { type: 'command' | 'query'; [key: string]: unknown }): Promise<wire.Result> {
+    return new Promise((resolve, reject) => {
+      const id = ++this.lastRequest;
+      if (this.welcome?.role !== 'referee') throw new OrreryError('not_allowed', 'only a referee may ask');
+      if (!this.send({ ...message, id })) throw new OrreryError('disconnected', 'the client is not open');
+      this.requests.set(id, (answer) => (answer instanceof OrreryError ? reject(answer) : resolve(answer)));
+    });
+  }
+
+  /** Leaves the room at once, with no grace period. */
+  close(): void {
+    if (this.status === 'closed') return;
+    this.send({ type: 'bye' });
+    this.end(new OrreryError('closed', 'the client was closed'), false);
+  }
+
+  private emit<K extends keyof ClientEvents>(type: K, value: ClientEvents[K]): void {
+    for (const listener of [...(this.listeners[type] ?? [])]) listener(value);
+  }
+
+  private write(message: object): void {
+    const text = JSON.stringify(message);
+    this.traffic.sent += text.length;
+    this.link?.send(text);
+  }
+
+  private connect(): void {
+    this.silentPings = 0;
+    const link = this.dial({
+      open: () => {
+        if (this.link !== link) return;
+        this.helloTime = performance.now();
+        this.write({ type: 'hello', protocol: 1, ...this.hello });
+      },
+      message: (text) => this.link === link && this.receive(text),
+      close: (reason) => this.link === link && this.end(new OrreryError('disconnected', reason), true),
+    });
+    this.link = link;
+  }
+
+  private end(failure: OrreryError, passing: boolean): void {
+    this.link?.close();
+    this.link = undefined;
+    this.failure = failure;
+    for (const answer of this.requests.values()) answer(failure);
+    this.requests.clear();
+    clearTimeout(this.retry);
+    if (passing && this.welcome) {
+      // The spread keeps a room's clients from all coming back in the same instant.
+      this.retry = setTimeout(() => this.connect(), this.retryMs * (0.5 + Math.random() / 2));
+      this.retryMs = Math.min(2 * this.retryMs, LONGEST_RETRY_MS);
+      this.status = 'reconnecting';
+    } else {
+      clearInterval(this.heartbeat);
+      this.status = 'closed';
+    }
+    this.emit('status', this.status);
+  }
+
+  private beat(): void {
+    // A welcome can be many megabytes, so it gets longer.
+    const patience = this.status === 'open' ? MAX_SILENT_PINGS : 5 * MAX_SILENT_PINGS;
+    if (this.link && ++this.silentPings > patience)
+      this.end(new OrreryError('timeout', 'the server is silent'), true);
+    this.send({ type: 'ping', id: performance.now(), round_trip: this.roundTrip });
+  }
+
+  private receive(text: string): void {
+    this.silentPings = 0;
+    this.traffic.received += text.length;
+    let message: wire.ServerMessage;
+    try {
+      message = JSON.parse(text) as wire.ServerMessage;
+      if (message.type === 'delta') message = this.deltas.read(message);
+    } catch (error) {
+      return this.end(
+        new OrreryError('bad_message', `the server's message is malformed: ${String(error)}`),
+        false,
+      );
+    }
+    this.handle(message);
+  }
+
+  private handle(message: wire.ServerMessage): void {
+    switch (message.type) {
+      case 'welcome':
+        return this.greet(message);
+      case 'snapshot':
+        this.snapshot = message;
+        this.report(message.events);
+        return this.emit('snapshot', message);
+      case 'events':
+        return this.report(message.events);
+      case 'image': {
+        const image = this.images.read(message);
+        return image && this.emit('image', image);
+      }
+      case 'pong':
+        this.roundTrip = (performance.now() - message.id) / 1000;
+        return;
+      case 'message':
+        return this.emit('message', message);
+      case 'result':
+        this.requests.get(message.id)?.(message);
+        return void this.requests.delete(message.id);
+      case 'error':
+        return this.refused(message);
+    }
+  }
+
+  private greet(welcome: wire.Welcome): void {
+    this.roundTrip = (performance.now() - this.helloTime) / 1000;
+    this.retryMs = FIRST_RETRY_MS;
+    this.welcome = welcome;
+    this.world = new World(welcome.scenario);
+    this.snapshot = undefined;
+    this.deltas = new DeltaReader(welcome.layouts ?? []);
+    this.hello.resume = welcome.resume;
+    this.hello.since = Math.min(this.hello.since ?? Infinity, welcome.event_seq);
+    this.status = 'open';
+    this.emit('welcome', welcome);
+    this.emit('status', this.status);
+  }
+
+  private report(events: wire.GameEvent[]): void {
+    for (const event of events) {
+      this.hello.since = event.seq;
+      // Older events are news of changes that the welcome already showed.
+      if (event.seq > (this.welcome?.event_seq ?? 0)) this.world?.apply(event);
+      this.emit('event', event);
+    }
+  }
+
+  private refused(refusal: wire.Refusal): void {
+    this.emit('error', refusal);
+    if (!refusal.fatal || !this.link) return;
+    if (refusal.code !== 'bad_resume') {
+      return this.end(new OrreryError(refusal.code, refusal.message), PASSING.has(refusal.code));
+    }
+    // The entity is gone, so join as a new one.
+    this.hello.resume = this.hello.since = undefined;
+    this.link.close();
+    this.connect();
+  }
+}

@@ -1,0 +1,15 @@
+import { Client } from './client.js';
+import type { Hello } from './messages.js';
+import { webSocket } from './transport.js';
+
+export * from './client.js';
+export * from './deltas.js';
+export * from './image.js';
+export type * from './messages.js';
+export * from './transport.js';
+export * from './world.js';
+
+/** Joins a room over WebSocket. */
+export async function connect(url: string, hello: Hello = {}): Promise<Client> {
+  return new Client(webSocket(url), hello).ready();
+}

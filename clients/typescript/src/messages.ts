@@ -1,0 +1,303 @@
+// The protocol's messages, as docs/protocol.md in Orrery's source defines them.
+
+export type Vec3 = [number, number, number];
+/** `[x, y, z, w]` */
+export type Quat = [number, number, number, number];
+export type Role = 'player' | 'spectator' | 'referee';
+export type Kind = 'player' | 'car' | 'body' | 'static' | 'platform' | 'zone' | 'joint';
+
+export interface Pose {
+  position: Vec3;
+  rotation: Quat;
+}
+
+/** What a client is sent. */
+export interface View {
+  snapshots?: boolean;
+  cameras?: boolean;
+  view_radius?: number;
+  view_limit?: number;
+  follow?: number;
+  center?: Vec3;
+  far_events?: boolean;
+  exact?: boolean;
+  debug?: boolean;
+}
+
+export interface Hello extends View {
+  name?: string;
+  room?: string;
+  scenario?: string;
+  token?: string;
+  role?: Role;
+  resume?: string;
+  since?: number;
+  /** On unless false. Either way, listeners get whole snapshots. */
+  deltas?: boolean;
+  image?: boolean;
+}
+
+/** One tick's controls. A missing field is zero or false. */
+export interface Frame {
+  tick?: number;
+  /** `[right, forward]`; in a car, `[steer right, throttle]` */
+  move?: [number, number];
+  /** `[turn right, look up]`, in radians */
+  look?: [number, number];
+  aim?: Vec3;
+  brake?: number;
+  jump?: boolean;
+  interact?: boolean;
+  handbrake?: boolean;
+  buttons?: string[];
+}
+
+export interface Wheel {
+  contact: boolean;
+  compression: number;
+  load: number;
+  force: [number, number];
+  steer: number;
+  spin: number;
+  /** In the chassis's axes */
+  hub: Vec3;
+}
+
+export interface Entity extends Pose {
+  id: number;
+  kind: Kind;
+  name?: string;
+  velocity: Vec3;
+  angular_velocity?: Vec3;
+  asleep?: boolean;
+  driver?: number | null;
+  wheels?: Wheel[];
+  mode?: 'walking' | 'driving' | 'ragdoll';
+  grounded?: boolean;
+  up?: Vec3;
+  camera?: { position: Vec3; forward: Vec3 };
+  bones?: Pose[];
+}
+
+export interface Shape {
+  box?: Vec3;
+  sphere?: number;
+  capsule?: [number, number];
+  hull?: Vec3[];
+  mesh?: Mesh;
+}
+
+export interface Mesh {
+  points: Vec3[];
+  triangles: Vec3[];
+}
+
+export interface PlayerTuning {
+  radius: number;
+  height: number;
+  move_speed: number;
+  [key: string]: unknown;
+}
+
+export interface CarTuning {
+  size: Vec3;
+  wheel_radius: number;
+  [key: string]: unknown;
+}
+
+export interface CameraTuning {
+  min_pitch_deg: number;
+  max_pitch_deg: number;
+  [key: string]: unknown;
+}
+
+export interface Bone {
+  name: string;
+  radius: number;
+  height: number;
+}
+
+interface Described extends Pose {
+  id: number;
+  name?: string;
+  color?: string;
+  data?: unknown;
+  [key: string]: unknown;
+}
+
+export interface PlayerDefinition extends Described {
+  kind: 'player';
+  tuning: PlayerTuning;
+  camera: CameraTuning;
+  bones: Bone[];
+}
+
+export interface CarDefinition extends Described {
+  kind: 'car';
+  tuning: CarTuning;
+}
+
+export interface PropDefinition extends Described {
+  kind: Exclude<Kind, 'player' | 'car'>;
+  shape?: Shape;
+}
+
+/** What an entity is, with its defaults filled in. Only a static's or a zone's pose is kept up to date. */
+export type Definition = PlayerDefinition | CarDefinition | PropDefinition;
+
+/** A definition as it is sent: only what differs from the scenario's defaults. */
+export interface SparseDefinition extends Described {
+  kind: Kind;
+  /** A mesh may be a key of the scenario's `meshes`. */
+  shape?: Omit<Shape, 'mesh'> & { mesh?: Mesh | string };
+  tuning?: object;
+  camera?: object;
+  bones?: Bone[];
+}
+
+export interface PlanetDefinition {
+  name?: string;
+  center: Vec3;
+  radius: number;
+  gravity: number;
+  color?: string;
+  terrain?: { height: number; [key: string]: unknown };
+}
+
+export interface Scenario {
+  tick_rate: number;
+  buttons?: string[];
+  data?: unknown;
+  planets: PlanetDefinition[];
+  meshes?: Record<string, Mesh>;
+  player: PlayerTuning & { bones: Bone[] };
+  camera: CameraTuning;
+  car: CarTuning;
+  defaults: Partial<Record<Kind, object>>;
+  entities: SparseDefinition[];
+}
+
+export interface Layout {
+  base: object;
+  fields: { path: (string | number)[]; type: 'number' | 'bool' | 'id'; scale?: number; count?: number }[];
+}
+
+export interface Welcome {
+  type: 'welcome';
+  protocol: number;
+  physics: number;
+  room: string;
+  role: Role;
+  entity: number | null;
+  resume?: string;
+  grace?: number;
+  resumed: boolean;
+  tick: number;
+  tick_rate: number;
+  snapshot_rate: number;
+  lockstep: boolean;
+  event_seq: number;
+  missed: number;
+  scenario: Scenario;
+  layouts?: Layout[];
+}
+
+export interface GameEvent extends Partial<Pose> {
+  seq: number;
+  tick: number;
+  kind: string;
+  entity: number | null;
+  name?: string;
+  definition?: SparseDefinition;
+  data?: unknown;
+  [key: string]: unknown;
+}
+
+export interface Pace {
+  queue: number;
+  late: number;
+  merged: number;
+  repeated: number;
+  lead?: number;
+}
+
+export interface DebugWheel {
+  car: number;
+  wheel: number;
+  contact: boolean;
+  ray_origin: Vec3;
+  ray_end: Vec3;
+  normal: Vec3;
+  forward: Vec3;
+  load: number;
+  force: [number, number];
+  grip: number;
+}
+
+export interface Debug {
+  contacts: { a: number; b: number; position: Vec3; normal: Vec3; depth: number; impulse: number }[];
+  wheels: DebugWheel[];
+}
+
+export interface Snapshot {
+  type: 'snapshot';
+  tick: number;
+  hash: string;
+  ack: number;
+  ack_tick: number;
+  pace?: Pace;
+  entities: Entity[];
+  events: GameEvent[];
+  /** Base64: see `fromBase64` */
+  exact?: string;
+  debug?: Debug;
+}
+
+export interface Delta extends Omit<Snapshot, 'type' | 'entities'> {
+  type: 'delta';
+  reset?: boolean;
+  remove?: number[];
+  update?: [id: number, ...changes: number[]][];
+  add?: [id: number, layout: number, name: string | null, ...row: number[]][];
+}
+
+export interface ImagePart {
+  type: 'image';
+  tick: number;
+  size: number;
+  offset: number;
+  data: string;
+}
+
+export interface GameMessage {
+  type: 'message';
+  tick: number;
+  from?: number | null;
+  data: unknown;
+}
+
+export interface Result {
+  type: 'result';
+  id: number;
+  ok: boolean;
+  tick?: number;
+  [key: string]: unknown;
+}
+
+export interface Refusal {
+  type: 'error';
+  code: string;
+  message: string;
+  fatal?: boolean;
+}
+
+export type ServerMessage =
+  | Welcome
+  | Snapshot
+  | Delta
+  | ImagePart
+  | GameMessage
+  | Result
+  | Refusal
+  | { type: 'events'; events: GameEvent[] }
+  | { type: 'pong'; id: number; tick: number };

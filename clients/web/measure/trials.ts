@@ -1,0 +1,74 @@
+import type { Entity, Frame } from 'orrery-client';
+
+export interface Trial {
+  scenario: object;
+  /** The measured player's nth frame. Keys change often, since a steady key is predicted too easily. */
+  frame: (n: number) => Frame;
+  /** What the trial is about: it counts the pictures for which this holds. */
+  shows: (me: Entity & { ground?: number }) => boolean;
+  /** A second player on a fast link, and whose motion is measured. */
+  other?: { frame: (n: number) => Frame; measured: 'self' | 'other' };
+}
+
+const wave = (n: number, period: number): number =>
+  Math.round(1000 * Math.sin((2 * Math.PI * n) / period)) / 1000;
+const speed = ({ velocity }: Entity): number => Math.hypot(...velocity);
+const hills = [{ radius: 80, terrain: { type: 'noise', height: 3, wavelength: 40 } }];
+const at = (lat_deg: number, heading_deg = 0): object => ({ at: { lat_deg, lon_deg: 0, heading_deg } });
+
+export const trials: Record<string, Trial> = {
+  walking: {
+    scenario: { planets: hills },
+    frame: (n) => ({
+      move: [wave(n, 70), 1],
+      look: [wave(n, 110) / 50, wave(n, 50) / 100],
+      jump: n % 80 < 5,
+    }),
+    shows: (me) => speed(me) > 3,
+  },
+  driving: {
+    scenario: {
+      planets: hills,
+      spawns: [at(0)],
+      entities: [{ kind: 'car', at: { lat_deg: 0, lon_deg: 1.5 } }],
+    },
+    frame: (n) =>
+      n < 40 ? { interact: n > 10 } : { move: [wave(n, 130) / 2, 0.8], handbrake: n % 200 > 185 },
+    shows: (me) => me.mode === 'driving' && speed(me) > 3,
+  },
+  'riding a platform': {
+    scenario: {
+      planets: [{ radius: 200 }],
+      spawns: [{ position: [0, 204, 0] }],
+      entities: [
+        {
+          kind: 'platform',
+          shape: { box: [40, 0.5, 40] },
+          position: [0, 203, 0],
+          speed: 3,
+          path: 'back_and_forth',
+          waypoints: [{ position: [4, 205, 0] }, { position: [-4, 203, 0] }],
+        },
+      ],
+    },
+    frame: (n) => ({ move: [wave(n, 60) / 2, wave(n + 15, 60) / 2], jump: n % 150 === 100 }),
+    shows: (me) => Boolean(me.ground),
+  },
+  'changing planets': {
+    scenario: { planets: [{ radius: 6 }, { radius: 6, center: [0, 15.5, 0] }] },
+    frame: (n) => ({ move: [wave(n, 20) / 10, 0], jump: n % 100 === 20 || n % 100 === 40 }),
+    shows: (me) => me.position[1] > 8.5,
+  },
+  'being jostled': {
+    scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.25, 180)] },
+    frame: () => ({}),
+    shows: (me) => me.grounded === true,
+    other: { frame: (n) => ({ move: [0, n % 60 < 20 ? 1 : 0] }), measured: 'self' },
+  },
+  'watching another': {
+    scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(4)] },
+    frame: () => ({}),
+    shows: (me) => me.grounded === true,
+    other: { frame: () => ({ move: [0, 1], look: [0.03, 0] }), measured: 'other' },
+  },
+};

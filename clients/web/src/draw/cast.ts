@@ -1,0 +1,88 @@
+import type { Definition, Entity, Pose, World } from 'orrery-client';
+import { type BufferGeometry, Group, LineSegments, type Material, Mesh, type Object3D } from 'three';
+import type { Entities } from '../blend.js';
+import { CarModel, seatOf } from './car.js';
+import type { Model } from './model.js';
+import { PlayerModel } from './player.js';
+import { propModel } from './props.js';
+
+function modelOf(definition: Definition): Model {
+  if (definition.kind === 'player') return new PlayerModel(definition);
+  return definition.kind === 'car' ? new CarModel(definition) : propModel(definition);
+}
+
+/** Game data and poses change nothing in a model. */
+function looksOf({ kind, shape, tuning, color }: Definition): unknown[] {
+  return [kind, shape, tuning, color];
+}
+
+function discard(root: Object3D): void {
+  root.removeFromParent().traverse((part) => {
+    if (part instanceof Mesh || part instanceof LineSegments) (part.geometry as BufferGeometry).dispose();
+  });
+}
+
+function place(object: Object3D, { position, rotation }: Pose): void {
+  object.position.fromArray(position);
+  object.quaternion.fromArray(rotation).normalize();
+}
+
+/** A model for each entity that is shown, made when it is first needed. */
+export class Cast {
+  readonly group = new Group();
+  private readonly members = new Map<number, { model: Model; definition: Definition }>();
+
+  /** With a `disguise`, only what is in `entities` is drawn, all in that material. */
+  constructor(private readonly disguise?: Material) {}
+
+  update(world: World, entities: Entities, elapsed: number): void {
+    const shown = new Set<number>();
+    for (const [id, definition] of world.definitions) {
+      const entity = entities.get(id);
+      const fixed = !this.disguise && (definition.kind === 'static' || definition.kind === 'zone');
+      if (!entity && !fixed) continue;
+      shown.add(id);
+      this.show(definition, entity, elapsed);
+    }
+    for (const [id, { model }] of this.members) {
+      if (!shown.has(id) && this.members.delete(id)) discard(model.root);
+    }
+    for (const { id, driver } of entities.values()) {
+      if (driver && entities.get(driver)?.mode === 'driving') this.seat(driver, id);
+    }
+  }
+
+  rootOf(id: number): Object3D | undefined {
+    return this.members.get(id)?.model.root;
+  }
+
+  private show(definition: Definition, entity: Entity | undefined, elapsed: number): void {
+    const model = this.modelFor(definition);
+    place(model.root, entity ?? definition);
+    if (entity) model.animate?.(entity, elapsed);
+    if (!this.disguise) return;
+    model.root.traverse((part) => {
+      if (part instanceof Mesh) Object.assign(part, { material: this.disguise, castShadow: false });
+    });
+  }
+
+  private modelFor(definition: Definition): Model {
+    const known = this.members.get(definition.id);
+    if (known?.definition === definition) return known.model;
+    const same = known && JSON.stringify(looksOf(known.definition)) === JSON.stringify(looksOf(definition));
+    if (known && !same) discard(known.model.root);
+    const model = same ? known.model : modelOf(definition);
+    this.members.set(definition.id, { model, definition });
+    this.group.add(model.root);
+    return model;
+  }
+
+  private seat(driver: number, id: number): void {
+    const car = this.members.get(id);
+    const player = this.rootOf(driver);
+    if (!player || car?.definition.kind !== 'car') return;
+    const { position, quaternion } = car.model.root;
+    player.position.copy(seatOf(car.definition).applyQuaternion(quaternion).add(position));
+    player.quaternion.copy(quaternion);
+  }
+}

@@ -1,0 +1,125 @@
+import type { Bone, Entity, PlayerDefinition } from 'orrery-client';
+import {
+  CapsuleGeometry,
+  type Color,
+  CylinderGeometry,
+  Group,
+  MathUtils,
+  type Mesh,
+  Quaternion,
+  SphereGeometry,
+} from 'three';
+import { vector } from '../blend.js';
+import { glowMaterial } from './materials.js';
+import { colorOf, type Model } from './model.js';
+import { DARK, LIGHT, Parts, roundedBox } from './parts.js';
+
+const STRIDE_RADIANS_PER_METRE = 3.4;
+const BLINK_SECONDS = 3.7;
+
+/** A helmet of radius 1 that faces -Z. */
+function helmet(color: Color): { head: Group; eyes: Mesh } {
+  const shell = new Parts()
+    .add(new SphereGeometry(1, 24, 16), LIGHT)
+    .add(new SphereGeometry(1, 20, 12).scale(0.8, 0.6, 0.62), 0x141a33, 0, 0, -0.46)
+    .pair(new CylinderGeometry(0.3, 0.3, 0.25, 14).rotateZ(Math.PI / 2), color, 0.95, 0, 0)
+    .add(new SphereGeometry(1.02, 4, 16, Math.PI / 2 - 0.22, 0.44, 0, 2.2), color)
+    .add(new CylinderGeometry(0.03, 0.03, 0.7, 5), DARK, 1.02, 0.6, 0)
+    .add(new SphereGeometry(0.12, 8, 6), color, 1.02, 1, 0);
+  const eye = new CapsuleGeometry(0.1, 0.17, 4, 8).scale(1, 1, 0.5);
+  const eyes = new Parts().pair(eye, 0x8ff3ff, 0.27, 0.02, -1.02).mesh(glowMaterial);
+  return { head: new Group().add(shell.mesh(), eyes), eyes };
+}
+
+/** Hangs from its joint at (x, y). */
+function limb(parts: Parts, x: number, y: number): Mesh {
+  const mesh = parts.mesh();
+  mesh.position.set(x, y, 0);
+  return mesh;
+}
+
+function bonePart({ name, radius, height }: Bone, color: Color): Group {
+  if (name === 'head') {
+    const { head } = helmet(color);
+    head.scale.setScalar(1.3 * radius);
+    return head;
+  }
+  const capsule = new CapsuleGeometry(radius, Math.max(height - 2 * radius, 0), 4, 10);
+  return new Group().add(new Parts().add(capsule, /lower|fore|shin/.test(name) ? LIGHT : color).mesh());
+}
+
+/** An astronaut. It is built 1 m tall and 0.3 m in radius, and scaled to the player's capsule. */
+export class PlayerModel implements Model {
+  readonly root = new Group();
+  private readonly figure = new Group();
+  private readonly ragdoll = new Group();
+  private readonly arms: Mesh[];
+  private readonly legs: Mesh[];
+  private readonly eyes: Mesh;
+  private stride = 0;
+  private pace = 0;
+  private airborne = 0;
+  private age: number;
+
+  constructor(private readonly definition: PlayerDefinition) {
+    const color = colorOf(definition);
+    const { head, eyes } = helmet(color);
+    head.scale.setScalar(0.235);
+    head.position.y = 0.265;
+    const torso = new Parts()
+      .add(new CapsuleGeometry(0.17, 0.1, 6, 16), color, 0, -0.08, 0)
+      .add(new CylinderGeometry(0.176, 0.17, 0.045, 16), DARK, 0, -0.17, 0)
+      .add(roundedBox(0.14, 0.09, 0.06, 0.02), LIGHT, 0, -0.05, -0.155)
+      .add(roundedBox(0.26, 0.25, 0.13, 0.04), LIGHT, 0, -0.06, 0.2)
+      .pair(new CapsuleGeometry(0.045, 0.14, 4, 10), color, 0.065, -0.06, 0.265);
+    const sleeve = (): Parts => new Parts().add(new CapsuleGeometry(0.052, 0.12, 4, 10), color, 0, -0.07, 0);
+    const arm = (): Parts => sleeve().add(new SphereGeometry(0.062, 10, 8), LIGHT, 0, -0.19, 0);
+    const leg = (): Parts => sleeve().add(roundedBox(0.13, 0.1, 0.19, 0.04), DARK, 0, -0.21, -0.025);
+    this.arms = [-1, 1].map((side) => limb(arm(), 0.19 * side, 0));
+    this.legs = [-1, 1].map((side) => limb(leg(), 0.085 * side, -0.24));
+    this.eyes = eyes;
+    this.age = definition.id;
+    const { radius, height } = definition.tuning;
+    this.figure
+      .add(head, torso.mesh(), ...this.arms, ...this.legs)
+      .scale.set(radius / 0.3, height, radius / 0.3);
+    this.root.add(this.figure, this.ragdoll);
+  }
+
+  animate(entity: Entity, elapsed: number): void {
+    this.ragdoll.visible = entity.mode === 'ragdoll';
+    this.figure.visible = !this.ragdoll.visible;
+    if (this.ragdoll.visible) return this.sprawl(entity);
+    const seated = entity.mode === 'driving';
+    const own = vector(entity.velocity).applyQuaternion(new Quaternion(...entity.rotation).invert());
+    const speed = entity.grounded && !seated ? Math.hypot(own.x, own.z) : 0;
+    this.age += elapsed;
+    this.stride += Math.min(speed, 8) * STRIDE_RADIANS_PER_METRE * elapsed;
+    this.pace = MathUtils.damp(this.pace, Math.min(speed / 4, 1), 14, elapsed);
+    this.airborne = MathUtils.damp(this.airborne, entity.grounded || seated ? 0 : 1, 12, elapsed);
+    this.eyes.scale.y = this.age % BLINK_SECONDS < 0.12 ? 0.15 : 1;
+    this.pose(seated);
+  }
+
+  private pose(seated: boolean): void {
+    const swing = Math.sin(this.stride) * this.pace + 0.5 * this.airborne;
+    this.figure.rotation.x = -0.14 * this.pace;
+    this.figure.position.y = 0.035 * Math.abs(Math.cos(this.stride)) * this.pace;
+    [-1, 1].forEach((side, i) => {
+      this.legs[i]?.rotation.set(seated ? 1.4 : 0.95 * side * swing, 0, 0);
+      this.arms[i]?.rotation.set(seated ? 1.3 : -0.9 * side * swing, 0, side * (0.25 + 1.3 * this.airborne));
+    });
+  }
+
+  private sprawl(entity: Entity): void {
+    if (this.ragdoll.children.length === 0) {
+      this.ragdoll.add(...this.definition.bones.map((bone) => bonePart(bone, colorOf(this.definition))));
+    }
+    // Bones are in world axes, so undo the root's turn.
+    this.ragdoll.quaternion.fromArray(entity.rotation).normalize().invert();
+    entity.bones?.forEach(({ position, rotation }, i) => {
+      this.ragdoll.children[i]?.position.subVectors(vector(position), vector(entity.position));
+      this.ragdoll.children[i]?.quaternion.fromArray(rotation);
+    });
+  }
+}

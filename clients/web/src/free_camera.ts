@@ -1,0 +1,68 @@
+import { Quaternion, Vector3 } from 'three';
+import type { Planet } from './draw/planet.js';
+import { type Eye, pitchOf, swing } from './eye.js';
+import { Keys } from './keys.js';
+
+const RADIANS_PER_PIXEL = 0.004;
+const PITCH_LIMITS = { min_pitch_deg: -85, max_pitch_deg: 85 };
+/** Metres a second at the ground. It flies faster higher up, so that any planet is quick to cross. */
+const SLOWEST = 8;
+const SHIFT_FACTOR = 4;
+const UPRIGHTING_RATE = 4;
+
+/** Above the first planet's north pole, where players start unless a scenario says otherwise. */
+function overview([planet]: Planet[]): Eye {
+  const height = planet ? planet.radius + planet.relief + 12 : 0;
+  const position = new Vector3(0, height, 16).add(planet?.center ?? new Vector3());
+  return { position, forward: new Vector3(0, -0.65, -0.76).normalize(), up: new Vector3(0, 1, 0) };
+}
+
+/** Flies by WASD, Q and E, turns by dragging, and keeps upright over the nearest planet. */
+export class FreeCamera {
+  /** Set it to take over from another camera. */
+  eye?: Eye;
+  private readonly keys = new Keys();
+
+  constructor(canvas: HTMLElement, onDrag?: () => void) {
+    canvas.addEventListener('pointermove', ({ buttons, movementX, movementY }) => {
+      if (!buttons && document.pointerLockElement !== canvas) return;
+      onDrag?.();
+      const { eye } = this;
+      if (!eye) return;
+      const pitch = pitchOf(eye) - movementY * RADIANS_PER_PIXEL;
+      swing(eye, eye.position.clone(), movementX * RADIANS_PER_PIXEL, pitch, PITCH_LIMITS);
+    });
+  }
+
+  fly(elapsed: number, planets: Planet[]): Eye {
+    const eye = (this.eye ??= overview(planets));
+    const altitude = (planet: Planet): number => eye.position.distanceTo(planet.center) - planet.radius;
+    const [nearest] = [...planets].sort((a, b) => altitude(a) - altitude(b));
+    if (!nearest) return eye;
+    const seconds = Math.min(elapsed, 0.25);
+    const speed =
+      (SLOWEST + Math.max(altitude(nearest) - nearest.relief, 0)) *
+      (this.keys.held('ShiftLeft') ? SHIFT_FACTOR : 1);
+    eye.position.addScaledVector(this.heading(eye), speed * seconds);
+    const upright = new Quaternion().setFromUnitVectors(
+      eye.up,
+      eye.position.clone().sub(nearest.center).normalize(),
+    );
+    const turn = new Quaternion().slerp(upright, 1 - Math.exp(-UPRIGHTING_RATE * seconds));
+    eye.up.applyQuaternion(turn).normalize();
+    eye.forward.applyQuaternion(turn).normalize();
+    return eye;
+  }
+
+  private heading({ forward, up }: Eye): Vector3 {
+    const [right, ahead] = this.keys.direction();
+    const rise = Number(this.keys.held('KeyE')) - Number(this.keys.held('KeyQ'));
+    this.keys.forgetTaps();
+    return forward
+      .clone()
+      .cross(up)
+      .setLength(right)
+      .addScaledVector(forward, ahead)
+      .addScaledVector(up, rise);
+  }
+}

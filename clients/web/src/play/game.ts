@@ -1,0 +1,144 @@
+import {
+  Client,
+  type Entity,
+  type Frame,
+  type Role,
+  type Welcome,
+  webSocket,
+  type WorldImage,
+} from 'orrery-client';
+import { type Entities, vector } from '../blend.js';
+import type { Stage } from '../draw/stage.js';
+import { type Eye, pitchOf, playerEye, swing } from '../eye.js';
+import { FreeCamera } from '../free_camera.js';
+import { bindKeys } from '../keys.js';
+import { element, everyPicture, option, setStatus } from '../page.js';
+import type { Sim } from '../sim.js';
+import { Controls } from './controls.js';
+import { announce, announceEvent, Panel, showBoard, showPrompt, textOf } from './hud.js';
+import { seconds, Session } from './session.js';
+import { bindSettings } from './settings.js';
+
+const PANEL_MS = 500;
+/** Frames go out on a timer as well as before each picture, so that slow graphics don't make them late. */
+const SEND_MS = 4;
+/** A player's camera starts level, which shows little of a small planet. */
+const FIRST_PITCH = -0.25;
+
+/** The game page. */
+export class Game {
+  client: Client;
+  session?: Session;
+  /** As last drawn. */
+  entities: Entities = new Map();
+  eye?: Eye;
+  private readonly role = (option('role') ?? 'player') as Role;
+  private readonly controls = new Controls(element('picture'));
+  private readonly panel = new Panel();
+  private spectator?: FreeCamera;
+  private grounded = false;
+  private debug = false;
+
+  constructor(
+    private readonly sim: Sim,
+    private readonly stage: Stage,
+  ) {
+    const name = bindSettings(this.controls, (chosen) => {
+      this.client.close();
+      this.client = this.join(chosen);
+    });
+    this.client = this.join(name);
+    bindKeys({ KeyG: () => this.client.view({ debug: (this.debug = !this.debug) }) });
+    addEventListener('pagehide', () => this.client.close());
+    addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
+    setInterval(() => this.session?.advance(seconds()), SEND_MS);
+    setInterval(() => this.panel.show(this.client, this.session), PANEL_MS);
+    everyPicture((elapsed) => this.draw(elapsed));
+  }
+
+  private get self(): Entity | undefined {
+    return this.entities.get(this.client.welcome?.entity ?? 0);
+  }
+
+  private join(name: string): Client {
+    const address = new URL('.', location.href).href.replace(/^http/, 'ws');
+    const [room, scenario, token] = ['room', 'scenario', 'token'].map(option);
+    const playing = this.role === 'player';
+    const who = { name: name || undefined, role: this.role, room, scenario, token };
+    const client = new Client(webSocket(address), {
+      ...who,
+      image: true,
+      exact: playing,
+      cameras: false,
+      debug: this.debug,
+    });
+    setStatus('Connecting…');
+    client.on('status', () => this.explain(client));
+    client.on('welcome', (welcome) => this.begin(client, welcome));
+    client.on('image', (image) => this.takeImage(image));
+    client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
+    client.on('event', (event) => announceEvent(event, client.welcome?.entity));
+    client.on('message', ({ data }) => announce(textOf(data)));
+    client.on('error', ({ fatal, message }) => fatal || announce(`The server refused a message: ${message}`));
+    return client;
+  }
+
+  private explain({ status, failure }: Client): void {
+    if (status === 'open') setStatus('Loading the world…');
+    if (status === 'reconnecting') setStatus(`Connection lost: ${failure?.message}. Reconnecting…`);
+    if (status === 'closed') setStatus(`Disconnected: ${failure?.message}. Reload the page to try again.`);
+  }
+
+  private begin(client: Client, welcome: Welcome): void {
+    if (client.failure)
+      announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
+    if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
+    this.session?.dispose();
+    this.session = new Session(this.sim, client, welcome, () => this.nextFrame(welcome));
+    this.grounded = false;
+  }
+
+  private takeImage(image: WorldImage): void {
+    if (!this.grounded)
+      this.stage.setGround(this.sim, image.bytes, this.client.welcome?.scenario.planets ?? []);
+    this.grounded = true;
+    this.session?.takeImage(image);
+    setStatus('');
+  }
+
+  private nextFrame({ scenario }: Welcome): Frame {
+    const driving = this.session?.prediction?.own?.mode === 'driving';
+    return this.controls.take(driving, scenario.buttons ?? []);
+  }
+
+  private draw(elapsed: number): void {
+    const { world, snapshot } = this.client;
+    if (!this.session || !world || !this.grounded) return;
+    this.controls.poll(elapsed);
+    const entities = (this.entities = this.session.sample(seconds()));
+    const eye = (this.eye = this.role === 'player' ? this.playerEye() : this.spectatorEye(elapsed));
+    if (!eye) return;
+    this.stage.draw({ world, entities, eye, elapsed, subject: this.self?.id, debug: snapshot?.debug });
+    showPrompt(this.self, entities);
+    showBoard(world.data);
+    this.panel.pictures++;
+  }
+
+  /** The picture is between two ticks, but the view takes the whole turn so far, so it answers at the display's rate. */
+  private playerEye(): Eye | undefined {
+    const { self } = this;
+    const prediction = this.session?.prediction;
+    const definition = this.client.world?.definitions.get(self?.id ?? 0);
+    const [eye, present] = [playerEye(self), playerEye(prediction?.own)];
+    if (!self || !prediction || !eye || !present || definition?.kind !== 'player') return eye;
+    const [turn, pitch] = this.controls.turn;
+    const unshown = (1 - prediction.share) * (prediction.lastFrame.look?.[0] ?? 0);
+    swing(eye, vector(self.position), turn + unshown, pitchOf(present) + pitch, definition.camera);
+    return eye;
+  }
+
+  private spectatorEye(elapsed: number): Eye {
+    this.spectator ??= new FreeCamera(element('picture'));
+    return this.spectator.fly(elapsed, this.stage.planets);
+  }
+}

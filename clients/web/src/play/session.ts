@@ -1,0 +1,102 @@
+import type { Client, Frame, Snapshot, Welcome, WorldImage } from 'orrery-client';
+import { type Entities, moved, vector } from '../blend.js';
+import type { Sim } from '../sim.js';
+import { Interpolation } from './interpolation.js';
+import { Prediction } from './prediction.js';
+import { Smoothing } from './smoothing.js';
+
+export const seconds = (): number => performance.now() / 1000;
+
+/** One connection's game: sends frames, and merges the predicted present with the interpolated past. It has no DOM. */
+export class Session {
+  readonly corrections = { count: 0, last: 0 };
+  readonly interpolation: Interpolation;
+  prediction?: Prediction;
+  private readonly smoothing = new Smoothing();
+  private awaitingImage = true;
+  private sampleTime = seconds();
+  private predictedIds = new Set<number>();
+  private shown: Entities = new Map();
+
+  constructor(
+    private readonly sim: Sim,
+    private readonly client: Client,
+    private readonly welcome: Welcome,
+    private readonly readControls: () => Frame,
+  ) {
+    this.interpolation = new Interpolation(welcome);
+  }
+
+  takeImage(image: WorldImage): void {
+    this.awaitingImage = false;
+    if (this.welcome.entity === null) return;
+    if (this.prediction) return this.prediction.reload(image);
+    this.prediction = new Prediction(this.sim, this.welcome, image, this.smoothing);
+    if (this.client.snapshot) this.prediction.reconcile(seconds(), this.client.snapshot);
+    this.prediction.start(seconds(), this.client.roundTrip);
+  }
+
+  takeSnapshot(snapshot: Snapshot): void {
+    const now = seconds();
+    this.interpolation.add(now, snapshot);
+    const correction = this.prediction?.reconcile(now, snapshot) ?? 0;
+    if (correction === 'stale') {
+      this.awaitingImage ||= this.client.send({ type: 'image' });
+    } else if (correction > 0) {
+      this.corrections.count++;
+      this.corrections.last = correction;
+    }
+  }
+
+  /** Sends and predicts the frames that are due. Call it more often than the tick rate. */
+  advance(now: number): void {
+    this.prediction?.advance(now, (tick) => {
+      const frame = this.readControls();
+      this.client.input({ tick, ...frame });
+      return frame;
+    });
+  }
+
+  /** Everything that moves, as it should be drawn now. */
+  sample(now: number): Entities {
+    this.advance(now);
+    const elapsed = now - this.sampleTime;
+    const { entities, predictedIds } = this.merge(now);
+    this.smoothing.fade(elapsed);
+    for (const [id, entity] of entities) {
+      // The two sources show different times, so a change from one to the other is a jump.
+      const was = this.shown.get(id);
+      if (!was || predictedIds.has(id) === this.predictedIds.has(id)) continue;
+      const position = vector(was.position).addScaledVector(vector(was.velocity), elapsed).toArray();
+      this.smoothing.jump(id, { ...was, position }, entity);
+    }
+    this.sampleTime = now;
+    this.predictedIds = predictedIds;
+    this.shown = entities;
+    return new Map([...entities].map(([id, entity]) => [id, this.smoothing.apply(entity)]));
+  }
+
+  dispose(): void {
+    this.prediction?.dispose();
+  }
+
+  private merge(now: number): { entities: Entities; predictedIds: Set<number> } {
+    const past = this.interpolation.sample(now);
+    const entities = new Map(past);
+    const predictedIds = new Set<number>();
+    const present = this.prediction?.sample();
+    for (const [id, entity] of present ?? []) {
+      const rider = past.get(id);
+      const [deckThen, deckNow] = [past.get(entity.ground ?? 0), present?.get(entity.ground ?? 0)];
+      if (this.prediction?.draws(entity)) {
+        entities.set(id, entity);
+        predictedIds.add(id);
+      } else if (rider && deckThen && deckNow?.kind === 'platform') {
+        // Another player on a predicted platform goes forward in time with it.
+        entities.set(id, moved(rider, deckThen, deckNow));
+        predictedIds.add(id);
+      }
+    }
+    return { entities, predictedIds };
+  }
+}

@@ -1,0 +1,224 @@
+// The simulation, compiled to WebAssembly. The other half of this file is ../wasm/glue.c.
+import type { Entity, Frame, Pose, Quat, Vec3, Wheel } from 'orrery-client';
+import type { Vector3 } from 'three';
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  malloc(size: number): number;
+  free(address: number): void;
+  orr_load_image(image: number, size: number, error: number): number;
+  orr_destroy_world(world: number): void;
+  orr_terrain_cells(world: number, planet: number): number;
+  orr_create_predictor(image: number, size: number, player: number, error: number): number;
+  orr_reload_predictor(predictor: number, image: number, size: number, error: number): number;
+  orr_reconcile(
+    predictor: number,
+    ack: number,
+    exact: number,
+    size: number,
+    correction: 0,
+    error: number,
+  ): number;
+  orr_destroy_predictor(predictor: number): void;
+  orr_predicted_world(predictor: number): number;
+  web_numbers(): number;
+  web_error(): number;
+  web_error_reason(): number;
+  web_surface_radius(world: number, planet: number, x: number, y: number, z: number): number;
+  web_predict(predictor: number, seq: number, ...input: number[]): void;
+
+  web_list(world: number, kind: number): number;
+  web_read_entity(world: number, id: number): number;
+}
+
+// These follow sim/orrery.h.
+const MOVING_KINDS = { player: 0, car: 1, body: 2, platform: 4 } as const;
+const MODES = ['walking', 'driving', 'ragdoll'] as const;
+const ORR_STALE = 6;
+export const MOVE_STEPS = 1000;
+export const LOOK_STEPS = 100000;
+
+/** A predicted entity; a player also says what it stands on. */
+export type Predicted = Entity & { ground?: number };
+
+/** Rounds as the server does: halves away from zero. */
+export function toSteps(value: number, steps: number): number {
+  return Math.sign(value) * Math.round(Math.abs(value) * steps);
+}
+
+class Numbers {
+  private index = 0;
+
+  constructor(private readonly values: Float64Array) {}
+
+  next(): number {
+    return this.values[this.index++] ?? NaN;
+  }
+
+  vector(): Vec3 {
+    return [this.next(), this.next(), this.next()];
+  }
+
+  pose(): Pose {
+    return { position: this.vector(), rotation: [...this.vector(), this.next()] satisfies Quat };
+  }
+}
+
+function readPlayer(numbers: Numbers): Partial<Predicted> {
+  return {
+    mode: MODES[numbers.next()],
+    grounded: numbers.next() !== 0,
+    ground: numbers.next(),
+    up: numbers.vector(),
+    camera: { position: numbers.vector(), forward: numbers.vector() },
+    bones: Array.from({ length: numbers.next() }, () => numbers.pose()),
+  };
+}
+
+function readWheel(numbers: Numbers): Wheel {
+  return {
+    contact: numbers.next() !== 0,
+    compression: numbers.next(),
+    load: numbers.next(),
+    force: [numbers.next(), numbers.next()],
+    steer: numbers.next(),
+    spin: numbers.next(),
+    hub: numbers.vector(),
+  };
+}
+
+function readCar(numbers: Numbers): Partial<Predicted> {
+  return { driver: numbers.next() || null, wheels: Array.from({ length: 4 }, () => readWheel(numbers)) };
+}
+
+export class Sim {
+  private constructor(readonly exports: Exports) {}
+
+  static async load(wasm: BufferSource): Promise<Sim> {
+    // The simulation does no I/O; only a failed assertion would write.
+    const fail = (): never => {
+      throw new Error('An assertion failed in the simulation');
+    };
+    const wasi_snapshot_preview1 = { fd_write: fail, fd_seek: fail, fd_close: fail };
+    const { instance } = await WebAssembly.instantiate(wasm, { wasi_snapshot_preview1 });
+    return new Sim(instance.exports as unknown as Exports);
+  }
+
+  /** Calls `use` with a copy of the bytes in the module's memory. */
+  lend(bytes: Uint8Array, use: (address: number, size: number) => number): number {
+    const address = this.exports.malloc(bytes.length) >>> 0;
+    if (!address) throw new Error('The world does not fit in memory');
+    new Uint8Array(this.exports.memory.buffer).set(bytes, address);
+    const result = use(address, bytes.length);
+    this.exports.free(address);
+    return result;
+  }
+
+  numbers(): Numbers {
+    return new Numbers(new Float64Array(this.exports.memory.buffer, this.exports.web_numbers()));
+  }
+
+  /** Throws the reason for which the last call was refused. */
+  refuse(what: string): never {
+    const text = new Uint8Array(this.exports.memory.buffer, this.exports.web_error_reason());
+    throw new Error(`${what} ${new TextDecoder().decode(text.subarray(0, text.indexOf(0)))}`);
+  }
+}
+
+/** A saved world, kept for the shape of its ground. */
+export class SimWorld {
+  private readonly api: Exports;
+  private readonly world: number;
+
+  constructor(sim: Sim, image: Uint8Array) {
+    this.api = sim.exports;
+    this.world = sim.lend(image, (address, size) =>
+      this.api.orr_load_image(address, size, this.api.web_error()),
+    );
+    if (!this.world) sim.refuse("The world's image");
+  }
+
+  terrainCells(planet: number): number {
+    return this.api.orr_terrain_cells(this.world, planet);
+  }
+
+  surfaceRadius(planet: number, { x, y, z }: Vector3): number {
+    return this.api.web_surface_radius(this.world, planet, x, y, z);
+  }
+
+  dispose(): void {
+    this.api.orr_destroy_world(this.world);
+  }
+}
+
+/** An orr_predictor. */
+export class Predictor {
+  private readonly api: Exports;
+  private readonly predictor: number;
+
+  constructor(
+    private readonly sim: Sim,
+    image: Uint8Array,
+    player: number,
+  ) {
+    const api = (this.api = sim.exports);
+    this.predictor = sim.lend(image, (at, size) =>
+      api.orr_create_predictor(at, size, player, api.web_error()),
+    );
+    if (!this.predictor) sim.refuse("The world's image");
+  }
+
+  reload(image: Uint8Array): void {
+    const { api, predictor, sim } = this;
+    const status = sim.lend(image, (at, size) =>
+      api.orr_reload_predictor(predictor, at, size, api.web_error()),
+    );
+    if (status !== 0) sim.refuse("The world's image");
+  }
+
+  predict(seq: number, { move = [0, 0], look = [0, 0], brake = 0, jump, interact, handbrake }: Frame): void {
+    const buttons = (jump ? 1 : 0) | (interact ? 2 : 0) | (handbrake ? 4 : 0);
+    const sticks = move.map((value) => toSteps(value, MOVE_STEPS));
+    const turns = look.map((value) => toSteps(value, LOOK_STEPS));
+    this.api.web_predict(this.predictor, seq, ...sticks, ...turns, toSteps(brake, MOVE_STEPS), buttons);
+  }
+
+  /** False if a newer image is needed. */
+  reconcile(ack: number, exact: Uint8Array): boolean {
+    const { api, predictor, sim } = this;
+    const status = sim.lend(exact, (at, size) =>
+      api.orr_reconcile(predictor, ack, at, size, 0, api.web_error()),
+    );
+    if (status !== 0 && status !== ORR_STALE) sim.refuse("The player's exact state");
+    return status === 0;
+  }
+
+  /** Everything that moves in the predicted present. */
+  entities(): Map<number, Predicted> {
+    const world = this.api.orr_predicted_world(this.predictor);
+    const entities = new Map<number, Predicted>();
+    for (const kind of Object.keys(MOVING_KINDS) as (keyof typeof MOVING_KINDS)[]) {
+      const list = this.api.web_list(world, MOVING_KINDS[kind]);
+      const ids = new Uint32Array(this.api.memory.buffer, list);
+      for (const id of ids.subarray(0, ids.indexOf(0))) {
+        if (!this.api.web_read_entity(world, id)) continue;
+        const numbers = this.sim.numbers();
+        const entity = {
+          id,
+          kind,
+          ...numbers.pose(),
+          velocity: numbers.vector(),
+          asleep: numbers.next() !== 0,
+        };
+        if (kind === 'player') Object.assign(entity, readPlayer(numbers));
+        if (kind === 'car') Object.assign(entity, readCar(numbers));
+        entities.set(id, entity);
+      }
+    }
+    return entities;
+  }
+
+  dispose(): void {
+    this.api.orr_destroy_predictor(this.predictor);
+  }
+}

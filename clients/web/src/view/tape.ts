@@ -1,0 +1,125 @@
+import { type Debug, type Entity, type GameEvent, type Scenario, World } from 'orrery-client';
+import { blend, byId, type Entities } from '../blend.js';
+import { describe, download } from '../page.js';
+
+/** One entry of `logs` in the answer to /info. */
+export interface LogInfo {
+  name: string;
+  first_tick: number;
+  last_tick: number;
+  tick_rate: number;
+  other_revision: boolean;
+}
+
+interface Shot {
+  tick: number;
+  hash: string;
+  /** Only where stepping the log here gave another hash. */
+  logged_hash?: string;
+  debug?: Debug;
+}
+
+/** The answer to /reel. */
+interface SentReel {
+  scenario?: Scenario;
+  shots: (Shot & { entities: Entity[] })[];
+  events: GameEvent[];
+  error?: string;
+}
+
+export type Moment = Shot & { entities: Entities; world: World };
+
+/** How much is wanted: one tick in `every`, with or without the debug stream. */
+export interface Detail {
+  every: number;
+  debug: boolean;
+}
+
+interface Reel extends Detail {
+  moments: Moment[];
+  first: Moment;
+  last: Moment;
+}
+
+const REEL_SHOTS = 30;
+const KEPT_REELS = 8;
+const RETRY_MS = 1000;
+
+function develop({ shots, events }: SentReel, start: World): Moment[] {
+  let world = start;
+  return shots.map((shot, i) => {
+    const since = shots[i - 1]?.tick ?? shot.tick;
+    const changes = events.filter((event) => event.tick > since && event.tick <= shot.tick);
+    if (changes.length > 0) world = world.copy();
+    for (const event of changes) world.apply(event);
+    return { ...shot, entities: byId(shot.entities), world };
+  });
+}
+
+/** A log, fetched a short reel at a time, so that its length costs no memory. */
+export class Tape {
+  /** Why the last reel was cut short or did not come. */
+  problem = '';
+  private reels: Reel[] = [];
+  private loading = false;
+
+  constructor(
+    private readonly index: number,
+    readonly info: LogInfo,
+  ) {}
+
+  /** The state at a tick or between two, held at the log's ends. Undefined until it has been fetched. */
+  at(wanted: number, detail: Detail): Moment | undefined {
+    const tick = Math.max(Math.min(wanted, this.info.last_tick), this.info.first_tick);
+    const reels = this.reels.filter(({ every, debug }) => every <= detail.every && (debug || !detail.debug));
+    const covering = (time: number): Reel | undefined =>
+      reels.find(({ first, last }) => first.tick <= time && time <= last.tick);
+    const reel = covering(tick);
+    const needed = reel ? Math.min(reel.last.tick + 0.5, this.info.last_tick) : tick;
+    if (!covering(needed)) void this.load(needed, reels, detail);
+    if (!reel) return undefined;
+    this.reels = [reel, ...this.reels.filter((other) => other !== reel)];
+    const to = reel.moments.find((moment) => moment.tick >= tick) ?? reel.last;
+    const from = reel.moments[reel.moments.indexOf(to) - 1];
+    if (!from || to.tick === tick) return to;
+    const span = to.tick - from.tick;
+    return {
+      ...from,
+      world: to.world,
+      entities: blend(from.entities, to.entities, (tick - from.tick) / span, span / this.info.tick_rate),
+    };
+  }
+
+  /** A reel that follows another takes its world from it, since a world can be large. */
+  private async load(tick: number, usable: Reel[], { every, debug }: Detail): Promise<void> {
+    if (this.loading) return;
+    this.loading = true;
+    const span = REEL_SHOTS * every;
+    const earlier = usable
+      .map(({ last }) => last)
+      .filter((last) => last.tick < tick && tick <= last.tick + span);
+    const [before] = earlier.sort((a, b) => b.tick - a.tick);
+    const from = before?.tick ?? Math.max(tick - (tick % span), this.info.first_tick);
+    const query = `log=${this.index}&from=${Math.round(from)}&shots=${REEL_SHOTS}&every=${every}&debug=${+debug}&world=${+!before}`;
+    try {
+      this.keep((await (await download(`reel?${query}`)).json()) as SentReel, before?.world, {
+        every,
+        debug,
+      });
+    } catch (error) {
+      this.problem = `No more of ${this.info.name} could be loaded: ${describe(error)}`;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    this.loading = false;
+  }
+
+  private keep(sent: SentReel, earlier: World | undefined, detail: Detail): void {
+    const world = sent.scenario ? new World(sent.scenario) : earlier;
+    const moments = world ? develop(sent, world) : [];
+    const [first, last] = [moments[0], moments.at(-1)];
+    if (!first || !last) throw new Error(sent.error);
+    this.problem = sent.error ?? '';
+    if (sent.error) this.info.last_tick = last.tick;
+    this.reels = [{ ...detail, moments, first, last }, ...this.reels].slice(0, KEPT_REELS);
+  }
+}

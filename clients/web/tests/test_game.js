@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { connect } from 'orrery-client/node';
+import { relay, start, writeJson } from '../../typescript/tests/server.js';
+import { grass, launch, options, shareOfPixels, visit } from './browser.js';
+
+const at = (lat_deg, lon_deg) => ({ at: { lat_deg, lon_deg } });
+const scenario = writeJson({
+  planets: [{ radius: 40 }],
+  spawns: [at(0, 0), at(8, -3)],
+  entities: [
+    { kind: 'car', ...at(0, 3) },
+    { kind: 'body', shape: { box: [1, 1, 1] }, ...at(10, -9) },
+  ],
+});
+
+test('the game page', options, async (t) => {
+  const server = await start('serve', scenario);
+  const browser = await launch();
+  t.after(() => browser.close().then(server.stop));
+  const link = await relay(server.address);
+  const { page, close } = await visit(browser, link.address, { name: 'ada', graphics: 'plain' });
+  // What the keys did is judged by what the server tells another client.
+  const friend = await connect(server.address, { name: '<b>x' });
+  t.after(() => friend.close());
+  const ada = ({ entities }) => entities.find(({ name }) => name === 'ada');
+  const until = async (accept) =>
+    ada(await friend.next('snapshot', (snapshot) => ada(snapshot) && accept(ada(snapshot))));
+  const speed = ({ velocity }) => Math.hypot(...velocity);
+  const hold = async (key, accept) => {
+    const done = until(accept);
+    await page.keyboard.down(key);
+    await done;
+    await page.keyboard.up(key);
+  };
+
+  await t.test('draws the ground and the sky', async () => {
+    assert.ok((await shareOfPixels(page, grass)) > 0.2);
+    assert.ok((await shareOfPixels(page, (red, green, blue) => blue > red && blue > green)) > 0.1);
+  });
+
+  await t.test('shows a second player, whose name stays text', async () => {
+    await page.locator('#labels span', { hasText: '<b>x' }).waitFor();
+    assert.equal(await page.locator('b').count(), 0);
+  });
+
+  await t.test('jumps', () => hold('Space', (me) => Math.hypot(...me.position) > 41.5));
+
+  await t.test('drives', async () => {
+    await page.locator('#prompt', { hasText: 'E: drive' }).waitFor();
+    await until((me) => me.grounded);
+    await hold('KeyE', (me) => me.mode === 'driving');
+    await hold('KeyW', (me) => speed(me) > 4);
+    await page.locator('#prompt', { hasText: 'km/h' }).waitFor();
+    await hold('ShiftLeft', (me) => speed(me) < 0.1);
+  });
+
+  await t.test("shows the solver's wheel rays and friction circles", async () => {
+    await page.keyboard.press('KeyG');
+    await page.waitForFunction(() => window.orrery.client.snapshot.debug?.wheels.length === 4);
+    assert.match(
+      await page.locator('#panel').innerText(),
+      /round trip\s+\d+ ms[^]*kB\/s[^]*hash\s+[0-9a-f]{16}/,
+    );
+    await page.keyboard.press('KeyG');
+  });
+
+  await t.test('gets out and walks', async () => {
+    await hold('KeyE', (me) => me.mode === 'walking');
+    await hold('ArrowUp', (me) => me.grounded && speed(me) > 4.9);
+    await until((me) => speed(me) < 0.01);
+  });
+
+  await t.test('turns 0.003 rad a pixel under pointer lock', async () => {
+    await page.mouse.click(240, 20);
+    await page.waitForFunction(() => document.pointerLockElement);
+    const heading = ({ camera, up }) => {
+      const rise = camera.forward.reduce((sum, part, i) => sum + part * up[i], 0);
+      return camera.forward.map((part, i) => (part - rise * up[i]) / Math.sqrt(1 - rise * rise));
+    };
+    const before = heading(await until(() => true));
+    const angle = (me) =>
+      Math.acos(
+        Math.min(
+          heading(me).reduce((sum, part, i) => sum + part * before[i], 0),
+          1,
+        ),
+      );
+    await page.evaluate(() => document.dispatchEvent(new MouseEvent('mousemove', { movementX: 200 })));
+    assert.ok(Math.abs(angle(await until((me) => angle(me) > 0.1)) - 0.6) < 0.005);
+  });
+
+  await t.test('walks at half speed on half a stick', async () => {
+    await page.evaluate(
+      () => (navigator.getGamepads = () => [{ connected: true, axes: [0, -0.575, 0, 0], buttons: [] }]),
+    );
+    await until((me) => Math.abs(speed(me) - 2.5) < 0.02);
+    await page.evaluate(() => delete navigator.getGamepads);
+  });
+
+  await t.test('says when the connection is lost, and resumes', async () => {
+    const { id } = await until(() => true);
+    link.cut();
+    await page.locator('#status', { hasText: 'Reconnecting' }).waitFor();
+    link.mend();
+    await page.locator('#status').waitFor({ state: 'hidden' });
+    await hold('KeyW', (me) => me.id === id && speed(me) > 4.9);
+  });
+
+  await close();
+});

@@ -1,0 +1,100 @@
+#include "proto/log/compare.h"
+#include "server/cli/command.h"
+#include "server/cli/progress.h"
+#include "server/net/site.h"
+#include "server/page/viewer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct view_settings {
+    const char *listen;
+} view_settings;
+
+static bool open_log(viewed_log *log, json_error *error)
+{
+    const char *path = log->path;
+    if (strcmp(path, "-") != 0) {
+        log->play = playback_open(path, error);
+        if (!log->play)
+            return false;
+        if (log_reader_last_tick(playback_reader(log->play), &log->last_tick))
+            return true;
+    }
+    return json_error_set(error, ORR_INVALID, "%s: the viewer goes back and forth, so it needs a file", path);
+}
+
+static void write_difference(json_writer *out, const comparison *found)
+{
+    const difference_list *list = found->cause == PARTED_IN_INPUTS ? &found->inputs : &found->state.fields;
+    json_begin_object(out, NULL);
+    json_uint(out, "tick", found->tick);
+    if (list->kept > 0) {
+        json_uint(out, "entity", list->first[0].entity);
+        json_string(out, "name", list->first[0].name);
+        json_string(out, "part", list->first[0].part);
+        json_string(out, "field", list->first[0].field);
+    }
+    json_end_object(out);
+}
+
+static void show_progress(void *bar, uint64_t tick, double share)
+{
+    progress_update(bar, tick, share);
+}
+
+// A damaged line after the first difference hides nothing, so it is no failure.
+static bool find_difference(viewer *view, const char *const paths[2], json_error *error)
+{
+    comparison *found = allocate(1, sizeof *found);
+    progress bar = progress_start("comparing", false);
+    bool whole = compare_files_reporting(paths, true, show_progress, &bar, found, error);
+    progress_clear(&bar);
+    bool parted = found->cause == PARTED_IN_INPUTS || found->cause == PARTED_IN_STATE;
+    if (parted)
+        write_difference(&view->difference, found);
+    free(found);
+    return whole || parted;
+}
+
+static int run_view(const void *user, const char *const *paths)
+{
+    const view_settings *settings = user;
+    viewer view = {.log_count = paths[1] ? 2 : 1};
+    json_error error;
+    bool ok = true;
+    for (size_t i = 0; ok && i < view.log_count; i++) {
+        view.logs[i].path = paths[i];
+        ok = open_log(&view.logs[i], &error);
+    }
+    if (!ok || (paths[1] && !find_difference(&view, paths, &error))) {
+        cli_warn("%s", error.message);
+        ok = false;
+    }
+    ok = ok && site_serve(settings->listen, viewer_route, &view);
+    for (size_t i = 0; i < view.log_count; i++)
+        if (view.logs[i].play)
+            playback_close(view.logs[i].play);
+    json_writer_free(&view.difference);
+    return ok ? STATUS_DONE : STATUS_ERROR;
+}
+
+static const cli_option options[] = {
+    {"listen", OPTION_TEXT, offsetof(view_settings, listen), "HOST:PORT",
+     "where to serve the page; port 0 is any free one", "127.0.0.1:0"},
+    {0},
+};
+
+const cli_command view_command = {
+    .name = "view",
+    .operands = "LOG [LOG2]",
+    .min_operands = 1,
+    .max_operands = VIEWER_MAX_LOGS,
+    .summary = "Watch a log in a browser, or two with the second as ghosts",
+    .details =
+        "Prints the address to open, and serves it until SIGINT or SIGTERM. With two logs the page starts\n"
+        "at their first difference. Whoever can reach the address can watch.\n",
+    .options = options,
+    .settings_size = sizeof(view_settings),
+    .run = run_view,
+};

@@ -1,0 +1,96 @@
+#include "server/page/viewer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/base/memory.h"
+#include "server/page/page.h"
+#include "server/page/reel.h"
+
+static void reply(http_response *response, const char *content_type, void *bytes, size_t size)
+{
+    response->content_type = content_type;
+    response->headers = "Cache-Control: no-store\r\n";
+    response->body = response->to_free = bytes;
+    response->body_size = size;
+}
+
+static void write_log(json_writer *out, const viewed_log *log)
+{
+    const log_header *header = log_reader_header(playback_reader(log->play));
+    const char *slash = strrchr(log->path, '/');
+    json_begin_object(out, NULL);
+    json_string(out, "name", slash ? slash + 1 : log->path);
+    json_uint(out, "first_tick", header->first_tick);
+    json_uint(out, "last_tick", log->last_tick);
+    json_uint(out, "tick_rate", scenario_world(header->plan)->tick_rate);
+    json_bool(out, "other_revision", header->physics != ORR_PHYSICS_REVISION);
+    json_end_object(out);
+}
+
+static void serve_info(viewer *view, http_response *response)
+{
+    json_writer out = {0};
+    json_begin_object(&out, NULL);
+    json_begin_array(&out, "logs");
+    for (size_t i = 0; i < view->log_count; i++)
+        write_log(&out, &view->logs[i]);
+    json_end_array(&out);
+    if (view->difference.size > 0)
+        json_raw(&out, "difference", json_text(&view->difference));
+    json_end_object(&out);
+    reply(response, "application/json", out.text, out.size);
+}
+
+// The page takes only the ground from it, so any tick will do.
+static void serve_image(const viewer *view, http_response *response)
+{
+    orr_world *world = match_world(playback_match(view->logs[0].play));
+    size_t size = orr_save_image(world, NULL, 0);
+    void *bytes = allocate(size, 1);
+    reply(response, "application/octet-stream", bytes, orr_save_image(world, bytes, size));
+}
+
+// Reads "NAME=DIGITS", and moves past it and any "&".
+static bool read_parameter(const char **query, const char *name, uint64_t min, uint64_t max, uint64_t *value)
+{
+    size_t length = strlen(name);
+    if (strncmp(*query, name, length) != 0 || (*query)[length] != '=')
+        return false;
+    const char *digits = *query + length + 1;
+    char *end = NULL;
+    *value = strtoull(digits, &end, 10);
+    *query = end + (*end == '&');
+    return end > digits && *value >= min && *value <= max;
+}
+
+static void serve_reel(const viewer *view, const char *query, http_response *response)
+{
+    uint64_t log = 0;
+    reel_request reel = {0};
+    if (!read_parameter(&query, "log", 0, view->log_count - 1, &log) ||
+        !read_parameter(&query, "from", 0, JSON_MAX_INTEGER, &reel.from) ||
+        !read_parameter(&query, "shots", 0, REEL_MAX_SHOTS, &reel.shots) ||
+        !read_parameter(&query, "every", 1, REEL_MAX_EVERY, &reel.every) ||
+        !read_parameter(&query, "debug", 0, 1, &reel.debug) ||
+        !read_parameter(&query, "world", 0, 1, &reel.world)) {
+        http_reply_text(response, 400, "a reel needs log, from, shots, every, debug and world, in range\n");
+        return;
+    }
+    json_writer out = {0};
+    reel_write(&out, view->logs[log].play, &reel);
+    reply(response, "application/json", out.text, out.size);
+}
+
+bool viewer_route(void *user, const http_request *request, http_response *response)
+{
+    if (strcmp(request->path, "/info") == 0)
+        serve_info(user, response);
+    else if (strcmp(request->path, "/image") == 0)
+        serve_image(user, response);
+    else if (strcmp(request->path, "/reel") == 0)
+        serve_reel(user, request->query, response);
+    else
+        return page_viewer_route(request, response);
+    return true;
+}
