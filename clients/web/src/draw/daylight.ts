@@ -11,8 +11,8 @@ const MIN_SUN_ELEVATION = 32 * MathUtils.DEG2RAD;
 export class Daylight {
   readonly group = new Group();
   readonly toSun = new Vector3();
-  private readonly sun = new DirectionalLight(0xfff1dc, 2.5);
-  private readonly fill = new HemisphereLight(0xbcd4ff, 0x8a8470, 1.25);
+  private readonly sun = new DirectionalLight(0xfff1dc, 2.6);
+  private readonly fill = new HemisphereLight(0xbcd4ff, 0xa09a84, 1.7);
 
   constructor(shadows: boolean) {
     const { shadow } = this.sun;

@@ -33,7 +33,7 @@ function patterned<M extends Material>(material: M, attribute: 'pattern' | 'posi
     shader.uniforms.noise = { value: noise };
     const vertex = shader.vertexShader.replace(
       '#include <begin_vertex>',
-      `$& spot = ${attribute}; facing = normal;`,
+      `$&\nspot = ${attribute}; facing = normal;`,
     );
     const fragment = shader.fragmentShader.replace('#include <color_fragment>', `$&\n{${shade}}`);
     shader.vertexShader = declared + varyings + vertex;

@@ -1,4 +1,4 @@
-import { BackSide, Mesh, ShaderMaterial, SphereGeometry, Vector3, Vector4 } from 'three';
+import { Mesh, PlaneGeometry, ShaderMaterial, Vector3, Vector4 } from 'three';
 import type { Planet } from './planet.js';
 
 /** How many planets, the largest in view, get a halo of air. */
@@ -7,8 +7,8 @@ const HALOS = 4;
 const vertexShader = `
 varying vec3 ray;
 void main() {
-  ray = position;
-  gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position, 1.0)).xyww;
+  ray = vec3(position.x / projectionMatrix[0][0], position.y / projectionMatrix[1][1], -1.0) * mat3(viewMatrix);
+  gl_Position = vec4(position.xy, 1.0, 1.0);
 }`;
 
 const fragmentShader = `
@@ -31,8 +31,8 @@ void main() {
   vec3 air = vec3(0.0);
   for (int i = 0; i < ${HALOS}; i++) {
     float above = max(acos(clamp(dot(direction, discs[i].xyz), -1.0, 1.0)) - discs[i].w, 0.0);
-    float height = above / (0.001 + 0.2 * discs[i].w);
-    air += airs[i] * exp(-height) + vec3(0.75, 0.42, 0.06) * airs[i].b * exp(-3.5 * height);
+    float height = above / (0.001 + 0.26 * discs[i].w);
+    air += airs[i] * exp(-height) + vec3(0.62, 0.46, 0.08) * airs[i].b * exp(-3.5 * height);
   }
   float toSun = max(dot(direction, sun), 0.0);
   vec3 color = vec3(0.008, 0.011, 0.045) + air + star(direction) * max(1.0 - 4.0 * air.b, 0.0);
@@ -49,9 +49,9 @@ export class Sky {
 
   constructor(sun: Vector3) {
     const uniforms = { sun: { value: sun }, discs: { value: this.discs }, airs: { value: this.airs } };
-    const material = new ShaderMaterial({ uniforms, vertexShader, fragmentShader, side: BackSide });
+    const material = new ShaderMaterial({ uniforms, vertexShader, fragmentShader });
     material.depthWrite = false;
-    this.mesh = new Mesh(new SphereGeometry(1, 8, 6), material);
+    this.mesh = new Mesh(new PlaneGeometry(2, 2), material);
     this.mesh.frustumCulled = false;
     this.mesh.renderOrder = 1; // after the opaque things, so that hidden pixels are skipped
   }
