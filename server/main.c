@@ -73,10 +73,9 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argv + (argc > 0));
-    bool reported = status == STATUS_ERROR;
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     // A reader that has seen enough, such as `head`, needs no message.
-    return reported || errno == EPIPE ? STATUS_ERROR
+    return errno == EPIPE ? STATUS_ERROR
                                       : cli_fail("cannot write the output: %s", strerror(errno));
 }

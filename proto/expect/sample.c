@@ -66,6 +66,18 @@ static void say_condition(const sentence *line, const expectation *expected, con
         say_ref(line, " with ", expected->other);
 }
 
+static void say_ticks(const sentence *line, const expectation *expected)
+{
+    static const char *const how_often[] = {[EXPECT_BY] = "some", [EXPECT_ALWAYS] = "every", [EXPECT_NEVER] = "no"};
+    if (expected->timing == EXPECT_AT || (expected->timing == EXPECT_BY && expected->first == 1)) {
+        say(line, " %s tick %" PRIu64, timing_names[expected->timing], expected->last);
+        return;
+    }
+    say(line, " at %s tick", how_often[expected->timing]);
+    if (expected->last != END_OF_RUN)
+        say(line, " from %" PRIu64 " to %" PRIu64, expected->first, expected->last);
+}
+
 static void say_wanted(const sentence *line, const expectation *expected)
 {
     say(line, ": wanted");
@@ -74,11 +86,7 @@ static void say_wanted(const sentence *line, const expectation *expected)
         say(line, "%s", i ? "," : "");
         say_condition(line, expected, &expected->conditions[i]);
     }
-    say(line, " %s", timing_names[expected->timing]);
-    if (expected->timing == EXPECT_AT || (expected->timing == EXPECT_BY && expected->first == 1))
-        say(line, " tick %" PRIu64, expected->last);
-    else if (expected->last != END_OF_RUN)
-        say(line, " ticks %" PRIu64 " to %" PRIu64, expected->first, expected->last);
+    say_ticks(line, expected);
 }
 
 static void say_finding(const sentence *line, const condition *wanted, double value)

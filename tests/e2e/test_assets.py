@@ -1,0 +1,168 @@
+"""Meshes and height maps: what is read from their files, and what is said of bad ones."""
+
+import base64
+import json
+import math
+import struct
+
+from tests.support.assets import CUBE_POINTS, CUBE_QUADS, cube_gltf, embedded, glb, png, with_uri
+from tests.support.e2e import OrreryTest, json_lines
+
+CUBE_VERTICES = "".join(f"v {x:.6f} {y:.6f} {z:.6f}\n" for x, y, z in CUBE_POINTS)
+
+
+def cube_obj(corner=lambda i: str(i + 1)):
+    return CUBE_VERTICES + "".join("f " + " ".join(map(corner, quad)) + "\n" for quad in CUBE_QUADS)
+
+
+def volume(mesh):
+    """Negative if the mesh is inside out."""
+    total = 0
+    for a, b, c in ([mesh["points"][i] for i in triangle] for triangle in mesh["triangles"]):
+        total += sum(a[i] * (b[i - 2] * c[i - 1] - b[i - 1] * c[i - 2]) for i in range(3))
+    return total / 6
+
+
+def bounds(mesh):
+    return [[round(extreme(axis), 6) for axis in zip(*mesh["points"])] for extreme in (min, max)]
+
+
+class AssetTest(OrreryTest):
+    def check(self, status=0, planet={}, **parts):
+        scenario = self.write("s.json", {"planets": [{"radius": 50, **planet}], **parts})
+        done = self.orrery("check", scenario, "--print", status=status, cwd="/")
+        return done.stderr if status else json.loads(done.stdout)
+
+
+class Meshes(AssetTest):
+    def mesh(self, content, name="m.obj", **options):
+        self.write(name, content)
+        return self.check(meshes={"m": {"file": name, **options}})["meshes"]["m"]
+
+    def refusal(self, content, name="m.obj"):
+        self.write(name, content)
+        return self.check(2, meshes={"m": name})
+
+    def test_obj_reads_the_same_however_it_is_spelled(self):
+        plain = self.mesh(cube_obj())
+        self.assertEqual((len(plain["points"]), len(plain["triangles"]), volume(plain)), (8, 12, 8))
+        exported = "# a cube \\\nmtllib a.mtl\no Cube\nvn 0 1 0\nvt 0 1\ns 0\nusemtl None\n"
+        for text in (exported + cube_obj(lambda i: f"{i + 1}/1/1") + "l 1 2\nf 1 1 2\nv 7 7 7 1 0 0",
+                     cube_obj(lambda i: f"{i - 8}//1"), cube_obj().replace(".", ","),
+                     cube_obj().replace("f 1 2", "f 1 \\\n2").replace(" ", "\t ").replace("\n", "\r\n"),
+                     "\ufeff" + cube_obj().replace("\n", " # why\r"), cube_obj().encode("utf-16")):
+            self.assertEqual(self.mesh(text), plain)
+
+    def test_a_concave_face_is_covered_exactly_from_any_first_corner(self):
+        corners = [(0, 0), (0, 3), (3, 3), (3, 0), (2, 0), (2, 2), (1, 2), (1, 0)]
+        for first in range(8):
+            face = " ".join(str((first + i) % 8 + 1) for i in range(8))
+            mesh = self.mesh("".join(f"v {x} 3 {z}\n" for x, z in corners) + f"f {face}")
+            areas = [volume({**mesh, "triangles": [triangle]}) for triangle in mesh["triangles"]]
+            self.assertAlmostEqual(sum(map(abs, areas)), 7)
+
+    def test_one_object_can_be_taken_and_scaled(self):
+        text = "o Floor\nv 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\no Big Cube\ng sides\n" + cube_obj(lambda i: str(i + 4))
+        mesh = self.mesh(text, object="Big Cube", scale=[2, -1, 1])
+        self.assertEqual((bounds(mesh), volume(mesh)), ([[-2, -1, -1], [2, 1, 1]], 16))
+        self.assertIn('no object named "Cube"', self.check(2, meshes={"m": {"file": "m.obj", "object": "Cube"}}))
+
+    def test_gltf_reads_the_same_in_each_container(self):
+        document, buffer = cube_gltf([{"mesh": 0}])
+        self.write("a b.bin", buffer)
+        mesh = self.mesh(glb(document, buffer), "m.glb")
+        self.assertEqual((len(mesh["points"]), volume(mesh)), (8, 8))
+        self.assertEqual(self.mesh(embedded(document, buffer), "m.gltf"), mesh)
+        self.assertEqual(self.mesh(with_uri(document, "a%20b.bin"), "m.gltf"), mesh)
+
+    def test_gltf_nodes_place_their_meshes(self):
+        half = math.sqrt(0.5)
+        model = glb(*cube_gltf([
+            {"name": "arm", "children": [1], "translation": [0, 10, 0], "rotation": [0, half, 0, half]},
+            {"mesh": 0, "translation": [5, 0, 0], "scale": [3, 1, 1]},
+            {"name": "mirrored", "mesh": 0, "matrix": [-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 20, 0, 0, 1]}]))
+        self.assertAlmostEqual(volume(self.mesh(model, "m.glb")), 32)
+        self.assertEqual(bounds(self.mesh(model, "m.glb", object="arm")), [[-1, 9, -8], [1, 11, -2]])
+        self.assertEqual(bounds(self.mesh(model, "m.glb", object="mirrored")), [[19, -1, -1], [21, 1, 1]])
+
+    def test_gltf_strips_fans_sparse_and_quantised_points(self):
+        document, _ = cube_gltf([{"mesh": 0}])
+        document["bufferViews"] = [{"buffer": 0, "byteLength": 24}]
+        sparse = {"count": 1, "indices": {"bufferView": 0, "byteOffset": 12, "componentType": 5121},
+                  "values": {"bufferView": 0, "byteOffset": 13}}
+        document["accessors"] = [{"bufferView": 0, "componentType": 5120, "normalized": True, "count": 4,
+                                  "type": "VEC3", "sparse": sparse}]
+        buffer = struct.pack("<16b8x", 0, 0, 0, 127, 0, 0, 0, -128, 0, 5, 5, 5, 3, 0, 0, 127)
+        for mode, triangles in ((5, [[0, 1, 2], [1, 3, 2]]), (6, [[0, 1, 2], [0, 2, 3]])):
+            document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": m} for m in (1, mode)]
+            self.assertEqual(self.mesh(glb(document, buffer), "m.glb"),
+                             {"points": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, 1]], "triangles": triangles})
+
+    def test_bad_files_name_the_place_and_the_cause(self):
+        document, buffer = cube_gltf([{"mesh": 0}])
+        for content, cause in (
+                (CUBE_VERTICES + "f 1 2 9", "m.obj:9: a face uses vertex 9, but 8"),
+                ("v 1 2 x", 'm.obj:1: "x" is not a number'), ("v 1 2 nan", "m.obj:1: a vertex is not within"),
+                ("solid cube\nendsolid", "no faces"), (b"Kaydara FBX Binary  \0", "not OBJ, glTF or GLB"),
+                (glb(document, buffer)[:-9], "cut short"), (glb(document, buffer[:-8]), "bufferViews[1]: runs past"),
+                (with_uri(document, "gone.bin"), "gone.bin: cannot open"),
+                (with_uri(document, "../s.json"), "not a file beside the model"),
+                ({**document, "extensionsRequired": ["KHR_draco_mesh_compression"]}, "without compression"),
+                ({**document, "nodes": [{"children": [0]}]}, "node 0 has two parents")):
+            self.assertIn(cause, self.refusal(content))
+        self.assertRegex(self.check(2, meshes={"m": "gone.obj"}), r"s\.json:1: meshes\.m: .*gone\.obj: cannot open")
+
+    def test_a_hull_from_a_dense_mesh_keeps_its_shape(self):
+        lines = []
+        for i in range(3000):
+            y, angle = 1 - (i + 0.5) / 1500, i * 2.399963
+            ring = math.sqrt(1 - y * y)
+            lines.append(f"v {ring * math.cos(angle)} {5 * y} {ring * math.sin(angle)}")
+        self.write("m.obj", "\n".join(lines + [f"f {i} {i + 1} {i + 2}" for i in range(1, 3000, 3)]))
+        body = {"kind": "body", "shape": {"hull": "m.obj"}, "position": [0, 60, 0]}
+        points = self.check(entities=[body])["entities"][0]["shape"]["hull"]
+        self.assertTrue(200 < len(points) <= 256)
+        self.assertGreater(sum(abs(y) < 2.5 for _, y, _ in points), 80)
+
+    def test_a_player_stands_on_a_mesh_and_its_log_needs_no_file(self):
+        (self.dir / "models").mkdir()
+        model = self.write("models/cube.obj", cube_obj())
+        cubes = [{"kind": "static", "shape": {"mesh": "models\\cube.obj"}, "position": [x, 51, 0]} for x in (0, 9)]
+        scenario = self.write("s.json", {"planets": [{"radius": 50}],
+                                         "entities": [{"kind": "player", "position": [0, 53, 0]}, *cubes]})
+        self.orrery("run", scenario, "--ticks", 60, "--record", "a.log")
+        model.unlink()
+        player = json_lines(self.orrery("replay", "a.log", "--trace").stdout)[-1]["entities"][0]
+        self.assertAlmostEqual(player["position"][1], 52.505, delta=0.006)
+        header = json.loads((self.dir / "a.log").read_text().splitlines()[0])
+        self.assertEqual(json.dumps(header["scenario"]).count('"triangles"'), 1)
+
+
+class HeightMaps(AssetTest):
+    def read(self, content, status=0, **parts):
+        self.write("h.png", content)
+        return self.check(status, {"terrain": {"height": 10, "height_map": "h.png"}}, **parts)
+
+    def test_every_kind_of_png_gives_16_bit_samples(self):
+        for content in (png(2, [[0, 65535], [257, 2570]], 16, gAMA=struct.pack(">I", 45455)),
+                        png(2, [[0, 255], [1, 10]]), png(2, [[0, 9, 255, 0], [1, 9, 10, 9]], 8, 4),
+                        png(2, [[0, 0, 0, 255, 255, 255], [0, 1, 2, 10, 10, 10]], 8, 2),
+                        png(2, [[0, 1], [2, 3]], 8, 3, PLTE=bytes(v for v in (0, 255, 1, 10) for _ in "rgb"),
+                            tRNS=b"\0")):
+            read = self.read(content)["planets"][0]["terrain"]["height_map"]
+            self.assertEqual((read["columns"], struct.unpack("<4H", base64.b64decode(read["samples"]))),
+                             (2, (0, 65535, 257, 2570)))
+
+    def test_north_is_the_top_and_east_the_right(self):
+        places = [(45, 90), (45, -90), (-45, 90)]
+        marks = [{"kind": "static", "shape": {"sphere": 0.01}, "at": {"lat_deg": lat, "lon_deg": lon}}
+                 for lat, lon in places]
+        self.read(png(16, [[0] * 8 + [255] * 8] * 4 + [[0] * 16] * 4), entities=marks)
+        placed = json.loads(self.orrery("run", "s.json", "--ticks", 0, "--trace").stdout)["entities"]
+        self.assertEqual([round(math.hypot(*mark["position"])) for mark in placed], [60, 50, 50])
+
+    def test_bad_images_name_the_cause(self):
+        whole = png(2, [[0, 255], [1, 10]])
+        for content, cause in ((b"\xff\xd8\xff\xe0 a JPEG", "not a PNG"), (whole[:50], "cut short"),
+                               (png(5000, [[]] * 5000), "5000 by 5000 pixels is more than the limit")):
+            self.assertRegex(self.read(content, 2), r"planets\[0\]\.terrain\.height_map: .*h\.png: .*" + cause)
