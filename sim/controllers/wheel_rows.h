@@ -12,6 +12,8 @@
 #define SLIP_SPEED_FLOOR 3.0f
 // The share of a standing tyre's creep that is taken back in a tick.
 #define CREEP_RECOVERY 0.4f
+// Rear tyres reach their sideways peak at this share of the slip, which makes a car straighten itself.
+#define REAR_SLIP_SHARE 0.6f
 #define BUMP_STOP_RATE 20.0f
 #define BUMP_STOP_MAX_SPEED 0.5f
 // How fast a free wheel slows, in m/s² at its tread.
@@ -171,18 +173,19 @@ WIDE void prepare_wheel_rows(wheel_bundle *bundle, int index, const wide_mass *m
 
 // The slip curve. Grip rises in step with slip up to its peak, and has fallen to the sliding grip by four
 // times that slip. The rise is solved for, and the fall is taken from how the tick began.
-WIDE void prepare_tyre(wide_wheel *w, const wide4 *tyre, const wheel_bodies *bodies)
+WIDE void prepare_tyre(wide_wheel *w, bool front, const wide4 *tyre, const wheel_bodies *bodies)
 {
     wide along = wheel_row_speed(w, ALONG, bodies), across = wheel_row_speed(w, ACROSS, bodies);
     wide speed = wide_abs(along);
     w->give[ALONG] = tyre->v.x * speed + TYRE_GIVE;
-    w->give[ACROSS] = tyre->v.y * speed + TYRE_GIVE;
+    w->give[ACROSS] = tyre->v.y * speed * (front ? 1 : REAR_SLIP_SHARE) + TYRE_GIVE;
     wide measure = wide_max(speed, spread(SLIP_SPEED_FLOOR));
     wide spin_slip = wide_abs(along - w->tread_speed) * reciprocal(tyre->v.x * measure);
     wide side_slip = across * reciprocal(tyre->v.y * measure);
     wide past_peak = (wide_sqrt(spin_slip * spin_slip + side_slip * side_slip) - 1.0f) * (1.0f / 3);
     w->friction *= 1.0f - (1.0f - tyre->v.z) * wide_clamp(past_peak, WIDE_ZERO, spread(1));
     w->aid_share = wide_clamp(1.2f - 0.2f * spin_slip, spread(0.5f), spread(0.97f));
+    w->turning_share = front ? 0.2f : 0.9f;
 }
 
 static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
@@ -214,11 +217,11 @@ static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
         w->anti_roll = creep.w * h;
         w->damper = (bundle->stiffness + 2.0f * w->anti_roll + spring.v.y) * h;
         w->spring_scale = 1.0f / (1.0f + w->damper * w->rows[SPRING].mobility);
-        w->turning_share = index < 2 ? 0.2f : 0.9f;
+
         w->locked = w->touching;
         w->sliding = ~w->touching;
         load_wheel_ground(bundle, index, &bodies);
-        prepare_tyre(w, &tyre, &bodies);
+        prepare_tyre(w, index < 2, &tyre, &bodies);
     }
 }
 

@@ -1,36 +1,25 @@
 #include "tests/support/yard.h"
 
 #include "sim/controllers/car.h"
-#include "tests/support/random.h"
 
 yard open_yard(yard_def def)
 {
-    yard y = {.rate = def.rate ? def.rate : 60, .gravity = def.gravity > 0 ? def.gravity : 9.81};
-    test_random dice = {def.seed};
-    double drawn[6];
-    for (int i = 0; i < 6; i++)
-        drawn[i] = random_between(&dice, -1, 1);
-    y.tilt = unit_quat((quat){drawn[0], drawn[1], drawn[2], drawn[3]});
     orr_planet_def planet = orr_default_planet_def();
-    planet.radius = def.radius > 0 ? def.radius : 1e6;
-    planet.gravity = y.gravity;
+    planet.radius = def.radius > 0 ? def.radius : FLAT_RADIUS;
+    planet.gravity = def.gravity > 0 ? def.gravity : 9.81;
     planet.friction = def.icy ? 0 : planet.friction;
-    planet.center = (vec3){1e4 * drawn[4], 1e4 * drawn[5], 0};
-    y.origin = add(planet.center, rotate(y.tilt, (vec3){0, planet.radius, 0}));
     orr_world_def world = orr_default_world_def();
-    world.tick_rate = y.rate;
+    world.tick_rate = def.rate ? def.rate : 60;
     world.sleep = !def.sleepless;
     world.limits = (orr_limits){8, 4, def.bodies ? def.bodies : 64, 32, 4, 4, 64, 512, 16};
     world.planets = &planet;
     world.planet_count = 1;
-    y.world = orr_create_world(&world, NULL);
-    ck_assert_ptr_nonnull(y.world);
-    return y;
+    return (yard){open_site_in(&world, def.seed), planet.gravity};
 }
 
 void close_yard(yard *y)
 {
-    orr_destroy_world(y->world);
+    close_site(&y->site);
 }
 
 yard_def yard_mix(int index)
@@ -54,12 +43,12 @@ Suite *suite_over_mixes(const char *name, const TTest *const *tests)
 
 static orr_id apply_in_yard(yard *y, orr_command command, orr_error *error)
 {
-    command.place.position = add(y->origin, rotate(y->tilt, command.place.position));
-    command.place.rotation = compose(y->tilt, command.place.rotation);
-    command.velocity = rotate(y->tilt, command.velocity);
-    command.angular_velocity = rotate(y->tilt, command.angular_velocity);
-    command.vector = rotate(y->tilt, command.vector);
-    return orr_apply(y->world, &command, error);
+    command.place.position = from_site(&y->site, command.place.position);
+    command.place.rotation = compose(y->site.tilt, command.place.rotation);
+    command.velocity = rotate(y->site.tilt, command.velocity);
+    command.angular_velocity = rotate(y->site.tilt, command.angular_velocity);
+    command.vector = rotate(y->site.tilt, command.vector);
+    return orr_apply(y->site.world, &command, error);
 }
 
 orr_status try_in_yard(yard *y, orr_command command)
@@ -78,21 +67,12 @@ orr_id do_in_yard(yard *y, orr_command command)
 
 orr_id put_in_yard(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity)
 {
-    return do_in_yard(y, (orr_command){ORR_SPAWN, .def = def, .place = {ORR_PLACE_POSE, position, rotation},
-                                       .velocity = velocity});
-}
-
-orr_entity_def box_def(orr_kind kind, vec3 size)
-{
-    orr_entity_def def = orr_default_entity_def(kind);
-    def.shape = (orr_shape){ORR_BOX, size};
-    return def;
+    return put_moving(&y->site, def, position, rotation, velocity, ZERO);
 }
 
 orr_id put_wall(yard *y, vec3 size, vec3 position)
 {
-    orr_entity_def def = box_def(ORR_STATIC, size);
-    return put_in_yard(y, &def, position, UNROTATED, ZERO);
+    return put_box(&y->site, size, position, UNROTATED);
 }
 
 orr_id put_crate(yard *y, vec3 size, double mass, vec3 position)
@@ -109,7 +89,7 @@ orr_id put_slope(yard *y, double degrees, double height)
     return put_in_yard(y, &def, add_scaled(rotate(turn, (vec3){0, -0.5, 0}), Y_AXIS, height), turn, ZERO);
 }
 
-orr_input *put_walker(yard *y, vec3 feet)
+orr_input *put_player(yard *y, vec3 feet)
 {
     ck_assert_uint_lt(y->player_count, YARD_PLAYERS);
     orr_entity_def def = orr_default_entity_def(ORR_PLAYER);
@@ -121,7 +101,7 @@ orr_input *put_walker(yard *y, vec3 feet)
 driven_car put_posed_car(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity)
 {
     orr_entity_def usual = orr_default_entity_def(ORR_CAR);
-    orr_input *input = put_walker(y, (vec3){0, 500, 0});
+    orr_input *input = put_player(y, (vec3){0, 500, 0});
     orr_id id = put_in_yard(y, def ? def : &usual, position, rotation, velocity);
     do_in_yard(y, (orr_command){ORR_SEAT, input->entity, id});
     return (driven_car){id, input};
@@ -136,16 +116,16 @@ driven_car put_car(yard *y, const orr_entity_def *def, double speed)
 
 void step_yard(yard *y)
 {
-    orr_step(y->world, y->inputs, y->player_count);
+    orr_step(y->site.world, y->inputs, y->player_count);
     uint32_t count;
-    const orr_event *events = orr_events(y->world, &count);
+    const orr_event *events = orr_events(y->site.world, &count);
     for (uint32_t i = 0; i < count; i++)
         y->events[events[i].type]++;
 }
 
 int ticks_in(const yard *y, double seconds)
 {
-    return floor_to_int(seconds * y->rate + 0.5);
+    return floor_to_int(seconds * y->site.tick_rate + 0.5);
 }
 
 bool step_on(yard *y, int *left)
@@ -179,52 +159,26 @@ void press_in_yard(yard *y, orr_input *input, uint32_t button)
     step_yard(y);
 }
 
-vec3 to_yard(const yard *y, vec3 point)
-{
-    return rotate(inverse(y->tilt), sub(point, y->origin));
-}
-
-orr_entity seen_in_yard(const yard *y, orr_id id)
-{
-    orr_entity seen;
-    if (!orr_get_entity(y->world, id, &seen))
-        ck_abort_msg("entity %u is gone", id);
-    quat back = inverse(y->tilt);
-    seen.position = to_yard(y, seen.position);
-    seen.rotation = compose(back, seen.rotation);
-    seen.velocity = rotate(back, seen.velocity);
-    seen.angular_velocity = rotate(back, seen.angular_velocity);
-    return seen;
-}
-
 vec3 place_of(const yard *y, orr_id id)
 {
-    return seen_in_yard(y, id).position;
+    return entity_on(&y->site, id).position;
 }
 
 double speed_of(const yard *y, orr_id id)
 {
-    return length(seen_in_yard(y, id).velocity);
-}
-
-orr_player player_in_yard(const yard *y, orr_id id)
-{
-    orr_player seen;
-    if (!orr_get_player(y->world, id, &seen))
-        ck_abort_msg("player %u is gone", id);
-    return seen;
+    return length(entity_on(&y->site, id).velocity);
 }
 
 orr_car car_in_yard(const yard *y, orr_id id)
 {
     orr_car seen;
-    if (!orr_get_car(y->world, id, &seen))
+    if (!orr_get_car(y->site.world, id, &seen))
         ck_abort_msg("car %u is gone", id);
     return seen;
 }
 
 double lean_deg(const yard *y, orr_id id)
 {
-    vec3 up = rotate(seen_in_yard(y, id).rotation, Y_AXIS);
+    vec3 up = rotate(entity_on(&y->site, id).rotation, Y_AXIS);
     return arc_tangent(length(flatten(up, Y_AXIS)), up.y) / RADIANS_PER_DEGREE;
 }

@@ -1,18 +1,14 @@
-// A proving ground for cars, crates and players. Tests speak in its own axes, where the ground is y = 0;
-// in the world it lies at a seeded place and tilt on a planet.
+// A site for cars and their drivers: it holds each player's input from tick to tick, and counts events.
 #pragma once
 
-#include "sim/math/rotation.h"
+#include "tests/support/site.h"
 #include "tests/support/suite.h"
 
 #define YARD_PLAYERS 4
 
 typedef struct yard {
-    orr_world *world;
-    uint32_t rate;
+    site site;
     double gravity;
-    vec3 origin;
-    quat tilt;
     orr_input inputs[YARD_PLAYERS];
     uint32_t player_count;
     uint32_t events[ORR_EVENT_BUTTON + 1]; // how many of each type there have been
@@ -40,13 +36,13 @@ orr_status try_in_yard(yard *y, orr_command command);
 orr_id do_in_yard(yard *y, orr_command command);
 
 orr_id put_in_yard(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity);
-orr_entity_def box_def(orr_kind kind, vec3 size);
+
 orr_id put_wall(yard *y, vec3 size, vec3 position);
 orr_id put_crate(yard *y, vec3 size, double mass, vec3 position);
 // Its top rises toward -Z, and passes through (0, height, 0).
 orr_id put_slope(yard *y, double degrees, double height);
 // Standing, with its feet at `feet`.
-orr_input *put_walker(yard *y, vec3 feet);
+orr_input *put_player(yard *y, vec3 feet);
 
 typedef struct driven_car {
     orr_id id;
@@ -67,11 +63,9 @@ bool step_on(yard *y, int *left);
 // Runs for so long, and returns the highest speed that the entity had.
 double top_speed_of(yard *y, orr_id id, double seconds);
 
-vec3 to_yard(const yard *y, vec3 point);
-orr_entity seen_in_yard(const yard *y, orr_id id);
 vec3 place_of(const yard *y, orr_id id);
 double speed_of(const yard *y, orr_id id);
-orr_player player_in_yard(const yard *y, orr_id id);
+
 orr_car car_in_yard(const yard *y, orr_id id);
 // The angle between an entity's own up and the yard's.
 double lean_deg(const yard *y, orr_id id);
