@@ -44,8 +44,7 @@ bool require_sound_build(json_error *error)
     const build_info *build = this_build();
     return !own_fault ||
            json_error_set(error, ORR_INVALID,
-                          "this build is unsound, so no other would agree with it: %s (rebuild it, or pass "
-                          "--allow-unsound)",
+                          "this build is unsound (%s), so no other would agree with it; --allow-unsound goes on anyway",
                           build->facts[BUILD_SELFTEST]);
 }
 

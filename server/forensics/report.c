@@ -37,7 +37,9 @@ static void report_value(FILE *to, const difference *found, int side, const char
         return;
     }
     char distance[48] = "";
-    if (side == 1)
+    if (side == 1 && found->ulps == 0)
+        strcpy(distance, "  the other zero");
+    else if (side == 1)
         snprintf(distance, sizeof distance, "  %" PRIu64 " ULP%s apart", found->ulps,
                  found->ulps == 1 ? "" : "s");
     report_line(to, "    %s  %-24s 0x%0*" PRIx64 "%s", name, found->values[side],
