@@ -162,6 +162,7 @@ typedef struct orr_car_def {
     double tire_friction;
     double peak_slip_deg, peak_slip_ratio; // where grip peaks, across and along
     double sliding_grip;                   // the share of the peak that is left in a full slide
+    double stability; // 0 to 1: how far the rear tyres are favoured, so that it doesn't spin
     double drive_torque, top_speed, reverse_speed;
     double brake_torque, brake_bias, handbrake_torque;
     double max_steer_deg, steer_rate_deg;

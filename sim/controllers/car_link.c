@@ -49,6 +49,7 @@ static void rig_tuning(const orr_car_def *def, car_rig *rig)
     double peak_slope = peak_slip * (1 + square(peak_slip) / 3); // its tangent, nearly
     rig->tyre = quad_of((vec3){def->peak_slip_ratio, peak_slope, def->sliding_grip}, def->rolling_resistance);
     rig->aids = quad_of((vec3){def->top_speed, def->reverse_speed, def->anti_lock}, def->traction_control);
+    rig->balance = (quad){(float)def->stability};
 }
 
 static double friction_on(const orr_car_def *def, const collider *ground)

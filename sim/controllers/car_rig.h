@@ -17,8 +17,9 @@ typedef struct wheel_rig {
 } wheel_rig;
 
 typedef struct car_rig {
-    quad spring; // stiffness, damping, travel; w: the mass that a wheel's inertia amounts to at its tread
-    quad tyre;   // peak slip forward, and to the right; sliding grip; w: rolling resistance
-    quad aids;   // top speed, reverse speed, 1 for anti-lock, 1 for traction control
+    quad spring;  // stiffness, damping, travel; w: the mass that a wheel's inertia amounts to at its tread
+    quad tyre;    // peak slip forward, and to the right; sliding grip; w: rolling resistance
+    quad aids;    // top speed, reverse speed, 1 for anti-lock, 1 for traction control
+    quad balance; // x: stability
     wheel_rig wheels[WHEEL_COUNT];
 } car_rig;

@@ -12,8 +12,6 @@
 #define SLIP_SPEED_FLOOR 3.0f
 // The share of a standing tyre's creep that is taken back in a tick.
 #define CREEP_RECOVERY 0.4f
-// Rear tyres reach their sideways peak at this share of the slip, which makes a car straighten itself.
-#define REAR_SLIP_SHARE 0.6f
 #define BUMP_STOP_RATE 20.0f
 #define BUMP_STOP_MAX_SPEED 0.5f
 // How fast a free wheel slows, in m/s² at its tread.
@@ -42,7 +40,7 @@ typedef struct wide_wheel {
     wide tread_speed;
     wide drive, brake, handbrake; // impulses at the tread
     wide aid_share;               // of its grip, that the aids let the drive or the brake use
-    float turning_share;          // of its sideways impulse, that they hold back for it
+    wide turning_share;           // of its sideways impulse, that they hold back for it
 } wide_wheel;
 
 // Only filled in where the ground moves.
@@ -173,19 +171,33 @@ WIDE void prepare_wheel_rows(wheel_bundle *bundle, int index, const wide_mass *m
 
 // The slip curve. Grip rises in step with slip up to its peak, and has fallen to the sliding grip by four
 // times that slip. The rise is solved for, and the fall is taken from how the tick began.
-WIDE void prepare_tyre(wide_wheel *w, bool front, const wide4 *tyre, const wheel_bodies *bodies)
+//
+// `favour` is the car's stability for a rear tyre, and its negative for a front one. A favoured tyre is
+// stiffer, keeps its grip in a sideways slide, and puts turning before driving and braking.
+WIDE void prepare_tyre(wide_wheel *w, const wide4 *tyre, wide favour, const wheel_bodies *bodies)
 {
     wide along = wheel_row_speed(w, ALONG, bodies), across = wheel_row_speed(w, ACROSS, bodies);
-    wide speed = wide_abs(along);
+    wide speed = wide_abs(along), gain = wide_max(favour, WIDE_ZERO);
     w->give[ALONG] = tyre->v.x * speed + TYRE_GIVE;
-    w->give[ACROSS] = tyre->v.y * speed * (front ? 1 : REAR_SLIP_SHARE) + TYRE_GIVE;
+    w->give[ACROSS] = tyre->v.y * speed * (1.0f - 0.4f * gain) + TYRE_GIVE;
     wide measure = wide_max(speed, spread(SLIP_SPEED_FLOOR));
     wide spin_slip = wide_abs(along - w->tread_speed) * reciprocal(tyre->v.x * measure);
-    wide side_slip = across * reciprocal(tyre->v.y * measure);
+    wide side_slip = across * (1.0f - gain) * reciprocal(tyre->v.y * measure);
     wide past_peak = (wide_sqrt(spin_slip * spin_slip + side_slip * side_slip) - 1.0f) * (1.0f / 3);
     w->friction *= 1.0f - (1.0f - tyre->v.z) * wide_clamp(past_peak, WIDE_ZERO, spread(1));
     w->aid_share = wide_clamp(1.2f - 0.2f * spin_slip, spread(0.5f), spread(0.97f));
-    w->turning_share = front ? 0.2f : 0.9f;
+    w->turning_share = 0.55f + 0.35f * favour;
+}
+
+// On a light crate a tyre's impulse takes many sub-steps to settle, and to pull it back any faster than
+// that would make the car shake.
+WIDE void prepare_creep(wide_wheel *w, wide3 creep, float fastest, const sub_steps *steps)
+{
+    wide grip = w->friction * w->rows[SPRING].impulse;
+    wide lag = grip * wide_max(w->rows[ALONG].mobility, w->rows[ACROSS].mobility) + TYRE_GIVE;
+    wide rate = wide_min(0.3f * TYRE_GIVE * steps->per_h / lag, spread(fastest));
+    w->bias[ALONG] = creep.x * rate;
+    w->bias[ACROSS] = creep.y * rate;
 }
 
 static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
@@ -195,6 +207,7 @@ static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
     wide4 spring = GATHER(&bundle->lanes.rigs, car_rig, spring);
     wide4 tyre = GATHER(&bundle->lanes.rigs, car_rig, tyre);
     wide4 aids = GATHER(&bundle->lanes.rigs, car_rig, aids);
+    wide stability = GATHER(&bundle->lanes.rigs, car_rig, balance).v.x;
     bundle->inverse_mass = mass.inverse;
     bundle->stiffness = spring.v.x * h;
     bundle->travel = spring.v.z;
@@ -211,8 +224,7 @@ static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
         wide_wheel *w = &bundle->wheels[index];
         prepare_wheel_rows(bundle, index, &mass, h);
         wide4 creep = GATHER_WHEEL(bundle, index, creep);
-        w->bias[ALONG] = creep.v.x * (CREEP_RECOVERY * bundle->per_tick);
-        w->bias[ACROSS] = creep.v.y * (CREEP_RECOVERY * bundle->per_tick);
+
         w->tread_speed = creep.v.z;
         w->anti_roll = creep.w * h;
         w->damper = (bundle->stiffness + 2.0f * w->anti_roll + spring.v.y) * h;
@@ -221,7 +233,8 @@ static void prepare_wheels(wheel_bundle *bundle, const sub_steps *steps)
         w->locked = w->touching;
         w->sliding = ~w->touching;
         load_wheel_ground(bundle, index, &bodies);
-        prepare_tyre(w, index < 2, &tyre, &bodies);
+        prepare_tyre(w, &tyre, index < 2 ? -stability : stability, &bodies);
+        prepare_creep(w, creep.v, CREEP_RECOVERY * bundle->per_tick, steps);
     }
 }
 
@@ -283,8 +296,7 @@ WIDE wide tyre_impulse(wide slip, wide row_mobility, wide give, wide grip)
     return -slip * grip / (grip * row_mobility + give);
 }
 
-// The aids leave a turning tyre grip to turn with: a rear one nearly all, so that the car runs wide and
-// doesn't spin.
+// The aids leave a turning tyre some of its grip to turn with.
 WIDE wide aided_limit(const wide_wheel *w, wide grip)
 {
     return wide_max(grip * w->aid_share - w->turning_share * wide_abs(w->rows[ACROSS].impulse), WIDE_ZERO);

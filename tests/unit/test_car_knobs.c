@@ -136,6 +136,20 @@ START_TEST(locked_wheels_slide_on_the_sliding_grip)
 }
 END_TEST
 
+START_TEST(stability_keeps_a_swerve_from_becoming_a_spin)
+{
+    for (int stable = 0; stable < 2; stable++) {
+        TUNED(knobs->stability = stable);
+        drive(34, (orr_input){.move = {FULL, 0}}, 1);
+        tested.input->move[0] = -FULL;
+        run_yard(&y, 2);
+        orr_entity seen = entity_on(&y.site, tested.id);
+        double sideways = magnitude(rotate(inverse(seen.rotation), seen.velocity).x);
+        ck_assert_msg(stable ? sideways < 4 : sideways > 10, "%d: %.1f m/s sideways", stable, sideways);
+    }
+}
+END_TEST
+
 START_TEST(traction_control_stops_wheelspin)
 {
     TUNED(knobs->tire_friction = 0.4, knobs->traction_control = false);
@@ -341,10 +355,11 @@ Suite *test_suite(void)
     return SUITE_OF("car knobs", mass_and_its_centre_share_the_load, a_high_centre_of_mass_tips_it,
                     it_stands_on_its_bump_stops_when_overloaded, damping_ends_a_bounce,
                     anti_roll_bars_lessen_roll, the_slip_curve_rises_to_its_peak,
-                    locked_wheels_slide_on_the_sliding_grip, traction_control_stops_wheelspin,
-                    torque_reaches_the_driven_wheels, top_speeds_hold, brakes_share_their_torque,
-                    steering_has_a_rate_and_narrows_with_speed, a_limited_slip_drives_the_wheel_that_grips,
-                    drag_and_rolling_resistance_slow_it, a_swept_wheel_bridges_a_gap_that_a_ray_falls_into,
-                    only_air_righting_turns_it_in_the_air, a_retuned_car_changes_at_once,
-                    a_car_that_could_not_stand_is_refused, any_tuning_leaves_a_valid_state);
+                    locked_wheels_slide_on_the_sliding_grip, stability_keeps_a_swerve_from_becoming_a_spin,
+                    traction_control_stops_wheelspin, torque_reaches_the_driven_wheels, top_speeds_hold,
+                    brakes_share_their_torque, steering_has_a_rate_and_narrows_with_speed,
+                    a_limited_slip_drives_the_wheel_that_grips, drag_and_rolling_resistance_slow_it,
+                    a_swept_wheel_bridges_a_gap_that_a_ray_falls_into, only_air_righting_turns_it_in_the_air,
+                    a_retuned_car_changes_at_once, a_car_that_could_not_stand_is_refused,
+                    any_tuning_leaves_a_valid_state);
 }
