@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define LEAF_SIZE 12
+#define LEAF_SIZE 16
 #define MARK_BITS 64
 
 typedef struct ranked {
@@ -25,12 +25,14 @@ typedef struct search {
     double center[3];
     double cutoff; // shrinks from the radius once the limit is reached
     uint32_t limit, count;
+    uint32_t weighed; // how many of the nearest have weighed distances
 } search;
 
 void interest_free(interest_tree *tree)
 {
     free(tree->nodes);
     free(tree->order);
+    free(tree->ordered);
     free(tree->nearest);
     free(tree->marks);
     free(tree->found);
@@ -110,6 +112,7 @@ static void reserve(interest_tree *tree, size_t count)
     size_t capacity = tree->capacity = 2 * count + MARK_BITS;
     tree->nodes = allocate(4 * capacity / LEAF_SIZE + 2, sizeof *tree->nodes);
     tree->order = allocate(capacity, sizeof *tree->order);
+    tree->ordered = allocate(capacity, sizeof *tree->ordered);
     tree->nearest = allocate(capacity, sizeof *tree->nearest);
     tree->marks = allocate(capacity / MARK_BITS + 1, sizeof *tree->marks);
     tree->found = allocate(capacity, sizeof *tree->found);
@@ -123,35 +126,42 @@ void interest_build(interest_tree *tree, const interest_sphere *spheres, uint32_
     for (uint32_t i = 0; i < count; i++)
         tree->order[i].index = i;
     build_node(tree, 1, 0, count);
+    for (uint32_t i = 0; i < count; i++)
+        tree->ordered[i] = spheres[tree->order[i].index];
+}
+
+static double weigh(const interest_query *query, orr_id id, double distance)
+{
+    if (id == query->always[0] || id == query->always[1])
+        return -1;
+    if (distance <= 0)
+        return 0;
+    return ids_contain(query->seen, query->seen_count, id) ? distance / INTEREST_HYSTERESIS : distance;
 }
 
 static void keep_nearest(search *s)
 {
-    select_rank(s->tree->nearest, s->count, s->limit - 1);
-    s->count = s->limit;
-    double furthest = s->tree->nearest[s->limit - 1].key;
-    s->cutoff = furthest > 0 ? furthest : 0;
+    ranked *nearest = s->tree->nearest;
+    for (uint32_t i = s->weighed; i < s->count; i++)
+        nearest[i].key = weigh(s->query, s->tree->spheres[nearest[i].index].id, nearest[i].key);
+    select_rank(nearest, s->count, s->limit - 1);
+    s->count = s->weighed = s->limit;
+    s->cutoff = nearest[s->limit - 1].key > 0 ? nearest[s->limit - 1].key : 0;
 }
 
-static void consider(search *s, uint32_t index)
+// Weighing takes a search, so it is put off unless it decides something.
+static void consider(search *s, uint32_t place)
 {
-    const interest_sphere *sphere = &s->tree->spheres[index];
-    const interest_query *query = s->query;
+    const interest_sphere *sphere = &s->tree->ordered[place];
     double x = sphere->center.x - s->center[0], y = sphere->center.y - s->center[1],
            z = sphere->center.z - s->center[2];
     double squared = x * x + y * y + z * z, reach = s->cutoff * INTEREST_HYSTERESIS + sphere->radius;
     if (squared > reach * reach)
         return;
     double distance = sqrt(squared) - sphere->radius;
-    if (sphere->id == query->always[0] || sphere->id == query->always[1])
-        distance = -1;
-    else if (distance < 0)
-        distance = 0;
-    else if (ids_contain(query->seen, query->seen_count, sphere->id))
-        distance /= INTEREST_HYSTERESIS;
-    if (distance > s->cutoff)
+    if (distance > s->cutoff && weigh(s->query, sphere->id, distance) > s->cutoff)
         return;
-    s->tree->nearest[s->count++] = (ranked){distance, index};
+    s->tree->nearest[s->count++] = (ranked){distance, s->tree->order[place].index};
     if (s->count / 2 >= s->limit)
         keep_nearest(s);
 }
@@ -174,7 +184,7 @@ static void search_node(search *s, uint32_t node, uint32_t begin, uint32_t end)
 {
     if (end - begin <= LEAF_SIZE) {
         for (uint32_t i = begin; i < end; i++)
-            consider(s, s->tree->order[i].index);
+            consider(s, i);
         return;
     }
     const uint32_t edges[] = {begin, begin + (end - begin) / 2, end};

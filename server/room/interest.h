@@ -18,6 +18,7 @@ typedef struct interest_tree {
     uint32_t count;
     struct interest_node *nodes;
     struct ranked *order, *nearest;
+    interest_sphere *ordered; // copies, so that a leaf's lie together
     uint64_t *marks;
     uint32_t *found;
     size_t capacity;

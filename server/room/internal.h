@@ -3,6 +3,7 @@
 
 #include "proto/base/memory.h"
 #include "proto/log/recorder.h"
+#include "proto/match/encode.h"
 #include "proto/wire/message.h"
 #include "server/room/event_log.h"
 #include "server/room/input_queue.h"
@@ -87,6 +88,7 @@ struct room {
     orr_input *inputs;
     frame_note *notes;
 
+    world_cache world_text;
     scene scene;
     uint32_t debug_viewers; // who have asked, so far in this broadcast
     event_log events;

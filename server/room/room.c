@@ -56,6 +56,7 @@ bool room_destroy(room *self, const char *code, const char *message)
     members_free(self, code, message);
     commands_free(self);
     history_free(self);
+    world_cache_free(&self->world_text);
     scene_free(&self->scene);
     event_log_free(&self->events);
     json_writer_free(&self->out);

@@ -1,4 +1,3 @@
-#include "proto/match/encode.h"
 #include "proto/wire/row.h"
 #include "server/room/internal.h"
 
@@ -49,7 +48,7 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     write_event_range(out, self, member, hello);
     if (hello->view.deltas)
         wire_write_layouts(out, "layouts");
-    encode_world(out, "scenario", self->game);
+    encode_world_again(out, "scenario", self->game, &self->world_text);
     message_end(self);
     member_send(self, member);
 }

@@ -1,6 +1,6 @@
 // What clients are shown: interest, deltas, events, images and the debug stream.
 #include "proto/base/memory.h"
-#include "proto/match/match.h"
+#include "proto/match/encode.h"
 #include "proto/wire/row.h"
 #include "tests/support/fake_room.h"
 #include "tests/support/random.h"
@@ -345,6 +345,38 @@ START_TEST(an_image_larger_than_the_allowance_goes_as_fast_as_it_is_read)
     fake_close(fake);
 }
 
+START_TEST(each_welcome_shows_the_world_as_it_is_then)
+{
+    static const char *const changes[] = {
+        "'command':'set_data','entity':'wall','data':1",
+        "'command':'set_data','entity':'wall','data':2",
+        "'command':'teleport','entity':'wall','position':[0,210,0]",
+        "'command':'retune','entity':'wall','shape':{'sphere':2}",
+        "'command':'seat','entity':'bo','car':null",
+        "'command':'set_velocity','entity':'lift','angular_velocity':[0,2,0]",
+        "'command':'despawn','entity':'crate'",
+        "'command':'set_data','data':3",
+    };
+    room_options options = room_default_options();
+    options.lockstep = true;
+    fake_room *fake = fake_open(EVERY_KIND, options, NULL);
+    fake_client *referee = fake_join(fake, REFEREE);
+    const cJSON *before = json_get(referee->welcome, "scenario");
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        fake_send(fake, referee, "{'type':'command',%s}", changes[i]);
+        const cJSON *shown = json_get(fake_join(fake, ",'role':'spectator'")->welcome, "scenario");
+        json_writer out = {0};
+        encode_world(&out, NULL, fake->game);
+        cJSON *fresh = cJSON_Parse(json_text(&out));
+        ck_assert_msg(cJSON_Compare(shown, fresh, true) && !cJSON_Compare(shown, before, true), "%s",
+                      changes[i]);
+        cJSON_Delete(fresh);
+        json_writer_free(&out);
+        before = shown;
+    }
+    fake_close(fake);
+}
+
 START_TEST(the_debug_stream_shows_contacts_and_wheels_in_view)
 {
     fake_room *fake = fake_open(EVERY_KIND, room_default_options(), NULL);
@@ -372,5 +404,6 @@ Suite *test_suite(void)
                     a_reader_past_the_kept_events_is_cut_off_and_told_what_it_missed,
                     far_events_can_be_declined, an_image_and_exact_states_predict_with_no_correction,
                     an_image_larger_than_the_allowance_goes_as_fast_as_it_is_read,
+                    each_welcome_shows_the_world_as_it_is_then,
                     the_debug_stream_shows_contacts_and_wheels_in_view);
 }
