@@ -55,7 +55,8 @@ def main():
         "machine": describe_machine(args.compiler), "runs": args.runs,
         "simulation": {row: simulation.measure_row(engines, row, args.runs, not args.quick)
                        for row in args.rows if row in simulation.TARGETS},
-        "server": {row: server.measure_row(servers, row, args.runs) for row in args.rows if row in server.LOADS},
+        "server": {row: server.measure_row(servers, row, args.runs)
+                   for row in args.rows if row in server.LOADS},
     }
     copy = args.build / "bench.json"
     copy.write_text(json.dumps(results, indent=2) + "\n")

@@ -1,0 +1,37 @@
+# The proof that every build gives the same bits: see docs/determinism.md.
+
+RUNNER := $(BUILD)/runner$(EXE)
+TAPER := $(BUILD)/taper
+
+# The runner needs no library but C's, so it takes the simulation's flags.
+$(BUILD)/obj/tests/determinism/%.o: tests/determinism/%.c $(BUILD)/stamps/flags
+	$(call compile,$(SIM_FLAGS))
+
+$(RUNNER): $(call objects,tests/determinism/runner.c $(SIM_SOURCES))
+	$(call link,-lm)
+
+# The program with a tape writer before its simulation. The writer uses the simulation's codec, so the two
+# are sealed together.
+$(BUILD)/taping-sim.o: $(call objects,tests/determinism/tape_writer.c $(SIM_SOURCES))
+	$(Q)$(CC) -r -nostdlib $^ -o $@
+	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='orr_*' --keep-global-symbol='__wrap_*' $@
+
+TAPED_CALLS := -Wl,--wrap=orr_create_world,--wrap=orr_apply,--wrap=orr_step
+$(TAPER): $(call objects,server/main.c) $(APP_ARCHIVE) $(BUILD)/taping-sim.o
+	$(call link,$(TAPED_CALLS) $(LIBRARY_LIBS))
+
+.PHONY: determinism determinism-short golden golden-check
+
+determinism: ## Replay the whole corpus on every build (MACHINES=... and SCENES=... for some)
+determinism-short: ## The part of that which CI runs
+determinism determinism-short:
+	@mk/setup.sh build python
+	@$(MAKE) $(PARALLEL) $(TAPER) $(RUNNER)
+	@$(PYTHON) -m tests.determinism.matrix --build $(BUILD) --cache $(CACHE) --jobs $(JOBS) \
+	    $(if $(filter %-short,$@),--short) --machines $(MACHINES) --scenes $(SCENES)
+
+golden: $(PROGRAM) ## Store the golden hashes, after raising ORR_PHYSICS_REVISION or editing the corpus
+	@$(PYTHON) -m tests.determinism.golden --build $(BUILD) --rewrite
+
+golden-check: $(PROGRAM) ## Fail if a golden hash has changed and the physics revision has not
+	@$(PYTHON) -m tests.determinism.golden --build $(BUILD)

@@ -1,0 +1,79 @@
+# The libraries, installation and packages: see docs/installing.md.
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+# Rises when a program linked with an older library would break.
+SO_VERSION := 0
+
+LIBRARY_NAMES := orrery orrery-client
+LIBRARY_FILES := $(foreach name,$(LIBRARY_NAMES),$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so.$(VERSION))
+PUBLIC_HEADERS := sim/orrery.h clients/c/orrery_client.h
+CLIENT_SEALED := $(BUILD)/client.o
+
+$(BUILD)/obj/clients/c/%.o: EXTRA_FLAGS = -fPIC
+
+$(CLIENT_SEALED): $(call objects,$(wildcard clients/c/*.c))
+	$(Q)$(CC) -r -nostdlib $^ -o $@
+	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='orr_client_*' $@
+
+$(BUILD)/liborrery.a $(BUILD)/liborrery.so.$(VERSION): $(SIM_SEALED)
+$(BUILD)/liborrery-client.a $(BUILD)/liborrery-client.so.$(VERSION): $(CLIENT_SEALED)
+$(BUILD)/liborrery-client.so.$(VERSION): SHARED_LIBS = $(shell $(PKG_CONFIG) --libs libcjson)
+
+$(filter %.a,$(LIBRARY_FILES)):
+	$(archive)
+
+$(BUILD)/%.so.$(VERSION):
+	$(call link,-shared -Xlinker -soname=$*.so.$(SO_VERSION) -z defs $(SHARED_LIBS) -lm)
+
+.PHONY: libraries install uninstall dist deb install-test
+
+libraries: $(LIBRARY_FILES) ## Build liborrery and liborrery-client, static and shared
+
+INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+INSTALL_LIB = $(DESTDIR)$(LIBDIR)
+MAN_PAGE = $(INSTALL_ROOT)/share/man/man1/orrery.1
+COMPLETION = $(INSTALL_ROOT)/share/bash-completion/completions/orrery
+
+# Copies the files $1 under the directory $2, keeping their relative paths.
+install_tree = for file in $1; do install -D -m 644 "$$file" "$2/$$file" || exit; done
+
+install: $(PROGRAM) libraries ## Install the program, libraries, manual and scenarios (PREFIX, DESTDIR)
+	$(call say,COPY,$(INSTALL_ROOT))
+	$(Q)install -D -m 755 $(PROGRAM) "$(INSTALL_ROOT)/bin/orrery"
+	$(Q)install -D -m 644 -t "$(INSTALL_ROOT)/include" $(PUBLIC_HEADERS)
+	$(Q)install -D -m 644 -t "$(INSTALL_LIB)" $(LIBRARY_FILES)
+	$(Q)set -e; for name in $(LIBRARY_NAMES); do \
+	    ln -sf lib$$name.so.$(VERSION) "$(INSTALL_LIB)/lib$$name.so.$(SO_VERSION)"; \
+	    ln -sf lib$$name.so.$(SO_VERSION) "$(INSTALL_LIB)/lib$$name.so"; \
+	    sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' packaging/$$name.pc.in | \
+	        install -D -m 644 /dev/stdin "$(INSTALL_LIB)/pkgconfig/$$name.pc"; \
+	done
+	$(Q)page=$$(packaging/manual.sh $(PROGRAM) $(VERSION) "$(PREFIX)") && \
+	    printf '%s\n' "$$page" | install -D -m 644 /dev/stdin "$(MAN_PAGE)"
+	$(Q)install -D -m 644 packaging/orrery.bash "$(COMPLETION)"
+	$(Q)$(call install_tree,$(call find,scenarios,*.*),$(INSTALL_ROOT)/share/orrery)
+	$(Q)$(call install_tree,README.md LICENSE $(call find,docs,*.*),$(INSTALL_ROOT)/share/doc/orrery)
+
+uninstall: ## Remove what `make install` put there
+	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(MAN_PAGE)" "$(COMPLETION)" \
+	    "$(INSTALL_ROOT)/share/orrery" "$(INSTALL_ROOT)/share/doc/orrery" \
+	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$(INSTALL_ROOT)/include/$(header)") \
+	    $(foreach name,$(LIBRARY_NAMES),$(foreach file,pkgconfig/$(name).pc \
+	        $(addprefix lib$(name).,a so so.$(SO_VERSION) so.$(VERSION)),"$(INSTALL_LIB)/$(file)"))
+
+dist: ## Make a source archive of the last commit
+	@mkdir -p $(BUILD)
+	git archive --prefix=orrery-$(VERSION)/ -o $(BUILD)/orrery-$(VERSION).tar.gz HEAD
+
+deb: ## Make a Debian package, with the browser client and a systemd unit
+	@mk/setup.sh build web deb
+	@$(MAKE) $(PARALLEL) all libraries $(RUN_NEEDS)
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb PREFIX=/usr LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+	@packaging/debian/build.sh $(BUILD)/deb $(VERSION) $(BUILD)
+
+install-test: ## Try the package, the source archive and a clone, outside the checkout
+	@mk/setup.sh python test install-test
+	@$(MAKE) deb dist
+	@BUILD=$(abspath $(BUILD)) VERSION=$(VERSION) $(RUN_TESTS) $(wildcard tests/install/test_*.py)

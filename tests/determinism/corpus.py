@@ -1,0 +1,223 @@
+"""Seeded scenarios that between them use every feature of the simulation."""
+
+import json
+import math
+import random
+from dataclasses import dataclass
+
+
+@dataclass
+class Recipe:
+    ticks: int
+    radius: float
+    players: int
+    cars: int
+    bodies: int
+    ground: str = "bare"  # or "noise" or "height_map"
+    center: tuple = (0, 0, 0)
+    tick_rate: int = 60
+    command_every: int = 12  # ticks
+
+
+SCENES = {
+    "sampler": Recipe(900, radius=14, players=8, cars=3, bodies=16),
+    "hills": Recipe(600, radius=22, players=8, cars=4, bodies=12, ground="noise", tick_rate=30),
+    "far-away": Recipe(600, radius=18, players=6, cars=2, bodies=10, ground="height_map",
+                       center=(6.4e6, -3e5, 1e7), tick_rate=120),
+    # Enough of everything to fill the solver's lanes and to be shared among threads.
+    "crowd": Recipe(120, radius=40, players=300, cars=40, bodies=300, command_every=2),
+    "busy": Recipe(36000, radius=18, players=12, cars=3, bodies=16, command_every=30),
+}
+SHORT = [name for name in SCENES if name != "busy"]
+
+
+class Author:
+    """Writes one scenario. It draws only on random.random, whose sequence every Python keeps."""
+
+    def __init__(self, name):
+        self.recipe = SCENES[name]
+        self.draw = random.Random(name).random
+        self.entities, self.script = [], []
+        self.names = {kind: [] for kind in ("player", "car", "body", "static", "platform", "zone", "joint")}
+        self.passing = []  # bodies that the script has spawned and not yet removed
+
+    def number(self, low, high):
+        return round(low + (high - low) * self.draw(), 3)
+
+    def choice(self, *options):
+        return options[int(self.draw() * len(options))]
+
+    def vector(self, size):
+        return [self.number(-size, size) for _ in range(3)]
+
+    def any_of(self, *kinds):
+        return self.choice(*self.names[self.choice(*kinds)])
+
+    def at(self, height=0.0):
+        latitude = round(math.degrees(math.asin(self.number(-1, 1))), 2)
+        return {"planet": "home", "lat_deg": latitude, "lon_deg": self.number(-180, 180),
+                "heading_deg": self.number(0, 360), "height": height}
+
+    def over_pole(self, x, height, z):
+        """A position near the north pole, where up is +Y. `height` counts from the highest ground."""
+        top = self.recipe.radius + (0 if self.recipe.ground == "bare" else 2)
+        return [round(a + b, 3) for a, b in zip(self.recipe.center, (x, top + height, z))]
+
+    def add(self, kind, **keys):
+        name = f"{kind}{len(self.names[kind])}"
+        self.names[kind].append(name)
+        self.entities.append({"name": name, "kind": kind, **keys})
+        return name
+
+    def shape(self, index, size):
+        radius = self.number(0.2 * size, 0.4 * size)
+        return [{"box": [self.number(0.3 * size, size) for _ in range(3)]},
+                {"sphere": radius},
+                {"capsule": [radius, self.number(0.9 * size, 1.5 * size)]},
+                {"hull": [self.vector(0.6 * size) for _ in range(12)]}][index % 4]
+
+    def bumpy_mesh(self, cells):
+        points = [[1.5 * (i - cells / 2), self.number(0, 0.5), 1.5 * (j - cells / 2)]
+                  for i in range(cells + 1) for j in range(cells + 1)]
+        corners = [i * (cells + 1) + j for i in range(cells) for j in range(cells)]
+        triangles = [triangle for a in corners
+                     for triangle in ([a, a + 1, a + cells + 1], [a + 1, a + cells + 2, a + cells + 1])]
+        return {"mesh": {"points": points, "triangles": triangles}}
+
+    def planets(self):
+        home = {"name": "home", "center": self.recipe.center, "radius": self.recipe.radius}
+        if self.recipe.ground == "noise":
+            home["terrain"] = {"height": 2, "wavelength": 12, "cell_size": 1.5, "seed": 7}
+        if self.recipe.ground == "height_map":
+            samples = [int(self.draw() * 65536) for _ in range(16 * 8)]
+            home["terrain"] = {"height": 2, "height_map": {"columns": 16, "samples": samples}}
+        moon = {"name": "moon", "center": self.over_pole(9, 9, 0), "radius": 4, "gravity": 9.81,
+                "friction": 0.2, "restitution": 0.3}
+        return [home, moon]
+
+    def add_scenery(self):
+        for index in range(int(self.recipe.radius)):
+            self.add("static", shape=self.shape(index, 3), at=self.at(), friction=self.number(0.1, 1))
+            self.add("static", shape={"box": [3, self.number(0.1, 0.4), 3]}, at=self.at())
+        self.add("static", shape=self.bumpy_mesh(6), position=self.over_pole(0, 0, -6))
+        self.add("platform", shape={"box": [5, 0.3, 5]}, position=self.over_pole(0, 0.1, 4),
+                 angular_velocity=[0, 0.7, 0])
+        self.add("platform", shape=self.bumpy_mesh(2), at=self.at(0.2), angular_velocity=self.vector(0.3))
+        for index, path in enumerate(("loop", "back_and_forth", "once")):
+            stops = [{"position": self.over_pole(-5, height, 3 * index - 3), "wait": 0.3}
+                     for height in (-0.6, 3)]
+            self.add("platform", shape={"box": [2.5, 0.4, 2.5]}, position=stops[1]["position"],
+                     waypoints=stops, speed=3, path=path)
+
+    def add_zones(self):
+        effects = [{"gravity": "point", "strength": 15}, {"gravity": "none"},
+                   {"gravity": "direction", "direction": [0.6, -0.8, 0], "strength": 12, "priority": 1},
+                   {"gravity": "axis", "direction": [1, 0, 0], "strength": -8},
+                   {"launch": [0, 14, 2]}, {"boost": [0, 0, -30]}, {}]
+        for index, effect in enumerate(effects):
+            self.add("zone", shape=self.shape(index, 7), at=self.at(-1), **effect)
+
+    def add_players(self):
+        for index in range(self.recipe.players):
+            tuning = {"facing": self.choice("travel", "camera", "fixed"), "move_speed": self.number(4, 9),
+                      "height": self.choice(1, 1.8), "deceleration": self.choice(30, 30, 0)}
+            place = [{"position": self.over_pole(0, 1.5, 4)}, {"position": self.over_pole(0, 2, -6)},
+                     {"position": self.over_pole(-5, 0.3, 0)}, {"position": self.over_pole(9, 14, 0)}, {}]
+            self.add("player", tuning=tuning, **(place[index] if index < len(place) else {"at": self.at()}))
+
+    def car_tuning(self, index):
+        return {"driven_wheels": ("all", "rear", "front")[index % 3], "wheels": ("ray", "swept")[index % 2],
+                "differential": self.choice("open", "limited_slip"), "air_righting": index % 3 != 1,
+                "tire_friction": self.number(0.7, 1.4)}
+
+    def add_cars(self):
+        for index in range(self.recipe.cars):
+            self.add("car", at=self.at(0.2), tuning=self.car_tuning(index), driver=self.add("player"))
+
+    def body(self, index):
+        return {"shape": self.shape(index, 1.2), "mass": self.number(2, 80), "friction": self.number(0.1, 1),
+                "restitution": self.choice(0, 0, 0.6), "layer": self.choice(1, 1, 1, 2),
+                "mask": self.choice(3, 3, 3, 1)}
+
+    def add_bodies(self):
+        for index in range(self.recipe.bodies):
+            x, z = self.choice((0, 4), (0, -6), (4, 0))
+            heap = self.over_pole(x + self.number(-2, 2), self.number(1, 6), z + self.number(-2, 2))
+            place = {"position": heap} if index % 3 == 0 else {"at": self.at(self.number(0, 2))}
+            self.add("body", angular_velocity=self.vector(4), **place, **self.body(index))
+        stack = self.at()
+        for level in range(3):
+            self.add("body", shape={"box": [1, 1, 1]}, mass=20, at={**stack, "height": level})
+
+    def add_chain(self):
+        """Links that hang from the world by each type of joint."""
+        holder = None
+        for index, kind in enumerate(("ball", "hinge", "fixed", "ball")):
+            link = self.add("body", shape={"box": [0.8, 0.2, 0.2]}, mass=5,
+                            position=self.over_pole(index + 0.5, 4, 0))
+            self.add("joint", type=kind, between=[link, holder], position=self.over_pole(index, 4, 0),
+                     **({"min_twist_deg": -40, "max_twist_deg": 60, "max_swing_deg": 70, "friction_torque": 1}
+                        if index else {}))
+            holder = link
+
+    def add_inputs(self, player):
+        tick = 1
+        while tick <= self.recipe.ticks:
+            move = self.choice([0, 1], [0, 0], [self.number(-1, 1), 1], self.vector(1)[:2])
+            aim = self.choice(self.vector(1), *[[0, 0, 0]] * 7)
+            self.script.append({
+                "tick": tick, "entity": player, "move": move, "aim": aim,
+                "look": [self.number(-0.03, 0.03), self.number(-0.01, 0.01)],
+                "jump": self.draw() < 0.3, "interact": self.draw() < 0.1, "handbrake": self.draw() < 0.1,
+                "brake": self.choice(0, 0, 0, 0, 0, 0.6), "buttons": self.choice([], [], [], ["fire"])})
+            tick += int(self.number(8, 70))
+
+    def spawn_or_despawn(self, tick):
+        if len(self.passing) > 3:
+            return {"command": "despawn", "entity": self.passing.pop(0)}
+        self.passing.append(f"passing{tick}")
+        kind = self.choice({"kind": "body", "velocity": self.vector(6), **self.body(tick)},
+                           {"kind": "player"}, {"kind": "car"},
+                           {"kind": "static", "shape": self.shape(tick, 2)})
+        return {"command": "spawn", "entity": {"name": self.passing[-1], "at": self.at(1), **kind}}
+
+    def command(self, tick):
+        """Some are refused, such as seating a ragdoll. That too must be the same everywhere."""
+        player, car = self.any_of("player"), self.any_of("car")
+        bullet = {"kind": "body", "shape": self.shape(tick, 0.3), "mass": 1, "lifetime": 1.5,
+                  "position": self.over_pole(0, 8, self.choice(-6, 0, 4)),
+                  "velocity": [self.number(-40, 40), -150, self.number(-40, 40)]}
+        return self.choice(
+            {"command": "spawn", "entity": bullet},
+            {"command": "teleport", "entity": self.any_of("player", "car", "static"), "at": self.at(0.5)},
+            {"command": "teleport", "entity": player, "position": self.over_pole(*self.choice(
+                (0, 2, 4), (0, 2, -6), (-5, 0.3, 0), (-5, 5, -3), (9, 14, 0)))},
+            {"command": "impulse", "entity": self.any_of("player", "car", "body"),
+             "impulse": self.vector(400)},
+            {"command": "set_velocity", "entity": self.any_of("player", "car", "body"),
+             "velocity": self.vector(15)},
+            {"command": "displace", "entity": player, "displacement": self.vector(4), "ticks": 20},
+            {"command": "knock_down", "entity": player, "impulse": self.vector(300)},
+            {"command": "get_up", "entity": player},
+            {"command": "seat", "entity": player, "car": car},
+            {"command": "retune", "entity": car, "tuning": self.car_tuning(tick)},
+            {"command": "retune", "entity": player, "tuning": {"step_height": self.choice(0.2, 0.3, 0.4)}})
+
+    def scenario(self):
+        planets = self.planets()
+        for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
+                     self.add_chain):
+            part()
+        for player in self.names["player"]:
+            self.add_inputs(player)
+        for tick in range(5, self.recipe.ticks, self.recipe.command_every):
+            command = self.spawn_or_despawn(tick) if self.draw() < 0.2 else self.command(tick)
+            self.script.append({"tick": tick, **command})
+        return {"version": 1, "tick_rate": self.recipe.tick_rate, "buttons": ["fire"], "planets": planets,
+                "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"])}
+
+
+def write(directory, names):
+    directory.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        (directory / f"{name}.json").write_text(json.dumps(Author(name).scenario()))

@@ -1,0 +1,88 @@
+"""Holds the physics revision to its promise: while it stays the same, so does every hash."""
+
+import argparse
+import hashlib
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.determinism import corpus
+from tests.determinism.machines import ROOT
+
+GOLDEN = "tests/determinism/golden.json"
+RAISE = "raise ORR_PHYSICS_REVISION in sim/orrery.h, then run `make golden`"
+
+
+def digest(data):
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def measure(program, directory):
+    """The revision, and for each scene a digest of its scenario and one of all its ticks' hashes."""
+    corpus.write(directory, corpus.SHORT)
+    runs = {name: (directory / f"{name}.json", corpus.SCENES[name].ticks) for name in corpus.SHORT}
+    runs["selftest"] = (ROOT / "server/selftest/scene.json", 600)
+    scenes = {}
+    for name, (scenario, ticks) in runs.items():
+        log = directory / "golden.log"
+        log.unlink(missing_ok=True)
+        subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log], check=True,
+                       stdout=subprocess.DEVNULL)
+        header, *lines = map(json.loads, log.read_text().splitlines())
+        hashes = "".join(line["hash"] for line in lines if line["type"] == "tick")
+        scenes[name] = {"scenario": digest(scenario.read_bytes() + b"%d" % ticks),
+                        "hashes": digest(hashes.encode())}
+    return {"physics": header["physics"], "scenes": scenes}
+
+
+def broken_promises(earlier, now):
+    """The scenes that are the same but step differently, though the revision has not risen."""
+    if now["physics"] > earlier["physics"]:
+        return []
+    return [name for name, was in earlier["scenes"].items()
+            if (scene := now["scenes"].get(name)) and scene["scenario"] == was["scenario"] and scene != was]
+
+
+def committed_versions(root):
+    """Every version of the golden file in this branch's history, by commit."""
+    if not (root / ".git").exists():
+        print("golden: this is not a git checkout, so there is no history to compare with")
+        return {}
+    log = subprocess.check_output(["git", "log", "--format=%h", "--diff-filter=AM", "--", GOLDEN], cwd=root,
+                                  text=True)
+    return {commit: json.loads(subprocess.check_output(["git", "show", f"{commit}:{GOLDEN}"], cwd=root))
+            for commit in re.findall(r"\w+", log)}
+
+
+def judge(root, now, rewrite):
+    """Returns what is wrong, or None. With `rewrite` it stores `now` unless that would break a promise."""
+    path = root / GOLDEN
+    versions = committed_versions(root)
+    if path.exists() and not rewrite:
+        versions[GOLDEN] = json.loads(path.read_text())
+    for source, earlier in versions.items():
+        if changed := broken_promises(earlier, now):
+            return (f"the hashes of {', '.join(changed)} differ from those of physics revision "
+                    f"{earlier['physics']} in {source}. If that is meant, {RAISE}.")
+    if rewrite:
+        path.write_text(json.dumps(now, indent=2) + "\n")
+    if not path.exists() or json.loads(path.read_text()) != now:
+        return f"{GOLDEN} is missing, or is for another revision or other scenes. Run `make golden`."
+    return None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--rewrite", action="store_true")
+    args = parser.parse_args()
+    now = measure(ROOT / args.build / "orrery", ROOT / args.build / "golden")
+    if fault := judge(ROOT, now, args.rewrite):
+        sys.exit(f"golden: {fault}")
+    print(f"golden: {len(now['scenes'])} scenes match physics revision {now['physics']}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""The builds that must agree, and how each is made and started."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass
+class Machine:
+    name: str
+    settings: dict  # for make
+    needs: list = field(default_factory=list)  # groups of mk/packages.txt
+    launcher: list = field(default_factory=list)
+    whole: bool = False  # the orrery program, rather than the bare runner
+    options: list = field(default_factory=list)
+    sysroot: str = ""  # the Debian architecture whose libraries it needs
+    built_as: str = ""  # another machine, whose build it shares
+    in_ci: bool = False
+
+
+def cross(name, triplet, **more):
+    settings = {"CC": f"{triplet}-gcc", "OPT": "-O2"}
+    if not more.get("whole"):
+        settings["LDFLAGS"] = "-static"
+    emulator = "qemu-" + triplet.split("-")[0].replace("i686", "i386")
+    return Machine(name, settings, [name, "emulate"], [emulator], **more)
+
+
+def wasm(name, flags):
+    settings = {"CC": "clang --target=wasm32-wasi", "OPT": flags, "LDFLAGS": "-Wl,-z,stack-size=1048576"}
+    node = ["node", "--no-warnings", "--experimental-wasi-unstable-preview1",
+            str(ROOT / "tests/determinism/wasi.mjs")]
+    return Machine(name, settings, ["web"], node, in_ci=True)
+
+
+SHIPPED = Machine("x86-64", {}, whole=True, in_ci=True)
+FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast"}, whole=True, options=["--allow-unsound"])
+
+MACHINES = [
+    SHIPPED,
+    Machine("x86-64-threads", {}, whole=True, options=["--threads", "3"], built_as="x86-64", in_ci=True),
+    Machine("gcc-O0", {"CC": "gcc", "OPT": "-O0"}, in_ci=True),
+    Machine("gcc-O3-native", {"CC": "gcc", "OPT": "-O3 -march=native"}, in_ci=True),
+    Machine("clang-O0", {"CC": "clang", "OPT": "-O0"}, ["web"], in_ci=True),
+    Machine("clang-O3-native", {"CC": "clang", "OPT": "-O3 -march=native"}, ["web"], in_ci=True),
+    Machine("x86-64-no-avx", {}, ["emulate"], ["qemu-x86_64", "-cpu", "Nehalem"], whole=True,
+            built_as="x86-64"),
+    Machine("musl", {"CC": "musl-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["musl"]),
+    cross("i686", "i686-linux-gnu"),
+    cross("armhf", "arm-linux-gnueabihf"),
+    cross("aarch64", "aarch64-linux-gnu", whole=True, sysroot="arm64", in_ci=True),
+    cross("riscv64", "riscv64-linux-gnu"),
+    cross("s390x", "s390x-linux-gnu", whole=True, sysroot="s390x", in_ci=True),
+    wasm("wasm32", "-O2"),
+    wasm("wasm32-simd", "-O2 -msimd128"),
+    Machine("windows", {"CC": "x86_64-w64-mingw32-gcc", "OPT": "-O2", "EXE": ".exe", "LDFLAGS": "-static"},
+            ["windows"], ["wine"]),
+]
+
+
+def use_sysroot(architecture, settings, cache):
+    """Fetches it if need be, and returns its place and the settings that build against it."""
+    root = cache / f"sysroot-{architecture}"
+    if not root.exists():
+        subprocess.run(["tests/determinism/sysroot.sh", architecture, root], cwd=ROOT, check=True)
+    modules = root / "usr/lib" / settings["CC"].removesuffix("-gcc") / "pkgconfig"
+    pkg_config = f"env PKG_CONFIG_SYSROOT_DIR={root} PKG_CONFIG_LIBDIR={modules} pkg-config"
+    return root, {**settings, "CC": f"{settings['CC']} --sysroot={root}", "PKG_CONFIG": pkg_config}
+
+
+def build(machine, build_dir, cache):
+    """Builds it, and returns the command that starts it."""
+    name, settings, launcher = machine.built_as or machine.name, machine.settings, machine.launcher
+    directory = build_dir if name == SHIPPED.name else build_dir / "machines" / name
+    if machine.sysroot:
+        root, settings = use_sysroot(machine.sysroot, settings, cache)
+        launcher = launcher + ["-L", str(root)]
+    program = directory / (("orrery" if machine.whole else "runner") + settings.get("EXE", ""))
+    make = ["make", "-s", f"-j{os.cpu_count()}", f"BUILD={directory}", "say=", str(program)]
+    make += [f"{key}={value}" for key, value in settings.items()]
+    if subprocess.run(make, cwd=ROOT).returncode:
+        raise SystemExit(f"{machine.name} did not build: {shlex.join(make)}")
+    return launcher + [str(ROOT / program)]

@@ -1,0 +1,163 @@
+"""Replays the corpus on every machine, comparing each tick's hash, and prints a table."""
+
+import argparse
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.bench.report import table
+from tests.determinism import corpus
+from tests.determinism.machines import FUSED, MACHINES, ROOT, SHIPPED, build
+
+CROSSWISE = ["x86-64", "aarch64", "s390x"]
+
+
+class Matrix:
+    def __init__(self, build_dir, cache):
+        self.build_dir, self.cache = build_dir, cache
+        self.directory = ROOT / build_dir / "determinism"
+        self.environment = {**os.environ, "WINEPREFIX": str(cache / "wine"), "WINEDEBUG": "-all",
+                            "WINEDLLOVERRIDES": "mscoree,mshtml="}
+        self.commands = {}
+        self.recorded = {}
+        self.faults = []
+
+    def prepare(self, machine):
+        print(f"building {machine.name}", file=sys.stderr)
+        self.commands[machine.name] = build(machine, self.build_dir, self.cache)
+
+    def start(self, command, *args, **environment):
+        return subprocess.run([*command, *map(str, args)], cwd=self.directory, capture_output=True, text=True,
+                              stdin=subprocess.DEVNULL, env={**self.environment, **environment})
+
+    def on(self, machine, *args):
+        return self.start(self.commands[machine.name], *args, *machine.options)
+
+    def record(self, command, scene, log, **environment):
+        (self.directory / log).unlink(missing_ok=True)
+        done = self.start(command, "run", f"{scene}.json", "--ticks", corpus.SCENES[scene].ticks,
+                          "--record", log, "--json", **environment)
+        if done.returncode:
+            raise SystemExit(f"could not record {log}: {done.stderr}")
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def record_reference(self, scene):
+        taper = [ROOT / self.build_dir / "taper"]
+        self.recorded[scene] = self.record(taper, scene, f"{scene}.log", ORRERY_TAPE=f"{scene}.tape")
+
+    def first_differing_field(self, machine, scene, tick):
+        if machine.whole:
+            for side in (SHIPPED, machine):
+                dump = self.on(side, "replay", f"{scene}.log", "--dump", "--from", tick, "--to", tick).stdout
+                (self.directory / f"{scene}.{machine.name}.{side.name}.dump").write_text(dump)
+            dumps = [f"{scene}.{machine.name}.{side.name}.dump" for side in (SHIPPED, machine)]
+            found = json.loads(self.on(SHIPPED, "diff", *dumps, "--json").stdout.splitlines()[-1])
+            return "{entity}'s {field}".format(**found) if "field" in found else None
+        ours = self.start([ROOT / self.build_dir / "runner"], f"{scene}.tape", tick).stdout.splitlines()
+        theirs = self.on(machine, f"{scene}.tape", tick).stdout.splitlines()
+        return next((f"{a} against {b}" for a, b in itertools.zip_longest(ours, theirs) if a != b), None)
+
+    def replay(self, machine, scene, log=None):
+        """Returns the machine's verdict, as `replay --json` gives it."""
+        args = ["replay", log or f"{scene}.log", "--json"] if machine.whole else [f"{scene}.tape"]
+        done = self.on(machine, *args)
+        if done.returncode not in (0, 1) or not done.stdout:
+            return {"error": f"status {done.returncode}: {done.stderr.strip()}"}
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def check(self, machine, scene, log=None):
+        """Returns a cell of the table."""
+        began = time.monotonic()
+        verdict = self.replay(machine, scene, log)
+        where = f"{machine.name}, {log or scene}"
+        print(f"{where}: {time.monotonic() - began:.1f} s", file=sys.stderr)
+        if verdict.get("identical") and all(verdict[key] == self.recorded[scene][key]
+                                            for key in ("ticks", "hash")):
+            return "equal"
+        if "tick" not in verdict:
+            self.faults.append(f"{where}: {verdict}")
+            return "FAILED"
+        field = self.first_differing_field(machine, scene, verdict["tick"])
+        self.faults.append(f"{where}: tick {verdict['tick']}, {field or 'in no field of the state'}")
+        return f"DIFFERS at {verdict['tick']}"
+
+    def compare(self, pool, machines, scenes):
+        cells = {machine.name: [pool.submit(self.check, machine, scene) for scene in scenes]
+                 for machine in machines}
+        headings = ["Build", "Runs", *(f"{scene} ({corpus.SCENES[scene].ticks})" for scene in scenes)]
+        return table(headings, [[machine.name, "orrery" if machine.whole else "bare sim",
+                                 *(cell.result() for cell in cells[machine.name])] for machine in machines])
+
+    def crosswise(self, pool, machines, scene):
+        def record_and_replay(recorder):
+            log = f"{scene}.{recorder.name}.log.zst"
+            self.record(self.commands[recorder.name], scene, log)
+            return [recorder.name, *(self.check(machine, scene, log) for machine in machines)]
+
+        headings = [f"{scene}, recorded on", *(f"replayed on {machine.name}" for machine in machines)]
+        return table(headings, list(pool.map(record_and_replay, machines)))
+
+    def catch_fused_build(self, scene):
+        """Shows that the check can fail."""
+        self.prepare(FUSED)
+        unsound = self.commands[FUSED.name]
+        if self.start(unsound, "selftest").returncode == 0:
+            self.faults.append("the fused build passed its selftest")
+        log = self.directory / "refused.log"
+        log.unlink(missing_ok=True)
+        if self.start(unsound, "run", f"{scene}.json", "--ticks", 1, "--record", log).returncode == 0:
+            self.faults.append("the fused build agreed to record")
+        tick = self.replay(FUSED, scene).get("tick")
+        field = tick is not None and self.first_differing_field(FUSED, scene, tick)
+        if not field:
+            self.faults.append("the fused build was not caught and located")
+        return f"A build with fused multiply-add differs, as it must: tick {tick}, {field}."
+
+
+def read_arguments():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, required=True)
+    parser.add_argument("--short", action="store_true", help="the machines and scenes that CI runs")
+    parser.add_argument("--machines", nargs="*", choices=[machine.name for machine in MACHINES])
+    parser.add_argument("--scenes", nargs="*", choices=list(corpus.SCENES))
+    return parser.parse_args()
+
+
+def main():
+    args = read_arguments()
+    machines = [machine for machine in MACHINES
+                if (machine.name in args.machines if args.machines else machine.in_ci or not args.short)]
+    scenes = args.scenes or (corpus.SHORT if args.short else list(corpus.SCENES))
+    groups = {group for machine in machines for group in machine.needs}
+    if subprocess.run([ROOT / "mk/setup.sh", "build", *groups]).returncode:
+        sys.exit(2)
+
+    matrix = Matrix(args.build, args.cache)
+    args.cache.mkdir(parents=True, exist_ok=True)
+    corpus.write(matrix.directory, scenes)
+    for machine in [SHIPPED] + [machine for machine in machines if machine != SHIPPED]:
+        matrix.prepare(machine)
+    with ThreadPoolExecutor(args.jobs) as pool:
+        list(pool.map(matrix.record_reference, scenes))
+        parts = [matrix.compare(pool, machines, scenes)]
+        recorders = [machine for machine in machines if machine.name in CROSSWISE]
+        if len(recorders) > 1:
+            parts.append(matrix.crosswise(pool, recorders, scenes[0]))
+    if not args.machines:
+        parts.append(matrix.catch_fused_build(scenes[0]))
+
+    ticks = sum(corpus.SCENES[scene].ticks for scene in scenes)
+    total = f"determinism: {len(machines)} builds, {ticks} ticks each, {len(matrix.faults)} faults"
+    print(*parts, "\n".join([total, *matrix.faults]), sep="\n\n")
+    sys.exit(1 if matrix.faults else 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,10 @@
+// A tape is every call that a match made to the simulation, in the simulation's own byte format, so that a
+// machine with no JSON parser can repeat the match. Each entry is a one-byte tag and then its fields.
+#pragma once
+
+typedef enum tape_tag {
+    TAPE_WORLD = 'w',   // a world's definition; the first entry
+    TAPE_COMMAND = 'c', // a command, 1 and a definition or else 0, and the id that applying it gave
+    TAPE_STEP = 's',    // a count, that many inputs, and the hash after the step
+    TAPE_IMAGE = 'i',   // a size and that many bytes: the world as it is, from which the tape goes on
+} tape_tag;
