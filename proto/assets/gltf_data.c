@@ -135,9 +135,9 @@ static char *decode_uri(arena *memory, const char *uri)
 }
 
 // A model may come from anywhere, and what it names ends up in every welcome, so it stays in its folder.
-static bool load_beside(gltf_document *document, const cJSON *uri, byte_buffer *buffer)
+static bool load_beside(gltf_document *document, const cJSON *uri, const char *text, byte_buffer *buffer)
 {
-    const char *name = decode_uri(&document->memory, uri->valuestring);
+    const char *name = decode_uri(&document->memory, text);
     bool leaves =
         name[0] == '/' || name[0] == '\\' || strstr(name, "../") || strstr(name, "..\\") || strchr(name, ':');
     if (!document->path || leaves)
@@ -162,7 +162,7 @@ static bool load_buffer(gltf_document *document, const cJSON *object, byte_buffe
     if (!json_require(&document->in, object, "uri") || !json_read_string(&document->in, uri, SIZE_MAX, &text))
         return false;
     if (strncmp(text, "data:", 5) != 0)
-        return load_beside(document, uri, buffer);
+        return load_beside(document, uri, text, buffer);
     const char *marker = strstr(text, ";base64,");
     return (marker && decode_base64(marker + 8, buffer)) ||
            json_fail(&document->in, uri, "the data is not base64");

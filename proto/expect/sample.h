@@ -14,5 +14,5 @@ typedef struct sample {
 bool condition_holds(const condition *wanted, double value);
 
 // `found` is NULL if the expectation is undecided at `tick`.
-void describe_outcome(const scenario *plan, uint32_t index, const sample *found, uint64_t tick, char *line,
+void describe_outcome(const scenario *plan, uint32_t index, const sample *found, uint64_t tick, char *text,
                       size_t capacity);

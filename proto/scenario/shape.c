@@ -45,7 +45,7 @@ static bool read_points(const part_reader *in, const cJSON *list, uint32_t min, 
         return false;
     orr_vec3 *point = arena_allocate(in->memory, shape->point_count, sizeof *point);
     shape->points = point;
-    for (const cJSON *item = list->child; item; item = item->next)
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
         if (!json_read_vec3(in->json, item, MESH_MAX_COORDINATE, point++))
             return false;
     return true;
@@ -126,16 +126,17 @@ static bool keep_mesh(const part_reader *in, const cJSON *value, scenario *plan,
 // A name is first a key of `meshes`, and else a file, which then joins them if `keep`.
 static bool read_mesh(const part_reader *in, const cJSON *value, bool keep, orr_shape *shape)
 {
-    if (!cJSON_IsString(value))
+    const char *name = cJSON_GetStringValue(value);
+    if (!name)
         return read_geometry(in, value, shape);
     for (size_t i = 0; in->plan && i < in->plan->mesh_count; i++) {
-        if (strcmp(in->plan->meshes[i].name, value->valuestring) == 0) {
+        if (strcmp(in->plan->meshes[i].name, name) == 0) {
             *shape = in->plan->meshes[i].shape;
             return true;
         }
     }
     return read_geometry(in, value, shape) &&
-           (!keep || keep_mesh(in, value, in->building, value->valuestring, *shape));
+           (!keep || keep_mesh(in, value, in->building, name, *shape));
 }
 
 bool meshes_read(const part_reader *in, const cJSON *object, scenario *plan)

@@ -65,7 +65,8 @@ class Meshes(AssetTest):
         text = "o Floor\nv 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\no Big Cube\ng sides\n" + cube_obj(lambda i: str(i + 4))
         mesh = self.mesh(text, object="Big Cube", scale=[2, -1, 1])
         self.assertEqual((bounds(mesh), volume(mesh)), ([[-2, -1, -1], [2, 1, 1]], 16))
-        self.assertIn('no object named "Cube"', self.check(2, meshes={"m": {"file": "m.obj", "object": "Cube"}}))
+        self.assertIn('no object named "Cube"',
+                      self.check(2, meshes={"m": {"file": "m.obj", "object": "Cube"}}))
 
     def test_gltf_reads_the_same_in_each_container(self):
         document, buffer = cube_gltf([{"mesh": 0}])
@@ -94,7 +95,8 @@ class Meshes(AssetTest):
                                   "type": "VEC3", "sparse": sparse}]
         buffer = struct.pack("<16b8x", 0, 0, 0, 127, 0, 0, 0, -128, 0, 5, 5, 5, 3, 0, 0, 127)
         for mode, triangles in ((5, [[0, 1, 2], [1, 3, 2]]), (6, [[0, 1, 2], [0, 2, 3]])):
-            document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": m} for m in (1, mode)]
+            document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": m}
+                                                   for m in (1, mode)]
             self.assertEqual(self.mesh(glb(document, buffer), "m.glb"),
                              {"points": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, 1]], "triangles": triangles})
 
@@ -104,13 +106,15 @@ class Meshes(AssetTest):
                 (CUBE_VERTICES + "f 1 2 9", "m.obj:9: a face uses vertex 9, but 8"),
                 ("v 1 2 x", 'm.obj:1: "x" is not a number'), ("v 1 2 nan", "m.obj:1: a vertex is not within"),
                 ("solid cube\nendsolid", "no faces"), (b"Kaydara FBX Binary  \0", "not OBJ, glTF or GLB"),
-                (glb(document, buffer)[:-9], "cut short"), (glb(document, buffer[:-8]), "bufferViews[1]: runs past"),
+                (glb(document, buffer)[:-9], "cut short"),
+                (glb(document, buffer[:-8]), "bufferViews[1]: runs past"),
                 (with_uri(document, "gone.bin"), "gone.bin: cannot open"),
                 (with_uri(document, "../s.json"), "not a file beside the model"),
                 ({**document, "extensionsRequired": ["KHR_draco_mesh_compression"]}, "without compression"),
                 ({**document, "nodes": [{"children": [0]}]}, "node 0 has two parents")):
             self.assertIn(cause, self.refusal(content))
-        self.assertRegex(self.check(2, meshes={"m": "gone.obj"}), r"s\.json:1: meshes\.m: .*gone\.obj: cannot open")
+        self.assertRegex(self.check(2, meshes={"m": "gone.obj"}),
+                         r"s\.json:1: meshes\.m: .*gone\.obj: cannot open")
 
     def test_a_hull_from_a_dense_mesh_keeps_its_shape(self):
         lines = []
@@ -127,7 +131,8 @@ class Meshes(AssetTest):
     def test_a_player_stands_on_a_mesh_and_its_log_needs_no_file(self):
         (self.dir / "models").mkdir()
         model = self.write("models/cube.obj", cube_obj())
-        cubes = [{"kind": "static", "shape": {"mesh": "models\\cube.obj"}, "position": [x, 51, 0]} for x in (0, 9)]
+        cubes = [{"kind": "static", "shape": {"mesh": "models\\cube.obj"}, "position": [x, 51, 0]}
+                 for x in (0, 9)]
         scenario = self.write("s.json", {"planets": [{"radius": 50}],
                                          "entities": [{"kind": "player", "position": [0, 53, 0]}, *cubes]})
         self.orrery("run", scenario, "--ticks", 60, "--record", "a.log")
@@ -165,4 +170,5 @@ class HeightMaps(AssetTest):
         whole = png(2, [[0, 255], [1, 10]])
         for content, cause in ((b"\xff\xd8\xff\xe0 a JPEG", "not a PNG"), (whole[:50], "cut short"),
                                (png(5000, [[]] * 5000), "5000 by 5000 pixels is more than the limit")):
-            self.assertRegex(self.read(content, 2), r"planets\[0\]\.terrain\.height_map: .*h\.png: .*" + cause)
+            self.assertRegex(self.read(content, 2),
+                             r"planets\[0\]\.terrain\.height_map: .*h\.png: .*" + cause)

@@ -14,13 +14,17 @@ GALAXY = ROOT / "scenarios/galaxy.json"
 class Options(OrreryTest):
     def test_bad_usage_is_explained(self):
         for arguments, message in (
-                ([], "Usage: orrery COMMAND"), (["rnu"], 'did you mean "run"?'), (["run"], "run needs SCENARIO"),
+                ([], "Usage: orrery COMMAND"), (["rnu"], 'did you mean "run"?'),
+                (["run"], "run needs SCENARIO"),
                 (["run", "a", "b"], 'unexpected "b"'), (["run", "a", "--tiks", 5], "did you mean --ticks?"),
                 (["run", "a", "-trace"], "did you mean --trace?"), (["run", "a", "--ticks"], "needs a value"),
                 (["run", "a", "--record", "--json"], "--record needs a value"),
-                (["run", "a", "--ticks=1.5"], "must be a whole number"), (["run", "a", "--ticks", -1], "from 0 up"),
-                (["run", "a", "--threads", 0], "from 1 to 64"), (["run", "a", "--json=maybe"], "true or false"),
-                (["run", "a", "--trace", "--dump"], "choose one"), (["check", "--", "--a"], "--a: cannot open"),
+                (["run", "a", "--ticks=1.5"], "must be a whole number"),
+                (["run", "a", "--ticks", -1], "from 0 up"),
+                (["run", "a", "--threads", 0], "from 1 to 64"),
+                (["run", "a", "--json=maybe"], "true or false"),
+                (["run", "a", "--trace", "--dump"], "choose one"),
+                (["check", "--", "--a"], "--a: cannot open"),
                 (["check", "."], "Is a directory"), (["check", "\x1b[2J"], "?[2J: cannot open")):
             done = self.orrery(*arguments, status=2)
             self.assertIn(message, done.stderr)
@@ -34,7 +38,8 @@ class Options(OrreryTest):
             text = self.orrery(command, "--help").stdout
             self.assertEqual(self.orrery("help", command).stdout, text)
             self.assertIn(f"`orrery {command}", manual)
-            self.assertEqual([flag for flag in re.findall(r"^  (--[\w-]+)", text, re.M) if f"`{flag}" not in manual], [])
+            self.assertEqual([flag for flag in re.findall(r"^  (--[\w-]+)", text, re.M)
+                              if f"`{flag}" not in manual], [])
         self.assertRegex(self.orrery("--version").stdout, r"^orrery \d+\.\d+\.\d+ \(physics \d+")
 
     def test_serve_reads_the_environment_and_a_flag_wins(self):
@@ -42,14 +47,16 @@ class Options(OrreryTest):
         for flags, ticks in (([], 2), (["--ticks=3"], 3)):
             server = self.serve(*flags, env=environment)
             self.assertEqual((server.wait(), json_lines(server.stdout)[-1]["ticks"]), (0, ticks))
-        self.assertIn("ORRERY_TICKS must be", self.orrery("serve", env={"ORRERY_TICKS": "x"}, status=2).stderr)
+        self.assertIn("ORRERY_TICKS must be",
+                      self.orrery("serve", env={"ORRERY_TICKS": "x"}, status=2).stderr)
         self.assertIn("5 ticks", self.orrery("run", GALAXY, "--ticks", 5, env=environment).stdout)
 
 
 class Run(OrreryTest):
     def test_every_way_of_running_gives_one_hash(self):
         wanted = self.orrery_json("run", GALAXY, "--ticks", 90)["hash"]
-        for flags in (["--threads", 3], ["--profile", "--threads", 2], ["--record", "a.log"], ["--trace"], ["--dump"]):
+        for flags in (["--threads", 3], ["--profile", "--threads", 2], ["--record", "a.log"], ["--trace"],
+                      ["--dump"]):
             self.assertEqual(self.orrery_json("run", GALAXY, "--ticks", 90, *flags)["hash"], wanted)
         trace = json_lines(self.orrery("run", GALAXY, "--ticks", 90, "--trace", "--every", 45).stdout)
         self.assertEqual(([line["tick"] for line in trace], trace[-1]["hash"]), ([0, 45, 90], wanted))
@@ -64,7 +71,8 @@ class Run(OrreryTest):
     def test_output_that_cannot_be_written_is_a_failure(self):
         with open("/dev/full", "w") as full:
             for flags in ([], ["--trace"]):
-                done = self.orrery("run", GALAXY, *flags, status=2, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+                done = self.orrery("run", GALAXY, *flags, status=2, capture_output=False, stdout=full,
+                                   stderr=subprocess.PIPE)
                 self.assertIn("cannot write the output", done.stderr)
 
     def test_an_interrupted_run_leaves_a_whole_log(self):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 
 from tests.support.e2e import ROOT, OrreryTest, json_lines
@@ -18,7 +19,8 @@ def entities(*listed):
 
 
 def script(*entries):
-    return {**entities(ADA, {"name": "crate", **CRATE}), "script": [{"tick": 1, **entry} for entry in entries]}
+    return {**entities(ADA, {"name": "crate", **CRATE}),
+            "script": [{"tick": 1, **entry} for entry in entries]}
 
 
 def expect(**entry):
@@ -63,14 +65,16 @@ MALFORMED = [
 MISTAKEN = [
     (entities(ADA, ADA), 'entities[1].name: another entity is named "ada"'),
     (entities({"kind": "car", "driver": "adda"}, ADA), 'no entity is named "adda"; did you mean "ada"?'),
-    (entities(ADA, *[{"kind": "car", "driver": "ada"}] * 2), "entities[2].driver: that player drives another car"),
+    (entities(ADA, *[{"kind": "car", "driver": "ada"}] * 2),
+     "entities[2].driver: that player drives another car"),
     (entities({**ADA, "at": {"planet": "hom"}}), 'did you mean "home"?'),
     (entities({**ADA, "at": {}, "position": [0, 0, 0]}), "one or the other"),
     (entities({**ADA, "position": [0, 0, 0], "rotation": [0, 0, 0, 0]}), "length 1"),
     (entities({**CRATE, "shape": {"hull": [[i, 0, 0] for i in range(4)]}}), "entities[0].shape"),
     (entities({**CRATE, "shape": {"capsule": [1, 1]}}), "entities[0].shape"),
     ({**PLANET, "player": {"radius": 2, "height": 1}}, "player."),
-    ({"planets": [{"radius": 6}, {"radius": 1, "terrain": {"height": 9}}]}, "planets[1].terrain.height: is more"),
+    ({"planets": [{"radius": 6}, {"radius": 1, "terrain": {"height": 9}}]},
+     "planets[1].terrain.height: is more"),
     ({**entities(CRATE, CRATE), "limits": {"bodies": 1}}, "entities[1]"),
     (script({"entity": "crate", "jump": True}), "must be a player, but crate is a body"),
     (script({"entity": "ada", "buttons": ["fire"]}), 'the scenario names no "buttons"'),
@@ -86,7 +90,8 @@ class Format(OrreryTest):
         return self.orrery("check", self.write("s.json", content), "--print").stdout
 
     def trace(self, scenario, ticks):
-        return json_lines(self.orrery("run", self.write("s.json", scenario), "--ticks", ticks, "--trace").stdout)
+        return json_lines(self.orrery("run", self.write("s.json", scenario), "--ticks", ticks,
+                                      "--trace").stdout)
 
     def test_mistakes_name_the_file_the_line_the_key_and_the_cause(self):
         cases = MALFORMED + MISTAKEN
@@ -111,21 +116,25 @@ class Format(OrreryTest):
         for edited in ("\ufeff" + clean, clean.replace("\n", "\r\n"), clean.replace("\n", ' // "a\r'),
                        clean.replace("30", "3.0e1").replace("6}]", "6.0, /* , */ },\n],"),
                        clean.replace(": ", ":\u00a0"), b"// \xe9\n" + clean.encode(),
-                       clean.encode("utf-16"), clean.encode("utf-16-be"), ("\ufeff" + clean).encode("utf-16-be")):
+                       clean.encode("utf-16"), clean.encode("utf-16-be"),
+                       ("\ufeff" + clean).encode("utf-16-be")):
             self.assertEqual(self.understood(edited), wanted)
 
     def test_the_printed_scenario_is_the_same_scenario(self):
         printed = self.understood(EVERYTHING.read_text())
         self.assertEqual(self.understood(printed), printed)
-        self.assertEqual(self.orrery("run", "s.json", "--trace").stdout, self.orrery("run", EVERYTHING, "--trace").stdout)
+        self.assertEqual(self.orrery("run", "s.json", "--trace").stdout,
+                         self.orrery("run", EVERYTHING, "--trace").stdout)
 
     def test_the_defaults_of_version_1(self):
         read = json.loads(self.understood({"planets": [{"radius": 6}]}))
         for block, wanted in (
                 (read, {"version": 1, "tick_rate": 60, "seed": 0, "handover_margin": 0.2}),
                 (read["planets"][0], {"center": [0, 0, 0], "gravity": 24, "friction": 0.6}),
-                (read["player"], {"radius": 0.3, "height": 1, "move_speed": 5, "acceleration": 30, "deceleration": 30,
-                                  "jump_speeds": [9.8, 7.5], "step_height": 0.3, "max_slope_deg": 50, "skin": 0.01,
+                (read["player"],
+                 {"radius": 0.3, "height": 1, "move_speed": 5, "acceleration": 30, "deceleration": 30,
+                                  "jump_speeds": [9.8, 7.5], "step_height": 0.3, "max_slope_deg": 50,
+                                  "skin": 0.01,
                                   "push_force": 400, "mass": 70}),
                 (read["camera"], {"offset": [0, 1.5, 3], "min_pitch_deg": -25, "max_pitch_deg": 30}),
                 (read["car"], {"mass": 1200, "tire_friction": 1.2, "air_righting": False})):
@@ -135,7 +144,8 @@ class Format(OrreryTest):
         half = math.sqrt(0.5)
         for angles, wanted in (([90, 0, 0], [half, 0, 0, half]), ([90, 90, 0], [0.5, 0.5, -0.5, 0.5]),
                                ([90, 0, 90], [0.5, -0.5, 0.5, 0.5]), ([0, -360, 0], [0, 0, 0, -1])):
-            read = json.loads(self.understood(entities({**CRATE, "position": [0, 0, 0], "rotation_deg": angles})))
+            read = json.loads(self.understood(entities({**CRATE, "position": [0, 0, 0],
+                                                        "rotation_deg": angles})))
             self.assertLess(math.dist(read["entities"][0]["rotation"], wanted), 1e-14)
 
     def test_ids_follow_the_file_and_references_may_point_ahead(self):
@@ -143,19 +153,22 @@ class Format(OrreryTest):
                           {"name": "buggy", "kind": "car", "driver": "ada", "position": [9, 201, 0]}, ADA,
                           {"name": "crate", **CRATE, "position": [0, 204, 0]})
         state = self.trace(listed, 0)[0]["entities"]
-        self.assertEqual([(e["id"], e["name"]) for e in state], [(1, "buggy"), (2, "ada"), (3, "crate"), (4, "hinge")])
+        self.assertEqual([(e["id"], e["name"]) for e in state],
+                         [(1, "buggy"), (2, "ada"), (3, "crate"), (4, "hinge")])
         self.assertEqual(state[0]["driver"], 2)
 
     def test_a_free_spot_is_clear_of_later_entities(self):
         block = {"kind": "static", "shape": {"box": [4, 9, 4]}, "position": [0, 203, 0]}
         ada = self.trace(entities({**ADA, "velocity": [0, 1, 0]}, block), 0)[0]["entities"][0]
         x, y, z = ada["position"]
-        self.assertTrue((max(abs(x), abs(z)) >= 2.3 or y >= 208) and math.dist(ada["position"], [0, 200, 0]) < 20)
+        self.assertTrue((max(abs(x), abs(z)) >= 2.3 or y >= 208) and math.dist(ada["position"],
+                                                                               [0, 200, 0]) < 20)
         self.assertEqual((ada["id"], ada["velocity"]), (1, [0, 1, 0]))
 
     def test_script_entries_hold_until_changed_and_may_come_in_any_order(self):
         cy = {"name": "cy", "kind": "player", "position": [9, 200.5, 0]}
-        ticks = self.trace(script({"tick": 40, "entity": "cy", "move": [0, 0]}, {"entity": "cy", "move": [0, 1]},
+        ticks = self.trace(script({"tick": 40, "entity": "cy", "move": [0, 0]},
+                                  {"entity": "cy", "move": [0, 1]},
                                   {"tick": 20, "entity": "cy", "look": [0.001, 0]},
                                   {"tick": 10, "command": "spawn", "entity": cy}), 60)
         self.assertEqual([len(ticks[t]["entities"]) for t in (9, 10)], [2, 3])
@@ -167,7 +180,8 @@ class Format(OrreryTest):
 
     def test_limits_grow_with_the_scenario_and_statics_are_written_briefly(self):
         count = json.loads(self.understood(PLANET))["limits"]["statics"] + 1
-        printed = self.understood(entities(*({"kind": "static", "shape": {"sphere": 1}, "position": [3 * i, 300, 0]}
+        printed = self.understood(entities(*({"kind": "static", "shape": {"sphere": 1},
+                                              "position": [3 * i, 300, 0]}
                                              for i in range(count))))
         self.assertGreater(json.loads(printed)["limits"]["statics"], count)
         self.assertLess(len(printed) / count, 70)
@@ -176,7 +190,8 @@ class Format(OrreryTest):
         scenario = self.write("s.json", script({"entity": "ada", "move": [0, 1]}))
         server = self.serve(scenario, "--ticks", 12, "--json")
         self.assertEqual(server.wait(), 0)
-        self.assertEqual(json_lines(server.stdout)[-1]["hash"], self.orrery_json("run", scenario, "--ticks", 12)["hash"])
+        self.assertEqual(json_lines(server.stdout)[-1]["hash"],
+                         self.orrery_json("run", scenario, "--ticks", 12)["hash"])
 
 
 class Schema(OrreryTest):
@@ -227,3 +242,35 @@ class Shipped(OrreryTest):
                 done = self.orrery("run", path, "--json")
                 self.assertEqual(done.stderr, "")
                 self.assertGreater(json.loads(done.stdout)["expect"]["held"], 0)
+
+    def test_the_examples_in_the_manual_run(self):
+        pages = "".join((ROOT / "docs" / page).read_text() for page in ("scenarios.md", "test-boxes.md"))
+        examples = re.findall(r"```json\n(.*?)```", pages, re.S)
+        for example in examples:
+            self.assertEqual(self.orrery("run", self.write("s.json", example), "--json").stderr, "")
+        weakened = {**json.loads(examples[-1]), "player": {"jump_speeds": [4, 0]}}
+        failure = self.orrery("run", self.write("s.json", weakened), status=1).stdout.splitlines()[0]
+        self.assertIn(failure, pages)
+
+    def play_default(self, place, inputs, *expectations):
+        """Adds a player to the built-in world, by default at its first spawn."""
+        world = json.loads((ROOT / "scenarios/default.json").read_text())
+        world["entities"].append({**ADA, **place})
+        world["script"] = [{"tick": tick, "entity": "ada", **fields} for tick, fields in inputs.items()]
+        world["expect"] = [{"entity": "ada", **entry} for entry in expectations]
+        self.orrery("run", self.write("s.json", world), "--json")
+
+    def test_in_the_default_world_the_pad_reaches_the_moon(self):
+        self.play_default({}, {1: {"move": [-1, 0]}, 70: {"move": [-0.2, 1]}, 200: {"move": [0, 0]}},
+                          {"by": 250, "inside": "launch_pad"}, {"at": 400, "planet": "moon", "grounded": True})
+
+    def test_in_the_default_world_double_jumps_go_to_the_moon_and_back(self):
+        jumps = {tick + held: {"jump": not held} for tick in (10, 30, 200, 220) for held in (0, 1)}
+        self.play_default({"at": {"lat_deg": 25, "lon_deg": -14}}, jumps,
+                          {"at": 199, "planet": "moon", "grounded": True},
+                          {"at": 400, "planet": "home", "grounded": True})
+
+    def test_in_the_default_world_a_car_rams_the_crates(self):
+        walk_and_drive = {1: {"move": [-0.2, 1]}, 60: {"interact": True, "move": [0, 1]}}
+        self.play_default({}, walk_and_drive, {"at": 61, "mode": "driving"},
+                          {"entity": "top_crate", "by": 400, "height": {"below": 1}})

@@ -41,7 +41,8 @@ def embedded(document, buffer):
 def glb(document, buffer):
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer), b"BIN") + buffer
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer),
+                                                                          b"BIN") + buffer
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 

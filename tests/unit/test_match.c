@@ -18,10 +18,10 @@ static const char world[] =
     "{'tick':6,'command':'impulse','entity':'crate','impulse':[0,90,0]}]}";
 
 static const char *const every_command[] = {
-    "{'command':'spawn','entity':{'name':'ball','kind':'body','shape':{'sphere':0.3},'at':{'lat_deg':88},'"
-    "velocity':[0.1,-0.0,0],'data':[1]}}",
-    "{'command':'spawn','entity':{'kind':'static','shape':{'mesh':'plate'},'position':[9,201,9],'rotation':["
-    "0,0.7,0,0.7]}}",
+    ("{'command':'spawn','entity':{'name':'ball','kind':'body','shape':{'sphere':0.3},"
+     "'at':{'lat_deg':88},'velocity':[0.1,-0.0,0],'data':[1]}}"),
+    ("{'command':'spawn','entity':{'kind':'static','shape':{'mesh':'plate'},'position':[9,201,9],"
+     "'rotation':[0,0.7,0,0.7]}}"),
     "{'command':'spawn','entity':{'kind':'joint','between':['ball'],'position':[0,203,7],'type':'hinge'}}",
     "{'command':'spawn','entity':{'kind':'car','position':[20,201,0],'driver':'bo','tuning':{'mass':900}}}",
     "{'command':'teleport','entity':'wall','position':[1,200.5,9],'rotation_deg':[0,33,0]}",
