@@ -94,20 +94,19 @@ static void stand_on(mover *m, const touch *hit, vec3 normal)
 }
 
 // Goes down until something holds it, and returns how many steep things it slid off on the way.
-static uint32_t descend(mover *m, double distance)
+static uint32_t descend(mover *m, double distance, vec3 foothold)
 {
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, -distance);
     uint32_t count = 0;
     touch hit;
-    m->grounded = false;
     while (count < MAX_TOUCHES_A_FALL && advance_mover(m, path, &hit)) {
         double top;
-        bool walkable = is_walkable(m, hit.normal);
+        bool walkable = is_ramp(m, &hit, foothold);
         if (walkable || (dot(hit.normal, m->up) > 0 && is_step(m, &hit, &top))) {
             // Over an edge it walks level, or it would cling to a ledge's rim and slow down on stairs.
             stand_on(m, &hit, walkable && hit.on_face ? hit.normal : m->up);
-            break;
+            return count;
         }
         uint32_t used;
         normals[count++] = hit.normal;
@@ -117,9 +116,10 @@ static uint32_t descend(mover *m, double distance)
         vec3 across = unit_or(flatten(m->up, unit_or(path, ZERO)), ZERO);
         if (used >= 2 && is_walkable(m, across)) {
             stand_on(m, &hit, across);
-            break;
+            return count;
         }
     }
+    m->grounded = false;
     return count;
 }
 
@@ -129,7 +129,7 @@ static void settle(mover *m, vec3 start, vec3 foothold, double stride)
     vec3 before = m->position;
     double slope_drop = minimum(stride * m->constants->slope_tan, 2 * m->shape->radius) + m->def->skin;
     double risen = maximum(dot(sub(before, start), m->up), 0);
-    uint32_t slides = descend(m, risen + slope_drop + m->def->step_height);
+    uint32_t slides = descend(m, risen + slope_drop + m->def->step_height, foothold);
     if (m->grounded && dot(sub(start, m->position), m->up) > slope_drop)
         m->grounded =
             slides == 0 && dot(sub(foothold, foothold_of(m)), m->up) <= m->def->step_height + slope_drop;
@@ -175,5 +175,5 @@ bool raise_mover(mover *m, double distance)
 
 void lower_mover(mover *m, double distance)
 {
-    descend(m, distance);
+    descend(m, distance, foothold_of(m));
 }
