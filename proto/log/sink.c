@@ -81,6 +81,10 @@ static log_sink *open_locked(const char *path, int flags, json_error *error)
 
 log_sink *sink_create(const char *path, bool overwrite, json_error *error)
 {
+    if (strcmp(path, "-") == 0) {
+        refuse(path, "standard output carries results (name a file or a named pipe)", error);
+        return NULL;
+    }
     struct stat status;
     bool holds_nothing = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode);
     log_sink *sink = open_locked(path, O_WRONLY | O_CREAT | (overwrite || holds_nothing ? 0 : O_EXCL), error);

@@ -96,6 +96,10 @@ class Recording(LogTest):
         self.orrery("replay", "a.log", "--record", kept, "--overwrite")
         self.orrery("diff", "a.log", kept)
 
+    def test_a_dash_is_not_taken_for_a_file_name(self):
+        self.record()
+        self.assertIn("standard output", self.orrery("clip", "a.log", "-", status=2).stderr)
+
     def test_the_log_being_read_is_never_overwritten(self):
         before = self.recorded_lines()
         os.link(self.dir / "a.log", self.dir / "alias")
@@ -257,6 +261,12 @@ class OtherRevisions(LogTest):
         line_of(lines, "keyframe", 60)["tables"]["players"][0]["up"] = [0, 0, 0]
         done = self.orrery("replay", self.write_lines("old.log", lines), status=3)
         self.assertIn("1 of 5 keyframes could not be used", done.stdout)
+
+    def test_a_command_that_is_no_more_counts_as_refused(self):
+        lines = self.old_lines()
+        lines[10]["actions"] = [{"entity": 1, "apply": {"command": "explode"}}]
+        found = self.orrery_json("replay", self.write_lines("old.log", lines), status=3)
+        self.assertEqual((found["ticks"], found["drift"]["refused_actions"]), (TICKS, 1))
 
     def test_recording_it_again_gives_a_log_that_verifies(self):
         self.orrery("replay", self.write_lines("old.log", self.old_lines()), "--record", "new.log", status=3)
