@@ -136,6 +136,21 @@ static uint32_t slot_of(builder *b, const collider *c, body_tick *asker)
     return add_steady(b, velocity, spin);
 }
 
+// Rows keep their arms through a tick, so on a turntable a body would leave along the tangent, a little at a
+// time. This bends the path of the ground under it.
+static uint32_t slot_under(builder *b, const collider *ground, body_tick *tick)
+{
+    uint32_t slot = slot_of(b, ground, tick);
+    if (slot == 0)
+        return 0;
+    solver_body *steady = &b->batch.bodies[slot];
+    vec3 spin = vector_of(steady->spin);
+    vec3 inward = cross(spin, cross(spin, sub(tick->center, center_of_mass(b->world, ground))));
+    steady->velocity = quad_of(add_scaled(vector_of(steady->velocity), inward, -b->batch.steps->h / 2), 0);
+    steady->acceleration = quad_of(inward, 1);
+    return slot;
+}
+
 // ---- Constraints ----
 
 // Gives each the first colour that none of its bodies has, and sorts them by colour.
@@ -203,7 +218,7 @@ static void add_contacts(builder *b)
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         body_tick *tick = &ticks[b->rows[i]];
         for (manifold *m = tick->manifolds; m < tick->manifolds + tick->manifold_count; m++) {
-            uint32_t other = m->other_row != NO_ROW ? ticks[m->other_row].place : slot_of(b, m->other, tick);
+            uint32_t other = m->other_row != NO_ROW ? ticks[m->other_row].place : slot_under(b, m->other, tick);
             b->unsorted[other ? pairs++ : --footing] = (constraint){m, 0, {tick->place, other}};
         }
     }

@@ -15,7 +15,7 @@ typedef struct manifold {
     quad normal;               // w: friction
     quad offset;               // a's centre of mass from b's; w: restitution
     quad points[PATCH_POINTS]; // an arm; w: its gap, or NO_POINT
-    quad advance;              // of a, to where the arms are measured
+    quad advance;              // of a, to where the arms are measured; w: how much of each gap that closes
     // To start from, and then as solved: see `contact`.
     quad impulse; // w: on_b
     quad moment;  // w: the top speed at which an overlap is undone

@@ -8,7 +8,7 @@
 #include "sim/state/bones.h"
 
 #define SPECULATIVE_MARGIN 0.02
-#define PUSH_OUT_SPEED 3.0
+#define PUSH_OUT_SPEED 2.0
 // The deepest overlap that counts as a graze, and its most as a share of the body's inner radius.
 #define GRAZE 0.005
 #define GRAZE_SHARE 0.05
@@ -88,16 +88,18 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
     m->other_row = is_body(other) ? other->row : NO_ROW;
     m->part = part;
     m->normal = quad_of(p->normal, is_player ? 0 : sqrt((double)self->friction * other->friction));
-    m->offset =
-        quad_of(sub(center, other_center), is_player ? 0 : maximum(self->restitution, other->restitution));
-    m->advance = quad_of(p->advance, 0);
-    double deepest = 0;
+    double deepest = DBL_MAX;
     for (uint32_t i = 0; i < p->count; i++) {
         m->points[i] = quad_of(sub(p->points[i].position, center), p->points[i].gap);
         deepest = minimum(deepest, p->points[i].gap);
     }
     for (uint32_t i = p->count; i < PATCH_POINTS; i++)
         m->points[i] = (quad){0, 0, 0, NO_POINT};
+    // The points are on a, and the other's arms must reach only to its own surface.
+    double closed = maximum(-dot(p->advance, p->normal), 0);
+    vec3 offset = add_scaled(sub(center, other_center), p->normal, -maximum(deepest - closed, 0));
+    m->offset = quad_of(offset, is_player ? 0 : maximum(self->restitution, other->restitution));
+    m->advance = quad_of(p->advance, closed);
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
     recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach, !is_player);
 }
@@ -182,8 +184,9 @@ static void begin_body(orr_world *world, uint32_t row)
     tick->wakes = tick->squeezed = tick->hit = tick->held = tick->restless = false;
     tick->force = tick->torque = (quad){0};
 
-    // Taken half way through the tick: taken at its start, gravity would add energy to an orbit.
-    gravity g = gravity_at(world, self, add_scaled(tick->center, b->velocity, world->dt / 2), &b->planet);
+    // Taken where the body is in the middle sub-step. Anywhere else, an orbit would gain or lose energy.
+    double middle = (world->dt - world->dynamics->steps.h) / 2;
+    gravity g = gravity_at(world, self, add_scaled(tick->center, b->velocity, middle), &b->planet);
     tick->gravity = quad_of(scale(g.up, -g.strength), magnitude(g.strength) * square(world->dt) / 2);
     if (tick->link)
         link_car(world, row, tick);

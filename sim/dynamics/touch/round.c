@@ -127,6 +127,15 @@ parting part_from_globe(const meeting *m)
     return (parting){{distance - globe->shape->radius - m->a->shape->radius, normal, nearest}, normal, false};
 }
 
+// The nearest point rolls as the body tilts, and a patch that went with it would never feel the tilt. So while
+// that point is nearly under the centre of mass, the dent stays right under it.
+static vec3 middle_of_dent(const meeting *m, const parting *p, vec3 face_normal, double rim)
+{
+    vec3 aside = flatten(sub(m->center, p->gap.point), face_normal);
+    bool lies_flat = dot(face_normal, p->normal) < 1e-9 - 1;
+    return lies_flat ? add_scaled(p->gap.point, aside, clamp(2 - 2 * length(aside) / rim, 0, 1)) : p->gap.point;
+}
+
 // A flat face meets a globe at one point, on which a stack would rock. So the face's corners are drawn in to
 // the rim of a shallow dent around that point, and the face rests on those.
 void touch_globe(const meeting *m, const parting *p, double reach, patch *found)
@@ -143,11 +152,12 @@ void touch_globe(const meeting *m, const parting *p, double reach, patch *found)
         face_toward((piece){m->a, NULL}, negate(p->normal), &face);
     }
     double rim = sqrt(2 * GLOBE_DENT * globe->shape->radius);
+    vec3 middle = is_round(s) ? p->gap.point : middle_of_dent(m, p, face.normal, rim);
     patch_point points[MAX_FACE_CORNERS + 1];
     uint32_t count = 0;
     double least = DBL_MAX;
     for (uint32_t i = 0; i < face.count; i++) {
-        vec3 point = move_toward(p->gap.point, face.corners[i], rim);
+        vec3 point = move_toward(middle, face.corners[i], rim);
         double distance = length(sub(point, globe->position)) - globe->shape->radius - s->radius;
         points[count] = (patch_point){add_scaled(point, p->normal, -s->radius), distance};
         count += distance <= reach;

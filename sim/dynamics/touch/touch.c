@@ -41,9 +41,9 @@ static bool touch_convex(const meeting *start, patch *found)
         double closing = closing_along(&m, p.gap.normal);
         if (p.gap.distance - closing > m.margin)
             return false;
-        if (p.gap.distance <= TOUCHING || closing <= p.gap.distance || advances == MAX_ADVANCES)
+        if (p.gap.distance <= TOUCHING || closing <= m.graze || advances == MAX_ADVANCES)
             break;
-        vec3 step = scale(m.travel, p.gap.distance / closing);
+        vec3 step = scale(m.travel, minimum(p.gap.distance / closing, 1));
         if (advances == 0)
             moved = *m.a;
         moved.position = add(moved.position, step);
@@ -72,8 +72,9 @@ static bool touch_swapped(const meeting *m, patch *found)
         return false;
     found->normal = negate(found->normal);
     found->advance = negate(found->advance);
-    for (uint32_t i = 0; i < found->count; i++)
-        found->points[i].position = add(found->points[i].position, found->advance);
+    double closed = maximum(-dot(found->advance, found->normal), 0);
+    for (patch_point *p = found->points; p < found->points + found->count; p++)
+        p->position = add_scaled(add(p->position, found->advance), found->normal, p->gap - closed);
     return true;
 }
 

@@ -17,7 +17,7 @@ typedef struct meeting {
 } meeting;
 
 typedef struct patch_point {
-    vec3 position;
+    vec3 position; // on a
     double gap; // along the normal; negative in an overlap
 } patch_point;
 

@@ -7,6 +7,8 @@
 
 // Slower than this, nothing bounces.
 #define BOUNCE_SPEED 1.0f
+#define OPEN_GAP 0.002f
+#define POINT_SWEEPS 2
 
 typedef struct contact_row {
     lever a, b;
@@ -17,13 +19,14 @@ typedef struct point_row {
     contact_row row;
     wide mass, gap;
     wide start_gap;
+    wide coupling[PATCH_POINTS]; // the speed that a unit impulse gives to this point and each earlier one
     wide twist_arm; // from the centre of friction
     wide total;     // over the sub-steps
 } point_row;
 
 typedef struct contact_bundle {
     pair_lanes lanes;
-    uint32_t point_count; // the most in any lane
+    uint32_t point_count; // 2, unless any lane has more, and then PATCH_POINTS
     bool bounces;
     wide inverse_mass_a, inverse_mass_b;
     wide3 normal, tangents[2];
@@ -114,20 +117,45 @@ WIDE void warm_start_contacts(const contact_bundle *c, bool paired)
     store_velocities(c, &m, paired);
 }
 
+// The points settle among themselves before any velocity changes. With one sweep, the first of them would take
+// most of a flat landing and set the body spinning. `count` is a constant, so that the loops are unrolled.
+WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired,
+                            int count)
+{
+    wide linear = linear_along(m, c->normal, paired);
+    wide speeds[PATCH_POINTS], impulses[PATCH_POINTS];
+    demand demands[PATCH_POINTS];
+    UNROLLED
+    for (int i = 0; i < count; i++) {
+        const point_row *p = &c->points[i];
+        speeds[i] = linear + angular_along(m, &p->row, paired);
+        impulses[i] = p->row.impulse;
+        demands[i] = demand_of(p->mass, p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
+    }
+    for (int sweep = 0; sweep < POINT_SWEEPS; sweep++) {
+        UNROLLED
+        for (int i = 0; i < count; i++) {
+            wide impulse = meet_demand(demands[i], impulses[i], speeds[i]);
+            wide change = impulse - impulses[i];
+            impulses[i] = impulse;
+            UNROLLED
+            for (int k = 0; k < count; k++)
+                speeds[k] += (k <= i ? c->points[i].coupling[k] : c->points[k].coupling[i]) * change;
+        }
+    }
+    wide pushed = WIDE_ZERO;
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        pushed += set_impulse(m, &c->points[i].row, impulses[i], paired);
+    push_apart(c, m, scale3(c->normal, pushed), paired);
+}
+
 WIDE void solve_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired)
 {
-    wide inverse_mass = c->inverse_mass_a + c->inverse_mass_b;
-    wide linear = linear_along(m, c->normal, paired);
-    wide pushed = WIDE_ZERO;
-    for (uint32_t i = 0; i < c->point_count; i++) {
-        point_row *p = &c->points[i];
-        wide wanted = wanted_impulse(p->row.impulse, p->mass, linear + angular_along(m, &p->row, paired),
-                                     p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
-        wide change = set_impulse(m, &p->row, wide_max(wanted, WIDE_ZERO), paired);
-        linear += change * inverse_mass;
-        pushed += change;
-    }
-    push_apart(c, m, scale3(c->normal, pushed), paired);
+    if (c->point_count == 2)
+        solve_some_points(c, m, steps, soft, paired, 2);
+    else
+        solve_some_points(c, m, steps, soft, paired, PATCH_POINTS);
 }
 
 WIDE void solve_friction(contact_bundle *c, pair_motion *m, bool paired)
@@ -160,7 +188,8 @@ WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
     store_velocities(c, &m, paired);
 }
 
-WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
+// A gap that is open after the last sub-step is left to the next tick, which may find that the two never meet.
+WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool last, bool paired)
 {
     pair_motion travel = {load_travel(&c->lanes.a),
                           paired ? load_travel(&c->lanes.b) : (wide_motion){WIDE3_ZERO}};
@@ -168,6 +197,8 @@ WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
     for (uint32_t i = 0; i < c->point_count; i++)
         c->points[i].gap =
             c->points[i].start_gap + (opened + angular_along(&travel, &c->points[i].row, paired));
+    for (uint32_t i = 0; last && i < c->point_count; i++)
+        c->points[i].gap = pick(c->points[i].gap > OPEN_GAP, spread(NO_POINT), c->points[i].gap);
 
     pair_motion m = load_velocities(c, paired);
     solve_points(c, &m, steps, false, paired);

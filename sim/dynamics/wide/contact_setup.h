@@ -97,6 +97,13 @@ WIDE wide prepare_row(contact_row *row, const pair_mass *m, wide3 arm, wide3 dir
     return mobility(&m->a, &row->a) + mobility(&m->b, &row->b);
 }
 
+// Of two rows along one direction.
+WIDE wide coupling_of(const pair_mass *m, const contact_row *first, const contact_row *second, bool paired)
+{
+    wide own = m->a.inverse + dot3(first->a.moment, second->a.response);
+    return paired ? own + (m->b.inverse + dot3(first->b.moment, second->b.response)) : own;
+}
+
 WIDE void prepare_friction(contact_bundle *c, const pair_mass *m, wide3 center, bool paired)
 {
     wide first = prepare_row(&c->slides[0], m, center, c->tangents[0], paired);
@@ -123,11 +130,13 @@ WIDE wide3 prepare_points(contact_bundle *c, const pair_mass *m, footprint *f, b
     c->point_count = 0;
     for (uint32_t i = 0; i < PATCH_POINTS; i++) {
         wide4 point = gather(&c->lanes.records, offsetof(manifold, points) + i * sizeof(quad));
-        if (i > 0 && !any(point.w < NO_POINT))
+        if (i == 2 && !any(point.w < NO_POINT))
             break;
         point_row *p = &c->points[c->point_count++];
         arms[i] = point.v;
         p->mass = only(point.w < NO_POINT, reciprocal(prepare_row(&p->row, m, point.v, c->normal, paired)));
+        for (uint32_t k = 0; k <= i; k++)
+            p->coupling[k] = coupling_of(m, &p->row, &c->points[k].row, paired);
         p->gap = p->start_gap = point.w;
         p->total = WIDE_ZERO;
         nearest = wide_min(nearest, point.w);

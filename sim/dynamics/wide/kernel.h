@@ -125,16 +125,16 @@ static void solve_all(const bundles *all, const sub_steps *steps)
         solve_contacts(c, steps, false);
 }
 
-static void relax_all(const bundles *all, const sub_steps *steps)
+static void relax_all(const bundles *all, const sub_steps *steps, bool last)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++) {
         measure_joints(j);
         solve_joints(j, steps, NULL);
     }
     for (contact_bundle *c = all->pairs; c < all->footing; c++)
-        relax_contacts(c, steps, true);
+        relax_contacts(c, steps, last, true);
     for (contact_bundle *c = all->footing; c < all->footing_end; c++)
-        relax_contacts(c, steps, false);
+        relax_contacts(c, steps, last, false);
 }
 
 static void finish_all(const bundles *all)
@@ -167,7 +167,7 @@ static void run_kernel(const batch *b)
         solve_all(&all, &steps);
         for (uint32_t i = 0; i < b->body_count; i += LANES)
             advance(b->bodies + i, &steps);
-        relax_all(&all, &steps);
+        relax_all(&all, &steps, step + 1 == steps.count);
     }
     finish_all(&all);
 }

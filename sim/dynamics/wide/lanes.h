@@ -30,6 +30,8 @@
 #define WIDE static inline
 #endif
 
+#define UNROLLED _Pragma("GCC unroll 4")
+
 // Takes + - * /, with a float on either side too, and [lane]. A comparison gives a mask: & | ~ apply.
 typedef float wide __attribute__((vector_size(4 * LANES)));
 typedef int32_t wide_mask __attribute__((vector_size(4 * LANES)));
