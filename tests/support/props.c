@@ -82,13 +82,13 @@ void remake_yard(yard *y, const orr_world_def *def)
 {
     orr_world *world = orr_create_world(def, NULL);
     ck_assert_ptr_nonnull(world);
-    orr_destroy_world(y->world);
-    y->world = world;
+    orr_destroy_world(y->site.world);
+    y->site.world = world;
 }
 
 void raise_hills(yard *y, double height)
 {
-    orr_world_def def = *orr_get_world_def(y->world);
+    orr_world_def def = *orr_get_world_def(y->site.world);
     orr_planet_def planet = def.planets[0];
     planet.terrain.type = ORR_TERRAIN_NOISE;
     planet.terrain.height = height;
@@ -113,19 +113,19 @@ vec3 random_vector(test_random *dice, double most)
 
 double lowest_point(const yard *y, orr_id id)
 {
-    collider c = collider_of_row(y->world, TABLE_BODIES, find_row(y->world, TABLE_BODIES, id));
-    vec3 down = rotate(y->tilt, negate(Y_AXIS));
+    collider c = collider_of_row(y->site.world, TABLE_BODIES, find_row(y->site.world, TABLE_BODIES, id));
+    vec3 down = rotate(y->site.tilt, negate(Y_AXIS));
     double reach = is_round(c.shape) ? c.shape->radius + c.shape->half_length * magnitude(dot(c.axes.y, down))
                                      : extent_along(&c, down);
-    return to_yard(y, c.position).y - reach;
+    return to_site(&y->site, c.position).y - reach;
 }
 
 double energy_of(const yard *y)
 {
-    const orr_planet_def *planet = &y->world->def.planets[0];
+    const orr_planet_def *planet = &y->site.world->def.planets[0];
     double energy = 0;
-    for (const body *b = y->world->bodies; b < y->world->bodies + row_count(y->world, TABLE_BODIES); b++) {
-        const mass_properties *mass = &solid_of(y->world, b)->mass;
+    for (const body *b = y->site.world->bodies; b < y->site.world->bodies + row_count(y->site.world, TABLE_BODIES); b++) {
+        const mass_properties *mass = &solid_of(y->site.world, b)->mass;
         vec3 spin = rotate(inverse(b->rotation), b->angular_velocity);
         vec3 center = add(b->position, rotate(b->rotation, mass->center));
         double height = length(sub(center, planet->center)) - planet->radius;

@@ -1,7 +1,6 @@
 // Shapes, floors and measurements for tests of rigid bodies in a yard.
 #pragma once
 
-#include "tests/support/site.h"
 #include "tests/support/yard.h"
 
 // A box, a sphere, a capsule and a hull, by orr_shape_type.

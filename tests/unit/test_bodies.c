@@ -5,7 +5,7 @@
 
 static bool sleeps(const yard *y, orr_id id)
 {
-    return seen_in_yard(y, id).asleep;
+    return entity_on(&y->site, id).asleep;
 }
 
 // Two crates high, with consecutive ids. Returns the lower.
@@ -23,11 +23,11 @@ START_TEST(sleepers_do_not_change)
     run_yard(&y, 0.4);
     ck_assert(!sleeps(&y, id));
     run_yard(&y, 1);
-    body before[2] = {y.world->bodies[0], y.world->bodies[1]};
+    body before[2] = {y.site.world->bodies[0], y.site.world->bodies[1]};
     run_yard(&y, 2);
     ck_assert(sleeps(&y, id));
-    ck_assert_mem_eq(before, y.world->bodies, sizeof before);
-    ck_assert_uint_eq(row_count(y.world, TABLE_CONTACTS), 0);
+    ck_assert_mem_eq(before, y.site.world->bodies, sizeof before);
+    ck_assert_uint_eq(row_count(y.site.world, TABLE_CONTACTS), 0);
     close_yard(&y);
 }
 
@@ -57,9 +57,9 @@ START_TEST(a_blow_wakes_a_sleeper_in_the_same_tick)
         do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, ids[!striker_first], .velocity = {speed, 0, 0}});
         double least_apart = 3;
         for (int left = ticks_in(&y, 0.5); step_on(&y, &left);)
-        least_apart = minimum(least_apart, seen_in_yard(&y, ids[1]).position.x - seen_in_yard(&y, ids[0]).position.x);
+        least_apart = minimum(least_apart, entity_on(&y.site, ids[1]).position.x - entity_on(&y.site, ids[0]).position.x);
         ck_assert_double_gt(least_apart, 0.99);
-        ck_assert_double_eq_tol(seen_in_yard(&y, ids[striker_first]).velocity.x, speed / 2, 0.3);
+        ck_assert_double_eq_tol(entity_on(&y.site, ids[striker_first]).velocity.x, speed / 2, 0.3);
         close_yard(&y);
     }
 }
@@ -75,7 +75,7 @@ START_TEST(sleepers_fall_when_their_support_goes)
         do_in_yard(&y, (orr_command){i / 2 ? ORR_TELEPORT : ORR_DESPAWN, support,
                                      .place = {ORR_PLACE_POSITION, {20, 1, 0}, UNROTATED}});
         run_yard(&y, 2);
-        ck_assert_double_lt(seen_in_yard(&y, id).position.y, 0.6);
+        ck_assert_double_lt(entity_on(&y.site, id).position.y, 0.6);
         close_yard(&y);
     }
 }
@@ -87,7 +87,7 @@ START_TEST(nothing_sleeps_in_a_slow_fall)
     yard y = open_yard(def);
     orr_id id = put_crate(&y, splat(1), 20, (vec3){0, 10, 0});
     run_yard(&y, 2);
-    ck_assert_double_eq_tol(seen_in_yard(&y, id).velocity.y, -0.04, 1e-4);
+    ck_assert_double_eq_tol(entity_on(&y.site, id).velocity.y, -0.04, 1e-4);
     close_yard(&y);
 }
 
@@ -106,8 +106,8 @@ START_TEST(platforms_wake_and_carry)
         vec3 aboard[2];
         for (int look = 0; look < 2; look++) {
             run_yard(&y, 2);
-            orr_entity seen = seen_in_yard(&y, deck);
-            aboard[look] = rotate(inverse(seen.rotation), sub(seen_in_yard(&y, id).position, seen.position));
+            orr_entity seen = entity_on(&y.site, deck);
+            aboard[look] = rotate(inverse(seen.rotation), sub(entity_on(&y.site, id).position, seen.position));
         }
         ck_assert_msg(length(sub(aboard[0], aboard[1])) < 0.01, "case %d slipped %g", i, length(sub(aboard[0], aboard[1])));
         ck_assert_double_eq_tol(aboard[1].y, 0.25 + def.shape.size.y / 2, 0.003);
@@ -123,7 +123,7 @@ START_TEST(a_fast_thin_platform_bats_a_sleeper)
     orr_entity_def def = box_def(ORR_PLATFORM, (vec3){0.05, 20, 20});
     orr_id bat = put_in_yard(&y, &def, (vec3){-10, 0, 0}, UNROTATED, (vec3){150, 0, 0});
     run_yard(&y, 0.2);
-    ck_assert_double_gt(seen_in_yard(&y, id).position.x, seen_in_yard(&y, bat).position.x);
+    ck_assert_double_gt(entity_on(&y.site, id).position.x, entity_on(&y.site, bat).position.x);
     close_yard(&y);
 }
 
@@ -132,25 +132,25 @@ START_TEST(a_player_stops_a_crate_and_is_not_moved)
     yard_def def = yard_mix(_i);
     def.icy = true;
     yard y = open_yard(def);
-    orr_id walker = put_walker(&y, ZERO)->entity;
+    orr_id walker = put_player(&y, ZERO)->entity;
     orr_entity_def crate = prop_def(ORR_BOX);
     orr_id id = put_in_yard(&y, &crate, (vec3){-3, 0.5, 0}, UNROTATED, (vec3){5, 0, 0});
     run_yard(&y, 1);
-    ck_assert_double_lt(seen_in_yard(&y, id).position.x, -0.79);
-    ck_assert_double_lt(magnitude(seen_in_yard(&y, walker).position.x), 0.02);
+    ck_assert_double_lt(entity_on(&y.site, id).position.x, -0.79);
+    ck_assert_double_lt(magnitude(entity_on(&y.site, walker).position.x), 0.02);
     close_yard(&y);
 }
 
 START_TEST(a_crate_on_a_head_falls_when_the_player_goes)
 {
     yard y = open_yard(yard_mix(_i));
-    orr_input *input = put_walker(&y, ZERO);
+    orr_input *input = put_player(&y, ZERO);
     orr_id id = put_crate(&y, splat(1), 20, (vec3){0, 1.51, 0});
     run_yard(&y, 0.8);
-    ck_assert_double_gt(seen_in_yard(&y, id).position.y, 1.45);
+    ck_assert_double_gt(entity_on(&y.site, id).position.y, 1.45);
     input->move[1] = ORR_MOVE_STEPS;
     run_yard(&y, 3);
-    ck_assert_double_lt(seen_in_yard(&y, id).position.y, 0.51);
+    ck_assert_double_lt(entity_on(&y.site, id).position.y, 0.51);
     close_yard(&y);
 }
 
@@ -162,7 +162,7 @@ START_TEST(layers_keep_bodies_apart)
     def.mask = 0;
     orr_id id = put_in_yard(&y, &def, (vec3){0, 4, 0}, UNROTATED, ZERO);
     run_yard(&y, 2);
-    ck_assert_double_eq_tol(seen_in_yard(&y, id).position.y, 0.5, 0.01);
+    ck_assert_double_eq_tol(entity_on(&y.site, id).position.y, 0.5, 0.01);
     close_yard(&y);
 }
 
@@ -174,13 +174,13 @@ START_TEST(debris_goes_on_time_even_asleep)
     put_in_yard(&y, &def, (vec3){0, 0.5, 0}, UNROTATED, ZERO);
     put_in_yard(&y, &def, (vec3){0, 1.5, 0}, UNROTATED, ZERO);
     orr_id lasting = put_crate(&y, splat(1), 20, (vec3){0, 2.5, 0});
-    run_yard(&y, 2 - 1.0 / y.rate);
+    run_yard(&y, 2 - 1.0 / y.site.tick_rate);
     ck_assert(sleeps(&y, lasting));
     ck_assert_uint_eq(y.events[ORR_EVENT_DESPAWN], 0);
     step_yard(&y);
     ck_assert_uint_eq(y.events[ORR_EVENT_DESPAWN], 2);
     run_yard(&y, 2);
-    ck_assert_double_eq_tol(seen_in_yard(&y, lasting).position.y, 0.5, 0.01);
+    ck_assert_double_eq_tol(entity_on(&y.site, lasting).position.y, 0.5, 0.01);
     close_yard(&y);
 }
 
@@ -194,14 +194,14 @@ START_TEST(a_hard_landing_is_one_hit_and_a_soft_one_none)
     for (int left = ticks_in(&y, 2); step_on(&y, &left);)
     {
         uint32_t count;
-        const orr_event *events = orr_events(y.world, &count);
+        const orr_event *events = orr_events(y.site.world, &count);
         hit = count > 0 ? events[count - 1] : hit;
     }
     ck_assert_uint_eq(y.events[ORR_EVENT_HIT], 1);
     ck_assert(hit.type == ORR_EVENT_HIT && hit.entity == id && hit.other == floor);
     ck_assert_double_eq_tol(hit.amount, sqrt(6 * y.gravity), 0.1);
-    ck_assert_double_eq_tol(to_yard(&y, hit.position).y, FLOOR_HEIGHT, 0.05);
-    ck_assert_double_gt(dot(hit.vector, rotate(y.tilt, Y_AXIS)), 0.999);
+    ck_assert_double_eq_tol(to_site(&y.site, hit.position).y, FLOOR_HEIGHT, 0.05);
+    ck_assert_double_gt(dot(hit.vector, rotate(y.site.tilt, Y_AXIS)), 0.999);
     close_yard(&y);
 }
 
@@ -210,22 +210,22 @@ START_TEST(listed_contacts_bear_the_weight)
     yard y = open_yard(yard_mix(_i));
     orr_checkpoint *start = orr_create_checkpoint();
     orr_id id = put_crate(&y, splat(1), 20, (vec3){0, 0.5, 0});
-    ck_assert_int_eq(orr_save_checkpoint(y.world, start), ORR_OK);
+    ck_assert_int_eq(orr_save_checkpoint(y.site.world, start), ORR_OK);
     run_yard(&y, 0.4);
     orr_contact_point points[4];
-    ck_assert_uint_eq(orr_list_contacts(y.world, NULL, 0), 4);
-    ck_assert_uint_eq(orr_list_contacts(y.world, points, 4), 4);
+    ck_assert_uint_eq(orr_list_contacts(y.site.world, NULL, 0), 4);
+    ck_assert_uint_eq(orr_list_contacts(y.site.world, points, 4), 4);
     double impulse = 0;
     for (int i = 0; i < 4; i++) {
         ck_assert(points[i].a == 0 && points[i].b == id);
-        ck_assert_double_gt(dot(points[i].normal, rotate(y.tilt, Y_AXIS)), 0.999);
-        ck_assert_double_eq_tol(length(to_yard(&y, points[i].position)), sqrt(0.5), 0.01);
+        ck_assert_double_gt(dot(points[i].normal, rotate(y.site.tilt, Y_AXIS)), 0.999);
+        ck_assert_double_eq_tol(length(to_site(&y.site, points[i].position)), sqrt(0.5), 0.01);
         ck_assert(points[i].depth > 0 && points[i].depth < 0.002);
         impulse += points[i].impulse;
     }
-    ck_assert_double_eq_tol(impulse * y.rate / (20 * y.gravity), 1, 0.01);
-    ck_assert_int_eq(orr_restore_checkpoint(y.world, start), ORR_OK);
-    ck_assert_uint_eq(orr_list_contacts(y.world, points, 4), 0);
+    ck_assert_double_eq_tol(impulse * y.site.tick_rate / (20 * y.gravity), 1, 0.01);
+    ck_assert_int_eq(orr_restore_checkpoint(y.site.world, start), ORR_OK);
+    ck_assert_uint_eq(orr_list_contacts(y.site.world, points, 4), 0);
     orr_destroy_checkpoint(start);
     close_yard(&y);
 }
@@ -241,10 +241,10 @@ START_TEST(speeds_are_capped_and_damped)
     orr_id damped = put_in_yard(&y, &def, (vec3){0, 100, 0}, UNROTATED, ZERO);
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, damped, .velocity = {10, 0, 0}, .angular_velocity = {0, 10, 0}});
     run_yard(&y, 1);
-    ck_assert_double_eq_tol(length(seen_in_yard(&y, fast).velocity), MAX_SPEED, 1e-6);
-    ck_assert_double_eq_tol(length(seen_in_yard(&y, fast).angular_velocity), MAX_SPIN, 1e-3);
-    ck_assert_double_eq_tol(seen_in_yard(&y, damped).velocity.x, 3.68, 0.02);
-    ck_assert_double_eq_tol(seen_in_yard(&y, damped).angular_velocity.y, 3.68, 0.02);
+    ck_assert_double_eq_tol(length(entity_on(&y.site, fast).velocity), MAX_SPEED, 1e-6);
+    ck_assert_double_eq_tol(length(entity_on(&y.site, fast).angular_velocity), MAX_SPIN, 1e-3);
+    ck_assert_double_eq_tol(entity_on(&y.site, damped).velocity.x, 3.68, 0.02);
+    ck_assert_double_eq_tol(entity_on(&y.site, damped).angular_velocity.y, 3.68, 0.02);
     close_yard(&y);
 }
 

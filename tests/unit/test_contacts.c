@@ -13,7 +13,7 @@ START_TEST(stacks_stand_on_bare_spheres)
         for (int level = 0; level < 8; level++)
             top = put_crate(&y, splat(1), 20, (vec3){0, 0.5 + level, 0});
         run_yard(&y, 5);
-        orr_entity seen = seen_in_yard(&y, top);
+        orr_entity seen = entity_on(&y.site, top);
         ck_assert_msg(seen.asleep, "awake at radius %g", radii[i]);
         ck_assert_double_lt(length(sub(seen.position, (vec3){0, 7.5, 0})), 0.03);
         close_yard(&y);
@@ -35,10 +35,10 @@ START_TEST(untidy_stacks_stand_awake)
         top = put_in_yard(&y, &crate, place, turn_about(Y_AXIS, random_between(&dice, -1, 1)), ZERO);
     }
     run_yard(&y, 5);
-    vec3 settled = seen_in_yard(&y, top).position;
+    vec3 settled = entity_on(&y.site, top).position;
     run_yard(&y, 10);
     ck_assert_double_eq_tol(settled.y, 7.5, 0.03);
-    ck_assert_double_lt(length(sub(seen_in_yard(&y, top).position, settled)), 0.005);
+    ck_assert_double_lt(length(sub(entity_on(&y.site, top).position, settled)), 0.005);
     close_yard(&y);
 }
 
@@ -48,8 +48,8 @@ START_TEST(a_heavy_crate_rests_on_a_light_one)
     put_crate(&y, splat(1), 10, (vec3){0, 0.5, 0});
     orr_id heavy = put_crate(&y, splat(1), 500, (vec3){0.1, 1.5, 0});
     run_yard(&y, 5);
-    ck_assert(seen_in_yard(&y, heavy).asleep);
-    ck_assert_double_lt(length(sub(seen_in_yard(&y, heavy).position, (vec3){0.1, 1.5, 0})), 0.04);
+    ck_assert(entity_on(&y.site, heavy).asleep);
+    ck_assert_double_lt(length(sub(entity_on(&y.site, heavy).position, (vec3){0.1, 1.5, 0})), 0.04);
     close_yard(&y);
 }
 
@@ -72,7 +72,7 @@ START_TEST(every_shape_comes_to_rest_on_every_floor)
             deepest = maximum(deepest, top - lowest_point(&y, ids[s]));
         ck_assert_msg(deepest < 0.03, "sank %g into floor %d", deepest, floor);
         for (int s = 0; s < PROP_SHAPES; s++) {
-            ck_assert_msg(seen_in_yard(&y, ids[s]).asleep, "shape %d is awake on floor %d", s, floor);
+            ck_assert_msg(entity_on(&y.site, ids[s]).asleep, "shape %d is awake on floor %d", s, floor);
             ck_assert_double_eq_tol(lowest_point(&y, ids[s]), top, 0.004);
         }
         close_yard(&y);
@@ -96,8 +96,8 @@ START_TEST(bodies_stay_on_top_of_terrain)
     }
     run_yard(&y, 6);
     for (int i = 0; i < 12; i++) {
-        const body *b = find_row(y.world, TABLE_BODIES, ids[i]);
-        double altitude = altitude_over(&y.world->broad.planets[0], b->position);
+        const body *b = find_row(y.site.world, TABLE_BODIES, ids[i]);
+        double altitude = altitude_over(&y.site.world->broad.planets[0], b->position);
         ck_assert_msg(altitude > 0.06 && altitude < 0.25, "body %d is %g over the ground", i, altitude);
     }
     close_yard(&y);
@@ -117,8 +117,8 @@ START_TEST(every_pair_of_shapes_keeps_momentum_and_loses_energy)
         orr_id b = put_in_yard(&y, &second, (vec3){0, 100.1, 0}, random_rotation(&dice), ZERO);
         double before = energy_of(&y);
         run_yard(&y, 0.7);
-        vec3 struck = seen_in_yard(&y, b).velocity;
-        vec3 momentum = add_scaled(scale(seen_in_yard(&y, a).velocity, 20), struck, 60);
+        vec3 struck = entity_on(&y.site, b).velocity;
+        vec3 momentum = add_scaled(scale(entity_on(&y.site, a).velocity, 20), struck, 60);
         ck_assert_msg(struck.x > 0.04 * speed, "pair %d passed through", pair);
         ck_assert_double_lt(length(sub(momentum, (vec3){20 * speed, 0, 0})), 0.01 * speed);
         ck_assert_double_lt(energy_of(&y), before);
@@ -145,7 +145,7 @@ START_TEST(friction_is_the_geometric_mean)
             run_yard(&y, 2);
             double expected = maximum(2 * y.gravity * (slope.sin - 0.4 * slope.cos), 0);
             ck_assert_double_eq_tol(speed_of(&y, id) - before, expected, 0.01 + 0.03 * expected);
-            ck_assert(seen_in_yard(&y, id).asleep == (degrees == 21));
+            ck_assert(entity_on(&y.site, id).asleep == (degrees == 21));
             close_yard(&y);
         }
     }
@@ -161,8 +161,8 @@ START_TEST(a_ball_rolls_at_five_sevenths_and_a_spinning_crate_stops)
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, crate, .angular_velocity = {0, 8, 0}});
     run_yard(&y, 2);
     ck_assert_double_eq_tol(speed_of(&y, ball), 5, 0.05);
-    ck_assert(seen_in_yard(&y, crate).asleep);
-    ck_assert_double_lt(length(sub(seen_in_yard(&y, crate).position, (vec3){0, 0.5, 5})), 0.02);
+    ck_assert(entity_on(&y.site, crate).asleep);
+    ck_assert_double_lt(length(sub(entity_on(&y.site, crate).position, (vec3){0, 0.5, 5})), 0.02);
     close_yard(&y);
 }
 
@@ -177,7 +177,7 @@ START_TEST(restitution_sets_the_height_of_a_bounce)
         double fall_time = sqrt(8 / y.gravity), highest_point = 0;
         run_yard(&y, fall_time + 0.1);
         for (int left = ticks_in(&y, 1.2 * fall_time); step_on(&y, &left);)
-        highest_point = maximum(highest_point, seen_in_yard(&y, id).position.y - 0.5);
+        highest_point = maximum(highest_point, entity_on(&y.site, id).position.y - 0.5);
         ck_assert_double_le(highest_point, 4 * square(def.restitution) + 0.01);
         ck_assert_double_ge(highest_point, 3.8 * square(def.restitution) - 0.01);
         close_yard(&y);
@@ -209,7 +209,7 @@ START_TEST(nothing_catches_on_seams)
                                 compose(turn_about(Y_AXIS, _i % 2 * 0.3), lying), (vec3){speed, 0, 0});
         double jolt = 0;
         for (int left = ticks_in(&y, minimum(30 / speed, 5)); step_on(&y, &left);)
-        jolt = maximum(jolt, length(sub(seen_in_yard(&y, id).velocity, (vec3){speed, 0, 0})));
+        jolt = maximum(jolt, length(sub(entity_on(&y.site, id).velocity, (vec3){speed, 0, 0})));
         ck_assert_msg(jolt < 0.05, "shape %d at %g m/s on %s: %g", shape_type, speed, i % 2 ? "tiles" : "a mesh", jolt);
         close_yard(&y);
     }
@@ -231,7 +231,7 @@ START_TEST(nothing_tunnels_at_150_metres_a_second)
                                      .angular_velocity = random_vector(&dice, 30)});
         double furthest = 1;
         for (int left = ticks_in(&y, 0.2); step_on(&y, &left);)
-        furthest = minimum(furthest, seen_in_yard(&y, id).position.z);
+        furthest = minimum(furthest, entity_on(&y.site, id).position.z);
         ck_assert_msg(furthest > 0, "shot %d reached %g", i, furthest);
         ck_assert_uint_gt(y.events[ORR_EVENT_HIT], 0);
         close_yard(&y);
@@ -249,8 +249,8 @@ START_TEST(a_struck_body_does_not_tunnel)
         orr_id nail = put_crate(&y, splat(0.3), 1, (vec3){0, 100, 0.5});
         orr_id id = put_in_yard(&y, &hammer, (vec3){0, 100, 1.3}, UNROTATED, (vec3){0, 0, -150});
         run_yard(&y, 0.5);
-        ck_assert_double_gt(seen_in_yard(&y, nail).position.z, 0);
-        ck_assert_double_gt(seen_in_yard(&y, id).position.z, 0);
+        ck_assert_double_gt(entity_on(&y.site, nail).position.z, 0);
+        ck_assert_double_gt(entity_on(&y.site, id).position.z, 0);
         close_yard(&y);
     }
 }
@@ -267,7 +267,7 @@ START_TEST(a_fast_body_flies_past_a_corner)
         vec3 velocity = {106, 0, -106};
         orr_id id = put_in_yard(&y, &def, (vec3){-2, 100, 4.38}, UNROTATED, velocity);
         run_yard(&y, 0.2);
-        ck_assert_double_lt(length(sub(seen_in_yard(&y, id).velocity, velocity)), 1e-3);
+        ck_assert_double_lt(length(sub(entity_on(&y.site, id).velocity, velocity)), 1e-3);
         close_yard(&y);
     }
 }
@@ -283,11 +283,11 @@ START_TEST(overlaps_come_apart_gently)
     double fastest = 0;
     for (int left = ticks_in(&y, 3); step_on(&y, &left);)
     for (int i = 0; i < 2 * PROP_SHAPES; i++)
-        fastest = maximum(fastest, seen_in_yard(&y, ids[i]).velocity.y);
+        fastest = maximum(fastest, entity_on(&y.site, ids[i]).velocity.y);
     ck_assert_double_lt(fastest, 2.5);
     for (int i = 0; i < 2 * PROP_SHAPES; i += 2) {
         ck_assert_double_gt(lowest_point(&y, ids[i]), -0.01);
-        ck_assert_double_gt(length(sub(seen_in_yard(&y, ids[i]).position, seen_in_yard(&y, ids[i + 1]).position)), 0.48);
+        ck_assert_double_gt(length(sub(entity_on(&y.site, ids[i]).position, entity_on(&y.site, ids[i + 1]).position)), 0.48);
     }
     close_yard(&y);
 }

@@ -17,13 +17,13 @@ static orr_id put_arm(yard *y, int link)
 
 static vec3 point_of(const yard *y, orr_id id, vec3 local)
 {
-    orr_entity seen = seen_in_yard(y, id);
+    orr_entity seen = entity_on(&y->site, id);
     return add(seen.position, rotate(seen.rotation, local));
 }
 
 static double droop_deg(const yard *y, orr_id arm)
 {
-    vec3 along = rotate(seen_in_yard(y, arm).rotation, X_AXIS);
+    vec3 along = rotate(entity_on(&y->site, arm).rotation, X_AXIS);
     return arc_tangent(-along.y, along.x) / RADIANS_PER_DEGREE;
 }
 
@@ -35,7 +35,7 @@ START_TEST(a_pendulum_keeps_its_length_and_period)
     orr_id bob = put_in_yard(&y, &def, add(PIVOT, (vec3){0.2, -2, 0}), UNROTATED, ZERO);
     join_in_yard(&y, FREE_BALL, bob, 0, PIVOT, UNROTATED);
     run_yard(&y, 4 * PI * sqrt(2.0145 / y.gravity));
-    vec3 arm = sub(seen_in_yard(&y, bob).position, PIVOT);
+    vec3 arm = sub(entity_on(&y.site, bob).position, PIVOT);
     ck_assert_double_eq_tol(length(arm), sqrt(4.04), 0.001);
     ck_assert(arm.x > 0.18 && arm.x < 0.201);
     close_yard(&y);
@@ -72,14 +72,14 @@ START_TEST(a_hinge_turns_one_way_and_stops_at_its_limits)
     for (int left = ticks_in(&y, 0.3); step_on(&y, &left);)
     {
         highest_deg = maximum(highest_deg, -droop_deg(&y, arm));
-        aside = maximum(aside, magnitude(seen_in_yard(&y, arm).position.z));
+        aside = maximum(aside, magnitude(entity_on(&y.site, arm).position.z));
     }
     ck_assert(highest_deg > 90 && highest_deg < 102);
     ck_assert_double_lt(aside, 0.04);
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, arm, .velocity = {3, 0, 0}});
     run_yard(&y, 4);
     ck_assert_double_eq_tol(droop_deg(&y, arm), 30, 1);
-    ck_assert(seen_in_yard(&y, arm).asleep);
+    ck_assert(entity_on(&y.site, arm).asleep);
     close_yard(&y);
 }
 
@@ -92,7 +92,7 @@ START_TEST(a_free_hinge_spins_on)
     join_in_yard(&y, (orr_joint_def){ORR_JOINT_HINGE, -180, 180}, id, 0, PIVOT, LEVEL_AXIS);
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, id, .angular_velocity = {3, 0, 40}});
     run_yard(&y, 3);
-    ck_assert_double_lt(length(sub(seen_in_yard(&y, id).angular_velocity, (vec3){0, 0, 40})), 0.2);
+    ck_assert_double_lt(length(sub(entity_on(&y.site, id).angular_velocity, (vec3){0, 0, 40})), 0.2);
     close_yard(&y);
 }
 
@@ -103,10 +103,10 @@ START_TEST(a_ball_keeps_within_its_cone_and_twist)
     join_in_yard(&y, (orr_joint_def){ORR_JOINT_BALL, -10, 25, 40}, arm, 0, PIVOT, turn_about(Z_AXIS, -PI / 2));
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, arm, .angular_velocity = {10, 0, 0}});
     run_yard(&y, 0.1);
-    vec3 side = rotate(seen_in_yard(&y, arm).rotation, Z_AXIS);
+    vec3 side = rotate(entity_on(&y.site, arm).rotation, Z_AXIS);
     ck_assert_double_eq_tol(arc_tangent(-side.y, side.z) / RADIANS_PER_DEGREE, 25, 2);
     run_yard(&y, 3);
-    ck_assert_double_eq_tol(rotate(seen_in_yard(&y, arm).rotation, X_AXIS).x, angle_of_degrees(40).cos, 0.01);
+    ck_assert_double_eq_tol(rotate(entity_on(&y.site, arm).rotation, X_AXIS).x, angle_of_degrees(40).cos, 0.01);
     close_yard(&y);
 }
 
@@ -135,7 +135,7 @@ START_TEST(a_platform_tows_what_is_tied_to_it)
     orr_id crane = put_in_yard(&y, &def, add(PIVOT, (vec3){-10, 0, 0}), UNROTATED, ZERO), arm = put_arm(&y, 0);
     orr_id id = join_in_yard(&y, (orr_joint_def){ORR_JOINT_FIXED}, arm, crane, PIVOT, UNROTATED);
     run_yard(&y, 2);
-    ck_assert(seen_in_yard(&y, arm).asleep);
+    ck_assert(entity_on(&y.site, arm).asleep);
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, crane, .velocity = {0, 2, 0}, .angular_velocity = {0, 0.5, 0}});
     run_yard(&y, 2);
     ck_assert_double_lt(length(sub(point_of(&y, arm, ZERO), point_of(&y, crane, (vec3){10.5, 0, 0}))), 0.02);
@@ -148,10 +148,10 @@ START_TEST(commands_act_on_joints)
     yard y = open_yard(yard_mix(_i));
     orr_id arm = put_arm(&y, 0), listed = 0;
     orr_id id = join_in_yard(&y, (orr_joint_def){ORR_JOINT_FIXED}, arm, 0, PIVOT, LEVEL_AXIS);
-    ck_assert(orr_list_entities(y.world, ORR_JOINT, &listed, 1) == 1 && listed == id);
-    ck_assert(seen_in_yard(&y, id).joined[0] == arm && seen_in_yard(&y, id).joined[1] == 0);
+    ck_assert(orr_list_entities(y.site.world, ORR_JOINT, &listed, 1) == 1 && listed == id);
+    ck_assert(entity_on(&y.site, id).joined[0] == arm && entity_on(&y.site, id).joined[1] == 0);
     run_yard(&y, 2);
-    ck_assert(seen_in_yard(&y, arm).asleep);
+    ck_assert(entity_on(&y.site, arm).asleep);
 
     orr_entity_def def = orr_default_entity_def(ORR_JOINT);
     def.joint = (orr_joint_def){ORR_JOINT_HINGE, -20, 20};
@@ -168,7 +168,7 @@ START_TEST(commands_act_on_joints)
     do_in_yard(&y, (orr_command){ORR_DESPAWN, id});
     run_yard(&y, 3);
     ck_assert_uint_eq(y.events[ORR_EVENT_DESPAWN], 1);
-    ck_assert_double_lt(seen_in_yard(&y, arm).position.y, 1);
+    ck_assert_double_lt(entity_on(&y.site, arm).position.y, 1);
     close_yard(&y);
 }
 
@@ -180,31 +180,31 @@ START_TEST(a_joint_follows_a_teleported_end_and_goes_with_it)
     run_yard(&y, 2);
     do_in_yard(&y, (orr_command){ORR_TELEPORT, post, .place = {ORR_PLACE_POSE, {-5, 30, 0}, UNROTATED}});
     run_yard(&y, 2);
-    ck_assert_double_lt(length(sub(seen_in_yard(&y, arm).position, (vec3){0.5, 30, 0})), 0.02);
+    ck_assert_double_lt(length(sub(entity_on(&y.site, arm).position, (vec3){0.5, 30, 0})), 0.02);
     do_in_yard(&y, (orr_command){ORR_DESPAWN, post});
     run_yard(&y, 1);
     ck_assert_uint_eq(y.events[ORR_EVENT_DESPAWN], 2);
-    ck_assert_uint_eq(orr_list_entities(y.world, ORR_JOINT, NULL, 0), 0);
-    ck_assert_double_lt(seen_in_yard(&y, arm).position.y, 26);
+    ck_assert_uint_eq(orr_list_entities(y.site.world, ORR_JOINT, NULL, 0), 0);
+    ck_assert_double_lt(entity_on(&y.site, arm).position.y, 26);
     close_yard(&y);
 }
 
 START_TEST(bad_ends_are_refused)
 {
     yard y = open_yard(yard_mix(_i));
-    orr_id arm = put_arm(&y, 0), wall = put_wall(&y, splat(1), ZERO), walker = put_walker(&y, X_AXIS)->entity;
+    orr_id arm = put_arm(&y, 0), wall = put_wall(&y, splat(1), ZERO), walker = put_player(&y, X_AXIS)->entity;
     const struct {
         orr_id entity, other;
         orr_status status;
     } cases[] = {{arm, 99, ORR_NO_ENTITY},      {99, arm, ORR_NO_ENTITY},  {arm, arm, ORR_INVALID},
                  {arm, walker, ORR_WRONG_KIND}, {wall, 0, ORR_WRONG_KIND}, {0, 0, ORR_WRONG_KIND}};
     orr_entity_def def = orr_default_entity_def(ORR_JOINT);
-    uint64_t before = orr_hash(y.world);
+    uint64_t before = orr_hash(y.site.world);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         ck_assert_int_eq(try_in_yard(&y, (orr_command){ORR_SPAWN, cases[i].entity, cases[i].other, &def,
                                                        {ORR_PLACE_POSE, PIVOT, UNROTATED}}),
                          cases[i].status);
-    ck_assert_uint_eq(orr_hash(y.world), before);
+    ck_assert_uint_eq(orr_hash(y.site.world), before);
     close_yard(&y);
 }
 
@@ -215,10 +215,10 @@ START_TEST(a_load_checks_joints)
     join_in_yard(&y, FREE_BALL, arm, 0, PIVOT, UNROTATED);
     orr_rows tables[TABLE_COUNT];
     for (uint32_t i = 0; i < TABLE_COUNT; i++)
-        tables[i] = orr_get_rows(y.world, i);
+        tables[i] = orr_get_rows(y.site.world, i);
     joint rows[6];
     for (int i = 0; i < 6; i++)
-        rows[i] = y.world->joints[0];
+        rows[i] = y.site.world->joints[0];
     rows[0].b = 99;
     rows[1].b = arm;
     rows[2].is_entity = 0;
@@ -226,7 +226,7 @@ START_TEST(a_load_checks_joints)
     memset(rows[4].frame_b, 0, sizeof rows[4].frame_b);
     for (int i = 0; i < 6; i++) {
         tables[TABLE_JOINTS].rows = &rows[i];
-        ck_assert_int_eq(orr_set_rows(y.world, tables, NULL), i < 5 ? ORR_INVALID : ORR_OK);
+        ck_assert_int_eq(orr_set_rows(y.site.world, tables, NULL), i < 5 ? ORR_INVALID : ORR_OK);
     }
     close_yard(&y);
 }
