@@ -56,7 +56,7 @@ class ViewTest(OrreryTest):
         lines[100] = "{oops\n"
         server = self.serve(self.write("damaged.jsonl", "".join(lines)), command="view")
         reel = self.reel(server, 90, 30)
-        self.assertIn("damaged.jsonl:101", reel["error"])
+        self.assertIn("damaged.jsonl, line 101", reel["error"])
         self.assertLess(reel["shots"][-1]["tick"], 100)
         self.assertNotIn("error", self.reel(server, 0, 30))
 

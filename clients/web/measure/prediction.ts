@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { Client, connect, type Entity, type Frame, tcp } from 'orrery-client/node';
+import { Client, connect, type Entity, type Frame, type Snapshot, tcp } from 'orrery-client/node';
 import { start, writeJson } from '../../typescript/tests/server.js';
 import { vector } from '../src/blend.js';
 import { seconds, Session } from '../src/play/session.js';
@@ -12,6 +12,8 @@ import { slowLink } from './slow_link.js';
 import { type Trial, trials } from './trials.js';
 
 const PICTURE_MS = 16;
+/** The trials share a thread, and hold each other up while they load. */
+const WARM_UP_FRAMES = 60;
 
 const { values: settings } = parseArgs({
   options: {
@@ -54,17 +56,29 @@ async function play(sim: Sim, client: Client, frame: (n: number) => Frame): Prom
   return session;
 }
 
-/** Counts corrections that no late or missing frame explains. */
-function watchCorrections(client: Client, session: Session): { snapshots: number; unexplained: number } {
-  const tally = { snapshots: 0, unexplained: 0 };
-  let before = { corrections: 0, mishaps: 0 };
-  client.on('snapshot', ({ pace, ack }) => {
-    const now = {
-      corrections: session.corrections.count,
-      mishaps: pace ? pace.late + pace.repeated + pace.merged : 0,
-    };
-    if (ack > 0) tally.snapshots++;
-    if (now.corrections > before.corrections && now.mishaps === before.mishaps) tally.unexplained++;
+interface Tally {
+  snapshots: number;
+  late: number;
+  corrections: number;
+  /** Corrections with no late or missing frame in the last two snapshots to explain them */
+  unexplained: number;
+}
+
+function watchCorrections(client: Client, session: Session): Tally {
+  const read = ({ pace }: Partial<Snapshot> = {}): { corrections: number; late: number; mishaps: number } => {
+    const { late = 0, repeated = 0, merged = 0 } = pace ?? {};
+    return { corrections: session.corrections.count, late, mishaps: late + repeated + merged };
+  };
+  const tally = { snapshots: 0, late: 0, corrections: 0, unexplained: 0 };
+  let before = read(client.snapshot);
+  let earlierMishaps = NaN;
+  client.on('snapshot', (snapshot) => {
+    const now = read(snapshot);
+    tally.snapshots++;
+    tally.late += now.late - before.late;
+    tally.corrections += now.corrections - before.corrections;
+    if (now.mishaps === earlierMishaps) tally.unexplained += now.corrections - before.corrections;
+    earlierMishaps = before.mishaps;
     before = now;
   });
   return tally;
@@ -84,8 +98,8 @@ async function measure(sim: Sim, trial: Trial): Promise<Record<string, number>> 
   const link = slowLink(tcp(server.address), Number(settings['round-trip']), Number(settings.jitter));
   const client = new Client(link, { exact: true });
   const session = await play(sim, client, trial.frame);
+  await client.next('snapshot', ({ ack }) => ack > WARM_UP_FRAMES);
   const tally = watchCorrections(client, session);
-  await client.next('snapshot', ({ ack }) => ack > 0);
   const other = trial.other && (await addOther(server.address, trial.other.frame));
   const self = client.welcome?.entity ?? 0;
   const subject = trial.other?.measured === 'other' ? (other?.welcome?.entity ?? 0) : self;
@@ -104,8 +118,8 @@ async function measure(sim: Sim, trial: Trial): Promise<Record<string, number>> 
   const report = {
     snapshots: tally.snapshots,
     'doing it %': Math.round((100 * pictures.showing) / pictures.all),
-    'late frames': client.snapshot?.pace?.late ?? NaN,
-    corrections: session.corrections.count,
+    'late frames': tally.late,
+    corrections: tally.corrections,
     'with frames in time': tally.unexplained,
     'raw jolt mm': raw.millimetres(),
     'drawn jolt mm': drawn.millimetres(),

@@ -60,10 +60,10 @@ export const trials: Record<string, Trial> = {
     shows: (me) => me.position[1] > 8.5,
   },
   'being jostled': {
-    scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.25, 180)] },
-    frame: () => ({}),
+    scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.5, 180)] },
+    frame: (n) => ({ move: [0, n % 100 < 70 ? 0.5 : -0.5] }),
     shows: (me) => me.grounded === true,
-    other: { frame: (n) => ({ move: [0, n % 60 < 20 ? 1 : 0] }), measured: 'self' },
+    other: { frame: (n) => ({ move: [0, n % 60 < 35 ? 0.6 : -0.6] }), measured: 'self' },
   },
   'watching another': {
     scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(4)] },

@@ -12,7 +12,7 @@ export class Daylight {
   readonly group = new Group();
   readonly toSun = new Vector3();
   private readonly sun = new DirectionalLight(0xfff1dc, 2.6);
-  private readonly fill = new HemisphereLight(0xbcd4ff, 0xa09a84, 1.7);
+  private readonly fill = new HemisphereLight(0xbcd4ff, 0xc4bcb0, 1.8);
 
   constructor(shadows: boolean) {
     const { shadow } = this.sun;
@@ -37,7 +37,7 @@ export class Daylight {
       this.toSun
         .crossVectors(up, forward)
         .addScaledVector(up, 1.3)
-        .addScaledVector(forward, -0.5)
+        .addScaledVector(forward, -1.1)
         .normalize();
     }
     const lack = this.toSun.angleTo(up) - (Math.PI / 2 - MIN_SUN_ELEVATION);

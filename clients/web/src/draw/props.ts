@@ -23,7 +23,7 @@ import { colorOf, type Model } from './model.js';
 import { LIGHT, Parts } from './parts.js';
 
 const WOODS = [0xd9a05b, 0xcf9250, 0xe2b06c];
-const STONE = 0xd8d2c4;
+const STONE = 0xf0e4cc;
 const PLATFORM = 0xffb02e;
 const ZONE = 0x58e0ff;
 
@@ -50,7 +50,7 @@ function crate(size: Vec3, color: Color): Mesh {
     ),
     color,
   );
-  const frame = color.clone().multiplyScalar(0.55);
+  const frame = color.clone().multiplyScalar(0.62);
   const reach = vector(size).subScalar(batten).multiplyScalar(0.5);
   size.forEach((length, axis) => {
     const bar = new Vector3().setScalar(batten).setComponent(axis, length - (axis ? 2 * batten : 0));

@@ -28,7 +28,7 @@ export class Stage {
   planets: Planet[] = [];
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
-  private readonly camera = new PerspectiveCamera(65, 1, 0.1, 1e10);
+  private readonly camera = new PerspectiveCamera(74, 1, 0.1, 1e10);
   private readonly worldRoot = new Group();
   private readonly daylight: Daylight;
   private readonly sky: Sky;

@@ -29,7 +29,7 @@ export class PacedClock {
   ask(now: number, offset: number): void {
     this.samples = [...this.samples.filter(({ time }) => time > now - WINDOW_SECONDS), { time: now, offset }];
     const sorted = this.samples.map((sample) => this.safer * sample.offset).sort((a, b) => a - b);
-    const limit = (sorted[sorted.length >> 1] ?? NaN) + MAX_JITTER_SECONDS * this.rate;
+    const limit = (sorted[(sorted.length - 1) >> 1] ?? NaN) + MAX_JITTER_SECONDS * this.rate;
     this.target = this.safer * Math.max(...sorted.filter((sample) => sample <= limit));
   }
 

@@ -8,6 +8,8 @@ import type { Smoothing } from './smoothing.js';
 const MARGIN_TICKS = 1;
 /** Before any frame has been timed, jitter is taken to be this. */
 const FIRST_JITTER_SECONDS = 0.05;
+/** A longer first measurement is more likely a busy page than a slow link. */
+const MAX_FIRST_ROUND_TRIP = 0.4;
 /** After a stall, frames older than this are not sent: they would only be late. */
 const MAX_BURST_SECONDS = 0.25;
 /** With no news from the server, the player stops after this long. */
@@ -50,11 +52,11 @@ export class Prediction {
     return this.present.get(this.welcome.entity ?? 0);
   }
 
-  /** Sets the clock from the newest tick heard of, so that the next frame arrives in time. */
-  start(now: number, roundTrip: number): void {
+  /** Sets the clock so that the next frame arrives in time. `newestTick` is the one whose snapshot is arriving now. */
+  start(now: number, newestTick: number, roundTrip: number): void {
     const { tick_rate, lockstep } = this.welcome;
-    const lead = lockstep ? 0 : (Math.min(roundTrip, 1) + FIRST_JITTER_SECONDS) * tick_rate + 2;
-    this.clock.restart(now, this.serverTick + lead - now * tick_rate);
+    const lead = (Math.min(roundTrip, MAX_FIRST_ROUND_TRIP) + FIRST_JITTER_SECONDS) * tick_rate + 2;
+    this.clock.restart(now, (lockstep ? this.serverTick : newestTick + lead) - now * tick_rate);
   }
 
   /** An image is from the past, so it waits for a snapshot that brings the predictor back to the present. */

@@ -14,6 +14,8 @@ export class Session {
   prediction?: Prediction;
   private readonly smoothing = new Smoothing();
   private awaitingImage = true;
+  /** Ticks less local time, by the snapshot that came soonest; others wait in line while the page loads. */
+  private arrivalOffset: number;
   private sampleTime = seconds();
   private predictedIds = new Set<number>();
   private shown: Entities = new Map();
@@ -25,6 +27,7 @@ export class Session {
     private readonly readControls: () => Frame,
   ) {
     this.interpolation = new Interpolation(welcome);
+    this.arrivalOffset = welcome.tick - seconds() * welcome.tick_rate;
   }
 
   takeImage(image: WorldImage): void {
@@ -32,13 +35,15 @@ export class Session {
     if (this.welcome.entity === null) return;
     if (this.prediction) return this.prediction.reload(image);
     this.prediction = new Prediction(this.sim, this.welcome, image, this.smoothing);
-    if (this.client.snapshot) this.prediction.reconcile(seconds(), this.client.snapshot);
-    this.prediction.start(seconds(), this.client.roundTrip);
+    const now = seconds();
+    if (this.client.snapshot) this.prediction.reconcile(now, this.client.snapshot);
+    this.prediction.start(now, now * this.welcome.tick_rate + this.arrivalOffset, this.client.roundTrip);
   }
 
   takeSnapshot(snapshot: Snapshot): void {
     const now = seconds();
     this.interpolation.add(now, snapshot);
+    this.arrivalOffset = Math.max(this.arrivalOffset, snapshot.tick - now * this.welcome.tick_rate);
     const correction = this.prediction?.reconcile(now, snapshot) ?? 0;
     if (correction === 'stale') {
       this.awaitingImage ||= this.client.send({ type: 'image' });
