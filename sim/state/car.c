@@ -48,7 +48,7 @@ static orr_status check_car(const orr_world *world, const car *c, orr_error *err
 static bool has_whole_skeleton(const orr_world *world, const player *p)
 {
     const body *bones = find_row(world, TABLE_BODIES, p->pelvis);
-    if (!bones || bones - world->bodies + ORR_BONE_COUNT > row_count(world, TABLE_BODIES))
+    if (!bones || (uint32_t)(bones - world->bodies) + ORR_BONE_COUNT > row_count(world, TABLE_BODIES))
         return false;
     for (uint32_t i = 0; i < ORR_BONE_COUNT; i++)
         if (bones[i].id != p->pelvis + i || bones[i].owner != p->id || bones[i].part != 1 + i ||
