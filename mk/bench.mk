@@ -24,7 +24,7 @@ $(BENCH_JOLT): $(BENCH_SHARED) $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard test
 	@mkdir -p $(@D)
 	$(Q)$(CXX) $^ -L$(JOLT)/lib -Wl,-rpath,$(JOLT)/lib -lJolt -pthread -o $@
 
-$(BENCH_ORRERY): $(BENCH_SHARED) $(call objects,tests/bench/sim/orrery_engine.c server/thread_pool.c) $(SIM_SEALED)
+$(BENCH_ORRERY): $(BENCH_SHARED) $(call objects,tests/bench/sim/orrery_engine.c) $(APP_ARCHIVE) $(SIM_SEALED)
 	$(call link,$(LIBRARY_LIBS))
 
 NODE_22 := $(CACHE)/node-22/bin/node
