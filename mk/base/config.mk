@@ -45,7 +45,7 @@ EXACT_FLAGS := -std=gnu17 -fno-fast-math -ffp-contract=$(FP_CONTRACT) -fno-math-
 LTO ?= $(if $(IS_CLANG),$(if $(shell command -v ld.lld),1,0),1)
 LTO_LINK_FLAGS := -flto $(if $(IS_CLANG),-fuse-ld=lld,-flinker-output=nolto-rel -flto-partition=one)
 
-LIBRARIES := libuv libcjson libzstd libpng libcrypto
+LIBRARIES := libuv libcjson libzstd libpng nettle
 library_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1 2>/dev/null))
 LIBRARY_CFLAGS := $(call library_flags,$(LIBRARIES))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lwslay -lhttp_parser -pthread -lm

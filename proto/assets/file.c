@@ -1,9 +1,9 @@
 #include "proto/assets/file.h"
 
+#include "proto/base/digest.h"
 #include "proto/base/memory.h"
 
 #include <errno.h>
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,16 +160,17 @@ bool decode_base64(const char *text, byte_buffer *decoded)
     size_t padding = strspn(text + length, "=");
     if (text[length + padding] || padding > 2 || (length + padding) % 4 || length > ASSET_MAX_BYTES)
         return false;
-    decoded->size = (length + padding) / 4 * 3 - padding;
-    decoded->bytes = allocate(decoded->size + 3, 1);
-    EVP_DecodeBlock((unsigned char *)decoded->bytes, (const unsigned char *)text, (int)(length + padding));
-    decoded->bytes[decoded->size] = '\0';
-    return true;
+    decoded->bytes = allocate(length + padding + 1, 1);
+    if (base64_read(decoded->bytes, &decoded->size, text, length + padding))
+        return true;
+    free(decoded->bytes);
+    *decoded = (byte_buffer){0};
+    return false;
 }
 
 byte_buffer encode_base64(const void *bytes, size_t size)
 {
     byte_buffer text = {.bytes = allocate(size / 3 * 4 + 5, 1)};
-    text.size = (size_t)EVP_EncodeBlock((unsigned char *)text.bytes, bytes, (int)size);
+    text.size = base64_write(text.bytes, bytes, size);
     return text;
 }

@@ -1,11 +1,11 @@
 #include "server/cli/command.h"
 #include "server/net/access.h"
 
-#include <openssl/rand.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <uv.h>
 
 typedef struct token_settings {
     const char *room, *name, *secret_file;
@@ -31,7 +31,7 @@ static const cli_option options[] = {
 static int print_new_secret(void)
 {
     unsigned char bytes[SECRET_MIN_BYTES];
-    if (RAND_bytes(bytes, sizeof bytes) != 1)
+    if (uv_random(NULL, NULL, bytes, sizeof bytes, 0, NULL) != 0)
         return cli_fail("the system gave no random bytes");
     for (size_t i = 0; i < sizeof bytes; i++)
         printf("%02x", bytes[i]);

@@ -1,9 +1,7 @@
 #include "server/net/token.h"
 
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
+#include "proto/base/digest.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -20,7 +18,7 @@ static void swap_characters(char *text, const char *from, const char *to)
 
 static size_t encode_base64url(char *text, const void *bytes, size_t size)
 {
-    EVP_EncodeBlock((unsigned char *)text, bytes, (int)size);
+    base64_write(text, bytes, size);
     swap_characters(text, "+/", "-_");
     return strcspn(text, "=");
 }
@@ -37,14 +35,9 @@ static cJSON *parse_base64url(const char *text, size_t length)
     int padding = (int)(4 - length % 4) % 4;
     snprintf(padded, sizeof padded, "%.*s%.*s", (int)length, text, padding, "===");
     swap_characters(padded, "-_", "+/");
-    int size = EVP_DecodeBlock((unsigned char *)bytes, (unsigned char *)padded, (int)length + padding);
+    size_t size;
     json_error error;
-    return size > padding ? json_parse(bytes, (size_t)(size - padding), &error) : NULL;
-}
-
-static bool compute_mac(unsigned char *mac, const char *key, const char *text, size_t size)
-{
-    return HMAC(EVP_sha256(), key, (int)strlen(key), (const unsigned char *)text, size, mac, NULL);
+    return base64_read(bytes, &size, padded, strlen(padded)) ? json_parse(bytes, size, &error) : NULL;
 }
 
 void token_sign(json_writer *out, const secrets *keys, const token_claims *claims)
@@ -63,8 +56,8 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
     append_base64url(out, header, strlen(header));
     json_append(out, ".", 1);
     append_base64url(out, payload.text, payload.size);
-    unsigned char mac[SHA256_DIGEST_LENGTH] = {0};
-    compute_mac(mac, keys->keys[0], out->text + start, out->size - start);
+    uint8_t mac[SHA256_BYTES];
+    digest_hmac_sha256(mac, keys->keys[0], out->text + start, out->size - start);
     json_append(out, ".", 1);
     append_base64url(out, mac, sizeof mac);
     json_writer_free(&payload);
@@ -73,12 +66,11 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
 static bool is_signed(const char *token, const char *last_dot, const secrets *keys)
 {
     for (size_t i = 0; i < keys->count && strlen(last_dot + 1) == SIGNATURE_LENGTH; i++) {
-        unsigned char mac[SHA256_DIGEST_LENGTH];
+        uint8_t mac[SHA256_BYTES];
         char expected[SIGNATURE_LENGTH + 2];
-        if (!compute_mac(mac, keys->keys[i], token, (size_t)(last_dot - token)))
-            return false;
+        digest_hmac_sha256(mac, keys->keys[i], token, (size_t)(last_dot - token));
         encode_base64url(expected, mac, sizeof mac);
-        if (CRYPTO_memcmp(expected, last_dot + 1, SIGNATURE_LENGTH) == 0)
+        if (digests_are_equal(expected, last_dot + 1, SIGNATURE_LENGTH))
             return true;
     }
     return false;

@@ -1,9 +1,8 @@
 #include "server/net/websocket.h"
 
+#include "proto/base/digest.h"
 #include "proto/base/memory.h"
 
-#include <openssl/evp.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -74,9 +73,10 @@ static void write_handshake(byte_queue *output, const char *key)
 {
     char salted[KEY_LENGTH + sizeof HANDSHAKE_GUID];
     snprintf(salted, sizeof salted, "%.*s%s", KEY_LENGTH, key, HANDSHAKE_GUID);
-    unsigned char digest[SHA_DIGEST_LENGTH] = {0}, proof[2 * SHA_DIGEST_LENGTH];
-    SHA1((const unsigned char *)salted, sizeof salted - 1, digest);
-    EVP_EncodeBlock(proof, digest, sizeof digest);
+    uint8_t digest[SHA1_BYTES];
+    char proof[BASE64_LENGTH(SHA1_BYTES) + 1];
+    digest_sha1(digest, salted);
+    base64_write(proof, digest, sizeof digest);
     byte_queue_printf(output,
                       "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
                       "Sec-WebSocket-Accept: %s\r\n\r\n",

@@ -1,6 +1,6 @@
+#include "proto/base/digest.h"
 #include "server/room/internal.h"
 
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +15,8 @@ static void write_hex(char *text, const uint8_t *bytes, size_t size)
 // The match and its log keep this digest, and only the client keeps the secret.
 static void make_ticket(char ticket[TICKET_DIGITS + 1], const char *secret)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    SHA256((const uint8_t *)secret, strlen(secret), digest);
+    uint8_t digest[SHA256_BYTES];
+    digest_sha256(digest, secret);
     write_hex(ticket, digest, sizeof digest);
 }
 

@@ -1,6 +1,5 @@
+#include "proto/base/digest.h"
 #include "server/room/internal.h"
-
-#include <openssl/evp.h>
 
 #define BASE64_GROUPS 1024
 
@@ -19,13 +18,11 @@ void message_end(room *self)
 
 void message_base64(json_writer *out, const char *key, const uint8_t *bytes, size_t size)
 {
-    unsigned char text[4 * BASE64_GROUPS + 1];
+    char text[4 * BASE64_GROUPS + 1];
     const size_t most = (size_t)3 * BASE64_GROUPS;
     json_raw(out, key, "\"");
-    for (size_t done = 0; done < size; done += most) {
-        int length = EVP_EncodeBlock(text, bytes + done, (int)(size - done < most ? size - done : most));
-        json_append(out, (const char *)text, (size_t)length);
-    }
+    for (size_t done = 0; done < size; done += most)
+        json_append(out, text, base64_write(text, bytes + done, size - done < most ? size - done : most));
     json_append(out, "\"", 1);
 }
 

@@ -1,8 +1,7 @@
 // The input is tried as a token, which must fail, and then signed, which reaches the reader of claims.
+#include "proto/base/digest.h"
 #include "server/net/access.h"
 
-#include <openssl/evp.h>
-#include <openssl/hmac.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +13,7 @@ static const access_policy policy = {.keys = {{KEY}, 1}};
 static void append_base64url(char *token, const uint8_t *bytes, size_t size)
 {
     char *end = token + strlen(token);
-    EVP_EncodeBlock((uint8_t *)end, bytes, (int)size);
+    base64_write(end, bytes, size);
     end[strcspn(end, "=")] = 0;
     for (; (end = strpbrk(end, "+/")); end++)
         *end = *end == '+' ? '-' : '_';
@@ -22,9 +21,9 @@ static void append_base64url(char *token, const uint8_t *bytes, size_t size)
 
 static bool sign_and_admit(wire_hello *hello)
 {
-    uint8_t mac[32];
+    uint8_t mac[SHA256_BYTES];
     size_t length = strlen(hello->token);
-    HMAC(EVP_sha256(), KEY, sizeof KEY - 1, (uint8_t *)hello->token, length, mac, NULL);
+    digest_hmac_sha256(mac, KEY, hello->token, length);
     memcpy(hello->token + length, ".", 2);
     append_base64url(hello->token, mac, sizeof mac);
     return access_admit(&policy, hello, 1000, &(wire_error){0});

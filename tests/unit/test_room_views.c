@@ -1,4 +1,5 @@
 // What clients are shown: interest, deltas, events, images and the debug stream.
+#include "proto/base/digest.h"
 #include "proto/base/memory.h"
 #include "proto/match/encode.h"
 #include "proto/wire/row.h"
@@ -6,7 +7,6 @@
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -244,10 +244,9 @@ START_TEST(far_events_can_be_declined)
 
 static size_t decode(const char *base64, uint8_t *bytes)
 {
-    size_t length = strlen(base64);
-    int size = EVP_DecodeBlock(bytes, (const unsigned char *)base64, (int)length);
-    ck_assert_int_gt(size, 0);
-    return (size_t)size - (base64[length - 1] == '=') - (base64[length - 2] == '=');
+    size_t size;
+    ck_assert(base64_read(bytes, &size, base64, strlen(base64)));
+    return size;
 }
 
 static orr_predictor *load_predictor(fake_client *client)
