@@ -6,7 +6,7 @@ set -eu
 
 architecture=$1
 root=$2
-packages=$(awk '$1 == "build" && $3 ~ /^lib.*-dev$/ && $3 != "libc6-dev" { print $3 }' mk/packages.txt)
+packages=$(awk '$1 == "build" && $3 ~ /-dev$/ && $3 != "libc6-dev" { print $3 }' mk/packages.txt)
 
 work=$root.partial
 rm -rf "$work"
