@@ -20,14 +20,20 @@ interop: ## Try the server with npm's ws, promtool and HAProxy
 	@$(MAKE) $(PARALLEL) $(PROGRAM) $(STOCK_WS) $(PROMTOOL)
 	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) tests/interop/test_stock_tools.py
 
-SOAK = ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.soak.soak --log $(BUILD)/$@.log.zst \
-    $(if $(REPLAY_WITH),--replay-with '$(REPLAY_WITH)')
+# Soaks for $1 seconds with the bots' flags $3, and replays on the build $2 of the determinism matrix.
+define soak
+@mk/setup.sh build python
+@$(MAKE) $(PARALLEL) $(PROGRAM)
+@replayer=$$($(PYTHON) -m tests.determinism.machines --build $(BUILD) --cache $(CACHE) $(or $(REPLAY_ON),$2)) && \
+    ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.soak.soak --log $(BUILD)/$@.log.zst \
+    --replay-with "$$replayer" --seconds $(or $(SOAK_SECONDS),$1) -- $3
+endef
 
-soak-bots: $(PROGRAM) ## 200 bots for a minute; the log must replay (REPLAY_WITH="another build's command")
-	@$(SOAK) --seconds $(or $(SOAK_SECONDS),60) -- --count 200
+soak-bots: ## 200 bots for a minute; the log must replay on aarch64 (or REPLAY_ON=s390x, x86-64)
+	$(call soak,60,aarch64,--count 200)
 
-soak-churn: $(PROGRAM) ## 500 bots come and go for ten minutes; memory must stay flat, and the log replay
-	@$(SOAK) --seconds $(or $(SOAK_SECONDS),600) -- --count 500 --churn 20 --deltas
+soak-churn: ## 500 bots come and go for ten minutes; memory must stay flat, and the log replay
+	$(call soak,600,x86-64,--count 500 --churn 20 --deltas)
 
 soak-faults: ## The fault test with more seeds (FAULT_SEEDS=1-20), under ASan, UBSan and TSan
 	@FAULT_SEEDS=$(or $(FAULT_SEEDS),1-20) $(MAKE) sanitize GOAL=e2e T=faults

@@ -16,7 +16,8 @@ class Recipe:
     ground: str = "bare"  # or "noise" or "height_map"
     center: tuple = (0, 0, 0)
     tick_rate: int = 60
-    command_every: int = 12  # ticks
+    command_every: int = 8  # ticks
+    served: bool = False  # recorded by `orrery serve`, with clients that come and go
 
 
 SCENES = {
@@ -26,9 +27,14 @@ SCENES = {
                        center=(6.4e6, -3e5, 1e7), tick_rate=120),
     # Enough of everything to fill the solver's lanes and to be shared among threads.
     "crowd": Recipe(120, radius=40, players=300, cars=40, bodies=300, command_every=2),
-    "busy": Recipe(36000, radius=18, players=12, cars=3, bodies=16, command_every=30),
+    "served": Recipe(300, radius=14, players=2, cars=2, bodies=8, served=True),
+    "busy": Recipe(36000, radius=18, players=12, cars=3, bodies=16, command_every=20),
 }
 SHORT = [name for name in SCENES if name != "busy"]
+
+
+def order(command, entity, **fields):
+    return {"command": command, "entity": entity, **fields}
 
 
 class Author:
@@ -39,7 +45,7 @@ class Author:
         self.draw = random.Random(name).random
         self.entities, self.script = [], []
         self.names = {kind: [] for kind in ("player", "car", "body", "static", "platform", "zone", "joint")}
-        self.passing = []  # bodies that the script has spawned and not yet removed
+        self.passing = []  # what the script has spawned and not yet removed
 
     def number(self, low, high):
         return round(low + (high - low) * self.draw(), 3)
@@ -174,34 +180,49 @@ class Author:
 
     def spawn_or_despawn(self, tick):
         if len(self.passing) > 3:
-            return {"command": "despawn", "entity": self.passing.pop(0)}
+            return order("despawn", self.passing.pop(0))
         self.passing.append(f"passing{tick}")
         kind = self.choice({"kind": "body", "velocity": self.vector(6), **self.body(tick)},
                            {"kind": "player"}, {"kind": "car"},
                            {"kind": "static", "shape": self.shape(tick, 2)})
-        return {"command": "spawn", "entity": {"name": self.passing[-1], "at": self.at(1), **kind}}
+        return order("spawn", {"name": self.passing[-1], "at": self.at(1), **kind})
 
-    def command(self, tick):
-        """Some are refused, such as seating a ragdoll. That too must be the same everywhere."""
-        player, car = self.any_of("player"), self.any_of("car")
+    def commands(self, tick):
+        """Groups of commands for one tick. Some are refused, which too must be the same everywhere."""
+        player, car, body = self.any_of("player"), self.any_of("car"), self.any_of("body")
+        mover = self.any_of("player", "car", "body")
         bullet = {"kind": "body", "shape": self.shape(tick, 0.3), "mass": 1, "lifetime": 1.5,
                   "position": self.over_pole(0, 8, self.choice(-6, 0, 4)),
                   "velocity": [self.number(-40, 40), -150, self.number(-40, 40)]}
-        return self.choice(
-            {"command": "spawn", "entity": bullet},
-            {"command": "teleport", "entity": self.any_of("player", "car", "static"), "at": self.at(0.5)},
-            {"command": "teleport", "entity": player, "position": self.over_pole(*self.choice(
-                (0, 2, 4), (0, 2, -6), (-5, 0.3, 0), (-5, 5, -3), (9, 14, 0)))},
-            {"command": "impulse", "entity": self.any_of("player", "car", "body"),
-             "impulse": self.vector(400)},
-            {"command": "set_velocity", "entity": self.any_of("player", "car", "body"),
-             "velocity": self.vector(15)},
-            {"command": "displace", "entity": player, "displacement": self.vector(4), "ticks": 20},
-            {"command": "knock_down", "entity": player, "impulse": self.vector(300)},
-            {"command": "get_up", "entity": player},
-            {"command": "seat", "entity": player, "car": car},
-            {"command": "retune", "entity": car, "tuning": self.car_tuning(tick)},
-            {"command": "retune", "entity": player, "tuning": {"step_height": self.choice(0.2, 0.3, 0.4)}})
+        near_pole = self.over_pole(*self.choice((0, 2, 4), (0, 2, -6), (-5, 0.3, 0), (-5, 5, -3), (9, 14, 0)))
+        return [
+            [order("spawn", bullet)],
+            [order("teleport", self.any_of("player", "car", "static"), at=self.at(0.5))],
+            [order("teleport", player, position=near_pole)],
+            [order("teleport", player, respawn=True), order("teleport", body, at=self.at(1))],
+            [order("impulse", mover, impulse=self.vector(400))],
+            [order("impulse", body, impulse=self.vector(50), point=near_pole)],
+            [order("set_velocity", mover, velocity=self.vector(15))],
+            [order("set_velocity", "platform1", angular_velocity=self.vector(0.3))],
+            [order("displace", player, displacement=self.vector(4), ticks=20)],
+            [order("knock_down", player, impulse=self.vector(300)),
+             order("set_velocity", player, velocity=self.vector(5))],
+            [order("knock_down", "player0", hold=True), order("get_up", player)],
+            [order("seat", player, car=car)],
+            [order("seat", player, car=car), self.choice(order("seat", player, car=None),
+                                                         order("knock_down", player))],
+            [order("retune", car, tuning=self.car_tuning(tick))],
+            [order("retune", player, tuning={"step_height": self.choice(0.2, 0.3, 0.4)})],
+            [order("retune", body, mass=self.number(5, 40)),
+             order("retune", "joint1", friction_torque=self.number(0, 3))],
+            [order("set_data", player, data={"score": tick}), order("get_up", "player0")]]
+
+    def add_commands(self):
+        """They come in turn, so that even a short scene has each."""
+        for turn, tick in enumerate(range(5, self.recipe.ticks, self.recipe.command_every)):
+            groups = self.commands(tick)
+            arrivals = [self.spawn_or_despawn(tick)] if turn % 4 == 0 else []
+            self.script += [{"tick": tick, **command} for command in groups[turn % len(groups)] + arrivals]
 
     def scenario(self):
         planets = self.planets()
@@ -210,9 +231,7 @@ class Author:
             part()
         for player in self.names["player"]:
             self.add_inputs(player)
-        for tick in range(5, self.recipe.ticks, self.recipe.command_every):
-            command = self.spawn_or_despawn(tick) if self.draw() < 0.2 else self.command(tick)
-            self.script.append({"tick": tick, **command})
+        self.add_commands()
         return {"version": 1, "tick_rate": self.recipe.tick_rate, "buttons": ["fire"], "planets": planets,
                 "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"])}
 

@@ -21,15 +21,17 @@ def digest(data):
 
 def measure(program, directory):
     """The revision, and for each scene a digest of its scenario and one of all its ticks' hashes."""
-    corpus.write(directory, corpus.SHORT)
-    runs = {name: (directory / f"{name}.json", corpus.SCENES[name].ticks) for name in corpus.SHORT}
+    corpus.write(directory, corpus.SCENES)
+    runs = {name: (directory / f"{name}.json", recipe.ticks) for name, recipe in corpus.SCENES.items()}
     runs["selftest"] = (ROOT / "server/selftest/scene.json", 600)
     scenes = {}
     for name, (scenario, ticks) in runs.items():
         log = directory / "golden.log"
         log.unlink(missing_ok=True)
-        subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log], check=True,
-                       stdout=subprocess.DEVNULL)
+        done = subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log],
+                              capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"golden: {name} did not run: {done.stderr}")
         header, *lines = map(json.loads, log.read_text().splitlines())
         hashes = "".join(line["hash"] for line in lines if line["type"] == "tick")
         scenes[name] = {"scenario": digest(scenario.read_bytes() + b"%d" % ticks),

@@ -12,9 +12,11 @@ from pathlib import Path
 
 from tests.bench.report import table
 from tests.determinism import corpus
-from tests.determinism.machines import FUSED, MACHINES, ROOT, SHIPPED, build
+from tests.determinism.machines import FUSED, MACHINES, ROOT, SHIPPED, build, install_tools
+from tests.determinism.visitors import serve_visitors
 
 CROSSWISE = ["x86-64", "aarch64", "s390x"]
+CROSSED_SCENES = ["far-away", "served"]
 
 
 class Matrix:
@@ -28,7 +30,8 @@ class Matrix:
         self.faults = []
 
     def prepare(self, machine):
-        print(f"building {machine.name}", file=sys.stderr)
+        if not machine.built_as:
+            print(f"building {machine.name}", file=sys.stderr)
         self.commands[machine.name] = build(machine, self.build_dir, self.cache)
 
     def start(self, command, *args, **environment):
@@ -40,8 +43,11 @@ class Matrix:
 
     def record(self, command, scene, log, **environment):
         (self.directory / log).unlink(missing_ok=True)
-        done = self.start(command, "run", f"{scene}.json", "--ticks", corpus.SCENES[scene].ticks,
-                          "--record", log, "--json", **environment)
+        recipe = corpus.SCENES[scene]
+        args = [f"{scene}.json", "--ticks", recipe.ticks, "--record", log, "--json"]
+        if recipe.served:
+            return serve_visitors(command, args, recipe.ticks, self.directory, {**self.environment, **environment})
+        done = self.start(command, "run", *args, **environment)
         if done.returncode:
             raise SystemExit(f"could not record {log}: {done.stderr}")
         return json.loads(done.stdout.splitlines()[-1])
@@ -75,7 +81,8 @@ class Matrix:
         began = time.monotonic()
         verdict = self.replay(machine, scene, log)
         where = f"{machine.name}, {log or scene}"
-        print(f"{where}: {time.monotonic() - began:.1f} s", file=sys.stderr)
+        if (seconds := time.monotonic() - began) > 5:
+            print(f"{where} took {seconds:.0f} s", file=sys.stderr)
         if verdict.get("identical") and all(verdict[key] == self.recorded[scene][key]
                                             for key in ("ticks", "hash")):
             return "equal"
@@ -87,11 +94,13 @@ class Matrix:
         return f"DIFFERS at {verdict['tick']}"
 
     def compare(self, pool, machines, scenes):
-        cells = {machine.name: [pool.submit(self.check, machine, scene) for scene in scenes]
-                 for machine in machines}
-        headings = ["Build", "Runs", *(f"{scene} ({corpus.SCENES[scene].ticks})" for scene in scenes)]
-        return table(headings, [[machine.name, "orrery" if machine.whole else "bare sim",
-                                 *(cell.result() for cell in cells[machine.name])] for machine in machines])
+        longest_first = sorted(scenes, key=lambda scene: -corpus.SCENES[scene].ticks)
+        cells = {(machine.name, scene): pool.submit(self.check, machine, scene)
+                 for scene in longest_first for machine in machines}
+        headings = ["Build", "Runs", "Solver", *(f"{scene} ({corpus.SCENES[scene].ticks})" for scene in scenes)]
+        return table(headings, [[machine.name, "orrery" if machine.whole else "bare sim", machine.solver,
+                                 *(cells[machine.name, scene].result() for scene in scenes)]
+                                for machine in machines])
 
     def crosswise(self, pool, machines, scene):
         def record_and_replay(recorder):
@@ -135,9 +144,7 @@ def main():
     machines = [machine for machine in MACHINES
                 if (machine.name in args.machines if args.machines else machine.in_ci or not args.short)]
     scenes = args.scenes or (corpus.SHORT if args.short else list(corpus.SCENES))
-    groups = {group for machine in machines for group in machine.needs}
-    if subprocess.run([ROOT / "mk/setup.sh", "build", *groups]).returncode:
-        sys.exit(2)
+    install_tools(machines)
 
     matrix = Matrix(args.build, args.cache)
     args.cache.mkdir(parents=True, exist_ok=True)
@@ -149,7 +156,7 @@ def main():
         parts = [matrix.compare(pool, machines, scenes)]
         recorders = [machine for machine in machines if machine.name in CROSSWISE]
         if len(recorders) > 1:
-            parts.append(matrix.crosswise(pool, recorders, scenes[0]))
+            parts += [matrix.crosswise(pool, recorders, scene) for scene in scenes if scene in CROSSED_SCENES]
     if not args.machines:
         parts.append(matrix.catch_fused_build(scenes[0]))
 

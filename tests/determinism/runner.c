@@ -1,11 +1,13 @@
-// Usage: runner TAPE [TICK]
+// Usage: runner TAPE [TICK] [--lanes N]
 // Plays a tape on the bare simulation, checks every tick's hash, and prints the verdict as `orrery replay
 // --json` does. With TICK it stops there and prints every field of the state, for comparing two machines.
+// With --lanes the solver works that many floats at a time, and not as many as the processor can.
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/dynamics/scratch.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
 #include "tests/determinism/tape.h"
@@ -91,6 +93,15 @@ static bool play_image(byte_reader *tape, orr_world **world)
     return same;
 }
 
+static const kernel *find_kernel(const char *lanes)
+{
+    for (const kernel *k = widest_kernel(); k; k = k->narrower)
+        if (k->lanes == strtoul(lanes, NULL, 10))
+            return k;
+    fail("--lanes", "this processor has no solver of that width");
+    return NULL;
+}
+
 static bool play_entry(byte_reader *tape, orr_world **world)
 {
     uint64_t tag = read_unsigned(tape, 1);
@@ -127,23 +138,28 @@ static void print_fields(const char *path, const orr_record *record, const void 
 static void print_state(const orr_world *world)
 {
     for (uint32_t index = 0; index < orr_table_count(); index++) {
-        const orr_table *table = orr_get_table(index);
+        const orr_table *about = orr_get_table(index);
         orr_rows rows = orr_get_rows(world, index);
         for (uint32_t row = 0; row < rows.count; row++) {
-            const unsigned char *bytes = (const unsigned char *)rows.rows + row * table->record->size;
+            const unsigned char *bytes = (const unsigned char *)rows.rows + row * about->record->size;
             uint32_t key = 0;
-            memcpy(&key, bytes, table->key_fields ? sizeof key : 0);
+            memcpy(&key, bytes, about->key_fields ? sizeof key : 0);
             char path[64];
-            snprintf(path, sizeof path, "%s[%u]", table->name, key);
-            print_fields(path, table->record, bytes);
+            snprintf(path, sizeof path, "%s[%u]", about->name, key);
+            print_fields(path, about->record, bytes);
         }
     }
 }
 
 int main(int argc, char **argv)
 {
+    const kernel *solver = widest_kernel();
+    if (argc > 2 && strcmp(argv[argc - 2], "--lanes") == 0) {
+        solver = find_kernel(argv[argc - 1]);
+        argc -= 2;
+    }
     if (argc < 2)
-        fail("usage", "runner TAPE [TICK]");
+        fail("usage", "runner TAPE [TICK] [--lanes N]");
     const char *fault = orr_selftest();
     if (fault)
         fail("selftest", fault);
@@ -151,8 +167,10 @@ int main(int argc, char **argv)
     byte_reader tape = read_file(argv[1]);
     orr_world *world = play_world(&tape);
     bool same = true;
-    while (same && tape.at < tape.size && orr_tick(world) < last_tick)
+    while (same && tape.at < tape.size && orr_tick(world) < last_tick) {
+        world->dynamics->kernel = solver;
         same = play_entry(&tape, &world);
+    }
     unsigned long long tick = orr_tick(world), hash = orr_hash(world);
     if (argc > 2)
         print_state(world);
