@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from tests.bench import server, simulation
+from tests.bench.report import table
 
 ROWS = [*simulation.TARGETS, *server.LOADS]
 
@@ -31,8 +32,8 @@ def sizing_guide(rows):
               f"{round(700 / row[side]['cpu_ms'], -1):,.0f}", f"{row[side]['down_kb'] * 0.8:.0f}",
               f"{row[side]['log_mb_an_hour'] * 100:,.0f}"]
              for name, row in rows.items() for side in ("orrery", "orrery-lean")]
-    return server.table(["Players", "Sent as", "Players on 70% of a core", "Mbit/s for 100 players",
-                         "Log MB an hour for 100"], lines)
+    return table(["Players", "Sent as", "Players on 70% of a core", "Mbit/s for 100 players",
+                  "Log MB an hour for 100"], lines)
 
 
 def read_arguments():
@@ -47,30 +48,33 @@ def read_arguments():
     return parser.parse_args()
 
 
+def publish(args, results, sections):
+    """Each half is kept as soon as it is measured, so that a fault in the other loses nothing."""
+    (args.build / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
+    for name, text in sections.items():
+        print(f"\n{text}\n", flush=True)
+        if args.page:
+            rewrite_page(args.page, name, text)
+
+
 def main():
     args = read_arguments()
     engines = {side: args.build / "bench" / f"{side}-sim" for side in ("orrery", "jolt")}
     servers = {"orrery": args.build / "orrery", "node": args.node, "colyseus": args.colyseus}
-    results = {
-        "machine": describe_machine(args.compiler), "runs": args.runs,
-        "simulation": {row: simulation.measure_row(engines, row, args.runs, not args.quick)
-                       for row in args.rows if row in simulation.TARGETS},
-        "server": {row: server.measure_row(servers, row, args.runs)
-                   for row in args.rows if row in server.LOADS},
-    }
-    copy = args.build / "bench.json"
-    copy.write_text(json.dumps(results, indent=2) + "\n")
+    results = {"machine": describe_machine(args.compiler), "runs": args.runs}
+    method = f"\n\n{f'Medians of {args.runs} runs' if args.runs > 1 else 'One run'} on {results['machine']}."
 
-    method = f"\n\nMedians of {args.runs} runs on {results['machine']}."
-    parts = {name: module.describe(results[name]) + method
-             for name, module in (("simulation", simulation), ("server", server)) if results[name]}
-    if results["server"]:
-        parts["sizing"] = sizing_guide(results["server"])
-    print(*parts.values(), f"Every figure is in {copy}.", sep="\n\n")
-    for name, text in parts.items() if args.page else ():
-        rewrite_page(args.page, name, text)
-    void = [name for part in ("simulation", "server") for name, row in results[part].items() if row["void"]]
-    if void:
+    stepped = results["simulation"] = {row: simulation.measure_row(engines, row, args.runs, not args.quick)
+                                       for row in args.rows if row in simulation.TARGETS}
+    if stepped:
+        publish(args, results, {"simulation": simulation.describe(stepped) + method})
+    served = results["server"] = {row: server.measure_row(servers, row, args.runs)
+                                  for row in args.rows if row in server.LOADS}
+    if served:
+        publish(args, results, {"server": server.describe(served) + method, "sizing": sizing_guide(served)})
+
+    print(f"Every figure is in {args.build / 'bench.json'}.")
+    if void := [name for name, row in (stepped | served).items() if row["void"]]:
         sys.exit(f"void, because the sanity figures are off: {', '.join(void)}")
 
 

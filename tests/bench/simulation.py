@@ -76,16 +76,21 @@ def variant_line(workload, row):
             f"{hashing:.0%}, {verdict(hashing < 1 / 3)}"]
 
 
+def sanity_table(rows, titles):
+    return table(["Sanity", *titles.values()],
+                 [[name, *(SANITY[name].format(**row[run]) for run in titles)] for name, row in rows.items()])
+
+
 def describe(rows):
     tables = [
         table(["Workload", "Orrery, ms", "Jolt, ms", "Ratio", "Target", "Peak MB, Orrery / Jolt"],
               [peer_line(*item) for item in rows.items()]),
-        table(["Sanity", "Orrery", "Jolt"],
-              [[name, *(SANITY[name].format(**row[side]) for side in ("orrery", "jolt"))]
-               for name, row in rows.items()]),
+        sanity_table(rows, {"orrery": "Orrery", "jolt": "Jolt"}),
     ]
-    varied = [variant_line(name, row) for name, row in rows.items() if "terrain" in row]
+    varied = {name: row for name, row in rows.items() if "terrain" in row}
     if varied:
         tables.append(table(["Orrery alone", "Tenfold, per entity (≤ 1.3×)", "On terrain, ms",
-                             "Two threads (≥ 1.6×)", "At rest (< 2%)", "Hash (< 33%)"], varied))
+                             "Two threads (≥ 1.6×)", "At rest (< 2%)", "Hash (< 33%)"],
+                            [variant_line(*item) for item in varied.items()]))
+        tables.append(sanity_table(varied, {"scale=10": "Tenfold", "terrain": "On terrain"}))
     return "\n\n".join(tables)

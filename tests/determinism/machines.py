@@ -50,7 +50,8 @@ FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast", "LTO": "0"}
 
 MACHINES = [
     SHIPPED,
-    *(shipped(f"{count}-threads", whole=True, options=["--threads", count], in_ci=True) for count in (2, 3, 8)),
+    *(shipped(f"{count}-threads", whole=True, options=["--threads", count], in_ci=True)
+      for count in (2, 3, 8)),
     *(shipped(solver.lower(), solver=solver, options=["--lanes", lanes], in_ci=True)
       for solver, lanes in (("scalar", 1), ("SSE2", 4), ("AVX2", 8))),
     shipped("old-cpu", needs=["emulate"], launcher=["qemu-x86_64", "-cpu", "Nehalem"], solver="SSE2",

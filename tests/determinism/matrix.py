@@ -36,7 +36,7 @@ class Matrix:
 
     def start(self, command, *args, **environment):
         return subprocess.run([*command, *map(str, args)], cwd=self.directory, capture_output=True, text=True,
-                              stdin=subprocess.DEVNULL, env={**self.environment, **environment})
+                              stdin=subprocess.DEVNULL, env=self.environment | environment)
 
     def on(self, machine, *args):
         return self.start(self.commands[machine.name], *args, *machine.options)
@@ -46,7 +46,7 @@ class Matrix:
         recipe = corpus.SCENES[scene]
         args = [f"{scene}.json", "--ticks", recipe.ticks, "--record", log, "--json"]
         if recipe.served:
-            return serve_visitors(command, args, recipe.ticks, self.directory, {**self.environment, **environment})
+            return serve_visitors(command, args, recipe.ticks, self.directory, self.environment | environment)
         done = self.start(command, "run", *args, **environment)
         if done.returncode:
             raise SystemExit(f"could not record {log}: {done.stderr}")
@@ -97,7 +97,7 @@ class Matrix:
         longest_first = sorted(scenes, key=lambda scene: -corpus.SCENES[scene].ticks)
         cells = {(machine.name, scene): pool.submit(self.check, machine, scene)
                  for scene in longest_first for machine in machines}
-        headings = ["Build", "Runs", "Solver", *(f"{scene} ({corpus.SCENES[scene].ticks})" for scene in scenes)]
+        headings = ["Build", "Runs", "Solver", *(f"{name} ({corpus.SCENES[name].ticks})" for name in scenes)]
         return table(headings, [[machine.name, "orrery" if machine.whole else "bare sim", machine.solver,
                                  *(cells[machine.name, scene].result() for scene in scenes)]
                                 for machine in machines])
