@@ -61,6 +61,20 @@ static bool step_up(mover *m, const touch *hit)
     return true;
 }
 
+// Half way up a step it hangs on the edge, with room below it: an overhang presses it down, not back.
+static bool duck(mover *m, const touch *hit, vec3 level)
+{
+    bool hangs = m->grounded && m->ground_rise > m->shape->radius * (1 - m->constants->slope_cos);
+    if (!hangs || dot(hit->normal, m->up) >= 0)
+        return false;
+    vec3 before = m->position;
+    slide_mover(m, level);
+    if (dot(sub(m->position, before), m->up) < -NEGLIGIBLE)
+        return true;
+    m->position = before;
+    return false;
+}
+
 static vec3 foothold_of(const mover *m)
 {
     return add_scaled(m->position, m->up, m->ground_rise - height_over_feet(m, m->position));
@@ -79,7 +93,7 @@ static void sweep_across(mover *m, vec3 wanted)
         wanted = scale(wanted, 1 - hit.fraction);
         if (is_ramp(m, &hit, foothold))
             m->ground_normal = hit.normal;
-        else if (!step_up(m, &hit) && !add_wall(m, &hit))
+        else if (!step_up(m, &hit) && (duck(m, &hit, clip_to_walls(m, wanted)) || !add_wall(m, &hit)))
             return;
         level = clip_to_walls(m, wanted);
     }

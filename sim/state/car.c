@@ -38,10 +38,10 @@ static bool is_chassis(const orr_world *world, const body *b)
 static orr_status check_car(const orr_world *world, const car *c, orr_error *error)
 {
     if (!is_chassis(world, find_row(world, TABLE_BODIES, c->id)))
-        return refuse(error, ORR_INVALID, "cars", "has a car with no chassis");
+        return refuse(error, ORR_INVALID, "id", "is not that of a chassis");
     const player *driver = find_row(world, TABLE_PLAYERS, c->driver);
     if (c->driver && (!driver || driver->car != c->id))
-        return refuse(error, ORR_INVALID, "cars", "has a driver who is not in that car");
+        return refuse(error, ORR_INVALID, "driver", "is not in that car");
     return ORR_OK;
 }
 
@@ -61,30 +61,32 @@ static orr_status check_mode(const orr_world *world, const player *p, orr_error 
 {
     const car *c = find_row(world, TABLE_CARS, p->car);
     if (p->mode == ORR_DRIVING ? !c || c->driver != p->id : p->car != 0)
-        return refuse(error, ORR_INVALID, "players", "has a player whose car and mode disagree");
+        return refuse(error, ORR_INVALID, "car", "disagrees with the mode");
     if (p->pelvis && (p->mode != ORR_RAGDOLL || !has_whole_skeleton(world, p)))
-        return refuse(error, ORR_INVALID, "players", "has a player whose bones and mode disagree");
+        return refuse(error, ORR_INVALID, "pelvis", "disagrees with the mode or the bones");
     return ORR_OK;
 }
 
 static orr_status check_part(const orr_world *world, const body *b, orr_error *error)
 {
     if (is_chassis(world, b) && !find_row(world, TABLE_CARS, b->id))
-        return refuse(error, ORR_INVALID, "bodies", "has a chassis with no car");
+        return refuse(error, ORR_INVALID, "id", "is that of a chassis with no car");
     const player *owner = b->part ? find_row(world, TABLE_PLAYERS, b->owner) : NULL;
     if (b->part && (!owner || !owner->pelvis || b->id != owner->pelvis + b->part - 1))
-        return refuse(error, ORR_INVALID, "bodies", "has a bone of no ragdoll");
+        return refuse(error, ORR_INVALID, "owner", "has no such bone");
     return ORR_OK;
 }
 
 orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *error)
 {
-    orr_status status = ORR_OK;
-    for (uint32_t row = 0; status == ORR_OK && row < row_count(world, TABLE_CARS); row++)
-        status = check_car(world, &world->cars[row], error);
-    for (uint32_t row = 0; status == ORR_OK && row < row_count(world, TABLE_PLAYERS); row++)
-        status = check_mode(world, &world->players[row], error);
-    for (uint32_t row = 0; status == ORR_OK && row < row_count(world, TABLE_BODIES); row++)
-        status = check_part(world, &world->bodies[row], error);
-    return status;
+    for (uint32_t row = 0; row < row_count(world, TABLE_CARS); row++)
+        if (check_car(world, &world->cars[row], error) != ORR_OK)
+            return blame(error, "cars", row);
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
+        if (check_mode(world, &world->players[row], error) != ORR_OK)
+            return blame(error, "players", row);
+    for (uint32_t row = 0; row < row_count(world, TABLE_BODIES); row++)
+        if (check_part(world, &world->bodies[row], error) != ORR_OK)
+            return blame(error, "bodies", row);
+    return ORR_OK;
 }

@@ -2,6 +2,13 @@
 
 #include <check.h>
 
+vec3 random_in_cube(test_random *dice, double low, double high)
+{
+    double x = random_between(dice, low, high);
+    double y = random_between(dice, low, high);
+    return (vec3){x, y, random_between(dice, low, high)};
+}
+
 quat random_rotation(test_random *dice)
 {
     double parts[4];

@@ -15,6 +15,7 @@ typedef struct site {
     uint32_t tick_rate;
 } site;
 
+vec3 random_in_cube(test_random *dice, double low, double high);
 quat random_rotation(test_random *dice);
 quat turn_degrees(vec3 axis, double degrees);
 

@@ -19,19 +19,13 @@ typedef struct level {
     orr_input inputs[WALKERS];
 } level;
 
-static vec3 random_vector(test_random *dice, double low, double high)
-{
-    double x = random_between(dice, low, high);
-    double y = random_between(dice, low, high);
-    return (vec3){x, y, random_between(dice, low, high)};
-}
-
 // On the ground near the site, and upright there.
 static vec3 random_spot(level *l, double height, quat *upright)
 {
-    vec3 up = unit_or(from_site(&l->site, flatten(random_vector(&l->dice, -SPREAD, SPREAD), Y_AXIS)), Y_AXIS);
+    vec3 up =
+        unit_or(from_site(&l->site, flatten(random_in_cube(&l->dice, -SPREAD, SPREAD), Y_AXIS)), Y_AXIS);
     vec3 local_up = rotate(inverse(l->site.tilt), up);
-    *upright = facing(level_heading(random_vector(&l->dice, -1, 1), local_up), local_up);
+    *upright = facing(level_heading(random_in_cube(&l->dice, -1, 1), local_up), local_up);
     return to_site(&l->site, scale(up, orr_surface_radius(l->site.world, 0, up) + height));
 }
 
@@ -39,12 +33,12 @@ static void put_obstacle(level *l)
 {
     quat rotation;
     vec3 position = random_spot(l, random_between(&l->dice, -0.5, 1.2), &rotation);
-    vec3 size = random_vector(&l->dice, 0.05, 3);
+    vec3 size = random_in_cube(&l->dice, 0.05, 3);
     if (random_below(&l->dice, 2))
         rotation = random_rotation(&l->dice);
     vec3 points[12];
     for (int i = 0; i < 12; i++)
-        points[i] = random_vector(&l->dice, -1.3, 1.3);
+        points[i] = random_in_cube(&l->dice, -1.3, 1.3);
     orr_entity_def def = box_def(ORR_STATIC, size);
     switch (random_below(&l->dice, 8)) {
     case 0:
@@ -59,8 +53,8 @@ static void put_obstacle(level *l)
     case 3:
         if (l->seed % 4 == 0) {
             def = box_def(ORR_PLATFORM, size);
-            vec3 velocity = random_vector(&l->dice, -0.5, 0.5);
-            put_moving(&l->site, &def, position, rotation, velocity, random_vector(&l->dice, -1, 1));
+            vec3 velocity = random_in_cube(&l->dice, -0.5, 0.5);
+            put_moving(&l->site, &def, position, rotation, velocity, random_in_cube(&l->dice, -1, 1));
             return;
         }
         break;
@@ -109,7 +103,8 @@ static void steer(level *l, orr_input *input)
     if (random_below(&l->dice, l->site.tick_rate / 2) != 0)
         return;
     vec3 position = entity_on(&l->site, input->entity).position;
-    vec3 aim = rotate(l->site.tilt, unit_or(sub(random_vector(&l->dice, -SPREAD, SPREAD), position), X_AXIS));
+    vec3 aim =
+        rotate(l->site.tilt, unit_or(sub(random_in_cube(&l->dice, -SPREAD, SPREAD), position), X_AXIS));
     *input = stick(input->entity, random_between(&l->dice, -0.5, 0.5), random_below(&l->dice, 8) ? 1 : 0);
     for (int axis = 0; axis < 3; axis++)
         input->aim[axis] = floor_to_int(component(aim, axis) * ORR_LOOK_STEPS);
@@ -140,10 +135,11 @@ static void check_walker(level *l, uint32_t row)
     }
 }
 
-// Free if walking or jumping some way gets it a metre off. Each way is tried from the same moment.
+// Free if walking or jumping some way gets it a metre off. Each way is tried from the same moment: first
+// straight ones, and then ones that turn.
 static bool can_get_away(level *l, orr_id id, const orr_checkpoint *start)
 {
-    for (int attempt = 0; attempt < 32; attempt++) {
+    for (int attempt = 0; attempt < 200; attempt++) {
         orr_restore_checkpoint(l->site.world, start);
         for (int i = 0; i < WALKERS; i++)
             if (l->inputs[i].entity != id)
@@ -152,6 +148,8 @@ static bool can_get_away(level *l, orr_id id, const orr_checkpoint *start)
         angle way = angle_of_degrees(attempt * 22.5);
         orr_input input = stick(id, way.sin, way.cos);
         for (uint32_t tick = 0; tick < 2 * l->site.tick_rate; tick++) {
+            if (attempt >= 32 && random_below(&l->dice, l->site.tick_rate / 3) == 0)
+                input.move[random_below(&l->dice, 2)] = (int32_t)random_below(&l->dice, 2000) - 1000;
             input.buttons = attempt >= 16 && tick % 4 == 0 ? ORR_BUTTON_JUMP : 0;
             step_with(&l->site, input, 1);
             if (length(sub(entity_on(&l->site, id).position, from)) > 1)

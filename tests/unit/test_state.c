@@ -1,0 +1,220 @@
+// The state is all that a step reads: whatever else differs between two worlds, equal states stay equal.
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/state/tables.h"
+#include "tests/support/busy.h"
+#include "tests/support/site.h"
+#include "tests/support/suite.h"
+
+static void require_same(orr_world *a, orr_world *b, uint32_t seed)
+{
+    uint64_t first[TABLE_COUNT], second[TABLE_COUNT];
+    orr_hash_tables(a, first);
+    orr_hash_tables(b, second);
+    unsigned tick = (unsigned)orr_tick(a);
+    for (uint32_t i = 0; i < TABLE_COUNT; i++)
+        if (first[i] != second[i])
+            ck_abort_msg("seed %u, tick %u: %s differ", seed, tick, orr_get_table(i)->name);
+}
+
+static void require_same_events(const orr_world *a, const orr_world *b)
+{
+    uint32_t count, other_count;
+    const orr_event *first = orr_events(a, &count), *second = orr_events(b, &other_count);
+    bool same = count == other_count;
+    for (uint32_t i = 0; same && i < count; i++)
+        same = first[i].type == second[i].type && first[i].entity == second[i].entity &&
+               first[i].other == second[i].other && first[i].amount == second[i].amount &&
+               is_zero(sub(first[i].position, second[i].position));
+    if (!same)
+        ck_abort_msg("tick %u: the events differ", (unsigned)orr_tick(a));
+}
+
+static orr_world *copy_by_image(orr_world *world)
+{
+    size_t size;
+    void *image = save_image(world, &size);
+    orr_error error;
+    orr_world *copy = orr_load_image(image, size, &error);
+    if (!copy)
+        ck_abort_msg("tick %u: %s %s", (unsigned)orr_tick(world), error.field, error.reason);
+    free(image);
+    return copy;
+}
+
+// SEEDS=n tries more.
+static uint32_t seeds(uint32_t usual)
+{
+    const char *more = getenv("SEEDS");
+    return more ? (uint32_t)strtoul(more, NULL, 10) : usual;
+}
+
+START_TEST(a_fresh_world_restored_at_every_tick_steps_the_same)
+{
+    uint32_t seen = 0;
+    for (uint32_t seed = 0; seed < seeds(2); seed++) {
+        orr_world *world = create_busy_world(seed, 16);
+        for (int tick = 0; tick < 700; tick++) {
+            // Fills new memory with a byte, so that the copy's scratch is poisoned, differently each time.
+            mallopt(M_PERTURB, 1 + tick * 37 % 254);
+            orr_world *copy = copy_by_image(world);
+            require_same(world, copy, seed);
+            orr_clear_events(world);
+            step_busy_world(world, seed);
+            step_busy_world(copy, seed);
+            require_same(world, copy, seed);
+            require_same_events(world, copy);
+            orr_destroy_world(copy);
+            for (int type = 0; type <= ORR_EVENT_BUTTON; type++)
+                seen |= (uint32_t)(count_events(world, (orr_event_type)type) > 0) << type;
+        }
+        orr_destroy_world(world);
+    }
+    uint32_t rare = 1 << ORR_EVENT_CRUSHED | 1 << ORR_EVENT_EXIT_REFUSED;
+    ck_assert_uint_eq(seen | rare, (2U << ORR_EVENT_BUTTON) - 1);
+}
+END_TEST
+
+START_TEST(a_rollback_undoes_another_future)
+{
+    for (uint32_t seed = 0; seed < seeds(2); seed++) {
+        orr_world *steady = create_busy_world(seed, 16), *rewound = create_busy_world(seed, 16);
+        orr_checkpoint *checkpoint = orr_create_checkpoint();
+        for (uint32_t tick = 0; tick < 400; tick++) {
+            if (orr_save_checkpoint(rewound, checkpoint) != ORR_OK)
+                ck_abort_msg("could not save");
+            for (uint32_t ahead = 0; ahead < tick % 7; ahead++)
+                step_busy_world(rewound, seed + 1000 + tick);
+            orr_restore_checkpoint(rewound, checkpoint);
+            step_busy_world(steady, seed);
+            step_busy_world(rewound, seed);
+            require_same(steady, rewound, seed);
+        }
+        ck_assert_int_eq(orr_restore_checkpoint(steady, checkpoint), ORR_INVALID);
+        orr_destroy_checkpoint(checkpoint);
+        orr_destroy_world(steady);
+        orr_destroy_world(rewound);
+    }
+}
+END_TEST
+
+// Any order of ranges is one that threads might take.
+static void backward_one_by_one(void *calls, orr_task *task, void *context, uint32_t count, uint32_t grain)
+{
+    (void)grain;
+    ++*(uint32_t *)calls;
+    for (uint32_t end = count; end > 0; end--)
+        task(context, end - 1, end);
+}
+
+START_TEST(the_order_of_parallel_work_changes_nothing)
+{
+    for (uint32_t seed = 0; seed < seeds(2); seed++) {
+        orr_world *plain = create_busy_world(seed, 76), *split = create_busy_world(seed, 76);
+        uint32_t calls = 0;
+        orr_set_host(split, (orr_host){.parallel_for = backward_one_by_one, .user = &calls});
+        for (int tick = 0; tick < 400; tick++) {
+            step_busy_world(plain, seed);
+            step_busy_world(split, seed);
+            require_same(plain, split, seed);
+            require_same_events(plain, split);
+        }
+        ck_assert_uint_gt(calls, 400);
+        orr_destroy_world(plain);
+        orr_destroy_world(split);
+    }
+}
+END_TEST
+
+// With a row in every table.
+static orr_world *after_a_while(void)
+{
+    orr_world *world = create_busy_world(1, 8);
+    while (orr_tick(world) < 60 || orr_get_rows(world, TABLE_OCCUPANTS).count == 0)
+        step_busy_world(world, 1);
+    return world;
+}
+
+START_TEST(every_bit_of_every_field_is_hashed)
+{
+    orr_world *world = after_a_while();
+    uint64_t hash = orr_hash(world);
+    for (table_id id = 0; id < TABLE_COUNT; id++) {
+        ck_assert_msg(orr_get_rows(world, id).count > 0, "no %s", orr_get_table(id)->name);
+        unsigned char *row = row_at(world, id, 0);
+        for (uint32_t bit = 0; bit < 8 * orr_get_table(id)->record->size; bit++) {
+            bool is_definition = has_definitions(id) && bit / 32 == 1;
+            row[bit / 8] ^= 1 << bit % 8;
+            note_rows_changed(world, id);
+            if ((orr_hash(world) == hash) != is_definition)
+                ck_abort_msg("bit %u of %s", bit, orr_get_table(id)->name);
+            row[bit / 8] ^= 1 << bit % 8;
+            note_rows_changed(world, id);
+        }
+    }
+    orr_destroy_world(world);
+}
+END_TEST
+
+START_TEST(a_cut_image_is_refused)
+{
+    orr_world *world = after_a_while();
+    size_t size;
+    void *image = save_image(world, &size);
+    for (size_t cut = 0; cut < size; cut += 1 + cut / 40) {
+        orr_error error = {0};
+        ck_assert_ptr_null(orr_load_image(image, cut, &error));
+        ck_assert_int_eq(error.status, ORR_INVALID);
+    }
+    ck_assert_ptr_null(orr_load_image(image, size - 1, NULL));
+    free(image);
+    orr_destroy_world(world);
+}
+END_TEST
+
+START_TEST(a_bad_state_is_refused_by_name_and_changes_nothing)
+{
+    orr_world *world = after_a_while();
+    uint64_t hash = orr_hash(world);
+    orr_rows tables[TABLE_COUNT];
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        tables[id] = orr_get_rows(world, id);
+    const orr_record *record = orr_get_table(TABLE_PLAYERS)->record;
+    size_t size = (size_t)tables[TABLE_PLAYERS].count * record->size;
+    unsigned char *rows = malloc(size);
+    tables[TABLE_PLAYERS].rows = rows;
+    // All ones is a NaN, or an index or id that there is none of.
+    const char *const spoiled[] = {"def", "position", "up", "mode", "planet", "car", "pelvis"};
+    uint32_t tried = 0;
+    for (const orr_field *f = record->fields; f < record->fields + record->field_count; f++) {
+        if (tried == 7 || strcmp(f->name, spoiled[tried]) != 0)
+            continue;
+        memcpy(rows, orr_get_rows(world, TABLE_PLAYERS).rows, size);
+        memset(rows + record->size + f->offset, 0xff, f->type == ORR_F64 ? 8 : 4);
+        orr_error error;
+        ck_assert_int_eq(orr_set_rows(world, tables, &error), ORR_INVALID);
+        ck_assert_msg(strstr(error.field, "players[1].") && strstr(error.field, f->name), "%s", error.field);
+        ck_assert_uint_eq(orr_hash(world), hash);
+        tried++;
+    }
+    ck_assert_uint_eq(tried, 7);
+    free(rows);
+    orr_destroy_world(world);
+}
+END_TEST
+
+START_TEST(this_build_passes_its_own_check)
+{
+    ck_assert_pstr_eq(orr_selftest(), NULL);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return SUITE_OF("state", a_fresh_world_restored_at_every_tick_steps_the_same,
+                    a_rollback_undoes_another_future, the_order_of_parallel_work_changes_nothing,
+                    every_bit_of_every_field_is_hashed, a_cut_image_is_refused,
+                    a_bad_state_is_refused_by_name_and_changes_nothing, this_build_passes_its_own_check);
+}
