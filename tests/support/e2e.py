@@ -154,8 +154,8 @@ class OrreryTest(unittest.TestCase):
     def orrery_json(self, *args, status=0):
         return last_json(self.orrery(*args, "--json", status=status).stdout)
 
-    def serve(self, *args, command="serve", **popen_options):
-        server = Server([ORRERY, command, *args, "--listen", "127.0.0.1:0"], cwd=self.dir, **popen_options)
+    def serve(self, *args, command="serve", listen="127.0.0.1:0", **popen_options):
+        server = Server([ORRERY, command, *args, "--listen", listen], cwd=self.dir, **popen_options)
         self.addCleanup(server.close)
         return server
 

@@ -1,0 +1,238 @@
+import math
+import random
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any, Iterator, Optional, cast
+
+from .deltas import DeltaReader
+from .errors import OrreryError
+from .link import Link, split_address
+from .messages import Entity, Frame, Json, Message, Result, Snapshot, Welcome
+from .world import World
+
+MAX_UNREAD = 100_000
+_FIRST_RETRY_SECONDS = 0.2
+_LONGEST_RETRY_SECONDS = 2.0
+# Failures that trying again can cure.
+_PASSING = ("disconnected", "too_slow", "timeout", "shutting_down", "server_full")
+
+
+class Client:
+    """A member of the room at HOST:PORT. Other keywords are fields of the hello, such as `name` and `role`.
+
+    It starts no threads: it reads, pings and reconnects inside the calls that wait. After a drop it tries to
+    resume for `patience` seconds.
+    """
+
+    welcome: Welcome
+    world: World
+
+    def __init__(self, address: str, *, patience: float = 30, **hello: Any) -> None:
+        self.snapshot: Optional[Snapshot] = None
+        self.overflowed = 0
+        self._address = split_address(address)
+        self._patience = patience
+        self._hello: Json = {"type": "hello", "protocol": 1, "deltas": True, **hello}
+        self._failure: Optional[OrreryError] = None
+        self._unread: deque[Message] = deque(maxlen=MAX_UNREAD)
+        self._unread_snapshot: Optional[Snapshot] = None
+        self._frame: Json = {"seq": 0}
+        self._frame_link: Optional[Link] = None
+        self._requests = 0
+        self._result: Result = {}
+        self._connect()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[Message]:
+        return iter(self.receive, None)
+
+    @property
+    def me(self) -> Entity:
+        """The player's own entity in the newest snapshot."""
+        for entity in self.snapshot["entities"] if self.snapshot else []:
+            if entity["id"] == self.welcome["entity"]:
+                return entity
+        raise LookupError("no snapshot has shown this client an entity of its own")
+
+    def receive(self, timeout: float = math.inf) -> Optional[Message]:
+        """The next welcome, event, snapshot or game message, or None if the time runs out.
+
+        What came while another call waited is kept for this one, but of snapshots only the newest.
+        """
+        deadline = time.monotonic() + timeout
+        while not self._unread and not self._unread_snapshot:
+            if not self._read(deadline):
+                return None
+        if self._unread:
+            return self._unread.popleft()
+        snapshot, self._unread_snapshot = self._unread_snapshot, None
+        return snapshot
+
+    def send(self, message: Json) -> None:
+        """Sends any message. One that meets a dropped connection is lost."""
+        if self._failure:
+            raise self._failure
+        link = self._link
+        try:
+            link.send(message)
+        except ConnectionError:
+            while self._link is link:  # What is left to read may say why the server closed.
+                self._read()
+        except OSError as error:
+            self._recover(OrreryError("disconnected", str(error)))
+
+    def input(self, frame: Frame) -> int:
+        """Sends a frame and returns its `seq`."""
+        self._frame = {**frame, "type": "input", "seq": self._frame["seq"] + 1}
+        self._send_frame()
+        return int(self._frame["seq"])
+
+    def wait(self) -> Snapshot:
+        """Waits for a snapshot that shows the last frame. If the connection drops, sends that frame again."""
+        if self._hello.get("snapshots") is False:
+            raise ValueError("this client asked for no snapshots")
+        while not self.snapshot or self.snapshot["ack"] < self._frame["seq"]:
+            if self._frame_link not in (None, self._link):
+                self._send_frame()
+            else:
+                self._read()
+        return self.snapshot
+
+    def step(self, frame: Frame) -> Snapshot:
+        """Sends a frame and waits for its effect. In lockstep that is exactly one tick."""
+        self.input(frame)
+        return self.wait()
+
+    def view(self, **fields: Any) -> None:
+        """Changes what the client is sent, on this connection and later ones."""
+        if "follow" in fields or "center" in fields:
+            self._hello.pop("follow", None)
+            self._hello.pop("center", None)
+        self._hello.update(fields)
+        self.send({"type": "view", **fields})
+
+    def command(self, command: str, **fields: Any) -> Result:
+        """Sends a referee's command and waits for its result. A refusal raises OrreryError."""
+        return self._request({"type": "command", "command": command, **fields})
+
+    def query(self, query: str, **fields: Any) -> Result:
+        """Likewise for a query."""
+        return self._request({"type": "query", "query": query, **fields})
+
+    def close(self) -> None:
+        """Leaves the room at once, with no grace period."""
+        with suppress(OSError, OrreryError):
+            self._link.send({"type": "bye"})
+            # Closing with bytes unread resets the connection, which can discard the goodbye.
+            deadline = time.monotonic() + 1
+            while time.monotonic() < deadline:
+                self._link.receive(deadline)
+        self._link.close()
+        self._failure = self._failure or OrreryError("closed", "the client was closed")
+
+    def _send_frame(self) -> None:
+        self._frame_link = self._link
+        self.send(self._frame)
+
+    def _request(self, message: Json) -> Result:
+        self._requests += 1
+        id, link = f"#{self._requests}", self._link
+        self.send({**message, "id": id})
+        while self._result.get("id") != id:
+            if self._link is not link:
+                raise OrreryError("disconnected", "the connection dropped before the answer came")
+            self._read()
+        if not self._result["ok"]:
+            raise OrreryError(self._result["code"], self._result["message"])
+        return self._result
+
+    def _connect(self) -> None:
+        try:
+            link = Link(self._address)
+            try:
+                link.send(self._hello)
+                self._greet(link.receive(math.inf) or {})
+            except BaseException:
+                link.close()
+                raise
+        except OSError as error:
+            raise OrreryError("disconnected", "{}:{}: {}".format(*self._address, error)) from None
+        except (LookupError, AttributeError) as error:
+            raise OrreryError("bad_message", f"the welcome is malformed: {error!r}") from None
+        self._link = link
+
+    def _greet(self, answer: Json) -> None:
+        if answer["type"] != "welcome":
+            raise OrreryError(answer.get("code", "bad_message"), answer.get("message", "no welcome came"))
+        self.welcome = cast(Welcome, answer)
+        self.world = World(answer["scenario"])
+        self.snapshot = self._unread_snapshot = None
+        self._deltas = DeltaReader(answer.get("layouts", []))
+        self._hello["since"] = min(self._hello.get("since", math.inf), answer["event_seq"])
+        if "resume" in answer:
+            self._hello["resume"] = answer["resume"]
+        self._keep(self.welcome)
+
+    def _recover(self, failure: OrreryError) -> None:
+        self._link.close()
+        deadline, pause = time.monotonic() + self._patience, _FIRST_RETRY_SECONDS
+        while failure.code in _PASSING and time.monotonic() < deadline:
+            # The spread keeps a room's clients from all coming back in the same instant.
+            time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
+            pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+            try:
+                return self._connect()
+            except OrreryError as error:
+                failure = error
+        self._failure = failure
+        raise failure
+
+    def _read(self, deadline: float = math.inf) -> bool:
+        """Takes in one message, or the welcome that follows a drop. False if the deadline came first."""
+        if self._failure:
+            raise self._failure
+        try:
+            message = self._link.receive(deadline)
+            if message:
+                self._take(message)
+        except OSError as error:
+            self._recover(OrreryError("disconnected", str(error)))
+        except (LookupError, TypeError, ValueError) as error:
+            self._recover(OrreryError("bad_message", f"a message is malformed: {error!r}"))
+        except OrreryError as error:
+            self._recover(error)
+        else:
+            if message and message["type"] == "error":
+                raise OrreryError(message["code"], message["message"])
+            return message is not None
+        return True
+
+    def _take(self, message: Json) -> None:
+        if message["type"] == "error" and message.get("fatal"):
+            raise OrreryError(message["code"], message["message"])
+        if message["type"] in ("snapshot", "delta", "events"):
+            for event in message["events"]:
+                event["type"] = "event"
+                self._hello["since"] = event["seq"]
+                # Older events are news of changes that the welcome already showed.
+                if event["seq"] > self.welcome["event_seq"]:
+                    self.world.apply(event)
+                self._keep(event)
+        if message["type"] == "delta":
+            self.snapshot = self._unread_snapshot = self._deltas.read(message)
+        elif message["type"] == "snapshot":
+            self.snapshot = self._unread_snapshot = cast(Snapshot, message)
+        elif message["type"] == "result" and message.get("id") == f"#{self._requests}":
+            self._result = cast(Result, message)
+        elif message["type"] in ("message", "result"):
+            self._keep(cast(Message, message))
+
+    def _keep(self, message: Message) -> None:
+        self.overflowed += len(self._unread) == self._unread.maxlen
+        self._unread.append(message)

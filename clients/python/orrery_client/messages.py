@@ -1,0 +1,115 @@
+"""The protocol's messages as typed dictionaries. Orrery's docs/protocol.md says when each key is there."""
+
+from typing import Any, Literal, Optional, Sequence, TypedDict, Union
+
+Json = dict[str, Any]
+
+
+class Frame(TypedDict, total=False):
+    """One tick's controls. A missing field is zero or false."""
+
+    tick: int
+    move: Sequence[float]  # [right, forward]; in a car, [steer right, throttle]
+    look: Sequence[float]  # [turn right, look up], in radians
+    aim: Sequence[float]
+    brake: float
+    jump: bool
+    interact: bool
+    handbrake: bool
+    buttons: Sequence[Union[str, int]]
+
+
+class Entity(TypedDict, total=False):
+    id: int
+    kind: str
+    name: str
+    position: list[float]
+    rotation: list[float]
+    velocity: list[float]
+    angular_velocity: list[float]
+    asleep: bool
+    driver: Optional[int]
+    wheels: list[Json]
+    mode: str
+    grounded: bool
+    up: list[float]
+    camera: dict[str, list[float]]
+    bones: list[dict[str, list[float]]]
+
+
+class Event(TypedDict, total=False):
+    type: Literal["event"]  # added by this library
+    seq: int
+    tick: int
+    kind: str
+    entity: int  # None for the room's `data`
+    name: str
+    definition: Json
+    data: Any
+    reason: str
+    position: list[float]
+    rotation: list[float]
+    zone: int
+    zone_name: str
+    other: Optional[int]
+    other_name: str
+    normal: list[float]
+    speed: float
+    platform: int
+    car: Optional[int]
+    button: Union[str, int]
+    aim: list[float]
+
+
+class Snapshot(TypedDict, total=False):
+    type: Literal["snapshot"]
+    tick: int
+    hash: str
+    ack: int
+    ack_tick: int
+    pace: dict[str, int]
+    entities: list[Entity]
+    events: list[Event]
+    exact: str
+    debug: Json
+
+
+class Welcome(TypedDict, total=False):
+    type: Literal["welcome"]
+    protocol: int
+    physics: int
+    room: str
+    role: str
+    entity: Optional[int]
+    resume: str
+    grace: float
+    resumed: bool
+    tick: int
+    tick_rate: int
+    snapshot_rate: float
+    lockstep: bool
+    view_radius: float
+    view_limit: int
+    event_seq: int
+    missed: int
+    scenario: Json
+    layouts: list[Json]
+
+
+class Result(TypedDict, total=False):
+    type: Literal["result"]
+    id: Union[int, str]
+    ok: bool
+    tick: int
+    entity: int
+    code: str
+    message: str
+    hit: Optional[Json]
+    count: int
+    entities: list[int]
+
+
+GameMessage = TypedDict(
+    "GameMessage", {"type": Literal["message"], "tick": int, "from": Optional[int], "data": Any}, total=False)
+
+Message = Union[Welcome, Snapshot, Event, GameMessage, Result]
