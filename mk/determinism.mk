@@ -32,6 +32,9 @@ determinism determinism-short:
 
 golden: $(PROGRAM) ## Store the golden hashes, after raising ORR_PHYSICS_REVISION or editing the corpus
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD) --rewrite
+	@$(PROGRAM) selftest --json | sed -n 's/.*"hash":"\([0-9a-f]*\)".*/\1/p' | grep . > $(BUILD)/selftest-hash
+	@cp $(BUILD)/selftest-hash server/selftest/hash
+	@$(MAKE) $(PROGRAM)
 
 golden-check: $(PROGRAM) ## Fail if a golden hash has changed and the physics revision has not
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD)

@@ -4,13 +4,7 @@ EMBED += selftest/scene.json=server/selftest/scene.json selftest/hash=server/sel
 
 PHYSICS_REVISION := $(shell sed -n 's/.*define ORR_PHYSICS_REVISION //p' sim/orrery.h)
 
-.PHONY: golden golden-selftest fixtures
-
-golden: golden-selftest
-
-golden-selftest: $(PROGRAM)
-	$(PROGRAM) selftest --json | sed -n 's/.*"hash":"\([0-9a-f]*\)".*/\1/p' | grep . > $(BUILD)/selftest-hash
-	cp $(BUILD)/selftest-hash server/selftest/hash
+.PHONY: fixtures
 
 fixtures: $(PROGRAM) ## Rewrite the fixture logs of the present physics revision
 	ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.fixtures.record_logs physics$(PHYSICS_REVISION)
