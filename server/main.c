@@ -1,4 +1,5 @@
 #include "server/cli/options.h"
+#include "server/cli/tick_output.h"
 #include "sim/orrery.h"
 
 #include <errno.h>
@@ -75,7 +76,7 @@ int main(int argc, char **argv)
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
+    int cause = output_failure() ? output_failure() : errno;
     // A reader that has seen enough, such as `head`, needs no message.
-    return errno == EPIPE ? STATUS_ERROR
-                                      : cli_fail("cannot write the output: %s", strerror(errno));
+    return cause == EPIPE ? STATUS_ERROR : cli_fail("cannot write the output: %s", strerror(cause));
 }

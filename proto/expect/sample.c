@@ -68,7 +68,8 @@ static void say_condition(const sentence *line, const expectation *expected, con
 
 static void say_ticks(const sentence *line, const expectation *expected)
 {
-    static const char *const how_often[] = {[EXPECT_BY] = "some", [EXPECT_ALWAYS] = "every", [EXPECT_NEVER] = "no"};
+    static const char *const how_often[] = {
+        [EXPECT_BY] = "some", [EXPECT_ALWAYS] = "every", [EXPECT_NEVER] = "no"};
     if (expected->timing == EXPECT_AT || (expected->timing == EXPECT_BY && expected->first == 1)) {
         say(line, " %s tick %" PRIu64, timing_names[expected->timing], expected->last);
         return;

@@ -43,9 +43,10 @@ bool require_sound_build(json_error *error)
 {
     const build_info *build = this_build();
     return !own_fault ||
-           json_error_set(error, ORR_INVALID,
-                          "this build is unsound (%s), so no other would agree with it; --allow-unsound goes on anyway",
-                          build->facts[BUILD_SELFTEST]);
+           json_error_set(
+               error, ORR_INVALID,
+               "this build is unsound (%s), so no other would agree with it; --allow-unsound goes on anyway",
+               build->facts[BUILD_SELFTEST]);
 }
 
 void build_info_write(json_writer *out, const char *key, const build_info *build)

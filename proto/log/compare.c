@@ -256,8 +256,8 @@ static const cJSON *scenario_of(const side *file)
     return json_get(log_reader_header(file->log)->json, "scenario");
 }
 
-bool compare_files_reporting(const char *const paths[2], bool overlap, compare_progress *report, void *user,
-                             comparison *result, json_error *error)
+bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
+                   comparison *result, json_error *error)
 {
     contest both = {.paths = paths, .overlap = overlap, .result = result, .error = error};
     memset(result, 0, sizeof *result);
@@ -276,9 +276,4 @@ bool compare_files_reporting(const char *const paths[2], bool overlap, compare_p
         dump_reader_close(&both.sides[i].dump);
     }
     return ok;
-}
-
-bool compare_files(const char *const paths[2], bool overlap, comparison *result, json_error *error)
-{
-    return compare_files_reporting(paths, overlap, NULL, NULL, result, error);
 }

@@ -49,14 +49,14 @@ typedef struct comparison {
     difference_list scenarios;
 } comparison;
 
+// Told the tick, and the share of the work that is done.
+typedef void compare_progress(void *user, uint64_t tick, double share);
+
 // Reads both files to their ends. With `overlap`, ticks that only one has are passed over. False if either is
 // unreadable or damaged, if they are of two kinds, or if with `overlap` they share no tick.
-bool compare_files(const char *const paths[2], bool overlap, comparison *result, json_error *error);
-
-// The same, calling `report` now and then with the tick and the share of the work that is done.
-typedef void compare_progress(void *user, uint64_t tick, double share);
-bool compare_files_reporting(const char *const paths[2], bool overlap, compare_progress *report, void *user,
-                             comparison *result, json_error *error);
+// `report` may be NULL.
+bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
+                   comparison *result, json_error *error);
 
 // Adds a name to the parts, unless it is there.
 void parting_add_part(state_parting *state, const char *name);

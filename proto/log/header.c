@@ -2,6 +2,8 @@
 
 #include "proto/log/tree.h"
 
+#include <string.h>
+
 #define MAX_TEXT_BYTES 4096
 
 void header_write(json_writer *out, const log_header *header)
@@ -53,6 +55,34 @@ static bool read_tables(const json_reader *in, log_header *header)
     return true;
 }
 
+static scenario *read_without(const json_reader *in, const cJSON *object, const char *const *skipped)
+{
+    cJSON *rest = cJSON_CreateObject();
+    for (cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = member->next)
+        if (find_word(skipped, member->string) < 0)
+            cJSON_AddItemReferenceToObject(rest, member->string, member);
+    json_error ignored;
+    scenario *plan =
+        scenario_read(&(json_reader){.root = rest, .error = &ignored, .lenient = in->lenient}, rest);
+    cJSON_Delete(rest);
+    return plan;
+}
+
+// Another release may know more kinds and commands. A replay can do without the lists that hold them, since
+// the ticks have the script's effects and the first keyframe has the entities.
+static scenario *read_plan(const json_reader *in, log_header *header)
+{
+    const cJSON *object = json_get(in->root, "scenario");
+    scenario *plan = scenario_read(in, object);
+    if (plan || !in->lenient || (plan = read_without(in, object, WORDS("expect"))))
+        return plan;
+    header->lacks_script = true;
+    if ((plan = read_without(in, object, WORDS("expect", "script"))))
+        return plan;
+    header->lacks_entities = true;
+    return read_without(in, object, WORDS("expect", "script", "entities"));
+}
+
 bool header_read(const cJSON *line, log_header *header, scenario **plan, json_error *error)
 {
     json_reader in = {.root = line, .error = error};
@@ -66,8 +96,8 @@ bool header_read(const cJSON *line, log_header *header, scenario **plan, json_er
               json_read_string(&in, json_get(line, "room"), MAX_TEXT_BYTES, &header->room) &&
               json_read_string(&in, json_get(line, "source"), MAX_TEXT_BYTES, &header->source) &&
               read_tables(&in, header) && json_require(&in, line, "scenario");
-    in.lenient = !header_is_verifiable(header);
-    header->plan = *plan = ok ? scenario_read(&in, json_get(line, "scenario")) : NULL;
+    in.lenient = header_is_foreign(header);
+    header->plan = *plan = ok ? read_plan(&in, header) : NULL;
     return *plan != NULL;
 }
 
@@ -76,7 +106,12 @@ bool header_is_verifiable(const log_header *header)
     return header->physics == ORR_PHYSICS_REVISION;
 }
 
+bool header_is_foreign(const log_header *header)
+{
+    return !header_is_verifiable(header) || strcmp(header->build.facts[BUILD_VERSION], ORR_VERSION) != 0;
+}
+
 bool header_starts_from_scenario(const log_header *header)
 {
-    return header->first_tick == 0 && !header->source;
+    return header->first_tick == 0 && !header->source && !header->lacks_entities;
 }

@@ -18,7 +18,8 @@ typedef struct log_header {
     const char *tables[LOG_MAX_TABLES]; // the names of the parts of the state
     uint32_t table_count;
     const scenario *plan;
-    const cJSON *json; // the line as it was read
+    bool lacks_script, lacks_entities; // another release wrote them in a way that this one can't read
+    const cJSON *json;                 // the line as it was read
 } log_header;
 
 // Takes the revision, the build and the tables from this program, and not from `header`.
@@ -29,5 +30,7 @@ bool header_read(const cJSON *line, log_header *header, scenario **plan, json_er
 
 // Whether this build's physics is that of the log.
 bool header_is_verifiable(const log_header *header);
+// Whether another release wrote it, so that what this one does not know is no sign of damage.
+bool header_is_foreign(const log_header *header);
 // Whether the first state is what the scenario builds, so that a replay can check that too.
 bool header_starts_from_scenario(const log_header *header);

@@ -1,6 +1,5 @@
 #include "proto/log/keyframe.h"
 
-#include "proto/log/header.h"
 #include "proto/log/labels.h"
 #include "proto/log/tree.h"
 #include "proto/scenario/definition.h"
@@ -83,20 +82,27 @@ typedef struct index_pair {
 
 typedef struct decoded_state {
     json_reader in;
+    bool other_revision;
     arena memory;
     orr_rows tables[LOG_MAX_TABLES];
     index_pair *definitions; // by rising logged index
     uint32_t definition_count;
 } decoded_state;
 
+static decoded_state begin_decoding(const cJSON *keyframe, const log_header *header, json_error *error)
+{
+    return (decoded_state){.in = {.root = keyframe, .error = error, .lenient = header_is_foreign(header)},
+                           .other_revision = !header_is_verifiable(header)};
+}
+
 static bool decode_table(decoded_state *state, uint32_t table)
 {
     const orr_table *about = orr_get_table(table);
     const cJSON *tables = json_get(state->in.root, "tables"), *list = json_get(tables, about->name);
     orr_rows *rows = &state->tables[table];
-    if (state->in.lenient && about->cache)
+    if (state->other_revision && about->cache)
         return true;
-    if (!(state->in.lenient || json_require(&state->in, tables, about->name)) ||
+    if (!(state->other_revision || json_require(&state->in, tables, about->name)) ||
         !json_read_array(&state->in, list, 0, INT32_MAX, &rows->count))
         return false;
     char *next = arena_allocate(&state->memory, rows->count, about->record->size);
@@ -151,9 +157,14 @@ static bool define_all(decoded_state *state, orr_world *world)
         return false;
     state->definitions = arena_allocate(&state->memory, state->definition_count + 1, sizeof(index_pair));
     index_pair *next = state->definitions;
-    for (const cJSON *item = first_item(list); item; item = item->next)
-        if (!define(state, item, world, next++))
+    // That of a kind which only another release knows is needed by no row here.
+    for (const cJSON *item = first_item(list); item; item = item->next) {
+        if (define(state, item, world, next))
+            next++;
+        else if (!state->in.lenient)
             return false;
+    }
+    state->definition_count = (uint32_t)(next - state->definitions);
     qsort(state->definitions, state->definition_count, sizeof(index_pair), by_logged_index);
     return true;
 }
@@ -165,7 +176,7 @@ static bool renumber(decoded_state *state, char *index)
     const index_pair *pair =
         bsearch(&wanted, state->definitions, state->definition_count, sizeof wanted, by_logged_index);
     if (!pair)
-        return json_error_set(state->in.error, ORR_INVALID, "the keyframe lacks definition %u",
+        return json_error_set(state->in.error, ORR_INVALID, "the keyframe has no usable definition %u",
                               wanted.logged);
     memcpy(index, &pair->own, sizeof pair->own);
     return true;
@@ -182,9 +193,21 @@ static bool renumber_table(decoded_state *state, uint32_t table)
     return true;
 }
 
-bool keyframe_restore(match *game, const cJSON *keyframe, bool other_revision, json_error *error)
+static void drop_unknown_labels(const orr_world *world, match_state *outside, arena *memory)
 {
-    decoded_state state = {.in = {.root = keyframe, .error = error, .lenient = other_revision}};
+    match_label *known = arena_allocate(memory, outside->label_count, sizeof *known);
+    uint32_t count = 0;
+    orr_entity entity;
+    for (uint32_t i = 0; i < outside->label_count; i++)
+        if (orr_get_entity(world, outside->labels[i].id, &entity))
+            known[count++] = outside->labels[i];
+    outside->labels = known;
+    outside->label_count = count;
+}
+
+bool keyframe_restore(match *game, const cJSON *keyframe, const log_header *header, json_error *error)
+{
+    decoded_state state = begin_decoding(keyframe, header, error);
     orr_world *world = match_world(game);
     orr_error refusal;
     match_state outside;
@@ -192,9 +215,10 @@ bool keyframe_restore(match *game, const cJSON *keyframe, bool other_revision, j
               define_all(&state, world);
     for (uint32_t table = 0; ok && table < orr_table_count(); table++)
         ok = renumber_table(&state, table);
-    ok = ok &&
-         (orr_set_rows(world, state.tables, &refusal) == ORR_OK || refused(&state, "state", &refusal)) &&
-         match_restore(game, &outside, error);
+    ok = ok && (orr_set_rows(world, state.tables, &refusal) == ORR_OK || refused(&state, "state", &refusal));
+    if (ok && state.other_revision)
+        drop_unknown_labels(world, &outside, &state.memory);
+    ok = ok && match_restore(game, &outside, error);
     arena_free(&state.memory);
     return ok;
 }
@@ -213,9 +237,9 @@ static bool rows_agree(const orr_record *record, orr_rows a, orr_rows b)
     return true;
 }
 
-bool keyframe_agrees(const match *game, const cJSON *keyframe, json_error *error)
+bool keyframe_agrees(const match *game, const cJSON *keyframe, const log_header *header, json_error *error)
 {
-    decoded_state state = {.in = {.root = keyframe, .error = error}};
+    decoded_state state = begin_decoding(keyframe, header, error);
     bool ok = decode_tables(&state);
     for (uint32_t table = 0; ok && table < orr_table_count(); table++) {
         const orr_table *about = orr_get_table(table);

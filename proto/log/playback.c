@@ -43,7 +43,7 @@ static void check_hash(playback *play)
 static bool load_keyframe(playback *play, json_error *error)
 {
     const log_tick *logged = playback_logged(play);
-    if (!keyframe_restore(play->game, logged->keyframe, !play->verifies, error))
+    if (!keyframe_restore(play->game, logged->keyframe, log_reader_header(play->reader), error))
         return blame(play, logged->keyframe_line, error);
     check_hash(play);
     if (!play->check.differs && playback_tick(play) == logged->record.tick)
@@ -97,15 +97,17 @@ static bool meet_keyframe(playback *play, json_error *error)
         return true;
     if (play->corrects)
         set_right(play);
-    return !play->verifies || play->check.differs || keyframe_agrees(play->game, logged->keyframe, error) ||
+    return !play->verifies || play->check.differs ||
+           keyframe_agrees(play->game, logged->keyframe, log_reader_header(play->reader), error) ||
            blame(play, logged->keyframe_line, error);
 }
 
 static bool apply_tick(playback *play, json_error *error)
 {
     const log_tick *logged = playback_logged(play);
-    const match_record *own = match_replay(play->game, &logged->record, error);
-    if (!own)
+    bool malformed;
+    const match_record *own = match_replay(play->game, &logged->record, &malformed, error);
+    if (malformed && !header_is_foreign(log_reader_header(play->reader)))
         return blame(play, logged->line, error);
     if (own->action_count < logged->record.action_count)
         play->drift.refused_actions += logged->record.action_count - own->action_count;

@@ -48,7 +48,9 @@ static uint64_t present_tick(const log_reader *reader)
 
 static json_reader line_reader(log_reader *reader)
 {
-    return (json_reader){.root = reader->lines.object, .error = &reader->failure};
+    return (json_reader){.root = reader->lines.object,
+                         .error = &reader->failure,
+                         .lenient = header_is_foreign(&reader->header)};
 }
 
 static read_result blame_line(log_reader *reader)

@@ -67,10 +67,12 @@ static void summarise(const playback *play, const char *new_path, resumed_match 
     if (!header_is_verifiable(log_reader_header(reader)))
         snprintf(revision, sizeof revision, ", unverified, as its physics is revision %u and this is %d",
                  log_reader_header(reader)->physics, ORR_PHYSICS_REVISION);
-    snprintf(resumed->summary, sizeof resumed->summary,
-             "resumed %.400s at tick %" PRIu64 "%s%s; recording goes on in %.400s", log_reader_name(reader),
-             playback_tick(play), lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "",
-             revision, new_path ? new_path : "the same file");
+    snprintf(
+        resumed->summary, sizeof resumed->summary,
+        "resumed %.400s at tick %" PRIu64 "%s%s%s; recording goes on in %.400s", log_reader_name(reader),
+        playback_tick(play), lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
+        log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read" : "",
+        new_path ? new_path : "the same file");
     make_printable(resumed->summary);
 }
 

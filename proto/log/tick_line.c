@@ -157,6 +157,10 @@ static bool read_action(const json_reader *in, const cJSON *object, match_action
                json_read_string(in, json_get(object, "reason"), SIZE_MAX, &action->detail);
     }
     action->type = MATCH_COMMAND;
+    if (in->lenient && !json_get(object, "apply")) {
+        action->text = "{}"; // a kind of action that only another release knows, which will be refused
+        return json_read_object(in, object);
+    }
     action->text = tree_to_text(json_get(object, "apply"), memory);
     return json_read_object(in, object) && read_id(in, object, "entity", 0, &action->entity) &&
            json_require(in, object, "apply") && json_read_object(in, json_get(object, "apply"));

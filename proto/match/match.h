@@ -86,8 +86,8 @@ void match_note(match *game, const cJSON *object);
 const match_record *match_step(match *game, const orr_input *inputs, uint32_t input_count);
 
 // Steps with a logged tick's actions and inputs in place of the script. An action that the world now
-// refuses is left out of the returned record. NULL if a command is malformed.
-const match_record *match_replay(match *game, const match_record *logged, json_error *error);
+// refuses is left out of the returned record. So is a `malformed` command, which also sets the error.
+const match_record *match_replay(match *game, const match_record *logged, bool *malformed, json_error *error);
 
 // The last step's record, or after match_create or match_restore one with only the tick and hashes.
 // Valid until the match next changes.

@@ -170,20 +170,23 @@ const match_record *match_step(match *game, const orr_input *inputs, uint32_t in
     return finish_step(game);
 }
 
-const match_record *match_replay(match *game, const match_record *logged, json_error *error)
+const match_record *match_replay(match *game, const match_record *logged, bool *malformed, json_error *error)
 {
+    *malformed = false;
     begin_step(game, logged->inputs, logged->input_count);
     for (uint32_t i = 0; i < logged->action_count; i++) {
         const match_action *action = &logged->actions[i];
-        bool malformed = false;
+        json_error refusal;
+        bool unread = false;
         if (action->type == MATCH_JOIN)
-            match_join(game, action->text, action->detail, error);
+            match_join(game, action->text, action->detail, &refusal);
         else if (action->type == MATCH_LEAVE)
             match_leave(game, action->entity, action->detail);
         else
-            apply_command_text(game, action->text, true, &malformed, error);
-        if (malformed)
-            return NULL;
+            apply_command_text(game, action->text, true, &unread, &refusal);
+        if (unread && !*malformed)
+            *error = refusal;
+        *malformed |= unread;
     }
     return finish_step(game);
 }

@@ -135,8 +135,7 @@ static bool read_mesh(const part_reader *in, const cJSON *value, bool keep, orr_
             return true;
         }
     }
-    return read_geometry(in, value, shape) &&
-           (!keep || keep_mesh(in, value, in->building, name, *shape));
+    return read_geometry(in, value, shape) && (!keep || keep_mesh(in, value, in->building, name, *shape));
 }
 
 bool meshes_read(const part_reader *in, const cJSON *object, scenario *plan)

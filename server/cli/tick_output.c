@@ -4,6 +4,7 @@
 #include "proto/log/dump.h"
 #include "proto/match/encode.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,6 +13,8 @@ struct tick_output {
     bool started;
     json_writer line;
 };
+
+static int first_failure;
 
 const cli_option output_options[] = {
     {"trace", OPTION_FLAG, offsetof(output_settings, trace), NULL,
@@ -64,6 +67,13 @@ bool print_json_line(json_writer *out)
 {
     json_end_line(out);
     bool written = fwrite(out->text, 1, out->size, stdout) == out->size;
+    if (!written && !first_failure)
+        first_failure = errno;
     out->size = 0;
     return written;
+}
+
+int output_failure(void)
+{
+    return first_failure;
 }

@@ -27,3 +27,5 @@ bool tick_output_write(tick_output *output, const match *game);
 
 // Prints the writer's text and a newline on standard output, and empties it. False if that failed.
 bool print_json_line(json_writer *out);
+// The errno of the first such failure, or 0. The program reports it as it ends.
+int output_failure(void);

@@ -135,7 +135,7 @@ static int run_diff(const void *user, const char *const *paths)
     comparison *found = allocate(1, sizeof *found);
     json_error error;
     progress bar = progress_start("comparing", false);
-    bool ok = compare_files_reporting(paths, settings->overlap, show_progress, &bar, found, &error);
+    bool ok = compare_files(paths, settings->overlap, show_progress, &bar, found, &error);
     progress_clear(&bar);
     if (!ok && found->cause != PARTED_NEVER && found->cause != PARTED_IN_LENGTH)
         cli_warn("tick %" PRIu64 " differs, but a later line is damaged", found->tick);

@@ -105,9 +105,7 @@ static bool record_tick(replay *job)
 static bool produce_tick(replay *job)
 {
     return playback_tick(job->play) < job->range.from ||
-           (record_tick(job) &&
-            (tick_output_write(job->output, playback_match(job->play)) ||
-             json_error_set(&job->error, ORR_INVALID, "cannot write to standard output")));
+           (record_tick(job) && tick_output_write(job->output, playback_match(job->play)));
 }
 
 // After a difference, go on for the ticks that were asked for, or else as far as the next keyframe.
@@ -236,7 +234,7 @@ static int conclude(replay *job)
         return STATUS_ERROR;
     report_outcome(json || tick_output_is_streaming(job->output) ? stderr : stdout, job);
     if (refused)
-        cli_warn("warning: the world refused %" PRIu64 " of the log's joins, leaves and commands", refused);
+        cli_warn("warning: this build refused %" PRIu64 " of the log's joins, leaves and commands", refused);
     if (json)
         print_summary(job);
     if (!verifies(job))
@@ -255,8 +253,8 @@ static int play_log(replay *job)
         return STATUS_ERROR;
     bool ok = step_through(job);
     ok = recorder_close(job->log, ok, ok ? &job->error : NULL) && ok;
-    if (ok)
-        return conclude(job);
+    if (ok || output_failure())
+        return ok ? conclude(job) : STATUS_ERROR;
     if (job->parting.found)
         cli_warn("tick %" PRIu64 " differs, but what follows may be the cause", job->parting.tick);
     return cli_fail("%s", job->error.message);

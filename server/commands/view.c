@@ -48,7 +48,7 @@ static bool find_difference(viewer *view, const char *const paths[2], json_error
 {
     comparison *found = allocate(1, sizeof *found);
     progress bar = progress_start("comparing", false);
-    bool whole = compare_files_reporting(paths, true, show_progress, &bar, found, error);
+    bool whole = compare_files(paths, true, show_progress, &bar, found, error);
     progress_clear(&bar);
     bool parted = found->cause == PARTED_IN_INPUTS || found->cause == PARTED_IN_STATE;
     if (parted)

@@ -44,6 +44,15 @@ class Replaying(LogTest):
         self.write("b.log", piped.stderr)
         self.assertEqual(self.orrery_json("replay", "b.log")["compared"], 31)
 
+    def test_a_reader_that_has_seen_enough_gets_no_message(self):
+        self.record()
+        for command in ["replay", "a.log"], ["run", self.write("s.json", scene())]:
+            with subprocess.Popen([ORRERY, *command, "--dump"], cwd=self.dir, stdout=subprocess.PIPE,
+                                  stderr=subprocess.PIPE) as process:
+                process.stdout.readline()
+                process.stdout.close()
+                self.assertEqual((process.stderr.read(), process.wait(TIMEOUT)), (b"", 2))
+
     def test_a_difference_is_traced_to_its_part_and_then_its_fields(self):
         lines = self.recorded_lines()
         for tick in 40, 95:  # the second has only the log's last keyframe after it
@@ -228,6 +237,49 @@ class Damage(LogTest):
         lines[0].update(format=2, build={"version": "7.1.0"})
         self.write_lines("b.log", lines)
         self.assertIn("orrery 7.1.0", self.orrery("replay", "b.log", status=2).stderr)
+
+
+class LaterReleases(LogTest):
+    def later_lines(self, **header):
+        """A log with what a later release might add wherever it could."""
+        lines = self.recorded_lines()
+        lines[0].update(build={"version": "99.0.0"}, **header)
+        scenario = lines[0]["scenario"]
+        scenario["weather"] = scenario["player"]["stamina"] = scenario["entities"][0]["hat"] = 1
+        scenario["script"].append({"tick": 7, "command": "announce", "text": "go"})
+        scenario["expect"].append({"at": 5, "entity": "ada", "mood": "fine"})
+        lines[1]["definitions"][0]["definition"]["sound"] = "thud"
+        tick = line_of(lines, "tick", 7)
+        tick["actions"] = [{"entity": 0, "apply": {"command": "announce", "text": "go"}}, {"vote": 1}]
+        tick["inputs"][0]["device"] = "pad"
+        return lines
+
+    def test_with_the_same_physics_it_still_verifies(self):
+        self.write_lines("b.log", self.later_lines())
+        self.assertIn("refused 2 of", self.orrery("replay", "b.log").stderr)
+        self.assertEqual(self.orrery_json("replay", "b.log", "--from", 70)["compared"], 31)
+        self.assertEqual(self.orrery_json("info", "b.log")["commands"], 2)
+        self.orrery("clip", "b.log", "c.log", "--from", 3)
+        self.assertTrue(self.orrery_json("replay", "c.log")["identical"])
+
+    def test_a_new_kind_of_entity_is_left_out(self):
+        lines = self.later_lines(physics=9999)
+        lines[0]["scenario"]["entities"].append({"kind": "boat"})
+        for keyframe in (line for line in lines if line["type"] == "keyframe"):
+            keyframe["tables"]["boats"] = [{"id": 5, "def": 77}]
+            keyframe["labels"].append({"id": 5, "name": "ferry"})
+            keyframe["definitions"].append({"index": 77, "definition": {"kind": "boat"}})
+        done = self.orrery("replay", self.write_lines("b.log", lines), "--trace", "--json", status=3)
+        *played, found = json_lines(done.stdout)
+        self.assertEqual([entity["name"] for entity in played[TICKS]["entities"]],
+                         ["ada", "bo", "crate", "wall"])
+        self.assertEqual(found["drift"]["unusable_keyframes"], 0)
+
+    def test_this_release_knows_every_key_that_it_writes(self):
+        lines = self.recorded_lines()
+        lines[0]["scenario"]["planets"][0]["gravitx"] = 24
+        self.assertIn("line 1: scenario.planets[0].gravitx: unknown key",
+                      self.orrery("replay", self.write_lines("b.log", lines), status=2).stderr)
 
 
 class OtherRevisions(LogTest):

@@ -222,9 +222,10 @@ static char *dump_text(const match *game)
 static void act(take *made, int tick)
 {
     static const char *const commands[] = {
-        ("{\"command\":\"spawn\",\"entity\":{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[3,1,1]}"
-        ","
-        "\"position\":[5,50,0],\"color\":\"#cc8844\"}}"),
+        ("{\"command\":\"spawn\",\"entity\":{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[3,1,1]"
+         "}"
+         ","
+         "\"position\":[5,50,0],\"color\":\"#cc8844\"}}"),
         "{\"command\":\"set_data\",\"entity\":\"ada\",\"data\":{\"score\":0.30000000000000004}}",
         "{\"command\":\"retune\",\"entity\":\"ada\",\"tuning\":{\"move_speed\":7}}",
         "{\"command\":\"set_data\",\"data\":[\"room\"]}",

@@ -113,8 +113,9 @@ START_TEST(records_alone_give_the_same_match)
         if (tick == 9)
             ck_assert(match_leave(game, guest, "dropped"));
         const match_record *record = match_step(game, &(orr_input){.entity = guest, .move = {5000, 1}}, 1);
-        const match_record *again = match_replay(copy, record, &error);
-        ck_assert_msg(again, "%s", error.message);
+        bool malformed;
+        const match_record *again = match_replay(copy, record, &malformed, &error);
+        ck_assert_msg(!malformed, "%s", error.message);
         ck_assert_uint_eq(again->action_count, record->action_count);
         for (uint32_t i = 0; i < record->action_count; i++)
             ck_assert_pstr_eq(again->actions[i].text, record->actions[i].text);
