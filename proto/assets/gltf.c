@@ -20,8 +20,7 @@ typedef struct transform {
 
 typedef struct scene_reader {
     gltf_document document;
-    const char *wanted; // a node's name, or NULL
-    bool *visited;      // by node
+    bool *visited; // by node
     triangle_mesh *mesh;
 } scene_reader;
 
@@ -133,34 +132,33 @@ static bool add_mesh(scene_reader *reader, const cJSON *mesh, const transform *w
     return true;
 }
 
-static bool is_wanted(const scene_reader *reader, const cJSON *object)
+static size_t begin_part(const scene_reader *reader, const cJSON *object)
 {
-    const char *name = cJSON_GetStringValue(json_get(object, "name"));
-    return !reader->wanted || (name && strcmp(name, reader->wanted) == 0);
+    return mesh_begin_part(reader->mesh, cJSON_GetStringValue(json_get(object, "name")));
 }
 
-static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, bool wanted,
-                      int depth);
+static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, int depth);
 
-static bool add_node(scene_reader *reader, const cJSON *node, const transform *parent, bool wanted, int depth)
+static bool add_node(scene_reader *reader, const cJSON *node, const transform *parent, int depth)
 {
     transform local;
     if (!read_transform(&reader->document.in, node, &local))
         return false;
     transform world = {turn(parent, local.x), turn(parent, local.y), turn(parent, local.z),
                        move(parent, local.origin)};
-    wanted = wanted || is_wanted(reader, node);
-    if (wanted && json_get(node, "mesh")) {
+    size_t part = begin_part(reader, node);
+    if (json_get(node, "mesh")) {
         const cJSON *mesh = gltf_follow(&reader->document, node, "mesh", GLTF_MESHES);
         // A skinned mesh is in the scene's axes already.
         if (!mesh || !add_mesh(reader, mesh, json_get(node, "skin") ? &identity : &world))
             return false;
     }
-    return add_nodes(reader, json_get(node, "children"), &world, wanted, depth + 1);
+    bool added = add_nodes(reader, json_get(node, "children"), &world, depth + 1);
+    mesh_end_part(reader->mesh, part);
+    return added;
 }
 
-static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, bool wanted,
-                      int depth)
+static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, int depth)
 {
     const gltf_document *document = &reader->document;
     if (!json_read_array(&document->in, list, 0, UINT32_MAX, NULL))
@@ -173,33 +171,40 @@ static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *
             return json_fail(&document->in, item, "node %u has two parents, or more than %d ancestors", index,
                              MAX_NODE_DEPTH);
         reader->visited[index] = true;
-        if (!add_node(reader, document->items[GLTF_NODES][index], parent, wanted, depth))
+        if (!add_node(reader, document->items[GLTF_NODES][index], parent, depth))
             return false;
     }
     return true;
 }
 
 // A file with no scene is a library of meshes.
+static bool add_library(scene_reader *reader)
+{
+    for (uint32_t i = 0; i < reader->document.counts[GLTF_MESHES]; i++) {
+        const cJSON *mesh = reader->document.items[GLTF_MESHES][i];
+        size_t part = begin_part(reader, mesh);
+        if (!add_mesh(reader, mesh, &identity))
+            return false;
+        mesh_end_part(reader->mesh, part);
+    }
+    return true;
+}
+
 static bool add_scene(scene_reader *reader)
 {
     gltf_document *document = &reader->document;
-    if (!document->counts[GLTF_SCENES]) {
-        for (uint32_t i = 0; i < document->counts[GLTF_MESHES]; i++)
-            if (is_wanted(reader, document->items[GLTF_MESHES][i]) &&
-                !add_mesh(reader, document->items[GLTF_MESHES][i], &identity))
-                return false;
-        return true;
-    }
+    if (!document->counts[GLTF_SCENES])
+        return add_library(reader);
     uint32_t scene = 0;
     reader->visited =
         arena_allocate(&document->memory, document->counts[GLTF_NODES], sizeof *reader->visited);
     return gltf_index(document, GLTF_SCENES, json_get(document->root, "scene"), &scene) &&
-           add_nodes(reader, json_get(document->items[GLTF_SCENES][scene], "nodes"), &identity, false, 0);
+           add_nodes(reader, json_get(document->items[GLTF_SCENES][scene], "nodes"), &identity, 0);
 }
 
 bool gltf_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error)
 {
-    scene_reader reader = {.wanted = source->object, .mesh = mesh};
+    scene_reader reader = {.mesh = mesh};
     bool parsed = gltf_open(source, &reader.document, error) && add_scene(&reader);
     gltf_close(&reader.document);
     return parsed;

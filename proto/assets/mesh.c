@@ -38,6 +38,21 @@ bool mesh_add_triangle(triangle_mesh *mesh, uint32_t a, uint32_t b, uint32_t c, 
     return true;
 }
 
+size_t mesh_begin_part(triangle_mesh *mesh, const char *name)
+{
+    if (!name)
+        return 0;
+    mesh->parts = grow_array(mesh->parts, &mesh->part_capacity, mesh->part_count + 1, sizeof *mesh->parts);
+    mesh->parts[mesh->part_count] = (mesh_part){copy_text(name), mesh->triangle_count, mesh->triangle_count};
+    return ++mesh->part_count;
+}
+
+void mesh_end_part(triangle_mesh *mesh, size_t part)
+{
+    if (part)
+        mesh->parts[part - 1].end = mesh->triangle_count;
+}
+
 // Positive if a, b and c turn counter-clockwise about `normal`.
 static double turning(orr_vec3 a, orr_vec3 b, orr_vec3 c, orr_vec3 normal)
 {
@@ -114,58 +129,106 @@ static uint32_t *find_twins(const triangle_mesh *mesh)
 static void merge_twins(triangle_mesh *mesh)
 {
     uint32_t *twins = find_twins(mesh);
-    size_t kept = 0;
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const uint32_t *old = mesh->triangles[i].corners;
-        uint32_t a = twins[old[0]], b = twins[old[1]], c = twins[old[2]];
-        if (a != b && b != c && c != a)
-            mesh->triangles[kept++] = (orr_triangle){{a, b, c}};
+    for (size_t i = 0; i < mesh->triangle_count * 3; i++) {
+        uint32_t *corner = &mesh->triangles[i / 3].corners[i % 3];
+        *corner = twins[*corner];
     }
-    mesh->triangle_count = kept;
     free(twins);
 }
 
-static void drop_unused_points(triangle_mesh *mesh)
-{
-    uint32_t *places = allocate(mesh->point_count, sizeof *places), kept = 0; // 1 + the new index
-    for (size_t i = 0; i < mesh->triangle_count * 3; i++)
-        places[mesh->triangles[i / 3].corners[i % 3]] = 1;
-    for (size_t i = 0; i < mesh->point_count; i++) {
-        if (places[i]) {
-            mesh->points[kept] = mesh->points[i];
-            places[i] = ++kept;
-        }
-    }
-    for (size_t i = 0; i < mesh->triangle_count * 3; i++) {
-        uint32_t *corner = &mesh->triangles[i / 3].corners[i % 3];
-        *corner = places[*corner] - 1;
-    }
-    mesh->point_count = kept;
-    free(places);
-}
-
-bool mesh_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error)
+bool mesh_parse(const mesh_source *source, triangle_mesh *model, json_error *error)
 {
     bool binary = source->size >= 4 && memcmp(source->bytes, "glTF", 4) == 0;
     byte_buffer text = binary ? (byte_buffer){0} : decode_text(source->bytes, source->size);
-    mesh_source decoded = {text.bytes, text.size, source->path, source->object};
+    mesh_source decoded = {text.bytes, text.size, source->path};
     bool gltf = binary || text.bytes[strspn(text.bytes, " \t\n")] == '{';
     bool parsed =
-        gltf ? gltf_parse(binary ? source : &decoded, mesh, error) : obj_parse(&decoded, mesh, error);
+        gltf ? gltf_parse(binary ? source : &decoded, model, error) : obj_parse(&decoded, model, error);
     free(text.bytes);
-    if (!parsed)
-        return false;
-    merge_twins(mesh);
-    drop_unused_points(mesh);
-    if (!mesh->triangle_count && source->object)
-        return json_error_set(error, ORR_INVALID, "it has no object named \"%.128s\" with faces",
-                              source->object);
-    return mesh->triangle_count ||
-           json_error_set(error, ORR_INVALID, "it has no faces; a mesh is read from OBJ, glTF or GLB");
+    if (parsed)
+        merge_twins(model);
+    return parsed;
+}
+
+static void take_triangles(const triangle_mesh *model, size_t first, size_t end, triangle_mesh *mesh)
+{
+    json_error never; // a part is no larger than its model
+    for (size_t i = first; i < end; i++) {
+        const uint32_t *corners = model->triangles[i].corners;
+        if (corners[0] != corners[1] && corners[1] != corners[2] && corners[2] != corners[0])
+            mesh_add_triangle(mesh, corners[0], corners[1], corners[2], &never);
+    }
+}
+
+// One part may lie within another of the same name.
+static void take_parts(const triangle_mesh *model, const char *name, triangle_mesh *mesh)
+{
+    size_t taken = 0;
+    for (size_t i = 0; i < model->part_count; i++) {
+        const mesh_part *part = &model->parts[i];
+        if (part->end > taken && strcmp(part->name, name) == 0) {
+            take_triangles(model, part->first > taken ? part->first : taken, part->end, mesh);
+            taken = part->end;
+        }
+    }
+}
+
+static int compare_indices(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+// In the model's order, and in a time that does not depend on the model's size.
+static void take_points(const triangle_mesh *model, triangle_mesh *mesh)
+{
+    size_t corner_count = mesh->triangle_count * 3, count = 0;
+    uint32_t *used = allocate(corner_count, sizeof *used);
+    memcpy(used, mesh->triangles, corner_count * sizeof *used);
+    qsort(used, corner_count, sizeof *used, compare_indices);
+    for (size_t i = 0; i < corner_count; i++)
+        if (!count || used[i] != used[count - 1])
+            used[count++] = used[i];
+    mesh->points = allocate(count, sizeof *mesh->points);
+    mesh->point_count = mesh->point_capacity = count;
+    for (size_t i = 0; i < count; i++)
+        mesh->points[i] = model->points[used[i]];
+    for (size_t i = 0; i < corner_count; i++) {
+        uint32_t *corner = &mesh->triangles[i / 3].corners[i % 3];
+        *corner = (uint32_t)((uint32_t *)bsearch(corner, used, count, sizeof *used, compare_indices) - used);
+    }
+    free(used);
+}
+
+static bool refuse_object(const triangle_mesh *model, const char *object, json_error *error)
+{
+    suggestion guess = {.typed = object};
+    for (size_t i = 0; i < model->part_count; i++)
+        if (model->parts[i].end > model->parts[i].first && strcmp(model->parts[i].name, object) != 0)
+            suggestion_offer(&guess, model->parts[i].name);
+    return json_error_set(error, ORR_INVALID, "it has no object named \"%.128s\" with faces%s", object,
+                          suggestion_phrase(&guess));
+}
+
+bool mesh_select(const triangle_mesh *model, const char *object, triangle_mesh *mesh, json_error *error)
+{
+    if (object)
+        take_parts(model, object, mesh);
+    else
+        take_triangles(model, 0, model->triangle_count, mesh);
+    if (!mesh->triangle_count && object)
+        return refuse_object(model, object, error);
+    if (!mesh->triangle_count)
+        return json_error_set(error, ORR_INVALID, "it has no faces; a mesh is read from OBJ, glTF or GLB");
+    take_points(model, mesh);
+    return true;
 }
 
 void mesh_free(triangle_mesh *mesh)
 {
+    for (size_t i = 0; i < mesh->part_count; i++)
+        free(mesh->parts[i].name);
+    free(mesh->parts);
     free(mesh->points);
     free(mesh->triangles);
     *mesh = (triangle_mesh){0};

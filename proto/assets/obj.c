@@ -9,8 +9,7 @@
 #define SPACE " \t\f\v"
 
 typedef struct obj_reader {
-    const char *wanted; // an object or group, or NULL
-    bool in_object, in_group;
+    size_t object, group; // the parts that are open
     triangle_mesh *mesh;
     json_error *error;
 } obj_reader;
@@ -60,17 +59,21 @@ static bool read_face(obj_reader *reader, char *rest)
     }
     if (count < 3)
         return json_error_set(reader->error, ORR_INVALID, "a face needs three corners");
-    bool wanted = !reader->wanted || reader->in_object || reader->in_group;
-    return !wanted || mesh_add_polygon(reader->mesh, corners, count, reader->error);
+    return mesh_add_polygon(reader->mesh, corners, count, reader->error);
 }
 
-static bool is_wanted(const obj_reader *reader, const char *name)
+static char *trim(char *name)
 {
-    if (!reader->wanted || !name)
-        return false;
-    name += strspn(name, SPACE);
-    size_t length = strlen(reader->wanted);
-    return strncmp(name, reader->wanted, length) == 0 && !name[length + strspn(name + length, SPACE)];
+    size_t length = strlen(name);
+    while (length && strchr(SPACE, name[length - 1]))
+        name[--length] = '\0';
+    return name + strspn(name, SPACE);
+}
+
+static void switch_part(triangle_mesh *mesh, size_t *open, char *name)
+{
+    mesh_end_part(mesh, *open);
+    *open = mesh_begin_part(mesh, name ? trim(name) : NULL);
 }
 
 static bool read_statement(obj_reader *reader, char *line)
@@ -80,10 +83,12 @@ static bool read_statement(obj_reader *reader, char *line)
     const char *keyword = strtok_r(line, SPACE, &rest);
     if (!keyword || keyword[1])
         return true;
-    if (*keyword == 'o')
-        reader->in_object = is_wanted(reader, rest);
-    if (*keyword == 'o' || *keyword == 'g')
-        reader->in_group = is_wanted(reader, rest);
+    if (*keyword == 'o') {
+        switch_part(reader->mesh, &reader->group, NULL);
+        switch_part(reader->mesh, &reader->object, rest);
+    } else if (*keyword == 'g') {
+        switch_part(reader->mesh, &reader->group, rest);
+    }
     return *keyword == 'v' ? read_vertex(reader, rest) : *keyword != 'f' || read_face(reader, rest);
 }
 
@@ -105,7 +110,7 @@ bool obj_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error
 {
     if (strlen(source->bytes) != source->size)
         return json_error_set(error, ORR_INVALID, "it is not OBJ, glTF or GLB");
-    obj_reader reader = {.wanted = source->object, .mesh = mesh, .error = error};
+    obj_reader reader = {.mesh = mesh, .error = error};
     char *text = copy_text(source->bytes);
     uint32_t number = 0;
     bool read = true;
@@ -113,6 +118,8 @@ bool obj_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error
         next = cut_line(line, &number);
         read = read_statement(&reader, line);
     }
+    mesh_end_part(mesh, reader.group);
+    mesh_end_part(mesh, reader.object);
     if (!read)
         error->line = number;
     free(text);

@@ -47,6 +47,7 @@ struct scenario {
     orr_entity_def defaults[ORR_KIND_COUNT];
     named_mesh *meshes;
     size_t mesh_count, mesh_capacity;
+    name_table mesh_names; // 1 + an index of `meshes`
     entity_spec *entities; // in the order of their ids
     uint32_t entity_count;
     script_entry *script; // by tick, then as written
@@ -62,7 +63,7 @@ typedef struct part_reader {
     const json_reader *json;
     arena *memory;
     const scenario *plan; // for its defaults, planets and meshes; NULL for a bare definition
-    // These two are NULL unless files may be read: the scenario's own path, and `plan`, which keeps them.
+    // These two are NULL unless files may be read: the scenario's own path, and what has been read.
     const char *path;
-    scenario *building;
+    struct geometry_cache *geometry;
 } part_reader;

@@ -1,4 +1,5 @@
 #include "proto/assets/file.h"
+#include "proto/scenario/geometry.h"
 #include "proto/scenario/loader.h"
 #include "proto/scenario/populate.h"
 
@@ -138,6 +139,7 @@ static bool blame_world(const json_reader *in, const cJSON *root, const orr_erro
     return blame_refusal(in, item ? item : root, refusal);
 }
 
+// Those that the first state does not use.
 static bool try_definitions(const loader *load, const cJSON *root, orr_world *world)
 {
     orr_error refusal;
@@ -149,7 +151,7 @@ static bool try_definitions(const loader *load, const cJSON *root, orr_world *wo
             return blame_refusal(load->in.json, block ? block : root, &refusal);
         }
     }
-    for (size_t i = 0; i < load->declaration_count; i++)
+    for (size_t i = load->plan->entity_count; i < load->declaration_count; i++)
         if (orr_define(world, load->declarations[i].def, &index, &refusal) != ORR_OK)
             return blame_refusal(load->in.json, load->declarations[i].source, &refusal);
     return true;
@@ -175,8 +177,10 @@ static bool try_world(const loader *load, const cJSON *root)
 static scenario *read_scenario(const json_reader *in, const cJSON *root, const char *path, bool trial)
 {
     scenario *plan = allocate(1, sizeof *plan);
-    loader load = {.in = {in, &plan->memory, plan, path, path ? plan : NULL}, .plan = plan};
+    loader load = {.in = {in, &plan->memory, plan, path, path ? geometry_cache_create(plan) : NULL},
+                   .plan = plan};
     bool read = read_parts(&load, root) && (!trial || try_world(&load, root));
+    geometry_cache_destroy(load.in.geometry);
     free(load.declarations);
     name_table_free(&load.names);
     if (read)
@@ -223,6 +227,7 @@ void scenario_destroy(scenario *plan)
     if (!plan)
         return;
     arena_free(&plan->memory);
+    name_table_free(&plan->mesh_names);
     free(plan->meshes);
     free(plan);
 }

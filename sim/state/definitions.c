@@ -122,9 +122,16 @@ orr_status orr_define(orr_world *world, const orr_entity_def *def, uint32_t *ind
     error = error ? error : &unread;
     if (!def)
         return refuse(error, ORR_INVALID, "def", "is NULL");
+    definition_store *store = &world->definitions;
+    // A mesh is slow to check and to hash, and one that the world holds needs neither.
+    for (uint32_t held = 0; def->shape.type == ORR_MESH && held < store->count; held++) {
+        if (def == &store->items[held]->def) {
+            *index = held;
+            return ORR_OK;
+        }
+    }
     if (check_entity_def(def, error) != ORR_OK)
         return error->status;
-    definition_store *store = &world->definitions;
     if (store->count == store->capacity && !grow(store))
         return out_of_memory(error);
 

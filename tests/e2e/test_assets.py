@@ -65,8 +65,22 @@ class Meshes(AssetTest):
         text = "o Floor\nv 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\no Big Cube\ng sides\n" + cube_obj(lambda i: str(i + 4))
         mesh = self.mesh(text, object="Big Cube", scale=[2, -1, 1])
         self.assertEqual((bounds(mesh), volume(mesh)), ([[-2, -1, -1], [2, 1, 1]], 16))
-        self.assertIn('no object named "Cube"',
+        self.assertEqual(self.mesh(text, object="sides"), self.mesh(text, object="Big Cube"))
+        self.assertIn('no object named "Cube" with faces; did you mean "Big Cube"?',
                       self.check(2, meshes={"m": {"file": "m.obj", "object": "Cube"}}))
+
+    def test_what_entities_take_from_a_file_is_carried_once(self):
+        self.write("m.obj", "o Cube\ng Cube\n" + cube_obj())
+        shapes = [{"mesh": {"file": "m.obj", "object": "Cube", "scale": scale}} for scale in (2, 3, 2)]
+        read = self.check(entities=[{"kind": "static", "shape": shape} for shape in shapes])
+        names = [entity["shape"]["mesh"] for entity in read["entities"]]
+        self.assertEqual([volume(read["meshes"][name]) for name in names], [64, 216, 64])
+        self.assertEqual(len(read["meshes"]), 2)
+
+    def test_a_mistyped_name_gets_a_suggestion(self):
+        self.write("m.obj", cube_obj())
+        self.assertIn('did you mean "rock"?', self.check(2, meshes={"rock": "m.obj"},
+                                                         entities=[{"kind": "body", "shape": {"hull": "rokc"}}]))
 
     def test_gltf_reads_the_same_in_each_container(self):
         document, buffer = cube_gltf([{"mesh": 0}])

@@ -19,10 +19,13 @@ static bool is_sound(const triangle_mesh *mesh)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     json_error error;
-    triangle_mesh mesh = {0};
-    mesh_source source = {(const char *)bytes, size, NULL, size % 5 ? NULL : "Cube"};
-    if (mesh_parse(&source, &mesh, &error) ? !is_sound(&mesh) : !error.message[0])
+    triangle_mesh model = {0}, mesh = {0};
+    mesh_source source = {(const char *)bytes, size, NULL};
+    bool read =
+        mesh_parse(&source, &model, &error) && mesh_select(&model, size % 5 ? NULL : "Cube", &mesh, &error);
+    if (read ? !is_sound(&mesh) : !error.message[0])
         abort();
+    mesh_free(&model);
     mesh_free(&mesh);
     return 0;
 }
