@@ -121,6 +121,7 @@ interface Described extends Pose {
   id: number;
   name?: string;
   color?: string;
+  appearance?: Record<string, unknown>;
   data?: unknown;
   [key: string]: unknown;
 }
@@ -140,6 +141,10 @@ export interface CarDefinition extends Described {
 export interface PropDefinition extends Described {
   kind: Exclude<Kind, 'player' | 'car'>;
   shape?: Shape;
+  /** A zone's effects, in its own axes */
+  gravity?: 'unchanged' | 'point' | 'direction' | 'axis' | 'none';
+  launch?: Vec3;
+  boost?: Vec3;
 }
 
 /** What an entity is, with its defaults filled in. Only a static's or a zone's pose is kept up to date. */

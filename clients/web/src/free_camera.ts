@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from 'three';
-import type { Planet } from './draw/planet.js';
+import { nearestPlanet, type Planet, upAt } from './draw/planet.js';
 import { type Eye, pitchOf, swing } from './eye.js';
 import { Keys } from './keys.js';
 
@@ -36,18 +36,13 @@ export class FreeCamera {
 
   fly(elapsed: number, planets: Planet[]): Eye {
     const eye = (this.eye ??= overview(planets));
-    const altitude = (planet: Planet): number => eye.position.distanceTo(planet.center) - planet.radius;
-    const [nearest] = [...planets].sort((a, b) => altitude(a) - altitude(b));
+    const nearest = nearestPlanet(eye.position, planets);
     if (!nearest) return eye;
     const seconds = Math.min(elapsed, 0.25);
-    const speed =
-      (SLOWEST + Math.max(altitude(nearest) - nearest.relief, 0)) *
-      (this.keys.held('ShiftLeft') ? SHIFT_FACTOR : 1);
+    const altitude = eye.position.distanceTo(nearest.center) - nearest.radius - nearest.relief;
+    const speed = (SLOWEST + Math.max(altitude, 0)) * (this.keys.held('ShiftLeft') ? SHIFT_FACTOR : 1);
     eye.position.addScaledVector(this.heading(eye), speed * seconds);
-    const upright = new Quaternion().setFromUnitVectors(
-      eye.up,
-      eye.position.clone().sub(nearest.center).normalize(),
-    );
+    const upright = new Quaternion().setFromUnitVectors(eye.up, upAt(eye.position, planets));
     const turn = new Quaternion().slerp(upright, 1 - Math.exp(-UPRIGHTING_RATE * seconds));
     eye.up.applyQuaternion(turn).normalize();
     eye.forward.applyQuaternion(turn).normalize();

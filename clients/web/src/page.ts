@@ -11,6 +11,12 @@ export function setText(id: string, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** A card with no text is hidden. */
+export function setCard(id: string, text: string): void {
+  setText(id, text);
+  element(id).hidden = !text;
+}
+
 /** Says what is going on, in the middle of the page; nothing if `text` is empty. */
 export function setStatus(text: string): void {
   setText('status', text);

@@ -13,7 +13,7 @@ import {
 } from 'three';
 import { glowMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
-import { DARK, LIGHT, Parts, roundedBox } from './parts.js';
+import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
 
 const STEEL = 0x9aa3b5;
 const SPRING = 0xffc53d;
@@ -126,16 +126,18 @@ export class CarModel implements Model {
   private readonly size: Vector3;
 
   constructor(definition: CarDefinition) {
+    const color = colorOf(definition);
+    const radius = definition.tuning.wheel_radius;
     this.size = new Vector3(...definition.tuning.size);
-    const shell = new Group().add(bodywork(colorOf(definition)), lamps());
+    const shell = shared(['shell', color], () => new Group().add(bodywork(color), lamps()));
     shell.scale.copy(this.size);
     this.corners = [0, 1, 2, 3].map(() => ({
-      wheel: wheel(definition.tuning.wheel_radius),
-      spring: spring(),
+      wheel: shared(['wheel', radius], () => wheel(radius)),
+      spring: shared(['spring'], spring),
     }));
     this.root.add(
       shell,
-      cockpit(this.size),
+      shared(['cockpit', this.size], () => cockpit(this.size)),
       ...this.corners.flatMap((corner) => [corner.wheel, corner.spring]),
     );
   }

@@ -12,8 +12,8 @@ function modelOf(definition: Definition): Model {
 }
 
 /** Game data and poses change nothing in a model. */
-function looksOf({ kind, shape, tuning, color }: Definition): unknown[] {
-  return [kind, shape, tuning, color];
+function looksOf({ kind, shape, tuning, color, appearance, gravity, launch, boost }: Definition): unknown[] {
+  return [kind, shape, tuning, color, appearance, gravity, launch, boost];
 }
 
 function discard(root: Object3D): void {

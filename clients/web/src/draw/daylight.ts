@@ -11,8 +11,8 @@ const MIN_SUN_ELEVATION = 32 * MathUtils.DEG2RAD;
 export class Daylight {
   readonly group = new Group();
   readonly toSun = new Vector3();
-  private readonly sun = new DirectionalLight(0xfff1dc, 2.6);
-  private readonly fill = new HemisphereLight(0xbcd4ff, 0xc4bcb0, 1.8);
+  private readonly sun = new DirectionalLight(0xffefd2, 3);
+  private readonly fill = new HemisphereLight(0xb4ceff, 0xd0c8c0, 1.55);
 
   constructor(shadows: boolean) {
     const { shadow } = this.sun;
@@ -25,7 +25,7 @@ export class Daylight {
       bottom: -reach,
       far: SUN_DISTANCE + reach,
     });
-    Object.assign(shadow, { normalBias: 0.035, bias: -0.0002, radius: 1.5 });
+    Object.assign(shadow, { normalBias: 0.035, bias: -0.0002, radius: 2.2 });
     shadow.mapSize.setScalar(SHADOW_PIXELS);
     this.group.add(this.sun, this.sun.target, this.fill);
   }
@@ -36,8 +36,8 @@ export class Daylight {
       // It starts high over the left shoulder.
       this.toSun
         .crossVectors(up, forward)
-        .addScaledVector(up, 1.3)
-        .addScaledVector(forward, -1.1)
+        .addScaledVector(up, 0.95)
+        .addScaledVector(forward, -0.8)
         .normalize();
     }
     const lack = this.toSun.angleTo(up) - (Math.PI / 2 - MIN_SUN_ELEVATION);

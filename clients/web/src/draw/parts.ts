@@ -6,6 +6,7 @@ import {
   Float32BufferAttribute,
   type Material,
   Mesh,
+  type Object3D,
   Quaternion,
   Vector3,
 } from 'three';
@@ -15,6 +16,9 @@ import { paintMaterial } from './materials.js';
 
 export const DARK = 0x252a3a;
 export const LIGHT = 0xf2f0ea;
+const MAX_ORIGINALS = 1024;
+
+const originals = new Map<string, Object3D>();
 
 /** Gathers coloured shapes into one mesh, which costs one draw call. */
 export class Parts {
@@ -50,4 +54,13 @@ export class Parts {
 
 export function roundedBox(width: number, height: number, depth: number, radius: number): BufferGeometry {
   return new RoundedBoxGeometry(width, height, depth, 2, radius);
+}
+
+/** A copy of what `build` gave for this key. Copies share their geometry, so a crowd is quick to make. */
+export function shared<T extends Object3D>(key: unknown[], build: () => T): T {
+  const text = JSON.stringify(key);
+  if (originals.size >= MAX_ORIGINALS) originals.clear();
+  const original = originals.get(text) ?? build();
+  originals.set(text, original);
+  return original.clone() as T;
 }

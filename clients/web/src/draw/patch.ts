@@ -1,12 +1,20 @@
 // Meshes one square of a planet's surface.
-import { BufferGeometry, Color, Float32BufferAttribute, MathUtils, Mesh, Vector3 } from 'three';
-import { groundMaterial, PATTERN_PERIOD } from './materials.js';
+import {
+  BufferGeometry,
+  Color,
+  Float32BufferAttribute,
+  type Material,
+  MathUtils,
+  Mesh,
+  Vector3,
+} from 'three';
+import { PATTERN_PERIOD } from './ground.js';
 import type { Planet } from './planet.js';
 
 export const PATCH_CELLS = 32;
 
-const TUFTS_PER_SQUARE_METRE = 0.6;
-const MAX_TUFTS = 1200;
+const TUFTS_PER_SQUARE_METRE = 0.9;
+const MAX_TUFTS = 1600;
 const FLOWERS = [0xffffff, 0xffd84a, 0xff8fb1].map((hex) => new Color(hex));
 
 /** Cells from (u, v) on one face of the planet's cube, taken `step` at a time. */
@@ -43,7 +51,7 @@ class PatchBuilder {
     this.triangle(a, b, c, c, b, a);
   }
 
-  mesh(): Mesh {
+  mesh(material: Material): Mesh {
     const phase = this.origin.clone().divideScalar(PATTERN_PERIOD).round().multiplyScalar(PATTERN_PERIOD);
     const geometry = new BufferGeometry().setIndex(this.corners);
     const scratch = new Vector3();
@@ -56,19 +64,20 @@ class PatchBuilder {
     attribute('pattern', (vertex) => scratch.subVectors(vertex.position, phase));
     attribute('normal', (vertex) => vertex.normal);
     attribute('color', (vertex) => vertex.color);
-    const mesh = new Mesh(geometry, groundMaterial);
+    const mesh = new Mesh(geometry, material);
     mesh.position.copy(this.origin);
     mesh.receiveShadow = true;
     return mesh;
   }
 }
 
-function groundColor(planet: Planet, position: Vector3, normal: Vector3): Color {
+/** `detail` falls from 1 to 0 as a patch gets too coarse for the hills, whose colours would then be only speckle. */
+function groundColor(planet: Planet, position: Vector3, normal: Vector3, detail = 1): Color {
   const { low, high, rock } = planet.biome;
   const radius = position.length();
-  const altitude = planet.relief > 0 ? (radius - planet.radius) / planet.relief : 0.5;
-  const steepness = MathUtils.smoothstep(1 - normal.dot(position) / radius, 0.1, 0.22);
-  return new Color().lerpColors(low, high, MathUtils.smoothstep(altitude, 0.2, 0.8)).lerp(rock, steepness);
+  const altitude = planet.relief > 0 ? detail * ((radius - planet.radius) / planet.relief - 0.5) : 0;
+  const steepness = MathUtils.smoothstep(1 - normal.dot(position) / radius, 0.07, 0.18);
+  return new Color().lerpColors(low, high, MathUtils.smoothstep(altitude, -0.24, 0.24)).lerp(rock, steepness);
 }
 
 /** Returns a function from a grid corner to its vertex, which samples each corner once. */
@@ -78,13 +87,15 @@ function cornerReader(planet: Planet, square: Square): (i: number, j: number) =>
     return (i, j) => (made[(j + 1) * (PATCH_CELLS + 3) + i + 1] ??= make(i, j));
   };
   const along = (start: number, i: number): number => Math.min(start + i * square.step, planet.cells);
+  const spacing = (2 * planet.radius * square.step) / planet.cells;
+  const detail = 1 - MathUtils.smoothstep(spacing / planet.wavelength, 0.3, 1.5);
   const point = once((i, j) => planet.surface(square.face, along(square.u, i), along(square.v, j)));
   return once((i, j) => {
     const position = point(i, j);
     const across = new Vector3().subVectors(point(i + 1, j), point(i - 1, j));
     const upward = new Vector3().subVectors(point(i, j + 1), point(i, j - 1));
     const normal = (planet.relief > 0 ? across.cross(upward) : position.clone()).normalize();
-    return { position, normal, color: groundColor(planet, position, normal) };
+    return { position, normal, color: groundColor(planet, position, normal, detail) };
   });
 }
 
@@ -122,7 +133,7 @@ function addTuft(builder: PatchBuilder, planet: Planet, root: Vertex, random: ()
         at(0.06, turn + 0.9, 0.08, flower),
       );
     } else {
-      const tip = at(0.09, turn, 0.08 + 0.08 * random(), shade(1.5));
+      const tip = at(0.09, turn, 0.1 + 0.1 * random(), shade(1.7));
       builder.twoSided(at(0.03, turn - 0.9, -0.01, shade(0.7)), at(0.03, turn + 0.9, -0.01, shade(0.7)), tip);
     }
   }
@@ -164,5 +175,5 @@ export function buildPatch(planet: Planet, square: Square): Mesh {
     }
   }
   if (square.step === 1) addTufts(builder, planet, square, columns, rows);
-  return builder.mesh();
+  return builder.mesh(planet.material);
 }

@@ -1,38 +1,13 @@
 import type { PlanetDefinition } from 'orrery-client';
-import { Color, Group, Line3, type Mesh, Vector3 } from 'three';
+import { Group, Line3, type Material, type Mesh, Vector3 } from 'three';
 import type { SimWorld } from '../sim.js';
+import { type Biome, biomeOf, groundMaterial } from './ground.js';
 import { buildPatch, PATCH_CELLS, type Square } from './patch.js';
-
-export interface Biome {
-  low: Color;
-  high: Color;
-  rock: Color;
-  air: Color;
-  grassy: boolean;
-}
 
 /** A square is split while the eye is within this many of its widths. */
 const SPLIT_DISTANCE = 1.6;
 /** How long one frame may spend on meshing detail; the rest waits for later frames. */
 const MESHING_MS = 6;
-
-function biomeOf(index: number): Biome {
-  const biome = (low: number, high: number, rock: number, air: number, grassy: boolean): Biome => {
-    return { low: new Color(low), high: new Color(high), rock: new Color(rock), air: new Color(air), grassy };
-  };
-  if (index === 0) return biome(0x3f9451, 0x8fbf54, 0x9a8468, 0x4f9df0, true);
-  if (index % 3 === 1) return biome(0x9d9bbd, 0xd3d0e6, 0x74718f, 0x6a5fae, false);
-  if (index % 3 === 2) return biome(0xc9683f, 0xeab070, 0x8a4a35, 0xb0688a, false);
-  return biome(0x2f8f9a, 0x9fe0d0, 0x5d6f8a, 0x3fa0b8, true);
-}
-
-/** Ground in a scenario's own colour. Grass grows on green. */
-function tinted({ air }: Biome, color: Color): Biome {
-  const low = color.clone().multiplyScalar(0.75);
-  const high = color.clone().offsetHSL(-0.04, 0, 0.06);
-  const rock = low.clone().lerp(new Color(0x8a7a68), 0.7);
-  return { low, high, rock, air, grassy: color.g > 1.1 * Math.max(color.r, color.b) };
-}
 
 interface Node {
   square: Square;
@@ -40,6 +15,17 @@ interface Node {
   width: number;
   mesh?: Mesh;
   children?: Node[];
+}
+
+/** The planet whose surface is nearest. */
+export function nearestPlanet(point: Vector3, planets: Planet[]): Planet | undefined {
+  const altitude = ({ center, radius }: Planet): number => point.distanceTo(center) - radius;
+  return [...planets].sort((a, b) => altitude(a) - altitude(b))[0];
+}
+
+export function upAt(point: Vector3, planets: Planet[]): Vector3 {
+  const center = nearestPlanet(point, planets)?.center ?? new Vector3();
+  return point.clone().sub(center).normalize();
 }
 
 /** A planet's ground: a quadtree on each face of a cube, finest near the eye. */
@@ -50,19 +36,26 @@ export class Planet {
   readonly relief: number;
   readonly cells: number;
   readonly biome: Biome;
+  readonly material: Material;
+  /** Of the widest hills */
+  readonly wavelength: number;
+  private readonly fromEye = new Vector3();
   private readonly faces: Node[];
 
   constructor(
     definition: PlanetDefinition,
     private readonly index: number,
     private readonly world: SimWorld,
+    toSun: Vector3,
   ) {
     const terrainCells = world.terrainCells(index);
     this.center = this.group.position.fromArray(definition.center);
     this.radius = definition.radius;
     this.relief = terrainCells > 0 ? (definition.terrain?.height ?? 0) : 0;
     this.cells = terrainCells || Math.max(2 * Math.ceil(this.radius), 2 * PATCH_CELLS);
-    this.biome = definition.color ? tinted(biomeOf(index), new Color(definition.color)) : biomeOf(index);
+    this.wavelength = definition.terrain?.type === 'noise' ? Number(definition.terrain.wavelength) : Infinity;
+    this.biome = biomeOf(index, definition.color);
+    this.material = groundMaterial(this.biome, this.radius, this.fromEye, toSun);
     const step = 2 ** Math.max(Math.ceil(Math.log2(this.cells / PATCH_CELLS)), 0);
     this.faces = [0, 1, 2, 3, 4, 5].map((face) => this.node({ face, u: 0, v: 0, step }));
   }
@@ -86,6 +79,7 @@ export class Planet {
 
   update(eye: Vector3): void {
     const local = eye.clone().sub(this.center);
+    this.fromEye.copy(local).negate();
     const deadline = performance.now() + MESHING_MS;
     for (const face of this.faces) this.refine(face, local, deadline);
   }
@@ -93,6 +87,7 @@ export class Planet {
   dispose(): void {
     for (const face of this.faces) this.drop(face);
     this.group.removeFromParent();
+    this.material.dispose();
   }
 
   private node(square: Square): Node {

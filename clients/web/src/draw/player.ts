@@ -12,40 +12,72 @@ import {
 import { vector } from '../blend.js';
 import { glowMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
-import { DARK, LIGHT, Parts, roundedBox } from './parts.js';
+import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
 
 const STRIDE_RADIANS_PER_METRE = 3.4;
 const BLINK_SECONDS = 3.7;
 
-/** A helmet of radius 1 that faces -Z. */
-function helmet(color: Color): { head: Group; eyes: Mesh } {
-  const shell = new Parts()
+/** Of radius 1, facing -Z. */
+function helmet(color: Color): Mesh {
+  return new Parts()
     .add(new SphereGeometry(1, 24, 16), LIGHT)
     .add(new SphereGeometry(1, 20, 12).scale(0.8, 0.6, 0.62), 0x141a33, 0, 0, -0.46)
     .pair(new CylinderGeometry(0.3, 0.3, 0.25, 14).rotateZ(Math.PI / 2), color, 0.95, 0, 0)
     .add(new SphereGeometry(1.02, 4, 16, Math.PI / 2 - 0.22, 0.44, 0, 2.2), color)
     .add(new CylinderGeometry(0.03, 0.03, 0.7, 5), DARK, 1.02, 0.6, 0)
-    .add(new SphereGeometry(0.12, 8, 6), color, 1.02, 1, 0);
+    .add(new SphereGeometry(0.12, 8, 6), color, 1.02, 1, 0)
+    .mesh();
+}
+
+function eyePair(): Mesh {
   const eye = new CapsuleGeometry(0.1, 0.17, 4, 8).scale(1, 1, 0.5);
-  const eyes = new Parts().pair(eye, 0x8ff3ff, 0.27, 0.02, -1.02).mesh(glowMaterial);
-  return { head: new Group().add(shell.mesh(), eyes), eyes };
+  return new Parts().pair(eye, 0x8ff3ff, 0.27, 0.02, -1.02).mesh(glowMaterial);
 }
 
-/** Hangs from its joint at (x, y). */
-function limb(parts: Parts, x: number, y: number): Mesh {
-  const mesh = parts.mesh();
-  mesh.position.set(x, y, 0);
-  return mesh;
+function torso(color: Color): Mesh {
+  return new Parts()
+    .add(new CapsuleGeometry(0.17, 0.1, 6, 16), color, 0, -0.08, 0)
+    .add(new CylinderGeometry(0.176, 0.17, 0.045, 16), DARK, 0, -0.17, 0)
+    .add(roundedBox(0.14, 0.09, 0.06, 0.02), LIGHT, 0, -0.05, -0.155)
+    .add(roundedBox(0.26, 0.25, 0.13, 0.04), LIGHT, 0, -0.06, 0.2)
+    .pair(new CapsuleGeometry(0.045, 0.14, 4, 10), color, 0.065, -0.06, 0.265)
+    .mesh();
 }
 
-function bonePart({ name, radius, height }: Bone, color: Color): Group {
+/** A limb hangs from its joint at the origin. */
+function sleeve(color: Color): Parts {
+  return new Parts().add(new CapsuleGeometry(0.052, 0.12, 4, 10), color, 0, -0.07, 0);
+}
+
+function arm(color: Color): Mesh {
+  return sleeve(color)
+    .add(new SphereGeometry(0.062, 10, 8), LIGHT, 0, -0.19, 0)
+    .mesh();
+}
+
+function leg(color: Color): Mesh {
+  return sleeve(color)
+    .add(roundedBox(0.13, 0.1, 0.19, 0.04), DARK, 0, -0.21, -0.025)
+    .mesh();
+}
+
+function part(build: (color: Color) => Mesh, color: Color, x = 0, y = 0): Mesh {
+  return shared([build.name, color], () => build(color))
+    .translateX(x)
+    .translateY(y);
+}
+
+/** Bones are slimmer than the suit, so they are drawn fatter, or it would seem to deflate in a fall. */
+function bonePart({ name, radius, height }: Bone, color: Color): Mesh {
   if (name === 'head') {
-    const { head } = helmet(color);
-    head.scale.setScalar(1.3 * radius);
+    const head = part(helmet, color).add(part(eyePair, color));
+    head.scale.setScalar(2.1 * radius);
     return head;
   }
-  const capsule = new CapsuleGeometry(radius, Math.max(height - 2 * radius, 0), 4, 10);
-  return new Group().add(new Parts().add(capsule, /lower|fore|shin/.test(name) ? LIGHT : color).mesh());
+  const capsule = new CapsuleGeometry(1.25 * radius, Math.max(height - 2 * radius, 0), 4, 10);
+  return new Parts()
+    .add(capsule, name.endsWith('shin') ? DARK : name.endsWith('forearm') ? LIGHT : color)
+    .mesh();
 }
 
 /** An astronaut. It is built 1 m tall and 0.3 m in radius, and scaled to the player's capsule. */
@@ -63,25 +95,15 @@ export class PlayerModel implements Model {
 
   constructor(private readonly definition: PlayerDefinition) {
     const color = colorOf(definition);
-    const { head, eyes } = helmet(color);
+    this.eyes = part(eyePair, color);
+    const head = part(helmet, color, 0, 0.265).add(this.eyes);
     head.scale.setScalar(0.235);
-    head.position.y = 0.265;
-    const torso = new Parts()
-      .add(new CapsuleGeometry(0.17, 0.1, 6, 16), color, 0, -0.08, 0)
-      .add(new CylinderGeometry(0.176, 0.17, 0.045, 16), DARK, 0, -0.17, 0)
-      .add(roundedBox(0.14, 0.09, 0.06, 0.02), LIGHT, 0, -0.05, -0.155)
-      .add(roundedBox(0.26, 0.25, 0.13, 0.04), LIGHT, 0, -0.06, 0.2)
-      .pair(new CapsuleGeometry(0.045, 0.14, 4, 10), color, 0.065, -0.06, 0.265);
-    const sleeve = (): Parts => new Parts().add(new CapsuleGeometry(0.052, 0.12, 4, 10), color, 0, -0.07, 0);
-    const arm = (): Parts => sleeve().add(new SphereGeometry(0.062, 10, 8), LIGHT, 0, -0.19, 0);
-    const leg = (): Parts => sleeve().add(roundedBox(0.13, 0.1, 0.19, 0.04), DARK, 0, -0.21, -0.025);
-    this.arms = [-1, 1].map((side) => limb(arm(), 0.19 * side, 0));
-    this.legs = [-1, 1].map((side) => limb(leg(), 0.085 * side, -0.24));
-    this.eyes = eyes;
+    this.arms = [-1, 1].map((side) => part(arm, color, 0.19 * side));
+    this.legs = [-1, 1].map((side) => part(leg, color, 0.085 * side, -0.24));
     this.age = definition.id;
     const { radius, height } = definition.tuning;
     this.figure
-      .add(head, torso.mesh(), ...this.arms, ...this.legs)
+      .add(head, part(torso, color), ...this.arms, ...this.legs)
       .scale.set(radius / 0.3, height, radius / 0.3);
     this.root.add(this.figure, this.ragdoll);
   }

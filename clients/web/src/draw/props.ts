@@ -4,28 +4,28 @@ import {
   BoxGeometry,
   BufferGeometry,
   CapsuleGeometry,
-  type Color,
-  DoubleSide,
-  EdgesGeometry,
+  Color,
+  CylinderGeometry,
   Group,
-  LineBasicMaterial,
-  LineSegments,
-  Mesh,
-  MeshBasicMaterial,
+  IcosahedronGeometry,
+  type Mesh,
   type Object3D,
   SphereGeometry,
   Vector3,
 } from 'three';
+import { RoundedBoxGeometry } from 'three/addons/geometries/RoundedBoxGeometry.js';
 import { ConvexGeometry } from 'three/addons/geometries/ConvexGeometry.js';
 import { vector } from '../blend.js';
-import { tiledMaterial } from './materials.js';
+import { matteMaterial, tiledMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
-import { LIGHT, Parts } from './parts.js';
+import { LIGHT, Parts, shared } from './parts.js';
+import { zoneModel } from './zone.js';
 
 const WOODS = [0xd9a05b, 0xcf9250, 0xe2b06c];
 const STONE = 0xf0e4cc;
 const PLATFORM = 0xffb02e;
-const ZONE = 0x58e0ff;
+const BARK = 0x8a5a3a;
+const LEAVES = 0x3f9f4f;
 
 function geometryOf({ box, sphere, capsule, hull, mesh }: Shape): BufferGeometry | undefined {
   if (box) return new BoxGeometry(...box);
@@ -60,7 +60,7 @@ function crate(size: Vec3, color: Color): Mesh {
       parts.add(new BoxGeometry(...bar.toArray()), frame, ...place.toArray());
     }
   });
-  return parts.mesh();
+  return parts.mesh(matteMaterial);
 }
 
 /** Striped, so that it is seen to roll. */
@@ -72,31 +72,62 @@ function ball(radius: number, color: Color): Mesh {
   return parts.mesh();
 }
 
-function zone(geometry: BufferGeometry, color: Color): Object3D {
-  const veil = new MeshBasicMaterial({
-    color,
-    transparent: true,
-    opacity: 0.13,
-    depthWrite: false,
-    side: DoubleSide,
-  });
-  const edges = new LineSegments(new EdgesGeometry(geometry, 30), new LineBasicMaterial({ color }));
-  return new Group().add(new Mesh(geometry, veil), edges);
+/** Darker sides and bright edges keep steps apart in any light. */
+function block(size: Vec3, color: Color): Mesh {
+  const bevel = Math.min(0.04, 0.1 * Math.min(...size));
+  const mesh = new Parts().add(new RoundedBoxGeometry(...size, 1, bevel), color).mesh(tiledMaterial);
+  const [normals, colors] = [mesh.geometry.getAttribute('normal'), mesh.geometry.getAttribute('color')];
+  for (let i = 0; i < normals.count; i++) {
+    const lean = new Vector3().fromBufferAttribute(normals, i).toArray().map(Math.abs);
+    const { r, g, b } = color
+      .clone()
+      .multiplyScalar(Math.max(...lean) < 0.99 ? 1.5 : 0.75 + 0.4 * (lean[1] ?? 0));
+    colors.setXYZ(i, r, g, b);
+  }
+  return mesh;
 }
 
-function build(definition: PropDefinition): Object3D {
-  const { kind, id, shape = {} } = definition;
-  if (kind === 'body' && shape.box) return crate(shape.box, colorOf(definition, WOODS[id % WOODS.length]));
-  if (kind === 'body' && shape.sphere) return ball(shape.sphere, colorOf(definition));
+/** The capsule is the trunk, and all that is solid. */
+function tree([radius, height]: [number, number], leaves: Color): Mesh {
+  const parts = new Parts().add(new CylinderGeometry(0.8 * radius, 1.15 * radius, height, 9), BARK);
+  const crown = 0.3 * height;
+  for (let i = 0; i < 6; i++) {
+    const [out, size, rise] = i === 0 ? [0, 1, 0.75] : [0.8, 0.6 + 0.07 * (i % 3), 0.2 + 0.25 * (i % 2)];
+    const clump = new IcosahedronGeometry(size * crown, 1).translate(
+      out * crown,
+      height / 2 + rise * crown,
+      0,
+    );
+    clump.rotateY(1.26 * i).computeVertexNormals();
+    parts.add(clump, leaves.clone().multiplyScalar(0.75 + 0.6 * rise));
+  }
+  return parts.mesh(matteMaterial);
+}
+
+/** The looks of the commonest shapes, which are worth sharing. */
+function primitive(definition: PropDefinition, solid: Color): Mesh | undefined {
+  const { kind, id, appearance, shape: { box, sphere, capsule } = {} } = definition;
+  const made = <S>(build: (size: S, color: Color) => Mesh, size: S, color: Color): Mesh =>
+    shared([build.name, size, color], () => build(size, color));
+  if (appearance?.style === 'tree' && capsule) return made(tree, capsule, colorOf(definition, LEAVES));
+  if (kind !== 'body') return box && made(block, box, solid);
+  if (box) return made(crate, box, colorOf(definition, WOODS[id % WOODS.length]));
+  return sphere ? made(ball, sphere, solid) : undefined;
+}
+
+function build(definition: PropDefinition): Object3D | undefined {
+  const { kind, appearance, shape = {} } = definition;
+  if (appearance?.style === 'hidden') return undefined;
+  const color = colorOf(definition, kind === 'body' ? undefined : kind === 'static' ? STONE : PLATFORM);
+  const common = kind !== 'zone' && primitive(definition, color);
+  if (common) return common;
   const geometry = geometryOf(shape);
-  if (geometry && kind === 'zone') return zone(geometry, colorOf(definition, ZONE));
-  if (geometry && kind === 'body') return new Parts().add(geometry, colorOf(definition)).mesh();
-  if (!geometry || (kind !== 'static' && kind !== 'platform')) return new Group();
-  return new Parts()
-    .add(geometry, colorOf(definition, kind === 'static' ? STONE : PLATFORM))
-    .mesh(tiledMaterial);
+  if (!geometry) return undefined;
+  if (kind === 'zone') return zoneModel(definition, geometry);
+  const plain = kind === 'body' || appearance?.style === 'plain';
+  return new Parts().add(geometry, color).mesh(plain ? matteMaterial : tiledMaterial);
 }
 
 export function propModel(definition: PropDefinition): Model {
-  return { root: build(definition) };
+  return { root: build(definition) ?? new Group() };
 }

@@ -1,4 +1,4 @@
-import type { Debug, PlanetDefinition, World } from 'orrery-client';
+import type { Debug, Definition, PlanetDefinition, World } from 'orrery-client';
 import { Group, NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from 'three';
 import type { Entities } from '../blend.js';
 import type { Eye } from '../eye.js';
@@ -8,8 +8,10 @@ import { Daylight } from './daylight.js';
 import { DebugLayer } from './debug.js';
 import { type Label, Labels } from './labels.js';
 import { ghostMaterial } from './materials.js';
-import { Planet } from './planet.js';
+import { Planet, upAt } from './planet.js';
+import { ambient } from './shading.js';
 import { Sky } from './sky.js';
+import { beacon } from './zone.js';
 
 export interface Picture {
   world: World;
@@ -19,6 +21,8 @@ export interface Picture {
   elapsed: number;
   /** The player whose eye it is, and who needs no name */
   subject?: number;
+  /** The entity to show the way to */
+  target?: number;
   debug?: Debug;
   ghosts?: { world: World; entities: Entities };
 }
@@ -28,13 +32,14 @@ export class Stage {
   planets: Planet[] = [];
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
-  private readonly camera = new PerspectiveCamera(74, 1, 0.1, 1e10);
+  private readonly camera = new PerspectiveCamera(70, 1, 0.1, 1e10);
   private readonly worldRoot = new Group();
   private readonly daylight: Daylight;
   private readonly sky: Sky;
   private readonly cast = new Cast();
   private readonly ghosts = new Cast(ghostMaterial);
   private readonly debug = new DebugLayer();
+  private readonly beacon = beacon();
   private readonly labels: Labels;
   private ground?: SimWorld;
 
@@ -45,15 +50,16 @@ export class Stage {
     this.renderer.shadowMap.enabled = !plain;
     this.daylight = new Daylight(!plain);
     this.sky = new Sky(this.daylight.toSun);
-    this.labels = new Labels(labels);
-    this.worldRoot.add(this.cast.group, this.ghosts.group, this.debug.lines);
+    this.labels = new Labels(labels, this.camera);
+    this.worldRoot.add(this.cast.group, this.ghosts.group, this.debug.lines, this.beacon);
     this.scene.add(this.worldRoot, this.daylight.group, this.sky.mesh);
     const fit = (): void => {
-      this.renderer.setDrawingBufferSize(innerWidth, innerHeight, plain ? 1 : Math.min(devicePixelRatio, 2));
-      this.camera.aspect = innerWidth / innerHeight;
+      const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
+      this.renderer.setDrawingBufferSize(width, height, plain ? 1 : Math.min(devicePixelRatio, 2));
+      this.camera.aspect = width / height;
       this.camera.updateProjectionMatrix();
     };
-    addEventListener('resize', fit);
+    new ResizeObserver(fit).observe(canvas);
     fit();
   }
 
@@ -62,12 +68,15 @@ export class Stage {
     for (const planet of this.planets) planet.dispose();
     this.ground?.dispose();
     this.ground = ground;
-    this.planets = definitions.map((definition, index) => new Planet(definition, index, ground));
+    this.planets = definitions.map(
+      (definition, index) => new Planet(definition, index, ground, this.daylight.toSun),
+    );
     for (const planet of this.planets) this.worldRoot.add(planet.group);
   }
 
   draw(picture: Picture): void {
     const { world, entities, eye, elapsed, ghosts } = picture;
+    ambient.time.value += elapsed;
     this.worldRoot.position.copy(eye.position).negate();
     this.camera.up.copy(eye.up);
     this.camera.lookAt(eye.forward);
@@ -77,21 +86,48 @@ export class Stage {
     this.cast.update(world, entities, elapsed);
     if (ghosts) this.ghosts.update(ghosts.world, ghosts.entities, elapsed);
     this.debug.update(picture.debug, entities, eye.position);
+    const marker = this.markTarget(picture);
     this.renderer.render(this.scene, this.camera);
-    this.labels.update(this.namesIn(picture), this.camera);
+    this.labels.update(this.labelsIn(picture));
+    this.labels.mark(marker);
   }
 
-  private namesIn({ world, entities, eye, subject }: Picture): Label[] {
-    return [...entities.keys()].flatMap((id) => {
-      const definition = world.definitions.get(id);
-      const root = this.cast.rootOf(id);
-      if (definition?.kind !== 'player' || !root || id === subject) return [];
-      const above = new Vector3()
-        .copy(eye.up)
-        .multiplyScalar(definition.tuning.height / 2 + 0.15)
-        .add(root.position);
-      if (this.planets.some((planet) => planet.hides(eye.position, above))) return [];
-      return { id, text: definition.name ?? `player ${id}`, offset: above.sub(eye.position) };
-    });
+  private hidden(eye: Eye, point: Vector3): boolean {
+    return this.planets.some((planet) => planet.hides(eye.position, point));
   }
+
+  private labelsIn({ world, eye, subject }: Picture): Label[] {
+    const labels: Label[] = [];
+    for (const [id, definition] of world.definitions) {
+      const text = id !== subject && labelOf(definition);
+      const root = text && this.cast.rootOf(id);
+      if (!root) continue;
+      const above = root.position.clone().addScaledVector(eye.up, labelHeight(definition));
+      if (!this.hidden(eye, above)) labels.push({ text, offset: above.sub(eye.position) });
+    }
+    return labels;
+  }
+
+  /** Puts the beacon on the target, and returns its marker, which shows the way round a planet rather than through. */
+  private markTarget({ target, eye }: Picture): Label | undefined {
+    const place = this.cast.rootOf(target ?? 0)?.position;
+    this.beacon.visible = place !== undefined;
+    if (!place) return undefined;
+    this.beacon.position.copy(place);
+    this.beacon.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), upAt(place, this.planets));
+    const offset = place.clone().sub(eye.position);
+    const text = `${offset.length().toFixed(0)} m`;
+    return { text, offset: this.hidden(eye, place) ? offset.projectOnPlane(eye.up) : offset };
+  }
+}
+
+function labelOf({ id, kind, name, appearance }: Definition): string | undefined {
+  if (typeof appearance?.label === 'string') return appearance.label;
+  return kind === 'player' ? (name ?? `player ${id}`) : undefined;
+}
+
+function labelHeight(definition: Definition): number {
+  if (definition.kind === 'player') return definition.tuning.height / 2 + 0.15;
+  const { box, sphere = 0.5 } = (definition.kind !== 'car' && definition.shape) || {};
+  return (box ? box[1] / 2 : sphere) + 0.6;
 }

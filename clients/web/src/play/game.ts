@@ -11,11 +11,12 @@ import { type Entities, vector } from '../blend.js';
 import type { Stage } from '../draw/stage.js';
 import { type Eye, pitchOf, playerEye, swing } from '../eye.js';
 import { FreeCamera } from '../free_camera.js';
+import { announce, showGameData, showMessage, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { element, everyPicture, option, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
 import { Controls } from './controls.js';
-import { announce, announceEvent, Panel, showBoard, showPrompt, textOf } from './hud.js';
+import { announceEvent, Panel, showPrompt } from './hud.js';
 import { seconds, Session } from './session.js';
 import { bindSettings } from './settings.js';
 
@@ -78,7 +79,7 @@ export class Game {
     client.on('image', (image) => this.takeImage(image));
     client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
     client.on('event', (event) => announceEvent(event, client.welcome?.entity));
-    client.on('message', ({ data }) => announce(textOf(data)));
+    client.on('message', ({ data }) => showMessage(data));
     client.on('error', ({ fatal, message }) => fatal || announce(`The server refused a message: ${message}`));
     return client;
   }
@@ -118,9 +119,11 @@ export class Game {
     const entities = (this.entities = this.session.sample(seconds()));
     const eye = (this.eye = this.role === 'player' ? this.playerEye() : this.spectatorEye(elapsed));
     if (!eye) return;
-    this.stage.draw({ world, entities, eye, elapsed, subject: this.self?.id, debug: snapshot?.debug });
+    const subject = this.self?.id;
+    const target = targetOf(world, subject);
+    this.stage.draw({ world, entities, eye, elapsed, subject, target, debug: snapshot?.debug });
     showPrompt(this.self, entities);
-    showBoard(world.data);
+    showGameData(world, subject);
     this.panel.pictures++;
   }
 

@@ -1,26 +1,11 @@
 import type { Client, Entity, GameEvent } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
-import { element, setPanel, setText } from '../page.js';
+import { announce } from '../game_text.js';
+import { setCard, setPanel } from '../page.js';
 import { seconds, type Session } from './session.js';
 
-const NEWS_MS = 5000;
-const MAX_NEWS = 6;
 /** The server's reach for getting into a car. */
 const CAR_REACH = 3;
-
-/** Game data and messages are shown if they are a string, or have one as `text`. */
-export function textOf(data: unknown): string {
-  const text = typeof data === 'object' && data !== null && 'text' in data ? data.text : data;
-  return typeof text === 'string' ? text : '';
-}
-
-export function announce(text: string): void {
-  if (!text) return;
-  const news = element('news');
-  const line = news.appendChild(Object.assign(document.createElement('p'), { textContent: text }));
-  if (news.childElementCount > MAX_NEWS) news.firstElementChild?.remove();
-  setTimeout(() => line.remove(), NEWS_MS);
-}
 
 export function announceEvent(
   { kind, entity, name = `player ${entity}` }: GameEvent,
@@ -31,26 +16,17 @@ export function announceEvent(
   if (kind === 'exit_refused' && entity === self) announce('No room to get out here');
 }
 
-function showCard(id: string, text: string): void {
-  setText(id, text);
-  element(id).hidden = !text;
-}
-
-export function showBoard(data: unknown): void {
-  showCard('board', textOf(data));
-}
-
 export function showPrompt(me: Entity | undefined, entities: Entities): void {
   const cars = [...entities.values()].filter(({ kind }) => kind === 'car');
   const own = me && cars.find(({ driver }) => driver === me.id);
   const within = (car: Entity): boolean =>
     me?.mode === 'walking' && vector(car.position).distanceTo(vector(me.position)) < CAR_REACH;
   if (own)
-    showCard(
+    setCard(
       'prompt',
       `${(3.6 * Math.hypot(...own.velocity)).toFixed(0)} km/h · Space: handbrake · E: get out`,
     );
-  else showCard('prompt', cars.some((car) => !car.driver && within(car)) ? 'E: drive' : '');
+  else setCard('prompt', cars.some((car) => !car.driver && within(car)) ? 'E: drive' : '');
 }
 
 /** The figures in the corner. Rates are over the time between two calls of `show`. */

@@ -51,6 +51,8 @@ export class Session {
       this.corrections.count++;
       this.corrections.last = correction;
     }
+    // A hidden tab's timers all but stop, and the server would take its player for gone.
+    this.advance(now);
   }
 
   /** Sends and predicts the frames that are due. Call it more often than the tick rate. */

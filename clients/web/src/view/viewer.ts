@@ -1,8 +1,10 @@
 import type { Entity } from 'orrery-client';
 import { vector } from '../blend.js';
+import { upAt } from '../draw/planet.js';
 import type { Stage } from '../draw/stage.js';
 import { type Eye, playerEye } from '../eye.js';
 import { FreeCamera } from '../free_camera.js';
+import { showGameData, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { download, element, everyPicture, option, setPanel, setStatus, setText } from '../page.js';
 import type { Sim } from '../sim.js';
@@ -23,13 +25,7 @@ function clockTime(seconds: number): string {
 /** Looks down at an entity from a few metres off. */
 function eyeOn({ position }: Entity, { planets }: Stage): Eye {
   const target = vector(position);
-  const [nearest] = [...planets].sort(
-    (a, b) => target.distanceTo(a.center) - a.radius - target.distanceTo(b.center) + b.radius,
-  );
-  const up = target
-    .clone()
-    .sub(nearest?.center ?? target)
-    .normalize();
+  const up = upAt(target, planets);
   const side = vector(Math.abs(up.z) < 0.9 ? [0, 0, 1] : [1, 0, 0])
     .projectOnPlane(up)
     .setLength(5)
@@ -157,9 +153,11 @@ export class Viewer {
       eye,
       elapsed: played,
       subject,
+      target: targetOf(world, subject),
       debug: detail.debug ? debug : undefined,
       ghosts: this.ghosts,
     });
+    showGameData(world, subject);
   }
 
   private take(moment: Moment, ghosts: Moment | undefined): void {
