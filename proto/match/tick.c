@@ -2,6 +2,7 @@
 #include "proto/match/internal.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 void begin_tick(match *game)
@@ -93,20 +94,44 @@ bool match_leave(match *game, orr_id player, const char *reason)
     return true;
 }
 
-// Keeps the list sorted, which costs nothing when inputs come in order. A player's first input wins.
 static void add_input(match *game, orr_input input)
 {
-    uint32_t count = game->record.input_count, index = count;
-    game->inputs = grow_array(game->inputs, &game->input_capacity, count + 1, sizeof input);
-    game->record.inputs = game->inputs;
-    while (index && game->inputs[index - 1].entity > input.entity)
-        index--;
-    if (index && game->inputs[index - 1].entity == input.entity)
-        return;
+    game->inputs =
+        grow_array(game->inputs, &game->input_capacity, game->record.input_count + 1, sizeof input);
     input_clamp(&input);
-    memmove(game->inputs + index + 1, game->inputs + index, (count - index) * sizeof input);
-    game->inputs[index] = input;
-    game->record.input_count++;
+    game->inputs[game->record.input_count++] = input;
+    game->record.inputs = game->inputs;
+}
+
+typedef struct ranked_input {
+    orr_input input;
+    uint32_t rank;
+} ranked_input;
+
+static int compare_inputs(const void *left, const void *right)
+{
+    const ranked_input *a = left, *b = right;
+    if (a->input.entity != b->input.entity)
+        return a->input.entity < b->input.entity ? -1 : 1;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+// By rising id. A player's first input wins.
+static void sort_inputs(match *game)
+{
+    uint32_t count = game->record.input_count, sorted = 1, kept = 0;
+    while (sorted < count && game->inputs[sorted - 1].entity < game->inputs[sorted].entity)
+        sorted++;
+    if (sorted >= count)
+        return;
+    ranked_input *ranked = arena_allocate(&game->tick_memory, count, sizeof *ranked);
+    for (uint32_t i = 0; i < count; i++)
+        ranked[i] = (ranked_input){game->inputs[i], i};
+    qsort(ranked, count, sizeof *ranked, compare_inputs);
+    for (uint32_t i = 0; i < count; i++)
+        if (!kept || ranked[i].input.entity != game->inputs[kept - 1].entity)
+            game->inputs[kept++] = ranked[i].input;
+    game->record.input_count = kept;
 }
 
 static void run_script_command(match *game, const script_entry *entry)
@@ -155,6 +180,7 @@ static void begin_step(match *game, const orr_input *inputs, uint32_t input_coun
 
 static const match_record *finish_step(match *game)
 {
+    sort_inputs(game);
     orr_step(game->world, game->inputs, game->record.input_count);
     collect_events(game);
     game->record.tick = orr_tick(game->world);

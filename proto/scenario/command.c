@@ -99,6 +99,8 @@ bool command_read(const part_reader *in, const cJSON *object, command_spec *comm
     bool for_room = *type == COMMAND_SET_DATA && (!entity || cJSON_IsNull(entity));
     if (!for_room && !json_require(in->json, object, "entity"))
         return false;
+    if (*type == ORR_SPAWN && json_get(entity, "repeat"))
+        return json_fail(in->json, json_get(entity, "repeat"), "is only for a scenario's \"entities\"");
     if (*type == ORR_SPAWN)
         return entity_read(in, entity, &command->spawn);
     return (for_room || ref_read(in, entity, &command->entity)) && read_particulars(in, object, command) &&

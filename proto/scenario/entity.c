@@ -1,7 +1,7 @@
 #include "proto/base/vector.h"
 #include "proto/scenario/parts.h"
 
-#define COMMON_KEYS "kind", "name", "data", LOOKS_KEYS, PLACE_KEYS
+#define COMMON_KEYS "kind", "name", "data", "repeat", LOOKS_KEYS, PLACE_KEYS
 #define MOVING_KEYS COMMON_KEYS, "velocity", "angular_velocity"
 
 const char *const *entity_keys(int32_t kind)

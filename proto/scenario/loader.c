@@ -1,13 +1,16 @@
 // The list of entities, and the names by which the rest of a scenario refers to them.
 #include "proto/scenario/loader.h"
 
+#include "proto/scenario/repeat.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 void loader_declare(loader *load, const char *name, const orr_entity_def *def, const cJSON *source)
 {
     load->declarations = grow_array(load->declarations, &load->declaration_capacity,
                                     load->declaration_count + 1, sizeof *load->declarations);
-    load->declarations[load->declaration_count++] = (declaration){def, source};
+    load->declarations[load->declaration_count++] = (declaration){def, source, 1};
     if (name)
         name_table_set(&load->names, name, (uint32_t)load->declaration_count);
 }
@@ -19,10 +22,20 @@ uint32_t loader_find(const loader *load, entity_ref ref)
     return ref.id <= load->plan->entity_count ? ref.id : 0;
 }
 
+uint32_t loader_find_group(const loader *load, const char *name, uint32_t *first)
+{
+    uint32_t found = name ? name_table_get(&load->groups, name) : 0;
+    *first = found - 1;
+    return found ? load->declarations[*first].copies : 0;
+}
+
 bool loader_check_ref(const loader *load, const cJSON *value, entity_ref ref, int32_t kind)
 {
     uint32_t found = loader_find(load, ref);
     char phrase[128];
+    if (!found && ref.name && name_table_get(&load->groups, ref.name))
+        return json_fail(load->in.json, value, "\"%s\" is repeated: name one copy, such as \"%s_1\"",
+                         ref.name, ref.name);
     if (!found)
         return !ref.name || json_fail(load->in.json, value, "no entity is named \"%s\"%s", ref.name,
                                       name_table_suggest(&load->names, ref.name, phrase, sizeof phrase));
@@ -42,14 +55,58 @@ bool loader_read_tick(loader *load, const cJSON *value, int64_t min, uint64_t *t
     return true;
 }
 
+static bool check_name(const loader *load, const char *name, const cJSON *source)
+{
+    return !name || (!name_table_get(&load->names, name) && !name_table_get(&load->groups, name)) ||
+           json_fail(load->in.json, json_get(source, "name"), "another entity is named \"%s\" too", name);
+}
+
 static bool add_entity(loader *load, const entity_spec *entity, const cJSON *source)
 {
-    if (entity->name && name_table_get(&load->names, entity->name))
-        return json_fail(load->in.json, json_get(source, "name"), "another entity is named \"%s\" too",
-                         entity->name);
-    load->plan->entities[load->plan->entity_count++] = *entity;
+    scenario *plan = load->plan;
+    if (!check_name(load, entity->name, source))
+        return false;
+    if (plan->entity_count == SCENARIO_MAX_ENTITIES)
+        return json_fail(load->in.json, source, "a scenario holds at most %d entities",
+                         SCENARIO_MAX_ENTITIES);
+    plan->entities =
+        grow_array(plan->entities, &load->entity_capacity, plan->entity_count + 1, sizeof *entity);
+    plan->entities[plan->entity_count++] = *entity;
     load->counts[entity->def->kind]++;
     loader_declare(load, entity->name, entity->def, source);
+    return true;
+}
+
+static bool name_copy(loader *load, const cJSON *source, uint32_t copy, const char **name)
+{
+    char text[MATCH_MAX_NAME_BYTES + 1];
+    if (!*name)
+        return true;
+    if (snprintf(text, sizeof text, "%s_%u", *name, copy + 1) >= (int)sizeof text)
+        return json_fail(load->in.json, json_get(source, "name"), "leaves no room for each copy's number");
+    *name = arena_text(load->in.memory, text);
+    return true;
+}
+
+static bool add_copies(loader *load, const entity_spec *entity, const cJSON *source)
+{
+    repetition repeat;
+    uint32_t first = load->plan->entity_count;
+    if (!repeat_read(load->in.json, json_get(source, "repeat"), entity, &repeat))
+        return false;
+    if (!repeat.step_count)
+        return add_entity(load, entity, source);
+    if (!check_name(load, entity->name, source))
+        return false;
+    for (uint32_t i = 0; i < repeat.copies; i++) {
+        entity_spec copy = *entity;
+        copy.place = repeat_place(&repeat, entity->place, i);
+        if (!name_copy(load, source, i, &copy.name) || !add_entity(load, &copy, source))
+            return false;
+        load->declarations[first + i].copies = repeat.copies;
+    }
+    if (entity->name)
+        name_table_set(&load->groups, entity->name, first + 1);
     return true;
 }
 
@@ -71,11 +128,11 @@ static bool add_entities(loader *load, const cJSON *list, const cJSON **postpone
             return false;
         if (refers_ahead(load, &entity))
             postponed[postponed_count++] = item;
-        else if (!add_entity(load, &entity, item))
+        else if (!add_copies(load, &entity, item))
             return false;
     }
     for (size_t i = 0; i < postponed_count; i++)
-        if (!entity_read(&load->in, postponed[i], &entity) || !add_entity(load, &entity, postponed[i]))
+        if (!entity_read(&load->in, postponed[i], &entity) || !add_copies(load, &entity, postponed[i]))
             return false;
     return true;
 }
@@ -91,6 +148,20 @@ static bool link_ref(const loader *load, const cJSON *value, entity_ref *ref, in
     return ref->id || json_fail(load->in.json, value, "no entity has that id");
 }
 
+// Each copy of a car takes its own copy of a repeated driver.
+static bool deal_drivers(const loader *load, uint32_t index)
+{
+    const declaration *car = &load->declarations[index];
+    entity_spec *entities = load->plan->entities;
+    uint32_t first, drivers = loader_find_group(load, entities[index].driver.name, &first);
+    if (drivers && drivers != car->copies)
+        return json_fail(load->in.json, json_get(car->source, "driver"), "has %u copies, and this car has %u",
+                         drivers, car->copies);
+    for (uint32_t i = 0; i < drivers; i++)
+        entities[index + i].driver.name = entities[first + i].name;
+    return true;
+}
+
 static bool link_entity(const loader *load, uint32_t index, bool *seated)
 {
     entity_spec *entity = &load->plan->entities[index];
@@ -102,7 +173,7 @@ static bool link_entity(const loader *load, uint32_t index, bool *seated)
         if (entity->between[i].id > index)
             return json_fail(load->in.json, end, "a joint can't hold a joint");
     }
-    if (!link_ref(load, driver, &entity->driver, ORR_PLAYER))
+    if (!deal_drivers(load, index) || !link_ref(load, driver, &entity->driver, ORR_PLAYER))
         return false;
     if (entity->driver.id && seated[entity->driver.id])
         return json_fail(load->in.json, driver, "that player drives another car already");
@@ -115,11 +186,10 @@ bool entities_read(loader *load, const cJSON *list)
     uint32_t count = 0;
     if (!list || !json_read_array(load->in.json, list, 0, SCENARIO_MAX_ENTITIES, &count))
         return !list;
-    load->plan->entities = arena_allocate(load->in.memory, count, sizeof *load->plan->entities);
     const cJSON **postponed = allocate(count, sizeof(const cJSON *));
-    bool *seated = allocate(count + 1, sizeof *seated);
     bool read = add_entities(load, list, postponed);
-    for (uint32_t i = 0; read && i < count; i++)
+    bool *seated = allocate(load->plan->entity_count + 1, sizeof *seated);
+    for (uint32_t i = 0; read && i < load->plan->entity_count; i++)
         read = link_entity(load, i, seated);
     free(seated);
     free(postponed);

@@ -7,6 +7,7 @@
 typedef struct declaration {
     const orr_entity_def *def;
     const cJSON *source;
+    uint32_t copies; // how many the source made
 } declaration;
 
 typedef struct loader {
@@ -14,7 +15,9 @@ typedef struct loader {
     scenario *plan;
     declaration *declarations; // the entities come first, in their order
     size_t declaration_count, declaration_capacity;
-    name_table names;                // 1 + an index of `declarations`
+    name_table names;  // 1 + an index of `declarations`
+    name_table groups; // likewise, of the first copy, by the name that a repeated entity was given
+    size_t entity_capacity;
     uint32_t counts[ORR_KIND_COUNT]; // of entities and scripted spawns
     uint64_t last_tick;              // that the script or an expectation names
 } loader;
@@ -25,6 +28,8 @@ typedef struct loader {
 void loader_declare(loader *load, const char *name, const orr_entity_def *def, const cJSON *source);
 // 1 + the index of what `ref` means. 0 for a name that nothing has, or an id that is given out later.
 uint32_t loader_find(const loader *load, entity_ref ref);
+// How many copies `name` stands for, and the index of the first. 0 unless it is a repeated entity's name.
+uint32_t loader_find_group(const loader *load, const char *name, uint32_t *first);
 // Blames `value` if `ref` is a name that nothing has, or is known to be of another kind.
 bool loader_check_ref(const loader *load, const cJSON *value, entity_ref ref, int32_t kind);
 bool loader_read_tick(loader *load, const cJSON *value, int64_t min, uint64_t *tick);

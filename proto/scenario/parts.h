@@ -93,6 +93,7 @@ void bones_write(json_writer *out, const orr_player_def *player);
 
 // An entity's keys that are not its definition's, ending in NULL.
 const char *const *entity_keys(int32_t kind);
+// Leaves `repeat` to the caller.
 bool entity_read(const part_reader *in, const cJSON *object, entity_spec *entity);
 void entity_write(json_writer *out, const char *key, const scenario *plan, const entity_spec *entity);
 

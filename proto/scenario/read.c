@@ -183,6 +183,7 @@ static scenario *read_scenario(const json_reader *in, const cJSON *root, const c
     geometry_cache_destroy(load.in.geometry);
     free(load.declarations);
     name_table_free(&load.names);
+    name_table_free(&load.groups);
     if (read)
         return plan;
     scenario_destroy(plan);
@@ -229,6 +230,7 @@ void scenario_destroy(scenario *plan)
     arena_free(&plan->memory);
     name_table_free(&plan->mesh_names);
     free(plan->meshes);
+    free(plan->entities);
     free(plan);
 }
 

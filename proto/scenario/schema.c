@@ -99,6 +99,8 @@ static const struct {
 } loose_keys[] = {
     {"name", "'name':" REF("name")},
     {"data", data_member},
+    {"repeat", "'repeat':{'type':'array','minItems':1,'maxItems':4,'items':" REF(
+                   "repeat_step") ",'description':'Makes rows, grids and stacks of copies'}"},
     {"color", looks_members},
     {"position", place_members},
     {"shape", "'shape':" REF("shape")},
@@ -210,6 +212,10 @@ static void put_places(json_writer *out)
     spelled_record spelled;
     orr_planet_def planet = orr_default_planet_def();
     put_record(out, "at", spell_ground_place(&spelled), &(orr_place){0}, "'planet':" REF("planet_reference"));
+    begin_closed(out, "repeat_step", WORDS("count"));
+    put(out, "'count':{'type':'integer','minimum':1},'position':" REF("vector"));
+    put_fields(out, spell_ground_place(&spelled), NULL);
+    end_closed(out);
     begin_closed(out, "spawn", NULL);
     put(out, place_members);
     end_closed(out);

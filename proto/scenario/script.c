@@ -11,12 +11,14 @@ typedef struct written_entry {
     uint64_t tick;
     uint32_t index;
     const cJSON *object;
+    const char *copy; // the name that stands in for a repeated entity's, or NULL
 } written_entry;
 
 typedef struct script_reader {
     loader *load;
     arena scratch;
     written_entry *written;
+    size_t written_capacity;
     name_table tracks; // 1 + the track's index, by a key that is the same for an entity's name and id
     orr_input *held;   // by track
     json_writer text;
@@ -54,15 +56,18 @@ static bool check_input_ranges(const json_reader *in, const cJSON *object)
            json_read_double(in, json_get(object, "brake"), 0, 1, ignored);
 }
 
-static bool read_input(script_reader *reader, const cJSON *object, script_entry *entry)
+static bool read_input(script_reader *reader, const written_entry *written, script_entry *entry)
 {
+    const cJSON *object = written->object;
     const json_reader *in = reader->load->in.json;
     const cJSON *entity = json_get(object, "entity");
     entity_ref player;
     if (!json_check_keys(in, object, WORDS("tick", "entity", "command", INPUT_KEYS)) ||
         !json_require(in, object, "entity") ||
-        !ref_read(&(part_reader){.json = in, .memory = &reader->scratch}, entity, &player) ||
-        !loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !check_input_ranges(in, object))
+        !ref_read(&(part_reader){.json = in, .memory = &reader->scratch}, entity, &player))
+        return false;
+    player.name = written->copy ? written->copy : player.name;
+    if (!loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !check_input_ranges(in, object))
         return false;
     entry->track = find_track(reader, player);
     bool read = input_read(in, object, &reader->load->plan->buttons, &reader->held[entry->track]);
@@ -91,15 +96,18 @@ static bool check_retune(loader *load, const cJSON *object, command_spec *comman
 }
 
 // As it was written, since what it leaves out may depend on the state, but with no file named.
-static bool write_as_given(script_reader *reader, const cJSON *object)
+static bool write_as_given(script_reader *reader, const written_entry *written)
 {
+    const cJSON *object = written->object;
     json_begin_object(&reader->text, NULL);
     for (const cJSON *member = object->child; member; member = member->next) {
         orr_shape shape;
         if (strcmp(member->string, "tick") == 0)
             continue;
         json_key(&reader->text, member->string);
-        if (strcmp(member->string, "shape") != 0)
+        if (written->copy && strcmp(member->string, "entity") == 0)
+            json_string(&reader->text, NULL, written->copy);
+        else if (strcmp(member->string, "shape") != 0)
             json_tree(&reader->text, NULL, member);
         else if (shape_read(&reader->load->in, member, &shape))
             shape_write(&reader->text, NULL, reader->load->plan, &shape);
@@ -118,18 +126,21 @@ static bool check_command_keys(const json_reader *in, const cJSON *object)
            (type == ORR_RETUNE || json_check_keys(in, object, command_keys(type)));
 }
 
-static bool read_command(script_reader *reader, const cJSON *object, script_entry *entry)
+static bool read_command(script_reader *reader, const written_entry *written, script_entry *entry)
 {
+    const cJSON *object = written->object;
     loader *load = reader->load;
     command_spec command;
-    if (!check_command_keys(load->in.json, object) || !command_read(&load->in, object, &command) ||
-        !check_refs(load, object, &command) ||
+    if (!check_command_keys(load->in.json, object) || !command_read(&load->in, object, &command))
+        return false;
+    command.entity.name = written->copy ? written->copy : command.entity.name;
+    if (!check_refs(load, object, &command) ||
         (command.values.type == ORR_RETUNE && !check_retune(load, object, &command)))
         return false;
     reader->text.size = 0;
     if (command.values.type == ORR_SPAWN)
         command_write(&reader->text, load->plan, &command);
-    else if (!write_as_given(reader, object))
+    else if (!write_as_given(reader, written))
         return false;
     entry->command = arena_text(load->in.memory, json_text(&reader->text));
     return true;
@@ -149,23 +160,51 @@ static bool declare_spawn(loader *load, const cJSON *object)
     return true;
 }
 
-static bool read_entries(script_reader *reader, const cJSON *list, uint32_t count)
+// One for each copy, if it names a repeated entity.
+static bool list_entry(script_reader *reader, const cJSON *object, uint64_t tick)
+{
+    scenario *plan = reader->load->plan;
+    uint32_t first,
+        copies = loader_find_group(reader->load, cJSON_GetStringValue(json_get(object, "entity")), &first);
+    uint32_t count = copies ? copies : 1;
+    if (plan->script_count + count > SCENARIO_MAX_SCRIPT_ENTRIES)
+        return json_fail(reader->load->in.json, object,
+                         "a script holds at most %d entries, counting each copy's",
+                         SCENARIO_MAX_SCRIPT_ENTRIES);
+    reader->written = grow_array(reader->written, &reader->written_capacity, plan->script_count + count,
+                                 sizeof *reader->written);
+    for (uint32_t i = 0; i < count; i++, plan->script_count++)
+        reader->written[plan->script_count] =
+            (written_entry){tick, plan->script_count, object, copies ? plan->entities[first + i].name : NULL};
+    return true;
+}
+
+static bool list_entries(script_reader *reader, const cJSON *list)
 {
     loader *load = reader->load;
-    uint32_t index = 0;
-    for (const cJSON *item = list->child; item; item = item->next, index++) {
-        reader->written[index] = (written_entry){.index = index, .object = item};
+    for (const cJSON *item = list->child; item; item = item->next) {
+        uint64_t tick = 0;
         if (!json_require(load->in.json, item, "tick") ||
-            !loader_read_tick(load, json_get(item, "tick"), 1, &reader->written[index].tick) ||
-            !declare_spawn(load, item))
+            !loader_read_tick(load, json_get(item, "tick"), 1, &tick) || !declare_spawn(load, item) ||
+            !list_entry(reader, item, tick))
             return false;
     }
-    qsort(reader->written, count, sizeof *reader->written, compare_entries);
-    for (uint32_t i = 0; i < count; i++) {
-        const cJSON *object = reader->written[i].object;
-        load->plan->script[i].tick = reader->written[i].tick;
-        if (!(json_get(object, "command") ? read_command : read_input)(reader, object,
-                                                                       &load->plan->script[i]))
+    if (reader->written)
+        qsort(reader->written, load->plan->script_count, sizeof *reader->written, compare_entries);
+    return true;
+}
+
+static bool read_entries(script_reader *reader)
+{
+    scenario *plan = reader->load->plan;
+    plan->script = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->script);
+    plan->tracks = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->tracks);
+    reader->held = arena_allocate(&reader->scratch, plan->script_count, sizeof *reader->held);
+    for (uint32_t i = 0; reader->written && i < plan->script_count; i++) {
+        const written_entry *written = &reader->written[i];
+        plan->script[i].tick = written->tick;
+        if (!(json_get(written->object, "command") ? read_command : read_input)(reader, written,
+                                                                                &plan->script[i]))
             return false;
     }
     return true;
@@ -173,15 +212,11 @@ static bool read_entries(script_reader *reader, const cJSON *list, uint32_t coun
 
 bool script_read(loader *load, const cJSON *list)
 {
-    scenario *plan = load->plan;
-    if (!list || !json_read_array(load->in.json, list, 0, SCENARIO_MAX_SCRIPT_ENTRIES, &plan->script_count))
+    if (!list || !json_read_array(load->in.json, list, 0, SCENARIO_MAX_SCRIPT_ENTRIES, NULL))
         return !list;
-    plan->script = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->script);
-    plan->tracks = arena_allocate(&plan->memory, plan->script_count, sizeof *plan->tracks);
     script_reader reader = {.load = load};
-    reader.written = arena_allocate(&reader.scratch, plan->script_count, sizeof *reader.written);
-    reader.held = arena_allocate(&reader.scratch, plan->script_count, sizeof *reader.held);
-    bool read = read_entries(&reader, list, plan->script_count);
+    bool read = list_entries(&reader, list) && read_entries(&reader);
+    free(reader.written);
     json_writer_free(&reader.text);
     name_table_free(&reader.tracks);
     arena_free(&reader.scratch);

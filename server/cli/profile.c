@@ -62,17 +62,18 @@ static void close_phase(phase_time *phase)
     phase->this_tick_ns = 0;
 }
 
-void profile_end_tick(profile *times)
+void profile_end_tick(profile *times, bool counts)
 {
     if (!times)
         return;
     profile_mark(times, NULL);
     for (size_t i = 0; i < times->phase_count; i++) {
+        times->phases[i].this_tick_ns *= counts;
         times->whole.this_tick_ns += times->phases[i].this_tick_ns;
         close_phase(&times->phases[i]);
     }
     close_phase(&times->whole);
-    times->ticks++;
+    times->ticks += counts;
 }
 
 static void on_phase(void *user, const char *phase)

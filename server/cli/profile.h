@@ -1,4 +1,4 @@
-// Where a tick's time goes, phase by phase, for `run --profile`.
+// Where a tick's time goes, phase by phase, for --profile.
 #pragma once
 
 #include "proto/json/writer.h"
@@ -15,8 +15,8 @@ orr_host profile_host(profile *times);
 
 // Time counts toward this static name from now on. Here and below, a NULL profile does nothing.
 void profile_mark(profile *times, const char *phase);
-// Time counts toward nothing until the next mark.
-void profile_end_tick(profile *times);
+// Time counts toward nothing until the next mark. Unless the tick `counts`, its times are forgotten.
+void profile_end_tick(profile *times, bool counts);
 
 void profile_print(const profile *times, FILE *out, uint32_t tick_rate);
 void profile_write(const profile *times, json_writer *out, const char *key);

@@ -2,16 +2,16 @@
 #include "proto/log/playback.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
+#include "server/cli/step_options.h"
 #include "server/cli/tick_output.h"
 #include "server/forensics/range.h"
 #include "server/forensics/report.h"
-#include "server/thread_pool.h"
 
 #include <inttypes.h>
 
 typedef struct replay_settings {
     range_settings range;
-    int64_t threads;
+    step_settings step;
     output_settings output;
     record_settings record;
 } replay_settings;
@@ -23,6 +23,7 @@ typedef struct replay {
     log_reader *reader;
     tick_range range;
     tick_output *output;
+    profile *times;
     recorder *log;
     uint64_t compared;
     state_parting parting;
@@ -116,6 +117,14 @@ static bool wants_more(const replay *job)
     return playback_tick(job->play) < job->range.to;
 }
 
+static playback_result step(replay *job)
+{
+    profile_mark(job->times, "log");
+    playback_result result = playback_step(job->play, &job->error);
+    profile_end_tick(job->times, result == PLAYBACK_STEPPED && playback_tick(job->play) >= job->range.from);
+    return result;
+}
+
 static bool step_through(replay *job)
 {
     progress bar = progress_start("replaying", tick_output_is_streaming(job->output));
@@ -128,7 +137,7 @@ static bool step_through(replay *job)
         if (!ok || !wants_more(job))
             break;
         progress_update(&bar, playback_tick(job->play), range_share(job->range, job->reader));
-        result = playback_step(job->play, &job->error);
+        result = step(job);
         ok = result != PLAYBACK_FAILED;
     }
     progress_clear(&bar);
@@ -221,6 +230,7 @@ static void print_summary(replay *job)
         json_parting(&out, &job->parting);
     if (!verifies(job))
         json_drift(&out, job);
+    profile_write(job->times, &out, "profile");
     json_end_object(&out);
     print_json_line(&out);
     json_writer_free(&out);
@@ -232,7 +242,10 @@ static int conclude(replay *job)
     uint64_t refused = playback_get_drift(job->play)->refused_actions;
     if (!range_end(job->range, job->reader))
         return STATUS_ERROR;
-    report_outcome(json || tick_output_is_streaming(job->output) ? stderr : stdout, job);
+    FILE *to = json || tick_output_is_streaming(job->output) ? stderr : stdout;
+    if (!json)
+        profile_print(job->times, to, scenario_world(log_reader_header(job->reader)->plan)->tick_rate);
+    report_outcome(to, job);
     if (refused)
         cli_warn("warning: this build refused %" PRIu64 " of the log's joins, leaves and commands", refused);
     if (json)
@@ -267,13 +280,14 @@ static int run_replay(const void *settings, const char *const *operands)
     if (!job.output)
         return STATUS_ERROR;
     job.play = playback_open(job.path, &job.error);
-    thread_pool *pool = thread_pool_create((uint32_t)job.settings->threads);
+    thread_pool *pool = thread_pool_create((uint32_t)job.settings->step.threads);
     if (job.play) {
         job.reader = playback_reader(job.play);
-        orr_set_host(match_world(playback_match(job.play)), thread_pool_host(pool));
+        job.times = step_settings_apply(&job.settings->step, match_world(playback_match(job.play)), pool);
     }
     int status = job.play ? play_log(&job) : cli_fail("%s", job.error.message);
     playback_close(job.play);
+    profile_destroy(job.times);
     thread_pool_destroy(pool);
     tick_output_destroy(job.output);
     return status;
@@ -281,8 +295,7 @@ static int run_replay(const void *settings, const char *const *operands)
 
 static const cli_option options[] = {
     {"", OPTION_GROUP, offsetof(replay_settings, range), .group = range_options},
-    {"threads", OPTION_INTEGER, offsetof(replay_settings, threads), "N",
-     "Threads for each step; the result is the same", "1", 1, THREAD_POOL_MAX_THREADS},
+    {"", OPTION_GROUP, offsetof(replay_settings, step), .group = step_options},
     {"Output", OPTION_GROUP, offsetof(replay_settings, output), .group = output_options},
     {"Recording", OPTION_GROUP, offsetof(replay_settings, record), .group = record_options},
     {0},

@@ -1,17 +1,16 @@
 #include "proto/expect/checker.h"
 #include "server/cli/open_scenario.h"
-#include "server/cli/profile.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
+#include "server/cli/step_options.h"
 #include "server/cli/tick_output.h"
-#include "server/thread_pool.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
 typedef struct run_settings {
-    int64_t ticks, threads;
-    bool profile;
+    int64_t ticks;
+    step_settings step;
     output_settings output;
     record_settings record;
 } run_settings;
@@ -42,11 +41,10 @@ static bool start(runner *run, const char *path)
         return false;
     if (!(run->game = match_create(run->plan, &error)))
         return !cli_fail("%s: %s", path, error.message);
-    run->pool = thread_pool_create((uint32_t)settings->threads);
-    run->times = settings->profile ? profile_create(thread_pool_host(run->pool)) : NULL;
-    orr_set_host(match_world(run->game), run->times ? profile_host(run->times) : thread_pool_host(run->pool));
+    run->pool = thread_pool_create((uint32_t)settings->step.threads);
+    run->times = step_settings_apply(&settings->step, match_world(run->game), run->pool);
     run->check = checker_create(run->game);
-    if (!settings->record.path && !settings->profile && !settings->output.dump)
+    if (!settings->record.path && !settings->step.profile && !settings->output.dump)
         match_skip_hashes(run->game);
     if (!settings->record.path)
         return true;
@@ -67,7 +65,7 @@ static bool step(const runner *run, progress *bar)
     }
     profile_mark(run->times, run->log ? "record" : NULL);
     bool recorded = !run->log || recorder_write(run->log, NULL);
-    profile_end_tick(run->times);
+    profile_end_tick(run->times, true);
     checker_update(run->check);
     return recorded && tick_output_write(run->output, run->game);
 }
@@ -166,10 +164,7 @@ static int run_scenario(const void *settings, const char *const *operands)
 static const cli_option options[] = {
     {"ticks", OPTION_INTEGER, offsetof(run_settings, ticks), "N",
      "Stop after this many ticks, and not after the scenario's own \"ticks\""},
-    {"threads", OPTION_INTEGER, offsetof(run_settings, threads), "N",
-     "Threads for each step; the result is the same", "1", 1, THREAD_POOL_MAX_THREADS},
-    {"profile", OPTION_FLAG, offsetof(run_settings, profile), NULL,
-     "Show where a tick's time goes, phase by phase"},
+    {"", OPTION_GROUP, offsetof(run_settings, step), .group = step_options},
     {"Output", OPTION_GROUP, offsetof(run_settings, output), .group = output_options},
     {"Recording", OPTION_GROUP, offsetof(run_settings, record), .group = record_options},
     {0},

@@ -68,6 +68,12 @@ class Run(OrreryTest):
         self.assertAlmostEqual(sum(phase["mean_us"] for phase in phases.values()), whole, delta=0.05)
         self.assertRegex(self.orrery("run", GALAXY, "--ticks", 30, "--profile").stdout, r"\ntick .* 100\.0%")
 
+    def test_a_replay_is_profiled_over_its_range(self):
+        self.orrery("run", GALAXY, "--ticks", 30, "--record", "a.log")
+        phases = self.orrery_json("replay", "a.log", "--profile", "--from", 30)["profile"]
+        self.assertGreater(phases["log"]["mean_us"], 0)
+        self.assertEqual(phases["tick"]["mean_us"], phases["tick"]["worst_us"])
+
     def test_output_that_cannot_be_written_is_a_failure(self):
         with open("/dev/full", "w") as full:
             for flags in ([], ["--trace"]):

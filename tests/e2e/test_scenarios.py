@@ -51,6 +51,8 @@ MALFORMED = [
     (entities({**CRATE, "kind": "static", "velocity": [1, 0, 0]}), "does not move"),
     (entities({"kind": "car", "mass": 3}), "belongs in the car's \"tuning\""),
     (entities({**ADA, "at": {"lat_deg": 91}}), "at.lat_deg: must be from -90 to 90, not 91"),
+    (entities({**ADA, "repeat": [{"count": 0}]}), "repeat[0].count: must be a whole number from 1"),
+    (entities({**ADA, "at": {}, "repeat": [{"count": 2, "lon": 1}]}), 'did you mean "lon_deg"?'),
     (script({"entity": "ada", "tick": 0}), "script[0].tick: must be a whole number from 1"),
     (script({"entity": "ada", "move": [0, 2]}), "move[1]: must be from -1 to 1"),
     (script({"entity": "ada", "jmup": True}), 'did you mean "jump"?'),
@@ -76,6 +78,15 @@ MISTAKEN = [
     ({"planets": [{"radius": 6}, {"radius": 1, "terrain": {"height": 9}}]},
      "planets[1].terrain.height: is more"),
     ({**entities(CRATE, CRATE), "limits": {"bodies": 1}}, "entities[1]"),
+    (entities({**ADA, "at": {}, "repeat": [{"count": 2}]}), "needs a step"),
+    (entities({**ADA, "repeat": [{"count": 2, "height": 1}]}), 'repeat[0].height: needs an entity that is placed'),
+    (entities({**ADA, "at": {}, "repeat": [{"count": 3, "lat_deg": 50}]}), "entities[0].repeat[0].lat_deg: "),
+    (entities({**ADA, "repeat": [{"count": 2000}] * 2}), "repeat[1].count: must be a whole number from 1 to 500"),
+    (entities({**ADA, "repeat": [{"count": 2}]}, ADA), 'another entity is named "ada"'),
+    (entities({**ADA, "repeat": [{"count": 2}]}, {"kind": "car", "driver": "ada"}), "has 2 copies"),
+    ({**entities({**ADA, "repeat": [{"count": 2}]}), "expect": [{"entity": "ada", "at": 1, "speed": 0}]},
+     'such as "ada_1"'),
+    (script({"command": "spawn", "entity": {**CRATE, "repeat": [{"count": 2}]}}), "is only for a scenario's"),
     (script({"entity": "crate", "jump": True}), "must be a player, but crate is a body"),
     (script({"entity": "ada", "buttons": ["fire"]}), 'the scenario names no "buttons"'),
     (script({"entity": "crate", "command": "retune", "lifetme": 1}), 'did you mean "lifetime"?'),
@@ -156,6 +167,22 @@ class Format(OrreryTest):
         self.assertEqual([(e["id"], e["name"]) for e in state],
                          [(1, "buggy"), (2, "ada"), (3, "crate"), (4, "hinge")])
         self.assertEqual(state[0]["driver"], 2)
+
+    def test_repeat_reads_like_its_copies_written_out(self):
+        ring = [{"count": 2, "lon_deg": 200, "heading_deg": 5}, {"count": 2, "lat_deg": -10, "lon_deg": 200}]
+        places = [{"lon_deg": 0}, {"lon_deg": 200, "heading_deg": 5}, {"lat_deg": -10, "lon_deg": 200},
+                  {"lat_deg": -10, "lon_deg": 40, "heading_deg": 5}]
+        steps = [{"move": [0, 1]}, {"command": "impulse", "impulse": [0, 9, 0]}]
+        short = entities({"kind": "car", "driver": "ada", "at": {}, "repeat": ring},
+                         {**ADA, "repeat": [{"count": 4}]},
+                         {**CRATE, "position": [0, 300, 0], "repeat": [{"count": 2, "position": [2, 0, 1]}]})
+        short["script"] = [{"tick": 1, "entity": "ada", **step} for step in steps]
+        names = [f"ada_{number}" for number in (1, 2, 3, 4)]
+        long = entities(*({"kind": "car", "driver": name, "at": at} for name, at in zip(names, places)),
+                        *({**ADA, "name": name} for name in names),
+                        {**CRATE, "position": [0, 300, 0]}, {**CRATE, "position": [2, 300, 1]})
+        long["script"] = [{"tick": 1, "entity": name, **step} for step in steps for name in names]
+        self.assertEqual(self.understood(short), self.understood(long))
 
     def test_a_free_spot_is_clear_of_later_entities(self):
         block = {"kind": "static", "shape": {"box": [4, 9, 4]}, "position": [0, 203, 0]}
@@ -245,7 +272,7 @@ class Shipped(OrreryTest):
 
     def test_the_examples_in_the_manual_run(self):
         pages = "".join((ROOT / "docs" / page).read_text() for page in ("scenarios.md", "test-boxes.md"))
-        examples = re.findall(r"```json\n(.*?)```", pages, re.S)
+        examples = re.findall(r"```json\n(\{\n.*?)```", pages, re.S)
         for example in examples:
             self.assertEqual(self.orrery("run", self.write("s.json", example), "--json").stderr, "")
         weakened = {**json.loads(examples[-1]), "player": {"jump_speeds": [4, 0]}}
