@@ -52,16 +52,25 @@ bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, 
     return !cast_for_player(world, p, from, to, kinds, &first);
 }
 
-vec3 lowered_onto_ground(const orr_world *world, const player *p, vec3 position, double reach)
+vec3 standing_over(const orr_world *world, const player *p, const touch *floor)
+{
+    const orr_player_def *def = &definition_at(world, p->def)->def.player;
+    double slope_lift = def->radius * (1 / maximum(dot(floor->normal, p->up), 0.5) - 1);
+    return add_scaled(floor->point, p->up, def->height / 2 + slope_lift + def->skin / 2);
+}
+
+bool lower_onto_ground(const orr_world *world, const player *p, vec3 *position, double reach)
 {
     double margin = definition_at(world, p->def)->def.player.skin / 2;
-    capsule figure = player_capsule(world, p, position);
+    capsule figure = player_capsule(world, p, *position);
     vec3 drop = scale(p->up, -reach);
     vicinity nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id),
                 aabb_grown(aabb_swept(capsule_bounds(&figure), drop), margin),
                 COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
     touch first = {.fraction = 1};
-    return sweep_capsule(&nearby, &figure, drop, margin, &first) ? add_scaled(position, drop, first.fraction)
-                                                                 : position;
+    if (!sweep_capsule(&nearby, &figure, drop, margin, &first))
+        return false;
+    *position = add_scaled(*position, drop, first.fraction);
+    return true;
 }

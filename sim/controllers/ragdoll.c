@@ -19,7 +19,6 @@
 #define REST_SPEED 0.3
 // How far a ragdoll that has lain its longest looks for room: enough to come out from under a car.
 #define CRAWL_REACH 1.0
-#define GROUNDS (COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR)
 
 static const orr_player_def *figure_of(const orr_world *world, uint32_t def)
 {
@@ -177,11 +176,9 @@ static bool is_at_rest(const orr_world *world, const player *p, const collider *
 static bool find_standing_room(const orr_world *world, const player *p, const touch *floor, double reach,
                                vec3 *found)
 {
-    const orr_player_def *def = figure_of(world, p->def);
     vec3 origin = p->position;
     if (floor->collider) {
-        double slope_lift = def->radius * (1 / maximum(dot(floor->normal, p->up), 0.5) - 1);
-        vec3 standing = add_scaled(floor->point, p->up, def->height / 2 + slope_lift + def->skin / 2);
+        vec3 standing = standing_over(world, p, floor);
         if (is_line_clear(world, p, p->position, standing, COLLIDERS_LEVEL))
             origin = standing;
     }
@@ -193,8 +190,8 @@ static void try_to_get_up(orr_world *world, player *p, bool overdue)
 {
     const orr_player_def *def = figure_of(world, p->def);
     touch floor;
-    cast_for_player(world, p, p->position, add_scaled(p->position, p->up, -0.6 * def->height), GROUNDS,
-                    &floor);
+    cast_for_player(world, p, p->position, add_scaled(p->position, p->up, -0.6 * def->height),
+                    COLLIDERS_FLOORS, &floor);
     bool resting = (floor.collider || bones_of(world, p)->asleep) && is_at_rest(world, p, floor.collider);
     double reach = 2 * def->radius + (overdue ? CRAWL_REACH : 0);
     vec3 spot;
@@ -222,7 +219,6 @@ static void follow_pelvis(orr_world *world, player *p)
     const collider *pelvis = collider_by_id(world, p->pelvis);
     p->position = pelvis->position;
     p->velocity = world->bodies[pelvis->row].velocity;
-
     place_player_collider(world, (uint32_t)(p - world->players));
 }
 

@@ -10,7 +10,8 @@
 // A player gets in from this near the chassis's centre, or, for a long car, from this near its box.
 #define ENTRY_REACH 3.0
 #define ENTRY_GAP 0.25
-#define EXIT_GAP 0.2
+// From the underside of the chassis. Any further is a drop.
+#define LONGEST_STEP_DOWN 1.0
 
 void move_to_seat(player *p, const body *chassis)
 {
@@ -66,8 +67,16 @@ static car *car_to_enter(orr_world *world, const player *p)
 // Right and forward, in the order that they are tried: the doors, the ends and then the corners.
 static const double exit_ways[][2] = {{-1, 0},    {1, 0},    {0, -1},   {0, 1},
                                       {-1, -0.7}, {1, -0.7}, {-1, 0.7}, {1, 0.7}};
+// Between the capsule and the chassis: with room to spare, and then a squeeze.
+static const double exit_gaps[] = {0.2, 0.01};
 // Above the seat, as shares of the player's height.
 static const double exit_lifts[] = {0, 0.25, 0.5, 1};
+
+typedef enum exit_grade {
+    NO_EXIT,
+    OVER_A_DROP,
+    ON_THE_GROUND,
+} exit_grade;
 
 static double extent_along(const collider *chassis, vec3 direction)
 {
@@ -77,31 +86,58 @@ static double extent_along(const collider *chassis, vec3 direction)
 static bool is_exit(orr_world *world, const player *p, const collider *chassis, vec3 spot)
 {
     // A ray passes out of the chassis that it starts in.
-    return capsule_fits(world, p, spot) &&
-           is_line_clear(world, p, chassis->position, spot, COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR);
+    return capsule_fits(world, p, spot) && is_line_clear(world, p, chassis->position, spot, COLLIDERS_FLOORS);
+}
+
+// Looks above and below `beside`, which is level with the seat.
+static exit_grade find_exit_at(orr_world *world, const player *p, const collider *chassis, vec3 beside,
+                               vec3 *found)
+{
+    double height = definition_at(world, p->def)->def.player.height;
+    double reach = extent_along(chassis, p->up) + height + LONGEST_STEP_DOWN;
+    for (uint32_t i = 0; i < COUNT_OF(exit_lifts); i++) {
+        double lift = exit_lifts[i] * height;
+        *found = add_scaled(beside, p->up, lift);
+        if (is_exit(world, p, chassis, *found))
+            return lower_onto_ground(world, p, found, lift + reach) ? ON_THE_GROUND : OVER_A_DROP;
+    }
+    // Under a low ceiling it fits only with its feet on the floor.
+    touch floor;
+    if (!cast_for_player(world, p, beside, add_scaled(beside, p->up, -reach), COLLIDERS_FLOORS, &floor))
+        return NO_EXIT;
+    *found = standing_over(world, p, &floor);
+    return is_exit(world, p, chassis, *found) ? ON_THE_GROUND : NO_EXIT;
 }
 
 // Directions are level, whichever way up the car lies.
+static vec3 beside_car(const player *p, const collider *chassis, const double way[2], double room)
+{
+    vec3 forward = level_heading(negate(chassis->axes.z), p->up);
+    vec3 right = cross(forward, p->up);
+    vec3 abreast = add_scaled(chassis->position, right, way[0] * (extent_along(chassis, right) + room));
+    return add_scaled(abreast, forward, way[1] * (extent_along(chassis, forward) + room));
+}
+
+// The first spot with ground under it, or else the first that is free, or else on top of the car.
 static bool find_exit(orr_world *world, const player *p, const collider *chassis, vec3 *found)
 {
     const orr_player_def *def = &definition_at(world, p->def)->def.player;
-    vec3 forward = level_heading(negate(chassis->axes.z), p->up);
-    vec3 right = cross(forward, p->up);
-    double room = def->radius + def->skin + EXIT_GAP;
-    vec3 across = scale(right, extent_along(chassis, right) + room);
-    vec3 along = scale(forward, extent_along(chassis, forward) + room);
-    for (uint32_t way = 0; way < COUNT_OF(exit_ways); way++) {
-        vec3 beside =
-            add_scaled(add_scaled(chassis->position, across, exit_ways[way][0]), along, exit_ways[way][1]);
-        for (uint32_t lift = 0; lift < COUNT_OF(exit_lifts); lift++) {
-            vec3 spot = add_scaled(beside, p->up, exit_lifts[lift] * def->height);
-            if (is_exit(world, p, chassis, spot)) {
-                *found = lowered_onto_ground(world, p, spot, extent_along(chassis, p->up) + def->height);
-                return true;
+    exit_grade best = NO_EXIT;
+    for (uint32_t pass = 0; pass < COUNT_OF(exit_gaps); pass++) {
+        for (uint32_t way = 0; way < COUNT_OF(exit_ways) && best != ON_THE_GROUND; way++) {
+            vec3 beside = beside_car(p, chassis, exit_ways[way], def->radius + def->skin + exit_gaps[pass]);
+            vec3 spot;
+            exit_grade grade = find_exit_at(world, p, chassis, beside, &spot);
+            if (grade > best) {
+                best = grade;
+                *found = spot;
             }
         }
     }
-    return false;
+    if (best != NO_EXIT)
+        return true;
+    *found = add_scaled(chassis->position, p->up, extent_along(chassis, p->up) + def->height / 2 + def->skin);
+    return is_exit(world, p, chassis, *found);
 }
 
 static void stand_from_seat(orr_world *world, player *p, vec3 position, vec3 velocity)

@@ -78,6 +78,10 @@ START_TEST(exits_are_never_beyond_a_wall_and_run_out)
         do_in_yard(&y, (orr_command){ORR_SEAT, car.input->entity, car.id});
     }
     put_wall(&y, walls[3][0], walls[3][1]);
+    get_out(car);
+    ck_assert_uint_eq(player_on(&y.site, car.input->entity).ground, car.id);
+    do_in_yard(&y, (orr_command){ORR_SEAT, car.input->entity, car.id});
+    put_wall(&y, (vec3){2, 0.04, 4}, (vec3){0, 1.3, 0});
     press_in_yard(&y, car.input, ORR_BUTTON_INTERACT);
     ck_assert_uint_eq(y.events[ORR_EVENT_EXIT_REFUSED], 1);
     ck_assert_int_eq(try_in_yard(&y, (orr_command){ORR_SEAT, car.input->entity}), ORR_BLOCKED);
@@ -86,6 +90,31 @@ START_TEST(exits_are_never_beyond_a_wall_and_run_out)
     run_yard(&y, 1);
     ck_assert(player_on(&y.site, car.input->entity).grounded);
     ck_assert_double_lt(length(place_of(&y, car.input->entity)), 0.6);
+    close_yard(&y);
+}
+END_TEST
+
+START_TEST(a_door_over_a_drop_is_the_last_choice)
+{
+    y = open_yard(yard_mix(_i));
+    put_wall(&y, (vec3){6, 30, 10}, (vec3){2.05, 15, 0});
+    ck_assert_double_gt(get_out(put_posed_car(&y, NULL, (vec3){0, 30.75, 0}, UNROTATED, ZERO)).x, 1.2);
+    ck_assert_double_lt(get_out(put_posed_car(&y, NULL, (vec3){0, 90, 0}, UNROTATED, ZERO)).x, -1.2);
+    close_yard(&y);
+}
+END_TEST
+
+START_TEST(a_driver_squeezes_out_in_a_low_and_narrow_garage)
+{
+    y = open_yard(yard_mix(_i));
+    for (int side = -1; side <= 1; side += 2) {
+        put_wall(&y, (vec3){0.1, 3, 9}, (vec3){1.62 * side, 1.5, 0});
+        put_wall(&y, (vec3){4, 3, 0.1}, (vec3){0, 1.5, 2.1 * side});
+    }
+    put_wall(&y, (vec3){4, 0.1, 9}, (vec3){0, 1.17, 0});
+    driven_car car = put_car(&y, NULL, 0);
+    ck_assert_double_eq_tol(get_out(car).x, -1.22, 0.02);
+    ck_assert(player_on(&y.site, car.input->entity).grounded);
     close_yard(&y);
 }
 END_TEST
@@ -148,7 +177,8 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("seats", a_press_takes_the_nearest_empty_seat_in_reach,
                             nobody_gets_in_through_a_wall, a_driver_rides_along_and_leaves_at_the_cars_speed,
-                            exits_are_never_beyond_a_wall_and_run_out,
+                            exits_are_never_beyond_a_wall_and_run_out, a_door_over_a_drop_is_the_last_choice,
+                            a_driver_squeezes_out_in_a_low_and_narrow_garage,
                             an_overturned_car_lets_its_driver_out_upright, commands_keep_seats_consistent,
                             an_empty_car_parks_itself_on_a_slope);
 }
