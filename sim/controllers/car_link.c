@@ -10,6 +10,9 @@
 #define USUAL_FRICTION 0.6f
 // Slower than this, tyres are pinned to the ground, and an empty car puts its brakes on.
 #define STANDING_SPEED 0.5
+// A car has settled once it sinks no faster than this, or its dampers bear no more than this share of it.
+#define SETTLED_SPEED 0.002
+#define SETTLED_SHARE 0.01
 #define RIGHTING_FREQUENCY 5.0
 #define MAX_RIGHTING_ACCELERATION 12.0
 
@@ -124,6 +127,17 @@ static vec3 drag_force(const orr_world *world, const car_view *view)
                  -minimum(view->def->drag * length(velocity), view->def->mass * world->def.tick_rate));
 }
 
+// Stiff dampers let a car sink too slowly to count as moving, and it would sleep above its rest height.
+static bool is_settling(const car_view *view)
+{
+    double load = 0;
+    for (int i = 0; i < WHEEL_COUNT; i++)
+        load += view->state->wheels[i].load;
+    double heave = magnitude(dot(view->velocity, view->collider->axes.y));
+    return load > 0 && heave > SETTLED_SPEED &&
+           WHEEL_COUNT * view->def->damping * heave > SETTLED_SHARE * load;
+}
+
 static void take_up_speed(car *c, double speed)
 {
     for (int i = 0; i < WHEEL_COUNT; i++)
@@ -149,7 +163,7 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
     if (c->placed)
         take_up_speed(c, speed);
     c->parked |= !c->driver && standing;
-    link->restless = tick->controls.throttle != 0;
+    link->restless = tick->controls.throttle != 0 || (standing && is_settling(&view));
     float steer = next_steer(def, c, tick->controls.steer, speed, world->dt);
     c->steering = magnitude(steer - c->steer) > 1e-3 * world->dt;
     c->steer = steer;

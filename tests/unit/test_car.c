@@ -39,6 +39,20 @@ START_TEST(rests_on_its_springs_and_sleeps)
 }
 END_TEST
 
+START_TEST(sleeps_only_once_stiff_dampers_have_let_it_down)
+{
+    y = open_yard(yard_mix(_i));
+    orr_entity_def def = orr_default_entity_def(ORR_CAR);
+    def.car.damping = 30000;
+    driven_car car = put_posed_car(&y, &def, (vec3){0, 0.8, 0}, UNROTATED, ZERO);
+    run_yard(&y, 5);
+    ck_assert(entity_on(&y.site, car.id).asleep);
+    double borne = car_in_yard(&y, car.id).wheels[0].compression * def.car.stiffness;
+    ck_assert_double_eq_tol(borne, 300 * y.gravity, 6 * y.gravity);
+    close_yard(&y);
+}
+END_TEST
+
 START_TEST(runs_straight_to_its_top_speed)
 {
     y = open_yard(yard_mix(_i));
@@ -313,10 +327,10 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("car", rests_on_its_springs_and_sleeps, runs_straight_to_its_top_speed,
-                            dives_and_stops_dead, brakes_and_then_reverses, neither_spins_nor_tips,
-                            drifts_within_the_friction_circle, holds_a_slope_awake, holds_a_moving_deck,
-                            kerbs_do_not_launch_it, lands_without_bouncing, laps_a_small_planet,
-                            pushes_back_on_a_loose_slab, stands_on_and_drives_over_light_crates,
-                            falls_when_its_ground_goes, owes_nothing_to_distant_cars);
+    return SUITE_OVER_MIXES(
+        "car", rests_on_its_springs_and_sleeps, sleeps_only_once_stiff_dampers_have_let_it_down,
+        runs_straight_to_its_top_speed, dives_and_stops_dead, brakes_and_then_reverses,
+        neither_spins_nor_tips, drifts_within_the_friction_circle, holds_a_slope_awake, holds_a_moving_deck,
+        kerbs_do_not_launch_it, lands_without_bouncing, laps_a_small_planet, pushes_back_on_a_loose_slab,
+        stands_on_and_drives_over_light_crates, falls_when_its_ground_goes, owes_nothing_to_distant_cars);
 }
