@@ -11,6 +11,11 @@
 // A body carries at most this many times its own mass: more would sink a light one into the ground.
 #define MAX_LOAD_RATIO 8.0
 #define PUSH_REACH 0.01
+// Sines of the angle by which a face leans back, and of that by which it hangs over.
+#define SHEER 0.14
+#define OVERHEAD 0.9
+// The longest row of players that a car shoves along. A longer one stops it.
+#define MAX_SHOVED_ROW 5
 // How far beyond its needs a shove must be free to go, or else the player is pinned.
 #define PIN_SLACK 0.03
 // Of the closing speed: how much faster than the car a player flies off, and how much of it goes upward.
@@ -50,6 +55,16 @@ static bool is_pushed(const player_tick *tick, orr_id id)
     return false;
 }
 
+// Not what it would step onto or walk up, nor what lies on its head.
+static bool is_pushable(const orr_world *world, const player *p, const gap *g)
+{
+    const orr_player_def *def = walker_def(world, p);
+    double upward = dot(g->normal, p->up);
+    double height = dot(sub(g->point, p->position), p->up) + def->height / 2;
+    double steepest = height > def->step_height ? definition_at(world, p->def)->player.slope_cos : SHEER;
+    return upward < steepest && upward > -OVERHEAD;
+}
+
 // A body that slides away doesn't block its pusher in every tick, but the pusher keeps its hands on it.
 static void keep_pushing(orr_world *world, uint32_t row)
 {
@@ -67,8 +82,7 @@ static void keep_pushing(orr_world *world, uint32_t row)
         capsule figure = player_capsule(world, p, p->position);
         gap g = capsule_gap(&figure, (piece){c, NULL});
         vec3 inward = unit_or(flatten(negate(g.normal), p->up), ZERO);
-        // It steps onto what is low enough to touch only its foot.
-        if (g.distance < reach && dot(g.normal, inward) < -0.99 && dot(tick->wish, inward) > 0)
+        if (g.distance < reach && is_pushable(world, p, &g) && dot(tick->wish, inward) > 0)
             tick->pushes[tick->push_count++] = (push){c->id, g.point, inward, dot(tick->wish, inward)};
     }
 }
@@ -196,12 +210,54 @@ static vec3 shove_way(const player *p, vec3 normal)
     return share > 0.25 ? scale(level, 1 / share) : normal;
 }
 
-static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id car_id)
+typedef struct shove {
+    orr_id car;
+    bool trial; // everyone is put back
+} shove;
+
+static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement, int place_in_row);
+
+// Moves on those whom `p` now overlaps ahead of it. Returns how far back they leave it to go.
+static vec3 pass_shove_on(orr_world *world, shove how, const player *p, vec3 way, int place_in_row)
+{
+    capsule figure = player_capsule(world, p, p->position);
+    vicinity others;
+    find_near_mover(&world->broad, &world->broad.players[p - world->players], capsule_bounds(&figure),
+                    COLLIDER_PLAYER, &others);
+    vec3 back = ZERO;
+    for (uint32_t i = 0; i < others.count; i++) {
+        player *next = &world->players[others.items[i]->row];
+        double depth = -capsule_gap(&figure, (piece){others.items[i], NULL}).distance;
+        vec3 apart = unit_or(flatten(sub(next->position, p->position), p->up), ZERO);
+        if (depth <= 0 || dot(apart, way) <= 0 || (next->flags & PLAYER_ESCAPING))
+            continue;
+        if (place_in_row < MAX_SHOVED_ROW)
+            depth -= dot(shove_row(world, how, next, scale(apart, depth), place_in_row + 1), apart);
+        back = add_scaled(back, apart, -maximum(depth + dot(back, apart), 0));
+    }
+    return back;
+}
+
+// Returns how far `p` went.
+static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement, int place_in_row)
 {
     vec3 start = p->position;
+    shove_player(world, p, displacement, how.car);
+    vec3 back = pass_shove_on(world, how, p, displacement, place_in_row);
+    if (!is_zero(back))
+        shove_player(world, p, cap_length(back, length(displacement)), how.car);
+    vec3 moved = sub(p->position, start);
+    if (how.trial)
+        p->position = start;
+    else
+        update_player_collider(world, p);
+    return moved;
+}
+
+static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id car_id)
+{
     double wanted = maximum(hit->overrun, 0) + PIN_SLACK;
-    vec3 moved = shove_player(world, p, scale(shove_way(p, hit->normal), wanted), car_id);
-    p->position = start;
+    vec3 moved = shove_row(world, (shove){car_id, true}, p, scale(shove_way(p, hit->normal), wanted), 1);
     return dot(moved, hit->normal) > wanted - PIN_SLACK / 2;
 }
 
@@ -222,10 +278,9 @@ static void meet_player(orr_world *world, const collider *chassis, player *p)
     if (hit.overrun <= 0)
         return;
     vec3 way = shove_way(p, hit.normal);
-    shove_player(world, p, scale(way, hit.overrun), chassis->id);
+    shove_row(world, (shove){chassis->id, false}, p, scale(way, hit.overrun), 1);
     if (closing > 0 && !(p->flags & PLAYER_PINNED))
         kick_player(p, scale(way, closing));
-    update_player_collider(world, p);
 }
 
 static void meet_players(orr_world *world, uint32_t chassis_row)

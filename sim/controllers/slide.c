@@ -2,6 +2,7 @@
 
 #define MAX_SLIDES 5
 #define MAX_RECOVERY_PLANES 12
+#define CRATE_SLACK 0.01
 #define RECOVERY_ROUNDS 4
 #define RECOVERY_ITERATIONS 24
 
@@ -73,11 +74,16 @@ typedef struct crowding {
     uint32_t count;
     double least;
     overlap level;
+    double crate_slack;
 } crowding;
 
-static void note_gap(void *context, const collider *c, const gap *g)
+static void note_gap(void *context, const collider *c, const gap *measured)
 {
     crowding *found = context;
+    // The solver rests a crate on the capsule itself. To back off from that would be to creep for ever.
+    gap eased = *measured;
+    eased.distance += c->kind == COLLIDER_CRATE ? found->crate_slack : 0;
+    const gap *g = &eased;
     found->least = minimum(found->least, g->distance);
     if (c->kind & COLLIDERS_LEVEL)
         found->level.depth = maximum(found->level.depth, -g->distance);
@@ -101,6 +107,7 @@ static void measure(const mover *m, uint32_t kinds, crowding *found)
     capsule self = mover_capsule(m);
     found->count = 0;
     found->least = m->margin;
+    found->crate_slack = CRATE_SLACK + m->margin;
     found->level = (overlap){0, 0};
     for (uint32_t i = 0; i < m->nearby.count; i++)
         if (m->nearby.items[i]->kind & kinds)

@@ -38,7 +38,7 @@ static bool should_meet(const finder *f, const collider *other)
     const orr_world *world = f->world;
     if (other->kind == COLLIDER_PLAYER) {
         const player *p = &world->players[other->row];
-        if (other->id == f->self->owner || p->ground == f->self->id)
+        if (other->id == f->self->owner || p->ground == f->self->id || (p->flags & PLAYER_ESCAPING))
             return false;
         return f->self->kind != COLLIDER_CAR || (p->flags & PLAYER_PINNED);
     }
@@ -101,7 +101,8 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
     m->offset = quad_of(offset, is_player ? 0 : maximum(self->restitution, other->restitution));
     m->advance = quad_of(p->advance, closed);
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
-    recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach, !is_player);
+    recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach,
+           !is_player || self->kind != COLLIDER_BONE);
 }
 
 static void meet(finder *f, const collider *other, terrain_cache *cache)

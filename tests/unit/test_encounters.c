@@ -64,6 +64,38 @@ START_TEST(a_light_crate_is_pushed_smoothly_and_no_faster_than_a_walk)
 }
 END_TEST
 
+START_TEST(a_ball_that_overhangs_is_pushed_in_every_tick)
+{
+    y = open_yard(yard_mix(_i));
+    orr_entity_def def = orr_default_entity_def(ORR_BODY);
+    def.shape = (orr_shape){ORR_SPHERE, .radius = 1};
+    def.body = (orr_body_def){.mass = 200};
+    orr_id ball = put_in_yard(&y, &def, (vec3){0, 1, -1.28}, UNROTATED, ZERO);
+    put_player(&y, ZERO)->move[1] = FULL;
+    run_yard(&y, 2);
+    // Rolling, a ball resists as 1.4 times its mass.
+    ck_assert_double_gt(speed_of(&y, ball), 0.9 * 2 * 400 / (1.4 * 200));
+    close_yard(&y);
+}
+END_TEST
+
+START_TEST(a_crate_that_leans_on_players_never_moves_them)
+{
+    y = open_yard(yard_mix(_i));
+    orr_entity_def pad = box_def(ORR_ZONE, (vec3){0.5, 0.5, 0.5}), def = box_def(ORR_BODY, (vec3){3, 1, 1});
+    pad.zone.boost = (vec3){0, 0, 20};
+    def.friction = 0;
+    put_in_yard(&y, &pad, (vec3){0, 0.5, -1}, UNROTATED, ZERO);
+    orr_id crate = put_in_yard(&y, &def, (vec3){0, 0.5, -1}, UNROTATED, ZERO);
+    orr_id walker = put_player(&y, (vec3){-1, 0, 0})->entity;
+    put_player(&y, (vec3){1, 0, 0});
+    run_yard(&y, 3);
+    ck_assert_double_eq_tol(place_of(&y, crate).z, -0.8, 0.005);
+    ck_assert_double_eq_tol(place_of(&y, walker).z, 0, 1e-4);
+    close_yard(&y);
+}
+END_TEST
+
 START_TEST(what_cannot_move_rests)
 {
     for (int walled = 0; walled < 2; walled++) {
@@ -160,6 +192,24 @@ START_TEST(a_car_is_stopped_by_a_player_against_a_wall)
 }
 END_TEST
 
+START_TEST(a_shove_is_passed_along_a_row_until_a_wall_stops_the_car)
+{
+    y = open_yard(yard_mix(_i));
+    put_wall(&y, (vec3){10, 3, 0.1}, (vec3){0, 1.5, -7.05});
+    driven_car car = put_car(&y, NULL, 4.5);
+    orr_id row[3];
+    for (int i = 0; i < 3; i++)
+        row[i] = put_player(&y, (vec3){0, 0, -3 - 0.7 * i})->entity;
+    for (int left = ticks_in(&y, 1.2); step_on(&y, &left);)
+        for (int i = 0; i < 2; i++)
+            ck_assert_double_gt(length(sub(place_of(&y, row[i]), place_of(&y, row[i + 1]))), 0.59);
+    ck_assert_double_eq_tol(place_of(&y, row[2]).z, -6.695, 0.006);
+    // The row may buckle, and leave them all along the wall.
+    ck_assert_double_gt(place_of(&y, car.id).z, -4.405);
+    close_yard(&y);
+}
+END_TEST
+
 START_TEST(a_fast_car_never_skips_a_player_nor_hits_one_that_it_misses)
 {
     for (int i = 0; i < 8; i++) {
@@ -222,9 +272,10 @@ Suite *test_suite(void)
     return SUITE_OVER_MIXES(
         "encounters", a_push_is_at_most_push_force_in_all,
         a_light_crate_is_pushed_smoothly_and_no_faster_than_a_walk, what_cannot_move_rests,
-        a_player_stands_on_a_crate_of_any_weight, a_players_weight_tips_a_plank,
-        a_flying_crate_stops_at_a_player_by_a_wall, a_slow_car_shoves_a_player_ahead_of_it,
-        a_car_is_stopped_by_a_player_against_a_wall,
+        a_ball_that_overhangs_is_pushed_in_every_tick, a_crate_that_leans_on_players_never_moves_them,
+        a_shove_is_passed_along_a_row_until_a_wall_stops_the_car, a_player_stands_on_a_crate_of_any_weight,
+        a_players_weight_tips_a_plank, a_flying_crate_stops_at_a_player_by_a_wall,
+        a_slow_car_shoves_a_player_ahead_of_it, a_car_is_stopped_by_a_player_against_a_wall,
         a_fast_car_never_skips_a_player_nor_hits_one_that_it_misses, a_fast_car_presses_nobody_through_a_wall,
         a_parked_car_harms_nobody_and_a_roof_carries);
 }
