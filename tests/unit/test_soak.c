@@ -1,12 +1,15 @@
 // 50 players, 10 cars and 300 crates mill about on terrain. SOAK_SECONDS and SOAK_SEED choose the run.
 //
 // The world is stirred for 40 s of every minute and then left alone. While it is left alone nothing does
-// work on the bodies, so their energy may only fall.
+// work on the bodies, so their energy may only fall. The one exception is a ray wheel's nature: on meeting
+// a step it is compressed at once, for nothing. That is measured and allowed for from tick to tick, but not
+// over the 20 s as a whole.
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "sim/collide/triangles.h"
 #include "sim/colliders.h"
+#include "sim/controllers/car.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
@@ -25,6 +28,8 @@ enum {
 #define SPEED_LIMIT 90.0
 // What pushing overlaps apart may add, in joules for each kg in the world.
 #define ENERGY_SLACK 0.02
+// A wheel that finds the ground this much higher than it left it has met a step.
+#define LEAST_STEP 0.02
 
 typedef struct soak {
     orr_world *world;
@@ -32,7 +37,8 @@ typedef struct soak {
     orr_input inputs[PLAYERS];
     orr_id cars[CARS];
     uint32_t events[ORR_EVENT_BUTTON + 1];
-    double least_energy; // since the bodies were last worked on
+    double least_energy, first_energy; // since the bodies were last worked on
+    car last_cars[CARS];
     uint32_t quiet_ticks;
     double fastest, lowest, worst_gain;
 } soak;
@@ -162,6 +168,20 @@ static double wheel_energy(const car *c)
     return energy;
 }
 
+// What the steps that a car's wheels met in this tick put into its springs.
+static double step_energy(const soak *s, uint32_t index)
+{
+    const car_tick *tick = &s->world->car_scratch->ticks[index];
+    const car *before = &s->last_cars[index];
+    car after = *before;
+    for (int i = 0; tick->linked && i < WHEEL_COUNT; i++) {
+        double found = clamp(tick->rig.wheels[i].anchor.w, 0, default_car_def().travel);
+        if (magnitude(found - before->wheels[i].compression) > LEAST_STEP)
+            after.wheels[i].compression = (float)found;
+    }
+    return maximum(wheel_energy(&after) - wheel_energy(before), 0);
+}
+
 // A ragdoll that comes or goes changes the sum, so the count starts again.
 static void check_energy(soak *s, bool worked_on)
 {
@@ -170,8 +190,14 @@ static void check_energy(soak *s, bool worked_on)
         energy += body_energy(s->world, b);
         mass += solid_of(s->world, b)->mass.mass;
     }
-    for (uint32_t i = 0; i < CARS; i++)
+    for (uint32_t i = 0; i < CARS; i++) {
         energy += wheel_energy(&s->world->cars[i]);
+        s->least_energy += step_energy(s, i);
+        s->last_cars[i] = s->world->cars[i];
+    }
+    s->first_energy = worked_on ? energy : s->first_energy;
+    if (orr_tick(s->world) % ROUND_TICKS == 0)
+        s->least_energy = minimum(s->least_energy, s->first_energy);
     s->least_energy = worked_on ? energy : minimum(s->least_energy, energy);
     s->quiet_ticks += !worked_on;
     s->worst_gain = maximum(s->worst_gain, (energy - s->least_energy) / mass);
@@ -213,7 +239,7 @@ START_TEST(nothing_breaks_sinks_or_gains_energy)
 {
     static soak s;
     populate(&s, setting("SOAK_SEED", 1));
-    uint32_t seconds = setting("SOAK_SECONDS", 50);
+    uint32_t seconds = setting("SOAK_SECONDS", 60);
     for (uint32_t tick = 0; tick < seconds * RATE; tick++)
         soak_one_tick(&s, tick);
     printf("%u s: %u hits, %u knock-downs, %u exits; fastest %.1f m/s; lowest centre %.3f m; most energy "
