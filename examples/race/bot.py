@@ -1,0 +1,53 @@
+"""A racer that steers for whatever gate the referee points it to. Usage: bot.py HOST:PORT NAME"""
+
+import math
+import sys
+from typing import Sequence
+
+from orrery_client import Client, Frame
+
+STUCK_SECONDS = 5
+
+
+def dot(a: Sequence[float], b: Sequence[float]) -> float:
+    return sum(x * y for x, y in zip(a, b))
+
+
+def right_and_forward(rotation: Sequence[float]) -> tuple[list[float], list[float]]:
+    x, y, z, w = rotation
+    return ([1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
+            [-2 * (x * z + y * w), -2 * (y * z - x * w), 2 * (x * x + y * y) - 1])
+
+
+class Bot:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.last_moved = client.welcome["tick"]
+
+    def decide(self) -> Frame:
+        snapshot, definitions = self.client.snapshot, self.client.world.definitions
+        me = self.client.welcome["entity"]
+        if not snapshot or me not in definitions:
+            return {}
+        target = (definitions[me].get("data") or {}).get("target")
+        gate = next((gate for gate in definitions.values()
+                     if gate["kind"] == "zone" and gate.get("name") == target), None)
+        car = next((car for car in snapshot["entities"] if car.get("driver") == me), None)
+        if not gate or car and dot(car["velocity"], car["velocity"]) > 4:
+            self.last_moved = snapshot["tick"]
+        elif snapshot["tick"] > self.last_moved + STUCK_SECONDS * self.client.welcome["tick_rate"]:
+            self.last_moved = snapshot["tick"]
+            return {"buttons": ["reset"]}
+        if not gate or not car:
+            return {"move": [0, 0.3]}  # clear of the finish line
+        way = [there - here for there, here in zip(gate["position"], car["position"])]
+        right, forward = right_and_forward(car["rotation"])
+        bearing = math.atan2(dot(way, right), dot(way, forward))
+        return {"move": [max(-1, min(2 * bearing, 1)), 0.9 if abs(bearing) < 0.6 else 0.4]}
+
+
+if __name__ == "__main__":
+    with Client(sys.argv[1], name=sys.argv[2]) as client:
+        bot = Bot(client)
+        while True:
+            client.step(bot.decide())

@@ -1,0 +1,8 @@
+# The example game: see docs/race.md.
+
+.PHONY: race
+
+race: ## Serve the example race, with its referee and bots (BOTS=2, ARGS="--listen ...")
+	@mk/setup.sh build python web
+	@$(MAKE) $(PARALLEL) all $(RUN_NEEDS)
+	@ORRERY=$(PROGRAM) PYTHON=$(PYTHON) examples/race/play.sh $(ARGS)

@@ -1,0 +1,103 @@
+"""The example game, played by its own bots in lockstep."""
+
+import json
+import math
+import os
+import runpy
+import subprocess
+import sys
+
+from tests.support.e2e import ROOT, OrreryTest, wait_until
+from tests.support.network import WITH_SECRET, rooms, token
+from tests.support.python_client import Client
+
+RACE = ROOT / "examples/race"
+Bot = runpy.run_path(RACE / "bot.py")["Bot"]
+GATES = 8
+MAX_TICKS = 6000
+
+
+class Race(OrreryTest):
+    def start(self, laps, *names):
+        scenario = json.loads((RACE / "race.json").read_text())
+        scenario["data"]["laps"] = laps
+        self.server = self.serve(self.write("race.json", scenario), "--lockstep", "--allow-guests",
+                                 "--record", "race.log.zst", env=WITH_SECRET)
+        self.bots = [Bot(Client(self.server.address, name=name)) for name in names]
+        for bot in self.bots:
+            self.addCleanup(bot.client.close)
+        self.world = self.bots[0].client.world
+        self.start_referee()
+
+    def start_referee(self):
+        self.referee = subprocess.Popen([sys.executable, RACE / "referee.py", self.server.address],
+                                        env={**os.environ, "ORRERY_TOKEN": token(role="referee")})
+        self.addCleanup(self.referee.wait)
+        self.addCleanup(self.referee.kill)
+        wait_until(lambda: rooms(self.server.port)["main"]["referees"] == 1, "the referee")
+
+    def stop_referee(self):
+        self.referee.kill()
+        wait_until(lambda: rooms(self.server.port)["main"]["referees"] == 0, "the referee to go")
+
+    def racers(self):
+        return self.world.data.get("racers", [])
+
+    def play_until(self, condition, decide=Bot.decide):
+        for _ in range(MAX_TICKS):
+            for bot in self.bots:
+                bot.client.input(decide(bot))
+            for bot in self.bots:
+                bot.client.wait()
+            if condition():
+                return
+        self.fail(f"not within {MAX_TICKS} ticks: {self.world.data}")
+
+    def test_bots_finish_though_the_referee_restarts_and_the_log_replays_without_it(self):
+        self.start(2, "ada", "bo", "<b>cy")
+        self.play_until(lambda: self.racers() and self.racers()[-1]["passed"] >= 3)
+        start = self.world.data["start"]
+        self.stop_referee()
+        self.start_referee()
+        self.play_until(lambda: self.racers()[-1]["passed"] == 2 * GATES)
+        results = self.world.data
+        self.assertEqual(results["start"], start)
+        times = [racer["time"] for racer in results["racers"]]
+        self.assertEqual(times, sorted(times))
+        self.assertGreater(times[0], 2 * 370 / 25)  # two laps of the planet, at more than the top speed
+        self.assertEqual(sorted(line.split()[1:3] for line in results["text"].splitlines()[:3]),
+                         [[name, "finished"] for name in ("<b>cy", "ada", "bo")])
+        self.play_until(lambda: self.world.data["start"] > start)
+        self.assertEqual([racer["passed"] for racer in self.racers()], [0, 0, 0])
+
+        last = self.bots[0].client.snapshot
+        self.referee.kill()
+        self.assertEqual(self.server.stop(), 0)
+        verdict = self.orrery_json("replay", "race.log.zst", "--to", last["tick"])
+        self.assertEqual((verdict["identical"], verdict["hash"]), (True, last["hash"]))
+
+    def test_no_false_start_no_short_cut_no_gate_lost_and_a_way_back(self):
+        self.start(1, "ada", "bo")
+        ada = self.bots[0].client
+        self.play_until(lambda: self.racers() and self.world.data["count"] == 1, lambda bot: {"move": [0, 1]})
+        self.assertEqual(ada.me["mode"], "driving")
+        self.assertLess(math.hypot(*ada.me["velocity"]), 1)
+
+        self.bots.pop().client.close()
+        self.play_until(lambda: len(self.racers()) == 1 and self.racers()[0]["passed"] == 1)
+        gates = {entity.get("name"): entity["position"] for entity in self.world.definitions.values()}
+        car = self.racers()[0]["car"]
+        self.assertEqual([name for name in gates if name and name.startswith("car")], [car])
+
+        def visit(gate):
+            with Client(self.server.address, token=token(role="referee")) as cheat:
+                cheat.command("teleport", entity=car, position=gates[gate])
+            self.play_until(lambda: math.dist(ada.me["position"], gates[gate]) < 4, lambda bot: {})
+
+        self.stop_referee()
+        visit("gate2")
+        visit("gate5")
+        self.start_referee()
+        self.play_until(lambda: math.dist(ada.me["position"], gates["gate2"]) < 4,
+                        lambda bot: {"buttons": ["reset"]})
+        self.assertEqual(self.racers()[0]["passed"], 2)
