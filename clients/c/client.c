@@ -219,11 +219,12 @@ static orr_client_message_type type_of(const cJSON *message)
     return (orr_client_message_type)type;
 }
 
-static bool take_line(orr_client *client, const char *line, orr_client_message *message)
+static bool take_line(orr_client *client, char *line, orr_client_message *message)
 {
     if (client->skim && orr_skim(line, message))
         return true;
-    cJSON *json = client->latest = cJSON_ParseWithLength(line, message->size);
+    size_t size = client->skim ? orr_cut_scenario(line, message->size) : message->size;
+    cJSON *json = client->latest = cJSON_ParseWithLength(line, size);
     if (!cJSON_IsObject(json) ||
         (strcmp(text_member(json, "type"), "delta") == 0 && !orr_deltas_apply(&client->deltas, json))) {
         fail(client, "bad_message", "the server sent something that is not of this protocol");
@@ -270,7 +271,7 @@ static void keep_time(orr_client *client)
 static bool try_next(orr_client *client, orr_client_message *message)
 {
     size_t size = 0;
-    const char *line = client->link.descriptor >= 0 ? orr_line_read(&client->link, &size) : NULL;
+    char *line = client->link.descriptor >= 0 ? orr_line_read(&client->link, &size) : NULL;
     *message = (orr_client_message){.size = size + 1};
     bool taken = line && take_line(client, line, message);
     if (taken && client->state == ORR_CLIENT_JOINED) {

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 enum {
-    LEAST_READ_BYTES = 16384
+    LEAST_READ_BYTES = 16384,
+    LARGEST_IDLE_BYTES = 1 << 18, // a welcome can be far larger than anything after it
 };
 
 static bool reserve(line_buffer *buffer, size_t more)
@@ -143,6 +144,10 @@ static char *take_line(line_socket *link, size_t *size)
 static bool receive(line_socket *link)
 {
     line_buffer *input = &link->input;
+    if (input->end == 0 && input->capacity > LARGEST_IDLE_BYTES) {
+        free(input->bytes);
+        *input = (line_buffer){0};
+    }
     if (link->searched > ORR_CLIENT_MAX_MESSAGE_BYTES || !reserve(input, LEAST_READ_BYTES)) {
         link->fault = "a message is too large";
         return false;

@@ -31,7 +31,7 @@ typedef struct orr_client_def {
     const char *name, *room, *token, *role;
     const char *hello; // a JSON object of more fields for the hello, such as {"cameras":false}
     bool deltas;       // ask for fewer bytes; the caller still gets whole snapshots
-    bool skim; // read only `tick` and `ack` of snapshots and parse nothing else of them, for load tests
+    bool skim;         // for load tests: parse only `tick` and `ack` of snapshots, and no welcome's world
     bool never_resume;
     double timeout;        // seconds to wait for a welcome or for the answer to a ping; 10 unless positive
     double resume_timeout; // seconds for which to try to come back after a drop; 30 unless positive

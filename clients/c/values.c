@@ -83,6 +83,17 @@ static uint64_t number_after(const char *line, const char *key)
     return found ? strtoull(found + strlen(key), NULL, 10) : 0;
 }
 
+// The server writes it last.
+size_t orr_cut_scenario(char *line, size_t size)
+{
+    static const char welcome[] = "{\"type\":\"welcome\"";
+    char *scenario = strncmp(line, welcome, sizeof welcome - 1) == 0 ? strstr(line, ",\"scenario\":") : NULL;
+    if (!scenario)
+        return size;
+    *scenario = '}';
+    return (size_t)(scenario - line) + 1;
+}
+
 // The server writes these fields first, before any text that a player chose.
 bool orr_skim(const char *line, orr_client_message *message)
 {

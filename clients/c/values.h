@@ -26,5 +26,7 @@ static inline uint64_t whole_member(const cJSON *object, const char *key)
 // False if a number is not finite, or the buttons' names don't fit.
 bool orr_format_input(char text[MAX_INPUT_BYTES], const orr_client_input *input, uint32_t seq);
 
+// Cuts the world off a welcome, and returns the size of what is left. Other lines stay whole.
+size_t orr_cut_scenario(char *line, size_t size);
 // Fills the message if the line is a snapshot or a delta.
 bool orr_skim(const char *line, orr_client_message *message);

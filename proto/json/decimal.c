@@ -13,8 +13,46 @@ typedef struct precision {
 
 static const precision double_precision = {53, 15, 17}, float_precision = {24, 6, 9};
 
+// The eight digits of a number under 10^8, one to a byte, with the first in the lowest. Each line halves
+// every group of digits at once, dividing by a multiplication and a shift.
+static uint64_t spread_digits(uint32_t number)
+{
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+static void put_digits(char *text, uint64_t digits)
+{
+    digits += 0x3030303030303030;
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    digits = __builtin_bswap64(digits);
+#endif
+    memcpy(text, &digits, sizeof digits);
+}
+
+// Nearly every number of a snapshot comes here. No branch depends on its digits, which are unpredictable.
+static size_t from_few_steps(char *text, uint32_t steps, int decimals)
+{
+    uint64_t digits = spread_digits(steps);
+    int leading_zeros = __builtin_ctzll(digits | (uint64_t)1 << 8 * (7 - decimals)) / 8;
+    int whole_length = 8 - decimals - leading_zeros;
+    put_digits(text, digits >> 8 * leading_zeros);
+    if (decimals == 0)
+        return (size_t)whole_length;
+    uint64_t fraction = digits >> 8 * (8 - decimals);
+    text[whole_length] = '.';
+    put_digits(text + whole_length + 1, fraction);
+    int fraction_length = 9 - __builtin_clzll(fraction | 1) / 8; // with its point
+    return (size_t)whole_length + (size_t)(fraction != 0) * (size_t)fraction_length;
+}
+
 size_t decimal_from_steps(char *text, uint64_t steps, int decimals)
 {
+    if (steps < 100000000 && decimals < 8)
+        return from_few_steps(text, (uint32_t)steps, decimals);
     for (; decimals > 0 && steps % 10 == 0; decimals--)
         steps /= 10;
     char digits[DECIMAL_MAX_LENGTH];

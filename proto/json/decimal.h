@@ -6,7 +6,7 @@
 
 #define DECIMAL_MAX_LENGTH 48
 
-// Each writes no terminator and returns the length.
+// Each may use all of DECIMAL_MAX_LENGTH, writes no terminator and returns the length.
 // steps * 10^-decimals, with no trailing zeros.
 size_t decimal_from_steps(char *text, uint64_t steps, int decimals);
 // A finite value, in few digits that read back to the same bits.

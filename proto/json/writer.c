@@ -14,14 +14,14 @@ static const double powers_of_ten[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8
 #define MAX_STEPS (INT64_C(1) << 62)
 
 // Where the next `size` bytes go.
-static char *make_room(json_writer *out, size_t size)
+static inline char *make_room(json_writer *out, size_t size)
 {
     if (out->capacity - out->size <= size)
         out->text = grow_array(out->text, &out->capacity, out->size + size + 64, 1);
     return out->text + out->size;
 }
 
-static void put(json_writer *out, char byte)
+static inline void put(json_writer *out, char byte)
 {
     *make_room(out, 1) = byte;
     out->size++;
@@ -46,16 +46,24 @@ void json_append(json_writer *out, const char *bytes, size_t size)
     out->size += size;
 }
 
-static void begin_value(json_writer *out, const char *key)
+static void put_key(json_writer *out, const char *key)
+{
+    size_t length = strlen(key);
+    char *next = make_room(out, length + 3);
+    next[0] = '"';
+    memcpy(next + 1, key, length + 1);
+    next[length + 1] = '"';
+    next[length + 2] = ':';
+    out->size += length + 3;
+}
+
+static inline void begin_value(json_writer *out, const char *key)
 {
     int last = out->size ? out->text[out->size - 1] : '\n';
     if (last != '{' && last != '[' && last != ':' && last != ',' && last != '\n')
         put(out, ',');
-    if (key) {
-        put(out, '"');
-        json_append(out, key, strlen(key));
-        json_append(out, "\":", 2);
-    }
+    if (key)
+        put_key(out, key);
 }
 
 void json_splice(json_writer *out, const char *json, size_t size)
@@ -117,10 +125,11 @@ void json_bool(json_writer *out, const char *key, bool value)
 void json_steps(json_writer *out, const char *key, int64_t steps, int decimals)
 {
     begin_value(out, key);
-    if (steps < 0)
-        put(out, '-');
+    char *next = make_room(out, 1 + DECIMAL_MAX_LENGTH);
+    size_t sign = steps < 0;
+    *next = '-'; // written over unless it is wanted, since a branch on the sign cannot be predicted
     uint64_t magnitude = steps < 0 ? 0 - (uint64_t)steps : (uint64_t)steps;
-    out->size += decimal_from_steps(make_room(out, DECIMAL_MAX_LENGTH), magnitude, decimals);
+    out->size += sign + decimal_from_steps(next + sign, magnitude, decimals);
 }
 
 void json_int(json_writer *out, const char *key, int64_t value)

@@ -296,5 +296,7 @@ bool keyframe_write(keyframe_writer *writer, log_sink *sink)
     room_state_write(&writer->out, writer->game);
     write_lists(writer, write_keyframe_list);
     writer->base_is_due = writer->repeated_bytes > REPEATED_BYTES_ALLOWED + writer->base_bytes / 4;
-    return sink_write(sink, &writer->out, true);
+    bool written = sink_write(sink, &writer->out, true);
+    json_writer_free(&writer->out);
+    return written;
 }

@@ -14,7 +14,10 @@
 
 // Recording shares a core with the game.
 #define COMPRESSION_LEVEL 1
-#define CHUNK_BYTES (64u << 10)
+#define CHUNK_BYTES (32u << 10)
+// Binary logarithms of a window's size. A compressor's memory is about four windows.
+#define SMALLEST_WINDOW 15
+#define LARGEST_WINDOW 19
 
 struct log_sink {
     char *path;
@@ -24,7 +27,7 @@ struct log_sink {
     json_error failure;
     ZSTD_CCtx *zstd; // NULL for plain text
     bool frame_is_open;
-    char chunk[CHUNK_BYTES];
+    size_t tick_bytes; // of the last write that left its frame open
 };
 
 static bool refuse(const char *path, const char *reason, json_error *error)
@@ -119,17 +122,32 @@ static bool write_bytes(log_sink *sink, const char *bytes, size_t size)
     return true;
 }
 
+// A tick's line is most like the one before it, so the window need hold little more than that.
+static void choose_window(log_sink *sink)
+{
+    int window = SMALLEST_WINDOW;
+    while (window < LARGEST_WINDOW && (size_t)1 << window < 4 * sink->tick_bytes)
+        window++;
+    ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_windowLog, window);
+    ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_hashLog, window < 17 ? window - 3 : 14);
+}
+
 // Each call ends a block, so a file that is cut anywhere loses only the lines of one call.
 static bool write_compressed(log_sink *sink, const char *bytes, size_t size, bool ends_frame)
 {
+    if (!ends_frame)
+        sink->tick_bytes = size;
+    if (!sink->frame_is_open)
+        choose_window(sink);
+    char chunk[CHUNK_BYTES];
     ZSTD_inBuffer in = {bytes, size, 0};
     size_t left;
     do {
-        ZSTD_outBuffer out = {sink->chunk, CHUNK_BYTES, 0};
+        ZSTD_outBuffer out = {chunk, CHUNK_BYTES, 0};
         left = ZSTD_compressStream2(sink->zstd, &out, &in, ends_frame ? ZSTD_e_end : ZSTD_e_flush);
         if (ZSTD_isError(left))
             return fail(sink, ZSTD_getErrorName(left));
-        if (!write_bytes(sink, sink->chunk, out.pos))
+        if (!write_bytes(sink, chunk, out.pos))
             return false;
     } while (left);
     sink->frame_is_open = !ends_frame;

@@ -2,6 +2,7 @@
 #include "server/cli/tick_output.h"
 #include "server/net/directory.h"
 #include "server/net/server.h"
+#include "server/ops/heap.h"
 #include "server/ops/journal.h"
 
 #include <inttypes.h>
@@ -134,6 +135,7 @@ static int serve(const void *parsed, const char *const *operands)
     const char *contradiction = find_contradiction(settings);
     if (contradiction)
         return cli_fail("%s", contradiction);
+    heap_return_large_blocks();
     json_error error;
     if (!settings->record.options.allow_unsound && !require_sound_build(&error))
         return cli_fail("%s", error.message);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Less than this waits for hub_settle, to share a write. More goes while it is still in the cache.
+// Less than this waits for hub_settle, to share a write. More goes with no copy.
 #define WRITE_AT_ONCE_BYTES 1024
 
 void connection_close(connection *ending)
@@ -107,16 +107,27 @@ void connection_leave(connection *moving, void (*left)(void *user), void *user)
     hub_remove(moving, on_left);
 }
 
+// Returns how much the kernel took.
+static size_t write_parts(connection *client, struct iovec *parts, size_t count)
+{
+    ssize_t written = socket_write(client->socket_fd, parts, count);
+    client->broken = written < 0;
+    if (written <= 0)
+        return 0;
+    client->wrote_ms = connection_now_ms(client);
+    return (size_t)written;
+}
+
 void connection_write(connection *client)
 {
-    if (client->stream.output.size == 0 || client->blocked || client->broken)
+    byte_queue *output = &client->stream.output;
+    connection_set_delayed(client, false);
+    if (output->size == 0 || client->blocked || client->broken)
         return;
-    ssize_t written = socket_write(client->socket_fd, &client->stream.output);
-    client->broken = written < 0;
-    client->blocked = client->stream.output.size > 0;
-    if (written > 0)
-        client->wrote_ms = connection_now_ms(client);
-    if (client->stream.output.size == 0)
+    byte_queue_drop(output, write_parts(client, &(struct iovec){byte_queue_front(output), output->size}, 1));
+    byte_queue_trim(output);
+    client->blocked = output->size > 0;
+    if (output->size == 0)
         client->pong_bytes = 0;
 }
 
@@ -124,12 +135,19 @@ void connection_send(connection *to, const char *text, size_t size)
 {
     if (to->state != CONNECTION_OPEN)
         return;
-    if (to->stream.output.size == 0)
+    const byte_queue *output = &to->stream.output;
+    bool first = output->size == 0;
+    bool direct = first && size >= WRITE_AT_ONCE_BYTES && !to->broken && hub_has_time(to->home);
+    if (first)
         to->wrote_ms = connection_now_ms(to);
-    stream_send(&to->stream, text, size);
-    if (to->stream.output.size >= WRITE_AT_ONCE_BYTES)
+    parcel wrapped;
+    stream_wrap(&to->stream, &wrapped, text, size);
+    stream_queue(&to->stream, &wrapped, direct ? write_parts(to, wrapped.parts, COUNT_OF(wrapped.parts)) : 0);
+    if (direct)
+        to->blocked = output->size > 0;
+    else if (!first && output->size >= WRITE_AT_ONCE_BYTES)
         connection_write(to);
-    if (to->stream.output.size)
+    if (output->size)
         connection_unsettle(to);
 }
 

@@ -14,6 +14,9 @@ typedef struct hub {
     uv_loop_t *loop;
     uv_timer_t sweep;
     LIST_HEAD(, connection) all, unsettled;
+    // From this time on, writes wait for hub_write_delayed, so that a tick can go first. 0 is never.
+    uint64_t busy_from_ns;
+    TAILQ_HEAD(, connection) delayed;
     uint32_t count, paused_count;
     bool stopping;
 } hub;
@@ -39,6 +42,7 @@ typedef struct connection_limits {
 
 #define CONNECTION_BURST_SECONDS 4
 #define CONNECTION_LINGER_MS 2000
+#define CONNECTION_MAX_DELAY_MS 30
 
 typedef struct connection_def {
     const stream_options *stream;
@@ -51,6 +55,9 @@ typedef struct connection_def {
 void hub_start(hub *home, uv_loop_t *loop);
 // Writes what was sent and finishes what was closed. Call it before the loop waits.
 void hub_settle(hub *home);
+// Writes what was delayed, in order, until `busy_from_ns`; and after that, whatever has waited
+// CONNECTION_MAX_DELAY_MS. False if any is left.
+bool hub_write_delayed(hub *home);
 // Reads on from paused connections that are ready again. True if there were any.
 bool hub_resume(hub *home);
 // Closes every connection, with no word to its handler. The hub leaves the loop once they are gone.

@@ -16,11 +16,12 @@ struct connection {
     int socket_fd;
     int events; // that `poll` waits for
     connection_state state;
-    bool unsettled, paused, input_ended, output_ended, broken;
+    bool unsettled, delayed, paused, input_ended, output_ended, broken;
     bool blocked;     // the kernel takes no more until it says so
     bool last_answer; // the HTTP client asked for no more
     hub *home;
     LIST_ENTRY(connection) in_all, in_unsettled;
+    TAILQ_ENTRY(connection) in_delayed;
     const connection_handler *handler;
     void *user;
     void (*left)(void *user);
@@ -39,9 +40,15 @@ static inline uint64_t connection_now_ms(const connection *of)
     return uv_now(of->home->loop);
 }
 
+static inline bool hub_has_time(const hub *home)
+{
+    return home->busy_from_ns == 0 || uv_hrtime() < home->busy_from_ns;
+}
+
 // Has hub_settle look at it.
 void connection_unsettle(connection *changed);
 void connection_set_paused(connection *client, bool paused);
+void connection_set_delayed(connection *client, bool delayed);
 // `left` is called once the loop has let go of it.
 void hub_remove(connection *client, uv_close_cb left);
 

@@ -28,6 +28,15 @@ void connection_set_paused(connection *client, bool paused)
     connection_unsettle(client);
 }
 
+void connection_set_delayed(connection *client, bool delayed)
+{
+    if (delayed && !client->delayed)
+        TAILQ_INSERT_TAIL(&client->home->delayed, client, in_delayed);
+    if (!delayed && client->delayed)
+        TAILQ_REMOVE(&client->home->delayed, client, in_delayed);
+    client->delayed = delayed;
+}
+
 void connection_enter(connection *moving, hub *home)
 {
     static const connection_handler nobody = {0};
@@ -48,6 +57,7 @@ void hub_remove(connection *client, uv_close_cb left)
 {
     hub *home = client->home;
     connection_set_paused(client, false);
+    connection_set_delayed(client, false);
     if (client->unsettled)
         LIST_REMOVE(client, in_unsettled);
     LIST_REMOVE(client, in_all);
@@ -87,8 +97,8 @@ static void on_events(uv_poll_t *poll, int status, int events)
 
 static void watch(connection *client)
 {
-    int events = (client->paused || client->input_ended ? 0 : UV_READABLE) |
-                 (client->stream.output.size ? UV_WRITABLE : 0);
+    int events =
+        (client->paused || client->input_ended ? 0 : UV_READABLE) | (client->blocked ? UV_WRITABLE : 0);
     if (events != client->events)
         uv_poll_start(&client->poll, events, on_events);
     client->events = events;
@@ -105,7 +115,11 @@ static void continue_http(connection *client)
 
 static void settle(connection *client)
 {
-    connection_write(client);
+    if (client->state == CONNECTION_OPEN && client->stream.output.size && !client->blocked &&
+        !hub_has_time(client->home))
+        connection_set_delayed(client, true);
+    else
+        connection_write(client);
     bool written = client->stream.output.size == 0;
     if (client->broken)
         connection_lose(client, "closed");
@@ -134,6 +148,18 @@ void hub_settle(hub *home)
         client->unsettled = false;
         settle(client);
     }
+}
+
+bool hub_write_delayed(hub *home)
+{
+    uv_update_time(home->loop);
+    for (connection *client; (client = TAILQ_FIRST(&home->delayed));) {
+        if (!hub_has_time(home) && connection_now_ms(client) - client->wrote_ms < CONNECTION_MAX_DELAY_MS)
+            return false;
+        connection_write(client);
+        connection_unsettle(client);
+    }
+    return true;
 }
 
 bool hub_resume(hub *home)
@@ -198,6 +224,7 @@ static void sweep(uv_timer_t *timer)
 void hub_start(hub *home, uv_loop_t *loop)
 {
     *home = (hub){.loop = loop};
+    TAILQ_INIT(&home->delayed);
     uv_timer_init(loop, &home->sweep);
     home->sweep.data = home;
     uv_timer_start(&home->sweep, sweep, SWEEP_MS, SWEEP_MS);

@@ -4,6 +4,7 @@
 #include "proto/log/resume.h"
 #include "server/net/member.h"
 #include "server/ops/counters.h"
+#include "server/ops/heap.h"
 #include "server/ops/journal.h"
 
 #include <stdio.h>
@@ -184,6 +185,7 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
         const char *path = settings->scenarios.items[i];
         ok = (scenario_path && strcmp(path, scenario_path) == 0) || catalog_load(&factory->scenarios, path);
     }
+    heap_trim(); // of the parsed JSON
     return ok &&
            recordings_start(&factory->logs, settings->record_dir,
                             settings->record.path ? settings->record.path : settings->resume,

@@ -47,14 +47,12 @@ ssize_t socket_read(int socket_fd, char *bytes, size_t capacity)
     return size;
 }
 
-ssize_t socket_write(int socket_fd, byte_queue *output)
+ssize_t socket_write(int socket_fd, struct iovec *parts, size_t count)
 {
-    ssize_t size = send(socket_fd, byte_queue_front(output), output->size, MSG_NOSIGNAL);
+    ssize_t size = sendmsg(socket_fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = count}, MSG_NOSIGNAL);
     if (size < 0)
         return would_block() ? 0 : -1;
     counter_add(COUNTER_SENT_BYTES, (uint64_t)size);
-    byte_queue_drop(output, (size_t)size);
-    byte_queue_trim(output);
     return size;
 }
 

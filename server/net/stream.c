@@ -134,14 +134,33 @@ stream_event_type stream_next(stream *from, stream_event *event)
     return from->protocol == STREAM_HTTP ? next_request(from, event) : next_line(from, event);
 }
 
-void stream_send(stream *to, const char *text, size_t size)
+void stream_wrap(const stream *to, parcel *wrapped, const char *text, size_t size)
 {
     if (to->protocol == STREAM_WEBSOCKET) {
-        websocket_send(to->websocket, text, size);
-        return;
+        size_t header_size = websocket_header(to->websocket, wrapped->header, size);
+        wrapped->parts[0] = (struct iovec){wrapped->header, header_size};
+        wrapped->parts[1] = (struct iovec){(char *)text, header_size ? size : 0};
+    } else {
+        wrapped->parts[0] = (struct iovec){(char *)text, size};
+        wrapped->parts[1] = (struct iovec){(char *)"\n", 1};
     }
-    byte_queue_add(&to->output, text, size);
-    byte_queue_add(&to->output, "\n", 1);
+}
+
+void stream_queue(stream *to, const parcel *wrapped, size_t written)
+{
+    for (const struct iovec *part = wrapped->parts; part < wrapped->parts + COUNT_OF(wrapped->parts);
+         part++) {
+        size_t skipped = written < part->iov_len ? written : part->iov_len;
+        byte_queue_add(&to->output, (const char *)part->iov_base + skipped, part->iov_len - skipped);
+        written -= skipped;
+    }
+}
+
+void stream_send(stream *to, const char *text, size_t size)
+{
+    parcel wrapped;
+    stream_wrap(to, &wrapped, text, size);
+    stream_queue(to, &wrapped, 0);
 }
 
 void stream_respond(stream *to, const http_request *request, const http_response *response)

@@ -7,6 +7,8 @@
 #include "server/net/origin.h"
 #include "server/net/websocket.h"
 
+#include <sys/uio.h>
+
 typedef struct stream_options {
     bool proxied;   // a PROXY header comes first
     bool http_only; // no lines and no WebSockets
@@ -53,6 +55,15 @@ typedef struct stream_event {
 
 stream_event_type stream_next(stream *from, stream_event *event);
 
+// A message as it goes on the wire, with no copy made of it.
+typedef struct parcel {
+    struct iovec parts[2];
+    uint8_t header[WEBSOCKET_MAX_HEADER_BYTES];
+} parcel;
+
+void stream_wrap(const stream *to, parcel *wrapped, const char *text, size_t size);
+// Adds it to `output`, but for the bytes that have been written already.
+void stream_queue(stream *to, const parcel *wrapped, size_t written);
 void stream_send(stream *to, const char *text, size_t size);
 void stream_respond(stream *to, const http_request *request, const http_response *response);
 // A last word, in whichever protocol the client speaks.

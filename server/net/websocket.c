@@ -136,18 +136,16 @@ websocket_status websocket_next(websocket *peer, size_t max_size, const char **m
 }
 
 // The header is written here because wslay's queue would allocate and copy every snapshot once more.
-void websocket_send(websocket *peer, const char *text, size_t size)
+size_t websocket_header(const websocket *peer, uint8_t header[WEBSOCKET_MAX_HEADER_BYTES], size_t size)
 {
     if (!wslay_event_get_write_enabled(peer->context))
-        return;
-    uint8_t header[10] = {FINAL_TEXT_FRAME, (uint8_t)size};
+        return 0;
     size_t length_bytes = size < LENGTH_IN_2_BYTES ? 0 : size <= UINT16_MAX ? 2 : 8;
-    if (length_bytes)
-        header[1] = length_bytes == 2 ? LENGTH_IN_2_BYTES : LENGTH_IN_8_BYTES;
+    header[0] = FINAL_TEXT_FRAME;
+    header[1] = length_bytes == 0 ? (uint8_t)size : length_bytes == 2 ? LENGTH_IN_2_BYTES : LENGTH_IN_8_BYTES;
     for (size_t i = 0; i < length_bytes; i++)
         header[2 + i] = (uint8_t)((uint64_t)size >> 8 * (length_bytes - 1 - i));
-    byte_queue_add(peer->output, header, 2 + length_bytes);
-    byte_queue_add(peer->output, text, size);
+    return 2 + length_bytes;
 }
 
 void websocket_close(websocket *peer)

@@ -4,6 +4,10 @@
 #include "server/net/byte_queue.h"
 #include "server/net/http.h"
 
+#include <stdint.h>
+
+#define WEBSOCKET_MAX_HEADER_BYTES 10
+
 typedef struct websocket websocket;
 
 typedef enum websocket_status {
@@ -24,5 +28,6 @@ void websocket_destroy(websocket *peer);
 // A message lasts until the next call. Pings are answered on the way.
 websocket_status websocket_next(websocket *peer, size_t max_size, const char **message, size_t *size);
 
-void websocket_send(websocket *peer, const char *text, size_t size);
+// Writes what goes before a text message of that size, and returns its length: 0 if no more may be sent.
+size_t websocket_header(const websocket *peer, uint8_t header[WEBSOCKET_MAX_HEADER_BYTES], size_t size);
 void websocket_close(websocket *peer);

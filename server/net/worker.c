@@ -69,24 +69,29 @@ static void wait_until(worker *self, uint64_t due_ns, bool batch)
         uv_timer_start(&self->alarm, wake, (wait_ns + NS_PER_MS - 1) / NS_PER_MS, 0);
 }
 
-// Every turn of the loop is: read what is waiting, then this.
+// Every turn of the loop is: read what is waiting, then this. Writing a snapshot to a thousand sockets can
+// take longer than a tick, so what is left of it when a tick falls due is written after that tick.
 static void run_rooms(uv_prepare_t *before_waiting)
 {
     worker *self = before_waiting->data;
+    hub *sockets = &self->hub;
     uint64_t due_ns = ROOM_NEVER;
     bool lockstep = false;
-    hub_settle(&self->hub);
+    hub_settle(sockets);
     for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker)) {
+        sockets->busy_from_ns = room_output_deadline(host->room);
         uint64_t room_due_ns = advance(host);
         due_ns = room_due_ns < due_ns ? room_due_ns : due_ns;
         lockstep |= host->lockstep;
-        hub_settle(&self->hub);
+        hub_settle(sockets);
     }
-    if (hub_resume(&self->hub))
+    sockets->busy_from_ns = due_ns;
+    bool written = hub_write_delayed(sockets);
+    sockets->busy_from_ns = 0;
+    if (hub_resume(sockets) || !written)
         due_ns = 0;
-    hub_settle(&self->hub);
-    wait_until(self, due_ns,
-               !lockstep && due_ns != ROOM_NEVER && self->hub.count >= WORKER_BATCH_CONNECTIONS);
+    hub_settle(sockets);
+    wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
 }
 
 static void run_loop(void *loop)

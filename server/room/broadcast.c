@@ -114,7 +114,7 @@ static void send_snapshot(room *self, room_member *member)
     if (member->entity)
         write_pace(out, &member->inputs);
     viewpoint point = choose_viewpoint(self, member);
-    viewer_write(&link->viewer, &self->scene, &point, out);
+    viewer_write(&link->viewer, &self->scene, &point, &self->scratch_viewer, out);
     write_events(self, link, SIZE_MAX);
     if (link->view.exact)
         write_exact(self, member->entity);

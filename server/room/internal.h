@@ -90,6 +90,7 @@ struct room {
 
     world_cache world_text;
     scene scene;
+    viewer scratch_viewer;
     uint32_t debug_viewers; // who have asked, so far in this broadcast
     event_log events;
     command_queue commands;

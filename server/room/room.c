@@ -58,6 +58,7 @@ bool room_destroy(room *self, const char *code, const char *message)
     history_free(self);
     world_cache_free(&self->world_text);
     scene_free(&self->scene);
+    viewer_free(&self->scratch_viewer);
     event_log_free(&self->events);
     json_writer_free(&self->out);
     match_destroy(self->game);
@@ -143,6 +144,12 @@ static uint64_t deadline(const room *self, uint64_t ticks_ahead)
     uint64_t ticks = self->clock_ticks + ticks_ahead;
     return self->clock_start_ns + ticks / self->tick_rate * NS_PER_SECOND +
            ticks % self->tick_rate * NS_PER_SECOND / self->tick_rate;
+}
+
+uint64_t room_output_deadline(const room *self)
+{
+    bool is_long = self->member_count >= ROOM_LONG_BROADCAST_MEMBERS && !self->def.options.lockstep;
+    return is_long ? deadline(self, 2) : 0;
 }
 
 // Returns when the next tick is due.

@@ -11,6 +11,7 @@
 #include "proto/wire/hello.h"
 
 #define ROOM_NEVER UINT64_MAX
+#define ROOM_LONG_BROADCAST_MEMBERS 256
 
 typedef struct room room;
 typedef struct room_member room_member;
@@ -78,6 +79,10 @@ void room_drop(room *self, room_member *member, uint64_t now_ns);
 // Runs at most one tick, so that sockets are read between ticks that catch up, and returns when to call it
 // next: perhaps already, or ROOM_NEVER. Call it also after each batch of joins, messages and drops.
 uint64_t room_advance(room *self, uint64_t now_ns);
+
+// When the tick after the next one is due, and so by when the next one's output should be written. 0 in
+// lockstep, and in a room so small that its output could not hold up a tick.
+uint64_t room_output_deadline(const room *self);
 
 // Ends the log as a failure would, for example when a quota is reached.
 void room_stop_recording(room *self, const char *reason);

@@ -3,13 +3,12 @@
 #include "proto/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void viewer_free(viewer *client)
 {
     free(client->seen.ids);
     free(client->seen.since);
-    free(client->spare.ids);
-    free(client->spare.since);
 }
 
 static const uint32_t *find(const viewer *client, scene *shown, const viewpoint *point, uint32_t *count)
@@ -22,17 +21,19 @@ static const uint32_t *find(const viewer *client, scene *shown, const viewpoint 
     return interest_find(&shown->tree, &query, count);
 }
 
-static void list_sightings(sightings *list, const scene *shown, const uint32_t *indices, uint32_t count)
+static void list_sightings(sightings *list, const scene *shown, const uint32_t *indices, uint32_t count,
+                           bool deltas)
 {
-    if (count >= list->capacity) {
-        list->ids = grow_array(list->ids, &list->capacity, count + 1, sizeof *list->ids);
+    bool grows = count >= list->capacity;
+    if (grows) {
+        list->capacity = count + count / 4 + 1;
+        list->ids = reallocate(list->ids, list->capacity, sizeof *list->ids);
+    }
+    if (list->since ? grows : deltas)
         list->since = reallocate(list->since, list->capacity, sizeof *list->since);
-    }
     list->count = count;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         list->ids[i] = shown->spheres[indices[i]].id;
-        list->since[i] = shown->number;
-    }
 }
 
 typedef struct optional_list {
@@ -74,10 +75,11 @@ static bool shows_camera(const viewpoint *point, orr_id id)
     return point->all_cameras || id == point->query.always[0];
 }
 
-static void write_delta(viewer *client, scene *shown, const viewpoint *point, const uint32_t *indices,
-                        json_writer *out)
+static void write_delta(const viewer *client, sightings *now, scene *shown, const viewpoint *point,
+                        const uint32_t *indices, json_writer *out)
 {
-    sightings *now = &client->spare;
+    for (uint32_t i = 0; i < now->count; i++)
+        now->since[i] = shown->number;
     if (client->last_snapshot != 0 && client->last_snapshot + 1 == shown->number)
         write_removals(out, &client->seen, now);
     else
@@ -105,17 +107,18 @@ static void write_whole(const sightings *now, scene *shown, const viewpoint *poi
     json_end_array(out);
 }
 
-void viewer_write(viewer *client, scene *shown, const viewpoint *point, json_writer *out)
+void viewer_write(viewer *client, scene *shown, const viewpoint *point, viewer *scratch, json_writer *out)
 {
     uint32_t count;
     const uint32_t *indices = find(client, shown, point, &count);
-    list_sightings(&client->spare, shown, indices, count);
+    if (point->deltas) {
+        list_sightings(&scratch->seen, shown, indices, count, true);
+        write_delta(client, &scratch->seen, shown, point, indices, out);
+    }
+    list_sightings(&client->seen, shown, indices, count, point->deltas);
     if (point->deltas)
-        write_delta(client, shown, point, indices, out);
+        memcpy(client->seen.since, scratch->seen.since, count * sizeof *client->seen.since);
     else
-        write_whole(&client->spare, shown, point, indices, out);
-    sightings old = client->seen;
-    client->seen = client->spare;
-    client->spare = old;
+        write_whole(&client->seen, shown, point, indices, out);
     client->last_snapshot = shown->number;
 }

@@ -5,14 +5,14 @@
 
 typedef struct sightings {
     orr_id *ids;     // rising; never NULL after a snapshot
-    uint64_t *since; // for each, the first snapshot of the unbroken run that has shown it
+    uint64_t *since; // for each, the first snapshot of the unbroken run that has shown it; only for deltas
     uint32_t count;
     size_t capacity;
 } sightings;
 
 // Start from zeroes.
 typedef struct viewer {
-    sightings seen, spare;
+    sightings seen;
     uint64_t last_snapshot; // 0 makes the next delta start afresh
 } viewer;
 
@@ -25,5 +25,5 @@ typedef struct viewpoint {
 
 void viewer_free(viewer *client);
 
-// Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`.
-void viewer_write(viewer *client, scene *shown, const viewpoint *point, json_writer *out);
+// Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`. `scratch` is shared by all viewers.
+void viewer_write(viewer *client, scene *shown, const viewpoint *point, viewer *scratch, json_writer *out);

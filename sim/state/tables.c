@@ -84,15 +84,11 @@ void *row_at(const orr_world *world, table_id id, uint32_t row)
 uint32_t first_row_from(const orr_world *world, table_id id, orr_id key)
 {
     uint32_t low = 0;
-    uint32_t high = row_count(world, id);
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (*(const orr_id *)row_at(world, id, middle) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t count = row_count(world, id);
+    // A select and not a branch, which would be mispredicted half the time.
+    for (; count > 1; count -= count / 2)
+        low += *(const orr_id *)row_at(world, id, low + count / 2 - 1) < key ? count / 2 : 0;
+    return low + (count && *(const orr_id *)row_at(world, id, low) < key);
 }
 
 void *find_row(const orr_world *world, table_id id, orr_id key)
