@@ -107,8 +107,7 @@ orr_id join_in_yard(yard *y, orr_joint_def limits, orr_id entity, orr_id other, 
 
 vec3 random_vector(test_random *dice, double most)
 {
-    double x = random_between(dice, -most, most), y = random_between(dice, -most, most);
-    return (vec3){x, y, random_between(dice, -most, most)};
+    return random_in_cube(dice, -most, most);
 }
 
 double lowest_point(const yard *y, orr_id id)

@@ -69,15 +69,21 @@ orr_id must_apply(orr_world *world, orr_command command)
     return id;
 }
 
+orr_command command_from_site(const site *s, orr_command command)
+{
+    command.place.position = from_site(s, command.place.position);
+    command.place.rotation = compose(s->tilt, command.place.rotation);
+    command.velocity = rotate(s->tilt, command.velocity);
+    command.angular_velocity = rotate(s->tilt, command.angular_velocity);
+    command.vector = rotate(s->tilt, command.vector);
+    return command;
+}
+
 orr_id put_moving(site *s, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity, vec3 spin)
 {
-    orr_place place = {
-        .type = ORR_PLACE_POSE, .position = from_site(s, position), .rotation = compose(s->tilt, rotation)};
-    return must_apply(s->world, (orr_command){.type = ORR_SPAWN,
-                                              .def = def,
-                                              .place = place,
-                                              .velocity = rotate(s->tilt, velocity),
-                                              .angular_velocity = rotate(s->tilt, spin)});
+    orr_command spawn = {ORR_SPAWN, .def = def, .place = {ORR_PLACE_POSE, position, rotation},
+                         .velocity = velocity, .angular_velocity = spin};
+    return must_apply(s->world, command_from_site(s, spawn));
 }
 
 orr_id put(site *s, const orr_entity_def *def, vec3 position, quat rotation)

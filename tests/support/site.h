@@ -26,6 +26,7 @@ void close_site(site *s);
 
 vec3 from_site(const site *s, vec3 point);
 vec3 to_site(const site *s, vec3 point);
+orr_command command_from_site(const site *s, orr_command command);
 
 // These fail the test if the world refuses. Places and velocities are in the site's axes.
 orr_id must_apply(orr_world *world, orr_command command);

@@ -41,28 +41,16 @@ Suite *suite_over_mixes(const char *name, const TTest *const *tests)
     return suite;
 }
 
-static orr_id apply_in_yard(yard *y, orr_command command, orr_error *error)
-{
-    command.place.position = from_site(&y->site, command.place.position);
-    command.place.rotation = compose(y->site.tilt, command.place.rotation);
-    command.velocity = rotate(y->site.tilt, command.velocity);
-    command.angular_velocity = rotate(y->site.tilt, command.angular_velocity);
-    command.vector = rotate(y->site.tilt, command.vector);
-    return orr_apply(y->site.world, &command, error);
-}
-
 orr_status try_in_yard(yard *y, orr_command command)
 {
     orr_error error;
-    return apply_in_yard(y, command, &error) ? ORR_OK : error.status;
+    command = command_from_site(&y->site, command);
+    return orr_apply(y->site.world, &command, &error) ? ORR_OK : error.status;
 }
 
 orr_id do_in_yard(yard *y, orr_command command)
 {
-    orr_error error = {.reason = ""};
-    orr_id id = apply_in_yard(y, command, &error);
-    ck_assert_msg(id, "%s %s", error.field, error.reason);
-    return id;
+    return must_apply(y->site.world, command_from_site(&y->site, command));
 }
 
 orr_id put_in_yard(yard *y, const orr_entity_def *def, vec3 position, quat rotation, vec3 velocity)
@@ -84,9 +72,9 @@ orr_id put_crate(yard *y, vec3 size, double mass, vec3 position)
 
 orr_id put_slope(yard *y, double degrees, double height)
 {
-    orr_entity_def def = box_def(ORR_STATIC, (vec3){60, 1, 60});
-    quat turn = turn_about(X_AXIS, degrees * RADIANS_PER_DEGREE);
-    return put_in_yard(y, &def, add_scaled(rotate(turn, (vec3){0, -0.5, 0}), Y_AXIS, height), turn, ZERO);
+    quat turn = turn_degrees(X_AXIS, degrees);
+    vec3 center = add_scaled(rotate(turn, (vec3){0, -0.5, 0}), Y_AXIS, height);
+    return put_box(&y->site, (vec3){60, 1, 60}, center, turn);
 }
 
 orr_input *put_player(yard *y, vec3 feet)

@@ -153,8 +153,7 @@ START_TEST(holds_a_slope_awake)
         def.sleepless = true;
         y = open_yard(def);
         put_slope(&y, 20, 20);
-        quat turn = compose(turn_about(X_AXIS, 20 * RADIANS_PER_DEGREE),
-                            turn_about(Y_AXIS, heading * RADIANS_PER_DEGREE));
+        quat turn = compose(turn_degrees(X_AXIS, 20), turn_degrees(Y_AXIS, heading));
         driven_car car = put_posed_car(&y, NULL, (vec3){0, 20.85, 0}, turn, ZERO);
         car.input->brake = heading ? FULL : 0;
         car.input->buttons = heading ? 0 : ORR_BUTTON_HANDBRAKE;
