@@ -152,13 +152,18 @@ void remove_bones(orr_world *world, player *p)
     p->ragdoll_ticks = 0;
 }
 
-void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity)
+void end_ragdoll(orr_world *world, player *p)
 {
     remove_bones(world, p);
+    emit_event(world, (orr_event){.type = ORR_EVENT_GET_UP, .entity = p->id});
+}
+
+static void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity)
+{
+    end_ragdoll(world, p);
     change_mode(world, p, ORR_WALKING);
     stand_player(p, position, velocity);
     update_player_collider(world, p);
-    emit_event(world, (orr_event){.type = ORR_EVENT_GET_UP, .entity = p->id});
 }
 
 static bool is_at_rest(const orr_world *world, const player *p, const collider *ground)

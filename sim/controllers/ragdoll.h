@@ -24,5 +24,5 @@ void set_ragdoll_velocity(orr_world *world, player *p, vec3 velocity);
 
 // Takes a player's bones out of the world. Unless it is then removed or stood up, it goes down afresh.
 void remove_bones(orr_world *world, player *p);
-// Makes it walk from `position`, which is not checked for room.
-void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity);
+// The same, and reports that it got up. The caller gives it its new mode.
+void end_ragdoll(orr_world *world, player *p);

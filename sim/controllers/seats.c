@@ -4,6 +4,7 @@
 #include "sim/controllers/car.h"
 #include "sim/controllers/mode.h"
 #include "sim/controllers/player.h"
+#include "sim/controllers/ragdoll.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/state/record.h"
 
@@ -212,14 +213,14 @@ orr_status seat_player(orr_world *world, player *p, orr_id car_id, orr_error *er
     car *c = find_row(world, TABLE_CARS, car_id);
     if (!c)
         return refuse(error, ORR_NO_ENTITY, "other", "is not a car");
-    if (p->mode == ORR_RAGDOLL)
-        return refuse(error, ORR_WRONG_KIND, "entity", "is a ragdoll");
     if (c->driver == p->id)
         return ORR_OK;
     if (c->driver)
         return refuse(error, ORR_BLOCKED, "other", "has a driver");
     if (p->mode == ORR_DRIVING)
         leave_seat(world, p);
+    else if (p->mode == ORR_RAGDOLL)
+        end_ragdoll(world, p);
     take_seat(world, p, c);
     return ORR_OK;
 }

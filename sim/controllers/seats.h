@@ -6,7 +6,7 @@
 // Acts on presses of `interact`, in order of id.
 void use_seats(orr_world *world);
 
-// ORR_SEAT: into `car_id`, from any distance, or out with 0.
+// ORR_SEAT: into `car_id`, from any distance and any mode, or out with 0.
 orr_status seat_player(orr_world *world, player *p, orr_id car_id, orr_error *error);
 // Out of the car whether or not there is room: where there is none, it is left standing at the seat.
 void eject_driver(orr_world *world, player *p);

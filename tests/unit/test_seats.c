@@ -149,7 +149,12 @@ START_TEST(commands_keep_seats_consistent)
     ck_assert_int_eq(player_on(&y.site, driver).mode, ORR_WALKING);
     do_in_yard(&y, (orr_command){ORR_SEAT, other, car.id});
     do_in_yard(&y, (orr_command){ORR_KNOCK_DOWN, other});
-    ck_assert_int_eq(try_in_yard(&y, (orr_command){ORR_SEAT, other, car.id}), ORR_WRONG_KIND);
+    run_yard(&y, 0.2);
+    do_in_yard(&y, (orr_command){ORR_SEAT, other, car.id});
+    step_yard(&y);
+    ck_assert_uint_eq(y.events[ORR_EVENT_GET_UP], 1);
+    ck_assert_uint_eq(car_in_yard(&y, car.id).driver, other);
+    do_in_yard(&y, (orr_command){ORR_SEAT, other});
     do_in_yard(&y, (orr_command){ORR_SEAT, driver, car.id});
     do_in_yard(&y, (orr_command){ORR_DESPAWN, driver});
     run_yard(&y, 0.5);
@@ -162,7 +167,7 @@ START_TEST(an_empty_car_parks_itself_on_a_slope)
 {
     y = open_yard(yard_mix(_i));
     put_slope(&y, 25, 20);
-    orr_id id = put_empty_car((vec3){0, 20.85, 0}, turn_about(X_AXIS, 25 * RADIANS_PER_DEGREE));
+    orr_id id = put_empty_car((vec3){0, 20.85, 0}, turn_degrees(X_AXIS, 25));
     run_yard(&y, 3);
     ck_assert(entity_on(&y.site, id).asleep);
     ck_assert_double_lt(place_of(&y, id).z, 0.6);
