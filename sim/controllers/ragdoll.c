@@ -158,7 +158,7 @@ void end_ragdoll(orr_world *world, player *p)
     emit_event(world, (orr_event){.type = ORR_EVENT_GET_UP, .entity = p->id});
 }
 
-static void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity)
+void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity)
 {
     end_ragdoll(world, p);
     change_mode(world, p, ORR_WALKING);

@@ -26,3 +26,5 @@ void set_ragdoll_velocity(orr_world *world, player *p, vec3 velocity);
 void remove_bones(orr_world *world, player *p);
 // The same, and reports that it got up. The caller gives it its new mode.
 void end_ragdoll(orr_world *world, player *p);
+// Makes it walk from `position`, which is not checked for room.
+void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity);
