@@ -66,12 +66,8 @@ static orr_contact_point describe_point(const orr_world *world, const body_tick 
 {
     const manifold *m = &tick->manifolds[index];
     const contact *c = &world->contacts[tick->first_contact + index];
-    return (orr_contact_point){orr_owner(world, c->b),
-                               orr_owner(world, c->a),
-                               position_of(tick, m, point),
-                               vector_of(m->normal),
-                               -m->points[point].w,
-                               lane_of(m->pushes, point)};
+    return (orr_contact_point){orr_owner(world, c->b), orr_owner(world, c->a), position_of(tick, m, point),
+                               vector_of(m->normal),   -m->points[point].w,    lane_of(m->pushes, point)};
 }
 
 uint32_t orr_list_contacts(const orr_world *world, orr_contact_point *points, uint32_t capacity)

@@ -69,7 +69,8 @@ orr_entity_def floor_def(int kind, orr_kind entity_kind)
 
 orr_id put_floor_def(yard *y, const orr_entity_def *def, vec3 top, quat rotation)
 {
-    return put_in_yard(y, def, add(top, rotate(rotation, (vec3){0, -def->shape.size.y / 2, 0})), rotation, ZERO);
+    return put_in_yard(y, def, add(top, rotate(rotation, (vec3){0, -def->shape.size.y / 2, 0})), rotation,
+                       ZERO);
 }
 
 orr_id put_floor(yard *y, int kind)
@@ -123,7 +124,8 @@ double energy_of(const yard *y)
 {
     const orr_planet_def *planet = &y->site.world->def.planets[0];
     double energy = 0;
-    for (const body *b = y->site.world->bodies; b < y->site.world->bodies + row_count(y->site.world, TABLE_BODIES); b++) {
+    for (const body *b = y->site.world->bodies;
+         b < y->site.world->bodies + row_count(y->site.world, TABLE_BODIES); b++) {
         const mass_properties *mass = &solid_of(y->site.world, b)->mass;
         vec3 spin = rotate(inverse(b->rotation), b->angular_velocity);
         vec3 center = add(b->position, rotate(b->rotation, mass->center));

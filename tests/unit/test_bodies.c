@@ -50,14 +50,16 @@ START_TEST(a_blow_wakes_a_sleeper_in_the_same_tick)
         yard_def def = yard_mix(_i);
         def.icy = true;
         yard y = open_yard(def);
-        orr_id ids[] = {put_crate(&y, splat(1), 20, (vec3){0, 0.5, 0}), put_crate(&y, splat(1), 20, (vec3){3, 0.5, 0})};
+        orr_id ids[] = {put_crate(&y, splat(1), 20, (vec3){0, 0.5, 0}),
+                        put_crate(&y, splat(1), 20, (vec3){3, 0.5, 0})};
         run_yard(&y, 1);
         ck_assert(sleeps(&y, ids[0]) && sleeps(&y, ids[1]));
         double speed = striker_first ? 8 : -8;
         do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, ids[!striker_first], .velocity = {speed, 0, 0}});
         double least_apart = 3;
         for (int left = ticks_in(&y, 0.5); step_on(&y, &left);)
-        least_apart = minimum(least_apart, entity_on(&y.site, ids[1]).position.x - entity_on(&y.site, ids[0]).position.x);
+            least_apart = minimum(least_apart, entity_on(&y.site, ids[1]).position.x -
+                                                   entity_on(&y.site, ids[0]).position.x);
         ck_assert_double_gt(least_apart, 0.99);
         ck_assert_double_eq_tol(entity_on(&y.site, ids[striker_first]).velocity.x, speed / 2, 0.3);
         close_yard(&y);
@@ -68,7 +70,8 @@ START_TEST(sleepers_fall_when_their_support_goes)
 {
     for (int i = 0; i < 4; i++) {
         yard y = open_yard(yard_mix(_i));
-        orr_id support = i % 2 ? put_wall(&y, splat(2), (vec3){0, 1, 0}) : put_crate(&y, splat(2), 50, (vec3){0, 1, 0});
+        orr_id support =
+            i % 2 ? put_wall(&y, splat(2), (vec3){0, 1, 0}) : put_crate(&y, splat(2), 50, (vec3){0, 1, 0});
         orr_id id = put_pair(&y, (vec3){0, 2, 0});
         run_yard(&y, 2);
         ck_assert(sleeps(&y, id));
@@ -107,9 +110,11 @@ START_TEST(platforms_wake_and_carry)
         for (int look = 0; look < 2; look++) {
             run_yard(&y, 2);
             orr_entity seen = entity_on(&y.site, deck);
-            aboard[look] = rotate(inverse(seen.rotation), sub(entity_on(&y.site, id).position, seen.position));
+            aboard[look] =
+                rotate(inverse(seen.rotation), sub(entity_on(&y.site, id).position, seen.position));
         }
-        ck_assert_msg(length(sub(aboard[0], aboard[1])) < 0.01, "case %d slipped %g", i, length(sub(aboard[0], aboard[1])));
+        ck_assert_msg(length(sub(aboard[0], aboard[1])) < 0.01, "case %d slipped %g", i,
+                      length(sub(aboard[0], aboard[1])));
         ck_assert_double_eq_tol(aboard[1].y, 0.25 + def.shape.size.y / 2, 0.003);
         close_yard(&y);
     }
@@ -191,8 +196,7 @@ START_TEST(a_hard_landing_is_one_hit_and_a_soft_one_none)
     orr_id id = put_crate(&y, splat(1), 20, (vec3){0, FLOOR_HEIGHT + 3.5, 0});
     put_crate(&y, splat(1), 20, (vec3){5, FLOOR_HEIGHT + 0.6, 0});
     orr_event hit = {0};
-    for (int left = ticks_in(&y, 2); step_on(&y, &left);)
-    {
+    for (int left = ticks_in(&y, 2); step_on(&y, &left);) {
         uint32_t count;
         const orr_event *events = orr_events(y.site.world, &count);
         hit = count > 0 ? events[count - 1] : hit;
@@ -239,7 +243,8 @@ START_TEST(speeds_are_capped_and_damped)
     do_in_yard(&y, (orr_command){ORR_IMPULSE, fast, .vector = {0, -1e6, 0}, .has_point = true});
     def.body.linear_damping = def.body.angular_damping = 1;
     orr_id damped = put_in_yard(&y, &def, (vec3){0, 100, 0}, UNROTATED, ZERO);
-    do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, damped, .velocity = {10, 0, 0}, .angular_velocity = {0, 10, 0}});
+    do_in_yard(
+        &y, (orr_command){ORR_SET_VELOCITY, damped, .velocity = {10, 0, 0}, .angular_velocity = {0, 10, 0}});
     run_yard(&y, 1);
     ck_assert_double_eq_tol(length(entity_on(&y.site, fast).velocity), MAX_SPEED, 1e-6);
     ck_assert_double_eq_tol(length(entity_on(&y.site, fast).angular_velocity), MAX_SPIN, 1e-3);
@@ -269,5 +274,6 @@ Suite *test_suite(void)
                             a_fast_thin_platform_bats_a_sleeper, a_player_stops_a_crate_and_is_not_moved,
                             a_crate_on_a_head_falls_when_the_player_goes, layers_keep_bodies_apart,
                             debris_goes_on_time_even_asleep, a_hard_landing_is_one_hit_and_a_soft_one_none,
-                            listed_contacts_bear_the_weight, speeds_are_capped_and_damped, an_orbit_gains_no_energy);
+                            listed_contacts_bear_the_weight, speeds_are_capped_and_damped,
+                            an_orbit_gains_no_energy);
 }

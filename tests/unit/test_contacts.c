@@ -68,8 +68,8 @@ START_TEST(every_shape_comes_to_rest_on_every_floor)
         }
         double deepest = 0;
         for (int left = ticks_in(&y, 7); step_on(&y, &left);)
-        for (int s = 0; s < PROP_SHAPES; s++)
-            deepest = maximum(deepest, top - lowest_point(&y, ids[s]));
+            for (int s = 0; s < PROP_SHAPES; s++)
+                deepest = maximum(deepest, top - lowest_point(&y, ids[s]));
         ck_assert_msg(deepest < 0.03, "sank %g into floor %d", deepest, floor);
         for (int s = 0; s < PROP_SHAPES; s++) {
             ck_assert_msg(entity_on(&y.site, ids[s]).asleep, "shape %d is awake on floor %d", s, floor);
@@ -132,7 +132,8 @@ START_TEST(friction_is_the_geometric_mean)
         // The mean is 0.4, whose angle is 21.8°.
         for (int degrees = 21; degrees <= 23; degrees += 2) {
             yard y = open_yard(yard_mix(_i));
-            orr_entity_def ground = floor_def(floor, ORR_STATIC), crate = box_def(ORR_BODY, (vec3){1, 0.5, 1});
+            orr_entity_def ground = floor_def(floor, ORR_STATIC),
+                           crate = box_def(ORR_BODY, (vec3){1, 0.5, 1});
             ground.friction = 0.2;
             crate.friction = 0.8;
             angle slope = angle_of_degrees(degrees);
@@ -177,7 +178,7 @@ START_TEST(restitution_sets_the_height_of_a_bounce)
         double fall_time = sqrt(8 / y.gravity), highest_point = 0;
         run_yard(&y, fall_time + 0.1);
         for (int left = ticks_in(&y, 1.2 * fall_time); step_on(&y, &left);)
-        highest_point = maximum(highest_point, entity_on(&y.site, id).position.y - 0.5);
+            highest_point = maximum(highest_point, entity_on(&y.site, id).position.y - 0.5);
         ck_assert_double_le(highest_point, 4 * square(def.restitution) + 0.01);
         ck_assert_double_ge(highest_point, 3.8 * square(def.restitution) - 0.01);
         close_yard(&y);
@@ -209,8 +210,9 @@ START_TEST(nothing_catches_on_seams)
                                 compose(turn_about(Y_AXIS, _i % 2 * 0.3), lying), (vec3){speed, 0, 0});
         double jolt = 0;
         for (int left = ticks_in(&y, minimum(30 / speed, 5)); step_on(&y, &left);)
-        jolt = maximum(jolt, length(sub(entity_on(&y.site, id).velocity, (vec3){speed, 0, 0})));
-        ck_assert_msg(jolt < 0.05, "shape %d at %g m/s on %s: %g", shape_type, speed, i % 2 ? "tiles" : "a mesh", jolt);
+            jolt = maximum(jolt, length(sub(entity_on(&y.site, id).velocity, (vec3){speed, 0, 0})));
+        ck_assert_msg(jolt < 0.05, "shape %d at %g m/s on %s: %g", shape_type, speed,
+                      i % 2 ? "tiles" : "a mesh", jolt);
         close_yard(&y);
     }
 }
@@ -231,7 +233,7 @@ START_TEST(nothing_tunnels_at_150_metres_a_second)
                                      .angular_velocity = random_vector(&dice, 30)});
         double furthest = 1;
         for (int left = ticks_in(&y, 0.2); step_on(&y, &left);)
-        furthest = minimum(furthest, entity_on(&y.site, id).position.z);
+            furthest = minimum(furthest, entity_on(&y.site, id).position.z);
         ck_assert_msg(furthest > 0, "shot %d reached %g", i, furthest);
         ck_assert_uint_gt(y.events[ORR_EVENT_HIT], 0);
         close_yard(&y);
@@ -282,23 +284,25 @@ START_TEST(overlaps_come_apart_gently)
     }
     double fastest = 0;
     for (int left = ticks_in(&y, 3); step_on(&y, &left);)
-    for (int i = 0; i < 2 * PROP_SHAPES; i++)
-        fastest = maximum(fastest, entity_on(&y.site, ids[i]).velocity.y);
+        for (int i = 0; i < 2 * PROP_SHAPES; i++)
+            fastest = maximum(fastest, entity_on(&y.site, ids[i]).velocity.y);
     ck_assert_double_lt(fastest, 2.5);
     for (int i = 0; i < 2 * PROP_SHAPES; i += 2) {
         ck_assert_double_gt(lowest_point(&y, ids[i]), -0.01);
-        ck_assert_double_gt(length(sub(entity_on(&y.site, ids[i]).position, entity_on(&y.site, ids[i + 1]).position)), 0.48);
+        ck_assert_double_gt(
+            length(sub(entity_on(&y.site, ids[i]).position, entity_on(&y.site, ids[i + 1]).position)), 0.48);
     }
     close_yard(&y);
 }
 
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("contacts", stacks_stand_on_bare_spheres, untidy_stacks_stand_awake,
-                            a_heavy_crate_rests_on_a_light_one, every_shape_comes_to_rest_on_every_floor,
-                            bodies_stay_on_top_of_terrain, every_pair_of_shapes_keeps_momentum_and_loses_energy,
-                            friction_is_the_geometric_mean, a_ball_rolls_at_five_sevenths_and_a_spinning_crate_stops,
-                            restitution_sets_the_height_of_a_bounce, nothing_catches_on_seams,
-                            nothing_tunnels_at_150_metres_a_second, a_struck_body_does_not_tunnel,
-                            a_fast_body_flies_past_a_corner, overlaps_come_apart_gently);
+    return SUITE_OVER_MIXES(
+        "contacts", stacks_stand_on_bare_spheres, untidy_stacks_stand_awake,
+        a_heavy_crate_rests_on_a_light_one, every_shape_comes_to_rest_on_every_floor,
+        bodies_stay_on_top_of_terrain, every_pair_of_shapes_keeps_momentum_and_loses_energy,
+        friction_is_the_geometric_mean, a_ball_rolls_at_five_sevenths_and_a_spinning_crate_stops,
+        restitution_sets_the_height_of_a_bounce, nothing_catches_on_seams,
+        nothing_tunnels_at_150_metres_a_second, a_struck_body_does_not_tunnel,
+        a_fast_body_flies_past_a_corner, overlaps_come_apart_gently);
 }

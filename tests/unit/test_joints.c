@@ -50,8 +50,7 @@ START_TEST(a_falling_chain_holds_together)
         join_in_yard(&y, FREE_BALL, links[i], i ? links[i - 1] : 0, add(PIVOT, (vec3){i, 0, 0}), UNROTATED);
     }
     double start = energy_of(&y), most_energy = 0, widest = 0;
-    for (int left = ticks_in(&y, 6); step_on(&y, &left);)
-    {
+    for (int left = ticks_in(&y, 6); step_on(&y, &left);) {
         most_energy = maximum(most_energy, energy_of(&y));
         for (int i = 1; i < 8; i++)
             widest = maximum(widest, length(sub(point_of(&y, links[i], (vec3){-0.5, 0, 0}),
@@ -67,10 +66,10 @@ START_TEST(a_hinge_turns_one_way_and_stops_at_its_limits)
     yard y = open_yard(yard_mix(_i));
     orr_id arm = put_arm(&y, 0);
     join_in_yard(&y, (orr_joint_def){ORR_JOINT_HINGE, -30, 100}, arm, 0, PIVOT, LEVEL_AXIS);
-    do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, arm, .velocity = {0, 20, 5}, .angular_velocity = {5, 0, 0}});
+    do_in_yard(&y,
+               (orr_command){ORR_SET_VELOCITY, arm, .velocity = {0, 20, 5}, .angular_velocity = {5, 0, 0}});
     double highest_deg = 0, aside = 0;
-    for (int left = ticks_in(&y, 0.3); step_on(&y, &left);)
-    {
+    for (int left = ticks_in(&y, 0.3); step_on(&y, &left);) {
         highest_deg = maximum(highest_deg, -droop_deg(&y, arm));
         aside = maximum(aside, magnitude(entity_on(&y.site, arm).position.z));
     }
@@ -100,13 +99,15 @@ START_TEST(a_ball_keeps_within_its_cone_and_twist)
 {
     yard y = open_yard(yard_mix(_i));
     orr_id arm = put_arm(&y, 0);
-    join_in_yard(&y, (orr_joint_def){ORR_JOINT_BALL, -10, 25, 40}, arm, 0, PIVOT, turn_about(Z_AXIS, -PI / 2));
+    join_in_yard(&y, (orr_joint_def){ORR_JOINT_BALL, -10, 25, 40}, arm, 0, PIVOT,
+                 turn_about(Z_AXIS, -PI / 2));
     do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, arm, .angular_velocity = {10, 0, 0}});
     run_yard(&y, 0.1);
     vec3 side = rotate(entity_on(&y.site, arm).rotation, Z_AXIS);
     ck_assert_double_eq_tol(arc_tangent(-side.y, side.z) / RADIANS_PER_DEGREE, 25, 2);
     run_yard(&y, 3);
-    ck_assert_double_eq_tol(rotate(entity_on(&y.site, arm).rotation, X_AXIS).x, angle_of_degrees(40).cos, 0.01);
+    ck_assert_double_eq_tol(rotate(entity_on(&y.site, arm).rotation, X_AXIS).x, angle_of_degrees(40).cos,
+                            0.01);
     close_yard(&y);
 }
 
@@ -117,7 +118,8 @@ START_TEST(fixed_joints_and_friction_hold_an_arm_level)
         // It overlaps the arm, which passes through what it is tied to.
         orr_id post = put_wall(&y, splat(0.6), PIVOT), arm = put_arm(&y, 0);
         double weight_torque = 5 * y.gravity;
-        orr_joint_def def = {i ? ORR_JOINT_HINGE : ORR_JOINT_FIXED, -180, 180, 0, weight_torque * (1.6 - 0.4 * i)};
+        orr_joint_def def = {i ? ORR_JOINT_HINGE : ORR_JOINT_FIXED, -180, 180, 0,
+                             weight_torque * (1.6 - 0.4 * i)};
         join_in_yard(&y, def, post, arm, PIVOT, LEVEL_AXIS);
         run_yard(&y, 3);
         if (i < 2)
@@ -132,11 +134,13 @@ START_TEST(a_platform_tows_what_is_tied_to_it)
 {
     yard y = open_yard(yard_mix(_i));
     orr_entity_def def = box_def(ORR_PLATFORM, splat(1));
-    orr_id crane = put_in_yard(&y, &def, add(PIVOT, (vec3){-10, 0, 0}), UNROTATED, ZERO), arm = put_arm(&y, 0);
+    orr_id crane = put_in_yard(&y, &def, add(PIVOT, (vec3){-10, 0, 0}), UNROTATED, ZERO),
+           arm = put_arm(&y, 0);
     orr_id id = join_in_yard(&y, (orr_joint_def){ORR_JOINT_FIXED}, arm, crane, PIVOT, UNROTATED);
     run_yard(&y, 2);
     ck_assert(entity_on(&y.site, arm).asleep);
-    do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, crane, .velocity = {0, 2, 0}, .angular_velocity = {0, 0.5, 0}});
+    do_in_yard(
+        &y, (orr_command){ORR_SET_VELOCITY, crane, .velocity = {0, 2, 0}, .angular_velocity = {0, 0.5, 0}});
     run_yard(&y, 2);
     ck_assert_double_lt(length(sub(point_of(&y, arm, ZERO), point_of(&y, crane, (vec3){10.5, 0, 0}))), 0.02);
     ck_assert_double_lt(length(sub(point_of(&y, id, ZERO), point_of(&y, crane, (vec3){10, 0, 0}))), 1e-6);
@@ -201,7 +205,10 @@ START_TEST(bad_ends_are_refused)
     orr_entity_def def = orr_default_entity_def(ORR_JOINT);
     uint64_t before = orr_hash(y.site.world);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        ck_assert_int_eq(try_in_yard(&y, (orr_command){ORR_SPAWN, cases[i].entity, cases[i].other, &def,
+        ck_assert_int_eq(try_in_yard(&y, (orr_command){ORR_SPAWN,
+                                                       cases[i].entity,
+                                                       cases[i].other,
+                                                       &def,
                                                        {ORR_PLACE_POSE, PIVOT, UNROTATED}}),
                          cases[i].status);
     ck_assert_uint_eq(orr_hash(y.site.world), before);
@@ -235,8 +242,8 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("joints", a_pendulum_keeps_its_length_and_period, a_falling_chain_holds_together,
                             a_hinge_turns_one_way_and_stops_at_its_limits, a_free_hinge_spins_on,
-                            a_ball_keeps_within_its_cone_and_twist, fixed_joints_and_friction_hold_an_arm_level,
-                            a_platform_tows_what_is_tied_to_it, commands_act_on_joints,
-                            a_joint_follows_a_teleported_end_and_goes_with_it, bad_ends_are_refused,
-                            a_load_checks_joints);
+                            a_ball_keeps_within_its_cone_and_twist,
+                            fixed_joints_and_friction_hold_an_arm_level, a_platform_tows_what_is_tied_to_it,
+                            commands_act_on_joints, a_joint_follows_a_teleported_end_and_goes_with_it,
+                            bad_ends_are_refused, a_load_checks_joints);
 }

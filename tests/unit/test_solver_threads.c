@@ -52,7 +52,8 @@ static void put_vehicles(yard *y)
 {
     put_crate(y, (vec3){6, 0.1, 6}, 300, (vec3){0, 0.05, -5});
     put_car(y, NULL, 5).input->move[1] = ORR_MOVE_STEPS / 2;
-    do_in_yard(y, (orr_command){ORR_KNOCK_DOWN, put_player(y, (vec3){5, 0, 0})->entity, .vector = {100, 0, 0}});
+    do_in_yard(y,
+               (orr_command){ORR_KNOCK_DOWN, put_player(y, (vec3){5, 0, 0})->entity, .vector = {100, 0, 0}});
 }
 
 static void put_heaps(yard *y, int count)
@@ -202,8 +203,9 @@ START_TEST(a_full_table_keeps_the_ground)
 
 Suite *test_suite(void)
 {
-    Suite *suite = SUITE_OVER_MIXES("solver", every_width_gives_the_same_bits, threads_change_nothing,
-                                    a_fresh_world_carries_on_from_any_tick, far_bodies_change_nothing,
-                                    heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
+    Suite *suite =
+        SUITE_OVER_MIXES("solver", every_width_gives_the_same_bits, threads_change_nothing,
+                         a_fresh_world_carries_on_from_any_tick, far_bodies_change_nothing,
+                         heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
     return suite;
 }

@@ -302,7 +302,8 @@ void touch_faces(const meeting *m, const parting *p, double reach, patch *found)
         // Two faces can overlap by no more than the shapes do.
         double distance = maximum(dot(sub(subject->corners[i], base->corners[0]), gauge),
                                   m->b.triangle ? -DBL_MAX : p->gap.distance - FACE_PREFERENCE);
-        points[count] = (patch_point){add_scaled(subject->corners[i], p->normal, on_b ? 0 : distance), distance};
+        points[count] =
+            (patch_point){add_scaled(subject->corners[i], p->normal, on_b ? 0 : distance), distance};
         count += distance <= reach;
     }
     keep_widest(found, points, count);

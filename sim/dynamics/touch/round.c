@@ -127,13 +127,14 @@ parting part_from_globe(const meeting *m)
     return (parting){{distance - globe->shape->radius - m->a->shape->radius, normal, nearest}, normal, false};
 }
 
-// The nearest point rolls as the body tilts, and a patch that went with it would never feel the tilt. So while
-// that point is nearly under the centre of mass, the dent stays right under it.
+// The nearest point rolls as the body tilts, and a patch that went with it would never feel the tilt. So
+// while that point is nearly under the centre of mass, the dent stays right under it.
 static vec3 middle_of_dent(const meeting *m, const parting *p, vec3 face_normal, double rim)
 {
     vec3 aside = flatten(sub(m->center, p->gap.point), face_normal);
     bool lies_flat = dot(face_normal, p->normal) < 1e-9 - 1;
-    return lies_flat ? add_scaled(p->gap.point, aside, clamp(2 - 2 * length(aside) / rim, 0, 1)) : p->gap.point;
+    return lies_flat ? add_scaled(p->gap.point, aside, clamp(2 - 2 * length(aside) / rim, 0, 1))
+                     : p->gap.point;
 }
 
 // A flat face meets a globe at one point, on which a stack would rock. So the face's corners are drawn in to

@@ -18,7 +18,7 @@ typedef struct meeting {
 
 typedef struct patch_point {
     vec3 position; // on a
-    double gap; // along the normal; negative in an overlap
+    double gap;    // along the normal; negative in an overlap
 } patch_point;
 
 typedef struct patch {

@@ -20,8 +20,8 @@ typedef struct point_row {
     wide mass, gap;
     wide start_gap;
     wide coupling[PATCH_POINTS]; // the speed that a unit impulse gives to this point and each earlier one
-    wide twist_arm; // from the centre of friction
-    wide total;     // over the sub-steps
+    wide twist_arm;              // from the centre of friction
+    wide total;                  // over the sub-steps
 } point_row;
 
 typedef struct contact_bundle {
@@ -117,8 +117,9 @@ WIDE void warm_start_contacts(const contact_bundle *c, bool paired)
     store_velocities(c, &m, paired);
 }
 
-// The points settle among themselves before any velocity changes. With one sweep, the first of them would take
-// most of a flat landing and set the body spinning. `count` is a constant, so that the loops are unrolled.
+// The points settle among themselves before any velocity changes. With one sweep, the first of them would
+// take most of a flat landing and set the body spinning. `count` is a constant, so that the loops are
+// unrolled.
 WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired,
                             int count)
 {
@@ -188,7 +189,8 @@ WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
     store_velocities(c, &m, paired);
 }
 
-// A gap that is open after the last sub-step is left to the next tick, which may find that the two never meet.
+// A gap that is open after the last sub-step is left to the next tick, which may find that the two never
+// meet.
 WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool last, bool paired)
 {
     pair_motion travel = {load_travel(&c->lanes.a),

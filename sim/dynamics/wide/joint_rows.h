@@ -218,8 +218,9 @@ WIDE void solve_joint_friction(joint_bundle *j, wide_motion *a, wide_motion *b)
 WIDE void solve_angle(angle_row *row, wide_motion *a, wide_motion *b, float per_h, const softness *soft)
 {
     wide speed = dot3(row->axis, sub3(a->angular, b->angular)), top = spread(JOINT_TOP_SPEED);
-    wide impulse = meet_demand(demand_of(row->mass, row->above_low, per_h, soft, top), row->impulse, speed) -
-                   meet_demand(demand_of(row->mass, row->below_high, per_h, soft, top), -row->impulse, -speed);
+    wide impulse =
+        meet_demand(demand_of(row->mass, row->above_low, per_h, soft, top), row->impulse, speed) -
+        meet_demand(demand_of(row->mass, row->below_high, per_h, soft, top), -row->impulse, -speed);
     wide change = impulse - row->impulse;
     row->impulse = impulse;
     a->angular = add_scaled3(a->angular, row->response_a, change);
