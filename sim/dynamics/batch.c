@@ -12,6 +12,8 @@
 // For the lanes that are left empty at the end of each colour. A batch that needs more runs narrower.
 #define SPARE_BUNDLE_BYTES 65536
 
+#define STRAINED_PASSES 4
+
 #define SLEEP_SPEED 0.05
 #define SLEEP_SECONDS 0.5
 
@@ -75,6 +77,7 @@ static builder start_batch(orr_world *world, const batch_plan *plan, unsigned ch
     b.sorted = take(&memory, most_constraints(plan) * sizeof(constraint));
     b.poses = take(&memory, plan->joint_count * sizeof(joint_pose));
     b.batch.bundles = memory;
+    b.batch.passes = plan->strained ? STRAINED_PASSES : 1;
     b.bundle_room = bundle_room_for(plan);
     return b;
 }

@@ -64,7 +64,8 @@ typedef struct batch {
     solver_body *bodies; // slot 0 never moves
     uint32_t body_count; // a multiple of MAX_LANES
     group groups[GROUP_COUNT];
-    void *bundles; // the kernel's memory, aligned to 64 bytes
+    uint32_t passes; // of solving, in each sub-step
+    void *bundles;   // the kernel's memory, aligned to 64 bytes
 } batch;
 
 // How many of these, from the first, fit in one bundle.

@@ -7,13 +7,11 @@
 #include "sim/gravity.h"
 #include "sim/state/bones.h"
 
-#define SPECULATIVE_MARGIN 0.02
 #define PUSH_OUT_SPEED 2.0
-// The deepest overlap that counts as a graze, and its most as a share of the body's inner radius.
-#define GRAZE 0.005
-#define GRAZE_SHARE 0.05
 // An overlap past this share of the inner radius means that the body is being forced through something.
 #define SQUEEZE_SHARE 0.25
+// A row is strained if it would give the lighter of its bodies this acceleration, in m/s².
+#define STRAIN 400
 
 typedef struct finder {
     orr_world *world;
@@ -25,6 +23,7 @@ typedef struct finder {
     const collider *self;
     body_tick *tick;
     double margin;
+    double jolt; // how far it may be knocked in this tick, by the bodies around it
 } finder;
 
 double swing_of(const orr_world *world, const body *b, const shape *s)
@@ -72,8 +71,21 @@ static void recall(manifold *m, const contact *old, bool on_b, bool pushes_out)
     m->moment = (quad){c->moment[0], c->moment[1], c->moment[2], pushes_out ? PUSH_OUT_SPEED : 0};
 }
 
-static void add_manifold(finder *f, const collider *other, vec3 other_center, const patch *p, uint32_t part,
-                         bool alone)
+// By a blow that is coming, or by last tick's load. Alone on the level, a body needs no more than one pass.
+static bool is_strained(const finder *f, const manifold *m, vec3 travel)
+{
+    const orr_world *world = f->world;
+    double limit = STRAIN * world->dynamics->steps.h;
+    bool struck = dot(travel, vector_of(m->normal)) < -limit * world->dt;
+    if (m->other_row == NO_ROW)
+        return struck && f->self->kind == COLLIDER_BONE;
+    double inverse_mass = maximum(solid_of(world, f->body)->mass.inverse_mass,
+                                  solid_of(world, &world->bodies[m->other_row])->mass.inverse_mass);
+    return struck || dot(vector_of(m->impulse), vector_of(m->normal)) * inverse_mass > limit;
+}
+
+static void add_manifold(finder *f, const collider *other, vec3 other_center, vec3 travel, const patch *p,
+                         uint32_t part, bool alone)
 {
     if (f->room == f->room_end) {
         f->tick->spilled = true;
@@ -100,9 +112,12 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
     vec3 offset = add_scaled(sub(center, other_center), p->normal, -maximum(deepest - closed, 0));
     m->offset = quad_of(offset, is_player ? 0 : maximum(self->restitution, other->restitution));
     m->advance = quad_of(p->advance, closed);
+    if (other->kind & COLLIDERS_LEVEL)
+        f->tick->level_overlap = (float)maximum(f->tick->level_overlap, -deepest);
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
     recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach,
            !is_player || self->kind != COLLIDER_BONE);
+    f->tick->strained |= is_strained(f, m, travel);
 }
 
 static void meet(finder *f, const collider *other, terrain_cache *cache)
@@ -110,7 +125,7 @@ static void meet(finder *f, const collider *other, terrain_cache *cache)
     const orr_world *world = f->world;
     meeting m = {f->self,         {collider_at_start(world, other), NULL},
                  f->tick->center, f->body->velocity,
-                 f->margin,       minimum(GRAZE, GRAZE_SHARE * f->tick->inner_radius)};
+                 f->margin,       graze_of(f->tick)};
     vec3 velocity, spin;
     collider rider;
     if (is_body(other)) {
@@ -127,6 +142,7 @@ static void meet(finder *f, const collider *other, terrain_cache *cache)
         }
     }
     m.travel = scale(m.travel, world->dt);
+    m.margin += other->kind & COLLIDERS_LEVEL ? f->jolt : 0;
 
     patch patches[MAX_PATCHES];
     uint32_t count = find_patches(&m, cache, patches);
@@ -136,7 +152,22 @@ static void meet(finder *f, const collider *other, terrain_cache *cache)
     vec3 other_center = center_of_mass(world, other);
     uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
     for (uint32_t i = 0; i < count; i++)
-        add_manifold(f, other, other_center, &patches[i], planet << 24 | patches[i].key << 2 | i, count == 1);
+        add_manifold(f, other, other_center, m.travel, &patches[i], planet << 24 | patches[i].key << 2 | i,
+                     count == 1);
+}
+
+// Without this, a body that is struck while just clear of the ground would be driven into it.
+static double jolt_from(const finder *f, const vicinity *nearby)
+{
+    double squared = 0;
+    for (uint32_t i = 0; i < nearby->count; i++)
+        if (is_body(nearby->items[i]))
+            squared = maximum(squared, length_squared(sub(f->world->bodies[nearby->items[i]->row].velocity,
+                                                          f->body->velocity)));
+    double dt = f->world->dt;
+    return squared * square(dt) < square(SPECULATIVE_MARGIN)
+               ? 0
+               : minimum(sqrt(squared) * dt, f->self->shape->reach);
 }
 
 static void find_manifolds(finder *f, uint32_t row)
@@ -154,6 +185,10 @@ static void find_manifolds(finder *f, uint32_t row)
     vicinity nearby;
     find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w), COLLIDERS_SOLID,
                     &nearby);
+    f->jolt = jolt_from(f, &nearby);
+    if (f->jolt > 0)
+        find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w + f->jolt),
+                        COLLIDERS_SOLID, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
         if (should_meet(f, nearby.items[i]))
             meet(f, nearby.items[i], nearby.terrain);
@@ -182,7 +217,8 @@ static void begin_body(orr_world *world, uint32_t row)
     tick->center = point_to_world(self, local_center);
     tick->inner_radius = (float)inner_radius(self->shape, local_center);
     tick->parent = tick->last = row;
-    tick->wakes = tick->squeezed = tick->hit = tick->held = tick->restless = false;
+    tick->wakes = tick->squeezed = tick->hit = tick->strained = tick->held = tick->restless = false;
+    tick->level_overlap = 0;
     tick->force = tick->torque = (quad){0};
 
     // Taken where the body is in the middle sub-step. Anywhere else, an orbit would gain or lose energy.

@@ -29,7 +29,7 @@ static sub_steps sub_steps_for(uint32_t tick_rate)
 static bool reserve_batches(orr_world *world, dynamics *d)
 {
     const orr_limits *limits = &world->def.limits;
-    size_t most = ((size_t)limits->bodies + (size_t)CAR_WEIGHT * limits->cars) / BATCH_WEIGHT + 1;
+    size_t most = ((size_t)limits->bodies + (size_t)CAR_WEIGHT * limits->cars) / BATCH_WEIGHT + 2;
     batch_plan everything = {.body_count = limits->bodies,
                              .joint_count = limits->joints,
                              .car_count = limits->cars,

@@ -1,6 +1,9 @@
 // Groups awake bodies into islands, and islands into batches.
 #include "sim/dynamics/scratch.h"
 
+// In an island of this weight, one pass takes too long to reach from end to end, and it would start to sway.
+#define LARGE_ISLAND 32
+
 static uint32_t island_of(body_tick *ticks, uint32_t row)
 {
     while (ticks[row].parent != row)
@@ -69,6 +72,7 @@ static void build_islands(orr_world *world)
     world->tables[TABLE_CONTACTS].count = contacts;
     for (const joint_tick *j = d->joints; j < d->joints + d->joint_count; j++) {
         d->ticks[j->body_row].held = true;
+        d->ticks[j->body_row].strained |= world->joints[j->row].is_entity;
         if (is_body(j->a) && is_body(j->b))
             unite(d->ticks, j->a->row, j->b->row);
     }
@@ -86,23 +90,30 @@ static void weigh_islands(dynamics *d)
         tick->place = 0;
         island->place += tick->link ? CAR_WEIGHT : 1;
         island->held |= tick->held;
+        island->strained |= tick->strained;
         island->last = row;
     }
 }
 
+typedef struct open_batch {
+    uint32_t index, weight;
+} open_batch;
+
 static void fill_batches(dynamics *d)
 {
-    uint32_t weight = BATCH_WEIGHT;
+    open_batch easy = {.weight = BATCH_WEIGHT}, strained = easy;
     d->batch_count = 0;
     for (uint32_t i = 0; i < d->awake_count; i++) {
         body_tick *tick = &d->ticks[d->awake[i]];
         if (tick->parent == d->awake[i]) {
-            if (weight >= BATCH_WEIGHT) {
-                d->batches[d->batch_count++] = (batch_plan){0};
-                weight = 0;
+            tick->strained |= tick->place >= LARGE_ISLAND;
+            open_batch *open = tick->strained ? &strained : &easy;
+            if (open->weight >= BATCH_WEIGHT) {
+                *open = (open_batch){d->batch_count++};
+                d->batches[open->index] = (batch_plan){.strained = tick->strained};
             }
-            weight += tick->place;
-            tick->place = d->batch_count - 1;
+            open->weight += tick->place;
+            tick->place = open->index;
         }
         tick->place = d->ticks[tick->parent].place;
         batch_plan *plan = &d->batches[tick->place];

@@ -7,6 +7,10 @@
 // and the size of the core that is swept when it strays further.
 #define STRAY_SHARE 0.25
 #define CORE_SHARE 0.25
+// A turn in one tick, in radians, past which the level is looked at again, and the overlap that is then let
+// be.
+#define TUMBLE 0.1
+#define ALLOWED_OVERLAP 0.01
 // Far under terrain there is no triangle to tell of it, so each body asks once in this many ticks.
 #define BURIAL_CHECK_TICKS 16
 
@@ -58,6 +62,41 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift)
     return shift;
 }
 
+// How far to move out of one part of the level: by the overlap that this tick added.
+static vec3 way_out(const collider *self, const body_tick *tick, vec3 center, const collider *level,
+                    terrain_cache *cache)
+{
+    meeting m = {self, {level, NULL}, center, .graze = graze_of(tick)};
+    patch patches[MAX_PATCHES];
+    uint32_t count = find_patches(&m, cache, patches);
+    vec3 way = ZERO;
+    for (const patch *p = patches; p < patches + count; p++) {
+        double depth = -least_gap_of(p) - tick->level_overlap - ALLOWED_OVERLAP - dot(way, p->normal);
+        way = add_scaled(way, p->normal, maximum(depth, 0));
+    }
+    return way;
+}
+
+// Rows hold only the points that were near as the tick began, and take them along straight lines. A body that
+// tumbles or is knocked aside can end with a corner in the level.
+static void back_out_of_level(orr_world *world, uint32_t row, vec3 center)
+{
+    body *b = &world->bodies[row];
+    collider self = world->broad.bodies[row];
+    self.position = b->position;
+    self.axes = axes_of(b->rotation);
+    vicinity nearby;
+    find_near_mover(&world->broad, &world->broad.bodies[row], tight_bounds(&self), COLLIDERS_LEVEL, &nearby);
+    for (uint32_t i = 0; i < nearby.count; i++) {
+        if (are_tied(world->dynamics, row, nearby.items[i]->id))
+            continue;
+        vec3 way = way_out(&self, &world->dynamics->ticks[row], center, nearby.items[i], nearby.terrain);
+        self.position = add(self.position, way);
+        center = add(center, way);
+    }
+    b->position = self.position;
+}
+
 static vec3 unbury(const orr_world *world, body *b, const body_tick *tick, vec3 center)
 {
     const collider *planet = &world->broad.planets[b->planet];
@@ -86,4 +125,7 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
+    if (length_squared(vector_of(solved->turn)) > square(TUMBLE) ||
+        length_squared(stray) > square(SPECULATIVE_MARGIN + tick->gravity.w))
+        back_out_of_level(world, row, center);
 }

@@ -15,6 +15,12 @@
 #define BATCH_WEIGHT 128
 #define CAR_WEIGHT 4
 
+// Points further apart than this, once the tick's travel is allowed for, are no contact.
+#define SPECULATIVE_MARGIN 0.02
+// The deepest overlap that counts as a graze, and its most as a share of the body's inner radius.
+#define GRAZE 0.005
+#define GRAZE_SHARE 0.05
+
 // An awake body's share of the tick.
 typedef struct body_tick {
     manifold *manifolds;
@@ -27,11 +33,13 @@ typedef struct body_tick {
     bool wakes;             // it touches, or stands on, something that sleeps
     bool squeezed;          // its contacts may not hold it
     bool hit;
-    bool held;          // by any constraint; in an island's lowest row, whether any of the island is
-    bool restless;      // in an island's lowest row, whether any of the island is
-    uint32_t last;      // in an island's lowest row, its highest
-    float inner_radius; // about its centre of mass
-    quad gravity;       // w: how far that takes it in a tick
+    bool strained;       // one pass won't settle its rows; in an island's lowest row, whether any's won't
+    bool held;           // by any constraint; in an island's lowest row, whether any of the island is
+    bool restless;       // in an island's lowest row, whether any of the island is
+    uint32_t last;       // in an island's lowest row, its highest
+    float inner_radius;  // about its centre of mass
+    float level_overlap; // the deepest, as the tick began
+    quad gravity;        // w: how far that takes it in a tick
     quad force, torque;
     vec3 center;
 } body_tick;
@@ -52,6 +60,7 @@ typedef struct batch_plan {
     uint32_t first_body, body_count;   // of `batch_rows`
     uint32_t first_joint, joint_count; // of `batch_joints`
     uint32_t car_count, manifold_count;
+    bool strained; // its islands all are, or none is
     size_t memory_offset;
 } batch_plan;
 
@@ -94,6 +103,11 @@ typedef struct dynamics {
 static inline bool is_body(const collider *c)
 {
     return c && (c->kind & COLLIDERS_BODIES);
+}
+
+static inline double graze_of(const body_tick *tick)
+{
+    return minimum(GRAZE, GRAZE_SHARE * tick->inner_radius);
 }
 
 // How something that no force moves is moving, about center_of_mass. False if it stands still.

@@ -240,7 +240,8 @@ START_TEST(speeds_are_capped_and_damped)
     orr_entity_def def = prop_def(ORR_BOX);
     def.body.angular_damping = 0;
     orr_id fast = put_in_yard(&y, &def, (vec3){0, 5000, 0}, UNROTATED, ZERO);
-    do_in_yard(&y, (orr_command){ORR_IMPULSE, fast, .vector = {0, -1e6, 0}, .has_point = true});
+    do_in_yard(&y, (orr_command){ORR_IMPULSE, fast, .vector = {0, -1e6, 0},
+                                 .point = from_site(&y.site, (vec3){0.5, 5000, 0}), .has_point = true});
     def.body.linear_damping = def.body.angular_damping = 1;
     orr_id damped = put_in_yard(&y, &def, (vec3){0, 100, 0}, UNROTATED, ZERO);
     do_in_yard(

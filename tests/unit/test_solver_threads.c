@@ -52,8 +52,9 @@ static void put_vehicles(yard *y)
 {
     put_crate(y, (vec3){6, 0.1, 6}, 300, (vec3){0, 0.05, -5});
     put_car(y, NULL, 5).input->move[1] = ORR_MOVE_STEPS / 2;
-    do_in_yard(y,
-               (orr_command){ORR_KNOCK_DOWN, put_player(y, (vec3){5, 0, 0})->entity, .vector = {100, 0, 0}});
+    do_in_yard(y, (orr_command){ORR_KNOCK_DOWN, put_player(y, (vec3){5, 0, 0})->entity, .vector = {100, 0, 0},
+                                .hold = true});
+    step_yard(y); // in which its bones take their ids
 }
 
 static void put_heaps(yard *y, int count)
@@ -192,11 +193,11 @@ START_TEST(a_full_table_keeps_the_ground)
     orr_id ids[8];
     for (int i = 0; i < 8; i++)
         ids[i] = put_crate(&y, splat(1), 20, (vec3){3 * (i >> 1), 0.5 + i % 2, 0});
-    run_yard(&y, 0.3);
+    run_yard(&y, sqrt(0.7 / y.gravity));
     ck_assert_uint_eq(row_count(y.site.world, TABLE_CONTACTS), 6);
     for (int i = 0; i < 8; i++) {
         double sunk = 0.5 + i % 2 - place_of(&y, ids[i]).y;
-        ck_assert_msg(i == 5 || i == 7 ? sunk > 0.3 && sunk < 1.5 : sunk < 0.01, "crate %d sank %g", i, sunk);
+        ck_assert_msg(i == 5 || i == 7 ? sunk > 0.25 : sunk < 0.01, "crate %d sank %g", i, sunk);
     }
     close_yard(&y);
 }

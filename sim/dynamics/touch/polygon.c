@@ -2,6 +2,11 @@
 
 // Corners this near an edge are on it, so that equal faces clip to four points and not to eight.
 #define ON_EDGE 0.0005
+// Gaps that differ by less than this are about the same.
+#define LEVEL_GAP 0.0002
+// A load presses one side of a face in further than the other, by up to this. If that decided which points
+// were kept, they would change from tick to tick and shake a stack.
+#define BEARING_DEPTH 0.003
 
 static uint32_t furthest_vertex(const hull *h, vec3 direction)
 {
@@ -140,44 +145,51 @@ void clip_to_face(polygon *subject, const polygon *face, vec3 along)
     }
 }
 
-// The point furthest along a direction, if it is past `from`.
-static const patch_point *furthest_past(const patch_point *points, uint32_t count, vec3 from, vec3 direction)
+// ---- Choosing four points ----
+
+// Points compete by how little the body would have to tip to land on them: the rise over the run. So those
+// that bear it come first, and among them the outermost.
+typedef struct contest {
+    const patch_point *points;
+    uint32_t count;
+    double level; // the gap up to which points bear alike
+    const patch_point *winner;
+    double run, rise; // the winner's
+} contest;
+
+static void enter(contest *c, const patch_point *p, double run)
 {
-    const patch_point *best = NULL;
-    double most = ON_EDGE * length(direction);
-    for (uint32_t i = 0; i < count; i++) {
-        double along = dot(sub(points[i].position, from), direction);
-        best = along > most ? &points[i] : best;
-        most = maximum(along, most);
+    double rise = maximum(p->gap - c->level, 0) + LEVEL_GAP;
+    if (run > ON_EDGE && run * c->rise > c->run * rise) {
+        c->winner = p;
+        c->run = run;
+        c->rise = rise;
     }
-    return best;
 }
 
-static const patch_point *furthest_from(const patch_point *points, uint32_t count, vec3 from)
+static void enter_around(contest *c, vec3 from)
 {
-    const patch_point *best = points;
-    for (uint32_t i = 1; i < count; i++)
-        if (length_squared(sub(points[i].position, from)) > length_squared(sub(best->position, from)))
-            best = &points[i];
-    return best;
+    for (const patch_point *p = c->points; p < c->points + c->count; p++)
+        enter(c, p, length(sub(p->position, from)));
 }
 
-// Of points that are about as deep as any, the outermost: on a flat face, depth alone is noise.
-static const patch_point *deepest_outermost(const patch_point *points, uint32_t count)
+static void enter_beyond(contest *c, vec3 from, vec3 to, vec3 normal)
 {
-    const patch_point *deepest = points;
-    for (uint32_t i = 1; i < count; i++)
-        deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
-    const patch_point *best = deepest;
-    for (uint32_t i = 0; i < count; i++) {
-        bool further = length_squared(sub(points[i].position, points[0].position)) >
-                       length_squared(sub(best->position, points[0].position));
-        best = further && points[i].gap < deepest->gap + ON_EDGE ? &points[i] : best;
-    }
-    return best;
+    vec3 outward = unit_or(cross(sub(to, from), normal), ZERO);
+    for (const patch_point *p = c->points; p < c->points + c->count; p++)
+        enter(c, p, dot(sub(p->position, from), outward));
 }
 
-void keep_widest(patch *found, const patch_point *points, uint32_t count)
+static bool keep_winner(contest *c, patch *found)
+{
+    if (!c->winner)
+        return false;
+    found->points[found->count++] = *c->winner;
+    *c = (contest){c->points, c->count, c->level, .rise = 1};
+    return true;
+}
+
+void keep_bearing(patch *found, const patch_point *points, uint32_t count)
 {
     if (count <= PATCH_POINTS) {
         found->count = count;
@@ -185,14 +197,30 @@ void keep_widest(patch *found, const patch_point *points, uint32_t count)
             found->points[i] = points[i];
         return;
     }
-    const patch_point *first = deepest_outermost(points, count);
-    const patch_point *second = furthest_from(points, count, first->position);
-    vec3 side = cross(sub(second->position, first->position), found->normal);
-    const patch_point *chosen[PATCH_POINTS] = {first, second,
-                                               furthest_past(points, count, first->position, side),
-                                               furthest_past(points, count, first->position, negate(side))};
+    const patch_point *deepest = points;
+    for (uint32_t i = 1; i < count; i++)
+        deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
+    // The deepest may lie in the middle of a flat face, where it would bear nothing that the rest can't.
+    contest c = {points, count, clamp(0, deepest->gap, deepest->gap + BEARING_DEPTH), deepest, .rise = 1};
+    for (const patch_point *p = points; p < points + count; p++)
+        if (p->gap < c.level + LEVEL_GAP)
+            enter(&c, p, length(sub(p->position, points->position)));
     found->count = 0;
-    for (int i = 0; i < PATCH_POINTS; i++)
-        if (chosen[i])
-            found->points[found->count++] = *chosen[i];
+    keep_winner(&c, found);
+
+    vec3 first = found->points[0].position;
+    enter_around(&c, first);
+    if (!keep_winner(&c, found))
+        return;
+    vec3 second = found->points[1].position;
+    enter_beyond(&c, first, second, found->normal);
+    enter_beyond(&c, second, first, found->normal);
+    if (!keep_winner(&c, found))
+        return;
+    vec3 third = found->points[2].position;
+    vec3 normal = cross(sub(second, first), sub(third, first));
+    enter_beyond(&c, first, second, normal);
+    enter_beyond(&c, second, third, normal);
+    enter_beyond(&c, third, first, normal);
+    keep_winner(&c, found);
 }

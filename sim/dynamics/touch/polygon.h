@@ -22,5 +22,5 @@ void face_toward(piece p, vec3 direction, polygon *face);
 // Keeps the part of `subject` that lies over or under `face`, looking along `along`, which is on its front.
 void clip_to_face(polygon *subject, const polygon *face, vec3 along);
 
-// Keeps the deepest point and those that span the most area with it.
-void keep_widest(patch *found, const patch_point *points, uint32_t count);
+// Keeps the points that the body rests on, and then those that it would tip onto first.
+void keep_bearing(patch *found, const patch_point *points, uint32_t count);

@@ -5,6 +5,7 @@
 #define MAX_ADVANCES 12
 // Triangles whose normals have a cosine over this share a patch.
 #define SAME_PATCH 0.996
+#define CLUSTER_POINTS 32
 
 typedef struct pair_kind {
     parting (*part)(const meeting *m);
@@ -80,55 +81,70 @@ static bool touch_swapped(const meeting *m, patch *found)
 
 // ---- Meshes and terrain ----
 
+// The points of triangles that face much the same way. Four are chosen only once all are in.
+typedef struct cluster {
+    patch *patch;
+    vec3 normal_sum; // the nearer a triangle, the more its normal counts
+    double least_gap;
+    uint32_t count;
+    patch_point points[CLUSTER_POINTS];
+} cluster;
+
 typedef struct gathering {
     meeting m;
     patch *patches;
     uint32_t count;
+    cluster clusters[MAX_PATCHES];
 } gathering;
 
-static double least_gap_of(const patch *p)
+static void add_cluster_point(cluster *c, patch_point point)
 {
-    double least = DBL_MAX;
-    for (uint32_t i = 0; i < p->count; i++)
-        least = minimum(least, p->points[i].gap);
-    return least;
+    for (patch_point *p = c->points; p < c->points + c->count; p++) {
+        if (length_squared(sub(p->position, point.position)) < square(TOUCHING)) {
+            p->gap = minimum(p->gap, point.gap);
+            return;
+        }
+    }
+    if (c->count == CLUSTER_POINTS) {
+        keep_bearing(c->patch, c->points, c->count);
+        for (c->count = 0; c->count < c->patch->count; c->count++)
+            c->points[c->count] = c->patch->points[c->count];
+    }
+    c->points[c->count++] = point;
 }
 
-static void merge_patch(patch *into, const patch *added)
+static void join_cluster(cluster *c, const patch *added, double least_gap)
 {
-    patch_point points[2 * PATCH_POINTS];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < into->count; i++)
-        points[count++] = into->points[i];
-    for (uint32_t i = 0; i < added->count; i++) {
-        patch_point point = added->points[i];
-        point.position = add(point.position, sub(into->advance, added->advance));
-        bool repeats = false;
-        for (uint32_t j = 0; j < into->count; j++)
-            repeats |= length_squared(sub(points[j].position, point.position)) < square(TOUCHING);
-        points[count] = point;
-        count += !repeats;
-    }
-    if (least_gap_of(added) < least_gap_of(into) - TOUCHING)
-        into->normal = added->normal;
-    keep_widest(into, points, count);
+    vec3 back = sub(c->patch->advance, added->advance);
+    for (const patch_point *p = added->points; p < added->points + added->count; p++)
+        add_cluster_point(c, (patch_point){add(p->position, back), p->gap});
+    c->least_gap = minimum(c->least_gap, least_gap);
+    c->normal_sum = add_scaled(c->normal_sum, added->normal, 1 / square(maximum(least_gap, 0) + TOUCHING));
+}
+
+static void start_cluster(cluster *c, patch *room, const patch *first)
+{
+    *room = *first;
+    c->patch = room;
+    c->normal_sum = ZERO;
+    c->least_gap = DBL_MAX;
+    c->count = 0;
 }
 
 // With no room left, the deepest patches stay.
 static void gather_patch(gathering *g, const patch *added)
 {
-    patch *shallowest = g->patches;
-    for (patch *p = g->patches; p < g->patches + g->count; p++) {
-        if (dot(p->normal, added->normal) > SAME_PATCH) {
-            merge_patch(p, added);
+    double least_gap = least_gap_of(added);
+    uint32_t at = 0, shallowest = 0;
+    for (; at < g->count && dot(g->patches[at].normal, added->normal) <= SAME_PATCH; at++)
+        shallowest = g->clusters[at].least_gap > g->clusters[shallowest].least_gap ? at : shallowest;
+    if (at == g->count) {
+        if (at == MAX_PATCHES && least_gap >= g->clusters[shallowest].least_gap)
             return;
-        }
-        shallowest = least_gap_of(p) > least_gap_of(shallowest) ? p : shallowest;
+        at = at == MAX_PATCHES ? shallowest : g->count++;
+        start_cluster(&g->clusters[at], &g->patches[at], added);
     }
-    if (g->count < MAX_PATCHES)
-        g->patches[g->count++] = *added;
-    else if (least_gap_of(added) < least_gap_of(shallowest))
-        *shallowest = *added;
+    join_cluster(&g->clusters[at], added, least_gap);
 }
 
 static triangle turned_over(const triangle *t)
@@ -159,9 +175,16 @@ static void touch_triangle(void *context, const collider *c, const triangle *t)
 
 static uint32_t touch_triangles(const meeting *m, terrain_cache *cache, patch *patches)
 {
-    gathering g = {*m, patches, 0};
+    gathering g; // its clusters are large, and start unset
+    g.m = *m;
+    g.patches = patches;
+    g.count = 0;
     aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);
     visit_triangles(m->b.collider, &box, cache, touch_triangle, &g);
+    for (const cluster *c = g.clusters; c < g.clusters + g.count; c++) {
+        c->patch->normal = unit_or(c->normal_sum, c->patch->normal);
+        keep_bearing(c->patch, c->points, c->count);
+    }
     for (uint32_t i = 1; i < g.count; i++) {
         for (uint32_t at = i; at > 0 && patches[at].key < patches[at - 1].key; at--) {
             patch later = patches[at - 1];

@@ -29,6 +29,14 @@ typedef struct patch {
     patch_point points[PATCH_POINTS];
 } patch;
 
+static inline double least_gap_of(const patch *p)
+{
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < p->count; i++)
+        least = minimum(least, p->points[i].gap);
+    return least;
+}
+
 // Returns how many it found, by rising key. `cache` may be NULL.
 uint32_t find_patches(const meeting *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
 

@@ -7,6 +7,7 @@
 
 // Slower than this, nothing bounces.
 #define BOUNCE_SPEED 1.0f
+// A point with a wider gap is clear.
 #define OPEN_GAP 0.002f
 #define POINT_SWEEPS 2
 
@@ -189,19 +190,23 @@ WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
     store_velocities(c, &m, paired);
 }
 
-// A gap that is open after the last sub-step is left to the next tick, which may find that the two never
-// meet.
-WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool last, bool paired)
+// A point that is clear and idle as the tick ends is left to the next tick,
+// which may find that the two never meet, or needs their speed for a bounce.
+WIDE void measure_gaps(contact_bundle *c, bool ends_tick, bool paired)
 {
     pair_motion travel = {load_travel(&c->lanes.a),
                           paired ? load_travel(&c->lanes.b) : (wide_motion){WIDE3_ZERO}};
     wide opened = linear_along(&travel, c->normal, paired);
-    for (uint32_t i = 0; i < c->point_count; i++)
-        c->points[i].gap =
-            c->points[i].start_gap + (opened + angular_along(&travel, &c->points[i].row, paired));
-    for (uint32_t i = 0; last && i < c->point_count; i++)
-        c->points[i].gap = pick(c->points[i].gap > OPEN_GAP, spread(NO_POINT), c->points[i].gap);
+    for (point_row *p = c->points; p < c->points + c->point_count; p++) {
+        p->gap = p->start_gap + (opened + angular_along(&travel, &p->row, paired));
+        if (ends_tick)
+            p->gap = pick((p->gap > OPEN_GAP) & (p->row.impulse == 0.0f), spread(NO_POINT), p->gap);
+    }
+}
 
+WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool ends_tick, bool paired)
+{
+    measure_gaps(c, ends_tick, paired);
     pair_motion m = load_velocities(c, paired);
     solve_points(c, &m, steps, false, paired);
     solve_friction(c, &m, paired);

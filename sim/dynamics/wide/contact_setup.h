@@ -4,7 +4,7 @@
 #include "sim/dynamics/wide/contact_rows.h"
 
 // Points this much further off than the nearest take no part in friction or in the first guess.
-#define BEARING_GAP 0.005f
+#define BEARING_GAP 0.001f
 
 // A bundle's points in the plane of its tangents, and how much each counts.
 typedef struct footprint {

@@ -113,11 +113,12 @@ static void warm_start_all(const bundles *all, const sub_steps *steps)
         warm_start_contacts(c, false);
 }
 
-static void solve_all(const bundles *all, const sub_steps *steps)
+// A tyre's rows are a model of it, which a second pass would change.
+static void solve_all(const bundles *all, const sub_steps *steps, bool with_wheels)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++)
         solve_joints(j, steps, &steps->joint);
-    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+    for (wheel_bundle *w = all->wheels; with_wheels && w < all->wheels_end; w++)
         solve_wheels(w, steps);
     for (contact_bundle *c = all->pairs; c < all->footing; c++)
         solve_contacts(c, steps, true);
@@ -125,16 +126,16 @@ static void solve_all(const bundles *all, const sub_steps *steps)
         solve_contacts(c, steps, false);
 }
 
-static void relax_all(const bundles *all, const sub_steps *steps, bool last)
+static void relax_all(const bundles *all, const sub_steps *steps, bool ends_tick)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++) {
         measure_joints(j);
         solve_joints(j, steps, NULL);
     }
     for (contact_bundle *c = all->pairs; c < all->footing; c++)
-        relax_contacts(c, steps, last, true);
+        relax_contacts(c, steps, ends_tick, true);
     for (contact_bundle *c = all->footing; c < all->footing_end; c++)
-        relax_contacts(c, steps, last, false);
+        relax_contacts(c, steps, ends_tick, false);
 }
 
 static void finish_all(const bundles *all)
@@ -164,7 +165,8 @@ static void run_kernel(const batch *b)
         for (uint32_t i = 0; i < b->body_count; i += LANES)
             accelerate(b->bodies + i, &steps);
         warm_start_all(&all, &steps);
-        solve_all(&all, &steps);
+        for (uint32_t pass = 0; pass < b->passes; pass++)
+            solve_all(&all, &steps, pass == 0);
         for (uint32_t i = 0; i < b->body_count; i += LANES)
             advance(b->bodies + i, &steps);
         relax_all(&all, &steps, step + 1 == steps.count);
