@@ -3,8 +3,10 @@
 #include "sim/orrery.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 // Looks no further than "--".
 static bool asks_for(char *const *arguments, const char *flag)
@@ -68,8 +70,19 @@ static int dispatch(char *const *arguments)
     return parse_and_run(arguments[0], arguments + 1);
 }
 
+// Otherwise a log could be given a closed stream's descriptor, and with it what is printed.
+static void occupy_closed_streams(void)
+{
+    int file;
+    while ((file = open("/dev/null", O_RDONLY)) >= 0 && file <= STDERR_FILENO)
+        continue;
+    if (file >= 0)
+        close(file);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     // A closed pipe or a file at its size limit must fail a write, so that a log is still closed properly.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

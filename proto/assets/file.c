@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define READ_STEP 65536
+#define LFS_POINTER "version https://git-lfs"
 
 // By reading to the end, since a pipe has no size.
 static bool read_stream(FILE *file, byte_buffer *contents, json_error *error)
@@ -22,6 +23,11 @@ static bool read_stream(FILE *file, byte_buffer *contents, json_error *error)
     contents->bytes[contents->size] = '\0';
     if (ferror(file))
         return json_error_set(error, ORR_INVALID, "cannot read the file: %s", strerror(errno));
+    if (!contents->size)
+        return json_error_set(error, ORR_INVALID, "the file is empty");
+    if (strncmp(contents->bytes, LFS_POINTER, strlen(LFS_POINTER)) == 0)
+        return json_error_set(error, ORR_INVALID,
+                              "the file is only a Git LFS pointer; `git lfs pull` fetches it");
     return contents->size <= ASSET_MAX_BYTES ||
            json_error_set(error, ORR_INVALID, "the file is larger than %u MiB", ASSET_MAX_BYTES >> 20);
 }
@@ -29,11 +35,12 @@ static bool read_stream(FILE *file, byte_buffer *contents, json_error *error)
 bool read_file(const char *path, byte_buffer *contents, json_error *error)
 {
     *contents = (byte_buffer){0};
-    FILE *file = fopen(path, "rb");
+    FILE *file = path ? fopen(path, "rb") : stdin;
     if (!file)
         return json_error_set(error, ORR_INVALID, "cannot open the file: %s", strerror(errno));
     bool read = read_stream(file, contents, error);
-    fclose(file);
+    if (path)
+        fclose(file);
     if (!read) {
         free(contents->bytes);
         *contents = (byte_buffer){0};

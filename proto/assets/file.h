@@ -11,7 +11,7 @@ typedef struct byte_buffer {
     size_t size;
 } byte_buffer;
 
-// The error gives the cause, and not the path.
+// A NULL path is standard input. The error gives the cause, and not the path.
 bool read_file(const char *path, byte_buffer *contents, json_error *error);
 
 // The path of `name` as the file at `path` means it. Backslashes count as slashes. Free the result.

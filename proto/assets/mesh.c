@@ -203,9 +203,17 @@ static void take_points(const triangle_mesh *model, triangle_mesh *mesh)
 static bool refuse_object(const triangle_mesh *model, const char *object, json_error *error)
 {
     suggestion guess = {.typed = object};
-    for (size_t i = 0; i < model->part_count; i++)
-        if (model->parts[i].end > model->parts[i].first && strcmp(model->parts[i].name, object) != 0)
-            suggestion_offer(&guess, model->parts[i].name);
+    const char *first = NULL;
+    for (size_t i = 0; i < model->part_count; i++) {
+        if (model->parts[i].end == model->parts[i].first || strcmp(model->parts[i].name, object) == 0)
+            continue;
+        suggestion_offer(&guess, model->parts[i].name);
+        first = first ? first : model->parts[i].name;
+    }
+    if (first && !guess.nearest)
+        return json_error_set(error, ORR_INVALID,
+                              "it has no object named \"%.128s\" with faces; its first is \"%.128s\"", object,
+                              first);
     return json_error_set(error, ORR_INVALID, "it has no object named \"%.128s\" with faces%s", object,
                           suggestion_phrase(&guess));
 }

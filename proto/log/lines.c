@@ -36,6 +36,10 @@ static read_result judge_unparsed(json_lines *lines, source_line line, json_erro
     uint64_t number = source_tell(lines->source).line;
     json_error syntax = *error;
     lines->torn_bytes = line.size;
+    if (number == 1 && line.size == 1 && line.text[0] == '{' && line.whole) {
+        source_fail(lines->source, 1, error, "this is indented JSON, such as a scenario, and not a log");
+        return READ_FAILED;
+    }
     source_position ignored;
     // The rest of a line with no newline may be arriving from a live recorder.
     read_result result = line.whole ? next_with_text(lines->source, &line, &ignored, error) : READ_END;

@@ -222,8 +222,11 @@ static read_result arrive(log_reader *reader, uint64_t tick)
 
 static read_result refuse_first_line(log_reader *reader)
 {
-    if (lines_type_is(&reader->lines, "dump") || lines_type_is(&reader->lines, "snapshot"))
-        return FAIL(reader, "this is a %s, not a log", *reader->lines.type == 'd' ? "dump" : "trace");
+    if (lines_type_is(&reader->lines, "dump"))
+        return FAIL(reader, "this is a dump, not a log");
+    if (lines_type_is(&reader->lines, "snapshot"))
+        return FAIL(reader,
+                    "this is a trace, not a log (--record writes a log, and --dump what diff compares)");
     return FAIL(reader, "expected a log's header: this is not a log, or its first line is missing");
 }
 

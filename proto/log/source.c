@@ -15,6 +15,7 @@
 
 #define CHUNK_BYTES (128u << 10)
 #define MAGIC_BYTES 4
+#define GZIP_MAGIC "\x1f\x8b"
 
 struct line_source {
     char *name;
@@ -88,6 +89,9 @@ static bool detect_compression(line_source *source, json_error *error)
         result = read_raw(source, error);
     if (result == READ_OK && starts_as_zstd(source->raw))
         source->zstd = ZSTD_createDStream();
+    if (result == READ_OK && memcmp(source->raw, GZIP_MAGIC, strlen(GZIP_MAGIC)) == 0)
+        return json_error_set(error, ORR_INVALID, "%s is compressed with gzip; pipe it in through zcat, as -",
+                              source->name);
     return result != READ_FAILED;
 }
 

@@ -211,14 +211,24 @@ scenario *scenario_parse(const char *bytes, size_t size, const char *path, json_
     return plan;
 }
 
+static bool check_not_log(const byte_buffer *contents, json_error *error)
+{
+    static const char header[] = "{\"type\":\"header\"", zstd[] = "\x28\xb5\x2f\xfd";
+    return (strncmp(contents->bytes, header, strlen(header)) != 0 &&
+            strncmp(contents->bytes, zstd, strlen(zstd)) != 0) ||
+           json_error_set(error, ORR_INVALID, "this is a log, not a scenario; `orrery replay` plays it");
+}
+
 scenario *scenario_load(const char *path, json_error *error)
 {
+    bool piped = strcmp(path, "-") == 0;
+    const char *name = piped ? "standard input" : path;
     byte_buffer contents;
-    if (!read_file(path, &contents, error)) {
-        json_error_name_file(error, path);
-        return NULL;
-    }
-    scenario *plan = scenario_parse(contents.bytes, contents.size, path, error);
+    scenario *plan = NULL;
+    if (read_file(piped ? NULL : path, &contents, error) && check_not_log(&contents, error))
+        plan = scenario_parse(contents.bytes, contents.size, name, error);
+    else
+        json_error_name_file(error, name);
     free(contents.bytes);
     return plan;
 }

@@ -20,8 +20,9 @@ typedef struct entity_ref {
 // Immutable once read, so any number of matches and threads may share one.
 typedef struct scenario scenario;
 
-// Reads a file as editors leave it, with the meshes and height maps that it names. NULL on failure, when
-// the error's message starts with "FILE:LINE: ". A match can start from what this accepts.
+// Reads a file as editors leave it, with the meshes and height maps that it names. "-" is standard input.
+// NULL on failure, when the error's message starts with "FILE:LINE: ". A match can start from what this
+// accepts.
 scenario *scenario_load(const char *path, json_error *error);
 // The same from bytes. Files are looked for beside `path`; if that is NULL, naming one is an error.
 scenario *scenario_parse(const char *bytes, size_t size, const char *path, json_error *error);

@@ -119,6 +119,7 @@ class Meshes(AssetTest):
         for content, cause in (
                 (CUBE_VERTICES + "f 1 2 9", "m.obj:9: a face uses vertex 9, but 8"),
                 ("v 1 2 x", 'm.obj:1: "x" is not a number'), ("v 1 2 nan", "m.obj:1: a vertex is not within"),
+                ("", "is empty"), ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
                 ("solid cube\nendsolid", "no faces"), (b"Kaydara FBX Binary  \0", "not OBJ, glTF or GLB"),
                 (glb(document, buffer)[:-9], "cut short"),
                 (glb(document, buffer[:-8]), "bufferViews[1]: runs past"),

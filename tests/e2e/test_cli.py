@@ -81,6 +81,15 @@ class Run(OrreryTest):
                                    stderr=subprocess.PIPE)
                 self.assertIn("cannot write the output", done.stderr)
 
+    def test_what_is_printed_to_a_closed_stream_stays_out_of_the_log(self):
+        self.orrery("run", GALAXY, "--trace", "--record", "a.log", status=2,
+                    preexec_fn=lambda: os.closerange(0, 3))
+        self.assertTrue(self.orrery_json("replay", "a.log")["complete"])
+
+    def test_a_scenario_may_be_piped_in(self):
+        self.assertEqual(self.orrery("run", "-", input=GALAXY.read_text()).stdout,
+                         self.orrery("run", GALAXY).stdout)
+
     def test_an_interrupted_run_leaves_a_whole_log(self):
         log = self.dir / "a.log"
         with subprocess.Popen([ORRERY, "run", GALAXY, "--ticks", "1e9", "--record", log]) as process:

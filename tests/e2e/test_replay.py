@@ -213,10 +213,12 @@ class Damage(LogTest):
     def test_files_that_are_no_log(self):
         self.record()
         cases = {"": "is empty", '{"type":"head': "no whole line 1", "\0" * 9: "not text",
-                 '{"planets":[]}': "not a log", "one\ntwo\n": "line 1: is malformed",
+                 '{"planets":[]}': "not a log", '{\n"planets":[]\n}': "such as a scenario",
+                 b"\x1f\x8b\x08\0": "gzip", "one\ntwo\n": "line 1: is malformed",
                  self.orrery("replay", "a.log", "--trace", "--to", 1).stdout: "a trace, not a log"}
         for text, words in cases.items():
             self.assertIn(words, self.orrery("replay", self.write("x", text), status=2).stderr)
+        self.assertIn("a log, not a scenario", self.orrery("run", "a.log", status=2).stderr)
         self.assertIn("No such file", self.orrery("replay", "absent", status=2).stderr)
         self.assertIn("Is a directory", self.orrery("replay", ".", status=2).stderr)
 
