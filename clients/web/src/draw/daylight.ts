@@ -11,8 +11,10 @@ const MIN_SUN_ELEVATION = 32 * MathUtils.DEG2RAD;
 export class Daylight {
   readonly group = new Group();
   readonly toSun = new Vector3();
-  private readonly sun = new DirectionalLight(0xffefd2, 3);
-  private readonly fill = new HemisphereLight(0xb4ceff, 0xd0c8c0, 1.55);
+  private readonly sun = new DirectionalLight(0xffefd2, 2.8);
+  private readonly fill = new HemisphereLight(0xb4ceff, 0xd8d0d0, 1.6);
+  /** From the eye, so that what stands against the sun keeps its colour. */
+  private readonly lamp = new DirectionalLight(0xffffff, 0.6);
 
   constructor(shadows: boolean) {
     const { shadow } = this.sun;
@@ -27,7 +29,7 @@ export class Daylight {
     });
     Object.assign(shadow, { normalBias: 0.035, bias: -0.0002, radius: 2.2 });
     shadow.mapSize.setScalar(SHADOW_PIXELS);
-    this.group.add(this.sun, this.sun.target, this.fill);
+    this.group.add(this.sun, this.sun.target, this.fill, this.lamp);
   }
 
   /** Lights are placed from the eye, like everything that is drawn. */
@@ -43,6 +45,7 @@ export class Daylight {
     const lack = this.toSun.angleTo(up) - (Math.PI / 2 - MIN_SUN_ELEVATION);
     if (lack > 0) this.toSun.applyAxisAngle(this.toSun.clone().cross(up).normalize(), lack).normalize();
     this.fill.position.copy(up);
+    this.lamp.position.copy(forward).negate();
     const focus = this.snapped(position.clone().addScaledVector(forward, 0.6 * SHADOW_METRES)).sub(position);
     this.sun.target.position.copy(focus);
     this.sun.position.copy(focus).addScaledVector(this.toSun, SUN_DISTANCE);

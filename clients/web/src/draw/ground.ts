@@ -30,9 +30,9 @@ export function biomeOf(index: number, css: string | undefined): Biome {
   const grassy = color.g > 1.1 * Math.max(color.r, color.b);
   const low = color
     .clone()
-    .offsetHSL(grassy ? 0.07 : 0, 0, 0)
+    .offsetHSL(grassy ? 0.05 : 0, grassy ? 0.1 : 0, 0)
     .multiplyScalar(0.68);
-  const high = color.clone().offsetHSL(grassy ? -0.06 : 0, 0, 0.03);
+  const high = color.clone().offsetHSL(grassy ? -0.05 : 0, grassy ? 0.1 : 0, 0.02);
   const { air } = grassy ? MEADOW : color.r > 1.5 * color.b ? DESERT : MOON;
   return { low, high, rock: low.clone().lerp(MEADOW.rock, 0.75), air, grassy };
 }
@@ -72,7 +72,7 @@ float crater(float size, float pixel) {
 // Haze grows with distance and toward the horizon, which sets each hill off from the next.
 const haze = `
   float grazing = 1.0 - abs(dot(normalize(ray), normalize(ray - center)));
-  float haze = (1.0 - exp(-length(ray) / clearDistance)) * (0.1 + 0.65 * grazing * grazing * grazing);
+  float haze = (1.0 - exp(-max(length(ray) - 12.0, 0.0) / clearDistance)) * (0.1 + 0.55 * grazing * grazing * grazing);
   outgoingLight = mix(outgoingLight, air + vec3(0.32, 0.26, 0.0) * air.b, haze);`;
 
 /** `center` is the planet's, from the eye, and `sun` is the way to the sun; the caller keeps both up to date. */
@@ -82,7 +82,7 @@ export function groundMaterial(biome: Biome, radius: number, center: Vector3, su
       air: { value: biome.air },
       center: { value: center },
       sun: { value: sun },
-      clearDistance: { value: Math.min(60 + 0.6 * radius, 3000) },
+      clearDistance: { value: Math.min(60 + 0.6 * radius, 5000) },
     },
     vertexHead: 'attribute vec3 pattern;',
     vertex: 'spot = pattern;',

@@ -13,6 +13,8 @@ import type { Planet } from './planet.js';
 
 export const PATCH_CELLS = 32;
 
+/** Slopes are lit as if this much steeper, since gentle hills would look flat. */
+const SLOPE_EMPHASIS = 1.8;
 const TUFTS_PER_SQUARE_METRE = 0.9;
 const MAX_TUFTS = 1600;
 const FLOWERS = [0xffffff, 0xffd84a, 0xff8fb1].map((hex) => new Color(hex));
@@ -95,7 +97,8 @@ function cornerReader(planet: Planet, square: Square): (i: number, j: number) =>
     const across = new Vector3().subVectors(point(i + 1, j), point(i - 1, j));
     const upward = new Vector3().subVectors(point(i, j + 1), point(i, j - 1));
     const normal = (planet.relief > 0 ? across.cross(upward) : position.clone()).normalize();
-    return { position, normal, color: groundColor(planet, position, normal, detail) };
+    const color = groundColor(planet, position, normal, detail);
+    return { position, normal: position.clone().normalize().lerp(normal, SLOPE_EMPHASIS).normalize(), color };
   });
 }
 

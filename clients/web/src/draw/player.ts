@@ -40,7 +40,8 @@ function torso(color: Color): Mesh {
     .add(new CylinderGeometry(0.176, 0.17, 0.045, 16), DARK, 0, -0.17, 0)
     .add(roundedBox(0.14, 0.09, 0.06, 0.02), LIGHT, 0, -0.05, -0.155)
     .add(roundedBox(0.26, 0.25, 0.13, 0.04), LIGHT, 0, -0.06, 0.2)
-    .pair(new CapsuleGeometry(0.045, 0.14, 4, 10), color, 0.065, -0.06, 0.265)
+    .add(roundedBox(0.19, 0.1, 0.04, 0.015), color, 0, -0.02, 0.26)
+    .pair(new CylinderGeometry(0.022, 0.022, 0.03, 8).rotateX(Math.PI / 2), DARK, 0.055, -0.125, 0.26)
     .mesh();
 }
 

@@ -11,7 +11,8 @@ const CLOUD_HEIGHTS = [20, 2500] as const;
 const vertexShader = `
 varying vec3 ray;
 void main() {
-  ray = vec3(position.x / projectionMatrix[0][0], position.y / projectionMatrix[1][1], -1.0) * mat3(viewMatrix);
+  vec2 slope = (position.xy + projectionMatrix[2].xy) / vec2(projectionMatrix[0][0], projectionMatrix[1][1]);
+  ray = vec3(slope, -1.0) * mat3(viewMatrix);
   gl_Position = vec4(position.xy, 1.0, 1.0);
 }`;
 
@@ -27,7 +28,7 @@ vec3 space(vec3 direction) {
   vec3 cell = floor(direction * 60.0);
   vec4 random = mottle(cell + floor(cell.yzx / 16.0)) + 0.5;
   float away = distance(direction, normalize(cell + 0.3 + 0.4 * random.xyz));
-  float star = (1.0 - smoothstep(0.0004, 0.0024, away)) * pow(random.w, 7.0);
+  float star = (1.0 - smoothstep(0.0004, 0.0024, away)) * pow(random.w, 26.0);
   vec4 gas = mottle(direction * 1.7 + 9.0) + 0.4 * mottle(direction.zxy * 4.6) + 0.15 * mottle(direction.yzx * 13.0);
   vec2 glow = smoothstep(-0.15, 0.55, gas.rg);
   return vec3(0.006, 0.008, 0.034) + glow.x * vec3(0.05, 0.012, 0.085) + glow.y * vec3(0.0, 0.03, 0.06)
@@ -39,10 +40,10 @@ vec3 withClouds(vec3 color, vec3 direction) {
   float reach = sqrt(along * along + shell.y * (2.0 * shell.x + shell.y)) - along;
   vec3 at = clouds.xyz + direction * reach + 0.012 * time;
   float bulk = mottle(at).r;
-  float density = bulk + 0.42 * mottle(at.yzx * 3.0).g + 0.16 * mottle(at.zxy * 8.0).b;
+  float density = bulk + 0.4 * mottle(at.yzx * 3.0).g + 0.2 * mottle(at.zxy * 8.0).b;
   float lit = smoothstep(-0.14, 0.1, bulk - mottle(at + 0.2 * sun).r) - 0.8 * smoothstep(0.2, 0.6, density);
   vec3 cloud = mix(vec3(0.62, 0.72, 0.92), vec3(1.0, 0.98, 0.95), clamp(0.45 + 0.55 * lit, 0.0, 1.0));
-  return mix(color, cloud, clouds.w * smoothstep(0.14, 0.24, density) * exp(-0.035 * reach));
+  return mix(color, cloud, clouds.w * smoothstep(0.17, 0.31, density) * exp(-0.035 * reach));
 }
 
 void main() {
@@ -103,7 +104,7 @@ export class Sky {
     const unit = 0.55 * height;
     const local = eye.clone().sub(center).divideScalar(unit);
     const depth = (radius + relief + height) / unit - local.length();
-    const thickness = biome.grassy && radius > height ? MathUtils.smoothstep(depth, 0.2, 1.4) : 0;
+    const thickness = biome.grassy && radius > height ? MathUtils.smoothstep(depth, 0.8, 1.6) : 0;
     this.clouds.set(local.x % NOISE_SIDE, local.y % NOISE_SIDE, local.z % NOISE_SIDE, thickness);
     this.shell.splice(0, 2, local.length(), depth);
   }

@@ -13,6 +13,9 @@ import { ambient } from './shading.js';
 import { Sky } from './sky.js';
 import { beacon } from './zone.js';
 
+/** The share of its height by which the picture is framed lower, since a level camera has its player at the very foot. */
+const LENS_SHIFT = 0.07;
+
 export interface Picture {
   world: World;
   entities: Entities;
@@ -56,8 +59,7 @@ export class Stage {
     const fit = (): void => {
       const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
       this.renderer.setDrawingBufferSize(width, height, plain ? 1 : Math.min(devicePixelRatio, 2));
-      this.camera.aspect = width / height;
-      this.camera.updateProjectionMatrix();
+      this.camera.setViewOffset(width, height, 0, LENS_SHIFT * height, width, height);
     };
     new ResizeObserver(fit).observe(canvas);
     fit();

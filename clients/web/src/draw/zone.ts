@@ -4,7 +4,6 @@ import {
   BoxGeometry,
   type BufferGeometry,
   Color,
-  ConeGeometry,
   CylinderGeometry,
   DoubleSide,
   EdgesGeometry,
@@ -17,11 +16,9 @@ import {
   MeshBasicMaterial,
   type Object3D,
   PlaneGeometry,
-  Quaternion,
   Vector3,
 } from 'three';
 import { vector } from '../blend.js';
-import { glowMaterial } from './materials.js';
 import { colorOf } from './model.js';
 import { DARK, LIGHT, Parts, roundedBox } from './parts.js';
 import { shaded } from './shading.js';
@@ -48,14 +45,18 @@ function veil(color: Color, opacity: number, flow: Vector3): Material {
   );
 }
 
+/** Three chevrons that point along `flow`. */
 function arrow(color: Color, flow: Vector3, size: number): Mesh {
   const parts = new Parts();
   for (const i of [-1, 0, 1]) {
-    const shade = color.clone().lerp(new Color(LIGHT), 0.35 + 0.3 * i);
-    parts.add(new ConeGeometry((0.26 - 0.05 * i) * size, 0.26 * size, 16), shade, 0, 0.28 * i * size, 0);
+    for (const side of [-1, 1]) {
+      const bar = new BoxGeometry(0.42, 0.1, 0.1).translate(-0.16 * side, 0, 0).rotateZ(0.7 * side);
+      parts.add(bar, color.clone().lerp(new Color(LIGHT), 0.3 + 0.3 * i), 0, 0.1 + 0.24 * i, 0);
+    }
   }
-  const mesh = parts.mesh(glowMaterial);
-  mesh.quaternion.copy(new Quaternion().setFromUnitVectors(UP, flow));
+  const mesh = parts.mesh();
+  mesh.quaternion.setFromUnitVectors(UP, flow);
+  mesh.scale.setScalar(size);
   return mesh;
 }
 
@@ -103,7 +104,7 @@ export function beacon(): Mesh {
     toneMapped: false,
   });
   const paint = `
-    diffuseColor.a *= (0.55 + 0.12 * sin(spot.y - 5.0 * time)) * (1.0 - spot.y / ${BEACON_HEIGHT}.0)
+    diffuseColor.a *= (0.75 + 0.15 * sin(spot.y - 5.0 * time)) * (1.0 - spot.y / ${BEACON_HEIGHT}.0)
       * smoothstep(0.0, 2.0, spot.y) * smoothstep(2.0, 8.0, length(ray));`;
   return new Mesh(pillar, shaded(material, { paint }));
 }
