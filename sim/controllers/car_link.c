@@ -13,6 +13,7 @@
 // A car has settled once it sinks no faster than this, or its dampers bear no more than this share of it.
 #define SETTLED_SPEED 0.002
 #define SETTLED_SHARE 0.01
+#define FORESEEN_GRAVITY 50.0
 #define RIGHTING_FREQUENCY 5.0
 #define MAX_RIGHTING_ACCELERATION 12.0
 
@@ -29,13 +30,23 @@ typedef struct car_view {
     vec3 velocity;           // over that
 } car_view;
 
+// The furthest that a wheel can come down in this tick. One that landed unseen would start the next tick
+// compressed, and a stiff spring would throw the car.
+static double deepest_dip(const car_view *view, double dt)
+{
+    const mat3 *axes = &view->collider->axes;
+    vec3 spin = view->chassis->angular_velocity;
+    double rocking = magnitude(dot(spin, axes->x)) * view->def->wheelbase +
+                     magnitude(dot(spin, axes->z)) * view->def->track;
+    return maximum(rocking / 2 - dot(view->chassis->velocity, axes->y) + FORESEEN_GRAVITY * dt / 2, 0) * dt;
+}
+
 static void find_footings(orr_world *world, car_view *view)
 {
     const collider *c = view->collider;
     for (int i = 0; i < WHEEL_COUNT; i++)
         view->anchors[i] = point_to_world(c, wheel_anchor(view->def, i));
-    double lookahead = maximum(-dot(view->chassis->velocity, c->axes.y), 0) * world->dt;
-    probe_wheels(world, c, view->def, view->anchors, lookahead, view->footings);
+    probe_wheels(world, c, view->def, view->anchors, deepest_dip(view, world->dt), view->footings);
     view->support = NULL;
     for (int i = 0; i < WHEEL_COUNT && !view->support; i++)
         view->support = view->footings[i].ground;
@@ -162,7 +173,8 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
     bool standing = length_squared(view.velocity) < square(STANDING_SPEED);
     if (c->placed)
         take_up_speed(c, speed);
-    c->parked |= !c->driver && standing;
+    // One that is put down on a deck which already moves is parked too.
+    c->parked |= !c->driver && (standing || is_zero(view.chassis->velocity));
     link->restless = tick->controls.throttle != 0 || (standing && is_settling(&view));
     float steer = next_steer(def, c, tick->controls.steer, speed, world->dt);
     c->steering = magnitude(steer - c->steer) > 1e-3 * world->dt;

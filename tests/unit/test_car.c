@@ -231,6 +231,20 @@ START_TEST(lands_without_bouncing)
 }
 END_TEST
 
+START_TEST(stiff_springs_never_throw_it_higher_than_it_fell_from)
+{
+    y = open_yard(yard_mix(_i));
+    orr_entity_def def = orr_default_entity_def(ORR_CAR);
+    def.car.stiffness = 1e7;
+    def.car.damping = 1000;
+    driven_car car = put_posed_car(&y, &def, (vec3){0, 1.2, 0}, turn_degrees((vec3){1, 0, 2}, 5), ZERO);
+    for (int left = ticks_in(&y, 6); step_on(&y, &left);)
+        ck_assert_double_lt(place_of(&y, car.id).y, 1.2);
+    ck_assert(entity_on(&y.site, car.id).asleep);
+    close_yard(&y);
+}
+END_TEST
+
 START_TEST(laps_a_small_planet)
 {
     yard_def def = yard_mix(_i);
@@ -330,6 +344,7 @@ Suite *test_suite(void)
         "car", rests_on_its_springs_and_sleeps, sleeps_only_once_stiff_dampers_have_let_it_down,
         runs_straight_to_its_top_speed, dives_and_stops_dead, brakes_and_then_reverses,
         neither_spins_nor_tips, drifts_within_the_friction_circle, holds_a_slope_awake, holds_a_moving_deck,
-        kerbs_do_not_launch_it, lands_without_bouncing, laps_a_small_planet, pushes_back_on_a_loose_slab,
-        stands_on_and_drives_over_light_crates, falls_when_its_ground_goes, owes_nothing_to_distant_cars);
+        kerbs_do_not_launch_it, lands_without_bouncing, stiff_springs_never_throw_it_higher_than_it_fell_from,
+        laps_a_small_planet, pushes_back_on_a_loose_slab, stands_on_and_drives_over_light_crates,
+        falls_when_its_ground_goes, owes_nothing_to_distant_cars);
 }

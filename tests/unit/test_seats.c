@@ -178,12 +178,24 @@ START_TEST(an_empty_car_parks_itself_on_a_slope)
 }
 END_TEST
 
+START_TEST(an_empty_car_put_on_a_turntable_stays_on_it)
+{
+    y = open_yard(yard_mix(_i));
+    orr_entity_def def = box_def(ORR_PLATFORM, (vec3){30, 1, 30});
+    put_moving(&y.site, &def, (vec3){0, 4.5, 0}, UNROTATED, ZERO, (vec3){0, 0.5, 0});
+    orr_id id = put_empty_car((vec3){5, 5.75, 0}, UNROTATED);
+    run_yard(&y, 6);
+    ck_assert_double_eq_tol(length(flatten(place_of(&y, id), Y_AXIS)), 5, 0.3);
+    close_yard(&y);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("seats", a_press_takes_the_nearest_empty_seat_in_reach,
-                            nobody_gets_in_through_a_wall, a_driver_rides_along_and_leaves_at_the_cars_speed,
-                            exits_are_never_beyond_a_wall_and_run_out, a_door_over_a_drop_is_the_last_choice,
-                            a_driver_squeezes_out_in_a_low_and_narrow_garage,
-                            an_overturned_car_lets_its_driver_out_upright, commands_keep_seats_consistent,
-                            an_empty_car_parks_itself_on_a_slope);
+    return SUITE_OVER_MIXES(
+        "seats", a_press_takes_the_nearest_empty_seat_in_reach, nobody_gets_in_through_a_wall,
+        a_driver_rides_along_and_leaves_at_the_cars_speed, exits_are_never_beyond_a_wall_and_run_out,
+        a_door_over_a_drop_is_the_last_choice, a_driver_squeezes_out_in_a_low_and_narrow_garage,
+        an_overturned_car_lets_its_driver_out_upright, commands_keep_seats_consistent,
+        an_empty_car_parks_itself_on_a_slope, an_empty_car_put_on_a_turntable_stays_on_it);
 }
