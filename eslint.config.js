@@ -7,7 +7,7 @@ export default typescript.config(
   js.configs.recommended,
   {
     // Tests run in Node and hand functions to the browser.
-    files: ['**/*.{js,mjs}'],
+    files: ['**/*.{js,mjs,cjs}'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   {

@@ -16,7 +16,7 @@ $(CACHE)/prometheus/usr/bin/promtool:
 .PHONY: interop soak-bots soak-churn soak-faults
 
 interop: ## Try the server with npm's ws, promtool and HAProxy
-	@mk/setup.sh build web test
+	@mk/setup.sh build python web test interop
 	@$(MAKE) $(PARALLEL) $(PROGRAM) $(STOCK_WS) $(PROMTOOL)
 	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) tests/interop/test_stock_tools.py
 

@@ -35,7 +35,7 @@ RUN_TESTS = ORRERY=$(abspath $(PROGRAM)) $(PYTHON) tests/support/run_tests.py --
 .PHONY: test unit e2e suites
 
 test: ## Install what is missing, build, and run every test
-	@mk/setup.sh build python web test
+	@mk/setup.sh build python web test wheel
 	@$(MAKE) $(PARALLEL) $(PROGRAM) $(UNIT_PROGRAMS) $(RUN_NEEDS)
 	@$(MAKE) suites $(TEST_TARGETS)
 

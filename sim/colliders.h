@@ -24,7 +24,7 @@ void place_platform_colliders(orr_world *world);
 const collider *collider_by_id(const orr_world *world, orr_id id);
 
 // From any row, past or present.
-collider collider_of_row(const orr_world *world, table_id table, const void *row);
+collider collider_of_row(const orr_world *world, table_id id, const void *row);
 
 // Of the point of a collider's entity that is now at `point`.
 vec3 velocity_at(const orr_world *world, const collider *c, vec3 point);

@@ -32,7 +32,7 @@
 // A struct, or an array of them, of `item_type`.
 #define NESTED(outer, member, item_type, item_record)                                                        \
     .name = #member, .type = ORR_RECORD, .offset = offsetof(outer, member),                                  \
-    .count = sizeof MEMBER(outer, member) / sizeof(item_type), .record = &(item_record)
+    .count = sizeof MEMBER(outer, member) / (uint32_t)sizeof(item_type), .record = &(item_record)
 #define LIST(outer, member, counter, most)                                                                   \
     .name = #member, .flags = ORR_FIELD_LIST, .offset = offsetof(outer, member),                             \
     .count_offset = offsetof(outer, counter), .count = (most)

@@ -82,12 +82,14 @@ def install_tools(machines):
 def use_sysroot(architecture, settings, cache):
     """Fetches it if need be, and returns its place and the settings that build against it."""
     root = cache / f"sysroot-{architecture}"
-    if not root.exists():
-        subprocess.run(["tests/determinism/sysroot.sh", architecture, root], cwd=ROOT, stdout=sys.stderr,
-                       check=True)
-    modules = root / "usr/lib" / settings["CC"].removesuffix("-gcc") / "pkgconfig"
+    fetch = ["tests/determinism/sysroot.sh", architecture, root]
+    subprocess.run(fetch, cwd=ROOT, stdout=sys.stderr, check=True)
+    triplet = settings["CC"].removesuffix("-gcc")
+    modules = root / "usr/lib" / triplet / "pkgconfig"
     pkg_config = f"env PKG_CONFIG_SYSROOT_DIR={root} PKG_CONFIG_LIBDIR={modules} pkg-config"
-    return root, {**settings, "CC": f"{settings['CC']} --sysroot={root}", "PKG_CONFIG": pkg_config}
+    # The compiler has headers of an older C library, which must not be mixed with these.
+    headers = f"-isystem {root}/usr/include/{triplet} -isystem {root}/usr/include"
+    return root, {**settings, "CC": f"{triplet}-gcc --sysroot={root} {headers}", "PKG_CONFIG": pkg_config}
 
 
 def build(machine, build_dir, cache):

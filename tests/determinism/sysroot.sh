@@ -1,12 +1,13 @@
 #!/bin/sh
 # Usage: sysroot.sh DEBIAN_ARCHITECTURE DIRECTORY
-# Unpacks the program's libraries for another processor. It keeps package lists of its own, because
-# installing foreign packages through multiarch can remove the host's. It needs no root.
+# Unpacks the program's libraries for another processor, unless they are there. It keeps package lists of its
+# own, because installing foreign packages through multiarch can remove the host's. It needs no root.
 set -eu
 
 architecture=$1
 root=$2
 packages=$(awk '$1 == "build" && $3 ~ /-dev$/ && $3 != "libc6-dev" { print $3 }' mk/packages.txt)
+[ "$(cat "$root/packages" 2>/dev/null)" != "$packages" ] || exit 0
 
 work=$root.partial
 rm -rf "$work"
@@ -40,5 +41,7 @@ done
 for merged in lib lib64; do
     [ -e "$work/root/$merged" ] || ln -s "usr/$merged" "$work/root/$merged"
 done
+echo "$packages" >"$work/root/packages"
+rm -rf "$root"
 mv "$work/root" "$root"
 rm -rf "$work"
