@@ -57,6 +57,7 @@ static size_t bundle_room_for(const batch_plan *plan)
 size_t batch_memory_for(const batch_plan *plan)
 {
     return aligned(most_slots(plan) * sizeof(solver_body)) + aligned(most_slots(plan) * sizeof(uint32_t)) +
+           aligned((1 + plan->body_count) * sizeof(rebound_guard)) +
            2 * aligned(most_constraints(plan) * sizeof(constraint)) +
            aligned(plan->joint_count * sizeof(joint_pose)) + aligned(bundle_room_for(plan));
 }
@@ -76,6 +77,7 @@ static builder start_batch(orr_world *world, const batch_plan *plan, unsigned ch
     b.unsorted = take(&memory, most_constraints(plan) * sizeof(constraint));
     b.sorted = take(&memory, most_constraints(plan) * sizeof(constraint));
     b.poses = take(&memory, plan->joint_count * sizeof(joint_pose));
+    b.batch.guards = take(&memory, (1 + plan->body_count) * sizeof(rebound_guard));
     b.batch.bundles = memory;
     b.batch.passes = plan->strained ? STRAINED_PASSES : 1;
     b.bundle_room = bundle_room_for(plan);
@@ -94,6 +96,14 @@ static uint32_t add_steady(builder *b, vec3 velocity, vec3 spin)
     return b->batch.body_count++;
 }
 
+static inline mat3 tensor_to_world(const mat3 *axes, const mat3 *local)
+{
+    mat3 half = {to_world(axes, local->x), to_world(axes, local->y), to_world(axes, local->z)};
+    return (mat3){to_world(&half, (vec3){axes->x.x, axes->y.x, axes->z.x}),
+                  to_world(&half, (vec3){axes->x.y, axes->y.y, axes->z.y}),
+                  to_world(&half, (vec3){axes->x.z, axes->y.z, axes->z.z})};
+}
+
 static void add_body(builder *b, uint32_t row)
 {
     const orr_world *world = b->world;
@@ -104,11 +114,7 @@ static void add_body(builder *b, uint32_t row)
     body_tick *tick = &world->dynamics->ticks[row];
     tick->place = b->batch.body_count++;
 
-    mat3 local = mass->inverse_inertia;
-    mat3 half = {to_world(axes, local.x), to_world(axes, local.y), to_world(axes, local.z)};
-    mat3 inertia = {to_world(&half, (vec3){axes->x.x, axes->y.x, axes->z.x}),
-                    to_world(&half, (vec3){axes->x.y, axes->y.y, axes->z.y}),
-                    to_world(&half, (vec3){axes->x.z, axes->y.z, axes->z.z})};
+    mat3 inertia = tensor_to_world(axes, &mass->inverse_inertia);
     float h = b->batch.steps->h;
     float linear_damping = def->kind == ORR_BODY ? (float)def->body.linear_damping : 0;
     float angular_damping = def->kind == ORR_BODY ? (float)def->body.angular_damping : 0;
@@ -135,7 +141,7 @@ static uint32_t slot_of(builder *b, const collider *c, body_tick *asker)
     vec3 velocity, spin;
     if (!d->platforms_move || !steady_motion(b->world, c, &velocity, &spin))
         return 0;
-    asker->restless = true;
+    asker->restless = d->ticks[asker->parent].carried = true;
     return add_steady(b, velocity, spin);
 }
 
@@ -152,6 +158,22 @@ static uint32_t slot_under(builder *b, const collider *ground, body_tick *tick)
     steady->velocity = quad_of(add_scaled(vector_of(steady->velocity), inward, -b->batch.steps->h / 2), 0);
     steady->acceleration = quad_of(inward, 1);
     return slot;
+}
+
+// What a moving platform touches may rightly gain energy.
+static void add_guards(builder *b)
+{
+    const body_tick *ticks = b->world->dynamics->ticks;
+    b->batch.guards[0].island = 0;
+    for (uint32_t i = 0; i < b->plan->body_count; i++) {
+        uint32_t row = b->rows[i];
+        const body_tick *island = &ticks[ticks[row].parent];
+        const mass_properties *mass = &solid_of(b->world, &b->world->bodies[row])->mass;
+        b->batch.guards[1 + i] =
+            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass,
+                            .inertia = tensor_to_world(&b->world->broad.bodies[row].axes, &mass->inertia)};
+    }
+    b->batch.guard_count = 1 + b->plan->body_count;
 }
 
 // ---- Constraints ----
@@ -331,6 +353,8 @@ static void solve_batch(orr_world *world, const batch_plan *plan, unsigned char 
     add_joints(&b);
     add_wheels(&b);
     add_contacts(&b);
+    if (plan->strained)
+        add_guards(&b);
     while (b.batch.body_count % MAX_LANES != 0)
         add_steady(&b, ZERO, ZERO);
 

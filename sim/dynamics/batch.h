@@ -1,7 +1,7 @@
 // A batch is whole islands laid out for the solver's kernel, which takes them through a tick.
 #pragma once
 
-#include "sim/dynamics/solver_body.h"
+#include "sim/dynamics/rebound.h"
 #include "sim/dynamics/touch/touch.h"
 #include "sim/state/constraints.h"
 
@@ -64,8 +64,10 @@ typedef struct batch {
     solver_body *bodies; // slot 0 never moves
     uint32_t body_count; // a multiple of MAX_LANES
     group groups[GROUP_COUNT];
-    uint32_t passes; // of solving, in each sub-step
-    void *bundles;   // the kernel's memory, aligned to 64 bytes
+    rebound_guard *guards; // by slot
+    uint32_t guard_count;  // 0, unless its islands are strained
+    uint32_t passes;       // of solving, in each sub-step
+    void *bundles;         // the kernel's memory, aligned to 64 bytes
 } batch;
 
 // How many of these, from the first, fit in one bundle.

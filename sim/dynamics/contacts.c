@@ -217,7 +217,8 @@ static void begin_body(orr_world *world, uint32_t row)
     tick->center = point_to_world(self, local_center);
     tick->inner_radius = (float)inner_radius(self->shape, local_center);
     tick->parent = tick->last = row;
-    tick->wakes = tick->squeezed = tick->hit = tick->strained = tick->held = tick->restless = false;
+    tick->wakes = tick->squeezed = tick->hit = tick->carried = tick->strained = tick->held = tick->restless =
+        false;
     tick->level_overlap = 0;
     tick->force = tick->torque = (quad){0};
 

@@ -33,6 +33,7 @@ typedef struct body_tick {
     bool wakes;             // it touches, or stands on, something that sleeps
     bool squeezed;          // its contacts may not hold it
     bool hit;
+    bool carried;        // in an island's lowest row: a moving platform touches it
     bool strained;       // one pass won't settle its rows; in an island's lowest row, whether any's won't
     bool held;           // by any constraint; in an island's lowest row, whether any of the island is
     bool restless;       // in an island's lowest row, whether any of the island is

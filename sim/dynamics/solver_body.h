@@ -9,7 +9,7 @@ typedef struct solver_body {
     quad shift, turn;          // the integrals of those two since the tick began
     quad rotation;             // since the tick began
     quad inertia_diagonal;     // of the inverse: xx, yy, zz; w: the inverse mass
-    quad inertia_products;     // xy, xz, yz
+    quad inertia_products;     // xy, xz, yz; w: the share of its warm start that it took
     quad acceleration;         // w: the share of velocity that damping leaves in a sub-step
     quad angular_acceleration; // w: likewise
 } solver_body;

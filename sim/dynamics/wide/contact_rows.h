@@ -118,6 +118,16 @@ WIDE void warm_start_contacts(const contact_bundle *c, bool paired)
     store_velocities(c, &m, paired);
 }
 
+WIDE void scale_warm_start(contact_bundle *c)
+{
+    wide share = GATHER(&c->lanes.a, solver_body, inertia_products).w;
+    for (uint32_t i = 0; i < c->point_count; i++)
+        c->points[i].row.impulse *= share;
+    c->slides[0].impulse *= share;
+    c->slides[1].impulse *= share;
+    c->twist.impulse *= share;
+}
+
 // The points settle among themselves before any velocity changes. With one sweep, the first of them would
 // take most of a flat landing and set the body spinning. `count` is a constant, so that the loops are
 // unrolled.

@@ -101,16 +101,20 @@ static void prepare_all(const bundles *all, const sub_steps *steps)
         prepare_contacts(c, false);
 }
 
-static void warm_start_all(const bundles *all, const sub_steps *steps)
+static void warm_start_all(const bundles *all, const batch *b, const sub_steps *steps)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++)
         warm_start_joints(j);
     for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
         warm_start_wheels(w, steps);
+    note_velocities(b->guards, b->bodies, b->guard_count);
     for (contact_bundle *c = all->pairs; c < all->footing; c++)
         warm_start_contacts(c, true);
     for (contact_bundle *c = all->footing; c < all->footing_end; c++)
         warm_start_contacts(c, false);
+    limit_warm_start(b->guards, b->bodies, b->guard_count);
+    for (contact_bundle *c = all->pairs; b->guard_count > 0 && c < all->footing_end; c++)
+        scale_warm_start(c);
 }
 
 // A tyre's rows are a model of it, which a second pass would change.
@@ -164,7 +168,7 @@ static void run_kernel(const batch *b)
     for (uint32_t step = 0; step < steps.count; step++) {
         for (uint32_t i = 0; i < b->body_count; i += LANES)
             accelerate(b->bodies + i, &steps);
-        warm_start_all(&all, &steps);
+        warm_start_all(&all, b, &steps);
         for (uint32_t pass = 0; pass < b->passes; pass++)
             solve_all(&all, &steps, pass == 0);
         for (uint32_t i = 0; i < b->body_count; i += LANES)
