@@ -77,7 +77,8 @@ static void report_comparison(FILE *to, const comparison *found, const char *con
         report_builds(to, a, b, sides);
     report_next_steps(to, found, paths);
     if (found->cause == PARTED_NEVER && to == stdout)
-        report_line(to, "Identical: %" PRIu64 " ticks compared.", found->compared);
+        report_line(to, "Identical: %" PRIu64 " tick%s compared.", found->compared,
+                    found->compared == 1 ? "" : "s");
 }
 
 static void print_summary(const comparison *found)

@@ -184,9 +184,9 @@ static void report_outcome(FILE *to, const replay *job)
         if (!job->settings->record.path)
             report_drift(to, playback_get_drift(job->play));
     } else if (to == stdout) {
-        report_line(to,
-                    "Identical: %" PRIu64 " ticks compared, up to tick %" PRIu64 " with hash %016" PRIx64 ".",
-                    job->compared, last->tick, last->hash);
+        report_line(
+            to, "Identical: %" PRIu64 " tick%s compared, up to tick %" PRIu64 " with hash %016" PRIx64 ".",
+            job->compared, job->compared == 1 ? "" : "s", last->tick, last->hash);
     }
 }
 

@@ -31,16 +31,25 @@ static double mean_round_trip_ms(const player_summary *player)
 
 // ---- Text -----------------------------------------------------------------------------------------------
 
-static void print_origin(const log_header *header)
+static void print_build(const build_info *build)
+{
+    report_line(stdout, "build      %s, %s, %s", build->facts[BUILD_TARGET], build->facts[BUILD_COMPILER],
+                build->facts[BUILD_FLAGS]);
+    if (strcmp(build->facts[BUILD_SELFTEST], "passed") != 0)
+        report_line(stdout, "unsound    %s", build->facts[BUILD_SELFTEST]);
+}
+
+static void print_origin(const log_header *header, const build_info *last)
 {
     const build_info *build = &header->build;
     char time[TIME_BYTES];
     report_line(stdout, "recorded   %s by orrery %s, physics revision %u",
                 format_time(header->started_ms, time), build->facts[BUILD_VERSION], header->physics);
-    report_line(stdout, "build      %s, %s, %s", build->facts[BUILD_TARGET], build->facts[BUILD_COMPILER],
-                build->facts[BUILD_FLAGS]);
-    if (strcmp(build->facts[BUILD_SELFTEST], "passed") != 0)
-        report_line(stdout, "unsound    %s", build->facts[BUILD_SELFTEST]);
+    print_build(build);
+    if (memcmp(build, last, sizeof *last) != 0) {
+        report_line(stdout, "resumed    by orrery %s", last->facts[BUILD_VERSION]);
+        print_build(last);
+    }
     if (header->room)
         report_line(stdout, "room       %s", header->room);
     if (header->source)
@@ -67,7 +76,7 @@ void print_overview(log_reader *reader, uint64_t first_tick, const log_summary *
 {
     log_progress read = log_reader_progress(reader);
     uint64_t hash = log_reader_tick(reader)->record.hash;
-    print_origin(log_reader_header(reader));
+    print_origin(log_reader_header(reader), log_reader_build(reader));
     report_line(stdout, "ticks      %" PRIu64 " to %" PRIu64 " at %u Hz, %.1f s of play; the log is %s",
                 first_tick, read.last_tick, tick_rate(reader),
                 (double)(read.last_tick - first_tick) / tick_rate(reader),

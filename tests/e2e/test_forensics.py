@@ -170,6 +170,12 @@ class Info(LogTest):
         part = self.orrery_json("info", "b.log", "--from", 21, "--to", 40)["players"][1]
         self.assertEqual((part["name"], part["frames"], part["jumps"]), ("bo", 20, 0))
 
+    def test_a_build_that_resumed_the_match_is_named(self):
+        lines = self.recorded_lines()
+        lines.insert(10, {"type": "resume", "tick": 7, "build": {"version": "3.0.0", "selftest": "fused"}})
+        self.assertRegex(self.orrery("info", self.write_lines("b.log", lines)).stdout,
+                         r"resumed +by orrery 3.0.0\n.*\nunsound +fused")
+
     def test_one_players_ticks_explain_a_late_jump(self):
         lines = self.orrery("info", self.noted_log(), "--player", "bo").stdout.splitlines()
         self.assertEqual(len(lines), 2)
