@@ -3,6 +3,7 @@
 #include "proto/base/memory.h"
 #include "server/net/worker.h"
 #include "server/ops/counters.h"
+#include "server/ops/heap.h"
 #include "server/ops/journal.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ static void on_closed(void *argument)
         rooms->ending = stats;
     TAILQ_REMOVE(&rooms->rooms, host, in_directory);
     hosted_room_free(host);
+    heap_trim();
     rooms->on_change(rooms->user);
 }
 

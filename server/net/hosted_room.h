@@ -47,4 +47,5 @@ typedef struct arrival {
     connection *client;
     hosted_room *host;
     wire_hello hello;
+    STAILQ_ENTRY(arrival) in_worker;
 } arrival;

@@ -9,6 +9,9 @@
 enum {
     NS_PER_MS = 1000000,
     MAX_NAP_NS = 20 * NS_PER_MS, // so that a slow tick rate does not hold up joins and pings
+    // A nap is at most this divided by the connections, so that little is left to read when a tick is due.
+    NAP_MS_FOR_ALL = 4000,
+    SLICE_NS = 2 * NS_PER_MS, // of other work between two reads of the sockets
 };
 
 struct worker {
@@ -20,6 +23,7 @@ struct worker {
     hub hub;
     worker_news news;
     LIST_HEAD(, hosted_room) rooms;
+    STAILQ_HEAD(, arrival) arrivals;
 };
 
 static void publish(hosted_room *host)
@@ -55,11 +59,17 @@ static void wake(uv_timer_t *alarm)
     (void)alarm;
 }
 
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static void wait_until(worker *self, uint64_t due_ns, bool batch)
 {
     uint64_t now_ns = uv_hrtime(), wait_ns = due_ns > now_ns ? due_ns - now_ns : 0;
     if (batch && wait_ns) {
-        nanosleep(&(struct timespec){.tv_nsec = wait_ns < MAX_NAP_NS ? (long)wait_ns : MAX_NAP_NS}, NULL);
+        uint64_t nap_ns = least(MAX_NAP_NS, (uint64_t)NAP_MS_FOR_ALL * NS_PER_MS / self->hub.count);
+        nanosleep(&(struct timespec){.tv_nsec = (long)least(wait_ns, nap_ns)}, NULL);
         wait_ns = 0;
     }
     uv_update_time(&self->loop);
@@ -69,8 +79,32 @@ static void wait_until(worker *self, uint64_t due_ns, bool batch)
         uv_timer_start(&self->alarm, wake, (wait_ns + NS_PER_MS - 1) / NS_PER_MS, 0);
 }
 
-// Every turn of the loop is: read what is waiting, then this. Writing a snapshot to a thousand sockets can
-// take longer than a tick, so what is left of it when a tick falls due is written after that tick.
+static void admit_next(worker *self)
+{
+    arrival *guest = STAILQ_FIRST(&self->arrivals);
+    STAILQ_REMOVE_HEAD(&self->arrivals, in_worker);
+    member_admit(guest, &self->hub);
+    guest->host->latest.arrivals++;
+    free(guest);
+}
+
+// Snapshots for a thousand sockets, or a crowd's welcomes, can take longer than a tick. They get the time
+// until `due_ns`, and enough beyond it to keep moving. False if the loop must turn again at once.
+static bool work_until(worker *self, uint64_t due_ns)
+{
+    uint64_t until_ns = least(due_ns, uv_hrtime() + SLICE_NS);
+    self->hub.busy_from_ns = until_ns;
+    bool done = hub_write_delayed(&self->hub);
+    self->hub.busy_from_ns = 0;
+    if (STAILQ_EMPTY(&self->arrivals))
+        return done;
+    do {
+        admit_next(self);
+    } while (!STAILQ_EMPTY(&self->arrivals) && uv_hrtime() < until_ns);
+    return false;
+}
+
+// Every turn of the loop is: read what is waiting, then this.
 static void run_rooms(uv_prepare_t *before_waiting)
 {
     worker *self = before_waiting->data;
@@ -80,15 +114,12 @@ static void run_rooms(uv_prepare_t *before_waiting)
     hub_settle(sockets);
     for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker)) {
         sockets->busy_from_ns = room_output_deadline(host->room);
-        uint64_t room_due_ns = advance(host);
-        due_ns = room_due_ns < due_ns ? room_due_ns : due_ns;
+        due_ns = least(due_ns, advance(host));
         lockstep |= host->lockstep;
         hub_settle(sockets);
     }
-    sockets->busy_from_ns = due_ns;
-    bool written = hub_write_delayed(sockets);
-    sockets->busy_from_ns = 0;
-    if (hub_resume(sockets) || !written)
+    bool done = work_until(self, due_ns);
+    if (hub_resume(sockets) || !done)
         due_ns = 0;
     hub_settle(sockets);
     wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
@@ -124,6 +155,7 @@ worker *worker_start(worker_news news)
         return NULL;
     }
     self->news = news;
+    STAILQ_INIT(&self->arrivals);
     mailbox_start(&self->box, &self->loop);
     hub_start(&self->hub, &self->loop);
     uv_timer_init(&self->loop, &self->alarm);
@@ -161,17 +193,15 @@ void worker_open_room(hosted_room *host)
     mailbox_post(&host->worker->box, open_room, host);
 }
 
-static void admit(void *argument)
+static void line_up(void *argument)
 {
     arrival *guest = argument;
-    member_admit(guest, &guest->host->worker->hub);
-    guest->host->latest.arrivals++;
-    free(guest);
+    STAILQ_INSERT_TAIL(&guest->host->worker->arrivals, guest, in_worker);
 }
 
 void worker_admit(arrival *guest)
 {
-    mailbox_post(&guest->host->worker->box, admit, guest);
+    mailbox_post(&guest->host->worker->box, line_up, guest);
 }
 
 static void stop_recording(void *argument)
@@ -189,6 +219,8 @@ void worker_stop_recording(hosted_room *host)
 static void close_room(void *argument)
 {
     hosted_room *host = argument;
+    while (host->latest.arrivals < host->arrivals) // which no longer changes
+        admit_next(host->worker);
     LIST_REMOVE(host, in_worker);
     host->latest.stats = room_get_stats(host->room);
     host->latest.stats.recording_failed =

@@ -5,12 +5,13 @@
 #include <malloc.h>
 #endif
 
-// Once a large block has been freed, glibc would keep all others up to its size in the heap, where a welcome
-// or a closed room's world stays resident. Naming a threshold stops it from rising.
+// Left alone, glibc moves these thresholds with whatever was last freed. As they are set here, a world's
+// tables go back to the system with their room, and a welcome's buffer is used again with no page faults.
 void heap_return_large_blocks(void)
 {
 #ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
 }
 

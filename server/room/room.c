@@ -149,7 +149,7 @@ static uint64_t deadline(const room *self, uint64_t ticks_ahead)
 uint64_t room_output_deadline(const room *self)
 {
     bool is_long = self->member_count >= ROOM_LONG_BROADCAST_MEMBERS && !self->def.options.lockstep;
-    return is_long ? deadline(self, 2) : 0;
+    return is_long ? deadline(self, 2) - NS_PER_SECOND / self->tick_rate / 4 : 0;
 }
 
 // Returns when the next tick is due.

@@ -80,8 +80,8 @@ void room_drop(room *self, room_member *member, uint64_t now_ns);
 // next: perhaps already, or ROOM_NEVER. Call it also after each batch of joins, messages and drops.
 uint64_t room_advance(room *self, uint64_t now_ns);
 
-// When the tick after the next one is due, and so by when the next one's output should be written. 0 in
-// lockstep, and in a room so small that its output could not hold up a tick.
+// When writing the next tick's output should pause, to leave time for reading the frames of the one after.
+// 0 in lockstep, and in a room so small that its output could not hold up a tick.
 uint64_t room_output_deadline(const room *self);
 
 // Ends the log as a failure would, for example when a quota is reached.

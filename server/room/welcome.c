@@ -51,5 +51,4 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     encode_world_again(out, "scenario", self->game, &self->world_text);
     message_end(self);
     member_send(self, member);
-    json_writer_free(&self->out); // nothing else is as large
 }

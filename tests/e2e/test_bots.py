@@ -35,6 +35,17 @@ class BotTest(OrreryTest):
             self.assertEqual(server.wait(), 0)
             self.assertEqual(self.orrery_json("replay", "m.log")["ticks"], 200)
 
+    def test_a_crowd_large_enough_for_delayed_writes_is_served(self):
+        world = self.write("wide.json", {"planets": [{"radius": 200}], "tick_rate": 20})
+        server = self.serve(world, "--view-limit", 8)
+        bots = self.start_bots(server, "--count", 260, "--parse", 8, "--deltas")
+        wait_until(lambda: rooms(server.port)["main"]["players"] == 260, "the crowd")
+        last = self.join(server)
+        seq = last.send_input(move=[0, 1])
+        last.expect("snapshot", lambda snapshot: snapshot["ack"] == seq)
+        bots.send_signal(signal.SIGINT)
+        self.assertEqual(self.report(bots)["failures"], 0)
+
     def test_bots_churn_over_rooms_with_a_token(self):
         server = self.serve(self.world, env=WITH_SECRET)
         bots = self.start_bots(server, "--count", 9, "--rooms", 3, "--churn", 0.1, "--parse", 9, "--deltas",

@@ -89,6 +89,25 @@ START_TEST(fixed_decimals_round_halves_away_and_never_print_minus_zero)
     ck_assert_str_eq(written(), "-9223372036854775808,\"0000000000000abc\"");
 }
 
+START_TEST(steps_are_written_as_printf_would)
+{
+    test_random dice = {5};
+    for (int i = 0; i < 100000; i++) {
+        int decimals = (int)random_below(&dice, 10);
+        double steps =
+            floor(random_bits(&dice) / pow(10, random_below(&dice, 10))) * pow(10, random_below(&dice, 4));
+        char expected[32];
+        int length = snprintf(expected, sizeof expected, "%#.*f", decimals, steps / pow(10, decimals));
+        while (expected[length - 1] == '0')
+            length--;
+        expected[length - (expected[length - 1] == '.')] = '\0';
+        json_steps(&out, NULL, (int64_t)steps, decimals);
+        const char *text = written();
+        if (strcmp(text, expected) != 0)
+            ck_abort_msg("%s was written as %s", expected, text);
+    }
+}
+
 START_TEST(strings_are_escaped)
 {
     json_string(&out, NULL, "a\"\\\n\x1b é\xff");
@@ -245,11 +264,11 @@ START_TEST(a_name_table_agrees_with_an_array)
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("json", exact_numbers_read_back_to_the_same_bits,
-                    exact_numbers_are_as_short_as_they_were_typed,
-                    fixed_decimals_round_halves_away_and_never_print_minus_zero, strings_are_escaped,
-                    a_tree_is_written_as_it_was_read, what_cjson_lets_through_is_refused,
-                    a_repeat_is_found_among_many_keys, errors_carry_the_path_and_the_line,
-                    a_record_survives_json, frames_round_typed_halves_away_from_zero,
-                    any_frame_survives_json_as_a_change_of_any_other, a_name_table_agrees_with_an_array);
+    return SUITE_OF(
+        "json", exact_numbers_read_back_to_the_same_bits, exact_numbers_are_as_short_as_they_were_typed,
+        fixed_decimals_round_halves_away_and_never_print_minus_zero, steps_are_written_as_printf_would,
+        strings_are_escaped, a_tree_is_written_as_it_was_read, what_cjson_lets_through_is_refused,
+        a_repeat_is_found_among_many_keys, errors_carry_the_path_and_the_line, a_record_survives_json,
+        frames_round_typed_halves_away_from_zero, any_frame_survives_json_as_a_change_of_any_other,
+        a_name_table_agrees_with_an_array);
 }

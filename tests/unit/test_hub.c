@@ -1,0 +1,154 @@
+// Connections over socket pairs: what is written when, and that every byte arrives once and in order.
+#include "server/net/connection.h"
+#include "tests/support/random.h"
+#include "tests/support/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LONG_AGO = 1,
+    SNAPSHOT_BYTES = 5000,
+    MOST_BYTES = 1 << 20,
+};
+
+typedef struct peer {
+    connection *served;
+    int socket_fd;
+} peer;
+
+static uv_loop_t loop;
+static hub home;
+static census *counts;
+static char text[MOST_BYTES], received[MOST_BYTES];
+
+static void start(void)
+{
+    ck_assert_int_eq(uv_loop_init(&loop), 0);
+    hub_start(&home, &loop);
+    counts = census_create((census_limits){.connections = 8});
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = (char)('a' + i % 23);
+}
+
+static void note_connection(void *user, connection *from, const char *message, size_t size)
+{
+    (void)message, (void)size;
+    ((peer *)user)->served = from;
+}
+
+static void connect_peer(peer *client)
+{
+    static const stream_options options;
+    static const connection_handler handler = {.message = note_connection};
+    int ends[2];
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+    *client = (peer){.socket_fd = ends[1]};
+    connection_open(&home, &(connection_def){&options, counts, {.message_bytes = 256}, &handler, client},
+                    ends[0], &(address){.v4.sin_family = AF_INET});
+    ck_assert_int_eq(write(client->socket_fd, "{}\n", 3), 3);
+    while (!client->served) {
+        hub_settle(&home);
+        uv_run(&loop, UV_RUN_ONCE);
+    }
+}
+
+static void stop(const peer *clients, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        close(clients[i].socket_fd);
+    hub_stop(&home);
+    do
+        hub_settle(&home);
+    while (uv_run(&loop, UV_RUN_ONCE));
+    ck_assert_int_eq(uv_loop_close(&loop), 0);
+    census_destroy(counts);
+}
+
+static size_t read_waiting(const peer *client)
+{
+    ssize_t size = read(client->socket_fd, received, sizeof received);
+    return size > 0 ? (size_t)size : 0;
+}
+
+static void send_when_busy(const peer *client)
+{
+    home.busy_from_ns = LONG_AGO;
+    connection_send(client->served, text, SNAPSHOT_BYTES);
+    hub_settle(&home);
+}
+
+START_TEST(a_busy_hub_writes_later_and_its_clients_do_not_count_as_slow)
+{
+    peer client;
+    start();
+    connect_peer(&client);
+    send_when_busy(&client);
+    ck_assert_uint_eq(read_waiting(&client), 0);
+    ck_assert_uint_eq(connection_pending(client.served), 0);
+    home.busy_from_ns = 0;
+    ck_assert(hub_write_delayed(&home));
+    ck_assert_uint_eq(read_waiting(&client), SNAPSHOT_BYTES + 1);
+    stop(&client, 1);
+}
+
+START_TEST(a_hub_that_stays_busy_still_writes)
+{
+    peer clients[3];
+    start();
+    for (size_t i = 0; i < 3; i++)
+        connect_peer(&clients[i]);
+    for (size_t i = 0; i < 3; i++)
+        send_when_busy(&clients[i]);
+
+    send_when_busy(&clients[0]);
+    ck_assert_uint_eq(read_waiting(&clients[0]), (size_t)2 * (SNAPSHOT_BYTES + 1));
+    connection_close(clients[1].served);
+    hub_settle(&home);
+    ck_assert_uint_eq(read_waiting(&clients[1]), SNAPSHOT_BYTES + 1);
+    uv_sleep(CONNECTION_MAX_DELAY_MS + 10);
+    ck_assert(hub_write_delayed(&home));
+    ck_assert_uint_eq(read_waiting(&clients[2]), SNAPSHOT_BYTES + 1);
+    stop(clients, 3);
+}
+
+static void check_what_came(const peer *client, byte_queue *owed)
+{
+    size_t size = read_waiting(client);
+    ck_assert_uint_le(size, owed->size);
+    ck_assert(size == 0 || memcmp(received, byte_queue_front(owed), size) == 0);
+    byte_queue_drop(owed, size);
+}
+
+START_TEST(direct_delayed_and_blocked_writes_keep_their_order)
+{
+    test_random dice = {7};
+    peer client;
+    byte_queue owed = {0};
+    start();
+    connect_peer(&client);
+    for (int turn = 0; turn < 1000 || owed.size; turn++) {
+        home.busy_from_ns = random_below(&dice, 2) * LONG_AGO;
+        if (turn < 1000 && random_below(&dice, 2)) {
+            size_t size = 1 + random_below(&dice, 1u << random_below(&dice, 20));
+            const char *message = text + random_below(&dice, 23);
+            connection_send(client.served, message, size);
+            byte_queue_add(&owed, message, size);
+            byte_queue_add(&owed, "\n", 1);
+        }
+        hub_write_delayed(&home);
+        hub_settle(&home);
+        uv_run(&loop, UV_RUN_NOWAIT);
+        if (random_below(&dice, 2))
+            check_what_came(&client, &owed);
+    }
+    byte_queue_free(&owed);
+    stop(&client, 1);
+}
+
+Suite *test_suite(void)
+{
+    return SUITE_OF("hub", a_busy_hub_writes_later_and_its_clients_do_not_count_as_slow,
+                    a_hub_that_stays_busy_still_writes, direct_delayed_and_blocked_writes_keep_their_order);
+}
