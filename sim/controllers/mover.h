@@ -5,7 +5,7 @@
 #include "sim/world.h"
 
 #define MAX_WALLS 4
-// What a capsule can't pass. Bones are kicked aside.
+// What a capsule can't pass. It walks through bones.
 #define COLLIDERS_BLOCKING (COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR | COLLIDER_PLAYER)
 
 typedef struct wall {

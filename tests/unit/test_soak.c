@@ -30,6 +30,7 @@ enum {
 #define ENERGY_SLACK 0.02
 // A wheel that finds the ground this much higher than it left it has met a step.
 #define LEAST_STEP 0.02
+#define FASTEST_LIFT 0.5
 
 typedef struct soak {
     orr_world *world;
@@ -168,18 +169,22 @@ static double wheel_energy(const car *c)
     return energy;
 }
 
-// What the steps that a car's wheels met in this tick put into its springs.
+// What the steps that a car's wheels met in this tick put into its springs, and what its bump stops may
+// do to lift it onto them.
 static double step_energy(const soak *s, uint32_t index)
 {
     const car_tick *tick = &s->world->car_scratch->ticks[index];
     const car *before = &s->last_cars[index];
     car after = *before;
+    double travel = default_car_def().travel, lifting = 0;
     for (int i = 0; tick->linked && i < WHEEL_COUNT; i++) {
-        double found = clamp(tick->rig.wheels[i].anchor.w, 0, default_car_def().travel);
+        const wheel_rig *rig = &tick->rig.wheels[i];
+        lifting += rig->forces.z * clamp(rig->anchor.w - travel, 0, FASTEST_LIFT / RATE);
+        double found = clamp(rig->anchor.w, 0, travel);
         if (magnitude(found - before->wheels[i].compression) > LEAST_STEP)
             after.wheels[i].compression = (float)found;
     }
-    return maximum(wheel_energy(&after) - wheel_energy(before), 0);
+    return lifting + maximum(wheel_energy(&after) - wheel_energy(before), 0);
 }
 
 // A ragdoll that comes or goes changes the sum, so the count starts again.
