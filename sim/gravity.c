@@ -1,6 +1,7 @@
 #include "sim/gravity.h"
 
 #include "sim/collide/distance.h"
+#include "sim/hints.h"
 
 static double height_over_sphere(const orr_world *world, uint32_t planet, vec3 position)
 {
@@ -18,7 +19,7 @@ static bool is_nearer(const orr_world *world, uint32_t rival, uint32_t held, vec
     return altitude_over(&planets[held], position) - altitude_over(&planets[rival], position) > margin;
 }
 
-static uint32_t ruling_planet(const orr_world *world, uint32_t held, vec3 position, double margin)
+NEVER_INLINE static uint32_t ruling_planet(const orr_world *world, uint32_t held, vec3 position, double margin)
 {
     uint32_t best = held;
     for (uint32_t i = 0; i < world->def.planet_count; i++)
@@ -37,7 +38,7 @@ static const orr_zone_def *zone_def_of(const orr_world *world, const collider *z
     return &definition_at(world, world->zones[zone->row].def)->def.zone;
 }
 
-static const collider *ruling_zone(const orr_world *world, const collider *asker, vec3 position)
+NEVER_INLINE static const collider *ruling_zone(const orr_world *world, const collider *asker, vec3 position)
 {
     const collider_set *zones = &world->broad.zones;
     const collider *best = NULL;

@@ -2,13 +2,15 @@
 
 #include <string.h>
 
+#include "sim/hints.h"
 #include "sim/world.h"
 
 #define LIST_SIZE 24
-#define STATICS_MARGIN 2.0
+#define STATICS_MARGIN 4.0
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
 #define LEAD_TICKS 20
 #define LONGEST_LEAD 4.0
+#define HAIR 1e-3 // more than rounding, wherever a static can be
 
 typedef struct short_list {
     uint32_t count; // past LIST_SIZE, the list is of no use and the tree or grid is asked
@@ -16,9 +18,10 @@ typedef struct short_list {
 } short_list;
 
 typedef struct neighbours {
+    aabb clear;        // overlaps no static, so most searches end here
+    short_list movers; // at least every one whose loose bounds overlap this one's
     aabb statics_box;
     short_list statics; // every one that overlaps statics_box
-    short_list movers;  // at least every one whose loose bounds overlap this one's
 } neighbours;
 
 static void append(short_list *list, uint32_t item)
@@ -59,7 +62,7 @@ static void consider_mover(void *context, uint32_t mover)
     consider(s, &s->movers[mover]);
 }
 
-static void search_set(const search *s, const collider_set *set)
+NEVER_INLINE static void search_set(const search *s, const collider_set *set)
 {
     uint32_t row;
     for (uint32_t cursor = 0; next_in_tree(&set->tree, &s->box, &cursor, &row);)
@@ -99,6 +102,42 @@ static void list_statics(const broad_phase *broad, neighbours *near, const aabb 
         append(&near->statics, row);
 }
 
+// Cuts `room` back from an obstacle, on the side where that is furthest from `box`.
+static void cut_back(aabb *room, const aabb *box, const aabb *obstacle)
+{
+    vec3 above = sub(obstacle->low, box->high), below = sub(box->low, obstacle->high);
+    vec3 gaps = highest(above, below);
+    double widest = maximum(gaps.x, maximum(gaps.y, gaps.z));
+    vec3 low = add(obstacle->high, splat(HAIR)), high = sub(obstacle->low, splat(HAIR));
+    room->low =
+        highest(room->low, (vec3){below.x == widest ? low.x : -DBL_MAX, below.y == widest ? low.y : -DBL_MAX,
+                                  below.z == widest ? low.z : -DBL_MAX});
+    room->high =
+        lowest(room->high, (vec3){above.x == widest ? high.x : DBL_MAX, above.y == widest ? high.y : DBL_MAX,
+                                  above.z == widest ? high.z : DBL_MAX});
+}
+
+NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *near, const search *s)
+{
+    if (!aabb_contains(&near->statics_box, &s->box))
+        list_statics(broad, near, &s->box);
+    if (near->statics.count > LIST_SIZE) {
+        search_set(s, &broad->statics);
+        return;
+    }
+    const collider *statics = broad->statics.items;
+    bool is_clear = true;
+    for (uint32_t i = 0; i < near->statics.count; i++) {
+        is_clear &= !aabb_overlaps(&statics[near->statics.items[i]].bounds, &s->box);
+        consider(s, &statics[near->statics.items[i]]);
+    }
+    if (!is_clear)
+        return;
+    near->clear = near->statics_box;
+    for (uint32_t i = 0; i < near->statics.count; i++)
+        cut_back(&near->clear, &s->box, &statics[near->statics.items[i]].bounds);
+}
+
 void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found)
 {
     size_t index = (size_t)(mover - broad->movers);
@@ -106,15 +145,8 @@ void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32
     search s = {mover, broad->movers, box, kinds, found};
     found->terrain = broad->terrain ? &broad->terrain[index] : NULL;
     begin_search(broad, &s);
-    if (kinds & COLLIDER_STATIC) {
-        if (!aabb_contains(&near->statics_box, &box))
-            list_statics(broad, near, &box);
-        if (near->statics.count > LIST_SIZE)
-            search_set(&s, &broad->statics);
-        else
-            for (uint32_t i = 0; i < near->statics.count; i++)
-                consider(&s, &broad->statics.items[near->statics.items[i]]);
-    }
+    if ((kinds & COLLIDER_STATIC) && !aabb_contains(&near->clear, &box))
+        search_statics(broad, near, &s);
     if (kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES)) {
         if (near->movers.count > LIST_SIZE || !aabb_contains(&broad->grid.items[index].bounds, &box))
             visit_grid(&broad->grid, &s.box, consider_mover, &s);
@@ -194,7 +226,7 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
     reset_grid(&broad->grid, broad->mover_count);
     memset(broad->escaped, 0, broad->mover_count);
     for (uint32_t i = 0; i < broad->mover_count; i++) {
-        broad->neighbours[i].statics_box = EMPTY_AABB;
+        broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
         broad->neighbours[i].movers.count = 0;
     }
     // What a terrain cache holds is true for anyone, so it is only ever cleared once.

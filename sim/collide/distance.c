@@ -1,6 +1,8 @@
 // A capsule against each kind of piece, in closed form where there is one.
 #include "sim/collide/distance.h"
 
+#include "sim/hints.h"
+
 // Nearer than this, the line between two closest points is rounding and not a direction.
 #define TOUCHING 1e-7
 
@@ -118,7 +120,7 @@ static gap box_gap(const capsule *c, const collider *box)
     return gap_to_world(box, g);
 }
 
-static gap hull_gap(const capsule *c, const collider *obstacle)
+NEVER_INLINE static gap hull_gap(const capsule *c, const collider *obstacle)
 {
     const hull *h = obstacle->shape->hull;
     vec3 ends[] = {point_to_local(obstacle, c->a), point_to_local(obstacle, c->b)};
@@ -145,7 +147,7 @@ bool is_over_triangle(const triangle *t, vec3 point, double slack)
     return true;
 }
 
-static gap triangle_gap(const capsule *c, const triangle *t, bool one_sided)
+NEVER_INLINE static gap triangle_gap(const capsule *c, const triangle *t, bool one_sided)
 {
     double height_a = dot(sub(c->a, t->corners[0]), t->normal);
     double height_b = dot(sub(c->b, t->corners[0]), t->normal);
@@ -182,6 +184,15 @@ static gap triangle_gap(const capsule *c, const triangle *t, bool one_sided)
         }
     }
     return gap_between(on_axis, on_triangle, c->radius, normal);
+}
+
+bool misses_box(const capsule *c, vec3 displacement, const collider *box, double margin)
+{
+    vec3 middle = point_to_local(box, scale(add(add(c->a, c->b), displacement), 0.5));
+    vec3 spread = add(magnitudes(to_local(&box->axes, sub(c->b, c->a))),
+                      magnitudes(to_local(&box->axes, displacement)));
+    vec3 gaps = sub(magnitudes(middle), add_scaled(box->shape->half, spread, 0.5));
+    return maximum(gaps.x, maximum(gaps.y, gaps.z)) > c->radius + margin;
 }
 
 gap capsule_gap(const capsule *c, piece obstacle)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/hints.h"
+
 #define SMALLEST_CELL 2.0
 
 static double cell_size(uint32_t level)
@@ -107,7 +109,7 @@ static void visit_level(const grid *g, uint32_t level, const aabb *box, grid_vis
                 visit_cell(g, level, cell, box, visit, context);
 }
 
-void visit_grid(const grid *g, const aabb *box, grid_visitor *visit, void *context)
+NEVER_INLINE void visit_grid(const grid *g, const aabb *box, grid_visitor *visit, void *context)
 {
     for (uint32_t level = 0; level < GRID_LEVELS; level++)
         if (g->level_counts[level] > 0)

@@ -1,6 +1,7 @@
 #include "sim/collide/sweep.h"
 
 #include "sim/collide/terrain.h"
+#include "sim/hints.h"
 
 #define MAX_ADVANCES 32
 #define ARRIVED 1e-7    // metres
@@ -34,7 +35,7 @@ static bool is_face_normal(piece p, vec3 normal)
 }
 
 // The plane between the closest points has the whole piece behind it, so it is safe to go that far.
-static void advance(const cast *c, piece p)
+NEVER_INLINE ALL_INLINE static void advance(const cast *c, piece p)
 {
     double share = 0;
     gap g = capsule_gap(&c->start, p);
@@ -150,7 +151,8 @@ static void ray_to_sphere(const cast *c, const collider *sphere)
 }
 
 // A long cast goes in legs, so that it meets the triangles along it and not all in its bounds.
-static void cast_at_triangles(cast *c, const collider *owner, terrain_cache *cache, triangle_visitor *visit)
+NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, terrain_cache *cache,
+                                           triangle_visitor *visit)
 {
     aabb body = aabb_grown(capsule_bounds(&c->start), c->stop + EDGE_SLACK);
     const shape *s = owner->shape;
@@ -176,7 +178,8 @@ static void cast_at_triangles(cast *c, const collider *owner, terrain_cache *cac
     }
 }
 
-void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, touch *first)
+ALL_INLINE void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement,
+                            touch *first)
 {
     cast ray = {{origin, origin, 0}, displacement, 0, first};
     if (has_triangles(c->shape))
@@ -189,9 +192,20 @@ void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 disp
         advance(&ray, (piece){c, NULL});
 }
 
+// Most sweeps are away from the planet or wide of a box.
+static bool plainly_misses(const collider *c, const capsule *start, vec3 displacement, double stop)
+{
+    if (c->shape->type == ORR_SPHERE)
+        return minimum(dot(sub(start->a, c->position), displacement),
+                       dot(sub(start->b, c->position), displacement)) >= 0;
+    return c->shape->type == ORR_BOX && misses_box(start, displacement, c, stop);
+}
+
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
                       double stop, touch *first)
 {
+    if (plainly_misses(c, start, displacement, stop))
+        return;
     cast swept = {*start, displacement, stop, first};
     if (has_triangles(c->shape))
         cast_at_triangles(&swept, c, cache, advance_to_triangle);
@@ -209,8 +223,8 @@ bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *fir
     return first->fraction < 1;
 }
 
-bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement, double margin,
-                   touch *first)
+NEVER_INLINE ALL_INLINE bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement,
+                                           double margin, touch *first)
 {
     aabb box = aabb_swept(aabb_grown(capsule_bounds(start), margin), displacement);
     first->fraction = 1;

@@ -3,6 +3,7 @@
 #include "sim/collide/sweep.h"
 #include "sim/colliders.h"
 #include "sim/controllers/player.h"
+#include "sim/hints.h"
 
 // A car that goes this fast pulls the camera round at the full rate; a parked one leaves it free.
 #define FULL_FOLLOW_SPEED 5.0
@@ -35,7 +36,8 @@ void turn_camera(player *p, const player_constants *limits, const orr_input *inp
     p->camera.pitch = clamp(pitch, limits->min_pitch, limits->max_pitch);
 }
 
-static void follow_car(const orr_world *world, player *p, const orr_camera_def *def, const orr_input *input)
+NEVER_INLINE static void follow_car(const orr_world *world, player *p, const orr_camera_def *def,
+                                    const orr_input *input)
 {
     const collider *chassis = collider_by_id(world, p->car);
     if (!chassis || has_aim(input) || input->look[0] != 0)
@@ -81,7 +83,7 @@ static void move_camera(orr_world *world, uint32_t row)
     p->camera.extent = free;
 }
 
-static void move_camera_range(void *world, uint32_t begin, uint32_t end)
+ALL_INLINE static void move_camera_range(void *world, uint32_t begin, uint32_t end)
 {
     for (uint32_t row = begin; row < end; row++)
         move_camera(world, row);

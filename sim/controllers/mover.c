@@ -10,7 +10,7 @@ vec3 along_ground(const mover *m, vec3 level)
 {
     double rise = -dot(level, m->ground_normal) / dot(m->up, m->ground_normal);
     double squared = length_squared(level);
-    if (square(rise) <= 1e-12 * squared)
+    if (square(rise) <= 1e-6 * squared)
         return add_scaled(level, m->up, rise);
     return scale(add_scaled(level, m->up, rise), sqrt(squared / (squared + square(rise))));
 }

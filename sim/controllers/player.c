@@ -5,46 +5,63 @@
 #include "sim/controllers/camera.h"
 #include "sim/controllers/mover.h"
 #include "sim/gravity.h"
+#include "sim/hints.h"
 #include "sim/state/record.h"
+
+#define FEW 16 // players whose rows stay in the nearest cache
 
 // The velocity of a tick, taken apart about gravity's up.
 typedef struct gait {
-    vec3 wish; // the level velocity that the stick asks for
     vec3 level, drift;
     double rise;
 } gait;
 
-// Carries both headings along to the new up. They are squared up each time, so rounding never adds up.
+// It is squared up each time, so rounding never adds up.
+static vec3 carry_heading(vec3 heading, vec3 old_up, vec3 up, vec3 bend)
+{
+    heading = renormalize(flatten(heading, old_up));
+    return add_scaled(heading, bend, dot(heading, up));
+}
+
 static void align(player *p, const player_constants *constants, vec3 target)
 {
     vec3 up = turn_toward(p->up, target, constants->up_turn, cross(p->camera.heading, p->up));
     vec3 bend = scale(add(p->up, up), -1 / (1 + dot(p->up, up)));
-    p->heading = renormalize(flatten(add_scaled(p->heading, bend, dot(p->heading, up)), up));
-    p->camera.heading =
-        renormalize(flatten(add_scaled(p->camera.heading, bend, dot(p->camera.heading, up)), up));
+    p->heading = carry_heading(p->heading, p->up, up, bend);
+    p->camera.heading = carry_heading(p->camera.heading, p->up, up, bend);
     if (p->flags & PLAYER_GROUNDED)
         p->motion = add_scaled(p->motion, bend, dot(flatten(p->motion, p->up), up));
     p->up = up;
 }
 
-static vec3 wished_velocity(const mover *m, const player *p, const orr_input *input)
+// Reads the stick as the camera sees it, and turns the body.
+static void steer(player *p, player_tick *tick, const definition *d)
 {
-    vec3 forward = p->camera.heading;
-    vec3 stick = add_scaled(scale(cross(forward, p->up), input->move[0]), forward, input->move[1]);
-    return scale(flatten(cap_length(stick, ORR_MOVE_STEPS), m->up), m->def->move_speed / ORR_MOVE_STEPS);
+    const orr_player_def *def = &d->def.player;
+    double right = tick->input.move[0], forward = tick->input.move[1];
+    double tilt = sqrt(square(right) + square(forward));
+    vec3 way = p->camera.heading;
+    if (tilt > 0) {
+        way = add_scaled(scale(cross(way, p->up), right / tilt), way, forward / tilt);
+        tick->wish =
+            scale(flatten(way, tick->pull.up), minimum(tilt * (1.0 / ORR_MOVE_STEPS), 1) * def->move_speed);
+    }
+    if (def->facing == ORR_FACE_CAMERA || (def->facing == ORR_FACE_TRAVEL && tilt > 0))
+        p->heading = turn_toward(p->heading, def->facing == ORR_FACE_CAMERA ? p->camera.heading : way,
+                                 d->player.turn, p->up);
 }
 
-static gait accelerate(const mover *m, const player *p, const orr_input *input, double dt)
+static gait accelerate(const mover *m, const player *p, const player_tick *tick, double dt)
 {
-    gait g = {wished_velocity(m, p, input), flatten(p->motion, m->up), ZERO, 0};
-    bool steering = input->move[0] != 0 || input->move[1] != 0;
+    gait g = {flatten(p->motion, m->up), ZERO, 0};
+    bool steering = tick->input.move[0] != 0 || tick->input.move[1] != 0;
     double rate = steering ? m->def->acceleration : m->def->deceleration;
     if (!m->grounded) {
         g.drift = flatten(p->drift, m->up);
         g.rise = dot(add(p->motion, p->drift), m->up);
         rate = steering ? rate * m->def->air_control : 0;
     }
-    g.level = move_toward(g.level, g.wish, rate * dt);
+    g.level = move_toward(g.level, tick->wish, rate * dt);
     return g;
 }
 
@@ -73,18 +90,15 @@ static void fall(const mover *m, gait *g, double change)
     g->rise = maximum(g->rise - change, minimum(g->rise, -m->def->max_fall_speed));
 }
 
-static void face(player *p, const mover *m, const gait *g)
-{
-    vec3 target = m->def->facing == ORR_FACE_CAMERA ? p->camera.heading : flatten(g->wish, p->up);
-    if (m->def->facing != ORR_FACE_FIXED && length_squared(target) > 1e-12)
-        p->heading = turn_toward(p->heading, unit_or(target, p->heading), m->constants->turn, p->up);
-}
-
 // Most players, most of the time, have nothing near but a bare planet under them.
-static bool is_in_the_open(const mover *m, const collider *planet)
+static bool is_in_the_open(const mover *m, const collider *planet, double travel)
 {
-    if (m->nearby.count != 1 || m->nearby.items[0] != planet || planet->shape->terrain)
+    if (m->nearby.count == 0 || m->nearby.items[0] != planet || planet->shape->terrain)
         return false;
+    capsule self = mover_capsule(m);
+    for (const collider *const *c = m->nearby.items + 1; c < m->nearby.items + m->nearby.count; c++)
+        if ((*c)->shape->type != ORR_BOX || !misses_box(&self, ZERO, *c, travel + m->def->skin))
+            return false;
     vec3 outward = sub(m->position, planet->position);
     double height = dot(outward, m->axis);
     return height > planet->shape->radius && square(height) >= (1 - 1e-14) * length_squared(outward) &&
@@ -111,8 +125,8 @@ static void move_in_the_open(mover *m, const collider *planet, vec3 level, doubl
 }
 
 // Up before across and across before down, so that a jump clears an edge and lands on a ledge.
-static void move_among_things(mover *m, gait *g, vec3 level, double extra_rise, double gravity_change,
-                              double dt)
+NEVER_INLINE static void move_among_things(mover *m, gait *g, vec3 level, double extra_rise,
+                                           double gravity_change, double dt)
 {
     bool was_grounded = m->grounded;
     double rise = g->rise * dt + extra_rise;
@@ -128,7 +142,7 @@ static void move_among_things(mover *m, gait *g, vec3 level, double extra_rise, 
 }
 
 // A wall takes away the speed into it, but for as much as it is itself moving off.
-static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
+NEVER_INLINE static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
 {
     const wall *first = &m->walls[0];
     double receding = minimum(dot(velocity_at(world, first->collider, first->point), first->normal), 0);
@@ -139,9 +153,9 @@ static void meet_walls(const orr_world *world, const mover *m, gait *g, player_t
     g->drift = clip_to_walls(m, g->drift);
     for (const wall *w = first; w < m->walls + m->wall_count && tick->push_count < MAX_PUSHES; w++) {
         bool repeated = tick->push_count > 0 && tick->pushes[tick->push_count - 1].body == w->collider->id;
-        if ((w->collider->kind & COLLIDERS_BODIES) && dot(g->wish, w->normal) < 0 && !repeated)
+        if ((w->collider->kind & COLLIDERS_BODIES) && dot(tick->wish, w->normal) < 0 && !repeated)
             tick->pushes[tick->push_count++] =
-                (push){w->collider->id, w->point, negate(w->normal), -dot(g->wish, w->normal)};
+                (push){w->collider->id, w->point, negate(w->normal), -dot(tick->wish, w->normal)};
     }
 }
 
@@ -196,8 +210,9 @@ static vec3 take_shift(player *p)
     return shift;
 }
 
-static void escape(const orr_world *world, player *p)
+static void escape(orr_world *world, uint32_t row)
 {
+    player *p = &world->players[row];
     vec3 shift = take_shift(p);
     p->position = add(p->position, shift);
     p->velocity = scale(shift, 1 / world->dt);
@@ -207,7 +222,7 @@ static void escape(const orr_world *world, player *p)
 }
 
 // Returns false if there is no room where it is, and something else has been done about that.
-static bool make_room(const orr_world *world, player *p, player_tick *tick, mover *m)
+NEVER_INLINE static bool make_room(const orr_world *world, player *p, player_tick *tick, mover *m)
 {
     overlap left = recover_mover(m);
     if (left.depth <= m->def->skin)
@@ -220,19 +235,20 @@ static bool make_room(const orr_world *world, player *p, player_tick *tick, move
     return false;
 }
 
-static void walk(orr_world *world, uint32_t row, gravity pull)
+static void walk(orr_world *world, uint32_t row)
 {
     player *p = &world->players[row];
     player_tick *tick = &world->player_ticks[row];
     double dt = world->dt;
+    gravity pull = tick->pull;
     mover m;
     begin_mover(&m, world, p);
-    m.up = is_zero(pull.up) ? p->up : pull.up;
+    m.up = pull.up;
     // Gravity may have turned since it last stood. Then it looks for the ground afresh.
     if (!is_walkable(&m, m.ground_normal))
         m.ground_normal = m.up;
 
-    gait g = accelerate(&m, p, &tick->input, dt);
+    gait g = accelerate(&m, p, tick, dt);
     jump(&m, p, &g, tick->pressed & ORR_BUTTON_JUMP);
     vec3 shift = take_shift(p);
     double shift_rise = dot(shift, m.up);
@@ -243,14 +259,12 @@ static void walk(orr_world *world, uint32_t row, gravity pull)
     else if (shift_rise <= 0 || g.rise > 0)
         fall(&m, &g, pull.strength * dt);
     vec3 level = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
-    face(p, &m, &g);
-    tick->wish = g.wish;
 
     double travel = length(level) + magnitude(g.rise * dt + shift_rise);
     find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
                     &m.nearby);
     const collider *planet = &world->broad.planets[p->planet];
-    if (is_in_the_open(&m, planet) && (!m.grounded || p->ground == 0)) {
+    if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
         move_in_the_open(&m, planet, level, g.rise * dt + shift_rise);
     } else {
         // Steps, the probes for them and a push from something that has moved all reach further.
@@ -266,30 +280,45 @@ static void walk(orr_world *world, uint32_t row, gravity pull)
     finish_move(world, p, tick, &m, g);
 }
 
-static void move_player(orr_world *world, uint32_t row)
+static void orient_player(orr_world *world, uint32_t row)
 {
     player *p = &world->players[row];
     player_tick *tick = &world->player_ticks[row];
-    const player_constants *constants = &definition_at(world, p->def)->player;
-    gravity pull = gravity_at(world, &world->broad.players[row], p->position, &p->planet);
-    align(p, constants, is_zero(pull.up) ? p->up : pull.up);
-    turn_camera(p, constants, &tick->input);
+    const definition *d = definition_at(world, p->def);
+    if (is_zero(tick->pull.up))
+        tick->pull.up = p->up;
+    align(p, &d->player, tick->pull.up);
+    turn_camera(p, &d->player, &tick->input);
     tick->start = p->position;
-    if (p->mode != ORR_WALKING)
-        return;
-    if (p->flags & PLAYER_ESCAPING)
-        escape(world, p);
-    else
-        walk(world, row, pull);
 }
 
-static void move_player_range(void *world, uint32_t begin, uint32_t end)
+// Short loops, in which the processor works on several players at once.
+static void move_few(orr_world *world, uint32_t begin, uint32_t end)
 {
+    player *players = world->players;
+    player_tick *ticks = world->player_ticks;
     for (uint32_t row = begin; row < end; row++)
-        move_player(world, row);
+        ticks[row].pull =
+            gravity_at(world, &world->broad.players[row], players[row].position, &players[row].planet);
+    for (uint32_t row = begin; row < end; row++)
+        orient_player(world, row);
+    for (uint32_t row = begin; row < end; row++)
+        if (players[row].mode == ORR_WALKING)
+            steer(&players[row], &ticks[row], definition_at(world, players[row].def));
+    for (uint32_t row = begin; row < end; row++)
+        if (players[row].mode == ORR_WALKING && (players[row].flags & PLAYER_ESCAPING))
+            escape(world, row);
+        else if (players[row].mode == ORR_WALKING)
+            walk(world, row);
 }
 
-static void place_collider_range(void *world, uint32_t begin, uint32_t end)
+ALL_INLINE static void move_player_range(void *world, uint32_t begin, uint32_t end)
+{
+    for (; begin < end; begin += FEW)
+        move_few(world, begin, begin + FEW < end ? begin + FEW : end);
+}
+
+ALL_INLINE static void place_collider_range(void *world, uint32_t begin, uint32_t end)
 {
     for (uint32_t row = begin; row < end; row++)
         place_player_collider(world, row);

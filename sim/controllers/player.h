@@ -1,6 +1,7 @@
 // The player's phases, and what other controllers may do to a player.
 #pragma once
 
+#include "sim/gravity.h"
 #include "sim/world.h"
 
 #define MAX_PUSHES 4
@@ -18,6 +19,7 @@ typedef struct player_tick {
     orr_input input;  // clamped to its ranges
     uint32_t pressed; // buttons held now and not before
     vec3 wish;        // the level velocity that its stick asks for
+    gravity pull;
     uint32_t push_count;
     push pushes[MAX_PUSHES];
     orr_id crusher;

@@ -1,0 +1,11 @@
+// For the few loops that a profile singles out. Passing vectors between functions stalls the processor for
+// longer than their arithmetic takes, so such a loop takes in all that it calls, but for its rare paths.
+#pragma once
+
+#ifdef __GNUC__
+#define ALL_INLINE __attribute__((flatten))
+#define NEVER_INLINE __attribute__((noinline))
+#else
+#define ALL_INLINE
+#define NEVER_INLINE
+#endif
