@@ -133,7 +133,7 @@ void report_hits(orr_world *world);
 
 // Within a batch's task, once it is solved.
 void move_body(orr_world *world, uint32_t row, const solver_body *solved);
-joint_pose pose_joint(const orr_world *world, const joint_tick *j);
+joint_pose pose_joint(const orr_world *world, const joint_tick *ends);
 
 // The most that a batch with these counts needs.
 size_t batch_memory_for(const batch_plan *plan);

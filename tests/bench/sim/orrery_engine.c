@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "server/thread_pool.h"
 #include "tests/bench/sim/engine.h"
@@ -181,6 +182,46 @@ void step_engine(engine *self, const walker_control *walkers, const car_control 
     orr_step(self->world, self->inputs, self->layout.asleep ? 0 : (uint32_t)(input - self->inputs));
 }
 
+static uint32_t table_named(const char *name)
+{
+    for (uint32_t table = 0; table < orr_table_count(); table++)
+        if (strcmp(orr_get_table(table)->name, name) == 0)
+            return table;
+    abort();
+}
+
+static const void *field_of(const orr_record *record, const char *row, const char *name)
+{
+    for (uint32_t i = 0; i < record->field_count; i++)
+        if (strcmp(record->fields[i].name, name) == 0)
+            return row + record->fields[i].offset;
+    abort();
+}
+
+// Each ragdoll has a run of joints, of which the first ties its second bone to the pelvis.
+static double widest_joint_gap(const engine *self, uint32_t index)
+{
+    uint32_t table = table_named("joints"), each = ORR_BONE_COUNT - 1;
+    const orr_record *record = orr_get_table(table)->record;
+    orr_rows joints = orr_get_rows(self->world, table);
+    orr_bone bones[ORR_BONE_COUNT];
+    if (joints.count < (index + 1) * each || !orr_get_bones(self->world, self->ids[RAGDOLLS][index], bones))
+        return INFINITY;
+    const char *row = (const char *)joints.rows + (size_t)index * each * record->size;
+    orr_id pelvis = *(const orr_id *)field_of(record, row, "b");
+    double widest = 0;
+    for (uint32_t i = 0; i < each; i++, row += record->size) {
+        orr_vec3 ends[2];
+        for (int end = 0; end < 2; end++) {
+            const orr_bone *bone = &bones[*(const orr_id *)field_of(record, row, end ? "b" : "a") - pelvis];
+            const orr_vec3 *anchor = field_of(record, row, end ? "anchor_b" : "anchor_a");
+            ends[end] = add_scaled(bone->position, rotate(bone->rotation, *anchor), 1);
+        }
+        widest = fmax(widest, distance(ends[0], ends[1]));
+    }
+    return widest;
+}
+
 observation observe(engine *self, thing_kind kind, uint32_t index)
 {
     orr_id id = self->ids[kind][index];
@@ -194,6 +235,8 @@ observation observe(engine *self, thing_kind kind, uint32_t index)
     if (kind == CARS && orr_get_car(self->world, id, &car))
         for (int wheel = 0; wheel < 4; wheel++)
             seen.contact += car.wheels[wheel].contact / 4.0;
+    if (kind == RAGDOLLS)
+        seen.joint_gap = widest_joint_gap(self, index);
     return seen;
 }
 
