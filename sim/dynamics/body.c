@@ -43,6 +43,7 @@ uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken)
     body *bodies = world->bodies;
     orr_id first = bodies[row].island[0], last = bodies[row].island[1];
     uint32_t at = row, count = 0;
+    world->dynamics->dormant.holds = false;
     while (at > 0 && bodies[at - 1].id >= first)
         at--;
     for (; at < row_count(world, TABLE_BODIES) && bodies[at].id <= last; at++) {

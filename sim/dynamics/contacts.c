@@ -120,14 +120,14 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, ve
     f->tick->strained |= is_strained(f, m, travel);
 }
 
-static void meet(finder *f, const collider *other, terrain_cache *cache)
+// `rider` is room for a player's collider, taken back to where its platform had it.
+static meeting plan_meeting(const finder *f, const collider *other, collider *rider)
 {
     const orr_world *world = f->world;
     meeting m = {f->self,         {collider_at_start(world, other), NULL},
                  f->tick->center, f->body->velocity,
                  f->margin,       graze_of(f->tick)};
     vec3 velocity, spin;
-    collider rider;
     if (is_body(other)) {
         const body *b = &world->bodies[other->row];
         m.travel = sub(m.travel, b->velocity);
@@ -136,20 +136,49 @@ static void meet(finder *f, const collider *other, terrain_cache *cache)
         m.travel = sub(m.travel, add(velocity, cross(spin, sub(m.center, m.b.collider->position))));
         m.margin += minimum(length(spin) * world->dt, 1) * f->self->shape->reach;
         if (other->kind == COLLIDER_PLAYER) {
-            rider = *other;
-            rider.position = add_scaled(other->position, velocity, -world->dt);
-            m.b.collider = &rider;
+            *rider = *other;
+            rider->position = add_scaled(other->position, velocity, -world->dt);
+            m.b.collider = rider;
         }
     }
     m.travel = scale(m.travel, world->dt);
     m.margin += other->kind & COLLIDERS_LEVEL ? f->jolt : 0;
+    return m;
+}
 
-    patch patches[MAX_PATCHES];
+// A plank that strikes a body end first would swing round its tip, and its middle would pass through. So the
+// ball inside the smaller of the two gets a patch of its own. Against the level, move_body sees to this.
+static bool find_core_patch(const finder *f, meeting m, vec3 other_center, patch *found)
+{
+    bool own = m.a->shape->reach < m.b.collider->shape->reach;
+    const collider **smaller = own ? &m.a : &m.b.collider;
+    const solid *s = solid_of(f->world, &f->world->bodies[(*smaller)->row]);
+    shape ball = sphere_shape(inner_radius(&s->shape, s->mass.center));
+    if (s->shape.type == ORR_SPHERE || length_squared(m.travel) < square(ball.radius))
+        return false;
+    collider core = **smaller;
+    core.shape = &ball;
+    core.position = own ? m.center : other_center;
+    *smaller = &core;
+    m.margin = 0;
+    bool meets = find_patches(&m, NULL, found) > 0;
+    found->key = 1;
+    return meets;
+}
+
+static void meet(finder *f, const collider *other, terrain_cache *cache)
+{
+    const orr_world *world = f->world;
+    collider rider;
+    meeting m = plan_meeting(f, other, &rider);
+    patch patches[MAX_PATCHES + 1];
     uint32_t count = find_patches(&m, cache, patches);
     if (count == 0)
         return;
     f->tick->wakes |= is_body(other) && world->bodies[other->row].asleep;
     vec3 other_center = center_of_mass(world, other);
+    if (is_body(other) && length_squared(m.travel) > square(SPECULATIVE_MARGIN))
+        count += find_core_patch(f, m, other_center, patches + count);
     uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
     for (uint32_t i = 0; i < count; i++)
         add_manifold(f, other, other_center, m.travel, &patches[i], planet << 24 | patches[i].key << 2 | i,

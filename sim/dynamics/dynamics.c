@@ -120,12 +120,23 @@ static void add_forces(orr_world *world)
     }
 }
 
+// Spares a look at every body and joint.
+static bool is_dormant(const orr_world *world)
+{
+    const dynamics *d = world->dynamics;
+    return d->dormant.holds && d->dormant.edits == world->edits &&
+           d->dormant.roster == world->stamps.roster && !d->platforms_move;
+}
+
 void step_bodies(orr_world *world)
 {
     dynamics *d = world->dynamics;
     begin_phase(world, "contacts");
+    if (is_dormant(world))
+        return;
     list_ties(world);
     list_awake(world);
+    d->dormant = (dormancy){d->awake_count == 0, world->edits, world->stamps.roster};
     if (d->awake_count == 0) {
         world->tables[TABLE_CONTACTS].count = 0;
         return;

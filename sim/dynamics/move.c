@@ -78,23 +78,24 @@ static vec3 way_out(const collider *self, const body_tick *tick, vec3 center, co
 }
 
 // Rows hold only the points that were near as the tick began, and take them along straight lines. A body that
-// tumbles or is knocked aside can end with a corner in the level.
-static void back_out_of_level(orr_world *world, uint32_t row, vec3 center)
+// tumbles or is knocked aside can end with a corner in the level. Returns the shift that avoids it.
+static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
 {
-    body *b = &world->bodies[row];
+    const body *b = &world->bodies[row];
+    const body_tick *tick = &world->dynamics->ticks[row];
     collider self = world->broad.bodies[row];
-    self.position = b->position;
     self.axes = axes_of(b->rotation);
+    self.position = sub(add(tick->center, shift), to_world(&self.axes, solid_of(world, b)->mass.center));
     vicinity nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row], tight_bounds(&self), COLLIDERS_LEVEL, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         if (are_tied(world->dynamics, row, nearby.items[i]->id))
             continue;
-        vec3 way = way_out(&self, &world->dynamics->ticks[row], center, nearby.items[i], nearby.terrain);
+        vec3 way = way_out(&self, tick, add(tick->center, shift), nearby.items[i], nearby.terrain);
         self.position = add(self.position, way);
-        center = add(center, way);
+        shift = add(shift, way);
     }
-    b->position = self.position;
+    return shift;
 }
 
 static vec3 unbury(const orr_world *world, body *b, const body_tick *tick, vec3 center)
@@ -116,16 +117,18 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     body *b = &world->bodies[row];
     const body_tick *tick = &world->dynamics->ticks[row];
     vec3 shift = sound(solved->shift, MAX_SPEED * world->dt);
-    vec3 stray = add_scaled(shift, b->velocity, -world->dt);
+    vec3 path = scale(b->velocity, world->dt);
     b->velocity = sound(solved->velocity, MAX_SPEED);
     b->angular_velocity = sound(solved->spin, MAX_SPIN);
-    if (tick->squeezed || length_squared(stray) > square(STRAY_SHARE * tick->inner_radius + tick->gravity.w))
+    b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
+    bool tumbles = length_squared(vector_of(solved->turn)) > square(TUMBLE);
+    if (tumbles || length_squared(sub(shift, path)) > square(SPECULATIVE_MARGIN + tick->gravity.w))
+        shift = back_out_of_level(world, row, shift);
+    double leeway = STRAY_SHARE * tick->inner_radius + tick->gravity.w;
+    if (tick->squeezed || length_squared(sub(shift, path)) > square(leeway) ||
+        (tumbles && length_squared(shift) > square(tick->inner_radius)))
         shift = sweep_core(world, row, shift);
     vec3 center = unbury(world, b, tick, add(tick->center, shift));
-    b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
-    if (length_squared(vector_of(solved->turn)) > square(TUMBLE) ||
-        length_squared(stray) > square(SPECULATIVE_MARGIN + tick->gravity.w))
-        back_out_of_level(world, row, center);
 }

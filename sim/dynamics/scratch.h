@@ -70,6 +70,12 @@ typedef struct body_force {
     vec3 force, point;
 } body_force;
 
+// That every body was asleep, and the version of the world in which it was.
+typedef struct dormancy {
+    bool holds;
+    uint64_t edits, roster;
+} dormancy;
+
 typedef struct dynamics {
     // Set when the world is made
     sub_steps steps;
@@ -83,6 +89,7 @@ typedef struct dynamics {
     body_tick *ticks; // by row
     uint32_t *awake;  // rows
     uint32_t awake_count;
+    dormancy dormant;
     bool mortals; // some body has a lifetime
     wheel_link *links;
     uint32_t link_count;

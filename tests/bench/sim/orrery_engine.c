@@ -190,36 +190,35 @@ static uint32_t table_named(const char *name)
     abort();
 }
 
-static const void *field_of(const orr_record *record, const char *row, const char *name)
+static const void *state_field(const engine *self, const char *table_name, uint32_t row, const char *name)
 {
-    for (uint32_t i = 0; i < record->field_count; i++)
+    uint32_t table = table_named(table_name);
+    const orr_record *record = orr_get_table(table)->record;
+    orr_rows rows = orr_get_rows(self->world, table);
+    for (uint32_t i = 0; row < rows.count && i < record->field_count; i++)
         if (strcmp(record->fields[i].name, name) == 0)
-            return row + record->fields[i].offset;
+            return (const char *)rows.rows + (size_t)row * record->size + record->fields[i].offset;
     abort();
 }
 
-// Each ragdoll has a run of joints, of which the first ties its second bone to the pelvis.
-static double widest_joint_gap(const engine *self, uint32_t index)
+// The world holds nothing else, so each ragdoll has a run of bodies and one of joints.
+static void observe_ragdoll(const engine *self, uint32_t index, observation *seen)
 {
-    uint32_t table = table_named("joints"), each = ORR_BONE_COUNT - 1;
-    const orr_record *record = orr_get_table(table)->record;
-    orr_rows joints = orr_get_rows(self->world, table);
     orr_bone bones[ORR_BONE_COUNT];
-    if (joints.count < (index + 1) * each || !orr_get_bones(self->world, self->ids[RAGDOLLS][index], bones))
-        return INFINITY;
-    const char *row = (const char *)joints.rows + (size_t)index * each * record->size;
-    orr_id pelvis = *(const orr_id *)field_of(record, row, "b");
-    double widest = 0;
-    for (uint32_t i = 0; i < each; i++, row += record->size) {
+    if (!orr_get_bones(self->world, self->ids[RAGDOLLS][index], bones))
+        abort();
+    orr_id pelvis = *(const orr_id *)state_field(self, "bodies", index * ORR_BONE_COUNT, "id");
+    seen->asleep = *(const uint32_t *)state_field(self, "bodies", index * ORR_BONE_COUNT, "asleep");
+    for (uint32_t row = index * (ORR_BONE_COUNT - 1); row < (index + 1) * (ORR_BONE_COUNT - 1); row++) {
         orr_vec3 ends[2];
         for (int end = 0; end < 2; end++) {
-            const orr_bone *bone = &bones[*(const orr_id *)field_of(record, row, end ? "b" : "a") - pelvis];
-            const orr_vec3 *anchor = field_of(record, row, end ? "anchor_b" : "anchor_a");
+            const orr_bone *bone =
+                &bones[*(const orr_id *)state_field(self, "joints", row, end ? "b" : "a") - pelvis];
+            const orr_vec3 *anchor = state_field(self, "joints", row, end ? "anchor_b" : "anchor_a");
             ends[end] = add_scaled(bone->position, rotate(bone->rotation, *anchor), 1);
         }
-        widest = fmax(widest, distance(ends[0], ends[1]));
+        seen->joint_gap = fmax(seen->joint_gap, distance(ends[0], ends[1]));
     }
-    return widest;
 }
 
 observation observe(engine *self, thing_kind kind, uint32_t index)
@@ -236,7 +235,7 @@ observation observe(engine *self, thing_kind kind, uint32_t index)
         for (int wheel = 0; wheel < 4; wheel++)
             seen.contact += car.wheels[wheel].contact / 4.0;
     if (kind == RAGDOLLS)
-        seen.joint_gap = widest_joint_gap(self, index);
+        observe_ragdoll(self, index, &seen);
     return seen;
 }
 
