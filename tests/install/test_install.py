@@ -15,6 +15,7 @@ from tests.support.e2e import ROOT, OrreryTest
 BUILD = Path(os.environ["BUILD"])
 VERSION = os.environ["VERSION"]
 ROLLBACK = ROOT / "tests/install/rollback.c"
+WALK = ROOT / "clients/c/example/walk.c"
 
 
 def shell(script, *args, cwd=None, **environment):
@@ -76,6 +77,11 @@ class Installed:
         output = self.compile_and_run(ROLLBACK, "-static $(pkg-config --static --cflags --libs orrery)")
         self.assertEqual(output, "the same second, twice\n")
 
+    def test_a_program_plays_through_the_client_library(self):
+        server = self.serve("--lockstep", "--ticks", 30)
+        output = self.compile_and_run(WALK, "$(pkg-config --cflags --libs orrery-client)", server.address)
+        self.assertGreater(len(set(re.findall(r"(?m)^[-\d. ]+$", output))), 20, output)
+
     def test_libraries_export_their_headers_and_nothing_else(self):
         for name, header in (("orrery", "orrery.h"), ("orrery-client", "orrery_client.h")):
             code = re.sub(r"(?m)//.*|^typedef .*", "", (self.usr / "include" / header).read_text())
@@ -113,6 +119,16 @@ class FromThePackage(Installed, OrreryTest):
         unit = (self.usr / "lib/systemd/system/orrery.service").read_text()
         self.write("orrery.service", unit.replace("/usr/bin/orrery", f'"{e2e.ORRERY}"'))
         self.assertNotIn("orrery", shell("systemd-analyze verify --man=no ./orrery.service", cwd=self.dir))
+
+    def test_the_units_settings_record_each_start_in_a_log_of_its_own(self):
+        settings = dict(re.findall(r"(?m)^(\w+)=(.*)", (self.root / "etc/default/orrery").read_text()))
+        self.assertEqual(settings.pop("ORRERY_RECORD_DIR"), "/var/lib/orrery")
+        for _ in range(2):
+            server = self.serve(env={**settings, "ORRERY_RECORD_DIR": str(self.dir)})
+            self.join(server).expect("snapshot")
+            self.assertEqual(server.stop(), 0)
+        verdicts = [self.orrery_json("replay", log)["identical"] for log in self.dir.glob("*.log*")]
+        self.assertEqual(verdicts, [True, True])
 
     def test_it_serves_the_browser_client(self):
         page = shell('curl -sf --noproxy "*" "http://$1/"', self.serve().address)
