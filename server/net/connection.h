@@ -27,6 +27,8 @@ typedef struct connection_handler {
     http_route *route;
     // While this is false nothing is read, until a hub_resume finds it true.
     bool (*is_ready)(void *user);
+    // The client has shut its side. If this is true the connection stays, for its owner to close.
+    bool (*outlasts_input)(void *user);
     // It ended by anything but connection_close or connection_refuse. `why` is a static code.
     void (*lost)(void *user, const char *why);
 } connection_handler;

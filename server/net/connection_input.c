@@ -92,6 +92,12 @@ static void earn_allowance(connection *client)
     client->heard_ms = connection_now_ms(client);
 }
 
+static bool outlasts_input(const connection *client)
+{
+    return client->state == CONNECTION_OPEN && client->stream.protocol == STREAM_LINES &&
+           client->handler->outlasts_input && client->handler->outlasts_input(client->user);
+}
+
 void connection_read(connection *client)
 {
     char bytes[READ_BYTES];
@@ -100,7 +106,8 @@ void connection_read(connection *client)
         client->discarded_bytes += (size_t)size;
     if (size < 0 || client->discarded_bytes > MAX_DISCARDED_BYTES) {
         client->input_ended = true;
-        connection_lose(client, "closed");
+        if (!outlasts_input(client))
+            connection_lose(client, "closed");
         connection_unsettle(client);
     } else if (size > 0 && client->state == CONNECTION_OPEN) {
         earn_allowance(client);

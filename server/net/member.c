@@ -59,6 +59,12 @@ static bool is_ready(void *user)
     return room_wants_input(sender->host->room, sender->place);
 }
 
+static bool outlasts_input(void *user)
+{
+    member *sender = user;
+    return room_end_input(sender->host->room, sender->place);
+}
+
 static void on_lost(void *user, const char *why)
 {
     member *gone = user;
@@ -68,7 +74,8 @@ static void on_lost(void *user, const char *why)
 
 void member_admit(const arrival *guest, hub *home)
 {
-    static const connection_handler handler = {.message = on_message, .is_ready = is_ready, .lost = on_lost};
+    static const connection_handler handler = {
+        .message = on_message, .is_ready = is_ready, .outlasts_input = outlasts_input, .lost = on_lost};
     const wire_hello *hello = &guest->hello;
     connection_enter(guest->client, home);
     member *joiner = allocate(1, sizeof *joiner);

@@ -162,9 +162,13 @@ void broadcast_tick(room *self, bool snapshot_due)
     self->debug_viewers = 0;
     if (snapshot_due && self->member_count > 0)
         scene_update(&self->scene, self->game);
-    for (size_t i = 0; i < self->member_count; i++)
-        if (self->members[i]->presence == CONNECTED)
-            serve_member(self, self->members[i], snapshot_due);
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
+        if (member->presence == CONNECTED)
+            serve_member(self, member, snapshot_due);
+        if (snapshot_due && member->session.input_ended && member->inputs.count == 0)
+            member_let_go(self, member);
+    }
 }
 
 void broadcast_backlog(room *self)

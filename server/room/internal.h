@@ -34,6 +34,7 @@ typedef struct image_transfer {
 typedef struct session {
     void *connection;
     size_t largest_message;
+    bool input_ended; // it is dropped after the snapshot that shows its last frame
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
     uint64_t last_event;
@@ -133,6 +134,8 @@ bool member_is_congested(const room *self, const room_member *member);
 void members_restore(room *self);
 // Sends the error and closes. A player may resume.
 void member_cut_off(room *self, room_member *member, const char *code, const char *message);
+// The same, with no error, for one that has no more to send.
+void member_let_go(room *self, room_member *member);
 // Ends it for good. `reason` goes into a player's leave event. With no `error`, it said goodbye.
 void member_remove(room *self, room_member *member, const char *reason, const wire_error *error);
 void members_remove_despawned(room *self, const match_record *record);

@@ -74,12 +74,12 @@ void members_restore(room *self)
 static void close_connection(room *self, room_member *member, const wire_error *error, presence next)
 {
     void *connection = member->session.connection;
-    bool connected = member->presence == CONNECTED;
+    bool connected = member->presence == CONNECTED, ended = member->session.input_ended;
     if (connected && error)
         member_send_error(self, member, error, true);
     set_presence(self, member, next);
     if (connected)
-        self->def.transport->close(connection, error ? error->code : "bye");
+        self->def.transport->close(connection, error ? error->code : ended ? "closed" : "bye");
 }
 
 static presence after_drop(const room_member *member)
@@ -93,6 +93,17 @@ void member_cut_off(room *self, room_member *member, const char *code, const cha
     wire_fail(&error, code, "%s", message);
     if (member->presence == CONNECTED)
         close_connection(self, member, &error, after_drop(member));
+}
+
+void member_let_go(room *self, room_member *member)
+{
+    close_connection(self, member, NULL, after_drop(member));
+}
+
+bool room_end_input(room *self, room_member *member)
+{
+    // A lockstep tick would wait for a player with no frames, and may never come for anyone else.
+    return member->session.input_ended = !self->def.options.lockstep || member->inputs.count > 0;
 }
 
 void member_remove(room *self, room_member *member, const char *reason, const wire_error *error)

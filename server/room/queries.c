@@ -98,11 +98,12 @@ static bool read_request(const room *self, const json_reader *in, request *asked
         return false;
     bool ray = asked->kind == QUERY_RAY;
     const char *point = ray ? "origin" : "center";
+    double largest = ray ? ORR_MAX_CAST_RADIUS : ORR_MAX_QUERY_DISTANCE;
     return json_require(in, object, point) &&
            json_read_vec3(in, json_get(object, point), WIRE_MAX_COORDINATE, &asked->origin) &&
            (ray ? read_direction(in, &asked->direction) : json_require(in, object, "radius")) &&
            json_read_double(in, json_get(object, "distance"), 0, ORR_MAX_QUERY_DISTANCE, &asked->distance) &&
-           json_read_double(in, json_get(object, "radius"), 0, ORR_MAX_QUERY_DISTANCE, &asked->radius) &&
+           json_read_double(in, json_get(object, "radius"), 0, largest, &asked->radius) &&
            json_read_u32(in, json_get(object, "mask"), 0, UINT32_MAX, &asked->filter.mask) &&
            json_read_u64(in, json_get(object, "tick"), &asked->tick) &&
            read_ignored(self, in, &asked->filter.ignore);

@@ -8,7 +8,7 @@ void room_stop_recording(room *self, const char *reason)
         return;
     bool stop = self->def.options.stop_if_unrecorded;
     journal(JOURNAL_ERROR, "recording_failed", {"room", self->name}, {"tick", .number = self->stats.tick},
-            {"cause", reason}, {"then", stop ? "the room stops" : "the match goes on unrecorded"});
+            {"message", reason}, {"then", stop ? "the room stops" : "the match goes on unrecorded"});
     recorder_close(self->def.recorder, false, NULL);
     self->def.recorder = NULL;
     self->stats.recording = false;
@@ -55,6 +55,6 @@ bool recording_end(room *self)
     json_error error;
     if (recorder_close(self->def.recorder, true, &error))
         return !self->stats.recording_failed;
-    journal(JOURNAL_ERROR, "recording_failed", {"room", self->name}, {"cause", error.message});
+    journal(JOURNAL_ERROR, "recording_failed", {"room", self->name}, {"message", error.message});
     return false;
 }

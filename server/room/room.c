@@ -107,7 +107,7 @@ static void report_script_error(const room *self)
     const json_error *error = match_script_error(self->game);
     if (error)
         journal(JOURNAL_WARN, "script_command_refused", {"room", self->name},
-                {"tick", .number = self->stats.tick}, {"cause", error->message});
+                {"tick", .number = self->stats.tick}, {"message", error->message});
 }
 
 static void run_tick(room *self)

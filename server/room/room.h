@@ -24,7 +24,7 @@ typedef struct room_transport {
     void (*send)(void *connection, const char *text, size_t size);
     size_t (*pending)(void *connection); // bytes that wait because the kernel takes no more
     // The room has forgotten this connection, and its room_member is gone. What is pending should still be
-    // delivered. `code` is the static code of the error that was just sent, or "bye".
+    // delivered. `code` is the static code of the error that was just sent, "bye" or "closed".
     void (*close)(void *connection, const char *code);
     uint32_t (*round_trip_us)(void *connection); // 0 if unknown
 } room_transport;
@@ -72,6 +72,10 @@ void room_receive(room *self, room_member *member, const char *text, size_t size
 // False while a lockstep player is far enough ahead that its connection should not be read. A few thousand
 // more frames are still taken.
 bool room_wants_input(const room *self, const room_member *member);
+
+// The client will send no more, but may still be reading, as `nc` is at the end of its input. True if the
+// room will close it once it has been shown what its last messages did; false if it should be dropped now.
+bool room_end_input(room *self, room_member *member);
 
 // The connection is gone: the room will not use it again, nor call its `close`.
 void room_drop(room *self, room_member *member, uint64_t now_ns);

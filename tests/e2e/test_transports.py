@@ -87,6 +87,13 @@ class TransportTest(OrreryTest):
                 nc.kill()
         self.assertEqual(kinds, ["welcome", "snapshot"])
 
+    def test_nc_at_the_end_of_its_input_still_sees_every_frame_applied(self):
+        script = HELLO + b"\n" + b'{"type":"input","move":[0,1]}\n' * 12
+        for flags in ([], ["--lockstep"]):
+            nc = ["nc", "-N", "127.0.0.1", str(self.start(*flags).port)]
+            output = subprocess.run(nc, input=script, stdout=subprocess.PIPE, timeout=TIMEOUT).stdout
+            self.assertEqual(json.loads(output.splitlines()[-1])["ack"], 12)
+
     def test_curl_makes_several_requests_on_one_connection(self):
         server = self.start()
         urls = [f"http://{server.address}{path}" for path in ("/healthz", "/", "/rooms?x=1", "/../x")]
