@@ -6,6 +6,7 @@ from typing import Sequence
 
 from orrery_client import Client, Frame
 
+CRUISING_SPEED = 17  # m/s, so that a person can win
 STUCK_SECONDS = 5
 
 
@@ -33,7 +34,8 @@ class Bot:
         gate = next((gate for gate in definitions.values()
                      if gate["kind"] == "zone" and gate.get("name") == target), None)
         car = next((car for car in snapshot["entities"] if car.get("driver") == me), None)
-        if not gate or car and dot(car["velocity"], car["velocity"]) > 4:
+        speed = math.hypot(*car["velocity"]) if car else 0
+        if not gate or speed > 2:
             self.last_moved = snapshot["tick"]
         elif snapshot["tick"] > self.last_moved + STUCK_SECONDS * self.client.welcome["tick_rate"]:
             self.last_moved = snapshot["tick"]
@@ -43,11 +45,12 @@ class Bot:
         way = [there - here for there, here in zip(gate["position"], car["position"])]
         right, forward = right_and_forward(car["rotation"])
         bearing = math.atan2(dot(way, right), dot(way, forward))
-        return {"move": [max(-1, min(2 * bearing, 1)), 0.9 if abs(bearing) < 0.6 else 0.4]}
+        wanted = CRUISING_SPEED if abs(bearing) < 0.6 else CRUISING_SPEED / 2
+        return {"move": [2 * bearing, (wanted - speed) / 2]}  # the server clamps both
 
 
 if __name__ == "__main__":
-    with Client(sys.argv[1], name=sys.argv[2]) as client:
+    with Client(sys.argv[1], name=sys.argv[2], view_limit=1) as client:  # its own car is always in view
         bot = Bot(client)
         while True:
             client.step(bot.decide())

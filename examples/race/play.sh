@@ -12,7 +12,7 @@ token=$("$orrery" token --role referee --lifetime 86400)
 "$orrery" serve "$here/race.json" --allow-guests --max-players 24 "$@" | {
     trap '' INT # Ctrl-C is for the server, whose end then ends the rest
     read -r _ _ address || exit 2
-    echo "Race at http://$address/"
+    echo "listening on $address"
     ORRERY_TOKEN=$token "$python" "$here/referee.py" "$address" &
     started=$!
     for number in $(seq 1 "${BOTS:-2}"); do
@@ -22,4 +22,5 @@ token=$("$orrery" token --role referee --lifetime 86400)
     cat
     # shellcheck disable=SC2086 # a list of ids
     kill $started
+    wait
 }

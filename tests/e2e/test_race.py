@@ -4,12 +4,13 @@ import json
 import math
 import os
 import runpy
+import signal
 import subprocess
 import sys
 
-from tests.support.e2e import ROOT, OrreryTest, wait_until
+from tests.support.e2e import ORRERY, ROOT, TIMEOUT, OrreryTest, Server, wait_until
 from tests.support.network import WITH_SECRET, rooms, token
-from tests.support.python_client import Client
+from tests.support.python_client import Client, until
 
 RACE = ROOT / "examples/race"
 Bot = runpy.run_path(RACE / "bot.py")["Bot"]
@@ -23,7 +24,7 @@ class Race(OrreryTest):
         scenario["data"]["laps"] = laps
         self.server = self.serve(self.write("race.json", scenario), "--lockstep", "--allow-guests",
                                  "--record", "race.log.zst", env=WITH_SECRET)
-        self.bots = [Bot(Client(self.server.address, name=name)) for name in names]
+        self.bots = [Bot(Client(self.server.address, name=name, view_limit=1)) for name in names]
         for bot in self.bots:
             self.addCleanup(bot.client.close)
         self.world = self.bots[0].client.world
@@ -79,7 +80,7 @@ class Race(OrreryTest):
     def test_no_false_start_no_short_cut_no_gate_lost_and_a_way_back(self):
         self.start(1, "ada", "bo")
         ada = self.bots[0].client
-        self.play_until(lambda: self.racers() and self.world.data["count"] == 1, lambda bot: {"move": [0, 1]})
+        self.play_until(lambda: self.world.data.get("count") in (1, 2), lambda bot: {"move": [0, 1]})
         self.assertEqual(ada.me["mode"], "driving")
         self.assertLess(math.hypot(*ada.me["velocity"]), 1)
 
@@ -101,3 +102,17 @@ class Race(OrreryTest):
         self.play_until(lambda: math.dist(ada.me["position"], gates["gate2"]) < 4,
                         lambda bot: {"buttons": ["reset"]})
         self.assertEqual(self.racers()[0]["passed"], 2)
+
+    def test_the_script_starts_everything_and_ctrl_c_ends_it(self):
+        game = Server([RACE / "play.sh", "--listen", "127.0.0.1:0"], start_new_session=True,
+                      env={**os.environ, "ORRERY": ORRERY, "PYTHON": sys.executable, "BOTS": "1"})
+        self.addCleanup(game.close)
+        try:
+            with Client(game.address, role="spectator", snapshots=False) as watcher:
+                while "bot 1" not in watcher.world.data["text"]:
+                    until(watcher, kind="data")
+        finally:
+            os.killpg(game.process.pid, signal.SIGINT)
+        # Every process of the game holds this output open.
+        self.assertIn(b"stopped at tick", game.process.communicate(timeout=TIMEOUT)[0])
+        self.assertNotIn("Traceback", game.stderr)
