@@ -24,39 +24,46 @@ bool reserve_cars(orr_world *world)
 
 // ---- Before the solver ----
 
-static car_controls controls_of(const orr_world *world, const car *c, uint32_t driver_row)
-{
-    if (!c->driver)
-        return (car_controls){.brake = c->parked, .handbrake = c->parked};
-    const orr_input *input = &world->player_ticks[driver_row].input;
-    double step = 1.0 / ORR_MOVE_STEPS;
-    return (car_controls){input->move[0] * step, input->move[1] * step, input->brake * step,
-                          (input->buttons & ORR_BUTTON_HANDBRAKE) != 0};
-}
-
 static bool would_stir(const car *c, const car_controls *controls)
 {
     return controls->throttle != 0 || c->steering || (float)controls->steer != c->wanted_steer ||
            (float)(controls->brake + controls->handbrake) < c->braking;
 }
 
+static void read_driver(orr_world *world, car *c, car_tick *tick)
+{
+    tick->driver_row = collider_by_id(world, c->driver)->row;
+    const orr_input *input = &world->player_ticks[tick->driver_row].input;
+    double step = 1.0 / ORR_MOVE_STEPS;
+    tick->controls = (car_controls){input->move[0] * step, input->move[1] * step, input->brake * step,
+                                    (input->buttons & ORR_BUTTON_HANDBRAKE) != 0};
+    body *chassis = &world->bodies[tick->chassis_row];
+    if (chassis->asleep && would_stir(c, &tick->controls))
+        wake_body(world, chassis);
+    c->wanted_steer = (float)tick->controls.steer;
+    c->braking = (float)(tick->controls.brake + tick->controls.handbrake);
+}
+
+static void find_chassis_rows(orr_world *world)
+{
+    car_scratch *scratch = world->car_scratch;
+    scratch->roster = world->stamps.roster;
+    scratch->count = row_count(world, TABLE_CARS);
+    for (uint32_t row = 0; row < scratch->count; row++) {
+        scratch->ticks[row].chassis_row = collider_by_id(world, world->cars[row].id)->row;
+        scratch->rows[scratch->ticks[row].chassis_row] = row;
+    }
+}
+
 void control_cars(orr_world *world)
 {
     car_scratch *scratch = world->car_scratch;
-    scratch->count = row_count(world, TABLE_CARS);
-    for (uint32_t row = 0; row < row_count(world, TABLE_CARS); row++) {
-        car *c = &world->cars[row];
-        car_tick *tick = &scratch->ticks[row];
-        tick->chassis_row = collider_by_id(world, c->id)->row;
-        scratch->rows[tick->chassis_row] = row;
-        tick->linked = false;
-        tick->driver_row = c->driver ? collider_by_id(world, c->driver)->row : 0;
-        tick->controls = controls_of(world, c, tick->driver_row);
-        body *chassis = &world->bodies[tick->chassis_row];
-        if (chassis->asleep && would_stir(c, &tick->controls))
-            wake_body(world, chassis);
-        c->wanted_steer = (float)tick->controls.steer;
-        c->braking = (float)(tick->controls.brake + tick->controls.handbrake);
+    if (scratch->roster != world->stamps.roster)
+        find_chassis_rows(world);
+    for (uint32_t row = 0; row < scratch->count; row++) {
+        scratch->ticks[row].linked = false;
+        if (world->cars[row].driver)
+            read_driver(world, &world->cars[row], &scratch->ticks[row]);
     }
 }
 
@@ -120,9 +127,10 @@ static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
     for (uint32_t row = begin; row < end; row++) {
         car_tick *tick = &world->car_scratch->ticks[row];
         car *c = &world->cars[row];
-        tick->end = world->bodies[tick->chassis_row].position;
-        if (tick->linked)
+        if (tick->linked) {
+            tick->end = world->bodies[tick->chassis_row].position;
             take_in_wheels(world, tick, c);
+        }
         if (c->driver) {
             move_to_seat(&world->players[tick->driver_row], &world->bodies[tick->chassis_row]);
             place_player_collider(world, tick->driver_row);

@@ -31,6 +31,7 @@ typedef struct car_scratch {
     car_tick *ticks; // by row of cars
     uint32_t *rows;  // of cars, by row of bodies
     uint32_t count;  // of `ticks` that the last step filled in
+    uint64_t roster; // the stamp for which `rows` and each chassis_row hold
 } car_scratch;
 
 bool reserve_cars(orr_world *world);

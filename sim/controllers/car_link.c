@@ -82,6 +82,15 @@ static vec3 wheel_pointing(const car_view *view, int index, angle steer)
     return add_scaled(scale(axes->x, own.sin), axes->z, -own.cos);
 }
 
+// What the solver starts from. A blow that the damper or the bump stop took is left behind: one pass could
+// not take it back evenly, and the car would be thrown.
+static quad carried_forces(const orr_car_def *def, const wheel *w)
+{
+    double sprung = def->stiffness * def->travel;
+    double share = w->load > sprung ? sprung / w->load : 1;
+    return quad_of(scale((vec3){w->force[0], w->force[1], w->load}, share), 0);
+}
+
 static void rig_wheels(const orr_world *world, const car_view *view, const wheel_efforts *efforts)
 {
     angle steer = angle_of(view->state->steer);
@@ -98,7 +107,7 @@ static void rig_wheels(const orr_world *world, const car_view *view, const wheel
         rig->pointing = quad_of(wheel_pointing(view, i, steer), efforts->brake[i]);
         rig->ground_arm = quad_of(ground_arm, efforts->handbrake[i]);
         rig->creep = (quad){w->creep[0], w->creep[1], w->tread_speed, (float)view->def->anti_roll[i / 2]};
-        rig->forces = (quad){w->force[0], w->force[1], w->load, 0};
+        rig->forces = carried_forces(view->def, w);
     }
 }
 
@@ -175,6 +184,8 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
         take_up_speed(c, speed);
     // One that is put down on a deck which already moves is parked too.
     c->parked |= !c->driver && (standing || is_zero(view.chassis->velocity));
+    if (!c->driver)
+        tick->controls = (car_controls){.brake = c->parked, .handbrake = c->parked};
     link->restless = tick->controls.throttle != 0 || (standing && is_settling(&view));
     float steer = next_steer(def, c, tick->controls.steer, speed, world->dt);
     c->steering = magnitude(steer - c->steer) > 1e-3 * world->dt;

@@ -30,6 +30,7 @@ static void take_seat(orr_world *world, player *p, car *c)
     move_to_seat(p, chassis);
     c->driver = p->id;
     c->parked = false;
+    c->braking = 2; // both were on, so it wakes unless the driver holds them
     update_player_collider(world, p);
     emit_event(world, (orr_event){.type = ORR_EVENT_CAR_ENTER, .entity = p->id, .other = c->id});
 }

@@ -12,6 +12,7 @@ typedef struct probe {
     const orr_car_def *def;
     vec3 up;
     double reach; // of a ray, from its anchor
+    double lead;  // how far above a low anchor it starts: within the chassis, which the ground stays out of
     terrain_cache *terrain;
 } probe;
 
@@ -25,10 +26,11 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
                            footing *best)
 {
     touch first = {.fraction = 1};
-    cast_ray_at(posed, p->terrain, anchor, scale(p->up, -p->reach), &first);
+    double span = p->lead + p->reach;
+    cast_ray_at(posed, p->terrain, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
     if (first.fraction >= 1)
         return;
-    double compression = p->def->travel + p->def->wheel_radius - first.fraction * p->reach;
+    double compression = p->def->travel + p->def->wheel_radius + p->lead - first.fraction * span;
     offer_footing(best, p, (footing){ground, first.point, first.normal, compression});
 }
 
@@ -59,14 +61,15 @@ static void probe_with_sphere(const probe *p, const collider *ground, const coll
 static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
 {
     aabb box = aabb_merged(aabb_between(anchors[0], anchors[1]), aabb_between(anchors[2], anchors[3]));
-    box = aabb_swept(box, scale(p->up, -p->reach));
+    box = aabb_swept(aabb_swept(box, scale(p->up, -p->reach)), scale(p->up, p->lead));
     return p->def->wheels == ORR_WHEEL_SWEPT ? aabb_grown(box, p->def->wheel_radius) : box;
 }
 
 void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *def,
                   const vec3 anchors[WHEEL_COUNT], double lookahead, footing footings[WHEEL_COUNT])
 {
-    probe p = {def, chassis->axes.y, def->travel + def->wheel_radius + lookahead};
+    probe p = {def, chassis->axes.y, def->travel + def->wheel_radius + lookahead,
+               maximum(-def->size.y / 4 - def->anchor_height, 0)};
     vicinity nearby;
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
     p.terrain = nearby.terrain;

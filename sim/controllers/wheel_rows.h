@@ -14,6 +14,8 @@
 #define CREEP_RECOVERY 0.4f
 #define BUMP_STOP_RATE 20.0f
 #define BUMP_STOP_MAX_SPEED 0.5f
+// A harder blow is left to the chassis: four stops that took it one after another would throw the car.
+#define BUMP_STOP_MAX_ACCELERATION 600.0f
 // How fast a free wheel slows, in m/s² at its tread.
 #define BEARING_DRAG 1.0f
 
@@ -283,8 +285,10 @@ WIDE wide solve_spring(const wheel_bundle *bundle, wide_wheel *w, wide compressi
                                                                      spread(BUMP_STOP_MAX_SPEED)));
     wide load = spring;
     wide_mask stopped = w->touching & (least_speed - unloaded_speed > spring * row->mobility);
-    if (any(stopped))
-        load = pick(stopped, (least_speed - unloaded_speed) * reciprocal(row->mobility), spring);
+    if (any(stopped)) {
+        wide change = wide_min(least_speed - unloaded_speed, spread(BUMP_STOP_MAX_ACCELERATION * steps->h));
+        load = pick(stopped, wide_max(change * reciprocal(row->mobility), spring), spring);
+    }
     set_wheel_impulse(w, SPRING, load, bodies);
     row->impulse = spring;
     return load;

@@ -21,7 +21,7 @@ typedef struct car {
     orr_id id;
     orr_id driver;
     float steer; // of an imagined wheel between the front two
-    // The last tick's controls: a sleeping car wakes when the steering moves or the brakes ease.
+    // The last controls that a driver gave: a sleeping car wakes when the steering moves or the brakes ease.
     float wanted_steer, braking;
     uint32_t parked;   // it is empty, and its brakes hold it
     uint32_t steering; // the wheels have yet to reach the angle asked for

@@ -231,6 +231,19 @@ START_TEST(lands_without_bouncing)
 }
 END_TEST
 
+START_TEST(neither_tunnels_nor_rebounds_from_any_fall)
+{
+    for (int speed = 60; speed <= 150; speed += 30) {
+        y = open_yard(yard_mix(_i));
+        put_wall(&y, (vec3){200, 0.05, 200}, (vec3){0, 10, 0});
+        driven_car car = put_posed_car(&y, NULL, (vec3){0, 15, 0}, UNROTATED, (vec3){0, -speed, 0});
+        ck_assert_double_lt(fastest_rise(car.id, 1), 0.07 * speed);
+        ck_assert_double_gt(place_of(&y, car.id).y, 10);
+        close_yard(&y);
+    }
+}
+END_TEST
+
 START_TEST(stiff_springs_never_throw_it_higher_than_it_fell_from)
 {
     y = open_yard(yard_mix(_i));
@@ -344,7 +357,8 @@ Suite *test_suite(void)
         "car", rests_on_its_springs_and_sleeps, sleeps_only_once_stiff_dampers_have_let_it_down,
         runs_straight_to_its_top_speed, dives_and_stops_dead, brakes_and_then_reverses,
         neither_spins_nor_tips, drifts_within_the_friction_circle, holds_a_slope_awake, holds_a_moving_deck,
-        kerbs_do_not_launch_it, lands_without_bouncing, stiff_springs_never_throw_it_higher_than_it_fell_from,
-        laps_a_small_planet, pushes_back_on_a_loose_slab, stands_on_and_drives_over_light_crates,
-        falls_when_its_ground_goes, owes_nothing_to_distant_cars);
+        kerbs_do_not_launch_it, lands_without_bouncing, neither_tunnels_nor_rebounds_from_any_fall,
+        stiff_springs_never_throw_it_higher_than_it_fell_from, laps_a_small_planet,
+        pushes_back_on_a_loose_slab, stands_on_and_drives_over_light_crates, falls_when_its_ground_goes,
+        owes_nothing_to_distant_cars);
 }

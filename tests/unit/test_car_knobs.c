@@ -71,6 +71,16 @@ START_TEST(it_stands_on_its_bump_stops_when_overloaded)
 }
 END_TEST
 
+START_TEST(wheels_far_below_the_chassis_come_back_out_of_the_ground)
+{
+    TUNED(knobs->anchor_height = -1.2);
+    clear_yard();
+    tested = put_posed_car(&y, &def, (vec3){0, 5, 0}, UNROTATED, (vec3){0, -80, 0});
+    run_yard(&y, 6);
+    ck_assert_double_eq_tol(place_of(&y, tested.id).y, 1.79, 0.01);
+}
+END_TEST
+
 static double bounce_left(void)
 {
     drive(0, (orr_input){0}, 0);
@@ -353,7 +363,8 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("car knobs", mass_and_its_centre_share_the_load, a_high_centre_of_mass_tips_it,
-                    it_stands_on_its_bump_stops_when_overloaded, damping_ends_a_bounce,
+                    it_stands_on_its_bump_stops_when_overloaded,
+                    wheels_far_below_the_chassis_come_back_out_of_the_ground, damping_ends_a_bounce,
                     anti_roll_bars_lessen_roll, the_slip_curve_rises_to_its_peak,
                     locked_wheels_slide_on_the_sliding_grip, stability_keeps_a_swerve_from_becoming_a_spin,
                     traction_control_stops_wheelspin, torque_reaches_the_driven_wheels, top_speeds_hold,
