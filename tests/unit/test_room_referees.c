@@ -184,6 +184,9 @@ START_TEST(queries_look_up_to_a_second_back_and_change_nothing)
     ck_assert_double_eq(number_at(fake_next(referee, "result"), "count"), 0);
     fake_send(fake, referee, "{'type':'query','query':'ray','origin':[0,0,0],'direction':[0,0,0]}");
     ck_assert_str_eq(code_of(fake_next(referee, "result")), "invalid");
+    fake_send(fake, referee,
+              "{'type':'query','query':'ray','origin':[0,0,0],'direction':[0,1,0],'radius':11}");
+    ck_assert_str_eq(code_of(fake_next(referee, "result")), "invalid");
     ck_assert_uint_eq(orr_hash(match_world(fake->game)), hash);
     fake_close(fake);
 }
