@@ -87,8 +87,10 @@ static void write_entity(json_writer *out, const match *game, const match_label 
                                 .between = {{.id = entity.joined[0]}, {.id = entity.joined[1]}}});
     start += out->text[start] == ',';
     forget(cached);
-    *cached = (cached_entity){label->id, state, copy_text(label->data), copy_text(json_text(out) + start),
-                              out->size - start};
+    cached->state = state;
+    cached->data = copy_text(label->data);
+    cached->text = copy_text(json_text(out) + start);
+    cached->size = out->size - start;
 }
 
 void encode_world_again(json_writer *out, const char *key, const match *game, world_cache *cache)

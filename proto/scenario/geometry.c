@@ -59,7 +59,7 @@ char *asset_path(const part_reader *in, const cJSON *value)
     const char *name = NULL;
     if (!json_read_string(in->json, value, MAX_PATH_BYTES, &name))
         return NULL;
-    if (in->path)
+    if (in->geometry)
         return path_beside(in->path, name);
     json_fail(in->json, value, "\"%.128s\" is not in the scenario, and no file may be read here", name);
     return NULL;

@@ -19,7 +19,7 @@ static bool read_offset(const json_reader *in, const cJSON *object, int32_t plac
             return json_fail(in, member, "needs an entity that is placed with \"%s\"",
                              member == position ? "position" : "at");
     }
-    return place_type == ORR_PLACE_ANYWHERE || object->child->next ||
+    return place_type == ORR_PLACE_ANYWHERE || cJSON_GetArraySize(object) > 1 ||
            json_fail(in, object, "needs a step from one copy to the next, such as \"%s\"",
                      place_type == ORR_PLACE_GROUND ? "lon_deg" : "position");
 }

@@ -62,7 +62,8 @@ class Meshes(AssetTest):
             self.assertAlmostEqual(sum(map(abs, areas)), 7)
 
     def test_one_object_can_be_taken_and_scaled(self):
-        text = "o Floor\nv 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\no Big Cube\ng sides\n" + cube_obj(lambda i: str(i + 4))
+        text = "o Floor\nv 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\no Big Cube\ng sides\n"
+        text += cube_obj(lambda i: str(i + 4))
         mesh = self.mesh(text, object="Big Cube", scale=[2, -1, 1])
         self.assertEqual((bounds(mesh), volume(mesh)), ([[-2, -1, -1], [2, 1, 1]], 16))
         self.assertEqual(self.mesh(text, object="sides"), self.mesh(text, object="Big Cube"))
@@ -79,8 +80,8 @@ class Meshes(AssetTest):
 
     def test_a_mistyped_name_gets_a_suggestion(self):
         self.write("m.obj", cube_obj())
-        self.assertIn('did you mean "rock"?', self.check(2, meshes={"rock": "m.obj"},
-                                                         entities=[{"kind": "body", "shape": {"hull": "rokc"}}]))
+        body = {"kind": "body", "shape": {"hull": "rokc"}}
+        self.assertIn('did you mean "rock"?', self.check(2, meshes={"rock": "m.obj"}, entities=[body]))
 
     def test_gltf_reads_the_same_in_each_container(self):
         document, buffer = cube_gltf([{"mesh": 0}])
@@ -112,7 +113,8 @@ class Meshes(AssetTest):
             document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": 0}, "mode": m}
                                                    for m in (1, mode)]
             self.assertEqual(self.mesh(glb(document, buffer), "m.glb"),
-                             {"points": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, 1]], "triangles": triangles})
+                             {"points": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, 1]],
+                              "triangles": triangles})
 
     def test_bad_files_name_the_place_and_the_cause(self):
         document, buffer = cube_gltf([{"mesh": 0}])

@@ -47,7 +47,7 @@ class Expect(OrreryTest):
             ("top", 120, {"turn_deg": near(458.4, 1), "distance": near(16 + 0.125, 0.1), "to": [14, 7, 0]}),
             ("plane", 60,
              {"pitch_deg": near(20), "tilt_deg": near(20), "sideways_speed": near(3), "drift": near(3),
-                           "slip_deg": near(36.87), "height": near(9)}),
+              "slip_deg": near(36.87), "height": near(9)}),
             ("banked", 1, {"roll_deg": near(15), "distance": near(30), "to": "top"}),
             ("banked", 110, {"exists": False, "event": "despawn"})]
         held = [{"entity": entity, "at": tick, **fact} for entity, tick, fact in facts]
@@ -66,7 +66,8 @@ class Expect(OrreryTest):
     def test_a_failure_says_what_was_wanted_and_what_was_found(self):
         cases = [
             ({"name": "flies", "entity": "ada", "by": 100, "height": {"above": 1}},
-             r'expect\[0\] "flies": wanted ada height above 1 by tick 100; at its nearest, tick \d+, height was 0.2'),
+             r'expect\[0\] "flies": wanted ada height above 1 by tick 100; '
+             r'at its nearest, tick \d+, height was 0.2'),
             ({"never": True, "inside": "gate"},
              r"wanted inside gate at no tick; at tick 5\d, it was inside gate \(ada\)"),
             ({"entity": "ada", "always": [1, 9], "grounded": True, "speed": {"below": 1.2}},

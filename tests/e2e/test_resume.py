@@ -28,7 +28,8 @@ class Resume(LogTest):
         shown = client.expect("snapshot", lambda snapshot: snapshot["ack"] == 20)
         server.stop(signal.SIGKILL)
         ended = self.play_on("m.log.zst", "--record", "./m.log.zst")
-        self.assertEqual(self.orrery_json("replay", "m.log.zst", "--to", shown["tick"])["hash"], shown["hash"])
+        self.assertEqual(self.orrery_json("replay", "m.log.zst", "--to", shown["tick"])["hash"],
+                         shown["hash"])
         found = self.orrery_json("replay", "m.log.zst")
         self.assertEqual((found["hash"], found["compared"], found["complete"]),
                          (ended["hash"], shown["tick"] + 5, True))

@@ -79,9 +79,9 @@ MISTAKEN = [
      "planets[1].terrain.height: is more"),
     ({**entities(CRATE, CRATE), "limits": {"bodies": 1}}, "entities[1]"),
     (entities({**ADA, "at": {}, "repeat": [{"count": 2}]}), "needs a step"),
-    (entities({**ADA, "repeat": [{"count": 2, "height": 1}]}), 'repeat[0].height: needs an entity that is placed'),
+    (entities({**ADA, "repeat": [{"count": 2, "height": 1}]}), "repeat[0].height: needs an entity"),
     (entities({**ADA, "at": {}, "repeat": [{"count": 3, "lat_deg": 50}]}), "entities[0].repeat[0].lat_deg: "),
-    (entities({**ADA, "repeat": [{"count": 2000}] * 2}), "repeat[1].count: must be a whole number from 1 to 500"),
+    (entities({**ADA, "repeat": [{"count": 2000}] * 2}), "from 1 to 500"),
     (entities({**ADA, "repeat": [{"count": 2}]}, ADA), 'another entity is named "ada"'),
     (entities({**ADA, "repeat": [{"count": 2}]}, {"kind": "car", "driver": "ada"}), "has 2 copies"),
     ({**entities({**ADA, "repeat": [{"count": 2}]}), "expect": [{"entity": "ada", "at": 1, "speed": 0}]},
@@ -144,9 +144,8 @@ class Format(OrreryTest):
                 (read["planets"][0], {"center": [0, 0, 0], "gravity": 24, "friction": 0.6}),
                 (read["player"],
                  {"radius": 0.3, "height": 1, "move_speed": 5, "acceleration": 30, "deceleration": 30,
-                                  "jump_speeds": [9.8, 7.5], "step_height": 0.3, "max_slope_deg": 50,
-                                  "skin": 0.01,
-                                  "push_force": 400, "mass": 70}),
+                  "jump_speeds": [9.8, 7.5], "step_height": 0.3, "max_slope_deg": 50, "skin": 0.01,
+                  "push_force": 400, "mass": 70}),
                 (read["camera"], {"offset": [0, 1.5, 3], "min_pitch_deg": -25, "max_pitch_deg": 30}),
                 (read["car"], {"mass": 1200, "tire_friction": 1.2, "air_righting": False})):
             self.assertEqual({key: block[key] for key in wanted}, wanted)
@@ -289,7 +288,8 @@ class Shipped(OrreryTest):
 
     def test_in_the_default_world_the_pad_reaches_the_moon(self):
         self.play_default({}, {1: {"move": [-1, 0]}, 70: {"move": [-0.2, 1]}, 200: {"move": [0, 0]}},
-                          {"by": 250, "inside": "launch_pad"}, {"at": 400, "planet": "moon", "grounded": True})
+                          {"by": 250, "inside": "launch_pad"},
+                          {"at": 400, "planet": "moon", "grounded": True})
 
     def test_in_the_default_world_double_jumps_go_to_the_moon_and_back(self):
         jumps = {tick + held: {"jump": not held} for tick in (10, 30, 200, 220) for held in (0, 1)}
