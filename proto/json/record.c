@@ -17,7 +17,7 @@ const orr_field *record_find_field(const orr_record *record, const char *name)
     return NULL;
 }
 
-size_t field_item_size(const orr_field *field)
+static size_t field_item_size(const orr_field *field)
 {
     static const size_t sizes[] = {[ORR_F64] = 8, [ORR_F32] = 4, [ORR_I32] = 4, [ORR_U16] = 2,
                                    [ORR_U32] = 4, [ORR_U64] = 8, [ORR_BOOL] = 1};
@@ -205,7 +205,7 @@ bool json_read_field(const json_reader *in, const cJSON *value, const orr_field 
     return true;
 }
 
-void suggestion_offer_fields(suggestion *guess, const orr_record *record)
+static void suggestion_offer_fields(suggestion *guess, const orr_record *record)
 {
     for (uint32_t i = 0; i < record->field_count; i++)
         suggestion_offer(guess, record->fields[i].name);

@@ -10,11 +10,8 @@
 
 // NULL if there is none.
 const orr_field *record_find_field(const orr_record *record, const char *name);
-// Of one item.
-size_t field_item_size(const orr_field *field);
 // Whether JSON spells it as an array.
 bool field_is_array(const orr_field *field);
-void suggestion_offer_fields(suggestion *guess, const orr_record *record);
 
 // In all of these, `data` is the record that holds the field. Equal means the same bits.
 bool field_equal(const orr_field *field, const void *a, const void *b);

@@ -46,8 +46,6 @@ bool encode_entity(json_writer *out, const match *game, orr_id id, encode_precis
 
 // Definitions, and the poses of statics and zones, are exact at either precision.
 void encode_event(json_writer *out, const match *game, const match_event *event, encode_precision precision);
-// Such as "zone_enter".
-const char *event_kind_name(int32_t type);
 // Whether every client needs the event to keep its picture of the world, however far away it happened.
 bool event_changes_world(int32_t type);
 

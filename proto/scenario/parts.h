@@ -19,9 +19,6 @@ typedef struct spelled_record {
 
 // The record inside a field that is known to exist.
 const orr_record *nested_record(const orr_record *record, const char *name);
-// `record` without the fields in `skipped`, which ends in NULL.
-const orr_record *spell_without(spelled_record *spelled, const orr_record *record,
-                                const char *const *skipped);
 // An orr_entity_def's fields for one kind, but for its kind and shape. A player's or car's knobs are its
 // `tuning`; those of other kinds are flat.
 const orr_record *spell_definition(spelled_record *spelled, int32_t kind);
@@ -54,7 +51,6 @@ bool ref_is_set(entity_ref ref);
 
 // A planet's name or index.
 bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet);
-void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet);
 // Reads an object's PLACE_KEYS.
 bool place_read(const part_reader *in, const cJSON *object, orr_place *place);
 void place_write(json_writer *out, const scenario *plan, const orr_place *place);

@@ -24,7 +24,7 @@ bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet
                      suggestion_phrase(&guess));
 }
 
-void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet)
+static void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet)
 {
     if (plan->planet_labels[planet].name)
         json_string(out, key, plan->planet_labels[planet].name);

@@ -24,7 +24,8 @@ const orr_record *nested_record(const orr_record *record, const char *name)
     return record_find_field(record, name)->record;
 }
 
-const orr_record *spell_without(spelled_record *spelled, const orr_record *record, const char *const *skipped)
+static const orr_record *spell_without(spelled_record *spelled, const orr_record *record,
+                                       const char *const *skipped)
 {
     begin_spelling(spelled, record);
     for (uint32_t i = 0; i < record->field_count; i++)

@@ -278,6 +278,12 @@ class Shipped(OrreryTest):
         failure = self.orrery("run", self.write("s.json", weakened), status=1).stdout.splitlines()[0]
         self.assertIn(failure, pages)
 
+    def test_in_the_galaxy_the_black_hole_throws_a_player_back(self):
+        world = json.loads((ROOT / "scenarios/galaxy.json").read_text())
+        world["entities"].append({**ADA, "position": [0, 38, -60]})
+        world["expect"] = [{"entity": "ada", "by": 1500, "grounded": True}]
+        self.orrery("run", self.write("s.json", world))
+
     def play_default(self, place, inputs, *expectations):
         """Adds a player to the built-in world, by default at its first spawn."""
         world = json.loads((ROOT / "scenarios/default.json").read_text())
