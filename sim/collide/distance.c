@@ -147,7 +147,7 @@ bool is_over_triangle(const triangle *t, vec3 point, double slack)
     return true;
 }
 
-NEVER_INLINE static gap triangle_gap(const capsule *c, const triangle *t, bool one_sided)
+NEVER_INLINE ALL_INLINE static gap triangle_gap(const capsule *c, const triangle *t, bool one_sided)
 {
     double height_a = dot(sub(c->a, t->corners[0]), t->normal);
     double height_b = dot(sub(c->b, t->corners[0]), t->normal);
@@ -193,6 +193,30 @@ bool misses_box(const capsule *c, vec3 displacement, const collider *box, double
                       magnitudes(to_local(&box->axes, displacement)));
     vec3 gaps = sub(magnitudes(middle), add_scaled(box->shape->half, spread, 0.5));
     return maximum(gaps.x, maximum(gaps.y, gaps.z)) > c->radius + margin;
+}
+
+// The least that a capsule's axis is ever in front of a plane, times the length of its normal.
+static double least_height(const capsule *c, vec3 displacement, vec3 point, vec3 normal)
+{
+    return minimum(dot(sub(c->a, point), normal), dot(sub(c->b, point), normal)) +
+           minimum(dot(displacement, normal), 0);
+}
+
+// Being off its plane and being outside an edge add up, as the sides of a right angle.
+bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin)
+{
+    double height = maximum(least_height(c, displacement, t->corners[0], t->normal),
+                            least_height(c, displacement, t->corners[0], negate(t->normal)));
+    double wanting = square(c->radius + margin) - square(maximum(height, 0));
+    if (wanting <= 0 && height > 0)
+        return true;
+    for (int i = 0; i < 3; i++) {
+        vec3 outward = cross(sub(t->corners[(i + 1) % 3], t->corners[i]), t->normal);
+        if (square(maximum(least_height(c, displacement, t->corners[i], outward), 0)) >
+            wanting * length_squared(outward))
+            return true;
+    }
+    return false;
 }
 
 gap capsule_gap(const capsule *c, piece obstacle)

@@ -18,9 +18,10 @@ typedef struct piece {
 // Exact while the capsule's axis stays outside the piece. Past that, it gives a way out through a face.
 gap capsule_gap(const capsule *c, piece obstacle);
 
-// True only if the capsule keeps a gap of `margin` all the way. It looks at the box's faces alone, which is
+// True only if the capsule keeps a gap of `margin` all the way. They look at a few planes alone, which is
 // far quicker than finding a gap.
 bool misses_box(const capsule *c, vec3 displacement, const collider *box, double margin);
+bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin);
 
 // Between any two pieces, with `moved` displaced by `offset`. Once the shapes overlap by more than their
 // radii it says no more than that they do.

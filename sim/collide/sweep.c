@@ -56,20 +56,10 @@ NEVER_INLINE ALL_INLINE static void advance(const cast *c, piece p)
     *c->first = (touch){share, g.point, g.normal, p.collider, g.distance, is_face_normal(p, g.normal), false};
 }
 
-// Rules a triangle out by its plane alone, which is far cheaper than its gap.
-static bool stays_off_plane(const capsule *body, vec3 displacement, const triangle *t, double margin)
-{
-    double a = dot(sub(body->a, t->corners[0]), t->normal);
-    double b = dot(sub(body->b, t->corners[0]), t->normal);
-    double travel = dot(displacement, t->normal);
-    return minimum(a, b) + minimum(travel, 0) - body->radius >= margin ||
-           -(maximum(a, b) + maximum(travel, 0)) - body->radius >= margin;
-}
-
-static void advance_to_triangle(void *context, const collider *owner, const triangle *t)
+ALL_INLINE static void advance_to_triangle(void *context, const collider *owner, const triangle *t)
 {
     const cast *c = context;
-    if (!stays_off_plane(&c->start, scale(c->displacement, c->first->fraction), t, c->stop))
+    if (!misses_triangle(&c->start, scale(c->displacement, c->first->fraction), t, c->stop))
         advance(c, (piece){owner, t});
 }
 
@@ -250,7 +240,7 @@ typedef struct gap_search {
 static void measure_piece(void *context, const collider *c, const triangle *t)
 {
     const gap_search *search = context;
-    if (t && stays_off_plane(search->body, ZERO, t, search->margin))
+    if (t && misses_triangle(search->body, ZERO, t, search->margin))
         return;
     gap g = capsule_gap(search->body, (piece){c, t});
     if (g.distance < search->margin)
