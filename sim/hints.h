@@ -5,7 +5,9 @@
 #ifdef __GNUC__
 #define ALL_INLINE __attribute__((flatten))
 #define NEVER_INLINE __attribute__((noinline))
+#define PREFETCH(address) __builtin_prefetch(address)
 #else
 #define ALL_INLINE
 #define NEVER_INLINE
+#define PREFETCH(address) (void)(address)
 #endif

@@ -5,6 +5,7 @@
 #include "sim/hints.h"
 #include "sim/world.h"
 
+#define CACHE_LINE 64
 #define LIST_SIZE 24
 #define STATICS_MARGIN 4.0
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
@@ -18,7 +19,9 @@ typedef struct short_list {
 } short_list;
 
 typedef struct neighbours {
-    aabb clear;        // overlaps no static, so most searches end here
+    aabb clear;              // overlaps no static, so most searches end here
+    const collider *touched; // the static that it last came near, or NULL
+    const shape *touched_shape;
     short_list movers; // at least every one whose loose bounds overlap this one's
     aabb statics_box;
     short_list statics; // every one that overlaps statics_box
@@ -128,8 +131,13 @@ NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *ne
     const collider *statics = broad->statics.items;
     bool is_clear = true;
     for (uint32_t i = 0; i < near->statics.count; i++) {
-        is_clear &= !aabb_overlaps(&statics[near->statics.items[i]].bounds, &s->box);
-        consider(s, &statics[near->statics.items[i]]);
+        const collider *c = &statics[near->statics.items[i]];
+        if (!aabb_overlaps(&c->bounds, &s->box))
+            continue;
+        is_clear = false;
+        near->touched = c;
+        near->touched_shape = c->shape;
+        consider(s, c);
     }
     if (!is_clear)
         return;
@@ -154,6 +162,17 @@ void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32
             for (uint32_t i = 0; i < near->movers.count; i++)
                 consider(&s, &broad->movers[near->movers.items[i]]);
     }
+}
+
+void expect_search(const broad_phase *broad, const collider *mover)
+{
+    const neighbours *near = &broad->neighbours[mover - broad->movers];
+    for (size_t line = 0; near->touched && line < sizeof(collider); line += CACHE_LINE)
+        PREFETCH((const char *)near->touched + line);
+    PREFETCH(near->touched_shape);
+    PREFETCH(&near->statics_box);
+    PREFETCH(&near->statics);
+    PREFETCH(&broad->grid.items[mover - broad->movers]);
 }
 
 bool is_alone(const broad_phase *broad, const collider *mover)
@@ -228,6 +247,8 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
     for (uint32_t i = 0; i < broad->mover_count; i++) {
         broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
         broad->neighbours[i].movers.count = 0;
+        broad->neighbours[i].touched = NULL;
+        broad->neighbours[i].touched_shape = NULL;
     }
     // What a terrain cache holds is true for anyone, so it is only ever cleared once.
     for (; broad->terrain && broad->terrain_ready < broad->mover_count; broad->terrain_ready++)

@@ -45,6 +45,9 @@ void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint
 // parallel phase only the task that has the mover may ask.
 void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found);
 
+// Starts loading what find_near_mover will probably read, which in a big world has left the caches.
+void expect_search(const broad_phase *broad, const collider *mover);
+
 // True only if no other mover's bounds overlap this one's: a quick way to skip a search that would find none.
 bool is_alone(const broad_phase *broad, const collider *mover);
 

@@ -7,6 +7,7 @@
 
 // A car that goes this fast pulls the camera round at the full rate; a parked one leaves it free.
 #define FULL_FOLLOW_SPEED 5.0
+#define ROWS_AHEAD 4 // about as long as a load from memory takes
 
 static bool has_aim(const orr_input *input)
 {
@@ -83,10 +84,14 @@ static void move_camera(orr_world *world, uint32_t row)
     p->camera.extent = free;
 }
 
-ALL_INLINE static void move_camera_range(void *world, uint32_t begin, uint32_t end)
+ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t end)
 {
-    for (uint32_t row = begin; row < end; row++)
+    orr_world *world = context;
+    for (uint32_t row = begin; row < end; row++) {
+        if (row + ROWS_AHEAD < end)
+            expect_search(&world->broad, &world->broad.players[row + ROWS_AHEAD]);
         move_camera(world, row);
+    }
 }
 
 void move_cameras(orr_world *world)

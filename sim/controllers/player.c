@@ -290,6 +290,7 @@ static void orient_player(orr_world *world, uint32_t row)
     align(p, &d->player, tick->pull.up);
     turn_camera(p, &d->player, &tick->input);
     tick->start = p->position;
+    expect_search(&world->broad, &world->broad.players[row]);
 }
 
 // Short loops, in which the processor works on several players at once.

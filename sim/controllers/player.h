@@ -18,15 +18,15 @@ typedef struct push {
 typedef struct player_tick {
     orr_input input;  // clamped to its ranges
     uint32_t pressed; // buttons held now and not before
-    vec3 wish;        // the level velocity that its stick asks for
-    gravity pull;
     uint32_t push_count;
-    push pushes[MAX_PUSHES];
     orr_id crusher;
     bool separated; // from another player
     bool riding;    // on a body, with its foot at `anchor` in the body's axes
-    vec3 foot, anchor, anchor_forward;
+    vec3 wish;      // the level velocity that its stick asks for
+    gravity pull;
     vec3 start; // where it was before it moved itself
+    vec3 foot, anchor, anchor_forward;
+    push pushes[MAX_PUSHES];
 } player_tick;
 
 void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);

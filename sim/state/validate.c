@@ -50,6 +50,9 @@ static orr_status check_table(const orr_world *world, table_id id, orr_rows rows
         return refuse(error, ORR_FULL, about->name, "has more rows than the world's limit");
     if ((id == TABLE_CLOCK && rows.count == 0) || (rows.count > 0 && !rows.rows))
         return refuse(error, ORR_INVALID, about->name, "is missing");
+    // A predictor hands a world its own scenery with every snapshot, and that changes only by command.
+    if (is_scenery(id) && rows.rows == world->tables[id].rows && rows.count == row_count(world, id))
+        return ORR_OK;
     const unsigned char *row = rows.rows;
     for (uint32_t i = 0; i < rows.count; i++, row += about->record->size)
         if (check_row(world, id, row, i == 0, error) != ORR_OK)
