@@ -1,6 +1,7 @@
 #include "sim/collide/terrain.h"
 
 #include "sim/collide/heights.h"
+#include "sim/hints.h"
 #include "sim/math/mix.h"
 
 #define FEWEST_HALF_CELLS 4
@@ -29,7 +30,7 @@ shape planet_shape(const orr_planet_def *planet, uint32_t world_seed, terrain *r
 }
 
 // From the planet's centre.
-static vec3 corner_point(const terrain *t, corner_id id)
+NEVER_INLINE static vec3 corner_point(const terrain *t, corner_id id)
 {
     double out = id.face < 3 ? t->half_cells : -t->half_cells;
     vec3 on_cube = id.face % 3 == 0   ? (vec3){out, id.u, id.v}
@@ -40,22 +41,6 @@ static vec3 corner_point(const terrain *t, corner_id id)
                        ? noise_height(t->def, t->seed, scale(direction, t->radius))
                        : mapped_height(t->def, t->poles, direction);
     return scale(direction, t->radius + share * t->def->height);
-}
-
-static vec3 cached_corner(const collider *planet, terrain_cache *cache, corner_id id)
-{
-    const terrain *t = planet->shape->terrain;
-    if (!cache)
-        return add(planet->position, corner_point(t, id));
-    uint32_t u = (uint32_t)(id.u + t->half_cells), v = (uint32_t)(id.v + t->half_cells);
-    uint64_t key = (uint64_t)(id.face + 1) << 60 | (uint64_t)u << 30 | v;
-    uint32_t slot = u % 8 * 8 + v % 8;
-    if (cache->corners[slot].key != key || cache->corners[slot].planet != planet->row) {
-        cache->corners[slot].key = key;
-        cache->corners[slot].planet = planet->row;
-        cache->corners[slot].point = add(planet->position, corner_point(t, id));
-    }
-    return cache->corners[slot].point;
 }
 
 static int32_t cell_at(const terrain *t, double slope)
@@ -90,23 +75,58 @@ typedef struct terrain_visit {
     void *context;
 } terrain_visit;
 
-// A cell is cut along the diagonal from its lowest u and v to its highest.
-static void visit_cell(const terrain_visit *call, corner_id low)
+typedef struct corner {
+    vec3 point;
+    uint32_t outside; // a bit for each side of the box that it is beyond
+} corner;
+
+static inline vec3 cached_point(const terrain_visit *call, corner_id id)
 {
-    vec3 first = cached_corner(call->planet, call->cache, low);
-    vec3 last = cached_corner(call->planet, call->cache, (corner_id){low.face, low.u + 1, low.v + 1});
-    for (int half = 0; half < 2; half++) {
-        vec3 side =
-            cached_corner(call->planet, call->cache, (corner_id){low.face, low.u + !half, low.v + half});
-        aabb bounds = aabb_merged(aabb_between(first, last), (aabb){side, side});
-        if (!aabb_overlaps(&bounds, call->box))
-            continue;
-        bool side_first = (half == 0) == (low.face < 3);
-        triangle t = {.corners = {first, side_first ? side : last, side_first ? last : side}};
-        t.normal = unit_or(cross(sub(t.corners[1], first), sub(t.corners[2], first)), Y_AXIS);
-        t.key = (uint32_t)low.face << 29 | ((uint32_t)low.u & 0x3fff) << 15 |
-                ((uint32_t)low.v & 0x3fff) << 1 | (uint32_t)half;
-        call->visit(call->context, call->planet, &t);
+    const collider *planet = call->planet;
+    if (!call->cache)
+        return add(planet->position, corner_point(planet->shape->terrain, id));
+    uint32_t u = (uint32_t)id.u, v = (uint32_t)id.v;
+    uint64_t key = (uint64_t)u << 32 | v;
+    uint32_t face = 6 * planet->row + (uint32_t)id.face + 1;
+    cached_corner *slot = &call->cache->corners[u % 8 * 8 + v % 8];
+    if (slot->key != key || slot->face != face)
+        *slot = (cached_corner){key, face, add(planet->position, corner_point(planet->shape->terrain, id))};
+    return slot->point;
+}
+
+static inline corner corner_at(const terrain_visit *call, corner_id id)
+{
+    vec3 p = cached_point(call, id);
+    const aabb *box = call->box;
+    int below = (p.x < box->low.x) + 2 * (p.y < box->low.y) + 4 * (p.z < box->low.z);
+    int above = (p.x > box->high.x) + 2 * (p.y > box->high.y) + 4 * (p.z > box->high.z);
+    return (corner){p, (uint32_t)(below + 8 * above)};
+}
+
+NEVER_INLINE static void visit_half(const terrain_visit *call, corner_id low, int half, vec3 first, vec3 side,
+                                    vec3 last)
+{
+    bool side_first = (half == 0) == (low.face < 3);
+    triangle t = {.corners = {first, side_first ? side : last, side_first ? last : side}};
+    t.normal = unit_or(cross(sub(t.corners[1], first), sub(t.corners[2], first)), Y_AXIS);
+    t.key = (uint32_t)low.face << 29 | ((uint32_t)low.u & 0x3fff) << 15 | ((uint32_t)low.v & 0x3fff) << 1 |
+            (uint32_t)half;
+    call->visit(call->context, call->planet, &t);
+}
+
+// The cells from `low` to `last_v`. Each is cut along the diagonal from its lowest u and v to its highest.
+ALL_INLINE static void visit_strip(const terrain_visit *call, corner_id low, int32_t last_v)
+{
+    corner first = corner_at(call, low), along_u = corner_at(call, (corner_id){low.face, low.u + 1, low.v});
+    for (; low.v <= last_v; low.v++) {
+        corner along_v = corner_at(call, (corner_id){low.face, low.u, low.v + 1});
+        corner last = corner_at(call, (corner_id){low.face, low.u + 1, low.v + 1});
+        if (!(first.outside & along_u.outside & last.outside))
+            visit_half(call, low, 0, first.point, along_u.point, last.point);
+        if (!(first.outside & along_v.outside & last.outside))
+            visit_half(call, low, 1, first.point, along_v.point, last.point);
+        first = along_v;
+        along_u = last;
     }
 }
 
@@ -130,8 +150,7 @@ static void visit_face(const terrain_visit *call, const aabb *local, int face)
         last[i] = cell_at(t, high / (high < 0 ? outer : inner));
     }
     for (int32_t u = first[0]; u <= last[0]; u++)
-        for (int32_t v = first[1]; v <= last[1]; v++)
-            visit_cell(call, (corner_id){face, u, v});
+        visit_strip(call, (corner_id){face, u, first[1]}, last[1]);
 }
 
 void visit_terrain(const collider *planet, const aabb *box, terrain_cache *cache, triangle_visitor *visit,

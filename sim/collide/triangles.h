@@ -11,14 +11,16 @@ typedef struct triangle {
     uint32_t sharp_edges; // bit i: the edge from corner i to the next is a ridge or a rim, not a seam
 } triangle;
 
+typedef struct cached_corner {
+    uint64_t key;
+    uint32_t face; // counted through all planets, from 1; 0 is empty
+    vec3 point;
+} cached_corner;
+
 // Terrain corners that one entity used lately. It saves time and changes no result.
 #define TERRAIN_CACHE_SIZE 64
 typedef struct terrain_cache {
-    struct {
-        uint64_t key; // 0 is empty
-        uint32_t planet;
-        vec3 point;
-    } corners[TERRAIN_CACHE_SIZE];
+    cached_corner corners[TERRAIN_CACHE_SIZE];
 } terrain_cache;
 
 typedef void triangle_visitor(void *context, const collider *c, const triangle *t);
