@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from tests.docs.terminal import Failure, Terminal
+from tests.docs.transcripts import SENT, check_transcript
 from tests.support.e2e import ROOT
 
 MARKS = {"data", "file", "from", "until", "not-run"}
@@ -93,9 +94,13 @@ def check_block(terminal, page, block):
         check_used(page, block)
     elif block.language in PROGRAMS:
         check_program(terminal, block)
-    elif block.language != "text":
+    elif block.language == "text" and SENT.search(block.text):
+        check_transcript(terminal, block)
+    elif block.language == "text":
+        return "text"
+    else:
         raise Failure(f"nothing runs the language {block.language!r}: see tests/docs/README.md")
-    return block.language if block.language in ("text", "setup") else "run"
+    return "setup" if block.language == "setup" else "run"
 
 
 def check_examples(page):

@@ -19,6 +19,8 @@ COPIED = ("scenarios", "examples", "clients", "deploy", "sim")
 PORTS = ("7777", "7778")
 # These would change the machine or reach beyond it.
 REFUSED = ("sudo", "make", "npm", "pip", "apt", "apt-get", "systemctl", "haproxy", "nomad")
+# Programs must print line by line, as they would to a terminal.
+SHELL = ["stdbuf", "-oL"] * bool(shutil.which("stdbuf")) + ["bash", "-c"]
 PROLOGUE = """. "$DOCS_STATE/variables"
 trap 'export -p >"$DOCS_STATE/variables"' EXIT
 set -ae -o pipefail
@@ -85,7 +87,7 @@ class Terminal(ExitStack):
         """Returns what the script printed. With `until`, it is left running once it has printed that."""
         script = re.sub(r"(orrery (?:serve|view).*?) &( +#.*)?$", r"\1", self.localise(script), flags=re.M)
         output = self.enter_context(tempfile.NamedTemporaryFile(dir=self.state))
-        shell = subprocess.Popen(["bash", "-c", PROLOGUE + script], cwd=self.folder, env=self.environment,
+        shell = subprocess.Popen([*SHELL, PROLOGUE + script], cwd=self.folder, env=self.environment,
                                  stdin=subprocess.DEVNULL, stdout=output, stderr=output,
                                  start_new_session=True)
         self.callback(self._end, shell)
@@ -97,7 +99,7 @@ class Terminal(ExitStack):
             if status is not None or time.monotonic() > deadline:
                 outcome = "timed out" if status is None else f"ended with status {status}"
                 awaited = f" before printing {until!r}" if until else ""
-                raise Failure(f"{outcome}{awaited}:\n{printed[-2000:]}")
+                raise Failure(f"{outcome}{awaited}:\n{printed[-1000:]}")
             time.sleep(0.01)
 
     def _read(self, path):

@@ -23,6 +23,8 @@ WRONG = [
     ("js", "throw new Error();"),
     ("c", "int main(void) { return 1; }"),
     ("c from=sim/orrery.h", "orr_no_such_call();"),
+    ("text", '> {"type":"input","move":1}'),
+    ("text", '> {"type":"command","command":"explode"}'),
     ("", "anything"),
     ("toml", "a = 1"),
 ]
