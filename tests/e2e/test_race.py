@@ -22,24 +22,34 @@ class Race(OrreryTest):
     def start(self, laps, *names):
         scenario = json.loads((RACE / "race.json").read_text())
         scenario["data"]["laps"] = laps
-        self.server = self.serve(self.write("race.json", scenario), "--lockstep", "--allow-guests",
-                                 "--record", "race.log.zst", env=WITH_SECRET)
+        self.write("race.json", scenario)
+        self.start_server("127.0.0.1:0")
         self.bots = [Bot(Client(self.server.address, name=name, view_limit=1)) for name in names]
         for bot in self.bots:
             self.addCleanup(bot.client.close)
-        self.world = self.bots[0].client.world
         self.start_referee()
+
+    def start_server(self, address):
+        self.server = self.serve("race.json", "--lockstep", "--allow-guests", "--record", "race.log.zst",
+                                 "--resume-or-start", "--grace", TIMEOUT, listen=address, env=WITH_SECRET)
+
+    @property
+    def world(self):
+        return self.bots[0].client.world
 
     def start_referee(self):
         self.referee = subprocess.Popen([sys.executable, RACE / "referee.py", self.server.address],
                                         env={**os.environ, "ORRERY_TOKEN": token(role="referee")})
         self.addCleanup(self.referee.wait)
         self.addCleanup(self.referee.kill)
-        wait_until(lambda: rooms(self.server.port)["main"]["referees"] == 1, "the referee")
+        self.wait_for_referees(1)
+
+    def wait_for_referees(self, count):
+        wait_until(lambda: rooms(self.server.port)["main"]["referees"] == count, f"{count} referees")
 
     def stop_referee(self):
         self.referee.kill()
-        wait_until(lambda: rooms(self.server.port)["main"]["referees"] == 0, "the referee to go")
+        self.wait_for_referees(0)
 
     def racers(self):
         return self.world.data.get("racers", [])
@@ -54,12 +64,18 @@ class Race(OrreryTest):
                 return
         self.fail(f"not within {MAX_TICKS} ticks: {self.world.data}")
 
-    def test_bots_finish_though_the_referee_restarts_and_the_log_replays_without_it(self):
+    def test_bots_finish_through_restarts_and_the_log_replays_with_no_referee(self):
         self.start(2, "ada", "bo", "<b>cy")
         self.play_until(lambda: self.racers() and self.racers()[-1]["passed"] >= 3)
         start = self.world.data["start"]
         self.stop_referee()
         self.start_referee()
+        self.play_until(lambda: self.racers()[-1]["passed"] >= GATES)
+        self.server.stop(signal.SIGKILL)
+        self.start_server(self.server.address)
+        self.wait_for_referees(1)
+        for bot in self.bots:
+            until(bot.client, resumed=True)
         self.play_until(lambda: self.racers()[-1]["passed"] == 2 * GATES)
         results = self.world.data
         self.assertEqual(results["start"], start)
