@@ -60,11 +60,11 @@ static bool find_difference(viewer *view, const char *const paths[2], json_error
 static int run_view(const void *user, const char *const *paths)
 {
     const view_settings *settings = user;
-    viewer view = {.log_count = paths[1] ? 2 : 1};
+    viewer view = {0};
     json_error error;
     bool ok = true;
-    for (size_t i = 0; ok && i < view.log_count; i++) {
-        view.logs[i].path = paths[i];
+    for (size_t i = 0; ok && i < VIEWER_MAX_LOGS && paths[i]; i++) {
+        view.logs[view.log_count++].path = paths[i];
         ok = open_log(&view.logs[i], &error);
     }
     if (!ok || (paths[1] && !find_difference(&view, paths, &error))) {

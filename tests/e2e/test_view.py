@@ -25,7 +25,8 @@ class ViewTest(OrreryTest):
         return response.read()
 
     def reel(self, server, start, shots, every=1):
-        return json.loads(self.get(server, f"/reel?log=0&from={start}&shots={shots}&every={every}&debug=1&world=1"))
+        query = f"log=0&from={start}&shots={shots}&every={every}&debug=1&world=1"
+        return json.loads(self.get(server, f"/reel?{query}"))
 
     def test_serve_has_a_page_and_no_other_files(self):
         server = self.serve()

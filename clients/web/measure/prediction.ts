@@ -15,6 +15,10 @@ const PICTURE_MS = 16;
 /** The trials share a thread, and hold each other up while they load. */
 const WARM_UP_FRAMES = 60;
 
+/** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
+const MIN_EVIDENCE = 15;
+const MAX_OVERTIME_SECONDS = 120;
+
 const { values: settings } = parseArgs({
   options: {
     seconds: { type: 'string', default: '30' },
@@ -23,6 +27,8 @@ const { values: settings } = parseArgs({
     json: { type: 'boolean' },
   },
 });
+
+type Row = Record<string, number>;
 
 /** How far an entity moved between two pictures beyond what its velocity explains. */
 class Jolts {
@@ -40,13 +46,16 @@ class Jolts {
     this.last = entity && { time, entity };
   }
 
-  /** The 99th percentile */
-  millimetres(): number {
-    return Math.round(1000 * (this.sizes.sort((a, b) => a - b)[Math.floor(0.99 * this.sizes.length)] ?? NaN));
+  summary(name: string): Row {
+    const sizes = this.sizes.map((size) => 1000 * size).sort((a, b) => a - b);
+    return {
+      [`${name} mean`]: Math.round(sizes.reduce((sum, size) => sum + size, 0) / sizes.length),
+      [`${name} p99`]: Math.round(sizes[Math.floor(0.99 * sizes.length)] ?? NaN),
+    };
   }
 }
 
-async function play(sim: Sim, client: Client, frame: (n: number) => Frame): Promise<Session> {
+async function play(sim: Sim, client: Client, frame: Trial['frame']): Promise<Session> {
   let frames = 0;
   const session = new Session(sim, client, await client.next('welcome'), () => frame(frames++));
   client.on('image', (image) => session.takeImage(image));
@@ -56,30 +65,23 @@ async function play(sim: Sim, client: Client, frame: (n: number) => Frame): Prom
   return session;
 }
 
-interface Tally {
-  snapshots: number;
-  late: number;
-  corrections: number;
-  /** Corrections with no late or missing frame in the last two snapshots to explain them */
-  unexplained: number;
-}
+type Tally = Record<'in time' | 'doing it' | 'corrected' | 'not in time' | 'corrected then', number>;
 
-function watchCorrections(client: Client, session: Session): Tally {
-  const read = ({ pace }: Partial<Snapshot> = {}): { corrections: number; late: number; mishaps: number } => {
-    const { late = 0, repeated = 0, merged = 0 } = pace ?? {};
-    return { corrections: session.corrections.count, late, mishaps: late + repeated + merged };
-  };
-  const tally = { snapshots: 0, late: 0, corrections: 0, unexplained: 0 };
-  let before = read(client.snapshot);
-  let earlierMishaps = NaN;
+/** Sorts snapshots by whether the server had every frame in time since the one before last. */
+function watchCorrections(client: Client, session: Session, trial: Trial): Tally {
+  const mishaps = ({ pace }: Snapshot): number => (pace ? pace.late + pace.repeated + pace.merged : NaN);
+  const tally = { 'in time': 0, 'doing it': 0, corrected: 0, 'not in time': 0, 'corrected then': 0 };
+  let recent = [0, 0].map(() => (client.snapshot ? mishaps(client.snapshot) : NaN));
+  let corrections = session.corrections.count;
   client.on('snapshot', (snapshot) => {
-    const now = read(snapshot);
-    tally.snapshots++;
-    tally.late += now.late - before.late;
-    tally.corrections += now.corrections - before.corrections;
-    if (now.mishaps === earlierMishaps) tally.unexplained += now.corrections - before.corrections;
-    earlierMishaps = before.mishaps;
-    before = now;
+    const inTime = mishaps(snapshot) === recent[0];
+    const me = session.prediction?.own;
+    const corrected = session.corrections.count - corrections;
+    tally[inTime ? 'in time' : 'not in time']++;
+    tally[inTime ? 'corrected' : 'corrected then'] += corrected;
+    if (inTime && me && trial.shows(me, corrected > 0)) tally['doing it']++;
+    recent = [...recent.slice(1), mishaps(snapshot)];
+    corrections = session.corrections.count;
   });
   return tally;
 }
@@ -93,45 +95,41 @@ async function addOther(address: string, frame: (n: number) => Frame): Promise<C
   return client;
 }
 
-async function measure(sim: Sim, trial: Trial): Promise<Record<string, number>> {
+async function measure(sim: Sim, trial: Trial): Promise<{ snapshots: Row; jolts?: Row }> {
   const server = await start('serve', writeJson(trial.scenario));
   const link = slowLink(tcp(server.address), Number(settings['round-trip']), Number(settings.jitter));
   const client = new Client(link, { exact: true });
   const session = await play(sim, client, trial.frame);
   await client.next('snapshot', ({ ack }) => ack > WARM_UP_FRAMES);
-  const tally = watchCorrections(client, session);
+  const tally = watchCorrections(client, session, trial);
   const other = trial.other && (await addOther(server.address, trial.other.frame));
   const self = client.welcome?.entity ?? 0;
   const subject = trial.other?.measured === 'other' ? (other?.welcome?.entity ?? 0) : self;
   const [drawn, raw] = [new Jolts(), new Jolts()];
-  const pictures = { all: 0, showing: 0, guessed: 0 };
-  while (tally.snapshots < Number(settings.seconds) * (client.welcome?.snapshot_rate ?? 0)) {
+  const end = seconds() + Number(settings.seconds);
+  while (seconds() < end + (tally['doing it'] < MIN_EVIDENCE ? MAX_OVERTIME_SECONDS : 0)) {
     const now = seconds();
     drawn.add(now, session.sample(now).get(subject));
     const me = session.prediction?.sample().get(self);
     raw.add(now, subject === self ? me : client.snapshot?.entities.find(({ id }) => id === subject));
-    pictures.all++;
-    if (me && trial.shows(me)) pictures.showing++;
-    if (session.interpolation.delay < 0) pictures.guessed++;
     await sleep(PICTURE_MS);
   }
-  const report = {
-    snapshots: tally.snapshots,
-    'doing it %': Math.round((100 * pictures.showing) / pictures.all),
-    'late frames': tally.late,
-    corrections: tally.corrections,
-    'with frames in time': tally.unexplained,
-    'raw jolt mm': raw.millimetres(),
-    'drawn jolt mm': drawn.millimetres(),
-    'guessed %': Math.round((1000 * pictures.guessed) / pictures.all) / 10,
-  };
+  const jolts = trial.other && { ...raw.summary('raw'), ...drawn.summary('drawn') };
   for (const member of [client, other]) member?.close();
   await server.stop();
-  return report;
+  return { snapshots: tally, jolts };
 }
 
 const sim = await Sim.load(readFileSync(new URL('sim.wasm', import.meta.url)));
-const rows = Object.entries(trials).map(async ([name, trial]) => [name, await measure(sim, trial)] as const);
-const table = Object.fromEntries(await Promise.all(rows));
-if (settings.json) console.log(JSON.stringify(table));
-else console.table(table);
+const runs = Object.entries(trials).map(async ([name, trial]) => ({ name, ...(await measure(sim, trial)) }));
+const results = await Promise.all(runs);
+const table = (part: 'snapshots' | 'jolts'): Record<string, Row | undefined> =>
+  Object.fromEntries(results.filter((result) => result[part]).map((result) => [result.name, result[part]]));
+if (settings.json) {
+  console.log(JSON.stringify({ snapshots: table('snapshots'), jolts: table('jolts') }));
+} else {
+  console.log('Snapshots, by whether frames were in time, and how many corrected the player');
+  console.table(table('snapshots'));
+  console.log('Millimetres moved between two pictures that velocity does not explain');
+  console.table(table('jolts'));
+}

@@ -1,11 +1,12 @@
 import type { Entity, Frame } from 'orrery-client';
+import type { Predicted } from '../src/sim.js';
 
 export interface Trial {
   scenario: object;
   /** The measured player's nth frame. Keys change often, since a steady key is predicted too easily. */
   frame: (n: number) => Frame;
-  /** What the trial is about: it counts the pictures for which this holds. */
-  shows: (me: Entity & { ground?: number }) => boolean;
+  /** Whether the player is doing what the trial is about */
+  shows: (me: Predicted, corrected: boolean) => boolean;
   /** A second player on a fast link, and whose motion is measured. */
   other?: { frame: (n: number) => Frame; measured: 'self' | 'other' };
 }
@@ -29,6 +30,7 @@ export const trials: Record<string, Trial> = {
   driving: {
     scenario: {
       planets: hills,
+      car: { air_righting: true },
       spawns: [at(0)],
       entities: [{ kind: 'car', at: { lat_deg: 0, lon_deg: 1.5 } }],
     },
@@ -57,12 +59,12 @@ export const trials: Record<string, Trial> = {
   'changing planets': {
     scenario: { planets: [{ radius: 6 }, { radius: 6, center: [0, 15.5, 0] }] },
     frame: (n) => ({ move: [wave(n, 20) / 10, 0], jump: n % 100 === 20 || n % 100 === 40 }),
-    shows: (me) => me.position[1] > 8.5,
+    shows: ({ position: [, y] }) => y > 7 && y < 8.5,
   },
   'being jostled': {
     scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.5, 180)] },
     frame: (n) => ({ move: [0, n % 100 < 70 ? 0.5 : -0.5] }),
-    shows: (me) => me.grounded === true,
+    shows: (me, corrected) => corrected && me.grounded === true,
     other: { frame: (n) => ({ move: [0, n % 60 < 35 ? 0.6 : -0.6] }), measured: 'self' },
   },
   'watching another': {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 
-export const options = { timeout: 180_000 };
+export const options = { timeout: 600_000 };
 
 export async function launch() {
   const executablePath =
@@ -12,17 +12,27 @@ export async function launch() {
   return chromium.launch({ executablePath, args });
 }
 
+/** Runs in the page. Drawing flat out in software would starve the server and the page's own timers. */
+function drawSeldom() {
+  const request = window.requestAnimationFrame;
+  const waiting = [];
+  const flush = (now) => waiting.splice(0).forEach((callback) => callback(now));
+  window.requestAnimationFrame = (callback) =>
+    waiting.push(callback) === 1 && setTimeout(request, 150, flush);
+}
+
 /** Opens a small page. `close` fails if it logged an error or asked another host for anything. */
 export async function visit(browser, address, query) {
-  const page = await browser.newPage({ viewport: { width: 480, height: 320 } });
+  const page = await browser.newPage({ viewport: { width: 400, height: 300 } });
   const faults = [];
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(180_000);
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on(
     'console',
     (line) => line.type() === 'error' && !line.text().includes('WebSocket') && faults.push(line.text()),
   );
   page.on('request', (request) => new URL(request.url()).host === address || faults.push(request.url()));
+  await page.addInitScript(drawSeldom);
   await page.goto(`http://${address}/?${new URLSearchParams(query)}`);
   await page.waitForFunction(() => window.orrery?.eye);
   const close = async () => {

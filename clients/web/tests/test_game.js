@@ -1,28 +1,44 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect } from 'orrery-client/node';
-import { relay, start, writeJson } from '../../typescript/tests/server.js';
+import { relay, run, start, writeJson } from '../../typescript/tests/server.js';
 import { grass, launch, options, shareOfPixels, visit } from './browser.js';
 
 const at = (lat_deg, lon_deg) => ({ at: { lat_deg, lon_deg } });
 const scenario = writeJson({
   planets: [{ radius: 40 }],
+  car: { top_speed: 8 },
   spawns: [at(0, 0), at(8, -3)],
   entities: [
     { kind: 'car', ...at(0, 3) },
     { kind: 'body', shape: { box: [1, 1, 1] }, ...at(10, -9) },
+    {
+      name: 'gate',
+      kind: 'zone',
+      shape: { box: [6, 3, 1] },
+      appearance: { style: 'gate', label: '<i>1' },
+      ...at(12, 0),
+    },
   ],
 });
 
+process.env.ORRERY_SECRET = run('token', '--new-secret').trim();
+
 test('the game page', options, async (t) => {
-  const server = await start('serve', scenario);
+  const server = await start('serve', scenario, '--allow-guests');
   const browser = await launch();
   t.after(() => browser.close().then(server.stop));
   const link = await relay(server.address);
   const { page, close } = await visit(browser, link.address, { name: 'ada', graphics: 'plain' });
   // What the keys did is judged by what the server tells another client.
   const friend = await connect(server.address, { name: '<b>x' });
-  t.after(() => friend.close());
+  const referee = await connect(server.address, {
+    role: 'referee',
+    token: run('token', '--role', 'referee').trim(),
+  });
+  t.after(() => [friend, referee].forEach((client) => client.close()));
+  const command = async (command, fields) =>
+    assert.ok((await referee.request({ type: 'command', command, ...fields })).ok);
   const ada = ({ entities }) => entities.find(({ name }) => name === 'ada');
   const until = async (accept) =>
     ada(await friend.next('snapshot', (snapshot) => ada(snapshot) && accept(ada(snapshot))));
@@ -42,6 +58,33 @@ test('the game page', options, async (t) => {
   await t.test('shows a second player, whose name stays text', async () => {
     await page.locator('#labels span', { hasText: '<b>x' }).waitFor();
     assert.equal(await page.locator('b').count(), 0);
+  });
+
+  await t.test("shows a referee's data and messages as text, and the way to a target", async () => {
+    const { id: entity } = await until(() => true);
+    const shows = (id, text) =>
+      page.waitForFunction(([id, text]) => document.getElementById(id).textContent === text, [id, text]);
+    await page.locator('#labels span', { hasText: '<i>1' }).waitFor();
+    await command('set_data', { data: { text: '1  <b>x\n2  ada' } });
+    await shows('board', '1  <b>x\n2  ada');
+    await command('set_data', { data: { score: 3 } });
+    await shows('board', '{"score":3}');
+    await command('set_data', { entity, data: { text: '<b>lap', target: 'gate' } });
+    await shows('own', '<b>lap');
+    await page.locator('#marker', { hasText: /^1\d m$/ }).waitFor();
+    // A message passes, so it is caught as it comes.
+    await page.evaluate(() => {
+      const note = (records) =>
+        records.forEach(({ target }) => (window[`${target.id}Seen`] += target.textContent));
+      new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+    });
+    await command('message', { data: '<b>news' });
+    await command('message', { data: { text: '<b>go', banner: true } });
+    await page.waitForFunction(
+      () => window.newsSeen?.includes('<b>news') && window.bannerSeen?.includes('<b>go'),
+    );
+    await command('set_data', { entity, data: null });
+    await page.locator('#marker').waitFor({ state: 'hidden' });
   });
 
   await t.test('jumps', () => hold('Space', (me) => Math.hypot(...me.position) > 41.5));
@@ -67,12 +110,14 @@ test('the game page', options, async (t) => {
 
   await t.test('gets out and walks', async () => {
     await hold('KeyE', (me) => me.mode === 'walking');
+    // Out of the car's way, wherever that stopped
+    await command('teleport', { entity: (await until(() => true)).id, at: { lat_deg: 0, lon_deg: 90 } });
     await hold('ArrowUp', (me) => me.grounded && speed(me) > 4.9);
     await until((me) => speed(me) < 0.01);
   });
 
   await t.test('turns 0.003 rad a pixel under pointer lock', async () => {
-    await page.mouse.click(240, 20);
+    await page.mouse.click(10, 100);
     await page.waitForFunction(() => document.pointerLockElement);
     const heading = ({ camera, up }) => {
       const rise = camera.forward.reduce((sum, part, i) => sum + part * up[i], 0);
@@ -105,6 +150,17 @@ test('the game page', options, async (t) => {
     link.mend();
     await page.locator('#status').waitFor({ state: 'hidden' });
     await hold('KeyW', (me) => me.id === id && speed(me) > 4.9);
+  });
+
+  await t.test('keeps sending frames when its timers stop, as in a hidden tab', async () => {
+    const lastSeq = await page.evaluate(() => {
+      for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
+      return window.orrery.client.input({});
+    });
+    await page.evaluate(
+      (seq) => window.orrery.client.next('snapshot', ({ ack }) => ack > seq + 60).then(() => {}),
+      lastSeq,
+    );
   });
 
   await close();

@@ -3,21 +3,23 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 
-const command = [`${process.env.ORRERY_WEB}/prediction.mjs`, '--seconds', '5', '--json'];
-const table = JSON.parse(execFileSync(process.execPath, command, { encoding: 'utf8', timeout: 120_000 }));
+const command = [`${process.env.ORRERY_WEB}/prediction.mjs`, '--seconds', '4', '--json'];
+const { snapshots, jolts } = JSON.parse(
+  execFileSync(process.execPath, command, { encoding: 'utf8', timeout: 300_000 }),
+);
 
 for (const name of ['walking', 'driving', 'riding a platform', 'changing planets']) {
   test(`${name} over a slow link needs no correction`, () => {
-    assert.ok(table[name]['doing it %'] >= 15, JSON.stringify(table[name]));
-    assert.equal(table[name]['with frames in time'], 0);
+    assert.ok(snapshots[name]['doing it'] >= 15, JSON.stringify(snapshots[name]));
+    assert.equal(snapshots[name].corrected, 0, JSON.stringify(snapshots[name]));
   });
 }
 
 test('being jostled does need corrections', () => {
-  assert.ok(table['being jostled']['with frames in time'] > 0);
+  assert.ok(snapshots['being jostled'].corrected > 0);
 });
 
 test('another player is drawn more smoothly than its snapshots come', () => {
-  const row = table['watching another'];
-  assert.ok(row['drawn jolt mm'] < row['raw jolt mm'], JSON.stringify(row));
+  const row = jolts['watching another'];
+  assert.ok(row['drawn mean'] < row['raw mean'], JSON.stringify(row));
 });

@@ -8,8 +8,6 @@ const MAX_EXTRAPOLATION = 1;
 
 /** Shows the world just far enough in the past that there is a snapshot on either side. */
 export class Interpolation {
-  /** How far behind the newest snapshot the last sample was, in seconds; negative when it had to guess. */
-  delay = 0;
   private states: { tick: number; entities: Entities }[] = [];
   private readonly clock: PacedClock;
   private readonly rate: number;
@@ -31,7 +29,6 @@ export class Interpolation {
     const newest = this.states.at(-1);
     if (!newest) return new Map();
     const tick = this.clock.read(now);
-    this.delay = (newest.tick - tick) / this.rate;
     const to = this.states.find((state) => state.tick >= tick) ?? newest;
     const from = this.states[this.states.indexOf(to) - 1];
     if (!from) return new Map(to.entities);
