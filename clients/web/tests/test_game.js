@@ -154,6 +154,7 @@ test('the game page', options, async (t) => {
 
   await t.test('keeps sending frames when its timers stop, as in a hidden tab', async () => {
     const lastSeq = await page.evaluate(() => {
+      window.requestAnimationFrame = () => {};
       for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
       return window.orrery.client.input({});
     });
