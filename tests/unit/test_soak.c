@@ -28,8 +28,8 @@ enum {
 #define SPEED_LIMIT 90.0
 // What pushing overlaps apart may add, in joules for each kg in the world.
 #define ENERGY_SLACK 0.02
-// A wheel that finds the ground this much higher than it left it has met a step.
-#define LEAST_STEP 0.02
+// A wheel that finds the ground this far from where it left it has met a step, or is rolling over an edge.
+#define LEAST_STEP 0.003
 #define FASTEST_LIFT 0.5
 
 typedef struct soak {
