@@ -33,23 +33,26 @@ bool json_require(const json_reader *in, const cJSON *object, const char *key)
            (json_get(object, key) || json_fail(in, object, "the key \"%s\" is missing", key));
 }
 
-bool json_unknown_key(const json_reader *in, const cJSON *member, suggestion *guess)
+bool json_unknown_key(const json_reader *in, const cJSON *member, const char *const *keys)
 {
-    return in->lenient || json_fail(in, member, "unknown key%s", suggestion_phrase(guess));
+    if (in->lenient)
+        return true;
+    char list[280];
+    suggestion guess = {.typed = member->string};
+    suggestion_offer_all(&guess, keys);
+    bool fits = strlen(list_words(keys, list, sizeof list)) < sizeof list - 1;
+    if (guess.nearest || !fits || !list[0])
+        return json_fail(in, member, "unknown key%s", suggestion_phrase(&guess));
+    return json_fail(in, member, "unknown key; expected %s", list);
 }
 
 bool json_check_keys(const json_reader *in, const cJSON *object, const char *const *keys)
 {
     if (!json_read_object(in, object))
         return false;
-    for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
-        if (find_word(keys, member->string) >= 0)
-            continue;
-        suggestion guess = {.typed = member->string};
-        suggestion_offer_all(&guess, keys);
-        if (!json_unknown_key(in, member, &guess))
+    for (const cJSON *member = object ? object->child : NULL; member; member = member->next)
+        if (find_word(keys, member->string) < 0 && !json_unknown_key(in, member, keys))
             return false;
-    }
     return true;
 }
 

@@ -47,8 +47,8 @@ const cJSON *json_get(const cJSON *object, const char *key);
 bool json_require(const json_reader *in, const cJSON *object, const char *key);
 // Fails, with a suggestion, unless `object` is one and has only these keys. The list ends in NULL.
 bool json_check_keys(const json_reader *in, const cJSON *object, const char *const *keys);
-// Blames a member for its key, after the known ones have been offered to `guess`. False, unless lenient.
-bool json_unknown_key(const json_reader *in, const cJSON *member, suggestion *guess);
+// Blames a member for its key, which is not one of `keys`. False, unless lenient.
+bool json_unknown_key(const json_reader *in, const cJSON *member, const char *const *keys);
 
 // Each reads `value`, or fails with an error that blames it. A NULL value succeeds and changes no result,
 // so json_read_bool(in, json_get(object, "key"), &flag) reads an optional key. Ranges are inclusive.

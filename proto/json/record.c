@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct items {
@@ -205,21 +206,20 @@ bool json_read_field(const json_reader *in, const cJSON *value, const orr_field 
     return true;
 }
 
-static void suggestion_offer_fields(suggestion *guess, const orr_record *record)
-{
-    for (uint32_t i = 0; i < record->field_count; i++)
-        suggestion_offer(guess, record->fields[i].name);
-}
-
 static bool check_other_key(const json_reader *in, const cJSON *member, const orr_record *record,
                             const char *const *other_keys)
 {
-    if (find_word(other_keys, member->string) >= 0)
+    if (in->lenient || find_word(other_keys, member->string) >= 0)
         return true;
-    suggestion guess = {.typed = member->string};
-    suggestion_offer_fields(&guess, record);
-    suggestion_offer_all(&guess, other_keys);
-    return json_unknown_key(in, member, &guess);
+    size_t others = 0;
+    while (other_keys && other_keys[others])
+        others++;
+    const char **keys = allocate(others + record->field_count + 1, sizeof *keys);
+    for (size_t i = 0; i < others + record->field_count; i++)
+        keys[i] = i < others ? other_keys[i] : record->fields[i - others].name;
+    json_unknown_key(in, member, keys);
+    free(keys);
+    return false;
 }
 
 bool json_read_record(const json_reader *in, const cJSON *object, const orr_record *record,

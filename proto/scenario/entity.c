@@ -51,7 +51,7 @@ static bool read_kind(const json_reader *in, const cJSON *object, int32_t *kind)
     for (const cJSON *member = object->child; member && !value; member = member->next) {
         suggestion guess = {.typed = member->string};
         suggestion_offer(&guess, "kind");
-        if (guess.nearest && !json_unknown_key(in, member, &guess))
+        if (guess.nearest && !json_unknown_key(in, member, WORDS("kind")))
             return false;
     }
     return json_require(in, object, "kind") && json_read_choice(in, value, kind_names, kind);

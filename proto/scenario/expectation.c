@@ -85,9 +85,13 @@ static bool read_range(const json_reader *in, const cJSON *value, condition *wan
             json_fail(in, value, "no number is above %g and below %g", wanted->min, wanted->max));
 }
 
+// Nobody joins a run, so only the script's spawns can have later ids.
 static bool read_known_ref(const loader *load, const cJSON *value, int32_t kind, entity_ref *ref)
 {
-    return ref_read(&load->in, value, ref) && loader_check_ref(load, value, *ref, kind);
+    bool spawns = load->declaration_count > load->plan->entity_count;
+    return ref_read(&load->in, value, ref) && loader_check_ref(load, value, *ref, kind) &&
+           (spawns || ref->id <= load->plan->entity_count ||
+            json_fail(load->in.json, value, "no entity has that id"));
 }
 
 static bool read_condition(const loader *load, const cJSON *value, measure what, condition *wanted)

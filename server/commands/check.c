@@ -1,3 +1,4 @@
+#include "proto/base/vector.h"
 #include "proto/scenario/model.h"
 #include "server/cli/open_scenario.h"
 #include "server/cli/options.h"
@@ -27,6 +28,35 @@ static void print_contents(const char *path, const scenario *plan)
     free(name);
 }
 
+// How far an entity that falls starts below the lowest ground of some planet, or 0.
+static double depth_of(const scenario *plan, const entity_spec *entity)
+{
+    int32_t kind = entity->def->kind, place = entity->place.type;
+    if ((kind != ORR_PLAYER && kind != ORR_CAR && kind != ORR_BODY) ||
+        (place != ORR_PLACE_POSITION && place != ORR_PLACE_POSE))
+        return 0;
+    double depth = 0;
+    for (uint32_t i = 0; i < plan->world.planet_count; i++) {
+        const orr_planet_def *planet = &plan->world.planets[i];
+        depth = fmax(depth, planet->radius - vec3_length(vec3_sub(entity->place.position, planet->center)));
+    }
+    return depth;
+}
+
+// It is allowed, but the origin is a planet's centre and not its ground, which is easily forgotten.
+static void warn_if_buried(const char *path, const scenario *plan)
+{
+    for (uint32_t i = 0; i < plan->entity_count; i++) {
+        const char *name = plan->entities[i].name;
+        double depth = depth_of(plan, &plan->entities[i]);
+        if (depth > 0) {
+            cli_warn("warning: %s: %s%sid %u starts %.3g m inside a planet; \"at\" puts it on the ground",
+                     path, name ? name : "", name ? " with " : "the entity with ", i + 1, depth);
+            return;
+        }
+    }
+}
+
 static void print_scenario(const scenario *plan)
 {
     json_writer out = {0};
@@ -40,9 +70,12 @@ static int check_scenarios(const void *settings, const char *const *paths)
     int status = STATUS_DONE;
     for (; *paths; paths++) {
         scenario *plan = open_scenario(*paths);
-        if (!plan)
+        if (!plan) {
             status = STATUS_ERROR;
-        else if (((const check_settings *)settings)->print)
+            continue;
+        }
+        warn_if_buried(*paths, plan);
+        if (((const check_settings *)settings)->print)
             print_scenario(plan);
         else
             print_contents(*paths, plan);

@@ -43,6 +43,7 @@ MALFORMED = [
     ({**PLANET, "buttons": ["a", "a"]}, "is repeated"),
     (entities({"knd": "car"}), 'did you mean "kind"?'),
     (entities({"kind": "body"}), 'the key "shape" is missing'),
+    (entities({**CRATE, "shape": {"cube": 1}}), "unknown key; expected box, sphere, capsule"),
     (entities({**CRATE, "shape": {"box": [1, 0, 1]}}), "entities[0].shape.box[1]: must be from 0.001"),
     (entities({**CRATE, "shape": {"box": [1, 1, 1], "sphere": 1}}), "must have one key"),
     (entities({**CRATE, "rotation": [0, 90, 0], "position": [0, 0, 0]}), '"rotation_deg"'),
@@ -91,6 +92,7 @@ MISTAKEN = [
     (script({"entity": "ada", "buttons": ["fire"]}), 'the scenario names no "buttons"'),
     (script({"entity": "crate", "command": "retune", "lifetme": 1}), 'did you mean "lifetime"?'),
     (expect(entity="crate", never=True, mode="ragdoll"), "a body has no such measure"),
+    (expect(entity=3, never=True, speed=1), "expect[0].entity: no entity has that id"),
     (expect(never=True, speed=1), 'needs an "entity"'),
     (expect(entity="ada", at=1), "says nothing to check"),
 ]
@@ -112,6 +114,11 @@ class Format(OrreryTest):
         for name, message, (_, cause) in zip(names, messages, cases):
             self.assertRegex(message, rf"^orrery: {name}:\d+: ")
             self.assertIn(cause, message)
+
+    def test_check_warns_of_an_entity_inside_a_planet(self):
+        for y, warning in (200.5, ""), (1, "ada with id 1 starts 199 m inside a planet"):
+            said = self.orrery("check", self.write("s.json", entities({**ADA, "position": [0, y, 0]}))).stderr
+            self.assertEqual((warning in said, bool(said)), (True, bool(warning)))
 
     def test_lines_are_counted_through_comments(self):
         for text, place in (('/* a\nb */ {"planets": [ // c\r\n{"radius":\n-1}]}', ":4: planets[0].radius"),
