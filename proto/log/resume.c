@@ -94,7 +94,11 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
         }
         new_path = successor;
     }
-    resumed->log = new_path ? continue_elsewhere(play, new_path, *options, error)
+    const char *room = log_reader_header(playback_reader(play))->room;
+    recorder_options named = *options;
+    named.room = room ? room : options->room;
+    snprintf(resumed->room, sizeof resumed->room, "%s", named.room ? named.room : "");
+    resumed->log = new_path ? continue_elsewhere(play, new_path, named, error)
                             : continue_in_place(play, path, options, error);
     if (!resumed->log) {
         playback_close(play);

@@ -22,6 +22,7 @@ static const cli_option recording[] = {
     {"on-record-failure", OPTION_CHOICE, SETTING(on_record_failure), "WHAT",
      "what a room does when it can no longer be recorded", "continue", .choices = failure_policies},
     {"resume", OPTION_TEXT, SETTING(resume), "LOG", "continue the match in LOG, and go on recording it"},
+    {"resume-room", OPTION_TEXTS, SETTING(resume_rooms), "LOG", "continue another room too, from its log"},
     {"resume-or-start", OPTION_FLAG, SETTING(resume_or_start), NULL,
      "continue the --record log if it exists, and otherwise start it"},
     {0},

@@ -1,5 +1,6 @@
 #include "server/net/access.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool check_room_name(const char *name, wire_error *error)
@@ -46,6 +47,6 @@ bool access_admit(const access_policy *policy, wire_hello *hello, double now, wi
     if (bearer ? !admit_bearer(policy, hello, now, error) : !admit_guest(policy, hello, error))
         return false;
     if (!hello->room[0])
-        memcpy(hello->room, DEFAULT_ROOM, sizeof DEFAULT_ROOM);
+        snprintf(hello->room, sizeof hello->room, "%s", policy->default_room);
     return check_room_name(hello->room, error);
 }

@@ -9,6 +9,7 @@
 typedef struct access_policy {
     secrets keys;
     bool allow_guests; // players and spectators with no token, though there is a secret
+    const char *default_room;
 } access_policy;
 
 // Letters, digits, "_" and "-", which mean nothing in a URL, a page, a log or a metric's label.

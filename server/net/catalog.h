@@ -11,7 +11,7 @@ typedef struct catalog_entry {
 
 // Start from zeroes. The first is the default.
 typedef struct catalog {
-    catalog_entry entries[OPTION_MAX_TEXTS + 2];
+    catalog_entry entries[2 * (1 + OPTION_MAX_TEXTS)]; // those named by options, and those of resumed logs
     size_t count;
 } catalog;
 

@@ -8,11 +8,6 @@
 
 #include <string.h>
 
-static bool is_default(const hosted_room *host)
-{
-    return strcmp(host->name, DEFAULT_ROOM) == 0;
-}
-
 static void add_counts(room_stats *sum, const room_stats *stats)
 {
     sum->late_ticks += stats->late_ticks;
@@ -67,7 +62,7 @@ static void on_closed(void *argument)
             {"tick", .number = stats.tick});
     add_counts(&rooms->closed, &stats);
     rooms->recording_failed |= stats.recording_failed;
-    if (is_default(host))
+    if (host->is_default)
         rooms->ending = stats;
     TAILQ_REMOVE(&rooms->rooms, host, in_directory);
     hosted_room_free(host);
@@ -121,7 +116,7 @@ static void tidy_room(directory *rooms, hosted_room *host)
         worker_stop_recording(host);
     else if (!is_empty(host, &report))
         keep_a_while(host);
-    else if (!is_default(host) && uv_now(rooms->loop) >= host->keep_until_ms)
+    else if (!host->is_default && uv_now(rooms->loop) >= host->keep_until_ms)
         directory_close(host, "room_closed", "it was empty");
 }
 
@@ -224,6 +219,32 @@ void directory_send(hosted_room *host, connection *client, const wire_hello *hel
 }
 
 // ---- Starting and stopping ------------------------------------------------------------------------------
+
+// False after a message.
+static bool resume_room(directory *rooms, const char *path)
+{
+    hosted_room *host = room_factory_resume(rooms->factory, path);
+    if (!host)
+        return false;
+    if (directory_find(rooms, host->name)) {
+        cli_warn("cannot resume %s: a room named %s is open already", path, host->name);
+        room_destroy(host->room, "shutting_down", "");
+        hosted_room_free(host);
+        return false;
+    }
+    enlist(rooms, host, choose_worker(rooms));
+    keep_a_while(host);
+    return true;
+}
+
+bool directory_resume_rooms(directory *rooms)
+{
+    const option_texts *paths = &rooms->factory->settings->resume_rooms;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!resume_room(rooms, paths->items[i]))
+            return false;
+    return true;
+}
 
 bool directory_start(directory *rooms, room_factory *factory, uv_loop_t *loop, void (*on_change)(void *user),
                      void *user)

@@ -25,6 +25,8 @@ typedef struct directory {
 // Opens the default room. False after a message; then too, stop it and join it.
 bool directory_start(directory *rooms, room_factory *factory, uv_loop_t *loop, void (*on_change)(void *user),
                      void *user);
+// Opens those of --resume-room. False after a message.
+bool directory_resume_rooms(directory *rooms);
 // When no room is left.
 void directory_stop(directory *rooms);
 // Waits for the threads.

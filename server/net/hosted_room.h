@@ -21,7 +21,7 @@ typedef struct hosted_room {
     const char *scenario_name;
     char *log_path; // or NULL
     uint32_t max_players;
-    bool lockstep;
+    bool is_default, lockstep;
     connection_limits limits[WIRE_ROLE_COUNT];
     worker *worker;
     struct directory *directory;

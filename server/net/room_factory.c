@@ -43,12 +43,12 @@ static void set_limits(hosted_room *host, const server_settings *settings, uint3
     host->limits[WIRE_REFEREE] = limits;
 }
 
-static room_options options_for(const server_settings *settings, const room_request *request)
+static room_options options_for(const server_settings *settings, const room_request *request, bool is_default)
 {
     room_options options = room_default_options();
     options.snapshot_rate = (uint32_t)settings->snapshot_rate;
     options.lockstep = settings->lockstep;
-    if (settings->ticks != OPTION_ABSENT && strcmp(request->name, DEFAULT_ROOM) == 0)
+    if (settings->ticks != OPTION_ABSENT && is_default)
         options.tick_limit = (uint64_t)settings->ticks;
     options.max_players = request->max_players ? request->max_players : (uint32_t)settings->max_players;
     options.max_spectators = (uint32_t)settings->max_spectators;
@@ -70,8 +70,9 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
                                const char *log_path)
 {
     hosted_room *host = allocate(1, sizeof *host);
-    room_def def = {request->name, options_for(factory->settings, request), &member_transport, game, log,
-                    on_tick};
+    host->is_default = strcmp(request->name, factory->default_room) == 0;
+    room_options options = options_for(factory->settings, request, host->is_default);
+    room_def def = {request->name, options, &member_transport, game, log, on_tick};
     snprintf(host->name, sizeof host->name, "%s", request->name);
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
@@ -142,17 +143,31 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
 }
 
 static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path,
-                                json_error *error)
+                                bool as_default, json_error *error)
 {
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
     resumed_match resumed;
     if (!resume_match(path, new_path, &options, &resumed, error))
         return NULL;
-    journal(JOURNAL_INFO, "match_resumed", {"room", DEFAULT_ROOM}, {"message", resumed.summary});
-    catalog_add(&factory->scenarios, "resumed", resumed.plan);
-    return host_match(factory, &(room_request){DEFAULT_ROOM, "resumed"}, resumed.game, resumed.log,
+    const char *name = check_room_name(resumed.room, &(wire_error){0}) ? resumed.room : DEFAULT_ROOM;
+    char scenario_name[sizeof resumed.room + 16];
+    snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
+    if (as_default)
+        snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
+    journal(JOURNAL_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
+    catalog_add(&factory->scenarios, scenario_name, resumed.plan);
+    return host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
                       new_path ? new_path : path);
+}
+
+hosted_room *room_factory_resume(room_factory *factory, const char *path)
+{
+    json_error error;
+    hosted_room *host = resume_room(factory, path, NULL, false, &error);
+    if (!host)
+        cli_warn("%s", error.message);
+    return host;
 }
 
 hosted_room *room_factory_make_default(room_factory *factory)
@@ -167,9 +182,9 @@ hosted_room *room_factory_make_default(room_factory *factory)
     json_error error;
     hosted_room *host;
     if (settings->resume)
-        host = resume_room(factory, settings->resume, path, &error);
+        host = resume_room(factory, settings->resume, path, true, &error);
     else if (exists && file.st_size > 0)
-        host = resume_room(factory, path, NULL, &error);
+        host = resume_room(factory, path, NULL, true, &error);
     else
         host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
     if (!host)
@@ -179,7 +194,9 @@ hosted_room *room_factory_make_default(room_factory *factory)
 
 bool room_factory_start(room_factory *factory, const server_settings *settings, const char *scenario_path)
 {
-    *factory = (room_factory){.settings = settings, .pool = thread_pool_create((uint32_t)settings->threads)};
+    *factory = (room_factory){.settings = settings,
+                              .default_room = DEFAULT_ROOM,
+                              .pool = thread_pool_create((uint32_t)settings->threads)};
     bool ok = (settings->resume && !scenario_path) || catalog_load(&factory->scenarios, scenario_path);
     for (size_t i = 0; ok && i < settings->scenarios.count; i++) {
         const char *path = settings->scenarios.items[i];

@@ -15,6 +15,7 @@ typedef struct room_factory {
     catalog scenarios;
     recordings logs;
     thread_pool *pool;
+    char default_room[ROOM_MAX_NAME_BYTES + 1]; // DEFAULT_ROOM, unless a resumed log names another
 } room_factory;
 
 typedef struct room_request {
@@ -29,6 +30,8 @@ void room_factory_free(room_factory *factory);
 
 // Starts or resumes the default room. NULL after a message.
 hosted_room *room_factory_make_default(room_factory *factory);
+// Continues a log in place, as the room that its header names. NULL after a message.
+hosted_room *room_factory_resume(room_factory *factory, const char *path);
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error);
 
 // Once its `room` has been destroyed.

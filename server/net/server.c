@@ -69,7 +69,7 @@ static const char *reason_to_stop(server *self)
     bool empty = totals.members[WIRE_PLAYER] + totals.dropped == 0;
     if (!empty)
         self->last_player_ms = now_ms;
-    if (!directory_find(&self->hall.rooms, DEFAULT_ROOM))
+    if (!directory_find(&self->hall.rooms, self->factory.default_room))
         return "the default room has finished";
     if (self->hall.draining && (empty || now_ms >= self->drain_until_ms))
         return empty ? "drained" : "the drain time is up";
@@ -190,8 +190,13 @@ static bool serve(server *self)
         uv_update_time(&self->desk.loop);
         self->last_player_ms = uv_now(&self->desk.loop);
         uv_timer_start(&self->review_timer, review_on_time, REVIEW_MS, REVIEW_MS);
-        open_doors(self);
-        announce(self);
+        started = directory_resume_rooms(&self->hall.rooms);
+        if (started) {
+            open_doors(self);
+            announce(self);
+        } else {
+            close_rooms(self, "a room could not be resumed");
+        }
     } else {
         finish(self);
     }
@@ -213,6 +218,7 @@ static census *create_public_census(const server_settings *settings)
 bool server_run(const server_settings *settings, const char *scenario_path, server_outcome *outcome)
 {
     server self = {.hall = {.settings = settings, .access.allow_guests = settings->allow_guests}};
+    self.hall.access.default_room = self.factory.default_room;
     json_error error;
     if (!secrets_load(&self.hall.access.keys, settings->secret_file, &error)) {
         cli_warn("%s", error.message);

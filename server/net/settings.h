@@ -17,6 +17,7 @@ typedef struct server_settings {
 
     record_settings record;
     const char *record_dir, *resume;
+    option_texts resume_rooms;
     bool resume_or_start;
     int64_t record_quota;
     int on_record_failure; // record_failure_policy

@@ -154,8 +154,8 @@ static int put_room(lobby *hall, const http_request *request, const char *name, 
 static int serve_room(lobby *hall, const http_request *request, http_response *response, wire_error *error)
 {
     const char *name = request->path + strlen(ROOM_PREFIX);
-    bool put = is_method(request, "PUT"), delete = is_method(request, "DELETE");
-    bool for_admin = put || delete || http_header(request, "Authorization");
+    bool put = is_method(request, "PUT"), closes = is_method(request, "DELETE");
+    bool for_admin = put || closes || http_header(request, "Authorization");
     int status = check_room_name(name, error) ? 0 : 400;
     if (!status && for_admin)
         status = authorize(hall, request, name, error);
@@ -169,12 +169,12 @@ static int serve_room(lobby *hall, const http_request *request, http_response *r
         wire_fail(error, "no_room", "there is no room named %s", name);
         return 404;
     }
-    if (delete &&strcmp(name, DEFAULT_ROOM) == 0) {
+    if (closes && host->is_default) {
         wire_fail(error, "not_allowed", "the default room lasts as long as the server");
         return 409;
     }
     reply_room(response, put ? 201 : 200, host, for_admin);
-    if (delete)
+    if (closes)
         directory_close(host, "room_closed", "an admin closed it");
     return 0;
 }

@@ -1,6 +1,7 @@
 """Resuming, referees and recording, through a real server."""
 
 import os
+import re
 import resource
 import signal
 
@@ -80,6 +81,27 @@ class Resuming(RoomTest):
                                        10 * 5 / 60, delta=0.01)
                 self.assertEqual(server.stop(), 0)
                 self.assertEqual(self.orrery_json("replay", log)["hash"], after["hash"])
+
+    def test_other_rooms_resume_under_their_names(self):
+        server = self.start("--lockstep", "--record-dir", "logs")
+        players = {room: self.join(server, room=room) for room in ("a", "b")}
+        for player in players.values():
+            play(player, 5)
+        wait_until(lambda: "room_opened room=b" in server.stderr)
+        logs = dict(re.findall(r"room_opened room=(\w+) .* log=(\S+)", server.stderr))
+        server.stop(signal.SIGKILL)
+
+        server = self.serve("--lockstep", "--resume", logs["a"], "--resume-room", logs["b"])
+        for room, player in players.items():
+            back = self.join(server, room=room, resume=player.welcome["resume"]).welcome
+            self.assertEqual((back["room"], back["resumed"], back["tick"]), (room, True, 5))
+        self.assertEqual(self.join(server).welcome["room"], "a")
+        self.assertEqual(server.stop(), 0)
+
+        twice = self.orrery("serve", "--listen", "127.0.0.1:0", "--resume-room", logs["main"], status=2)
+        self.assertIn("a room named main is open already", twice.stderr)
+        for log in logs.values():
+            self.assertTrue(self.orrery_json("replay", log)["complete"])
 
     def test_a_log_never_holds_a_resume_secret(self):
         server = self.start("--lockstep", "--record", "match.log", "--keyframe-interval", 0.02)

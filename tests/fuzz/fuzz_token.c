@@ -8,7 +8,7 @@
 #define KEY "a secret for the fuzzer, of enough bytes"
 #define HS256_HEADER "eyJhbGciOiJIUzI1NiJ9."
 
-static const access_policy policy = {.keys = {{KEY}, 1}};
+static const access_policy policy = {.keys = {{KEY}, 1}, .default_room = DEFAULT_ROOM};
 
 static void append_base64url(char *token, const uint8_t *bytes, size_t size)
 {
