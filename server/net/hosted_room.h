@@ -48,4 +48,5 @@ typedef struct arrival {
     hosted_room *host;
     wire_hello hello;
     STAILQ_ENTRY(arrival) in_worker;
+    uint64_t overdue_ns; // from then on it no longer waits for ticks
 } arrival;

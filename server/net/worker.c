@@ -12,6 +12,7 @@ enum {
     // A nap is at most this divided by the connections, so that little is left to read when a tick is due.
     NAP_MS_FOR_ALL = 4000,
     SLICE_NS = 2 * NS_PER_MS, // of other work between two reads of the sockets
+    MAX_ARRIVAL_WAIT_NS = 500 * NS_PER_MS,
 };
 
 struct worker {
@@ -88,6 +89,12 @@ static void admit_next(worker *self)
     free(guest);
 }
 
+static bool may_admit(const arrival *guest, uint64_t until_ns)
+{
+    uint64_t now_ns = uv_hrtime();
+    return guest && (now_ns < until_ns || now_ns > guest->overdue_ns);
+}
+
 // Snapshots for a thousand sockets, or a crowd's welcomes, can take longer than a tick. They get the time
 // until `due_ns`, and enough beyond it to keep moving. False if the loop must turn again at once.
 static bool work_until(worker *self, uint64_t due_ns)
@@ -100,7 +107,7 @@ static bool work_until(worker *self, uint64_t due_ns)
         return done;
     do {
         admit_next(self);
-    } while (!STAILQ_EMPTY(&self->arrivals) && uv_hrtime() < until_ns);
+    } while (may_admit(STAILQ_FIRST(&self->arrivals), until_ns));
     return false;
 }
 
@@ -196,6 +203,7 @@ void worker_open_room(hosted_room *host)
 static void line_up(void *argument)
 {
     arrival *guest = argument;
+    guest->overdue_ns = uv_hrtime() + MAX_ARRIVAL_WAIT_NS;
     STAILQ_INSERT_TAIL(&guest->host->worker->arrivals, guest, in_worker);
 }
 
