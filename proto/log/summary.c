@@ -1,6 +1,5 @@
 #include "proto/log/summary.h"
 
-#include "proto/log/labels.h"
 #include "proto/log/tree.h"
 
 #include <stdlib.h>
@@ -44,10 +43,15 @@ static void meet_first_players(log_summary *summary, const log_tick *tick)
 {
     const cJSON *rows = json_get(json_get(tick->keyframe, "tables"), "players");
     json_error ignored;
-    for (const cJSON *row = first_item(rows); row; row = row->next) {
-        orr_id id;
-        if (read_id(&(json_reader){.error = &ignored}, row, "id", 1, &id))
-            meet_player(summary, id, label_find_name(tick->keyframe, id), tick->record.tick);
+    const json_reader in = {.error = &ignored};
+    orr_id id;
+    for (const cJSON *row = first_item(rows); row; row = row->next)
+        if (read_id(&in, row, "id", 1, &id))
+            meet_player(summary, id, NULL, tick->record.tick);
+    for (const cJSON *label = first_item(json_get(tick->keyframe, "labels")); label; label = label->next) {
+        player_summary *player = read_id(&in, label, "id", 1, &id) ? find_player(summary, id) : NULL;
+        if (player && !player->name)
+            player->name = copy_text(cJSON_GetStringValue(json_get(label, "name")));
     }
 }
 
