@@ -26,13 +26,19 @@ static bool write_events(room *self, session *link, size_t max_bytes)
     return any;
 }
 
+// In lockstep every tick is wanted, so output may pile up to the limit.
+static bool is_ready(const room *self, const room_member *member)
+{
+    return self->def.options.lockstep ? member_has_room(self, member) : !member_is_congested(self, member);
+}
+
 // Sends events on their own until those that are left fit in `spared_bytes`. False if it could not.
 static bool send_events(room *self, room_member *member, size_t spared_bytes)
 {
     session *link = &member->session;
     while (member->presence == CONNECTED &&
            event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
-        if (!member_has_room(self, member)) {
+        if (!is_ready(self, member)) {
             room_plan_chores(self, self->now_ns + RETRY_NS);
             return false;
         }
@@ -123,12 +129,6 @@ static void send_snapshot(room *self, room_member *member)
     message_end(self);
     member_send(self, member);
     self->stats.snapshots++;
-}
-
-// In lockstep every tick is wanted, so output may pile up to the limit.
-static bool is_ready(const room *self, const room_member *member)
-{
-    return self->def.options.lockstep ? member_has_room(self, member) : !member_is_congested(self, member);
 }
 
 // Sends the events that would not fit in a snapshot. True if one may follow.
