@@ -1,5 +1,13 @@
 import type { Definition, Entity, Pose, World } from 'orrery-client';
-import { type BufferGeometry, Group, LineSegments, type Material, Mesh, type Object3D } from 'three';
+import {
+  type BufferGeometry,
+  Group,
+  LineSegments,
+  type Material,
+  Mesh,
+  type Object3D,
+  type Vector3,
+} from 'three';
 import type { Entities } from '../blend.js';
 import { CarModel, seatOf } from './car.js';
 import type { Model } from './model.js';
@@ -49,6 +57,15 @@ export class Cast {
     }
     for (const { id, driver } of entities.values()) {
       if (driver && entities.get(driver)?.mode === 'driving') this.seat(driver, id);
+    }
+  }
+
+  /** Hides players that would fill the picture, as when a wall pushes the camera up to one. */
+  clearAround(eye: Vector3, entities: Entities): void {
+    for (const id of entities.keys()) {
+      const { model, definition } = this.members.get(id) ?? {};
+      if (model && definition?.kind === 'player')
+        model.root.visible = model.root.position.distanceTo(eye) > 0.7 * definition.tuning.height;
     }
   }
 

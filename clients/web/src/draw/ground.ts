@@ -30,8 +30,8 @@ export function biomeOf(index: number, css: string | undefined): Biome {
   const grassy = color.g > 1.1 * Math.max(color.r, color.b);
   const low = color
     .clone()
-    .offsetHSL(grassy ? 0.05 : 0, grassy ? 0.1 : 0, 0)
-    .multiplyScalar(0.68);
+    .offsetHSL(grassy ? 0.025 : 0, grassy ? 0.1 : 0, 0)
+    .multiplyScalar(0.85);
   const high = color.clone().offsetHSL(grassy ? -0.05 : 0, grassy ? 0.1 : 0, 0.02);
   const { air } = grassy ? MEADOW : color.r > 1.5 * color.b ? DESERT : MOON;
   return { low, high, rock: low.clone().lerp(MEADOW.rock, 0.75), air, grassy };

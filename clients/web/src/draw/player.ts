@@ -15,6 +15,7 @@ import { colorOf, type Model } from './model.js';
 import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
 
 const STRIDE_RADIANS_PER_METRE = 3.4;
+const EASING_RATE = 13;
 const BLINK_SECONDS = 3.7;
 
 /** Of radius 1, facing -Z. */
@@ -118,8 +119,10 @@ export class PlayerModel implements Model {
     const speed = entity.grounded && !seated ? Math.hypot(own.x, own.z) : 0;
     this.age += elapsed;
     this.stride += Math.min(speed, 8) * STRIDE_RADIANS_PER_METRE * elapsed;
-    this.pace = MathUtils.damp(this.pace, Math.min(speed / 4, 1), 14, elapsed);
-    this.airborne = MathUtils.damp(this.airborne, entity.grounded || seated ? 0 : 1, 12, elapsed);
+    // In a paused replay there is no time to ease in.
+    const easing = elapsed > 0 ? 1 - Math.exp(-EASING_RATE * elapsed) : 1;
+    this.pace = MathUtils.lerp(this.pace, Math.min(speed / 4, 1), easing);
+    this.airborne = MathUtils.lerp(this.airborne, entity.grounded || seated ? 0 : 1, easing);
     this.eyes.scale.y = this.age % BLINK_SECONDS < 0.12 ? 0.15 : 1;
     this.pose(seated);
   }

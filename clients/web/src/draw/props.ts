@@ -21,7 +21,7 @@ import { colorOf, type Model } from './model.js';
 import { LIGHT, Parts, shared } from './parts.js';
 import { zoneModel } from './zone.js';
 
-const WOODS = [0xd9a05b, 0xcf9250, 0xe2b06c];
+const WOODS = [0xeab670, 0xe0a662, 0xf2c684];
 const STONE = 0xf0e4cc;
 const PLATFORM = 0xffb02e;
 const BARK = 0x8a5a3a;
@@ -110,7 +110,7 @@ function primitive(definition: PropDefinition, solid: Color): Mesh | undefined {
   const made = <S>(build: (size: S, color: Color) => Mesh, size: S, color: Color): Mesh =>
     shared([build.name, size, color], () => build(size, color));
   if (appearance?.style === 'tree' && capsule) return made(tree, capsule, colorOf(definition, LEAVES));
-  if (kind !== 'body') return box && made(block, box, solid);
+  if (kind !== 'body') return box && appearance?.style !== 'plain' ? made(block, box, solid) : undefined;
   if (box) return made(crate, box, colorOf(definition, WOODS[id % WOODS.length]));
   return sphere ? made(ball, sphere, solid) : undefined;
 }

@@ -6,6 +6,7 @@ import { type Sim, SimWorld } from '../sim.js';
 import { Cast } from './cast.js';
 import { Daylight } from './daylight.js';
 import { DebugLayer } from './debug.js';
+import { Dust } from './dust.js';
 import { type Label, Labels } from './labels.js';
 import { ghostMaterial } from './materials.js';
 import { Planet, upAt } from './planet.js';
@@ -42,6 +43,7 @@ export class Stage {
   private readonly cast = new Cast();
   private readonly ghosts = new Cast(ghostMaterial);
   private readonly debug = new DebugLayer();
+  private readonly dust = new Dust();
   private readonly beacon = beacon();
   private readonly labels: Labels;
   private ground?: SimWorld;
@@ -55,7 +57,7 @@ export class Stage {
     this.sky = new Sky(this.daylight.toSun);
     this.labels = new Labels(labels, this.camera);
     this.worldRoot.add(this.cast.group, this.ghosts.group, this.debug.lines, this.beacon);
-    this.scene.add(this.worldRoot, this.daylight.group, this.sky.mesh);
+    this.scene.add(this.worldRoot, this.daylight.group, this.sky.mesh, this.dust.mesh);
     const fit = (): void => {
       const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
       this.renderer.setDrawingBufferSize(width, height, plain ? 1 : Math.min(devicePixelRatio, 2));
@@ -86,6 +88,8 @@ export class Stage {
     this.daylight.update(eye);
     this.sky.update(eye.position, this.planets);
     this.cast.update(world, entities, elapsed);
+    this.cast.clearAround(eye.position, entities);
+    this.dust.update(entities, eye.position, elapsed);
     if (ghosts) this.ghosts.update(ghosts.world, ghosts.entities, elapsed);
     this.debug.update(picture.debug, entities, eye.position);
     const marker = this.markTarget(picture);

@@ -16,7 +16,7 @@ import { bindKeys } from '../keys.js';
 import { element, everyPicture, option, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
 import { Controls } from './controls.js';
-import { announceEvent, Panel, showPrompt } from './hud.js';
+import { announceEvent, Panel, showButtons, showPrompt } from './hud.js';
 import { seconds, Session } from './session.js';
 import { bindSettings } from './settings.js';
 
@@ -94,6 +94,7 @@ export class Game {
     if (client.failure)
       announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
     if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
+    showButtons(welcome.scenario.buttons);
     this.session?.dispose();
     this.session = new Session(this.sim, client, welcome, () => this.nextFrame(welcome));
     this.grounded = false;

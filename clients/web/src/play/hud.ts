@@ -1,7 +1,7 @@
 import type { Client, Entity, GameEvent } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
 import { announce } from '../game_text.js';
-import { setCard, setPanel } from '../page.js';
+import { element, setCard, setPanel } from '../page.js';
 import { seconds, type Session } from './session.js';
 
 /** The server's reach for getting into a car. */
@@ -14,6 +14,17 @@ export function announceEvent(
   if (kind === 'join' && entity !== self) announce(`${name} joined`);
   if (kind === 'leave') announce(`${name} left`);
   if (kind === 'exit_refused' && entity === self) announce('No room to get out here');
+}
+
+/** Number keys hold the scenario's own buttons. */
+export function showButtons(buttons: string[] = []): void {
+  const hints = buttons
+    .slice(0, 9)
+    .flatMap((name, i) => [
+      Object.assign(document.createElement('kbd'), { textContent: String(i + 1) }),
+      ` ${name} `,
+    ]);
+  element('buttons').replaceChildren(...hints);
 }
 
 export function showPrompt(me: Entity | undefined, entities: Entities): void {
