@@ -8,6 +8,10 @@
 #include "sim/scan.h"
 
 #define FREE_SPOT_TRIES 4096
+// A few players on one spawn part by themselves, but hundreds would take minutes and slow every tick.
+#define CROWD 4
+#define CROWD_REACH 1.5
+#define SPAWN_RINGS 64
 #define GOLDEN_ANGLE_DEG 137.50776405003785
 
 static bool stands_upright(const definition *d)
@@ -105,11 +109,15 @@ static bool is_free(const orr_world *world, const definition *d, orr_id id, pose
     return check.free;
 }
 
+static double spacing_of(const definition *d)
+{
+    return maximum(2.4 * d->solids[0].shape.reach, 1);
+}
+
 // Spots wind out from the pole like a sunflower's seeds.
 static pose spot_near_pole(const orr_world *world, const definition *d, uint32_t spot)
 {
-    double spacing = maximum(2.4 * d->solids[0].shape.reach, 1);
-    angle from_pole = angle_of(spacing * sqrt(spot) / world->def.planets[0].radius);
+    angle from_pole = angle_of(spacing_of(d) * sqrt(spot) / world->def.planets[0].radius);
     vec3 up = direction_at((angle){from_pole.cos, from_pole.sin}, angle_of_degrees(spot * GOLDEN_ANGLE_DEG));
     return on_ground(world, d, 0, up, level_heading(negate(Z_AXIS), up));
 }
@@ -126,6 +134,53 @@ static pose free_spot(const orr_world *world, const definition *d, orr_id id)
     return spot_near_pole(world, d, first);
 }
 
+static bool is_crowded(const orr_world *world, vec3 position)
+{
+    uint32_t near = 0;
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
+        near += length_squared(sub(world->players[row].position, position)) < square(CROWD_REACH);
+    return near >= CROWD;
+}
+
+typedef struct sight_check {
+    const collider *asker;
+    capsule line;
+    touch first;
+} sight_check;
+
+static void check_sight(void *context, const collider *c)
+{
+    sight_check *check = context;
+    if (c->kind == COLLIDER_STATIC && layers_meet(c, check->asker))
+        cast_ray_at(c, NULL, check->line.a, sub(check->line.b, check->line.a), &check->first);
+}
+
+static bool is_in_sight(const orr_world *world, const definition *d, vec3 from, vec3 to)
+{
+    sight_check check = {
+        &(collider){.layer = d->def.layer, .mask = d->def.mask}, {from, to, 0}, {.fraction = 1}};
+    scan_solids(world, world->tables, &check.line, check_sight, &check);
+    return check.first.fraction == 1;
+}
+
+// Tries one spot on each ring around a spawn, as high over the ground as it and not behind a wall.
+static pose beside_spawn(const orr_world *world, const definition *d, orr_id id, pose spawn)
+{
+    const collider *planet = &world->broad.planets[spawn.planet];
+    double altitude = altitude_over(planet, spawn.position);
+    for (uint32_t ring = 1; ring <= SPAWN_RINGS; ring++) {
+        angle way = angle_of_degrees((world->clock->placed % 4096 + ring) * GOLDEN_ANGLE_DEG);
+        vec3 aside = scale((vec3){way.cos, 0, way.sin}, ring * spacing_of(d) / 2);
+        pose spot = spawn;
+        spot.position = add(spawn.position, rotate(spawn.rotation, aside));
+        vec3 up = unit_or(sub(spot.position, planet->position), ZERO);
+        spot.position = add_scaled(spot.position, up, altitude - altitude_over(planet, spot.position));
+        if (is_free(world, d, id, spot) && is_in_sight(world, d, spawn.position, spot.position))
+            return spot;
+    }
+    return spawn;
+}
+
 static quat upright(orr_world *world, const definition *d, pose at)
 {
     sync_zone_colliders(world);
@@ -136,10 +191,8 @@ static quat upright(orr_world *world, const definition *d, pose at)
     return facing(level_heading(rotate(at.rotation, negate(Z_AXIS)), up), up);
 }
 
-pose take_place(orr_world *world, const definition *d, const orr_place *place, orr_id id, quat rotation)
+static pose pose_at(orr_world *world, const definition *d, const orr_place *place, orr_id id, quat rotation)
 {
-    if (place->type == ORR_PLACE_ANYWHERE && world->def.spawn_count > 0)
-        place = &world->def.spawns[world->clock->placed++ % world->def.spawn_count];
     if (place->type == ORR_PLACE_ANYWHERE)
         return free_spot(world, d, id);
     if (place->type == ORR_PLACE_GROUND)
@@ -151,4 +204,14 @@ pose take_place(orr_world *world, const definition *d, const orr_place *place, o
     if (d->def.kind == ORR_PLAYER || (stands_upright(d) && !has_rotation))
         found.rotation = upright(world, d, found);
     return found;
+}
+
+pose take_place(orr_world *world, const definition *d, const orr_place *place, orr_id id, quat rotation)
+{
+    if (place->type != ORR_PLACE_ANYWHERE || world->def.spawn_count == 0)
+        return pose_at(world, d, place, id, rotation);
+    pose spawn =
+        pose_at(world, d, &world->def.spawns[world->clock->placed++ % world->def.spawn_count], id, rotation);
+    return d->def.kind == ORR_PLAYER && is_crowded(world, spawn.position) ? beside_spawn(world, d, id, spawn)
+                                                                          : spawn;
 }

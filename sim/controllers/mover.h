@@ -22,6 +22,7 @@ typedef struct mover {
     vec3 position;
     vec3 axis; // the capsule's, which lags behind `up` while gravity changes hands
     vec3 up;
+    const collider *planet; // if it is its gravity that sets `up`, or else NULL
 
     bool grounded;
     vec3 ground_normal;
@@ -43,6 +44,7 @@ static inline void begin_mover(mover *m, const orr_world *world, const player *p
     m->margin = d->def.player.skin / 2;
     m->position = p->position;
     m->axis = m->up = p->up;
+    m->planet = NULL;
     m->grounded = p->flags & PLAYER_GROUNDED;
     m->ground_normal = p->ground_normal;
     m->ground_rise = p->ground_rise;

@@ -271,6 +271,8 @@ static void walk(orr_world *world, uint32_t row)
         double reach = 2 * travel + m.def->step_height + m.shape->radius;
         find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, reach),
                         COLLIDERS_BLOCKING, &m.nearby);
+        if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
+            m.planet = planet;
         if (!make_room(world, p, tick, &m))
             return;
         move_among_things(&m, &g, level, shift_rise, pull.strength * dt, dt);

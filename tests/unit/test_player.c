@@ -228,6 +228,30 @@ START_TEST(players_on_one_spot_part_gently)
 }
 END_TEST
 
+START_TEST(a_crowd_spreads_out_from_its_spawn_but_not_through_walls)
+{
+    orr_planet_def planet = orr_default_planet_def();
+    orr_world_def def = orr_default_world_def();
+    def.planets = &planet;
+    def.spawns = &(orr_place){.type = ORR_PLACE_GROUND, .lat_deg = 90};
+    def.planet_count = def.spawn_count = 1;
+    site s = {orr_create_world(&def, NULL), UNROTATED, {0, 200, 0}, 60};
+    put_box(&s, (vec3){0.1, 20, 200}, (vec3){3, 0, 0}, UNROTATED);
+    orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
+    vec3 places[300];
+    uint32_t overlaps = 0;
+    for (int i = 0; i < 300; i++) {
+        places[i] =
+            entity_on(&s, must_apply(s.world, (orr_command){.type = ORR_SPAWN, .def = &walker})).position;
+        ck_assert(places[i].x < 2.7 && length(places[i]) < (i < 4 ? 0.51 : 30));
+        for (int j = 0; j < i; j++)
+            overlaps += length(sub(places[i], places[j])) < 0.59;
+    }
+    ck_assert_uint_eq(overlaps, 6); // among the first four
+    close_site(&s);
+}
+END_TEST
+
 START_TEST(a_wall_on_another_layer_stops_neither_player_nor_camera)
 {
     site s = open_site(FLAT_RADIUS, 60, 10);
@@ -295,7 +319,8 @@ Suite *test_suite(void)
                     coyote_time_allows_a_late_jump, a_buffered_press_jumps_on_landing,
                     air_control_scales_steering, the_body_faces_as_it_is_told_and_never_turns_the_camera,
                     a_displacement_is_exact_and_swept, players_block_each_other_whoever_joined_first,
-                    players_on_one_spot_part_gently, a_wall_on_another_layer_stops_neither_player_nor_camera,
+                    players_on_one_spot_part_gently, a_crowd_spreads_out_from_its_spawn_but_not_through_walls,
+                    a_wall_on_another_layer_stops_neither_player_nor_camera,
                     the_camera_stays_out_of_a_wall_and_eases_back, the_camera_stays_out_of_the_ground,
                     an_aim_sets_heading_and_pitch);
 }
