@@ -11,8 +11,10 @@
 // be.
 #define TUMBLE 0.1
 #define ALLOWED_OVERLAP 0.01
-// Far under terrain there is no triangle to tell of it, so each body asks once in this many ticks.
+// Far under terrain there is no triangle to tell of it, so each body that may be falling asks once in this
+// many ticks.
 #define BURIAL_CHECK_TICKS 16
+#define FALLING_SPEED 0.5
 
 // Zero for what is not finite, and never -0.
 static vec3 sound(quad q, double limit)
@@ -101,7 +103,8 @@ static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
 static vec3 unbury(const orr_world *world, body *b, const body_tick *tick, vec3 center)
 {
     const collider *planet = &world->broad.planets[b->planet];
-    bool due = tick->squeezed || (world->clock->tick + b->id) % BURIAL_CHECK_TICKS == 0;
+    bool loose = tick->manifold_count == 0 || length_squared(b->velocity) > square(FALLING_SPEED);
+    bool due = tick->squeezed || (loose && (world->clock->tick + b->id) % BURIAL_CHECK_TICKS == 0);
     if (planet->shape->type != SHAPE_TERRAIN || !due)
         return center;
     double altitude = altitude_over(planet, center);

@@ -55,7 +55,7 @@ static parting conclude(const search *s, vec3 normal)
 // ---- Two boxes ----
 
 // `axis` parts centres that are `apart` along it, less the two boxes' `extent`.
-static void try_box_face(search *s, vec3 axis, double apart, double extent, double preference)
+static inline void try_box_face(search *s, vec3 axis, double apart, double extent, double preference)
 {
     double distance = magnitude(apart) - extent;
     if (distance > minimum(s->widest.distance, -s->m->graze))
@@ -83,6 +83,15 @@ static void try_box_edges(search *s, vec3 apart, vec3 along, vec3 span)
     }
 }
 
+// Then every axis across two edges is that of a face, give or take too little to be preferred. `size` holds
+// the cosines between the two boxes' axes.
+static bool share_an_axis(const mat3 *size, double reach)
+{
+    vec3 most = highest(size->x, highest(size->y, size->z));
+    return (1 - square(maximum(most.x, maximum(most.y, most.z)))) * square(reach) <
+           square(FACE_PREFERENCE / 2);
+}
+
 parting part_boxes(const meeting *m)
 {
     const collider *a = m->a, *b = m->b.collider;
@@ -98,10 +107,12 @@ parting part_boxes(const meeting *m)
     try_box_face(&s, b->axes.x, apart_b.x, extent_b.x, 0);
     try_box_face(&s, b->axes.y, apart_b.y, extent_b.y, 0);
     try_box_face(&s, b->axes.z, apart_b.z, extent_b.z, 0);
+    if (is_far(&s))
+        return conclude(&s, s.widest.normal);
     try_box_face(&s, a->axes.x, apart.x, extent.x, FACE_PREFERENCE);
     try_box_face(&s, a->axes.y, apart.y, extent.y, FACE_PREFERENCE);
     try_box_face(&s, a->axes.z, apart.z, extent.z, FACE_PREFERENCE);
-    if (!is_far(&s)) {
+    if (!is_far(&s) && !share_an_axis(&size, minimum(a->shape->reach, b->shape->reach))) {
         try_box_edges(&s, apart, turn.x, add_scaled(scale(size.z, half_b.y), size.y, half_b.z));
         try_box_edges(&s, apart, turn.y, add_scaled(scale(size.x, half_b.z), size.z, half_b.x));
         try_box_edges(&s, apart, turn.z, add_scaled(scale(size.y, half_b.x), size.x, half_b.y));

@@ -92,6 +92,7 @@ typedef struct cluster {
 
 typedef struct gathering {
     meeting m;
+    double reach; // of the body in this tick, from where it is
     patch *patches;
     uint32_t count;
     cluster clusters[MAX_PATCHES];
@@ -156,6 +157,20 @@ static triangle turned_over(const triangle *t)
                       (sharp & 2) | (sharp & 1) << 2 | (sharp & 4) >> 2};
 }
 
+// Whether a ball lies wholly over the triangle's plane, or beside one of its edges.
+static bool misses(const triangle *t, vec3 center, double radius)
+{
+    if (dot(sub(center, t->corners[0]), t->normal) > radius)
+        return true;
+    for (int i = 0; i < 3; i++) {
+        vec3 outward = cross(sub(t->corners[(i + 1) % 3], t->corners[i]), t->normal);
+        double beside = dot(sub(center, t->corners[i]), outward);
+        if (beside > 0 && square(beside) > square(radius) * length_squared(outward))
+            return true;
+    }
+    return false;
+}
+
 static void touch_triangle(void *context, const collider *c, const triangle *t)
 {
     gathering *g = context;
@@ -164,6 +179,8 @@ static void touch_triangle(void *context, const collider *c, const triangle *t)
         back = turned_over(t);
         t = &back;
     }
+    if (misses(t, g->m.a->position, g->reach))
+        return;
     meeting m = g->m;
     m.b.triangle = t;
     patch found;
@@ -177,6 +194,7 @@ static uint32_t touch_triangles(const meeting *m, terrain_cache *cache, patch *p
 {
     gathering g; // its clusters are large, and start unset
     g.m = *m;
+    g.reach = m->a->shape->reach + m->margin + length(m->travel);
     g.patches = patches;
     g.count = 0;
     aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);

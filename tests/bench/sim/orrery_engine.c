@@ -182,39 +182,46 @@ void step_engine(engine *self, const walker_control *walkers, const car_control 
     orr_step(self->world, self->inputs, self->layout.asleep ? 0 : (uint32_t)(input - self->inputs));
 }
 
-static uint32_t table_named(const char *name)
+// One field of every row of a table of the state.
+typedef struct column {
+    const char *first;
+    size_t stride;
+} column;
+
+static column column_of(const orr_world *world, const char *table_name, const char *field_name)
 {
-    for (uint32_t table = 0; table < orr_table_count(); table++)
-        if (strcmp(orr_get_table(table)->name, name) == 0)
-            return table;
+    for (uint32_t table = 0; table < orr_table_count(); table++) {
+        const orr_record *record = orr_get_table(table)->record;
+        if (strcmp(orr_get_table(table)->name, table_name) != 0)
+            continue;
+        for (const orr_field *field = record->fields; field < record->fields + record->field_count; field++)
+            if (strcmp(field->name, field_name) == 0)
+                return (column){(const char *)orr_get_rows(world, table).rows + field->offset, record->size};
+    }
     abort();
 }
 
-static const void *state_field(const engine *self, const char *table_name, uint32_t row, const char *name)
+static const void *cell(column c, uint32_t row)
 {
-    uint32_t table = table_named(table_name);
-    const orr_record *record = orr_get_table(table)->record;
-    orr_rows rows = orr_get_rows(self->world, table);
-    for (uint32_t i = 0; row < rows.count && i < record->field_count; i++)
-        if (strcmp(record->fields[i].name, name) == 0)
-            return (const char *)rows.rows + (size_t)row * record->size + record->fields[i].offset;
-    abort();
+    return c.first + row * c.stride;
 }
 
 // The world holds nothing else, so each ragdoll has a run of bodies and one of joints.
 static void observe_ragdoll(const engine *self, uint32_t index, observation *seen)
 {
+    const orr_world *world = self->world;
     orr_bone bones[ORR_BONE_COUNT];
-    if (!orr_get_bones(self->world, self->ids[RAGDOLLS][index], bones))
+    if (!orr_get_bones(world, self->ids[RAGDOLLS][index], bones))
         abort();
-    orr_id pelvis = *(const orr_id *)state_field(self, "bodies", index * ORR_BONE_COUNT, "id");
-    seen->asleep = *(const uint32_t *)state_field(self, "bodies", index * ORR_BONE_COUNT, "asleep");
+    orr_id pelvis = *(const orr_id *)cell(column_of(world, "bodies", "id"), index * ORR_BONE_COUNT);
+    seen->asleep = *(const uint32_t *)cell(column_of(world, "bodies", "asleep"), index * ORR_BONE_COUNT);
+    column ids[] = {column_of(world, "joints", "a"), column_of(world, "joints", "b")};
+    column anchors[] = {column_of(world, "joints", "anchor_a"), column_of(world, "joints", "anchor_b")};
     for (uint32_t row = index * (ORR_BONE_COUNT - 1); row < (index + 1) * (ORR_BONE_COUNT - 1); row++) {
         orr_vec3 ends[2];
         for (int end = 0; end < 2; end++) {
-            const orr_bone *bone =
-                &bones[*(const orr_id *)state_field(self, "joints", row, end ? "b" : "a") - pelvis];
-            const orr_vec3 *anchor = state_field(self, "joints", row, end ? "anchor_b" : "anchor_a");
+            const orr_bone *bone = &bones[*(const orr_id *)cell(ids[end], row) - pelvis];
+            const orr_vec3 *anchor = cell(anchors[end], row);
             ends[end] = add_scaled(bone->position, rotate(bone->rotation, *anchor), 1);
         }
         seen->joint_gap = fmax(seen->joint_gap, distance(ends[0], ends[1]));
