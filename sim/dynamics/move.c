@@ -65,15 +65,13 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift)
 }
 
 // How far to move out of one part of the level: by the overlap that this tick added.
-static vec3 way_out(const collider *self, const body_tick *tick, vec3 center, const collider *level,
-                    terrain_cache *cache)
+static vec3 way_out(const meeting *m, terrain_cache *cache, double old_overlap)
 {
-    meeting m = {self, {level, NULL}, center, .graze = graze_of(tick)};
     patch patches[MAX_PATCHES];
-    uint32_t count = find_patches(&m, cache, patches);
+    uint32_t count = find_patches(m, cache, patches);
     vec3 way = ZERO;
     for (const patch *p = patches; p < patches + count; p++) {
-        double depth = -least_gap_of(p) - tick->level_overlap - ALLOWED_OVERLAP - dot(way, p->normal);
+        double depth = -least_gap_of(p) - old_overlap - ALLOWED_OVERLAP - dot(way, p->normal);
         way = add_scaled(way, p->normal, maximum(depth, 0));
     }
     return way;
@@ -93,7 +91,14 @@ static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
     for (uint32_t i = 0; i < nearby.count; i++) {
         if (are_tied(world->dynamics, row, nearby.items[i]->id))
             continue;
-        vec3 way = way_out(&self, tick, add(tick->center, shift), nearby.items[i], nearby.terrain);
+        meeting m = {&self,
+                     {nearby.items[i], NULL},
+                     add(tick->center, shift),
+                     .graze = graze_of(tick),
+                     .before = &world->broad.bodies[row]};
+        if (nearby.items[i]->kind == COLLIDER_PLATFORM)
+            m.before = NULL; // it has moved too
+        vec3 way = way_out(&m, nearby.terrain, tick->level_overlap);
         self.position = add(self.position, way);
         shift = add(shift, way);
     }

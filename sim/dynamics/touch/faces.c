@@ -317,5 +317,5 @@ void touch_faces(const meeting *m, const parting *p, double reach, patch *found)
             (patch_point){add_scaled(subject->corners[i], p->normal, on_b ? 0 : distance), distance};
         count += distance <= reach;
     }
-    keep_bearing(found, points, count);
+    keep_bearing(found, points, count, m->center);
 }

@@ -150,8 +150,8 @@ void clip_to_face(polygon *subject, const polygon *face, vec3 along)
 // Points compete by how little the body would have to tip to land on them: the rise over the run. So those
 // that bear it come first, and among them the outermost.
 typedef struct contest {
-    const patch_point *points;
-    uint32_t count;
+    const patch_point *points, *end;
+    vec3 center;  // of the body's mass
     double level; // the gap up to which points bear alike
     const patch_point *winner;
     double run, rise; // the winner's
@@ -167,17 +167,15 @@ static void enter(contest *c, const patch_point *p, double run)
     }
 }
 
-static void enter_around(contest *c, vec3 from)
+static void enter_beyond(contest *c, vec3 from, vec3 outward)
 {
-    for (const patch_point *p = c->points; p < c->points + c->count; p++)
-        enter(c, p, length(sub(p->position, from)));
+    for (const patch_point *p = c->points; p < c->end; p++)
+        enter(c, p, dot(sub(p->position, from), outward));
 }
 
-static void enter_beyond(contest *c, vec3 from, vec3 to, vec3 normal)
+static vec3 outward_from(vec3 from, vec3 to, vec3 normal)
 {
-    vec3 outward = unit_or(cross(sub(to, from), normal), ZERO);
-    for (const patch_point *p = c->points; p < c->points + c->count; p++)
-        enter(c, p, dot(sub(p->position, from), outward));
+    return unit_or(cross(sub(to, from), normal), ZERO);
 }
 
 static bool keep_winner(contest *c, patch *found)
@@ -185,11 +183,53 @@ static bool keep_winner(contest *c, patch *found)
     if (!c->winner)
         return false;
     found->points[found->count++] = *c->winner;
-    *c = (contest){c->points, c->count, c->level, .rise = 1};
+    *c = (contest){c->points, c->end, c->center, c->level, .rise = 1};
     return true;
 }
 
-void keep_bearing(patch *found, const patch_point *points, uint32_t count)
+// The deepest may lie in the middle of a flat face, where it would bear nothing that the rest can't.
+static contest choose_first(const patch_point *points, uint32_t count, vec3 center)
+{
+    const patch_point *deepest = points;
+    for (uint32_t i = 1; i < count; i++)
+        deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
+    double level = clamp(0, deepest->gap, deepest->gap + maximum(BEARING_DEPTH, -deepest->gap / 2));
+    contest c = {points, points + count, center, level, deepest, .rise = 1};
+    for (const patch_point *p = points; p < c.end; p++)
+        if (p->gap < level + LEVEL_GAP)
+            enter(&c, p, length(sub(p->position, points->position)));
+    return c;
+}
+
+// The second and third lie past the centre of mass if any do, so that the body can't tip off all three.
+static void choose_second(contest *c, vec3 first, vec3 normal)
+{
+    vec3 inward = flatten(sub(c->center, first), normal);
+    for (int anywhere = 0; anywhere < 2 && !c->winner; anywhere++)
+        for (const patch_point *p = c->points; p < c->end; p++)
+            if (anywhere || dot(sub(p->position, c->center), inward) > 0)
+                enter(c, p, length(sub(p->position, first)));
+}
+
+static void choose_third(contest *c, vec3 first, vec3 second, vec3 normal)
+{
+    vec3 side = outward_from(first, second, normal);
+    side = dot(sub(c->center, first), side) < 0 ? negate(side) : side;
+    enter_beyond(c, c->center, side);
+    if (c->winner)
+        return;
+    enter_beyond(c, first, side);
+    enter_beyond(c, first, negate(side));
+}
+
+static void choose_fourth(contest *c, const patch_point kept[3])
+{
+    vec3 normal = cross(sub(kept[1].position, kept[0].position), sub(kept[2].position, kept[0].position));
+    for (int i = 0; i < 3; i++)
+        enter_beyond(c, kept[i].position, outward_from(kept[i].position, kept[(i + 1) % 3].position, normal));
+}
+
+void keep_bearing(patch *found, const patch_point *points, uint32_t count, vec3 center)
 {
     if (count <= PATCH_POINTS) {
         found->count = count;
@@ -197,30 +237,15 @@ void keep_bearing(patch *found, const patch_point *points, uint32_t count)
             found->points[i] = points[i];
         return;
     }
-    const patch_point *deepest = points;
-    for (uint32_t i = 1; i < count; i++)
-        deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
-    // The deepest may lie in the middle of a flat face, where it would bear nothing that the rest can't.
-    contest c = {points, count, clamp(0, deepest->gap, deepest->gap + BEARING_DEPTH), deepest, .rise = 1};
-    for (const patch_point *p = points; p < points + count; p++)
-        if (p->gap < c.level + LEVEL_GAP)
-            enter(&c, p, length(sub(p->position, points->position)));
     found->count = 0;
+    contest c = choose_first(points, count, center);
     keep_winner(&c, found);
-
-    vec3 first = found->points[0].position;
-    enter_around(&c, first);
+    choose_second(&c, found->points[0].position, found->normal);
     if (!keep_winner(&c, found))
         return;
-    vec3 second = found->points[1].position;
-    enter_beyond(&c, first, second, found->normal);
-    enter_beyond(&c, second, first, found->normal);
+    choose_third(&c, found->points[0].position, found->points[1].position, found->normal);
     if (!keep_winner(&c, found))
         return;
-    vec3 third = found->points[2].position;
-    vec3 normal = cross(sub(second, first), sub(third, first));
-    enter_beyond(&c, first, second, normal);
-    enter_beyond(&c, second, third, normal);
-    enter_beyond(&c, third, first, normal);
+    choose_fourth(&c, found->points);
     keep_winner(&c, found);
 }

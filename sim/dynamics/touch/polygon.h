@@ -23,4 +23,4 @@ void face_toward(piece p, vec3 direction, polygon *face);
 void clip_to_face(polygon *subject, const polygon *face, vec3 along);
 
 // Keeps the points that the body rests on, and then those that it would tip onto first.
-void keep_bearing(patch *found, const patch_point *points, uint32_t count);
+void keep_bearing(patch *found, const patch_point *points, uint32_t count, vec3 center);

@@ -166,5 +166,5 @@ void touch_globe(const meeting *m, const parting *p, double reach, patch *found)
     }
     if (least > p->gap.distance + 2 * GLOBE_DENT)
         points[count++] = (patch_point){add_scaled(p->gap.point, p->normal, -s->radius), p->gap.distance};
-    keep_bearing(found, points, count);
+    keep_bearing(found, points, count, m->center);
 }

@@ -3,8 +3,11 @@
 // A pair that will collide is moved this near before its points are found, in at most so many moves.
 #define TOUCHING 0.001
 #define MAX_ADVANCES 12
-// Triangles whose normals have a cosine over this share a patch.
+// Triangles whose normals have a cosine over this share a patch, and over the second if there are too many.
 #define SAME_PATCH 0.996
+#define SIMILAR_PATCH 0.9
+// A centre that is behind a triangle at a slope under this may yet be that of a body in front of it.
+#define SHALLOW_SLOPE 0.6
 #define CLUSTER_POINTS 32
 
 typedef struct pair_kind {
@@ -84,6 +87,7 @@ static bool touch_swapped(const meeting *m, patch *found)
 // The points of triangles that face much the same way. Four are chosen only once all are in.
 typedef struct cluster {
     patch *patch;
+    vec3 center;     // of the body's mass, where the patch has it
     vec3 normal_sum; // the nearer a triangle, the more its normal counts
     double least_gap;
     uint32_t count;
@@ -107,7 +111,7 @@ static void add_cluster_point(cluster *c, patch_point point)
         }
     }
     if (c->count == CLUSTER_POINTS) {
-        keep_bearing(c->patch, c->points, c->count);
+        keep_bearing(c->patch, c->points, c->count, c->center);
         for (c->count = 0; c->count < c->patch->count; c->count++)
             c->points[c->count] = c->patch->points[c->count];
     }
@@ -123,27 +127,34 @@ static void join_cluster(cluster *c, const patch *added, double least_gap)
     c->normal_sum = add_scaled(c->normal_sum, added->normal, 1 / square(maximum(least_gap, 0) + TOUCHING));
 }
 
-static void start_cluster(cluster *c, patch *room, const patch *first)
+static void start_cluster(gathering *g, uint32_t at, const patch *first)
 {
-    *room = *first;
-    c->patch = room;
+    cluster *c = &g->clusters[at];
+    g->patches[at] = *first;
+    c->patch = &g->patches[at];
+    c->center = add(g->m.center, first->advance);
     c->normal_sum = ZERO;
     c->least_gap = DBL_MAX;
     c->count = 0;
 }
 
-// With no room left, the deepest patches stay.
+// With no room left, it joins a patch that is less like it, and failing that the deepest patches stay.
 static void gather_patch(gathering *g, const patch *added)
 {
-    double least_gap = least_gap_of(added);
+    double least_gap = least_gap_of(added), likeness = -1;
     uint32_t at = 0, shallowest = 0;
-    for (; at < g->count && dot(g->patches[at].normal, added->normal) <= SAME_PATCH; at++)
-        shallowest = g->clusters[at].least_gap > g->clusters[shallowest].least_gap ? at : shallowest;
-    if (at == g->count) {
-        if (at == MAX_PATCHES && least_gap >= g->clusters[shallowest].least_gap)
+    for (uint32_t i = 0; i < g->count; i++) {
+        double cosine = dot(g->patches[i].normal, added->normal);
+        at = cosine > likeness ? i : at;
+        likeness = maximum(cosine, likeness);
+        shallowest = g->clusters[i].least_gap > g->clusters[shallowest].least_gap ? i : shallowest;
+    }
+    bool full = g->count == MAX_PATCHES;
+    if (likeness <= (full ? SIMILAR_PATCH : SAME_PATCH)) {
+        if (full && least_gap >= g->clusters[shallowest].least_gap)
             return;
-        at = at == MAX_PATCHES ? shallowest : g->count++;
-        start_cluster(&g->clusters[at], &g->patches[at], added);
+        at = full ? shallowest : g->count++;
+        start_cluster(g, at, added);
     }
     join_cluster(&g->clusters[at], added, least_gap);
 }
@@ -171,11 +182,32 @@ static bool misses(const triangle *t, vec3 center, double radius)
     return false;
 }
 
+// The nearest point that is as deep inside the body's bounds as any.
+static vec3 spine_near(const collider *c, vec3 point)
+{
+    const aabb *box = &c->shape->bounds;
+    vec3 size = sub(box->high, box->low), inset = splat(minimum(size.x, minimum(size.y, size.z)) / 2);
+    return point_to_world(
+        c, lowest(highest(point_to_local(c, point), add(box->low, inset)), sub(box->high, inset)));
+}
+
+// A plank that lies across a hollow has its centre behind the planes of the slopes that its ends rest on.
+static bool is_behind(const meeting *m, const triangle *t)
+{
+    vec3 middle = scale(add(t->corners[0], add(t->corners[1], t->corners[2])), 1.0 / 3);
+    const collider *a = m->before ? m->before : m->a;
+    vec3 toward = sub(point_to_world(a, point_to_local(m->a, m->center)), middle);
+    double height = dot(toward, t->normal);
+    if (height >= 0 || square(height) > square(SHALLOW_SLOPE) * length_squared(toward))
+        return height < 0;
+    return dot(sub(spine_near(a, middle), middle), t->normal) < 0;
+}
+
 static void touch_triangle(void *context, const collider *c, const triangle *t)
 {
     gathering *g = context;
     triangle back;
-    if (c->shape->type == ORR_MESH && dot(sub(g->m.center, t->corners[0]), t->normal) < 0) {
+    if (c->shape->type == ORR_MESH && is_behind(&g->m, t)) {
         back = turned_over(t);
         t = &back;
     }
@@ -201,7 +233,7 @@ static uint32_t touch_triangles(const meeting *m, terrain_cache *cache, patch *p
     visit_triangles(m->b.collider, &box, cache, touch_triangle, &g);
     for (const cluster *c = g.clusters; c < g.clusters + g.count; c++) {
         c->patch->normal = unit_or(c->normal_sum, c->patch->normal);
-        keep_bearing(c->patch, c->points, c->count);
+        keep_bearing(c->patch, c->points, c->count, c->center);
     }
     for (uint32_t i = 1; i < g.count; i++) {
         for (uint32_t at = i; at > 0 && patches[at].key < patches[at - 1].key; at--) {

@@ -10,10 +10,11 @@
 typedef struct meeting {
     const collider *a; // the body, which is convex
     piece b;
-    vec3 center;   // of a's mass, which is inside it
-    vec3 travel;   // of a relative to b in what is left of the tick, if nothing stops it
-    double margin; // points that stay further apart than this are left out
-    double graze;  // an overlap shallower than this, met side on, is a seam to glide over
+    vec3 center;            // of a's mass, which is inside it
+    vec3 travel;            // of a relative to b in what is left of the tick, if nothing stops it
+    double margin;          // points that stay further apart than this are left out
+    double graze;           // an overlap shallower than this, met side on, is a seam to glide over
+    const collider *before; // unless NULL, an earlier pose of a, which says what side of a mesh it is on
 } meeting;
 
 typedef struct patch_point {
