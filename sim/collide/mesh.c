@@ -8,11 +8,12 @@
 
 // Two faces that fall away from each other by less than this, as a sine, meet in a seam.
 #define FLAT_FOLD 0.02
+#define RIM_FOLD 2
 
 typedef struct mesh_face {
     vec3 normal;
     uint32_t corners[3];
-    uint32_t sharp_edges;
+    float folds[3];
 } mesh_face;
 
 struct mesh {
@@ -38,8 +39,8 @@ static void add_face(mesh *m, const orr_triangle *t)
     if (length(area) <= maximum(1e-7 * longest, 1e-11))
         return;
     set_tree_item(&m->tree, m->face_count, aabb_merged(aabb_between(a, b), (aabb){c, c}));
-    m->faces[m->face_count++] =
-        (mesh_face){unit_or(area, Y_AXIS), {t->corners[0], t->corners[1], t->corners[2]}, 7};
+    m->faces[m->face_count++] = (mesh_face){
+        unit_or(area, Y_AXIS), {t->corners[0], t->corners[1], t->corners[2]}, {RIM_FOLD, RIM_FOLD, RIM_FOLD}};
 }
 
 // By position, since exporters repeat a point for each normal that it has. Adding 0 turns -0 into 0.
@@ -63,9 +64,9 @@ static void smooth_edge(mesh *m, uint32_t edge, uint32_t twin)
     vec3 along = unit_or(sub(corner_of(m, edge / 3, edge + 1), start), ZERO);
     vec3 beyond = unit_or(flatten(sub(corner_of(m, twin / 3, twin + 2), start), along), ZERO);
     double rise = dot(beyond, face->normal);
-    bool carries_on = dot(beyond, cross(along, face->normal)) > 0;
-    if (rise > (carries_on ? -FLAT_FOLD : FLAT_FOLD))
-        face->sharp_edges &= ~(1U << edge % 3);
+    double cosine = dot(beyond, cross(along, face->normal));
+    double fold = rise > (cosine > 0 ? -FLAT_FOLD : FLAT_FOLD) ? 0 : 1 - cosine;
+    face->folds[edge % 3] = (float)minimum(face->folds[edge % 3], fold);
 }
 
 static bool find_seams(mesh *m)
@@ -131,11 +132,11 @@ void visit_mesh(const collider *c, const aabb *box, triangle_visitor *visit, voi
     aabb local = aabb_to_local(*box, c->position, &c->axes);
     uint32_t face;
     for (uint32_t cursor = 0; next_in_tree(&m->tree, &local, &cursor, &face);) {
-        triangle t = {.normal = to_world(&c->axes, m->faces[face].normal),
-                      .key = face,
-                      .sharp_edges = m->faces[face].sharp_edges};
-        for (uint32_t i = 0; i < 3; i++)
+        triangle t = {.normal = to_world(&c->axes, m->faces[face].normal), .key = face};
+        for (uint32_t i = 0; i < 3; i++) {
             t.corners[i] = point_to_world(c, corner_of(m, face, i));
+            t.folds[i] = m->faces[face].folds[i];
+        }
         visit(context, c, &t);
     }
 }

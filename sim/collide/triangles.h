@@ -7,8 +7,10 @@
 typedef struct triangle {
     vec3 corners[3]; // counter-clockwise about `normal`
     vec3 normal;
-    uint32_t key;         // the same every time, and not that of any triangle near it in the same shape
-    uint32_t sharp_edges; // bit i: the edge from corner i to the next is a ridge or a rim, not a seam
+    uint32_t key; // the same every time, and not that of any triangle near it in the same shape
+    // How far the surface falls away past the edge from corner i to the next: 1 - the cosine of the angle. It
+    // is 0 at a seam, which is flat or hollow, and 2 at a rim.
+    float folds[3];
 } triangle;
 
 typedef struct cached_corner {

@@ -14,9 +14,6 @@
 
 #define STRAINED_PASSES 4
 
-#define SLEEP_SPEED 0.05
-#define SLEEP_SECONDS 0.5
-
 typedef struct builder {
     orr_world *world;
     const batch_plan *plan;
@@ -293,38 +290,6 @@ static void keep_joints(const builder *b)
         keep_floats(j->friction_impulse, b->poses[i].friction_impulse);
         keep_floats(j->limit_impulses, b->poses[i].limit_impulses);
     }
-}
-
-static bool is_slow(vec3 linear, vec3 angular, double reach, double limit)
-{
-    return length_squared(linear) + length_squared(angular) * square(reach) < square(limit);
-}
-
-// The shift counts too: an overlap is undone with no speed to show for it.
-static void time_stillness(orr_world *world, uint32_t row, const solver_body *solved)
-{
-    body *b = &world->bodies[row];
-    body_tick *tick = &world->dynamics->ticks[row], *island = &world->dynamics->ticks[tick->parent];
-    double reach = world->broad.bodies[row].shape->reach;
-    uint32_t needed = (uint32_t)(SLEEP_SECONDS * world->def.tick_rate);
-    bool falls = !island->held && !is_zero(vector_of(solved->acceleration));
-    bool still = !tick->restless && !falls && is_slow(b->velocity, b->angular_velocity, reach, SLEEP_SPEED) &&
-                 is_slow(vector_of(solved->shift), vector_of(solved->turn), reach, SLEEP_SPEED * world->dt);
-    b->still_ticks = !still ? 0 : b->still_ticks < needed ? b->still_ticks + 1 : needed;
-    island->restless |= b->still_ticks < needed;
-}
-
-static void sleep_if_all_still(orr_world *world, uint32_t row)
-{
-    const body_tick *ticks = world->dynamics->ticks;
-    uint32_t first = ticks[row].parent;
-    if (ticks[first].restless)
-        return;
-    body *b = &world->bodies[row];
-    b->asleep = 1;
-    b->island[0] = world->bodies[first].id;
-    b->island[1] = world->bodies[ticks[first].last].id;
-    b->velocity = b->angular_velocity = ZERO;
 }
 
 static void keep_results(const builder *b)

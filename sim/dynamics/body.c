@@ -2,9 +2,6 @@
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
 
-// No car's wheels are taken to reach further than this from its chassis.
-#define LONGEST_WHEEL_REACH 4.0
-
 void start_lifetime(const orr_world *world, body *b)
 {
     const orr_entity_def *def = &definition_at(world, b->def)->def;
@@ -36,77 +33,6 @@ bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, ve
             *velocity = velocity_at(world, ground, c->position);
     }
     return !is_zero(*velocity) || !is_zero(*spin);
-}
-
-uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken)
-{
-    body *bodies = world->bodies;
-    orr_id first = bodies[row].island[0], last = bodies[row].island[1];
-    uint32_t at = row, count = 0;
-    world->dynamics->dormant.holds = false;
-    while (at > 0 && bodies[at - 1].id >= first)
-        at--;
-    for (; at < row_count(world, TABLE_BODIES) && bodies[at].id <= last; at++) {
-        body *b = &bodies[at];
-        if (!b->asleep || b->island[0] != first)
-            continue;
-        b->asleep = b->island[0] = b->island[1] = b->still_ticks = 0;
-        if (woken)
-            woken[count] = at;
-        count++;
-    }
-    return count;
-}
-
-void wake_body(orr_world *world, body *b)
-{
-    if (b->asleep)
-        wake_island(world, (uint32_t)(b - world->bodies), NULL);
-    b->still_ticks = 0;
-}
-
-typedef struct alarm {
-    orr_world *world;
-    aabb box;
-} alarm;
-
-// A car reaches as far as its wheels.
-static void wake_if_inside(orr_world *world, body *b, const aabb *box)
-{
-    const orr_entity_def *def = &definition_at(world, b->def)->def;
-    const shape *s = &solid_of(world, b)->shape;
-    double margin = BODY_BOUNDS_MARGIN;
-    if (def->kind == ORR_CAR)
-        margin = minimum(def->car.travel + def->car.wheel_radius + magnitude(def->car.anchor_height),
-                         LONGEST_WHEEL_REACH);
-    aabb around = aabb_around(b->position, splat(s->reach + margin));
-    if (!aabb_overlaps(&around, box))
-        return;
-    mat3 axes = axes_of(b->rotation);
-    aabb bounds =
-        aabb_grown(tight_bounds(&(collider){.shape = s, .position = b->position, .axes = axes}), margin);
-    if (aabb_overlaps(&bounds, box))
-        wake_body(world, b);
-}
-
-static void wake_mover(void *context, uint32_t mover)
-{
-    const alarm *call = context;
-    const collider *c = &call->world->broad.movers[mover];
-    if (is_body(c))
-        wake_if_inside(call->world, &call->world->bodies[c->row], &call->box);
-}
-
-void wake_bodies_in(orr_world *world, aabb box)
-{
-    if (world->collider_edits == world->edits) {
-        aabb wider = aabb_grown(box, LONGEST_WHEEL_REACH);
-        visit_grid(&world->broad.grid, &wider, wake_mover, &(alarm){world, box});
-        return;
-    }
-    // Between commands the grid is out of date, and a scan costs less than mending it.
-    for (uint32_t row = 0; row < row_count(world, TABLE_BODIES); row++)
-        wake_if_inside(world, &world->bodies[row], &box);
 }
 
 void apply_body_impulse(orr_world *world, body *b, vec3 impulse, vec3 point)

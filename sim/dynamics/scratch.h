@@ -140,6 +140,8 @@ void report_hits(orr_world *world);
 
 // Within a batch's task, once it is solved.
 void move_body(orr_world *world, uint32_t row, const solver_body *solved);
+void time_stillness(orr_world *world, uint32_t row, const solver_body *solved);
+void sleep_if_all_still(orr_world *world, uint32_t row); // once its whole island is timed
 joint_pose pose_joint(const orr_world *world, const joint_tick *ends);
 
 // The most that a batch with these counts needs.

@@ -3,8 +3,6 @@
 #include "sim/colliders.h"
 #include "sim/dynamics/touch/polygon.h"
 
-#define MESH_CELLS 20
-
 // A lopsided rock, whose centre of mass is not its origin.
 #define ROCK(s)                                                                                              \
     {                                                                                                        \
@@ -37,22 +35,23 @@ orr_entity_def small_prop_def(int shape_type)
     return sized_prop(shape_type, 0.3, pebble);
 }
 
-static orr_shape sheet(void)
+orr_shape sheet(uint32_t cells, double cell_size, double (*height)(double x, double z))
 {
-    static vec3 points[(MESH_CELLS + 1) * (MESH_CELLS + 1)];
-    static orr_triangle triangles[2 * MESH_CELLS * MESH_CELLS];
+    static vec3 points[(MOST_SHEET_CELLS + 1) * (MOST_SHEET_CELLS + 1)];
+    static orr_triangle triangles[2 * MOST_SHEET_CELLS * MOST_SHEET_CELLS];
     uint32_t count = 0;
-    for (uint32_t i = 0; i <= MESH_CELLS; i++) {
-        for (uint32_t k = 0; k <= MESH_CELLS; k++) {
-            uint32_t at = i * (MESH_CELLS + 1) + k, next = at + MESH_CELLS + 1;
-            points[at] = (vec3){2.0 * i - MESH_CELLS, 0, 2.0 * k - MESH_CELLS};
-            if (i < MESH_CELLS && k < MESH_CELLS) {
+    for (uint32_t i = 0; i <= cells; i++) {
+        for (uint32_t k = 0; k <= cells; k++) {
+            uint32_t at = i * (cells + 1) + k, next = at + cells + 1;
+            double x = (i - cells / 2.0) * cell_size, z = (k - cells / 2.0) * cell_size;
+            points[at] = (vec3){x, height ? height(x, z) : 0, z};
+            if (i < cells && k < cells) {
                 triangles[count++] = (orr_triangle){{at, at + 1, next}};
                 triangles[count++] = (orr_triangle){{next, at + 1, next + 1}};
             }
         }
     }
-    return (orr_shape){ORR_MESH, .points = points, (MESH_CELLS + 1) * (MESH_CELLS + 1), triangles, count};
+    return (orr_shape){ORR_MESH, .points = points, (cells + 1) * (cells + 1), triangles, count};
 }
 
 orr_entity_def floor_def(int kind, orr_kind entity_kind)
@@ -63,7 +62,7 @@ orr_entity_def floor_def(int kind, orr_kind entity_kind)
     if (kind == FLOOR_HULL)
         def.shape = (orr_shape){ORR_HULL, .points = slab, .point_count = 8};
     else if (kind == FLOOR_MESH)
-        def.shape = sheet();
+        def.shape = sheet(20, 2, NULL);
     return def;
 }
 
@@ -85,6 +84,17 @@ void remake_yard(yard *y, const orr_world_def *def)
     ck_assert_ptr_nonnull(world);
     orr_destroy_world(y->site.world);
     y->site.world = world;
+}
+
+yard open_roomy_yard(int mix, uint32_t contacts)
+{
+    yard y = open_yard(yard_mix(mix));
+    orr_world_def def = *orr_get_world_def(y.site.world);
+    def.limits.bodies = 512;
+    def.limits.joints = 128;
+    def.limits.contacts = contacts;
+    remake_yard(&y, &def);
+    return y;
 }
 
 void raise_hills(yard *y, double height)

@@ -9,6 +9,10 @@
 orr_entity_def prop_def(int shape);
 orr_entity_def small_prop_def(int shape);
 
+// A square mesh about its origin, flat if `height` is NULL. It lasts until the next one is made.
+#define MOST_SHEET_CELLS 50
+orr_shape sheet(uint32_t cells, double cell_size, double (*height)(double x, double z));
+
 // Level floors of 40 m a side, whose tops are at FLOOR_HEIGHT.
 #define FLOOR_HEIGHT 2.0
 enum {
@@ -24,6 +28,7 @@ orr_id put_floor(yard *y, int kind);
 
 // Swaps an empty yard's world for one of this definition.
 void remake_yard(yard *y, const orr_world_def *def);
+yard open_roomy_yard(int mix, uint32_t contacts);
 // Covers an empty yard's planet in hills of up to `height`.
 void raise_hills(yard *y, double height);
 

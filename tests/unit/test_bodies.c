@@ -83,6 +83,42 @@ START_TEST(sleepers_fall_when_their_support_goes)
     }
 }
 
+START_TEST(sleepers_feel_a_change_of_gravity)
+{
+    static const orr_command_type changes[] = {ORR_DESPAWN, ORR_TELEPORT, ORR_RETUNE};
+    for (int i = 0; i < 3; i++) {
+        yard y = open_yard(yard_mix(_i));
+        orr_entity_def def = box_def(ORR_ZONE, splat(20));
+        def.zone.gravity = ORR_GRAVITY_NONE;
+        orr_id zone = put_in_yard(&y, &def, ZERO, UNROTATED, ZERO);
+        orr_id id = put_crate(&y, splat(1), 20, (vec3){0, 3, 0});
+        run_yard(&y, 1);
+        ck_assert(sleeps(&y, id));
+        def.zone.gravity = ORR_GRAVITY_UNCHANGED;
+        do_in_yard(&y, (orr_command){changes[i], zone, .def = &def,
+                                     .place = {ORR_PLACE_POSE, {50, 0, 0}, UNROTATED}});
+        run_yard(&y, 1);
+        ck_assert_double_lt(place_of(&y, id).y, 0.51);
+        close_yard(&y);
+    }
+}
+
+START_TEST(a_restore_wakes_a_world_that_all_slept)
+{
+    yard y = open_yard(yard_mix(_i));
+    orr_id id = put_crate(&y, splat(1), 20, (vec3){0, 3, 0});
+    orr_checkpoint *start = orr_create_checkpoint();
+    ck_assert_int_eq(orr_save_checkpoint(y.site.world, start), ORR_OK);
+    run_yard(&y, 2);
+    ck_assert(sleeps(&y, id));
+    uint64_t rested = orr_hash(y.site.world);
+    ck_assert_int_eq(orr_restore_checkpoint(y.site.world, start), ORR_OK);
+    run_yard(&y, 2);
+    ck_assert_uint_eq(orr_hash(y.site.world), rested);
+    orr_destroy_checkpoint(start);
+    close_yard(&y);
+}
+
 START_TEST(nothing_sleeps_in_a_slow_fall)
 {
     yard_def def = yard_mix(_i);
@@ -271,6 +307,7 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("bodies", sleepers_do_not_change, an_island_wakes_whole_and_alone,
                             a_blow_wakes_a_sleeper_in_the_same_tick, sleepers_fall_when_their_support_goes,
+                            sleepers_feel_a_change_of_gravity, a_restore_wakes_a_world_that_all_slept,
                             nothing_sleeps_in_a_slow_fall, platforms_wake_and_carry,
                             a_fast_thin_platform_bats_a_sleeper, a_player_stops_a_crate_and_is_not_moved,
                             a_crate_on_a_head_falls_when_the_player_goes, layers_keep_bodies_apart,

@@ -53,6 +53,36 @@ START_TEST(a_heavy_crate_rests_on_a_light_one)
     close_yard(&y);
 }
 
+START_TEST(a_great_pyramid_settles)
+{
+    enum {
+        ROWS = 20
+    };
+    yard y = open_roomy_yard(_i, 1024);
+    orr_id top = 0;
+    for (int level = 0; level < ROWS; level++)
+        for (int i = 0; i < ROWS - level; i++)
+            top = put_crate(&y, splat(1), 20, (vec3){1.05 * (i - (ROWS - 1 - level) / 2.0), 0.5 + level, 0});
+    run_yard(&y, 2);
+    ck_assert(entity_on(&y.site, top).asleep);
+    ck_assert_double_lt(length(sub(place_of(&y, top), (vec3){0, ROWS - 0.5, 0})), 0.03);
+    close_yard(&y);
+}
+
+START_TEST(a_light_crate_is_no_spring)
+{
+    yard y = open_yard(yard_mix(_i));
+    put_crate(&y, splat(1), 10, (vec3){0, 0.5, 0});
+    orr_id heavy = put_crate(&y, splat(1), 400, (vec3){0, 1.8, 0});
+    do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, heavy, .velocity = {0, -6, 0}});
+    double fastest_rise = 0;
+    for (int left = ticks_in(&y, 2); step_on(&y, &left);)
+        fastest_rise = maximum(fastest_rise, entity_on(&y.site, heavy).velocity.y);
+    ck_assert_double_lt(fastest_rise, 0.6);
+    ck_assert(entity_on(&y.site, heavy).asleep);
+    close_yard(&y);
+}
+
 // One floor past the last is the planet itself.
 START_TEST(every_shape_comes_to_rest_on_every_floor)
 {
@@ -77,30 +107,6 @@ START_TEST(every_shape_comes_to_rest_on_every_floor)
         }
         close_yard(&y);
     }
-}
-
-START_TEST(bodies_stay_on_top_of_terrain)
-{
-    yard_def def = yard_mix(_i);
-    def.radius = 200;
-    yard y = open_yard(def);
-    raise_hills(&y, 4);
-    test_random dice = {(uint64_t)_i};
-    orr_id ids[12];
-    for (int i = 0; i < 12; i++) {
-        orr_entity_def prop = small_prop_def(i % PROP_SHAPES);
-        prop.body.angular_damping = 5;
-        // The last four start buried.
-        ids[i] = put_in_yard(&y, &prop, (vec3){3.0 * i - 18, i < 8 ? 6 : -3, 0}, random_rotation(&dice),
-                             (vec3){0, i < 4 ? -150 : 0, 0});
-    }
-    run_yard(&y, 6);
-    for (int i = 0; i < 12; i++) {
-        const body *b = find_row(y.site.world, TABLE_BODIES, ids[i]);
-        double altitude = altitude_over(&y.site.world->broad.planets[0], b->position);
-        ck_assert_msg(altitude > 0.06 && altitude < 0.25, "body %d is %g over the ground", i, altitude);
-    }
-    close_yard(&y);
 }
 
 START_TEST(every_pair_of_shapes_keeps_momentum_and_loses_energy)
@@ -240,6 +246,23 @@ START_TEST(nothing_tunnels_at_150_metres_a_second)
     }
 }
 
+START_TEST(thin_bodies_do_not_swing_through_a_loose_wall)
+{
+    static const vec3 sizes[] = {{2, 0.05, 0.3}, {1, 0.02, 1}, {0.05, 0.05, 3}};
+    test_random dice = {(uint64_t)_i};
+    for (int i = 0; i < 30; i++) {
+        yard y = open_yard(yard_mix(_i));
+        orr_id wall = i % 2 ? put_crate(&y, (vec3){30, 30, 0.05}, 5000, (vec3){0, 100, 0}) : 0;
+        orr_entity_def def = box_def(ORR_BODY, sizes[i % 3]);
+        vec3 start = {0, 100, random_between(&dice, 2, 9)};
+        orr_id id = put_in_yard(&y, &def, start, random_rotation(&dice), (vec3){0, 0, -150});
+        wall = wall ? wall : put_crate(&y, (vec3){30, 30, 0.05}, 5000, (vec3){0, 100, 0});
+        run_yard(&y, 0.2);
+        ck_assert_msg(place_of(&y, id).z > place_of(&y, wall).z, "shot %d went through", i);
+        close_yard(&y);
+    }
+}
+
 // Its contacts were found while it stood still, so only the sweep of its core can stop it.
 START_TEST(a_struck_body_does_not_tunnel)
 {
@@ -299,10 +322,10 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES(
         "contacts", stacks_stand_on_bare_spheres, untidy_stacks_stand_awake,
-        a_heavy_crate_rests_on_a_light_one, every_shape_comes_to_rest_on_every_floor,
-        bodies_stay_on_top_of_terrain, every_pair_of_shapes_keeps_momentum_and_loses_energy,
-        friction_is_the_geometric_mean, a_ball_rolls_at_five_sevenths_and_a_spinning_crate_stops,
-        restitution_sets_the_height_of_a_bounce, nothing_catches_on_seams,
-        nothing_tunnels_at_150_metres_a_second, a_struck_body_does_not_tunnel,
+        a_heavy_crate_rests_on_a_light_one, every_shape_comes_to_rest_on_every_floor, a_great_pyramid_settles,
+        a_light_crate_is_no_spring, thin_bodies_do_not_swing_through_a_loose_wall,
+        every_pair_of_shapes_keeps_momentum_and_loses_energy, friction_is_the_geometric_mean,
+        a_ball_rolls_at_five_sevenths_and_a_spinning_crate_stops, restitution_sets_the_height_of_a_bounce,
+        nothing_catches_on_seams, nothing_tunnels_at_150_metres_a_second, a_struck_body_does_not_tunnel,
         a_fast_body_flies_past_a_corner, overlaps_come_apart_gently);
 }

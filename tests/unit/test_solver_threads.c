@@ -9,17 +9,6 @@
 #define HEAP_BODIES 24
 #define HEAPS 12
 
-static yard open_roomy_yard(int mix, uint32_t contacts)
-{
-    yard y = open_yard(yard_mix(mix));
-    orr_world_def def = *orr_get_world_def(y.site.world);
-    def.limits.bodies = 512;
-    def.limits.joints = 128;
-    def.limits.contacts = contacts;
-    remake_yard(&y, &def);
-    return y;
-}
-
 // Shapes of all masses, some tied together, about to fall on each other.
 static void put_heap(yard *y, uint64_t seed, vec3 foot, double restitution)
 {

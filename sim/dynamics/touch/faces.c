@@ -240,7 +240,7 @@ parting part_hulls(const meeting *m)
 // ---- A triangle, which faces the body ----
 // Every axis may show that the two are apart, but only the face and sharp edges may push.
 
-static void try_body_faces(search *s, gap *pushing)
+static void try_body_faces(search *s, double face_gap, gap *pushing)
 {
     const collider *a = s->m->a;
     const triangle *t = s->m->b.triangle;
@@ -254,24 +254,25 @@ static void try_body_faces(search *s, gap *pushing)
             least = minimum(height, least);
         }
         try_face(s, negate(outward), least - offset, FACE_PREFERENCE);
-        if (t->sharp_edges & (1u << nearest | 1u << (nearest + 2) % 3))
+        if (edge_may_push(s->m, nearest, negate(outward), face_gap) ||
+            edge_may_push(s->m, (nearest + 2) % 3, negate(outward), face_gap))
             widen(pushing, negate(outward), least - offset, FACE_PREFERENCE);
     }
 }
 
-static void try_triangle_edges(search *s, gap *pushing)
+static void try_triangle_edges(search *s, double face_gap, gap *pushing)
 {
     const triangle *t = s->m->b.triangle;
     ridge near[MAX_NEAR_EDGES];
     uint32_t count = list_near_ridges(s->m->a, negate(s->widest.normal), edge_depth(s), near);
-    for (int edge = 0; edge < 3; edge++) {
+    for (uint32_t edge = 0; edge < 3; edge++) {
         vec3 from = t->corners[edge], along = sub(t->corners[(edge + 1) % 3], from);
         for (const ridge *r = near; r < near + count; r++) {
             vec3 normal = unit_or(negate(outward_across(r, along)), ZERO);
             if (is_zero(normal) || dot(normal, sub(t->corners[(edge + 2) % 3], from)) > 0)
                 continue;
             widen(&s->widest, normal, dot(sub(r->from, from), normal), FACE_PREFERENCE);
-            if (t->sharp_edges & 1u << edge)
+            if (edge_may_push(s->m, edge, normal, face_gap))
                 widen(pushing, normal, dot(sub(r->from, from), normal), FACE_PREFERENCE);
         }
     }
@@ -282,13 +283,14 @@ parting part_from_triangle(const meeting *m)
     const triangle *t = m->b.triangle;
     search s;
     start_search(&s, m);
-    double height = dot(sub(m->a->position, t->corners[0]), t->normal);
-    try_face(&s, t->normal, height - extent_along(m->a, negate(t->normal)), 0);
+    double face_gap =
+        dot(sub(m->a->position, t->corners[0]), t->normal) - extent_along(m->a, negate(t->normal));
+    try_face(&s, t->normal, face_gap, 0);
     gap pushing = s.widest;
     if (!is_far(&s))
-        try_body_faces(&s, &pushing);
-    if (!is_far(&s) && t->sharp_edges)
-        try_triangle_edges(&s, &pushing);
+        try_body_faces(&s, face_gap, &pushing);
+    if (!is_far(&s) && t->folds[0] + t->folds[1] + t->folds[2] > 0)
+        try_triangle_edges(&s, face_gap, &pushing);
     bool one_sided = m->b.collider->shape->type == SHAPE_TERRAIN;
     return conclude(&s, one_sided && dot(pushing.normal, t->normal) < 0 ? t->normal : pushing.normal);
 }

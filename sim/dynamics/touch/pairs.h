@@ -3,6 +3,9 @@
 
 #include "sim/dynamics/touch/polygon.h"
 
+#define FOLD_SLACK 1.5
+#define SPIKE_DIP 0.3 // as a share of the body's reach
+
 typedef struct parting {
     gap gap;     // its distance is never more than the true one; only round pairs have its point
     vec3 normal; // to push along: the gap's, unless that would catch on a seam
@@ -19,6 +22,16 @@ static inline double closing_along(const meeting *m, vec3 normal)
 static inline bool stays_clear(const meeting *m, vec3 normal, double distance)
 {
     return distance - closing_along(m, normal) > -m->graze;
+}
+
+// Whether a triangle's edge may push along a normal: only as the surface turns there, or a body would catch
+// on gentle ridges. The tip of a spike turns further than any of its edges, and shows by how far the body
+// dips under the triangle's plane: `face_gap` is its height over that.
+static inline bool edge_may_push(const meeting *m, uint32_t edge, vec3 normal, double face_gap)
+{
+    const triangle *t = m->b.triangle;
+    return t->folds[edge] > 0 && (1 - dot(normal, t->normal) <= FOLD_SLACK * t->folds[edge] ||
+                                  face_gap < -SPIKE_DIP * m->a->shape->reach);
 }
 
 // The patch's normal is set before its points are asked for, and those with a gap over `reach` are left out.

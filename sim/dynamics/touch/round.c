@@ -20,13 +20,14 @@ static vec3 nearest_on_segment(vec3 from, vec3 to, vec3 point)
                       clamp(dot(sub(point, from), along) / maximum(length_squared(along), 1e-24), 0, 1));
 }
 
-static bool is_on_sharp_edge(const triangle *t, vec3 point)
+static bool is_pushed_by_edge(const meeting *m, const gap *g, double face_gap)
 {
-    for (int i = 0; i < 3; i++) {
-        vec3 nearest = nearest_on_segment(t->corners[i], t->corners[(i + 1) % 3], point);
-        if (t->sharp_edges & 1u << i && length_squared(sub(nearest, point)) < 1e-10)
+    const vec3 *corners = m->b.triangle->corners;
+    for (uint32_t i = 0; i < 3; i++)
+        if (edge_may_push(m, i, g->normal, face_gap) &&
+            length_squared(sub(nearest_on_segment(corners[i], corners[(i + 1) % 3], g->point), g->point)) <
+                1e-10)
             return true;
-    }
     return false;
 }
 
@@ -48,7 +49,7 @@ parting part_round(const meeting *m)
     face_toward(m->b, t ? t->normal : g.normal, &face);
     double height =
         minimum(dot(sub(c.a, face.corners[0]), face.normal), dot(sub(c.b, face.corners[0]), face.normal));
-    bool on_seam = t && !is_on_sharp_edge(t, g.point);
+    bool on_seam = t && !is_pushed_by_edge(m, &g, height - c.radius);
     if (on_seam || stays_clear(m, face.normal, height - c.radius))
         p.normal = face.normal;
     p.glides = on_seam && g.distance > -c.radius && dot(g.normal, face.normal) < OVER_SEAM;

@@ -161,11 +161,10 @@ static void gather_patch(gathering *g, const patch *added)
 
 static triangle turned_over(const triangle *t)
 {
-    uint32_t sharp = t->sharp_edges;
     return (triangle){{t->corners[0], t->corners[2], t->corners[1]},
                       negate(t->normal),
                       t->key,
-                      (sharp & 2) | (sharp & 1) << 2 | (sharp & 4) >> 2};
+                      {t->folds[2], t->folds[1], t->folds[0]}};
 }
 
 // Whether a ball lies wholly over the triangle's plane, or beside one of its edges.
@@ -180,6 +179,12 @@ static bool misses(const triangle *t, vec3 center, double radius)
             return true;
     }
     return false;
+}
+
+static bool stays_over(const meeting *m, const triangle *t)
+{
+    double height = dot(sub(m->a->position, t->corners[0]), t->normal) - closing_along(m, t->normal);
+    return !is_round(m->a->shape) && height - extent_along(m->a, negate(t->normal)) > m->margin;
 }
 
 // The nearest point that is as deep inside the body's bounds as any.
@@ -211,7 +216,7 @@ static void touch_triangle(void *context, const collider *c, const triangle *t)
         back = turned_over(t);
         t = &back;
     }
-    if (misses(t, g->m.a->position, g->reach))
+    if (misses(t, g->m.a->position, g->reach) || stays_over(&g->m, t))
         return;
     meeting m = g->m;
     m.b.triangle = t;
