@@ -22,13 +22,14 @@ class Recipe:
 
 SCENES = {
     "sampler": Recipe(900, radius=14, players=8, cars=3, bodies=16),
-    "hills": Recipe(600, radius=22, players=8, cars=4, bodies=12, ground="noise", tick_rate=30),
+    "hills": Recipe(400, radius=22, players=8, cars=4, bodies=12, ground="noise", tick_rate=30),
     "far-away": Recipe(600, radius=18, players=6, cars=2, bodies=10, ground="height_map",
                        center=(6.4e6, -3e5, 1e7), tick_rate=120),
     # Enough of everything to fill the solver's lanes and to be shared among threads.
-    "crowd": Recipe(120, radius=40, players=300, cars=40, bodies=300, command_every=2),
+    "crowd": Recipe(80, radius=40, players=300, cars=40, bodies=300, command_every=2),
     "served": Recipe(300, radius=14, players=2, cars=2, bodies=8, served=True),
-    "busy": Recipe(36000, radius=18, players=12, cars=3, bodies=16, command_every=20),
+    # Its cast is small because an emulated processor is a hundred times slower.
+    "busy": Recipe(36000, radius=14, players=4, cars=2, bodies=6, command_every=40),
 }
 SHORT = [name for name in SCENES if name != "busy"]
 

@@ -29,7 +29,7 @@ def cross(name, triplet, solver="4 lanes, no SIMD", **more):
     settings = {"CC": f"{triplet}-gcc", "OPT": "-O2"}
     if not more.get("whole"):
         settings["LDFLAGS"] = "-static"
-    emulator = "qemu-" + triplet.split("-")[0].replace("i686", "i386")
+    emulator = "qemu-" + triplet.split("-")[0]
     return Machine(name, settings, [name, "emulate"], [emulator], solver, **more)
 
 
@@ -47,6 +47,7 @@ def shipped(name, **more):
 SHIPPED = Machine("x86-64", {}, whole=True, in_ci=True)
 FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast", "LTO": "0"}, whole=True,
                 options=["--allow-unsound"])
+OLD_CPU = shipped("old-cpu", needs=["emulate"], launcher=["qemu-x86_64", "-cpu", "Nehalem"], whole=True)
 
 MACHINES = [
     SHIPPED,
@@ -54,14 +55,12 @@ MACHINES = [
       for count in (2, 3, 8)),
     *(shipped(solver.lower(), solver=solver, options=["--lanes", lanes], in_ci=True)
       for solver, lanes in (("scalar", 1), ("SSE2", 4), ("AVX2", 8))),
-    shipped("old-cpu", needs=["emulate"], launcher=["qemu-x86_64", "-cpu", "Nehalem"], solver="SSE2",
-            whole=True, in_ci=True),
     Machine("gcc-O0", {"CC": "gcc", "OPT": "-O0"}, in_ci=True),
     Machine("gcc-O3-native", {"CC": "gcc", "OPT": "-O3 -march=native"}, in_ci=True),
     Machine("clang-O0", {"CC": "clang", "OPT": "-O0"}, ["web"], in_ci=True),
     Machine("clang-O3-native", {"CC": "clang", "OPT": "-O3 -march=native"}, ["web"], in_ci=True),
     Machine("musl", {"CC": "musl-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["musl"]),
-    cross("i686", "i686-linux-gnu", "SSE2", options=["--lanes", 4]),
+    Machine("i686", {"CC": "i686-linux-gnu-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["i686"]),
     cross("armhf", "arm-linux-gnueabihf"),
     cross("aarch64", "aarch64-linux-gnu", "NEON", whole=True, sysroot="arm64", in_ci=True),
     cross("riscv64", "riscv64-linux-gnu"),

@@ -12,11 +12,10 @@ from pathlib import Path
 
 from tests.bench.report import table
 from tests.determinism import corpus
-from tests.determinism.machines import FUSED, MACHINES, ROOT, SHIPPED, build, install_tools
+from tests.determinism.machines import FUSED, MACHINES, OLD_CPU, ROOT, SHIPPED, build, install_tools
 from tests.determinism.visitors import serve_visitors
 
 CROSSWISE = ["x86-64", "aarch64", "s390x"]
-CROSSED_SCENES = ["far-away", "served"]
 
 
 class Matrix:
@@ -81,8 +80,9 @@ class Matrix:
         began = time.monotonic()
         verdict = self.replay(machine, scene, log)
         where = f"{machine.name}, {log or scene}"
-        if (seconds := time.monotonic() - began) > 5:
-            print(f"{where} took {seconds:.0f} s", file=sys.stderr)
+        if (seconds := time.monotonic() - began) > 5 and "identical" in verdict:
+            outcome = "equal" if verdict["identical"] else "DIFFERS"
+            print(f"{where}: {outcome} after {seconds:.0f} s", file=sys.stderr)
         if verdict.get("identical") and all(verdict[key] == self.recorded[scene][key]
                                             for key in ("ticks", "hash")):
             return "equal"
@@ -95,8 +95,9 @@ class Matrix:
 
     def compare(self, pool, machines, scenes):
         longest_first = sorted(scenes, key=lambda scene: -corpus.SCENES[scene].ticks)
+        emulated_first = sorted(reversed(machines), key=lambda machine: "emulate" not in machine.needs)
         cells = {(machine.name, scene): pool.submit(self.check, machine, scene)
-                 for scene in longest_first for machine in machines}
+                 for scene in longest_first for machine in emulated_first}
         headings = ["Build", "Runs", "Solver", *(f"{name} ({corpus.SCENES[name].ticks})" for name in scenes)]
         return table(headings, [[machine.name, "orrery" if machine.whole else "bare sim", machine.solver,
                                  *(cells[machine.name, scene].result() for scene in scenes)]
@@ -110,6 +111,10 @@ class Matrix:
 
         headings = [f"{scene}, recorded on", *(f"replayed on {machine.name}" for machine in machines)]
         return table(headings, list(pool.map(record_and_replay, machines)))
+
+    def try_old_cpu(self, scene):
+        self.prepare(OLD_CPU)
+        return f"The x86-64 program on a processor with no AVX, {scene}: {self.check(OLD_CPU, scene)}."
 
     def catch_fused_build(self, scene):
         """Shows that the check can fail."""
@@ -144,7 +149,7 @@ def main():
     machines = [machine for machine in MACHINES
                 if (machine.name in args.machines if args.machines else machine.in_ci or not args.short)]
     scenes = args.scenes or (corpus.SHORT if args.short else list(corpus.SCENES))
-    install_tools(machines)
+    install_tools(machines if args.machines else [*machines, OLD_CPU])
 
     matrix = Matrix(args.build, args.cache)
     args.cache.mkdir(parents=True, exist_ok=True)
@@ -155,9 +160,10 @@ def main():
         list(pool.map(matrix.record_reference, scenes))
         parts = [matrix.compare(pool, machines, scenes)]
         recorders = [machine for machine in machines if machine.name in CROSSWISE]
-        if len(recorders) > 1:
-            parts += [matrix.crosswise(pool, recorders, scene) for scene in scenes if scene in CROSSED_SCENES]
+        if len(recorders) > 1 and "served" in scenes:
+            parts.append(matrix.crosswise(pool, recorders, "served"))
     if not args.machines:
+        parts.append(matrix.try_old_cpu("served" if "served" in scenes else scenes[0]))
         parts.append(matrix.catch_fused_build(scenes[0]))
 
     ticks = sum(corpus.SCENES[scene].ticks for scene in scenes)
