@@ -37,14 +37,13 @@ static void stop_along(body *b, vec3 normal, vec3 surface_velocity)
 }
 
 // Returns what is left of `shift`. A platform is met where it now is, by a core that it has carried along.
-static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift)
+static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kinds)
 {
     const body_tick *tick = &world->dynamics->ticks[row];
     double radius = CORE_SHARE * tick->inner_radius;
     vicinity nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row],
-                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), COLLIDERS_LEVEL,
-                    &nearby);
+                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), kinds, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *c = nearby.items[i];
         if (are_tied(world->dynamics, row, c->id))
@@ -133,9 +132,12 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     if (tumbles || length_squared(sub(shift, path)) > square(SPECULATIVE_MARGIN + tick->gravity.w))
         shift = back_out_of_level(world, row, shift);
     double leeway = STRAY_SHARE * tick->inner_radius + tick->gravity.w;
-    if (tick->squeezed || length_squared(sub(shift, path)) > square(leeway) ||
-        (tumbles && length_squared(shift) > square(tick->inner_radius)))
-        shift = sweep_core(world, row, shift);
+    bool strays = length_squared(sub(shift, path)) > square(leeway);
+    if (tick->squeezed || strays || (tumbles && length_squared(shift) > square(tick->inner_radius))) {
+        // What stands still has the last word: a platform that comes down on a body passes through it.
+        shift = sweep_core(world, row, shift, COLLIDER_PLATFORM);
+        shift = sweep_core(world, row, shift, COLLIDER_PLANET | COLLIDER_STATIC);
+    }
     vec3 center = unbury(world, b, tick, add(tick->center, shift));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));

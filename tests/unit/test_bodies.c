@@ -168,6 +168,32 @@ START_TEST(a_fast_thin_platform_bats_a_sleeper)
     close_yard(&y);
 }
 
+// One floor past the last is the planet itself.
+START_TEST(a_platform_presses_nothing_through_the_floor)
+{
+    for (int floor = 0; floor <= FLOOR_KINDS; floor++) {
+        yard y = open_yard(yard_mix(_i));
+        double top = floor < FLOOR_KINDS && put_floor(&y, floor) ? FLOOR_HEIGHT : 0;
+        orr_entity_def press = box_def(ORR_PLATFORM, (vec3){16, 0.3, 16});
+        put_in_yard(&y, &press, (vec3){0, top + 2, 0}, UNROTATED, (vec3){0, _i % 2 ? -1 : -8, 0});
+        orr_id ids[PROP_SHAPES];
+        for (int s = 0; s < PROP_SHAPES; s++) {
+            orr_entity_def def = prop_def(s);
+            ids[s] = put_in_yard(&y, &def, (vec3){3.0 * s - 4.5, top + 0.5, 0}, UNROTATED, ZERO);
+        }
+        double lowest_centre = 1, fastest = 0;
+        for (int left = ticks_in(&y, 3.5); step_on(&y, &left);) {
+            for (int s = 0; s < PROP_SHAPES; s++) {
+                lowest_centre = minimum(lowest_centre, place_of(&y, ids[s]).y - top);
+                fastest = maximum(fastest, speed_of(&y, ids[s]));
+            }
+        }
+        ck_assert_msg(lowest_centre > -0.05, "pressed to %g in floor %d", lowest_centre, floor);
+        ck_assert_msg(fastest < 25, "shot out at %g m/s on floor %d", fastest, floor);
+        close_yard(&y);
+    }
+}
+
 START_TEST(a_player_stops_a_crate_and_is_not_moved)
 {
     yard_def def = yard_mix(_i);
@@ -305,13 +331,13 @@ START_TEST(an_orbit_gains_no_energy)
 
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("bodies", sleepers_do_not_change, an_island_wakes_whole_and_alone,
-                            a_blow_wakes_a_sleeper_in_the_same_tick, sleepers_fall_when_their_support_goes,
-                            sleepers_feel_a_change_of_gravity, a_restore_wakes_a_world_that_all_slept,
-                            nothing_sleeps_in_a_slow_fall, platforms_wake_and_carry,
-                            a_fast_thin_platform_bats_a_sleeper, a_player_stops_a_crate_and_is_not_moved,
-                            a_crate_on_a_head_falls_when_the_player_goes, layers_keep_bodies_apart,
-                            debris_goes_on_time_even_asleep, a_hard_landing_is_one_hit_and_a_soft_one_none,
-                            listed_contacts_bear_the_weight, speeds_are_capped_and_damped,
-                            an_orbit_gains_no_energy);
+    return SUITE_OVER_MIXES(
+        "bodies", sleepers_do_not_change, an_island_wakes_whole_and_alone,
+        a_blow_wakes_a_sleeper_in_the_same_tick, sleepers_fall_when_their_support_goes,
+        sleepers_feel_a_change_of_gravity, a_restore_wakes_a_world_that_all_slept,
+        nothing_sleeps_in_a_slow_fall, platforms_wake_and_carry, a_fast_thin_platform_bats_a_sleeper,
+        a_platform_presses_nothing_through_the_floor, a_player_stops_a_crate_and_is_not_moved,
+        a_crate_on_a_head_falls_when_the_player_goes, layers_keep_bodies_apart,
+        debris_goes_on_time_even_asleep, a_hard_landing_is_one_hit_and_a_soft_one_none,
+        listed_contacts_bear_the_weight, speeds_are_capped_and_damped, an_orbit_gains_no_energy);
 }
