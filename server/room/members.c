@@ -129,7 +129,8 @@ static room_member *find_player(const room *self, orr_id entity)
 
 void members_remove_despawned(room *self, const match_record *record)
 {
-    for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
+    for (uint32_t i = 0; i < record->event_count; i++) {
+        const match_event *event = &record->events[i];
         if (event->what.type != ORR_EVENT_DESPAWN || !event->label.joined)
             continue;
         room_member *member = find_player(self, event->what.entity);
