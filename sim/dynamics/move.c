@@ -63,6 +63,30 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kind
     return shift;
 }
 
+// A crate that is struck within a tick has no contact yet with the player toward whom it flies.
+static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
+{
+    const body_tick *tick = &world->dynamics->ticks[row];
+    const collider *self = &world->broad.bodies[row];
+    capsule core = {tick->center, tick->center, tick->inner_radius};
+    vicinity nearby;
+    find_near_mover(&world->broad, self, aabb_swept(capsule_bounds(&core), shift), COLLIDER_PLAYER, &nearby);
+    for (uint32_t i = 0; i < nearby.count; i++) {
+        const player *p = &world->players[nearby.items[i]->row];
+        touch first = {.fraction = 1};
+        if (p->ground != self->id && !(p->flags & PLAYER_ESCAPING))
+            sweep_capsule_at(nearby.items[i], NULL, &core, shift, 0, &first);
+        // A core that only grazes is the solver's.
+        if (-dot(shift, first.normal) * (1 - first.fraction) > STRAY_SHARE * tick->inner_radius) {
+            vec3 velocity, spin;
+            steady_motion(world, nearby.items[i], &velocity, &spin);
+            shift = scale(shift, first.fraction);
+            stop_along(&world->bodies[row], first.normal, velocity);
+        }
+    }
+    return shift;
+}
+
 // How far to move out of one part of the level: by the overlap that this tick added.
 static vec3 way_out(const meeting *m, terrain_cache *cache, double old_overlap)
 {
@@ -128,6 +152,9 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     b->velocity = sound(solved->velocity, MAX_SPEED);
     b->angular_velocity = sound(solved->spin, MAX_SPIN);
     b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
+    if (world->broad.bodies[row].kind == COLLIDER_CRATE &&
+        length_squared(sub(shift, path)) > square(STRAY_SHARE * tick->inner_radius + tick->gravity.w))
+        shift = stop_at_players(world, row, shift);
     bool tumbles = length_squared(vector_of(solved->turn)) > square(TUMBLE);
     if (tumbles || length_squared(sub(shift, path)) > square(SPECULATIVE_MARGIN + tick->gravity.w))
         shift = back_out_of_level(world, row, shift);
