@@ -112,7 +112,7 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
             continue;
         body *b = &world->bodies[collider_by_id(world, tick->pushes[i].body)->row];
         wake_body(world, b);
-        apply_body_force(world, b, scale(tick->pushes[i].direction, forces[i] * share), points[i]);
+        apply_body_force(world, b, scale(tick->pushes[i].direction, forces[i] * share), points[i], 0);
     }
 }
 
@@ -127,9 +127,11 @@ static void weigh_on(orr_world *world, const player *p, const player_tick *tick,
     uint32_t planet = p->planet;
     gravity pull = gravity_at(world, collider_by_id(world, p->id), p->position, &planet);
     double mass = minimum(walker_def(world, p)->mass, MAX_LOAD_RATIO * solid_of(world, b)->mass.mass);
+    // Through the core of a ball or a log, which would otherwise be driven along for as long as it carried.
     capsule figure = player_capsule(world, p, p->position);
-    vec3 point = capsule_gap(&figure, (piece){ground, NULL}).point;
-    apply_body_force(world, b, scale(pull.up, -mass * pull.strength), point);
+    gap under = capsule_gap(&figure, (piece){ground, NULL});
+    vec3 point = add_scaled(under.point, under.normal, -ground->shape->radius);
+    apply_body_force(world, b, scale(pull.up, -mass * pull.strength), point, mass);
 }
 
 void press_on_bodies(orr_world *world)

@@ -159,9 +159,20 @@ NEVER_INLINE static void meet_walls(const orr_world *world, const mover *m, gait
     }
 }
 
-static vec3 ground_velocity(const orr_world *world, const collider *ground, vec3 position)
+// A body carries it by the point that it touches: any further out, a rolling ball would sling it.
+static vec3 point_of_support(const mover *m, const collider *ground)
 {
-    return ground ? cap_length(velocity_at(world, ground, position), MAX_SPEED) : ZERO;
+    capsule self = mover_capsule(m);
+    return capsule_gap(&self, (piece){ground, NULL}).point;
+}
+
+static vec3 ground_velocity(const orr_world *world, const collider *ground, const mover *m, vec3 position)
+{
+    if (!ground)
+        return ZERO;
+    if (ground->kind & COLLIDERS_BODIES)
+        position = point_of_support(m, ground);
+    return cap_length(velocity_at(world, ground, position), MAX_SPEED);
 }
 
 static void note_ground(player *p, player_tick *tick, const mover *m)
@@ -174,7 +185,7 @@ static void note_ground(player *p, player_tick *tick, const mover *m)
         p->jumps = 0;
     tick->riding = m->grounded && (m->ground->kind & COLLIDERS_BODIES);
     if (tick->riding) {
-        tick->foot = mover_capsule(m).a;
+        tick->foot = point_of_support(m, m->ground);
         tick->anchor = point_to_local(m->ground, tick->foot);
         tick->anchor_forward = to_local(&m->ground->axes, p->heading);
     }
@@ -184,14 +195,14 @@ static void finish_move(const orr_world *world, player *p, player_tick *tick, co
 {
     if (m->grounded) {
         // Moving ground takes a lander along at once, and still ground leaves it the speed that it had.
-        vec3 carried = m->ground->id ? ground_velocity(world, m->ground, m->position) : ZERO;
+        vec3 carried = m->ground->id ? ground_velocity(world, m->ground, m, m->position) : ZERO;
         p->motion = is_zero(carried) ? add(g.level, g.drift) : g.level;
         p->drift = ZERO;
         p->velocity = add(along_ground(m, p->motion), carried);
     } else {
         // The ground has carried it through this tick already, and hands over its velocity for the next.
         if (p->flags & PLAYER_GROUNDED) {
-            g.drift = ground_velocity(world, collider_by_id(world, p->ground), p->position);
+            g.drift = ground_velocity(world, collider_by_id(world, p->ground), m, p->position);
             p->coyote_ticks = p->jumps == 0 ? m->constants->coyote_ticks : 0;
         }
         p->motion = cap_length(add_scaled(g.level, m->up, g.rise), 2 * MAX_SPEED);

@@ -21,7 +21,7 @@ typedef struct player_tick {
     uint32_t push_count;
     orr_id crusher;
     bool separated; // from another player
-    bool riding;    // on a body, with its foot at `anchor` in the body's axes
+    bool riding;    // on a body, which it touches at `foot`, and at `anchor` in the body's axes
     vec3 wish;      // the level velocity that its stick asks for
     gravity pull;
     vec3 start; // where it was before it moved itself

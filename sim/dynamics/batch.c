@@ -83,6 +83,11 @@ static builder start_batch(orr_world *world, const batch_plan *plan, unsigned ch
 
 // ---- Bodies ----
 
+static mat3 scaled_tensor(mat3 tensor, double factor)
+{
+    return (mat3){scale(tensor.x, factor), scale(tensor.y, factor), scale(tensor.z, factor)};
+}
+
 static uint32_t add_steady(builder *b, vec3 velocity, vec3 spin)
 {
     b->batch.bodies[b->batch.body_count] = (solver_body){.velocity = quad_of(velocity, 0),
@@ -112,6 +117,14 @@ static void add_body(builder *b, uint32_t row)
     tick->place = b->batch.body_count++;
 
     mat3 inertia = tensor_to_world(axes, &mass->inverse_inertia);
+    double inverse_mass = mass->inverse_mass;
+    vec3 gravity = vector_of(tick->gravity);
+    if (tick->force.w > 0) {
+        double share = 1 / (1 + (double)tick->force.w);
+        inertia = scaled_tensor(inertia, share);
+        inverse_mass *= share;
+        gravity = scale(gravity, share); // the riders' weight is among the forces
+    }
     float h = b->batch.steps->h;
     float linear_damping = def->kind == ORR_BODY ? (float)def->body.linear_damping : 0;
     float angular_damping = def->kind == ORR_BODY ? (float)def->body.angular_damping : 0;
@@ -119,11 +132,10 @@ static void add_body(builder *b, uint32_t row)
         .velocity = quad_of(state->velocity, 0),
         .spin = quad_of(state->angular_velocity, 0),
         .rotation.w = 1,
-        .inertia_diagonal = quad_of((vec3){inertia.x.x, inertia.y.y, inertia.z.z}, mass->inverse_mass),
+        .inertia_diagonal = quad_of((vec3){inertia.x.x, inertia.y.y, inertia.z.z}, inverse_mass),
         .inertia_products = quad_of((vec3){inertia.x.y, inertia.x.z, inertia.y.z}, 0),
         .acceleration =
-            quad_of(add_scaled(vector_of(tick->gravity), vector_of(tick->force), mass->inverse_mass),
-                    1 / (1 + h * linear_damping)),
+            quad_of(add_scaled(gravity, vector_of(tick->force), inverse_mass), 1 / (1 + h * linear_damping)),
         .angular_acceleration =
             quad_of(to_world(&inertia, vector_of(tick->torque)), 1 / (1 + h * angular_damping)),
     };
@@ -166,9 +178,11 @@ static void add_guards(builder *b)
         uint32_t row = b->rows[i];
         const body_tick *island = &ticks[ticks[row].parent];
         const mass_properties *mass = &solid_of(b->world, &b->world->bodies[row])->mass;
+        mat3 inertia = tensor_to_world(&b->world->broad.bodies[row].axes, &mass->inertia);
+        double heft = 1 + (double)ticks[row].force.w;
         b->batch.guards[1 + i] =
-            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass,
-                            .inertia = tensor_to_world(&b->world->broad.bodies[row].axes, &mass->inertia)};
+            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass * heft,
+                            .inertia = scaled_tensor(inertia, heft)};
     }
     b->batch.guard_count = 1 + b->plan->body_count;
 }

@@ -46,9 +46,10 @@ void apply_body_impulse(orr_world *world, body *b, vec3 impulse, vec3 point)
     wake_body(world, b);
 }
 
-void apply_body_force(orr_world *world, const body *b, vec3 force, vec3 point)
+void apply_body_force(orr_world *world, const body *b, vec3 force, vec3 point, double rider)
 {
     dynamics *d = world->dynamics;
     if (d->force_count < MAX_FORCES_A_PLAYER * world->def.limits.players)
-        d->forces[d->force_count++] = (body_force){(uint32_t)(b - world->bodies), force, point};
+        d->forces[d->force_count++] = (body_force){(uint32_t)(b - world->bodies), force, point,
+                                                   rider * solid_of(world, b)->mass.inverse_mass};
 }

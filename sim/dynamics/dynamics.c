@@ -115,7 +115,7 @@ static void add_forces(orr_world *world)
         if (world->bodies[f->row].asleep)
             continue;
         body_tick *tick = &d->ticks[f->row];
-        tick->force = quad_of(add(vector_of(tick->force), f->force), 0);
+        tick->force = quad_of(add(vector_of(tick->force), f->force), tick->force.w + f->burden);
         tick->torque = quad_of(add(vector_of(tick->torque), cross(sub(f->point, tick->center), f->force)), 0);
     }
 }

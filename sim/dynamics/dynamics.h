@@ -38,4 +38,5 @@ void apply_body_impulse(orr_world *world, body *b, vec3 impulse, vec3 point);
 
 // Acts through all of this tick's sub-steps, so that friction can hold against it with no creep. It wakes
 // nothing and is lost on a body that stays asleep. Between begin_dynamics and step_bodies only.
-void apply_body_force(orr_world *world, const body *b, vec3 force, vec3 point);
+// `rider` is the mass whose weight it is, if any, and adds to the body's inertia.
+void apply_body_force(orr_world *world, const body *b, vec3 force, vec3 point, double rider);

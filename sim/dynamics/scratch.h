@@ -41,7 +41,8 @@ typedef struct body_tick {
     float inner_radius;  // about its centre of mass
     float level_overlap; // the deepest, as the tick began
     quad gravity;        // w: how far that takes it in a tick
-    quad force, torque;
+    quad force;          // w: its burden, the mass that rides on it as a multiple of its own
+    quad torque;
     vec3 center;
 } body_tick;
 
@@ -68,6 +69,7 @@ typedef struct batch_plan {
 typedef struct body_force {
     uint32_t row;
     vec3 force, point;
+    double burden;
 } body_force;
 
 // That every body was asleep, and the version of the world in which it was.

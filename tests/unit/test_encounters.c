@@ -142,6 +142,55 @@ START_TEST(a_players_weight_tips_a_plank)
 }
 END_TEST
 
+START_TEST(a_rider_does_not_speed_a_falling_crate)
+{
+    y = open_yard(yard_mix(_i));
+    orr_id crate = put_crate(&y, splat(1), 10, (vec3){0, 99.5, 0});
+    orr_id rider = put_player(&y, (vec3){0, 100, 0})->entity;
+    run_yard(&y, 1);
+    ck_assert_uint_eq(player_on(&y.site, rider).ground, crate);
+    ck_assert_double_eq_tol(speed_of(&y, crate), y.gravity, 0.01);
+    close_yard(&y);
+}
+END_TEST
+
+START_TEST(a_ball_underfoot_slings_nobody)
+{
+    for (int i = 0; i < 4; i++) {
+        y = open_yard(yard_mix(_i));
+        orr_entity_def def = orr_default_entity_def(ORR_BODY);
+        def.shape = (orr_shape){ORR_SPHERE, .radius = 0.14};
+        def.body.mass = 0.4;
+        double rolling = i < 2 ? 0 : 3;
+        vec3 center = {0.1 * (i % 2), 0.14, rolling ? 0 : -2};
+        put_moving(&y.site, &def, center, UNROTATED, (vec3){0, 0, -rolling}, (vec3){-rolling / 0.14, 0, 0});
+        orr_input *walker = put_player(&y, (vec3){0, rolling ? 0.28 : 0, 0});
+        walker->move[1] = rolling ? 0 : FULL;
+        ck_assert_double_lt(top_speed_of(&y, walker->entity, 2), 6.5);
+        close_yard(&y);
+    }
+}
+END_TEST
+
+START_TEST(a_crate_that_is_struck_does_not_pass_through_a_player)
+{
+    for (int speed = 20; speed < 150; speed += 60) {
+        y = open_yard(yard_mix(_i));
+        orr_id walker = put_player(&y, ZERO)->entity;
+        orr_id crate = put_crate(&y, splat(1), 5, (vec3){0, 0.5, -1.3});
+        orr_id hammer = put_crate(&y, splat(1), 300, (vec3){0, 0.5, -2.5});
+        do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, hammer, .velocity = {0, 0, speed}});
+        // Crushed, it may squirt out to one side.
+        for (int left = ticks_in(&y, 0.5); step_on(&y, &left);) {
+            vec3 offset = sub(place_of(&y, crate), place_of(&y, walker));
+            ck_assert(offset.z < -0.3 || length(flatten(offset, Z_AXIS)) > 0.8);
+        }
+        ck_assert_double_lt(place_of(&y, walker).z, 0.5);
+        close_yard(&y);
+    }
+}
+END_TEST
+
 START_TEST(a_flying_crate_stops_at_a_player_by_a_wall)
 {
     y = open_yard(yard_mix(_i));
@@ -274,7 +323,8 @@ Suite *test_suite(void)
         a_light_crate_is_pushed_smoothly_and_no_faster_than_a_walk, what_cannot_move_rests,
         a_ball_that_overhangs_is_pushed_in_every_tick, a_crate_that_leans_on_players_never_moves_them,
         a_shove_is_passed_along_a_row_until_a_wall_stops_the_car, a_player_stands_on_a_crate_of_any_weight,
-        a_players_weight_tips_a_plank, a_flying_crate_stops_at_a_player_by_a_wall,
+        a_players_weight_tips_a_plank, a_rider_does_not_speed_a_falling_crate, a_ball_underfoot_slings_nobody,
+        a_crate_that_is_struck_does_not_pass_through_a_player, a_flying_crate_stops_at_a_player_by_a_wall,
         a_slow_car_shoves_a_player_ahead_of_it, a_car_is_stopped_by_a_player_against_a_wall,
         a_fast_car_never_skips_a_player_nor_hits_one_that_it_misses, a_fast_car_presses_nobody_through_a_wall,
         a_parked_car_harms_nobody_and_a_roof_carries);
