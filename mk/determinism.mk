@@ -20,15 +20,17 @@ TAPED_CALLS := -Wl,--wrap=orr_create_world,--wrap=orr_apply,--wrap=orr_step
 $(TAPER): $(call objects,server/main.c) $(APP_ARCHIVE) $(BUILD)/taping-sim.o
 	$(call link,$(TAPED_CALLS) $(LIBRARY_LIBS))
 
-.PHONY: determinism determinism-short golden golden-check
+.PHONY: determinism determinism-page determinism-short golden golden-check
 
 determinism: ## Replay the whole corpus on every build (MACHINES=... and SCENES=... for some)
+determinism-page: ## The same, and put the tables into docs/determinism.md
 determinism-short: ## The part of that which CI runs
-determinism determinism-short:
+determinism determinism-page determinism-short:
 	@mk/setup.sh build python
 	@$(MAKE) $(PARALLEL) $(TAPER) $(RUNNER)
 	@$(PYTHON) -m tests.determinism.matrix --build $(BUILD) --cache $(CACHE) --jobs $(JOBS) \
-	    $(if $(filter %-short,$@),--short) --machines $(MACHINES) --scenes $(SCENES)
+	    $(if $(filter %-short,$@),--short) $(if $(filter %-page,$@),--page docs/determinism.md) \
+	    --machines $(MACHINES) --scenes $(SCENES)
 
 golden: $(PROGRAM) ## Store the golden hashes, after raising ORR_PHYSICS_REVISION or editing the corpus
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD) --rewrite

@@ -1,5 +1,6 @@
-"""What the benchmarks share: medians, verdicts and Markdown tables."""
+"""Medians, verdicts, and Markdown tables for a terminal or a page of the manual."""
 
+import re
 import statistics
 
 
@@ -17,3 +18,8 @@ def table(headings, rows):
     lines = [headings, ["---"] * len(headings), *rows]
     widths = [max(len(line[column]) for line in lines) for column in range(len(headings))]
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def rewrite_page(page, name, text):
+    marked = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    page.write_text(marked.sub(lambda match: f"{match[1]}{text}\n{match[2]}", page.read_text()))

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from tests.bench import server, simulation
-from tests.bench.report import table
+from tests.bench.report import rewrite_page, table
 
 ROWS = [*simulation.TARGETS, *server.LOADS]
 
@@ -19,11 +19,6 @@ def describe_machine(compiler):
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     version = subprocess.check_output([*compiler.split(), "--version"], text=True).splitlines()[0]
     return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {version}"
-
-
-def rewrite_page(page, name, text):
-    marked = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page.write_text(marked.sub(lambda match: f"{match[1]}{text}\n{match[2]}", page.read_text()))
 
 
 def sizing_guide(rows):

@@ -10,7 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.bench.report import table
+from tests.bench.report import rewrite_page, table
 from tests.determinism import corpus
 from tests.determinism.machines import FUSED, MACHINES, OLD_CPU, ROOT, SHIPPED, build, install_tools
 from tests.determinism.visitors import serve_visitors
@@ -141,6 +141,7 @@ def read_arguments():
     parser.add_argument("--short", action="store_true", help="the machines and scenes that CI runs")
     parser.add_argument("--machines", nargs="*", choices=[machine.name for machine in MACHINES])
     parser.add_argument("--scenes", nargs="*", choices=list(corpus.SCENES))
+    parser.add_argument("--page", type=Path, help="a Markdown page whose marked table is replaced")
     return parser.parse_args()
 
 
@@ -169,6 +170,8 @@ def main():
     ticks = sum(corpus.SCENES[scene].ticks for scene in scenes)
     total = f"determinism: {len(machines)} builds, {ticks} ticks each, {len(matrix.faults)} faults"
     print(*parts, "\n".join([total, *matrix.faults]), sep="\n\n")
+    if args.page and not matrix.faults:
+        rewrite_page(args.page, "matrix", "\n\n".join(parts))
     sys.exit(1 if matrix.faults else 0)
 
 
