@@ -17,6 +17,13 @@ const speed = ({ velocity }: Entity): number => Math.hypot(...velocity);
 const hills = [{ radius: 80, terrain: { type: 'noise', height: 3, wavelength: 40 } }];
 const at = (lat_deg: number, heading_deg = 0): object => ({ at: { lat_deg, lon_deg: 0, heading_deg } });
 
+const crates = (lat_deg: number): object[] =>
+  [0, 1, 2, 3, 4, 5].map((i) => ({
+    kind: 'body',
+    shape: { box: [0.8, 0.8, 0.8] },
+    at: { lat_deg, lon_deg: 3 * (i >> 1), height: 0.82 * (i & 1) },
+  }));
+
 export const trials: Record<string, Trial> = {
   walking: {
     scenario: { planets: hills },
@@ -60,6 +67,19 @@ export const trials: Record<string, Trial> = {
     scenario: { planets: [{ radius: 6 }, { radius: 6, center: [0, 15.5, 0] }] },
     frame: (n) => ({ move: [wave(n, 20) / 10, 0], jump: n % 100 === 20 || n % 100 === 40 }),
     shows: ({ position: [, y] }) => y > 7 && y < 8.5,
+  },
+  'ramming crates': {
+    scenario: {
+      planets: [{ radius: 40 }],
+      car: { air_righting: true, top_speed: 12 },
+      spawns: [at(0)],
+      entities: [
+        { kind: 'car', at: { lat_deg: 0, lon_deg: 3 } },
+        ...[20, 35, 50, 65, -20, -35, -50, -65].flatMap(crates),
+      ],
+    },
+    frame: (n) => (n < 40 ? { interact: n > 10 } : { move: [wave(n, 30) / 20, 1] }),
+    shows: (me) => me.mode === 'driving' && speed(me) > 3,
   },
   'being jostled': {
     scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.5, 180)] },

@@ -83,7 +83,7 @@ test('the replay viewer', options, async (t) => {
   });
 
   await t.test('plays at speed, and stops at the end', async () => {
-    await scrub(1400);
+    await scrub(1590);
     await page.locator('#speed').selectOption('8');
     await page.keyboard.press('Space');
     await shows(2000);
