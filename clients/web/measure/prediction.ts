@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { Client, connect, type Entity, type Frame, type Snapshot, tcp } from 'orrery-client/node';
+import { Client, connect, type Entity, type Snapshot, tcp } from 'orrery-client/node';
 import { start, writeJson } from '../../typescript/tests/server.js';
 import { vector } from '../src/blend.js';
 import { seconds, Session } from '../src/play/session.js';
@@ -65,12 +65,22 @@ async function play(sim: Sim, client: Client, frame: Trial['frame']): Promise<Se
   return session;
 }
 
-type Tally = Record<'in time' | 'doing it' | 'corrected' | 'not in time' | 'corrected then', number>;
+type Tally = Record<
+  'in time' | 'doing it' | 'corrected' | 'worst mm' | 'not in time' | 'corrected then',
+  number
+>;
 
 /** Sorts snapshots by whether the server had every frame in time since the one before last. */
 function watchCorrections(client: Client, session: Session, trial: Trial): Tally {
   const mishaps = ({ pace }: Snapshot): number => (pace ? pace.late + pace.repeated + pace.merged : NaN);
-  const tally = { 'in time': 0, 'doing it': 0, corrected: 0, 'not in time': 0, 'corrected then': 0 };
+  const tally = {
+    'in time': 0,
+    'doing it': 0,
+    corrected: 0,
+    'worst mm': 0,
+    'not in time': 0,
+    'corrected then': 0,
+  };
   let recent = [0, 0].map(() => (client.snapshot ? mishaps(client.snapshot) : NaN));
   let corrections = session.corrections.count;
   client.on('snapshot', (snapshot) => {
@@ -79,6 +89,8 @@ function watchCorrections(client: Client, session: Session, trial: Trial): Tally
     const corrected = session.corrections.count - corrections;
     tally[inTime ? 'in time' : 'not in time']++;
     tally[inTime ? 'corrected' : 'corrected then'] += corrected;
+    if (inTime && corrected)
+      tally['worst mm'] = Math.max(tally['worst mm'], Math.ceil(1000 * session.corrections.last));
     if (inTime && me && trial.shows(me, corrected > 0)) tally['doing it']++;
     recent = [...recent.slice(1), mishaps(snapshot)];
     corrections = session.corrections.count;
@@ -86,11 +98,13 @@ function watchCorrections(client: Client, session: Session, trial: Trial): Tally
   return tally;
 }
 
-async function addOther(address: string, frame: (n: number) => Frame): Promise<Client> {
+async function addOther(address: string, { frame }: NonNullable<Trial['other']>): Promise<Client> {
   const client = await connect(address);
   let frames = 0;
-  client.on('snapshot', ({ pace }) => {
-    for (let queued = pace?.queue ?? 0; queued < 8; queued++) client.input(frame(frames++));
+  client.on('snapshot', ({ pace, entities: [player, self] }) => {
+    if (!player || !self) return;
+    const toPlayer = vector(player.position).sub(vector(self.position)).normalize().toArray();
+    for (let queued = pace?.queue ?? 0; queued < 8; queued++) client.input(frame(frames++, toPlayer));
   });
   return client;
 }
@@ -102,7 +116,7 @@ async function measure(sim: Sim, trial: Trial): Promise<{ snapshots: Row; jolts?
   const session = await play(sim, client, trial.frame);
   await client.next('snapshot', ({ ack }) => ack > WARM_UP_FRAMES);
   const tally = watchCorrections(client, session, trial);
-  const other = trial.other && (await addOther(server.address, trial.other.frame));
+  const other = trial.other && (await addOther(server.address, trial.other));
   const self = client.welcome?.entity ?? 0;
   const subject = trial.other?.measured === 'other' ? (other?.welcome?.entity ?? 0) : self;
   const [drawn, raw] = [new Jolts(), new Jolts()];

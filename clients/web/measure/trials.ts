@@ -1,4 +1,4 @@
-import type { Entity, Frame } from 'orrery-client';
+import type { Entity, Frame, Vec3 } from 'orrery-client';
 import type { Predicted } from '../src/sim.js';
 
 export interface Trial {
@@ -8,7 +8,7 @@ export interface Trial {
   /** Whether the player is doing what the trial is about */
   shows: (me: Predicted, corrected: boolean) => boolean;
   /** A second player on a fast link, and whose motion is measured. */
-  other?: { frame: (n: number) => Frame; measured: 'self' | 'other' };
+  other?: { frame: (n: number, toPlayer: Vec3) => Frame; measured: 'self' | 'other' };
 }
 
 const wave = (n: number, period: number): number =>
@@ -85,7 +85,7 @@ export const trials: Record<string, Trial> = {
     scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(0.5, 180)] },
     frame: (n) => ({ move: [0, n % 100 < 70 ? 0.5 : -0.5] }),
     shows: (me, corrected) => corrected && me.grounded === true,
-    other: { frame: (n) => ({ move: [0, n % 60 < 35 ? 0.6 : -0.6] }), measured: 'self' },
+    other: { frame: (n, aim) => ({ aim, move: [0, n % 60 < 45 ? 1 : -0.5] }), measured: 'self' },
   },
   'watching another': {
     scenario: { planets: [{ radius: 200 }], spawns: [at(0), at(4)] },
