@@ -7,8 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Forgetting moves all that is kept, so it waits until this much can go.
-#define SLACK_BYTES (EVENT_LOG_KEPT_BYTES / 4)
+// An event is forgotten once it is that old, with that many bytes of newer ones. The second rule lets a busy
+// room's memory settle within minutes.
+static const struct {
+    uint64_t seconds;
+    size_t bytes;
+} expiries[] = {{2, 4 << 20}, {120, 1 << 20}};
+
+// Forgetting moves all that is kept, so it waits until this share of it can go.
+#define SLACK_SHARE 8
 
 typedef struct logged_event {
     size_t offset;
@@ -28,17 +35,23 @@ static size_t offset_of(const event_log *log, size_t index)
     return index < log->count ? log->events[index].offset : log->text.size;
 }
 
+static bool has_expired(const event_log *log, size_t index, uint64_t tick, uint32_t tick_rate)
+{
+    for (size_t i = 0; i < COUNT_OF(expiries) && index < log->count; i++)
+        if (log->events[index].tick + expiries[i].seconds * tick_rate < tick &&
+            log->text.size - offset_of(log, index + 1) >= expiries[i].bytes)
+            return true;
+    return false;
+}
+
 static void forget_old(event_log *log, uint64_t tick, uint32_t tick_rate)
 {
-    if (log->text.size < EVENT_LOG_KEPT_BYTES + SLACK_BYTES)
+    size_t old = log->count / SLACK_SHARE;
+    if (!has_expired(log, old, tick, tick_rate))
         return;
-    size_t old = 0;
-    while (old < log->count && log->text.size - offset_of(log, old + 1) >= EVENT_LOG_KEPT_BYTES &&
-           log->events[old].tick + (uint64_t)EVENT_LOG_KEPT_SECONDS * tick_rate < tick)
+    while (has_expired(log, old, tick, tick_rate))
         old++;
     size_t bytes = offset_of(log, old);
-    if (bytes < SLACK_BYTES / 2)
-        return;
     log->forgotten += old;
     log->count -= old;
     log->text.size -= bytes;

@@ -3,9 +3,6 @@
 
 #include "proto/match/match.h"
 
-#define EVENT_LOG_KEPT_BYTES ((size_t)4 << 20)
-#define EVENT_LOG_KEPT_SECONDS 2
-
 typedef struct event_log {
     json_writer text; // each event followed by a comma
     struct logged_event *events;

@@ -231,6 +231,23 @@ START_TEST(a_reader_past_the_kept_events_is_cut_off_and_told_what_it_missed)
     fake_close(fake);
 }
 
+static double events_missed_since_the_start(fake_room *fake)
+{
+    return number_at(fake_join(fake, REFEREE ",'since':0")->welcome, "missed");
+}
+
+START_TEST(old_events_are_forgotten_down_to_a_mebibyte)
+{
+    fake_room *fake = fake_open(",'tick_rate':10", room_default_options(), NULL);
+    fake_client *referee = fake_join(fake, REFEREE);
+    make_events(fake, referee, 60, 30000);
+    ck_assert_double_eq(events_missed_since_the_start(fake), 0);
+    fake_ticks(fake, 1201);
+    make_events(fake, referee, 1, 10);
+    ck_assert_double_eq(events_missed_since_the_start(fake), 25);
+    fake_close(fake);
+}
+
 START_TEST(far_events_can_be_declined)
 {
     fake_room *fake = fake_open(",'buttons':['fire']", room_default_options(), NULL);
@@ -401,7 +418,8 @@ Suite *test_suite(void)
                     a_limit_keeps_the_nearest_and_cameras_can_be_left_out,
                     a_slow_reader_skips_snapshots_and_loses_no_event,
                     a_reader_past_the_kept_events_is_cut_off_and_told_what_it_missed,
-                    far_events_can_be_declined, an_image_and_exact_states_predict_with_no_correction,
+                    old_events_are_forgotten_down_to_a_mebibyte, far_events_can_be_declined,
+                    an_image_and_exact_states_predict_with_no_correction,
                     an_image_larger_than_the_allowance_goes_as_fast_as_it_is_read,
                     each_welcome_shows_the_world_as_it_is_then,
                     the_debug_stream_shows_contacts_and_wheels_in_view);
