@@ -40,6 +40,10 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 FP_CONTRACT := off
 EXACT_FLAGS := -std=gnu17 -fno-fast-math -ffp-contract=$(FP_CONTRACT) -fno-math-errno \
     $(if $(IS_X86_32),-msse2 -mfpmath=sse)
+# Where the processor can fuse, gcc 12's vectoriser does so in spite of -ffp-contract=off.
+ifneq ($(shell $(CC) $(OPT) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null | grep __FP_FAST_FMA),)
+EXACT_FLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
+endif
 
 # The simulation's hot paths cross files. clang needs lld to optimise across them.
 LTO ?= $(if $(IS_CLANG),$(if $(shell command -v ld.lld),1,0),1)

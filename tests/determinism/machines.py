@@ -35,7 +35,8 @@ def cross(name, triplet, solver="4 lanes, no SIMD", **more):
 
 def wasm(name, flags, solver, **more):
     settings = {"CC": "clang --target=wasm32-wasi", "OPT": flags, "LDFLAGS": "-Wl,-z,stack-size=1048576"}
-    node = ["node", "--no-warnings", "--experimental-wasi-unstable-preview1",
+    # Node 20's WASI aborts now and then if its calls take V8's fast path.
+    node = ["node", "--no-warnings", "--no-turbo-fast-api-calls", "--experimental-wasi-unstable-preview1",
             str(ROOT / "tests/determinism/wasi.mjs")]
     return Machine(name, settings, ["web"], node, solver, **more)
 
