@@ -69,7 +69,7 @@ static void summarise(const playback *play, const char *new_path, resumed_match 
                  log_reader_header(reader)->physics, ORR_PHYSICS_REVISION);
     snprintf(
         resumed->summary, sizeof resumed->summary,
-        "resumed %.400s at tick %" PRIu64 "%s%s%s; recording goes on in %.400s", log_reader_name(reader),
+        "resumed %.380s at tick %" PRIu64 "%s%s%s; recording goes on in %.380s", log_reader_name(reader),
         playback_tick(play), lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
         log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read" : "",
         new_path ? new_path : "the same file");
