@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include "tests/bench/sim/engine.h"
@@ -55,6 +54,20 @@ static double clock_ms(clockid_t clock)
 static double cpu_ms(void)
 {
     return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+// Not getrusage, whose figure is never less than that of the process that started this one.
+static double peak_mb(void)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    double kilobytes = NAN;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kilobytes = strtod(line + 6, NULL);
+    if (status)
+        fclose(status);
+    return kilobytes / 1024;
 }
 
 static void report(const char *name, double value)
@@ -273,9 +286,7 @@ int main(int argc, char **argv)
 
     putchar('{');
     (strcmp(argv[1], "rollback") == 0 ? measure_rollback : measure_steps)(&run);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    report("peak_mb", (double)usage.ru_maxrss / 1024);
+    report("peak_mb", peak_mb());
     printf("\"hash\":\"%016llx\"}\n", (unsigned long long)hash_engine(run.engine));
 
     destroy_engine(run.engine);
