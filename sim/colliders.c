@@ -114,6 +114,9 @@ static void sync_set(orr_world *world, table_id id, collider_set *set)
 
 void sync_zone_colliders(orr_world *world)
 {
+    // The rest may still be as a checkpoint has them, but a restore must not take the zones to be so too.
+    if (world->collider_stamps.tables[TABLE_ZONES] != world->stamps.tables[TABLE_ZONES])
+        world->collider_stamps.roster = 0;
     sync_set(world, TABLE_ZONES, &world->broad.zones);
 }
 
@@ -153,7 +156,7 @@ static void sync_roster(orr_world *world)
 {
     broad_phase *broad = &world->broad;
     world->collider_stamps.roster = world->stamps.roster;
-    sync_zone_colliders(world);
+    sync_set(world, TABLE_ZONES, &broad->zones);
     sync_set(world, TABLE_STATICS, &broad->statics);
     sync_set(world, TABLE_PLATFORMS, &broad->platforms);
     reset_movers(broad, row_count(world, TABLE_PLAYERS), row_count(world, TABLE_BODIES));

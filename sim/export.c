@@ -58,11 +58,6 @@ static void choose(const orr_world *world, chosen *set, orr_id id)
         choose(world, set, p->pelvis + bone);
 }
 
-static double distance_to_bounds(const collider *c, vec3 point)
-{
-    return length_squared(sub(point, lowest(highest(point, c->bounds.low), c->bounds.high)));
-}
-
 static void choose_companions(const orr_world *world, chosen *set, const collider *own, aabb box)
 {
     vicinity nearby;
@@ -70,8 +65,8 @@ static void choose_companions(const orr_world *world, chosen *set, const collide
     for (uint32_t taken = 0; taken < MAX_COMPANIONS && nearby.count > 0;) {
         uint32_t nearest = 0;
         for (uint32_t i = 1; i < nearby.count; i++)
-            if (distance_to_bounds(nearby.items[i], own->position) <
-                distance_to_bounds(nearby.items[nearest], own->position))
+            if (aabb_distance_squared(&nearby.items[i]->bounds, own->position) <
+                aabb_distance_squared(&nearby.items[nearest]->bounds, own->position))
                 nearest = i;
         taken += !is_chosen(set, nearby.items[nearest]->id);
         choose(world, set, nearby.items[nearest]->id);

@@ -23,10 +23,21 @@ extern "C" {
 #define ORR_API
 #endif
 
+// C++ has anonymous structs only as an extension.
+#ifdef __GNUC__
+#define ORR_ANONYMOUS __extension__
+#else
+#define ORR_ANONYMOUS
+#endif
+
 #define ORR_VERSION "0.1.0"
 
 // Rises whenever the same inputs would give other bits.
 #define ORR_PHYSICS_REVISION 1
+
+// Those of the library that is loaded, which may be newer than this header.
+ORR_API const char *orr_version(void);
+ORR_API uint32_t orr_physics_revision(void);
 
 // ---- Basics ---------------------------------------------------------------------------------------------
 
@@ -240,7 +251,7 @@ typedef struct orr_entity_def {
     double friction, restitution;
     // Two things meet if each one's layer shares a bit with the other's mask. Planets meet everything.
     uint32_t layer, mask;
-    union {
+    ORR_ANONYMOUS union {
         struct {
             orr_player_def player;
             orr_camera_def camera;
@@ -556,6 +567,9 @@ typedef struct orr_query {
     orr_id ignore;            // with its car, driver and bones
     const orr_checkpoint *at; // NULL is now
 } orr_query;
+
+// Of every layer, now.
+ORR_API orr_query orr_default_query(void);
 
 typedef struct orr_hit {
     orr_id entity;   // a bone counts as its player

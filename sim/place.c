@@ -7,7 +7,7 @@
 #include "sim/gravity.h"
 #include "sim/scan.h"
 
-#define FREE_SPOT_TRIES 4096
+#define FREE_SPOTS 1000000
 // A few players on one spawn part by themselves, but hundreds would take minutes and slow every tick.
 #define CROWD 4
 #define CROWD_REACH 1.5
@@ -123,11 +123,12 @@ static pose spot_near_pole(const orr_world *world, const definition *d, uint32_t
 }
 
 // The search starts one spot out for each player, so a crowd that joins at once doesn't retry the same ones.
+// Its strides grow, and each entity tries another spot in them, so it is short however many have been placed.
 static pose free_spot(const orr_world *world, const definition *d, orr_id id)
 {
     uint32_t first = d->def.kind == ORR_PLAYER ? row_count(world, TABLE_PLAYERS) : 0;
-    for (uint32_t spot = first; spot < first + FREE_SPOT_TRIES; spot++) {
-        pose found = spot_near_pole(world, d, spot);
+    for (uint32_t passed = 0, stride = 1; passed < FREE_SPOTS; passed += stride, stride = 1 + passed / 8) {
+        pose found = spot_near_pole(world, d, first + passed + world->clock->next_id % stride);
         if (is_free(world, d, id, found))
             return found;
     }

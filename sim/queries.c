@@ -10,6 +10,11 @@ typedef struct query_filter {
     orr_id ignored, ignored_car;
 } query_filter;
 
+orr_query orr_default_query(void)
+{
+    return (orr_query){.mask = UINT32_MAX};
+}
+
 static bool begin_query(const orr_world *world, const orr_query *query, vec3 point, query_filter *filter)
 {
     if ((query->at && query->at->world != world) || !(length(point) <= STATE_RANGE))

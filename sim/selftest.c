@@ -51,3 +51,13 @@ const char *orr_selftest(void)
     }
     return NULL;
 }
+
+const char *orr_version(void)
+{
+    return ORR_VERSION;
+}
+
+uint32_t orr_physics_revision(void)
+{
+    return ORR_PHYSICS_REVISION;
+}

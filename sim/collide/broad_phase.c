@@ -42,11 +42,37 @@ typedef struct search {
     vicinity *found;
 } search;
 
-static void insert_by_id(vicinity *found, const collider *c)
+static double remoteness(const search *s, const collider *c)
 {
-    if (found->count == MAX_NEARBY && found->items[MAX_NEARBY - 1]->id < c->id)
+    return c->kind == COLLIDER_PLANET ? -1 : aabb_distance_squared(&c->bounds, aabb_center(s->box));
+}
+
+// Drops the furthest of those found, unless the newcomer is further still. Of equals the highest id goes.
+NEVER_INLINE static bool make_room_for(const search *s, const collider *newcomer)
+{
+    vicinity *found = s->found;
+    uint32_t last = 0;
+    double furthest = -1;
+    for (uint32_t i = 0; i < found->count; i++) {
+        if (remoteness(s, found->items[i]) >= furthest) {
+            furthest = remoteness(s, found->items[i]);
+            last = i;
+        }
+    }
+    double own = remoteness(s, newcomer);
+    if (own > furthest || (own == furthest && newcomer->id > found->items[last]->id))
+        return false;
+    for (found->count--; last < found->count; last++)
+        found->items[last] = found->items[last + 1];
+    return true;
+}
+
+static void insert_by_id(const search *s, const collider *c)
+{
+    vicinity *found = s->found;
+    if (found->count == MAX_NEARBY && !make_room_for(s, c))
         return;
-    uint32_t at = found->count < MAX_NEARBY ? found->count++ : MAX_NEARBY - 1;
+    uint32_t at = found->count++;
     for (; at > 0 && found->items[at - 1]->id > c->id; at--)
         found->items[at] = found->items[at - 1];
     found->items[at] = c;
@@ -56,7 +82,7 @@ static inline void consider(const search *s, const collider *c)
 {
     if (aabb_overlaps(&c->bounds, &s->box) && (c->kind & s->kinds) && c->id != s->asker->id &&
         layers_meet(c, s->asker))
-        insert_by_id(s->found, c);
+        insert_by_id(s, c);
 }
 
 static void consider_mover(void *context, uint32_t mover)

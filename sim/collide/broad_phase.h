@@ -8,7 +8,7 @@
 #include "sim/collide/tree.h"
 #include "sim/collide/triangles.h"
 
-// Past this many around one place, those with the highest ids are left out.
+// Past this many around one place, the furthest are left out.
 #define MAX_NEARBY 512
 
 typedef struct vicinity {

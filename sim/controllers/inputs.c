@@ -38,6 +38,7 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         tick->wish = ZERO;
         tick->push_count = 0;
         tick->crusher = 0;
+        tick->pusher = NULL;
         tick->riding = tick->separated = false;
         p->buttons = tick->input.buttons;
         any_placed |= (p->flags & PLAYER_PLACED) != 0;

@@ -169,7 +169,7 @@ void walk_mover(mover *m, vec3 displacement)
     }
 }
 
-bool raise_mover(mover *m, double distance)
+const collider *raise_mover(mover *m, double distance)
 {
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, distance);
@@ -182,9 +182,9 @@ bool raise_mover(mover *m, double distance)
         // What would be ground upside down is a ceiling; an overhang only turns the jump aside.
         if (count == MAX_TOUCHES_A_FALL || is_walkable(m, negate(hit.normal)) ||
             length_squared(path) < square(0.5 * distance))
-            return false;
+            return hit.collider;
     }
-    return true;
+    return NULL;
 }
 
 void lower_mover(mover *m, double distance)

@@ -103,8 +103,8 @@ bool is_step(const mover *m, const touch *hit, double *top);
 
 // A level displacement: along the ground, up steps, along walls, and down again if it is grounded.
 void walk_mover(mover *m, vec3 displacement);
-// Returns false if a ceiling ended it.
-bool raise_mover(mover *m, double distance);
+// Returns the ceiling that ended it, or NULL.
+const collider *raise_mover(mover *m, double distance);
 // Slides down what is too steep, and becomes grounded if it lands.
 void lower_mover(mover *m, double distance);
 // What is left of a level vector beside the walls met so far.

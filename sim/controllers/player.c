@@ -14,6 +14,8 @@
 typedef struct gait {
     vec3 level, drift;
     double rise;
+    vec3 across; // the level displacement of this tick
+    double lift; // a displacement along up, beyond what `rise` gives
 } gait;
 
 // It is squared up each time, so rounding never adds up.
@@ -124,18 +126,40 @@ static void move_in_the_open(mover *m, const collider *planet, vec3 level, doubl
         m->position = position;
 }
 
+// Platforms move first, so one may have pushed a player who was about to go that way anyway. That much of its
+// own move is done. If the push was longer, the platform has caught up with it.
+NEVER_INLINE static void count_push(const orr_world *world, const mover *m, const player_tick *tick, gait *g)
+{
+    vec3 pushed = sub(m->position, tick->unpushed);
+    vec3 normal = unit_or(pushed, ZERO);
+    double own = dot(add_scaled(g->across, m->up, g->rise * world->dt + g->lift), normal);
+    vec3 done = scale(normal, clamp(own, 0, length(pushed)));
+    g->across = sub(g->across, flatten(done, m->up));
+    g->lift -= dot(done, m->up);
+    if (own >= length(pushed))
+        return;
+    if (is_walkable(m, normal) && g->rise > 0) {
+        g->rise = 0;
+        g->lift = -m->def->skin;
+    } else if (is_walkable(m, negate(normal))) {
+        double rise = minimum(g->rise, dot(velocity_at(world, tick->pusher, m->position), m->up));
+        g->lift += (g->rise - rise) * world->dt;
+        g->rise = rise;
+    }
+}
+
 // Up before across and across before down, so that a jump clears an edge and lands on a ledge.
-NEVER_INLINE static void move_among_things(mover *m, gait *g, vec3 level, double extra_rise,
-                                           double gravity_change, double dt)
+NEVER_INLINE static void move_among_things(const orr_world *world, mover *m, gait *g, double gravity_change)
 {
     bool was_grounded = m->grounded;
-    double rise = g->rise * dt + extra_rise;
-    if (rise > 0 && !raise_mover(m, rise))
-        g->rise = minimum(g->rise, 0);
-    walk_mover(m, level);
+    double rise = g->rise * world->dt + g->lift;
+    const collider *ceiling = rise > 0 ? raise_mover(m, rise) : NULL;
+    if (ceiling)
+        g->rise = minimum(g->rise, maximum(dot(velocity_at(world, ceiling, m->position), m->up), 0));
+    walk_mover(m, g->across);
     if (was_grounded && !m->grounded) {
         fall(m, g, gravity_change);
-        rise = g->rise * dt;
+        rise = g->rise * world->dt;
     }
     if (!m->grounded && rise < 0)
         lower_mover(m, -rise);
@@ -145,12 +169,17 @@ NEVER_INLINE static void move_among_things(mover *m, gait *g, vec3 level, double
 NEVER_INLINE static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
 {
     const wall *first = &m->walls[0];
-    double receding = minimum(dot(velocity_at(world, first->collider, first->point), first->normal), 0);
+    vec3 wall_velocity = velocity_at(world, first->collider, first->point);
+    double receding = minimum(dot(wall_velocity, first->normal), 0);
     vec3 kept = m->wall_count == 1 && first->collider->kind != COLLIDER_PLATFORM
                     ? scale(first->normal, receding)
                     : ZERO;
     g->level = add(clip_to_walls(m, sub(g->level, kept)), kept);
-    g->drift = clip_to_walls(m, g->drift);
+    // What it kept from a platform is lost only as far as it outruns that platform's walls.
+    vec3 shared = flatten(wall_velocity, m->up);
+    if (first->collider->kind != COLLIDER_PLATFORM || dot(shared, g->drift) <= 0)
+        shared = ZERO;
+    g->drift = add(clip_to_walls(m, sub(g->drift, shared)), shared);
     for (const wall *w = first; w < m->walls + m->wall_count && tick->push_count < MAX_PUSHES; w++) {
         bool repeated = tick->push_count > 0 && tick->pushes[tick->push_count - 1].body == w->collider->id;
         if ((w->collider->kind & COLLIDERS_BODIES) && dot(tick->wish, w->normal) < 0 && !repeated)
@@ -262,21 +291,21 @@ static void walk(orr_world *world, uint32_t row)
     gait g = accelerate(&m, p, tick, dt);
     jump(&m, p, &g, tick->pressed & ORR_BUTTON_JUMP);
     vec3 shift = take_shift(p);
-    double shift_rise = dot(shift, m.up);
-    if (m.grounded && shift_rise > 0.1 * length(shift))
+    g.lift = dot(shift, m.up);
+    if (m.grounded && g.lift > 0.1 * length(shift))
         m.grounded = false;
     if (m.grounded)
-        shift_rise = 0;
-    else if (shift_rise <= 0 || g.rise > 0)
+        g.lift = 0;
+    else if (g.lift <= 0 || g.rise > 0)
         fall(&m, &g, pull.strength * dt);
-    vec3 level = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
+    g.across = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
 
-    double travel = length(level) + magnitude(g.rise * dt + shift_rise);
+    double travel = length(g.across) + magnitude(g.rise * dt + g.lift);
     find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
                     &m.nearby);
     const collider *planet = &world->broad.planets[p->planet];
     if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
-        move_in_the_open(&m, planet, level, g.rise * dt + shift_rise);
+        move_in_the_open(&m, planet, g.across, g.rise * dt + g.lift);
     } else {
         // Steps, the probes for them and a push from something that has moved all reach further.
         double reach = 2 * travel + m.def->step_height + m.shape->radius;
@@ -286,7 +315,9 @@ static void walk(orr_world *world, uint32_t row)
             m.planet = planet;
         if (!make_room(world, p, tick, &m))
             return;
-        move_among_things(&m, &g, level, shift_rise, pull.strength * dt, dt);
+        if (tick->pusher && !tick->crusher)
+            count_push(world, &m, tick, &g);
+        move_among_things(world, &m, &g, pull.strength * dt);
         if (m.wall_count > 0)
             meet_walls(world, &m, &g, tick);
     }

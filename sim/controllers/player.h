@@ -20,11 +20,13 @@ typedef struct player_tick {
     uint32_t pressed; // buttons held now and not before
     uint32_t push_count;
     orr_id crusher;
-    bool separated; // from another player
-    bool riding;    // on a body, which it touches at `foot`, and at `anchor` in the body's axes
-    vec3 wish;      // the level velocity that its stick asks for
+    bool separated;         // from another player
+    bool riding;            // on a body, which it touches at `foot`, and at `anchor` in the body's axes
+    const collider *pusher; // a platform that was near while it was in the air, or NULL
+    vec3 wish;              // the level velocity that its stick asks for
     gravity pull;
-    vec3 start; // where it was before it moved itself
+    vec3 start;    // where it was before it moved itself
+    vec3 unpushed; // where it was before `pusher` came
     vec3 foot, anchor, anchor_forward;
     push pushes[MAX_PUSHES];
 } player_tick;

@@ -45,7 +45,7 @@ void set_player_up(player *p, vec3 up)
 
 void kick_player(player *p, vec3 change)
 {
-    if ((p->flags & PLAYER_GROUNDED) && dot(change, p->up) > LIFT_OFF * length(change)) {
+    if ((p->flags & PLAYER_GROUNDED) && dot(change, p->up) > LIFT_OFF * length(change) + 1e-9) {
         // What it had beyond its own motion was the ground's.
         p->drift = p->ground ? cap_length(sub(p->velocity, p->motion), MAX_SPEED) : ZERO;
         leave_ground(p);

@@ -56,8 +56,17 @@ static void yield_to_platform(orr_world *world, uint32_t row, const collider *c)
     touch hit = {.fraction = 1};
     sweep_capsule_at(c, NULL, &(capsule){add(self.a, shift), add(self.b, shift), self.radius}, negate(shift),
                      0, &hit);
-    if (hit.fraction < 1)
-        carry(world, row, scale(hit.normal, dot(shift, hit.normal) * (1 - hit.fraction)), c->id);
+    if (hit.fraction >= 1)
+        return;
+    player *p = &world->players[row];
+    vec3 before = p->position;
+    double depth = dot(shift, hit.normal) * (1 - hit.fraction);
+    carry(world, row, scale(hit.normal, depth), c->id);
+    // A shallower overlap is found, and perhaps slid out of, when the player moves.
+    if (depth - dot(sub(p->position, before), hit.normal) > self.radius) {
+        world->player_ticks[row].crusher = c->id;
+        put_out_crushed(world, p);
+    }
 }
 
 static void meet_platforms(void *context, uint32_t begin, uint32_t end)
@@ -73,6 +82,10 @@ static void meet_platforms(void *context, uint32_t begin, uint32_t end)
         const collider *own = &world->broad.players[row];
         vicinity nearby;
         find_near_mover(&world->broad, own, own->bounds, COLLIDER_PLATFORM, &nearby);
+        if (nearby.count > 0 && !(p->flags & PLAYER_GROUNDED)) {
+            world->player_ticks[row].pusher = nearby.items[0];
+            world->player_ticks[row].unpushed = p->position;
+        }
         for (uint32_t i = 0; i < nearby.count; i++)
             if (nearby.items[i] != ground)
                 yield_to_platform(world, row, nearby.items[i]);

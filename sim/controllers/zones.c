@@ -54,7 +54,10 @@ static void act(orr_world *world, const collider *zone, const collider *inside, 
     } else if (p->mode == ORR_WALKING) {
         if (launches)
             launch_player(p, launch);
-        kick_player(p, boost);
+        // The ground holds a player against a boost that is weaker than gravity.
+        gravity pull = world->player_ticks[inside->row].pull;
+        bool held = (p->flags & PLAYER_GROUNDED) && dot(boost, pull.up) <= pull.strength * world->dt;
+        kick_player(p, held ? flatten(boost, p->up) : boost);
     }
 }
 
@@ -74,11 +77,10 @@ static bool passed_through(const collider *zone, const collider *c, vec3 travel)
            convex_sweep((piece){c, NULL}, negate(travel), (piece){zone, NULL}, 0, &at) < 1;
 }
 
-static void count_in(census *c, const collider *entity, vec3 velocity)
+static void count_in(census *c, const collider *entity, vec3 travel)
 {
     orr_world *world = c->world;
     table *occupants = &world->tables[TABLE_OCCUPANTS];
-    vec3 travel = scale(velocity, world->dt);
     vicinity zones;
     find_nearby(&world->broad, entity, aabb_swept(entity->bounds, negate(travel)), COLLIDER_ZONE, &zones);
     for (uint32_t i = 0; i < zones.count && occupants->count < occupants->capacity; i++) {
@@ -98,6 +100,14 @@ static void count_in(census *c, const collider *entity, vec3 velocity)
     }
 }
 
+// Its velocity takes in the ground's but not a displacement, and its own move the other way round.
+static vec3 player_travel(const orr_world *world, const player *p)
+{
+    const player_tick *tick = &world->player_ticks[p - world->players];
+    vec3 by_velocity = scale(p->velocity, world->dt), own = sub(p->position, tick->start);
+    return length_squared(own) > length_squared(by_velocity) && !tick->crusher ? own : by_velocity;
+}
+
 void update_zones(orr_world *world)
 {
     uint32_t before = row_count(world, TABLE_OCCUPANTS);
@@ -111,11 +121,11 @@ void update_zones(orr_world *world)
     const body *b = world->bodies, *bodies_end = b + row_count(world, TABLE_BODIES);
     while (p < players_end || b < bodies_end) {
         if (b == bodies_end || (p < players_end && p->id < b->id)) {
-            count_in(&c, &world->broad.players[p - world->players], p->velocity);
+            count_in(&c, &world->broad.players[p - world->players], player_travel(world, p));
             p++;
         } else {
             if (b->part == 0)
-                count_in(&c, &world->broad.bodies[b - world->bodies], b->velocity);
+                count_in(&c, &world->broad.bodies[b - world->bodies], scale(b->velocity, world->dt));
             b++;
         }
     }

@@ -57,6 +57,11 @@ static inline bool aabb_contains(const aabb *outer, const aabb *inner)
            inner->high.y <= outer->high.y && outer->low.z <= inner->low.z && inner->high.z <= outer->high.z;
 }
 
+static inline double aabb_distance_squared(const aabb *box, vec3 point)
+{
+    return length_squared(sub(point, lowest(highest(point, box->low), box->high)));
+}
+
 // Around a box given in an entity's own axes.
 static inline aabb aabb_to_world(aabb box, vec3 position, const mat3 *axes)
 {

@@ -70,6 +70,39 @@ START_TEST(a_jump_keeps_the_platforms_velocity)
 }
 END_TEST
 
+// A jump and a push against the front wall, in a cabin of three slabs. Returns
+// the rider's place in it at each tenth of a second.
+static void jump_in_cabin(uint32_t seed, vec3 velocity, double headroom, vec3 places[10])
+{
+    site s = open_site(FLAT_RADIUS, 60, seed);
+    orr_id deck = put_deck(&s, (vec3){12, 1, 12}, (vec3){0, 99.5, 0}, velocity, ZERO);
+    put_deck(&s, (vec3){12, 1, 12}, (vec3){0, 101.5 + headroom, 0}, velocity, ZERO);
+    put_deck(&s, (vec3){12, 12, 1}, (vec3){0, 100, -1.2}, velocity, ZERO);
+    orr_id p = put_player(&s, (vec3){0, 100, 0});
+    for (int i = 0; i < 10; i++) {
+        orr_input input = stick(p, 0, i < 4);
+        input.buttons = ORR_BUTTON_JUMP;
+        step_with(&s, input, 6);
+        places[i] = place_on(&s, p, deck);
+    }
+    ck_assert(player_on(&s, p).grounded);
+    close_site(&s);
+}
+
+START_TEST(a_jump_in_a_moving_cabin_is_as_in_a_still_one)
+{
+    const vec3 velocities[] = {{0, 0, -10}, {0, 8, 0}, {0, 30, 0}, {0, -15, 0}, {5, 0, 10}};
+    for (uint32_t seed = 0; seed < 10; seed++) {
+        vec3 still[10], moving[10];
+        jump_in_cabin(seed, ZERO, seed < 5 ? 4 : 1, still);
+        jump_in_cabin(seed, velocities[seed % 5], seed < 5 ? 4 : 1, moving);
+        for (int i = 0; i < 10; i++)
+            ck_assert_msg(length(sub(still[i], moving[i])) < 0.05, "seed %u, at %d: %f %f and not %f %f",
+                          seed, i, moving[i].y, moving[i].z, still[i].y, still[i].z);
+    }
+}
+END_TEST
+
 // The waypoints are at x = 0, 4 and 6, with half a second's wait at the second.
 static double x_after(orr_path_mode path, uint32_t tick_rate, double seconds)
 {
@@ -146,6 +179,17 @@ START_TEST(a_crushed_player_is_put_out_at_the_nearest_room)
 }
 END_TEST
 
+START_TEST(a_fast_plate_crushes_too)
+{
+    for (uint32_t seed = 0; seed < 24; seed++) {
+        site s = open_site(FLAT_RADIUS, tick_rates[seed % 2], seed);
+        orr_id plate = put_deck(&s, (vec3){6, 0.1, 6}, (vec3){0, 4, 0}, (vec3){0, -10.0 - 2 * seed, 0}, ZERO);
+        ck_assert_double_gt(crush(&s, put_walker(&s, NULL), plate).y, 0.49);
+        close_site(&s);
+    }
+}
+END_TEST
+
 START_TEST(a_crushed_player_never_goes_through_the_level)
 {
     for (uint32_t seed = 0; seed < 12; seed++) {
@@ -176,6 +220,7 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("platforms", a_rider_keeps_its_place_and_its_view, a_jump_keeps_the_platforms_velocity,
+                    a_jump_in_a_moving_cabin_is_as_in_a_still_one, a_fast_plate_crushes_too,
                     waypoints_keep_time_at_any_tick_rate, a_thin_wall_pushes_at_any_speed,
                     a_crushed_player_is_put_out_at_the_nearest_room,
                     a_crushed_player_never_goes_through_the_level, a_wall_scrapes_a_rider_off);

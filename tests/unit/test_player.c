@@ -207,6 +207,45 @@ START_TEST(players_block_each_other_whoever_joined_first)
 }
 END_TEST
 
+START_TEST(fast_players_do_not_change_sides)
+{
+    for (uint32_t seed = 0; seed < 40; seed++) {
+        site s = open_site(FLAT_RADIUS, 20, seed);
+        orr_entity_def def = orr_default_entity_def(ORR_PLAYER);
+        def.player.move_speed = seed % 2 ? 15 : 60;
+        def.player.acceleration = 1e4;
+        orr_input inputs[] = {stick(put_walker(&s, &def), 1, 0),
+                              stick(put(&s, &def, (vec3){3 + 0.17 * seed, STANDING, 0}, UNROTATED), -1, 0)};
+        for (int tick = 0; tick < 9; tick++) {
+            orr_step(s.world, inputs, 2);
+            ck_assert_double_gt(entity_on(&s, inputs[1].entity).position.x -
+                                    entity_on(&s, inputs[0].entity).position.x,
+                                0.59);
+        }
+        close_site(&s);
+    }
+}
+END_TEST
+
+START_TEST(a_long_fall_ends_on_a_floor_of_many_tiles)
+{
+    orr_planet_def planet = orr_default_planet_def();
+    orr_world_def def = orr_default_world_def();
+    def.planets = &planet;
+    def.planet_count = 1;
+    def.tick_rate = 20;
+    site s = open_site_in(&def, 16);
+    for (int row = -30; row < 10; row++)
+        for (int column = -20; column < 20; column++)
+            put_box(&s, (vec3){1, 0.2, 1}, (vec3){column, 50, row}, UNROTATED);
+    orr_entity_def faller = orr_default_entity_def(ORR_PLAYER);
+    orr_id p = put_moving(&s, &faller, (vec3){0, 100, 0}, UNROTATED, (vec3){0, -150, 0}, ZERO);
+    step_with(&s, stick(p, 0, 0), 20);
+    ck_assert_double_eq_tol(entity_on(&s, p).position.y, 50.1 + STANDING, 0.01);
+    close_site(&s);
+}
+END_TEST
+
 START_TEST(players_on_one_spot_part_gently)
 {
     site s = open_site(200, 60, 9);
@@ -319,6 +358,7 @@ Suite *test_suite(void)
                     coyote_time_allows_a_late_jump, a_buffered_press_jumps_on_landing,
                     air_control_scales_steering, the_body_faces_as_it_is_told_and_never_turns_the_camera,
                     a_displacement_is_exact_and_swept, players_block_each_other_whoever_joined_first,
+                    fast_players_do_not_change_sides, a_long_fall_ends_on_a_floor_of_many_tiles,
                     players_on_one_spot_part_gently, a_crowd_spreads_out_from_its_spawn_but_not_through_walls,
                     a_wall_on_another_layer_stops_neither_player_nor_camera,
                     the_camera_stays_out_of_a_wall_and_eases_back, the_camera_stays_out_of_the_ground,

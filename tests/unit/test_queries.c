@@ -22,14 +22,14 @@ START_TEST(a_cast_finds_the_first_solid_on_its_layers)
     orr_id pane = put(&s, &glass, (vec3){0, 1, -10}, UNROTATED);
     put(&s, &zone, (vec3){0, 1, -5}, UNROTATED);
     uint64_t hash = orr_hash(s.world);
-    orr_hit hit = cast_ahead(&s, (orr_query){EVERY_LAYER}, 1, 0);
+    orr_hit hit = cast_ahead(&s, orr_default_query(), 1, 0);
     ck_assert_uint_eq(hit.entity, pane);
     ck_assert_double_eq_tol(hit.distance, 9, 1e-6);
     ck_assert_double_gt(dot(hit.normal, rotate(s.tilt, Z_AXIS)), 0.999999);
     hit = cast_ahead(&s, (orr_query){1}, 1, 0.5);
     ck_assert_uint_eq(hit.entity, wall);
     ck_assert_double_eq_tol(hit.distance, 18.5, 1e-6);
-    ck_assert_uint_eq(cast_ahead(&s, (orr_query){EVERY_LAYER}, 2.1, 0).entity, UINT32_MAX);
+    ck_assert_uint_eq(cast_ahead(&s, orr_default_query(), 2.1, 0).entity, UINT32_MAX);
     ck_assert_uint_eq(orr_hash(s.world), hash);
     close_site(&s);
 }
@@ -41,7 +41,7 @@ START_TEST(a_query_passes_its_own_car_and_bones)
     orr_entity_def car = orr_default_entity_def(ORR_CAR);
     orr_id p = put_walker(&s, NULL), buggy = put(&s, &car, (vec3){0, 1, -10}, UNROTATED);
     must_apply(s.world, (orr_command){.type = ORR_SEAT, .entity = p, .other = buggy});
-    ck_assert_uint_eq(cast_ahead(&s, (orr_query){EVERY_LAYER}, 1, 0).entity, buggy);
+    ck_assert_uint_eq(cast_ahead(&s, orr_default_query(), 1, 0).entity, buggy);
     ck_assert_uint_eq(cast_ahead(&s, (orr_query){EVERY_LAYER, p}, 1, 0).entity, UINT32_MAX);
 
     orr_id fallen = put_walker(&s, NULL), found[4];
@@ -75,7 +75,7 @@ START_TEST(a_query_of_the_past_finds_who_was_there)
     orr_checkpoint *then = orr_create_checkpoint();
     ck_assert_int_eq(orr_save_checkpoint(s.world, then), ORR_OK);
     step_with(&s, stick(p, 1, 0), 30);
-    ck_assert_uint_eq(cast_ahead(&s, (orr_query){EVERY_LAYER}, 0.5, 0).entity, UINT32_MAX);
+    ck_assert_uint_eq(cast_ahead(&s, orr_default_query(), 0.5, 0).entity, UINT32_MAX);
     must_apply(s.world, (orr_command){.type = ORR_DESPAWN, .entity = p});
     orr_hit hit = cast_ahead(&s, (orr_query){EVERY_LAYER, 0, then}, 0.5, 0);
     ck_assert_uint_eq(hit.entity, p);

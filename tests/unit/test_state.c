@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "sim/state/tables.h"
+#include "tests/support/blocks.h"
 #include "tests/support/busy.h"
-#include "tests/support/site.h"
 #include "tests/support/suite.h"
 
 static void require_same(orr_world *a, orr_world *b, uint32_t seed)
@@ -97,6 +97,26 @@ START_TEST(a_rollback_undoes_another_future)
         orr_destroy_world(steady);
         orr_destroy_world(rewound);
     }
+}
+END_TEST
+
+// Placing a player reads the zones, before the next step has brought anything else up to date.
+START_TEST(a_rollback_leaves_no_zone_behind)
+{
+    site s = open_site(200, 60, 1);
+    orr_id p = put_walker(&s, NULL);
+    orr_step(s.world, NULL, 0);
+    orr_checkpoint *before = orr_create_checkpoint();
+    ck_assert_int_eq(orr_save_checkpoint(s.world, before), ORR_OK);
+    orr_entity_def zone = box_def(ORR_ZONE, splat(20));
+    zone.zone = (orr_zone_def){.gravity = ORR_GRAVITY_DIRECTION, .strength = 24, .direction = Y_AXIS};
+    put(&s, &zone, ZERO, UNROTATED);
+    put_walker(&s, NULL);
+    orr_restore_checkpoint(s.world, before);
+    step_with(&s, stick(p, 0, 0), 30);
+    ck_assert_double_lt(entity_on(&s, p).position.y, 0.51);
+    orr_destroy_checkpoint(before);
+    close_site(&s);
 }
 END_TEST
 
@@ -208,13 +228,16 @@ END_TEST
 START_TEST(this_build_passes_its_own_check)
 {
     ck_assert_pstr_eq(orr_selftest(), NULL);
+    ck_assert_str_eq(orr_version(), ORR_VERSION);
+    ck_assert_uint_eq(orr_physics_revision(), ORR_PHYSICS_REVISION);
 }
 END_TEST
 
 Suite *test_suite(void)
 {
     return SUITE_OF("state", a_fresh_world_restored_at_every_tick_steps_the_same,
-                    a_rollback_undoes_another_future, the_order_of_parallel_work_changes_nothing,
-                    every_bit_of_every_field_is_hashed, a_cut_image_is_refused,
-                    a_bad_state_is_refused_by_name_and_changes_nothing, this_build_passes_its_own_check);
+                    a_rollback_undoes_another_future, a_rollback_leaves_no_zone_behind,
+                    the_order_of_parallel_work_changes_nothing, every_bit_of_every_field_is_hashed,
+                    a_cut_image_is_refused, a_bad_state_is_refused_by_name_and_changes_nothing,
+                    this_build_passes_its_own_check);
 }

@@ -115,6 +115,35 @@ START_TEST(entry_and_exit_are_reported_once_even_at_speed)
 }
 END_TEST
 
+START_TEST(a_dash_does_not_skip_a_zone)
+{
+    site s = open_site(FLAT_RADIUS, 60, 5);
+    orr_entity_def gate = box_def(ORR_ZONE, (vec3){0.02, 4, 4});
+    put(&s, &gate, (vec3){2, 0, 0}, UNROTATED);
+    orr_id p = put_walker(&s, NULL);
+    vec3 dash = rotate(s.tilt, (vec3){4, 0, 0});
+    must_apply(s.world, (orr_command){.type = ORR_DISPLACE, .entity = p, .vector = dash, .ticks = 1});
+    orr_step(s.world, NULL, 0);
+    ck_assert_uint_eq(count_events(s.world, ORR_EVENT_ZONE_ENTER), 1);
+    close_site(&s);
+}
+END_TEST
+
+START_TEST(a_boost_lifts_a_player_only_if_it_beats_gravity)
+{
+    for (int upward = 22; upward <= 26; upward += 4) {
+        site s = open_site(6, 60, 6);
+        orr_entity_def wind = box_def(ORR_ZONE, splat(9));
+        wind.zone.boost = (vec3){0, upward, 0};
+        put(&s, &wind, ZERO, UNROTATED);
+        orr_id p = put_walker(&s, NULL);
+        step_with(&s, stick(p, 0, 0), 20);
+        ck_assert_int_eq(player_on(&s, p).grounded, upward < 24);
+        close_site(&s);
+    }
+}
+END_TEST
+
 START_TEST(a_despawn_is_an_exit)
 {
     for (int zone_goes = 0; zone_goes < 2; zone_goes++) {
@@ -192,7 +221,8 @@ Suite *test_suite(void)
 {
     return SUITE_OF("zones", zones_set_gravity_for_players_cars_and_bodies,
                     the_highest_priority_rules_and_then_the_first, a_player_walks_round_a_pole,
-                    entry_and_exit_are_reported_once_even_at_speed, a_despawn_is_an_exit,
+                    entry_and_exit_are_reported_once_even_at_speed, a_dash_does_not_skip_a_zone,
+                    a_boost_lifts_a_player_only_if_it_beats_gravity, a_despawn_is_an_exit,
                     a_pad_launches_once_and_a_boost_keeps_pushing, up_turns_smoothly_and_once_between_planets,
                     a_planet_keeps_a_player_within_the_margin);
 }
