@@ -22,7 +22,7 @@ interface Puff {
 export class Dust {
   readonly mesh = new InstancedMesh(
     new IcosahedronGeometry(1, 1),
-    new MeshLambertMaterial({ color: 0xd8d0c0, emissive: 0x605a50 }),
+    new MeshLambertMaterial({ color: 0xd8d0c0, emissive: 0x605a50, transparent: true, opacity: 0.6 }),
     MAX_PUFFS,
   );
   private puffs: Puff[] = [];

@@ -96,7 +96,11 @@ export class Sky {
       // A thin rim from afar swells to a whole sky on the ground.
       air.set(r, g, b, 0.001 + 0.09 * angle + 0.4 * MathUtils.smoothstep(angle, 0.5, 1.3));
     });
-    if (largest[0]) this.placeClouds(eye, largest[0]);
+    const [first, second] = largest;
+    if (!first) return;
+    this.placeClouds(eye, first);
+    // Only the largest has clouds, so they fade before another takes its place.
+    if (second) this.clouds.w *= MathUtils.smoothstep(size(first) - size(second), 0.1, 0.5);
   }
 
   private placeClouds(eye: Vector3, { center, radius, relief, biome }: Planet): void {
