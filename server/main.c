@@ -1,5 +1,7 @@
+#include "proto/log/build_info.h"
 #include "server/cli/options.h"
 #include "server/cli/tick_output.h"
+#include "server/selftest/scene.h"
 #include "sim/orrery.h"
 
 #include <errno.h>
@@ -86,6 +88,7 @@ int main(int argc, char **argv)
     // A closed pipe or a file at its size limit must fail a write, so that a log is still closed properly.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    add_build_check(find_scene_fault);
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -14,6 +14,12 @@ const char *const build_fact_names[BUILD_FACT_COUNT] = {"version", "target", "co
 
 static build_info own;
 static const char *own_fault;
+static const char *(*added_check)(void);
+
+void add_build_check(const char *(*find_fault)(void))
+{
+    added_check = find_fault;
+}
 
 static void set_fact(build_info *build, build_fact fact, const char *text)
 {
@@ -25,6 +31,8 @@ static void set_fact(build_info *build, build_fact fact, const char *text)
 static void describe_this_build(void)
 {
     own_fault = orr_selftest();
+    if (!own_fault && added_check)
+        own_fault = added_check();
     set_fact(&own, BUILD_VERSION, ORR_VERSION);
     set_fact(&own, BUILD_TARGET, ORRERY_BUILD_TARGET);
     set_fact(&own, BUILD_COMPILER, COMPILER);

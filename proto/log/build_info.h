@@ -20,9 +20,12 @@ typedef struct build_info {
     char facts[BUILD_FACT_COUNT][256];
 } build_info;
 
+// Adds to orr_selftest a check that returns a fault, or NULL. It is run once, when its result is first needed.
+void add_build_check(const char *(*find_fault)(void));
+
 const build_info *this_build(void);
 
-// False, with an error that says what to do, if this build fails orr_selftest. Quick, so call it before
+// False, with an error that says what to do, if this build fails those checks. Call it before
 // serving; recorder_create does.
 bool require_sound_build(json_error *error);
 

@@ -10,7 +10,7 @@ typedef struct recorder recorder;
 typedef struct recorder_options {
     double keyframe_seconds; // of game time; 10 unless positive
     bool overwrite;          // replace a file that exists, unless it is being recorded
-    bool allow_unsound;      // record even if this build fails orr_selftest
+    bool allow_unsound;      // record even if this build is unsound
     const char *room;        // a name for the header, or NULL
     const char *source;      // the path of the log that the match's state was taken from, or NULL
 } recorder_options;

@@ -1,13 +1,9 @@
 #include "proto/log/build_info.h"
-#include "proto/match/match.h"
 #include "server/cli/tick_output.h"
-#include "server/embedded.h"
 #include "server/forensics/report.h"
+#include "server/selftest/scene.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-#define SCENE_TICKS 300
 
 typedef struct selftest_settings {
     bool json;
@@ -17,30 +13,6 @@ typedef struct verdict {
     const char *fault; // of the arithmetic, or NULL
     uint64_t hash, expected_hash;
 } verdict;
-
-// Every tick counts, in case a fault fades before the last.
-static uint64_t play(match *game)
-{
-    uint64_t hash = match_last_record(game)->hash;
-    for (int tick = 0; tick < SCENE_TICKS; tick++)
-        hash = (hash << 1 | hash >> 63) ^ match_step(game, NULL, 0)->hash;
-    return hash;
-}
-
-static bool play_scene(uint64_t *hash, json_error *error)
-{
-    const embedded_file *file = find_embedded_file("selftest/scene.json");
-    scenario *plan = scenario_parse(file->bytes, file->size, NULL, error);
-    if (!plan)
-        return false;
-    match *game = match_create(plan, error);
-    if (game) {
-        *hash = play(game);
-        match_destroy(game);
-    }
-    scenario_destroy(plan);
-    return game != NULL;
-}
 
 static bool is_sound(const verdict *found)
 {
@@ -59,7 +31,7 @@ static void print_text(const verdict *found)
         report_line(stdout, "scene       ok");
     else
         report_line(stdout, "scene       FAILED: %d ticks gave %016" PRIx64 " and not %016" PRIx64,
-                    SCENE_TICKS, found->hash, found->expected_hash);
+                    SELFTEST_TICKS, found->hash, found->expected_hash);
     report_line(stdout, is_sound(found) ? "This build is sound."
                                         : "This build is UNSOUND: its logs will not replay on others.");
 }
@@ -82,11 +54,7 @@ static int run_selftest(const void *user, const char *const *operands)
 {
     (void)operands;
     const selftest_settings *settings = user;
-    verdict found = {.fault = orr_selftest(),
-                     .expected_hash = strtoull(find_embedded_file("selftest/hash")->bytes, NULL, 16)};
-    json_error error;
-    if (!play_scene(&found.hash, &error))
-        return cli_fail("the built-in scene was refused: %s", error.message);
+    verdict found = {orr_selftest(), play_selftest_scene(), expected_selftest_hash()};
     (settings->json ? print_json : print_text)(&found);
     return is_sound(&found) ? STATUS_DONE : STATUS_DIFFERENT;
 }
@@ -101,8 +69,8 @@ const cli_command selftest_command = {
     .operands = "",
     .summary = "Check that this build computes the same bits as every other",
     .details =
-        "It checks the arithmetic, as serving and recording also do, and then steps a short built-in scene\n"
-        "whose hashes are known. Exit status: 0 sound, 1 unsound.",
+        "It checks the arithmetic, and steps a short built-in scene whose hashes are known. Serving and\n"
+        "recording do the same first. Exit status: 0 sound, 1 unsound.",
     .options = options,
     .settings_size = sizeof(selftest_settings),
     .run = run_selftest,

@@ -28,7 +28,8 @@ def measure(program, directory):
     for name, (scenario, ticks) in runs.items():
         log = directory / "golden.log"
         log.unlink(missing_ok=True)
-        done = subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log],
+        # Until the new hash of its self-test is built in, a program with new physics counts as unsound.
+        done = subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log, "--allow-unsound"],
                               capture_output=True, text=True)
         if done.returncode:
             sys.exit(f"golden: {name} did not run: {done.stderr}")
