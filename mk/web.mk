@@ -10,7 +10,8 @@ NPM_BIN := node_modules/.bin
 WEB_STATIC := $(wildcard clients/web/static/*)
 WEB_SOURCES := $(call find,clients/web/src clients/typescript/src,*.ts)
 WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) clients/web/wasm/glue.c)
-WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -msimd128 -mbulk-memory -flto
+# No -flto: the linker would run the vectoriser after all.
+WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -msimd128 -mbulk-memory $(NO_VECTORISER)
 # Only what the page calls is linked.
 WASM_EXPORTS := $(shell sed -n '/^interface Exports/,/^}/s/^  \([a-z_]*\)[^a-z_:].*/\1/p' clients/web/src/sim.ts)
 ESBUILD := $(NPM_BIN)/esbuild --bundle --format=esm --target=es2022 --conditions=source --log-level=warning
@@ -35,7 +36,7 @@ $(WEB)/app.js: $(WEB_SOURCES) $(NODE_MODULES)
 	$(call say,BUNDLE,$@)
 	$(Q)$(ESBUILD) --minify clients/web/src/main.ts --outfile=$@
 
-$(WEB)/obj/%.o: %.c
+$(WEB)/obj/%.o: %.c mk/web.mk
 	$(call say,WASM,$<)
 	@mkdir -p $(@D)
 	$(Q)$(CCACHE) $(WASM_CC) $(WASM_FLAGS) -I. $(WARNINGS) $(filter-out -msse2 -mfpmath=sse,$(EXACT_FLAGS)) -MMD -MP -c $< -o $@

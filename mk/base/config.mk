@@ -40,9 +40,11 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prot
 FP_CONTRACT := off
 EXACT_FLAGS := -std=gnu17 -fno-fast-math -ffp-contract=$(FP_CONTRACT) -fno-math-errno \
     $(if $(IS_X86_32),-msse2 -mfpmath=sse)
-# Where the processor can fuse, gcc 12's vectoriser does so in spite of -ffp-contract=off.
-ifneq ($(shell $(CC) $(OPT) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null | grep __FP_FAST_FMA),)
-EXACT_FLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
+# Two compilers' own vectorisers change results. gcc 12's fuses, where the processor can, in spite of
+# -ffp-contract=off; what clang 14's makes for wasm SIMD moves joints differently.
+NO_VECTORISER := -fno-tree-vectorize -fno-tree-slp-vectorize
+ifneq ($(shell $(CC) $(OPT) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null | grep -E '__FP_FAST_FMA|__wasm_simd128__'),)
+EXACT_FLAGS += $(NO_VECTORISER)
 endif
 
 # The simulation's hot paths cross files. clang needs lld to optimise across them.

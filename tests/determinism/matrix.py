@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -34,8 +35,14 @@ class Matrix:
         self.commands[machine.name] = build(machine, self.build_dir, self.cache)
 
     def start(self, command, *args, **environment):
-        return subprocess.run([*command, *map(str, args)], cwd=self.directory, capture_output=True, text=True,
-                              stdin=subprocess.DEVNULL, env=self.environment | environment)
+        # Into a file, because Node's WASI drops what a full pipe refuses.
+        with tempfile.TemporaryFile("w+") as output:
+            done = subprocess.run([*command, *map(str, args)], cwd=self.directory, stdin=subprocess.DEVNULL,
+                                  stdout=output, stderr=subprocess.PIPE, text=True,
+                                  env=self.environment | environment)
+            output.seek(0)
+            done.stdout = output.read()
+        return done
 
     def on(self, machine, *args):
         return self.start(self.commands[machine.name], *args, *machine.options)
