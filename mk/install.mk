@@ -53,7 +53,7 @@ install: $(PROGRAM) libraries ## Install the program, libraries, manual and scen
 	    printf '%s\n' "$$page" | install -D -m 644 /dev/stdin "$(MAN_PAGE)"
 	$(Q)install -D -m 644 packaging/orrery.bash "$(COMPLETION)"
 	$(Q)$(call install_tree,$(call find,scenarios,*.*),$(INSTALL_ROOT)/share/orrery)
-	$(Q)$(call install_tree,README.md LICENSE $(call find,docs,*.*),$(INSTALL_ROOT)/share/doc/orrery)
+	$(Q)$(call install_tree,README.md LICENSE $(filter-out %.pyc,$(call find,docs examples deploy,*.*)),$(INSTALL_ROOT)/share/doc/orrery)
 
 uninstall: ## Remove what `make install` put there
 	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(MAN_PAGE)" "$(COMPLETION)" \
