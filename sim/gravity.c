@@ -19,7 +19,8 @@ static bool is_nearer(const orr_world *world, uint32_t rival, uint32_t held, vec
     return altitude_over(&planets[held], position) - altitude_over(&planets[rival], position) > margin;
 }
 
-NEVER_INLINE static uint32_t ruling_planet(const orr_world *world, uint32_t held, vec3 position, double margin)
+NEVER_INLINE static uint32_t ruling_planet(const orr_world *world, uint32_t held, vec3 position,
+                                           double margin)
 {
     uint32_t best = held;
     for (uint32_t i = 0; i < world->def.planet_count; i++)

@@ -20,7 +20,7 @@ typedef struct build_info {
     char facts[BUILD_FACT_COUNT][256];
 } build_info;
 
-// Adds to orr_selftest a check that returns a fault, or NULL. It is run once, when its result is first needed.
+// Adds to orr_selftest a check that returns a fault, or NULL. It runs once, when it is first needed.
 void add_build_check(const char *(*find_fault)(void));
 
 const build_info *this_build(void);

@@ -29,8 +29,8 @@ def measure(program, directory):
         log = directory / "golden.log"
         log.unlink(missing_ok=True)
         # Until the new hash of its self-test is built in, a program with new physics counts as unsound.
-        done = subprocess.run([program, "run", scenario, "--ticks", str(ticks), "--record", log, "--allow-unsound"],
-                              capture_output=True, text=True)
+        command = [program, "run", scenario, "--ticks", str(ticks), "--record", log, "--allow-unsound"]
+        done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             sys.exit(f"golden: {name} did not run: {done.stderr}")
         header, *lines = map(json.loads, log.read_text().splitlines())
