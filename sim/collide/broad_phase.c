@@ -78,9 +78,10 @@ static void insert_by_id(const search *s, const collider *c)
     found->items[at] = c;
 }
 
+// The kind comes first, since other threads may be moving colliders of the kinds that are not asked for.
 static inline void consider(const search *s, const collider *c)
 {
-    if (aabb_overlaps(&c->bounds, &s->box) && (c->kind & s->kinds) && c->id != s->asker->id &&
+    if ((c->kind & s->kinds) && aabb_overlaps(&c->bounds, &s->box) && c->id != s->asker->id &&
         layers_meet(c, s->asker))
         insert_by_id(s, c);
 }
