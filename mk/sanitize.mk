@@ -6,7 +6,7 @@ THREADED_TESTS += $(patsubst test_%,%,$(basename $(notdir $(wildcard tests/*/tes
 FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(call pick,fuzz,c,$(wildcard tests/fuzz/fuzz_*.c)))
 
 ADDRESS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
-instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-tables-only' LTO=0 SANITIZE='$2'
+instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-tables-only' LTO=0 SANITIZE='$2 -DSANITIZED'
 
 # A sanitizer's exit status must not look like one of the program's own.
 export ASAN_OPTIONS ?= exitcode=99
@@ -36,6 +36,11 @@ fuzzers: $$(addprefix run-fuzzer/,$$(FUZZERS))
 
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(APP_ARCHIVE) $(SIM_SEALED)
 	$(call link,-fsanitize=fuzzer $(LIBRARY_LIBS))
+
+# The solver's kernels have few branches to explore, and are slow to build and run instrumented.
+ifneq ($(findstring fuzzer,$(SANITIZE)),)
+$(BUILD)/obj/sim/dynamics/wide/%.o: SIM_FLAGS += -fno-sanitize=all
+endif
 
 # libFuzzer gives its entry point no header.
 $(BUILD)/obj/tests/fuzz/%.o: EXTRA_FLAGS = -Wno-missing-prototypes

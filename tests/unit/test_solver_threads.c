@@ -160,7 +160,7 @@ START_TEST(far_bodies_change_nothing)
 
 START_TEST(heaps_gain_no_energy_and_stay_above_ground)
 {
-    for (uint64_t seed = 0; seed < 4; seed++) {
+    for (uint64_t seed = 0; seed < trials(4); seed++) {
         yard y = open_roomy_yard(_i, 512);
         put_heap(&y, 100 * (uint64_t)_i + seed, ZERO, 0.5);
         double start = energy_of(&y), least = start, gain = 0, lowest_y = 0;

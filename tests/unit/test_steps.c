@@ -48,7 +48,7 @@ static bool climbs(uint32_t seed, double over_limit, double headroom)
 
 START_TEST(step_height_is_exact)
 {
-    for (uint32_t seed = 0; seed < 300; seed++) {
+    for (uint32_t seed = 0; seed < trials(300); seed++) {
         ck_assert_msg(climbs(seed, 0, 5), "seed %u is blocked at the limit", seed);
         ck_assert_msg(climbs(seed, -0.02, 0.03), "seed %u is blocked under a low ceiling", seed);
         ck_assert_msg(!climbs(seed, 0.004, 5), "seed %u climbs 4 mm over the limit", seed);
@@ -78,7 +78,7 @@ static double height_gained(uint32_t seed, double over_limit, bool jumping)
 START_TEST(max_slope_is_exact_and_jumping_does_not_beat_it)
 {
     double double_jump = square(9.8 + 7.5) / (2 * 24);
-    for (uint32_t seed = 0; seed < 90; seed++) {
+    for (uint32_t seed = 0; seed < trials(90); seed++) {
         ck_assert_msg(height_gained(seed, -0.1, false) > 0.8, "seed %u is blocked under the limit", seed);
         ck_assert_msg(height_gained(seed, 0.1, false) < 0.01, "seed %u climbs over the limit", seed);
         ck_assert_msg(height_gained(seed, 0.1, true) < double_jump, "seed %u jumps up a cliff", seed);
@@ -113,7 +113,7 @@ static void goes_up_rests_and_comes_down(trial *t, uint32_t seed)
 
 START_TEST(stays_grounded_on_stairs)
 {
-    for (uint32_t seed = 0; seed < 90; seed++) {
+    for (uint32_t seed = 0; seed < trials(90); seed++) {
         trial t = begin_trial(seed);
         double rise = random_between(&t.dice, 0.08, 0.3);
         double tread = random_between(&t.dice, maximum(0.2, rise), 0.5);
@@ -127,7 +127,7 @@ END_TEST
 
 START_TEST(stays_grounded_on_slopes)
 {
-    for (uint32_t seed = 0; seed < 60; seed++) {
+    for (uint32_t seed = 0; seed < trials(60); seed++) {
         trial t = begin_trial(seed);
         put_ramp(&t.site, t.made_of, random_between(&t.dice, 8, 49.9));
         goes_up_rests_and_comes_down(&t, seed);
@@ -137,7 +137,7 @@ END_TEST
 
 START_TEST(rests_in_corners)
 {
-    for (uint32_t seed = 0; seed < 90; seed++) {
+    for (uint32_t seed = 0; seed < trials(90); seed++) {
         trial t = begin_trial(seed);
         double half = random_between(&t.dice, 8, 80);
         double lean = seed % 2 ? random_between(&t.dice, -25, 25) : 0;
@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(glides_over_seams_and_gains_no_speed_along_walls)
 {
-    for (uint32_t seed = 0; seed < 30; seed++) {
+    for (uint32_t seed = 0; seed < trials(30); seed++) {
         trial t = begin_trial(seed);
         for (int i = 0; i < 30; i++) {
             put_block(&t.site, t.made_of, splat(1), (vec3){0, 0.5, -i}, UNROTATED);
@@ -186,7 +186,7 @@ END_TEST
 
 START_TEST(a_ceiling_ends_a_jump)
 {
-    for (uint32_t seed = 0; seed < 15; seed++) {
+    for (uint32_t seed = 0; seed < trials(15); seed++) {
         trial t = begin_trial(seed);
         put_block(&t.site, t.made_of, (vec3){10, 1, 10}, (vec3){0, 2, 0}, UNROTATED);
         orr_id p = put_walker(&t.site, NULL);
@@ -204,7 +204,7 @@ END_TEST
 
 START_TEST(comes_out_of_things_gently)
 {
-    for (uint32_t seed = 0; seed < 60; seed++) {
+    for (uint32_t seed = 0; seed < trials(60); seed++) {
         trial t = begin_trial(seed);
         vec3 center = {random_between(&t.dice, -1, 1), random_between(&t.dice, 0, 1.2), 0};
         // Something may also appear around a player who is already there.
@@ -230,7 +230,7 @@ END_TEST
 
 START_TEST(walks_off_a_ledge_without_being_pulled_down)
 {
-    for (uint32_t seed = 0; seed < 30; seed++) {
+    for (uint32_t seed = 0; seed < trials(30); seed++) {
         trial t = begin_trial(seed);
         double height = random_between(&t.dice, 0.65, 2);
         put_block(&t.site, t.made_of, (vec3){4, height, 4}, (vec3){0, height / 2, 0}, UNROTATED);

@@ -182,7 +182,7 @@ static void wander(uint32_t seed)
 START_TEST(a_million_player_ticks)
 {
     const char *first = getenv("ORRERY_FIRST_LEVEL");
-    for (uint32_t i = 0; i < LEVELS; i++)
+    for (uint32_t i = 0; i < trials(LEVELS); i++)
         wander((first ? (uint32_t)strtoul(first, NULL, 10) : 0) + i);
 }
 END_TEST
