@@ -1,9 +1,9 @@
 #!/bin/sh
 # Usage: embed.sh NAME=PATH...
-# Prints the C source of the table that server/embedded.h declares.
+# Prints the C source of the table that server/ops/embedded.h declares.
 set -eu
 
-echo '#include "server/embedded.h"'
+echo '#include "server/ops/embedded.h"'
 echo 'const embedded_file embedded_files[] = {'
 for entry in "$@"; do
     path=${entry#*=}

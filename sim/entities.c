@@ -1,15 +1,15 @@
 #include "sim/entities.h"
 
-#include "sim/colliders.h"
-#include "sim/controllers/car.h"
-#include "sim/controllers/player.h"
-#include "sim/controllers/ragdoll.h"
-#include "sim/controllers/seats.h"
+#include "sim/controllers/car/car.h"
+#include "sim/controllers/modes/ragdoll.h"
+#include "sim/controllers/modes/seats.h"
+#include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/dynamics/joint_entities.h"
 #include "sim/dynamics/joints.h"
 #include "sim/place.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
 
 table_id table_of_kind(int32_t kind)
 {

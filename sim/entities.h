@@ -1,7 +1,7 @@
 // Finding an entity of any kind, and the commands that every kind takes.
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 typedef struct entity_ref {
     row_head *row; // NULL if there is no such entity; a bone is not one

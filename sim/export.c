@@ -2,11 +2,11 @@
 // revision, a hash of the scenery, the definitions that its rows use, and its rows of every other table.
 #include <stdlib.h>
 
-#include "sim/colliders.h"
 #include "sim/math/mix.h"
-#include "sim/state/image.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
+#include "sim/world/image.h"
 
 #define EXPORT_SIGNATURE "orrery entity"
 #define MAX_COMPANIONS 16 // the nearest players, crates and cars

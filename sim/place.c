@@ -2,10 +2,10 @@
 
 #include "sim/collide/sweep.h"
 #include "sim/collide/terrain.h"
-#include "sim/colliders.h"
-#include "sim/controllers/car.h"
-#include "sim/gravity.h"
-#include "sim/scan.h"
+#include "sim/controllers/car/car.h"
+#include "sim/world/colliders.h"
+#include "sim/world/gravity.h"
+#include "sim/world/scan.h"
 
 #define FREE_SPOTS 1000000
 // A few players on one spawn part by themselves, but hundreds would take minutes and slow every tick.

@@ -1,7 +1,7 @@
 // Turns an orr_place into a pose.
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 typedef struct pose {
     vec3 position;

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "sim/math/vector.h"
-#include "sim/state/image.h"
 #include "sim/state/record.h"
+#include "sim/world/image.h"
 
 #define FIRST_REACH 4.0 // metres of the image that are stepped until the first export arrives
 

@@ -1,8 +1,8 @@
 #include "sim/collide/sweep.h"
 #include "sim/collide/terrain.h"
-#include "sim/scan.h"
-#include "sim/state/checkpoint.h"
 #include "sim/state/record.h"
+#include "sim/world/checkpoint.h"
+#include "sim/world/scan.h"
 
 typedef struct query_filter {
     const table *tables;

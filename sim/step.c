@@ -1,13 +1,13 @@
-#include "sim/colliders.h"
-#include "sim/controllers/camera.h"
-#include "sim/controllers/car.h"
+#include "sim/controllers/car/car.h"
 #include "sim/controllers/encounters.h"
-#include "sim/controllers/platforms.h"
-#include "sim/controllers/player.h"
-#include "sim/controllers/ragdoll.h"
-#include "sim/controllers/seats.h"
+#include "sim/controllers/modes/ragdoll.h"
+#include "sim/controllers/modes/seats.h"
+#include "sim/controllers/platform/platforms.h"
+#include "sim/controllers/player/camera.h"
+#include "sim/controllers/player/player.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/world/colliders.h"
 
 void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
 {

@@ -1,5 +1,5 @@
 // What callers read of a world, put together from its rows.
-#include "sim/controllers/camera.h"
+#include "sim/controllers/player/camera.h"
 #include "sim/dynamics/joint_entities.h"
 #include "sim/entities.h"
 

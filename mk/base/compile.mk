@@ -66,7 +66,7 @@ $(SIM_SEALED): $(call objects,$(addprefix $(if $(USE_LTO),lto/),$(SIM_SOURCES)))
 $(SIM_OPEN): $(call objects,$(SIM_SOURCES)) $(BUILD)/stamps/sim
 	$(archive)
 
-# Each NAME=PATH in EMBED becomes a file that server/embedded.h finds by NAME.
+# Each NAME=PATH in EMBED becomes a file that server/ops/embedded.h finds by NAME.
 EMBED += $(foreach path,$(wildcard scenarios/default.json),$(path)=$(path))
 embedded_paths = $(foreach entry,$(EMBED),$(lastword $(subst =, ,$(entry))))
 

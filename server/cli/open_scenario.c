@@ -1,7 +1,7 @@
 #include "server/cli/open_scenario.h"
 
 #include "server/cli/command.h"
-#include "server/embedded.h"
+#include "server/ops/embedded.h"
 
 scenario *open_scenario(const char *path)
 {

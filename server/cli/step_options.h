@@ -3,7 +3,7 @@
 
 #include "server/cli/command.h"
 #include "server/cli/profile.h"
-#include "server/thread_pool.h"
+#include "server/ops/thread_pool.h"
 
 typedef struct step_settings {
     int64_t threads;

@@ -1,4 +1,4 @@
-#include "proto/log/clip.h"
+#include "proto/replay/clip.h"
 
 #include "server/cli/progress.h"
 #include "server/cli/tick_output.h"

@@ -1,5 +1,5 @@
-#include "proto/log/dump.h"
-#include "proto/log/playback.h"
+#include "proto/replay/dump.h"
+#include "proto/replay/playback.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
 #include "server/cli/step_options.h"

@@ -1,7 +1,7 @@
 #include "proto/log/build_info.h"
 #include "server/cli/tick_output.h"
-#include "server/net/directory.h"
-#include "server/net/server.h"
+#include "server/commands/server.h"
+#include "server/hosting/directory.h"
 #include "server/ops/heap.h"
 #include "server/ops/journal.h"
 

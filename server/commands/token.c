@@ -1,5 +1,5 @@
+#include "server/auth/access.h"
 #include "server/cli/command.h"
-#include "server/net/access.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "proto/log/compare.h"
+#include "proto/replay/compare.h"
 #include "server/cli/command.h"
 #include "server/cli/progress.h"
-#include "server/net/site.h"
+#include "server/page/site.h"
 #include "server/page/viewer.h"
 
 #include <stdlib.h>

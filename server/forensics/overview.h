@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/log/reader.h"
-#include "proto/log/summary.h"
+#include "proto/replay/summary.h"
 
 // The ticks from `first_tick` to the reader's, as text and as one JSON object.
 void print_overview(log_reader *reader, uint64_t first_tick, const log_summary *summary);

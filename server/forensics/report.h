@@ -1,8 +1,8 @@
 // How the commands that read logs tell what they found.
 #pragma once
 
-#include "proto/log/compare.h"
 #include "proto/log/reader.h"
+#include "proto/replay/compare.h"
 
 #include <stdio.h>
 

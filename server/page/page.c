@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "server/embedded.h"
+#include "server/ops/embedded.h"
 
 #define HTML_TYPE "text/html; charset=utf-8"
 

@@ -1,7 +1,7 @@
 // A short run of a log's ticks, as the replay viewer asks for them.
 #pragma once
 
-#include "proto/log/playback.h"
+#include "proto/replay/playback.h"
 
 #define REEL_MAX_SHOTS 120
 #define REEL_MAX_EVERY 64

@@ -1,7 +1,7 @@
 // The routes behind the replay viewer. They serve that page alone, and are no public interface.
 #pragma once
 
-#include "proto/log/playback.h"
+#include "proto/replay/playback.h"
 #include "server/net/http.h"
 
 #define VIEWER_MAX_LOGS 2

@@ -1,7 +1,7 @@
 #include "server/selftest/scene.h"
 
 #include "proto/match/match.h"
-#include "server/embedded.h"
+#include "server/ops/embedded.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "sim/hints.h"
-#include "sim/world.h"
+#include "sim/math/hints.h"
+#include "sim/world/world.h"
 
 #define CACHE_LINE 64
 #define LIST_SIZE 24

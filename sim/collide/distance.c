@@ -1,7 +1,7 @@
 // A capsule against each kind of piece, in closed form where there is one.
 #include "sim/collide/distance.h"
 
-#include "sim/hints.h"
+#include "sim/math/hints.h"
 
 // Nearer than this, the line between two closest points is rounding and not a direction.
 #define TOUCHING 1e-7

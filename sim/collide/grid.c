@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/hints.h"
+#include "sim/math/hints.h"
 
 #define SMALLEST_CELL 2.0
 

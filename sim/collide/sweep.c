@@ -1,7 +1,7 @@
 #include "sim/collide/sweep.h"
 
 #include "sim/collide/terrain.h"
-#include "sim/hints.h"
+#include "sim/math/hints.h"
 
 #define MAX_ADVANCES 32
 #define ARRIVED 1e-7    // metres

@@ -1,7 +1,7 @@
 #include "sim/collide/terrain.h"
 
 #include "sim/collide/heights.h"
-#include "sim/hints.h"
+#include "sim/math/hints.h"
 #include "sim/math/mix.h"
 
 #define FEWEST_HALF_CELLS 4

@@ -1,12 +1,12 @@
 #include "sim/controllers/encounters.h"
 
-#include "sim/colliders.h"
-#include "sim/controllers/car.h"
-#include "sim/controllers/mode.h"
-#include "sim/controllers/player.h"
-#include "sim/controllers/ragdoll.h"
+#include "sim/controllers/car/car.h"
+#include "sim/controllers/modes/mode.h"
+#include "sim/controllers/modes/ragdoll.h"
+#include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
-#include "sim/gravity.h"
+#include "sim/world/colliders.h"
+#include "sim/world/gravity.h"
 
 // A body carries at most this many times its own mass: more would sink a light one into the ground.
 #define MAX_LOAD_RATIO 8.0

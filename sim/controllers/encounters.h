@@ -2,7 +2,7 @@
 // the solver lets its capsule stop a crate; the two phases here do the rest, before bodies move.
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 // Each player pushes what it walked into, with at most push_force in all, and weighs on what it stands on.
 void press_on_bodies(orr_world *world);

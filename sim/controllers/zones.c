@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "sim/collide/distance.h"
-#include "sim/colliders.h"
-#include "sim/controllers/player.h"
+#include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
 
 // Walks last tick's sorted pairs beside this tick's, which are made in the same order.
 typedef struct census {

@@ -4,8 +4,8 @@
 // nothing to the islands that share its batch, or to the threads that share the work.
 #include <string.h>
 
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
+#include "sim/world/colliders.h"
 
 // Past these, each constraint has a colour of its own.
 #define COLOURS 32

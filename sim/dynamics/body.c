@@ -1,6 +1,6 @@
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
 
 void start_lifetime(const orr_world *world, body *b)
 {

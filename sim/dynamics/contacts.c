@@ -2,10 +2,10 @@
 //
 // A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
 // manifolds, in the order of its vicinity, are a run of the table of contacts.
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
-#include "sim/gravity.h"
 #include "sim/state/bones.h"
+#include "sim/world/colliders.h"
+#include "sim/world/gravity.h"
 
 #define PUSH_OUT_SPEED 2.0
 // An overlap past this share of the inner radius means that the body is being forced through something.

@@ -1,6 +1,6 @@
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/entities.h"
+#include "sim/world/colliders.h"
 
 // Sub-steps come at least this often at every tick rate, so that stiffness doesn't depend on it.
 #define SUB_STEP_RATE 240

@@ -1,7 +1,7 @@
 // Rigid bodies: the step's phases, and what controllers and commands may do to a body.
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 bool reserve_dynamics(orr_world *world);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 orr_status check_joint_ends(const orr_world *world, orr_id entity, orr_id other, orr_error *error);
 // The joint's own pose, in the world, becomes its anchor and its zero angles.

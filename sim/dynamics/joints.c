@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
 
 // ---- Rows ----
 

@@ -1,7 +1,7 @@
 // Making and removing joints, whether entities or a ragdoll's. Not for parallel phases.
 #pragma once
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 // One end of a joint, in its entity's own axes and from its shape's centre. The frame's Y is the axis of
 // twist and of the cone. Angles are those of end a's frame in end b's, and are zero when the two agree.

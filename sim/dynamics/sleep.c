@@ -1,6 +1,6 @@
 // Islands fall asleep whole, and wake whole.
-#include "sim/colliders.h"
 #include "sim/dynamics/scratch.h"
+#include "sim/world/colliders.h"
 
 #define SLEEP_SPEED 0.05
 #define SLEEP_SECONDS 0.5

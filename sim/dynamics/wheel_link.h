@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/dynamics/solver_body.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 typedef struct wheel_link {
     const collider *grounds[4]; // NULL in the air. A sleeping body among them is woken.

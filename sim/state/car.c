@@ -1,7 +1,7 @@
 #include "sim/state/car.h"
 
 #include "sim/state/record.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 static const orr_field wheel_fields[] = {
     {WITHIN(wheel, force, STATE_RANGE)},

@@ -5,7 +5,7 @@
 #include "sim/state/bones.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 // A body meets every triangle that it is near in every tick, so its size is what bounds that work.
 #define MAX_BODY_REACH 200.0

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/state/record.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 static const orr_field clock_fields[] = {
     {FIELD(world_clock, tick, 0, 1e15)},

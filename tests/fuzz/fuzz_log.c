@@ -1,7 +1,7 @@
 // Any bytes as a log or a dump: read, summarised, played, sought in, clipped and compared.
-#include "proto/log/clip.h"
-#include "proto/log/compare.h"
-#include "proto/log/summary.h"
+#include "proto/replay/clip.h"
+#include "proto/replay/compare.h"
+#include "proto/replay/summary.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The input is tried as a token, which must fail, and then signed, which reaches the reader of claims.
 #include "proto/base/digest.h"
-#include "server/net/access.h"
+#include "server/auth/access.h"
 
 #include <stdlib.h>
 #include <string.h>

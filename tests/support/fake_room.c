@@ -1,7 +1,7 @@
 #include "tests/support/fake_room.h"
 
 #include "proto/base/memory.h"
-#include "proto/log/resume.h"
+#include "proto/replay/resume.h"
 
 #include <check.h>
 #include <stdarg.h>

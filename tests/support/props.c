@@ -1,7 +1,7 @@
 #include "tests/support/props.h"
 
-#include "sim/colliders.h"
 #include "sim/dynamics/touch/polygon.h"
+#include "sim/world/colliders.h"
 
 // A lopsided rock, whose centre of mass is not its origin.
 #define ROCK(s)                                                                                              \

@@ -1,6 +1,6 @@
 #include "tests/support/yard.h"
 
-#include "sim/controllers/car.h"
+#include "sim/controllers/car/car.h"
 
 yard open_yard(yard_def def)
 {

@@ -1,6 +1,6 @@
 // Sleep, platforms, players as obstacles, lifetimes, hits and the list of contacts.
 #include "sim/state/record.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 #include "tests/support/props.h"
 
 static bool sleeps(const yard *y, orr_id id)

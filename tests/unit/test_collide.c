@@ -4,7 +4,7 @@
 #include "sim/collide/mass.h"
 #include "sim/collide/sweep.h"
 #include "sim/collide/terrain.h"
-#include "sim/colliders.h"
+#include "sim/world/colliders.h"
 #include "tests/support/blocks.h"
 #include "tests/support/busy.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,5 @@
 // How bodies rest, slide, bounce and are stopped. Each test runs at every mix of tick rate, gravity and tilt.
-#include "sim/world.h"
+#include "sim/world/world.h"
 #include "tests/support/props.h"
 
 START_TEST(stacks_stand_on_bare_spheres)

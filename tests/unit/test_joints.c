@@ -1,7 +1,7 @@
 // Joint entities: what they hold, and what commands and loads do to them.
 #include <string.h>
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 #include "tests/support/props.h"
 
 #define PIVOT ((vec3){0, 20, 0})

@@ -1,7 +1,7 @@
-#include "proto/log/differences.h"
-#include "proto/log/dump.h"
-#include "proto/log/playback.h"
-#include "proto/log/resume.h"
+#include "proto/replay/differences.h"
+#include "proto/replay/dump.h"
+#include "proto/replay/playback.h"
+#include "proto/replay/resume.h"
 #include "tests/support/suite.h"
 
 #include <stdio.h>

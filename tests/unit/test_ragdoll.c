@@ -1,4 +1,4 @@
-#include "sim/controllers/player.h"
+#include "sim/controllers/player/player.h"
 #include "sim/state/bones.h"
 #include "tests/support/yard.h"
 

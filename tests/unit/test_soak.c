@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 #include "sim/collide/triangles.h"
-#include "sim/colliders.h"
-#include "sim/controllers/car.h"
+#include "sim/controllers/car/car.h"
+#include "sim/world/colliders.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
 #include "proto/json/reader.h"
-#include "server/thread_pool.h"
+#include "server/ops/thread_pool.h"
 #include "tests/support/suite.h"
 
 #include <sched.h>

@@ -1,5 +1,5 @@
 // Bodies on terrain and on meshes that are not flat.
-#include "sim/world.h"
+#include "sim/world/world.h"
 #include "tests/support/props.h"
 
 #define SHEET_HEIGHT 5.0

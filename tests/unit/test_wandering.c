@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/collide/sweep.h"
-#include "sim/colliders.h"
+#include "sim/world/colliders.h"
 #include "tests/support/blocks.h"
 #include "tests/support/suite.h"
 

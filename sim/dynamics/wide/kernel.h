@@ -2,10 +2,10 @@
 // relax once. Each kernel_*.c compiles this at its own width.
 #pragma once
 
-#include "sim/controllers/wheel_rows.h"
 #include "sim/dynamics/wide/contact_setup.h"
 #include "sim/dynamics/wide/integrate.h"
 #include "sim/dynamics/wide/joint_rows.h"
+#include "sim/dynamics/wide/wheel_rows.h"
 
 // A flat landing has to be shared among its points before it can come off straight.
 #define BOUNCE_PASSES 6

@@ -1,4 +1,4 @@
-// What the solver gives the wheels' rows, which are in sim/controllers/wheel_rows.h. That file defines
+// What the solver gives the wheels' rows, which are in sim/dynamics/wide/wheel_rows.h. That file defines
 //
 //   wheel_bundle                                   with a first member `wheel_lanes lanes`
 //   prepare_wheels(bundle, steps)                  once, before any velocity changes

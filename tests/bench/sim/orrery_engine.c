@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/thread_pool.h"
+#include "server/ops/thread_pool.h"
 #include "tests/bench/sim/engine.h"
 
 struct engine {

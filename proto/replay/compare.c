@@ -1,0 +1,279 @@
+#include "proto/replay/compare.h"
+
+#include "proto/replay/dump.h"
+#include "proto/replay/dump_reader.h"
+#include "proto/replay/playback.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// One of the two files.
+typedef struct side {
+    log_reader *log; // or else it is a dump
+    dump_reader dump;
+    bool ended;
+} side;
+
+typedef struct contest {
+    const char *const *paths;
+    side sides[2];
+    bool overlap, shares_a_tick;
+    comparison *result;
+    json_error *error;
+} contest;
+
+void parting_add_part(state_parting *state, const char *name)
+{
+    if (state->part_count == LOG_MAX_TABLES)
+        return;
+    char *next = state->parts[state->part_count];
+    snprintf(next, sizeof state->parts[0], "%s", name);
+    make_printable(next);
+    for (uint32_t i = 0; i < state->part_count; i++)
+        if (strcmp(state->parts[i], next) == 0)
+            return;
+    state->part_count++;
+}
+
+void parting_find_fields(state_parting *state, uint64_t tick, const cJSON *a, const cJSON *b)
+{
+    state->has_fields = true;
+    state->fields_tick = tick;
+    state->fields.kept = 0;
+    state->fields.total = 0;
+    find_state_differences(&state->fields, a, b);
+}
+
+// ---- One file -------------------------------------------------------------------------------------------
+
+static const log_tick *tick_of(const side *file)
+{
+    return file->log ? log_reader_tick(file->log) : &file->dump.tick;
+}
+
+static const json_lines *lines_of(const side *file)
+{
+    return file->log ? log_reader_lines(file->log) : &file->dump.lines;
+}
+
+static bool open_dump(side *file, json_lines *lines, compared_file *about, json_error *error)
+{
+    if (!dump_reader_adopt(&file->dump, lines, error))
+        return false;
+    json_reader in = {.root = file->dump.line, .error = error};
+    build_info_read(json_get(in.root, "build"), &about->build);
+    return json_read_u32(&in, json_get(in.root, "physics"), 0, UINT32_MAX, &about->physics) ||
+           lines_blame(&file->dump.lines, file->dump.tick.line, error);
+}
+
+static bool open_log(side *file, json_lines *lines, compared_file *about, json_error *error)
+{
+    file->log = log_reader_adopt(lines, error);
+    if (!file->log)
+        return false;
+    about->physics = log_reader_header(file->log)->physics;
+    about->build = log_reader_header(file->log)->build;
+    return true;
+}
+
+static bool open_side(side *file, const char *path, compared_file *about, json_error *error)
+{
+    json_lines lines;
+    if (!lines_open(&lines, path, error))
+        return false;
+    if (!(lines_type_is(&lines, "dump") ? open_dump : open_log)(file, &lines, about, error))
+        return false;
+    about->first_tick = tick_of(file)->record.tick;
+    return true;
+}
+
+static bool advance(side *file, json_error *error)
+{
+    read_result result = file->log ? log_reader_next(file->log, error) : dump_reader_next(&file->dump, error);
+    file->ended = result != READ_OK;
+    return result != READ_FAILED;
+}
+
+static void describe_ending(const side *file, compared_file *about)
+{
+    about->last_tick = tick_of(file)->record.tick;
+    about->complete = file->log ? log_reader_progress(file->log).complete : !lines_are_torn(lines_of(file));
+    if (!about->complete)
+        lines_describe_cut(lines_of(file), about->last_tick, about->cut, sizeof about->cut);
+}
+
+// ---- The two together -----------------------------------------------------------------------------------
+
+static void part(contest *both, parting_cause cause, uint64_t tick)
+{
+    if (both->result->cause != PARTED_NEVER)
+        return;
+    both->result->cause = cause;
+    both->result->tick = tick;
+    for (int i = 0; i < 2; i++)
+        if (both->sides[i].log)
+            both->result->files[i].build = *log_reader_build(both->sides[i].log);
+}
+
+static void name_parts(contest *both, const log_tick *a, const log_tick *b)
+{
+    state_parting *state = &both->result->state;
+    if (both->result->are_dumps || both->result->files[0].physics != both->result->files[1].physics)
+        return;
+    const log_header *header = log_reader_header(both->sides[0].log);
+    for (uint32_t i = 0; i < a->part_count && i < b->part_count && i < header->table_count; i++)
+        if (a->parts[i] != b->parts[i])
+            parting_add_part(state, header->tables[i]);
+}
+
+// A state is compared wherever both files hold it, since a line that was edited keeps its hash.
+static void compare_states(contest *both, const log_tick *a, const log_tick *b)
+{
+    state_parting *state = &both->result->state;
+    if (state->found && state->has_fields)
+        return;
+    if (a->keyframe && b->keyframe)
+        parting_find_fields(state, a->record.tick, a->keyframe, b->keyframe);
+    if (state->found)
+        return;
+    state->found = state->fields.total || (a->has_hash && b->has_hash && a->record.hash != b->record.hash);
+    state->has_fields &= state->found;
+    if (!state->found)
+        return;
+    state->tick = a->record.tick;
+    state->hashes[0] = a->record.hash;
+    state->hashes[1] = b->record.hash;
+    name_parts(both, a, b);
+    for (uint32_t i = 0; i < state->fields.kept; i++)
+        parting_add_part(state, state->fields.first[i].part);
+    part(both, PARTED_IN_STATE, state->tick);
+}
+
+static void compare_tick(contest *both, const log_tick *a, const log_tick *b)
+{
+    comparison *result = both->result;
+    both->shares_a_tick = true;
+    if (result->cause == PARTED_NEVER) {
+        result->compared += a->record.tick > 0;
+        if (a->json && b->json)
+            find_input_differences(&result->inputs, &a->record, &b->record,
+                                   scenario_buttons(log_reader_header(both->sides[0].log)->plan));
+        if (result->inputs.total)
+            part(both, PARTED_IN_INPUTS, a->record.tick);
+    }
+    compare_states(both, a, b);
+}
+
+// Which side has the next tick alone, or -1 if both have it.
+static int find_loner(const side sides[2])
+{
+    if (sides[0].ended || sides[1].ended)
+        return sides[0].ended;
+    uint64_t a = tick_of(&sides[0])->record.tick, b = tick_of(&sides[1])->record.tick;
+    return a == b ? -1 : b < a;
+}
+
+static bool take_turn(contest *both)
+{
+    side *sides = both->sides;
+    int loner = find_loner(sides);
+    if (loner < 0) {
+        compare_tick(both, tick_of(&sides[0]), tick_of(&sides[1]));
+        return advance(&sides[0], both->error) && advance(&sides[1], both->error);
+    }
+    if (!both->overlap && both->result->cause == PARTED_NEVER) {
+        both->result->longer = loner;
+        part(both, PARTED_IN_LENGTH, tick_of(&sides[loner])->record.tick);
+    }
+    return advance(&sides[loner], both->error);
+}
+
+static bool run_contest(contest *both, compare_progress *report, void *user)
+{
+    side *sides = both->sides;
+    while (!sides[0].ended || !sides[1].ended) {
+        if (!take_turn(both))
+            return false;
+        const side *going = &sides[sides[0].ended];
+        if (report)
+            report(user, tick_of(going)->record.tick, source_share(lines_of(going)->source));
+    }
+    // Logs end with a keyframe that their last tick did not promise.
+    if (tick_of(&sides[0])->record.tick == tick_of(&sides[1])->record.tick)
+        compare_states(both, tick_of(&sides[0]), tick_of(&sides[1]));
+    return both->shares_a_tick || !both->overlap ||
+           json_error_set(both->error, ORR_INVALID, "the two files have no tick in common");
+}
+
+// The state of a log's tick, if this build can make it again. Names the differing inputs meanwhile.
+static cJSON *reproduce(contest *both, int which, uint64_t tick)
+{
+    json_error ignored;
+    bool is_file = source_share(lines_of(&both->sides[which])->source) >= 0;
+    playback *play = is_file ? playback_open(both->paths[which], &ignored) : NULL;
+    cJSON *state = NULL;
+    if (play && playback_seek(play, tick, &ignored) == PLAYBACK_STEPPED) {
+        state = dump_tree(playback_match(play));
+        name_differences(&both->result->inputs, state);
+        bool agrees = !playback_last_check(play)->differs;
+        if (header_is_verifiable(log_reader_header(playback_reader(play))))
+            both->result->files[which].reproduced = agrees ? REPRODUCTION_AGREES : REPRODUCTION_DIFFERS;
+    }
+    playback_close(play);
+    return state;
+}
+
+static void look_closer(contest *both)
+{
+    comparison *result = both->result;
+    if (result->cause != PARTED_IN_INPUTS && result->cause != PARTED_IN_STATE)
+        return;
+    uint64_t tick = result->state.found ? result->state.tick : result->tick;
+    cJSON *a = reproduce(both, 0, tick), *b = reproduce(both, 1, tick);
+    bool has_them_already = result->state.has_fields && result->state.fields_tick == tick;
+    if (result->state.found && !has_them_already && result->files[0].reproduced == REPRODUCTION_AGREES &&
+        result->files[1].reproduced == REPRODUCTION_AGREES)
+        parting_find_fields(&result->state, tick, a, b);
+    cJSON_Delete(a);
+    cJSON_Delete(b);
+}
+
+static bool check_kinds(contest *both)
+{
+    const side *sides = both->sides;
+    both->result->are_dumps = !sides[0].log;
+    if (!sides[0].log == !sides[1].log)
+        return true;
+    int log = !sides[0].log;
+    return json_error_set(both->error, ORR_INVALID,
+                          "%.120s is a log and %.120s is a dump: compare two of a kind (`orrery replay LOG "
+                          "--dump` makes a dump)",
+                          both->paths[log], both->paths[!log]);
+}
+
+static const cJSON *scenario_of(const side *file)
+{
+    return json_get(log_reader_header(file->log)->json, "scenario");
+}
+
+bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
+                   comparison *result, json_error *error)
+{
+    contest both = {.paths = paths, .overlap = overlap, .result = result, .error = error};
+    memset(result, 0, sizeof *result);
+    bool ok = open_side(&both.sides[0], paths[0], &result->files[0], error) &&
+              open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both) &&
+              run_contest(&both, report, user);
+    if (ok && !result->are_dumps) {
+        find_scenario_differences(&result->scenarios, scenario_of(&both.sides[0]),
+                                  scenario_of(&both.sides[1]));
+        look_closer(&both);
+    }
+    for (int i = 0; i < 2; i++) {
+        if (ok)
+            describe_ending(&both.sides[i], &result->files[i]);
+        log_reader_close(both.sides[i].log);
+        dump_reader_close(&both.sides[i].dump);
+    }
+    return ok;
+}

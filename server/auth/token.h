@@ -1,0 +1,29 @@
+// Join and admin tokens: JWTs signed with HS256.
+#pragma once
+
+#include "proto/json/writer.h"
+#include "proto/wire/hello.h"
+#include "server/auth/secrets.h"
+
+#define TOKEN_ANY_ROOM "*"
+// How far a login service's clock may run ahead of ours.
+#define TOKEN_CLOCK_SKEW_SECONDS 60
+
+// Roles are those of wire_role, and this one.
+#define TOKEN_ADMIN WIRE_ROLE_COUNT
+extern const char *const token_role_names[];
+
+typedef struct token_claims {
+    char room[WIRE_MAX_NAME_BYTES + 1];
+    char name[WIRE_MAX_NAME_BYTES + 1]; // unless empty, replaces the hello's
+    int32_t role;
+    double not_before, expires; // seconds since 1970
+} token_claims;
+
+// Appends the token's text. There must be a secret.
+void token_sign(json_writer *out, const secrets *keys, const token_claims *claims);
+
+// Checks the signature and reads the claims. No error quotes the token.
+bool token_read(const char *token, const secrets *keys, token_claims *claims, wire_error *error);
+bool token_is_current(const token_claims *claims, double now, wire_error *error);
+bool token_opens_room(const token_claims *claims, const char *room_name, wire_error *error);

@@ -1,0 +1,52 @@
+// A room as the server holds it. The main thread opens and closes it; in between only its worker touches it.
+#pragma once
+
+#include "server/auth/access.h"
+#include "server/hosting/mailbox.h"
+#include "server/net/connection.h"
+#include "server/room/room.h"
+
+typedef struct worker worker;
+
+// What the worker publishes.
+typedef struct room_report {
+    room_stats stats;
+    uint64_t arrivals; // that it has let in or refused
+    uint64_t made_ns;  // several times a second, even in a room that waits
+} room_report;
+
+typedef struct hosted_room {
+    // Constant.
+    char name[ROOM_MAX_NAME_BYTES + 1];
+    const char *scenario_name;
+    char *log_path; // or NULL
+    uint32_t max_players;
+    bool is_default, lockstep;
+    connection_limits limits[WIRE_ROLE_COUNT];
+    worker *worker;
+    struct directory *directory;
+
+    // The worker's.
+    room *room;
+    LIST_ENTRY(hosted_room) in_worker;
+    room_report latest;
+
+    // The main thread's.
+    TAILQ_ENTRY(hosted_room) in_directory;
+    uint64_t arrivals;      // that have been sent its way
+    uint32_t leaving_lobby; // of those, not yet posted
+    uint64_t keep_until_ms; // though it is empty
+    wire_error closing;     // has a code once it is
+
+    uv_mutex_t lock;
+    room_report published;
+} hosted_room;
+
+// A connection on its way from the main thread to a room.
+typedef struct arrival {
+    connection *client;
+    hosted_room *host;
+    wire_hello hello;
+    STAILQ_ENTRY(arrival) in_worker;
+    uint64_t overdue_ns; // from then on it no longer waits for ticks
+} arrival;

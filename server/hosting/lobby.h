@@ -1,0 +1,15 @@
+// What the main thread does for a new connection: it takes its hello, and finds or makes its room.
+#pragma once
+
+#include "server/hosting/directory.h"
+
+typedef struct lobby {
+    const server_settings *settings;
+    access_policy access;
+    directory rooms;
+    census *census;
+    bool draining; // those in a match may come back, but nobody new may start to play
+} lobby;
+
+// A connection_handler's `message`, whose `user` is the lobby.
+void lobby_greet(void *user, connection *client, const char *text, size_t size);

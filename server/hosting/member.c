@@ -1,0 +1,95 @@
+#include "server/hosting/member.h"
+
+#include "proto/base/memory.h"
+#include "server/ops/counters.h"
+#include "server/ops/journal.h"
+
+#include <stdlib.h>
+
+typedef struct member {
+    connection *client;
+    hosted_room *host;
+    room_member *place;
+} member;
+
+static void forget(member *gone, const char *why)
+{
+    journal(JOURNAL_INFO, "left", {"room", gone->host->name},
+            {"client", connection_client(gone->client).text}, {"reason", why});
+    free(gone);
+}
+
+static void send_message(void *user, const char *text, size_t size)
+{
+    connection_send(((member *)user)->client, text, size);
+}
+
+static size_t pending_bytes(void *user)
+{
+    return connection_pending(((member *)user)->client);
+}
+
+static void close_member(void *user, const char *code)
+{
+    static const char *const faults[] = {"too_slow", "too_many_errors", NULL};
+    member *ending = user;
+    if (find_word(faults, code) >= 0)
+        count_refusal(code, "closed by its room", connection_client(ending->client).text);
+    connection_close(ending->client);
+    forget(ending, code);
+}
+
+static uint32_t round_trip_us(void *user)
+{
+    return connection_round_trip_us(((member *)user)->client);
+}
+
+const room_transport member_transport = {send_message, pending_bytes, close_member, round_trip_us};
+
+static void on_message(void *user, connection *from, const char *text, size_t size)
+{
+    (void)from;
+    member *sender = user;
+    room_receive(sender->host->room, sender->place, text, size, uv_hrtime());
+}
+
+static bool is_ready(void *user)
+{
+    member *sender = user;
+    return room_wants_input(sender->host->room, sender->place);
+}
+
+static bool outlasts_input(void *user)
+{
+    member *sender = user;
+    return room_end_input(sender->host->room, sender->place);
+}
+
+static void on_lost(void *user, const char *why)
+{
+    member *gone = user;
+    room_drop(gone->host->room, gone->place, uv_hrtime());
+    forget(gone, why);
+}
+
+void member_admit(const arrival *guest, hub *home)
+{
+    static const connection_handler handler = {
+        .message = on_message, .is_ready = is_ready, .outlasts_input = outlasts_input, .lost = on_lost};
+    const wire_hello *hello = &guest->hello;
+    connection_enter(guest->client, home);
+    member *joiner = allocate(1, sizeof *joiner);
+    *joiner = (member){guest->client, guest->host};
+
+    wire_error error;
+    joiner->place = room_join(guest->host->room, hello, joiner, uv_hrtime(), &error);
+    if (!joiner->place) {
+        connection_refuse(guest->client, &error);
+        free(joiner);
+        return;
+    }
+    journal(JOURNAL_INFO, hello->resume[0] ? "resumed" : "joined", {"room", guest->host->name},
+            {"client", connection_client(guest->client).text}, {"role", wire_role_names[hello->role]},
+            {"name", hello->name});
+    connection_adopt(guest->client, &handler, joiner, guest->host->limits[hello->role]);
+}

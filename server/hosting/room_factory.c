@@ -1,0 +1,217 @@
+#include "server/hosting/room_factory.h"
+
+#include "proto/base/memory.h"
+#include "proto/replay/resume.h"
+#include "server/hosting/member.h"
+#include "server/ops/counters.h"
+#include "server/ops/heap.h"
+#include "server/ops/journal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    // Ten a tick are promised, and the rest is room for pings and for the bytes that they take.
+    MESSAGES_PER_TICK = 15,
+    LEAST_TICK_RATE = 60,
+};
+
+connection_limits player_limits(const server_settings *settings, uint32_t tick_rate)
+{
+    int64_t rate = MESSAGES_PER_TICK * (int64_t)(tick_rate > LEAST_TICK_RATE ? tick_rate : LEAST_TICK_RATE);
+    if (settings->max_message_rate != OPTION_ABSENT)
+        rate = settings->max_message_rate;
+    else if (settings->lockstep)
+        rate = 0;
+    return (connection_limits){
+        .message_bytes = (size_t)settings->max_line,
+        .messages_per_second = (double)rate,
+        .silence_ms = to_milliseconds(settings->idle_timeout),
+        .stall_ms = to_milliseconds(settings->idle_timeout),
+    };
+}
+
+static void set_limits(hosted_room *host, const server_settings *settings, uint32_t tick_rate)
+{
+    connection_limits limits = host->limits[WIRE_PLAYER] = player_limits(settings, tick_rate);
+    limits.silence_ms = 0; // the others have good reason only to listen
+    host->limits[WIRE_SPECTATOR] = limits;
+    limits.message_bytes *= REFEREE_ALLOWANCE;
+    limits.messages_per_second *= REFEREE_ALLOWANCE;
+    host->limits[WIRE_REFEREE] = limits;
+}
+
+static room_options options_for(const server_settings *settings, const room_request *request, bool is_default)
+{
+    room_options options = room_default_options();
+    options.snapshot_rate = (uint32_t)settings->snapshot_rate;
+    options.lockstep = settings->lockstep;
+    if (settings->ticks != OPTION_ABSENT && is_default)
+        options.tick_limit = (uint64_t)settings->ticks;
+    options.max_players = request->max_players ? request->max_players : (uint32_t)settings->max_players;
+    options.max_spectators = (uint32_t)settings->max_spectators;
+    options.view_radius = settings->view_radius;
+    options.view_limit = (uint32_t)settings->view_limit;
+    options.grace_seconds = settings->grace;
+    options.stop_if_unrecorded = settings->on_record_failure == RECORD_FAILURE_STOP;
+    return options;
+}
+
+static void on_tick(void *user, uint64_t duration_ns)
+{
+    (void)user;
+    count_tick(duration_ns);
+}
+
+// Takes the match and the recorder, and copies the path.
+static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
+                               const char *log_path)
+{
+    hosted_room *host = allocate(1, sizeof *host);
+    host->is_default = strcmp(request->name, factory->default_room) == 0;
+    room_options options = options_for(factory->settings, request, host->is_default);
+    room_def def = {request->name, options, &member_transport, game, log, on_tick};
+    snprintf(host->name, sizeof host->name, "%s", request->name);
+    host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
+    host->log_path = log ? copy_text(log_path) : NULL;
+    host->max_players = def.options.max_players;
+    host->lockstep = def.options.lockstep;
+    set_limits(host, factory->settings, scenario_world(match_scenario(game))->tick_rate);
+    uv_mutex_init(&host->lock);
+    orr_set_host(match_world(game), thread_pool_host(factory->pool));
+    host->room = room_create(&def, uv_hrtime());
+    return host;
+}
+
+void hosted_room_free(hosted_room *host)
+{
+    uv_mutex_destroy(&host->lock);
+    free(host->log_path);
+    free(host);
+}
+
+// `log` stays NULL if the room is to play with none.
+static bool start_log(room_factory *factory, const char *path, const recorder_options *options, match *game,
+                      recorder **log, json_error *error)
+{
+    if (recordings_are_full(&factory->logs))
+        return json_error_set(error, ORR_FULL, "the recording quota is used up");
+    *log = recorder_create(path, game, options, error);
+    return *log;
+}
+
+// With a NULL `path`, a log is named if there is a directory for it. With `must_record`, no room starts
+// without the log that it should have.
+static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
+                               recorder_options options, bool must_record, json_error *error)
+{
+    match *game = match_create(catalog_find(&factory->scenarios, request->scenario)->plan, error);
+    if (!game)
+        return NULL;
+    char *named = path ? NULL : recordings_new_path(&factory->logs);
+    path = path ? path : named;
+    options.room = request->name;
+    recorder *log = NULL;
+    bool recorded = !path || start_log(factory, path, &options, game, &log, error);
+    if (!recorded && !must_record)
+        journal(JOURNAL_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
+
+    hosted_room *host = recorded || !must_record ? host_match(factory, request, game, log, path) : NULL;
+    if (!host)
+        match_destroy(game);
+    free(named);
+    return host;
+}
+
+hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error)
+{
+    if (!catalog_find(&factory->scenarios, request->scenario)) {
+        wire_fail(error, "no_room", "the server has no such scenario; GET /rooms lists them");
+        return NULL;
+    }
+    json_error problem;
+    const server_settings *settings = factory->settings;
+    hosted_room *host = start_room(factory, request, NULL, settings->record.options,
+                                   settings->on_record_failure == RECORD_FAILURE_STOP, &problem);
+    if (!host) {
+        journal(JOURNAL_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
+        wire_fail(error, "server_full", "the server cannot open another room now");
+    }
+    return host;
+}
+
+static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path,
+                                bool as_default, json_error *error)
+{
+    recorder_options options = factory->settings->record.options;
+    options.room = DEFAULT_ROOM;
+    resumed_match resumed;
+    if (!resume_match(path, new_path, &options, &resumed, error))
+        return NULL;
+    const char *name = check_room_name(resumed.room, &(wire_error){0}) ? resumed.room : DEFAULT_ROOM;
+    char scenario_name[sizeof resumed.room + 16];
+    snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
+    if (as_default)
+        snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
+    journal(JOURNAL_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
+    catalog_add(&factory->scenarios, scenario_name, resumed.plan);
+    return host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
+                      new_path ? new_path : path);
+}
+
+hosted_room *room_factory_resume(room_factory *factory, const char *path)
+{
+    json_error error;
+    hosted_room *host = resume_room(factory, path, NULL, false, &error);
+    if (!host)
+        cli_warn("%s", error.message);
+    return host;
+}
+
+hosted_room *room_factory_make_default(room_factory *factory)
+{
+    const server_settings *settings = factory->settings;
+    const char *path = settings->record.path;
+    recorder_options options = settings->record.options;
+    struct stat file;
+    bool exists = settings->resume_or_start && stat(path, &file) == 0;
+    options.overwrite |= exists && file.st_size == 0; // a crash came before its first line
+
+    json_error error;
+    hosted_room *host;
+    if (settings->resume)
+        host = resume_room(factory, settings->resume, path, true, &error);
+    else if (exists && file.st_size > 0)
+        host = resume_room(factory, path, NULL, true, &error);
+    else
+        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
+    if (!host)
+        cli_warn("%s", error.message);
+    return host;
+}
+
+bool room_factory_start(room_factory *factory, const server_settings *settings, const char *scenario_path)
+{
+    *factory = (room_factory){.settings = settings,
+                              .default_room = DEFAULT_ROOM,
+                              .pool = thread_pool_create((uint32_t)settings->threads)};
+    bool ok = (settings->resume && !scenario_path) || catalog_load(&factory->scenarios, scenario_path);
+    for (size_t i = 0; ok && i < settings->scenarios.count; i++) {
+        const char *path = settings->scenarios.items[i];
+        ok = (scenario_path && strcmp(path, scenario_path) == 0) || catalog_load(&factory->scenarios, path);
+    }
+    heap_trim(); // of the parsed JSON
+    return ok &&
+           recordings_start(&factory->logs, settings->record_dir,
+                            settings->record.path ? settings->record.path : settings->resume,
+                            settings->record_quota == OPTION_ABSENT ? 0 : (uint64_t)settings->record_quota);
+}
+
+void room_factory_free(room_factory *factory)
+{
+    recordings_free(&factory->logs);
+    catalog_free(&factory->scenarios);
+    thread_pool_destroy(factory->pool);
+}

@@ -1,0 +1,243 @@
+#include "server/hosting/worker.h"
+
+#include "proto/base/memory.h"
+#include "server/hosting/member.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    NS_PER_MS = 1000000,
+    MAX_NAP_NS = 20 * NS_PER_MS, // so that a slow tick rate does not hold up joins and pings
+    // A nap is at most this divided by the connections, so that little is left to read when a tick is due.
+    NAP_MS_FOR_ALL = 4000,
+    SLICE_NS = 2 * NS_PER_MS, // of other work between two reads of the sockets
+    MAX_ARRIVAL_WAIT_NS = 500 * NS_PER_MS,
+};
+
+struct worker {
+    uv_thread_t thread;
+    uv_loop_t loop;
+    uv_prepare_t before_waiting;
+    uv_timer_t alarm;
+    mailbox box;
+    hub hub;
+    worker_news news;
+    LIST_HEAD(, hosted_room) rooms;
+    STAILQ_HEAD(, arrival) arrivals;
+};
+
+static void publish(hosted_room *host)
+{
+    host->latest.made_ns = uv_hrtime();
+    uv_mutex_lock(&host->lock);
+    host->published = host->latest;
+    uv_mutex_unlock(&host->lock);
+}
+
+room_report worker_read_report(hosted_room *host)
+{
+    uv_mutex_lock(&host->lock);
+    room_report report = host->published;
+    uv_mutex_unlock(&host->lock);
+    return report;
+}
+
+// Returns when it is next due.
+static uint64_t advance(hosted_room *host)
+{
+    bool was_finished = host->latest.stats.finished;
+    uint64_t due_ns = was_finished ? ROOM_NEVER : room_advance(host->room, uv_hrtime());
+    host->latest.stats = room_get_stats(host->room);
+    publish(host);
+    if (host->latest.stats.finished && !was_finished)
+        mailbox_post(host->worker->news.box, host->worker->news.finished, host);
+    return due_ns;
+}
+
+static void wake(uv_timer_t *alarm)
+{
+    (void)alarm;
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void wait_until(worker *self, uint64_t due_ns, bool batch)
+{
+    uint64_t now_ns = uv_hrtime(), wait_ns = due_ns > now_ns ? due_ns - now_ns : 0;
+    if (batch && wait_ns) {
+        uint64_t nap_ns = least(MAX_NAP_NS, (uint64_t)NAP_MS_FOR_ALL * NS_PER_MS / self->hub.count);
+        nanosleep(&(struct timespec){.tv_nsec = (long)least(wait_ns, nap_ns)}, NULL);
+        wait_ns = 0;
+    }
+    uv_update_time(&self->loop);
+    if (due_ns == ROOM_NEVER)
+        uv_timer_stop(&self->alarm);
+    else
+        uv_timer_start(&self->alarm, wake, (wait_ns + NS_PER_MS - 1) / NS_PER_MS, 0);
+}
+
+static void admit_next(worker *self)
+{
+    arrival *guest = STAILQ_FIRST(&self->arrivals);
+    STAILQ_REMOVE_HEAD(&self->arrivals, in_worker);
+    member_admit(guest, &self->hub);
+    guest->host->latest.arrivals++;
+    free(guest);
+}
+
+static bool may_admit(const arrival *guest, uint64_t until_ns)
+{
+    uint64_t now_ns = uv_hrtime();
+    return guest && (now_ns < until_ns || now_ns > guest->overdue_ns);
+}
+
+// Snapshots for a thousand sockets, or a crowd's welcomes, can take longer than a tick. They get the time
+// until `due_ns`, and enough beyond it to keep moving. False if the loop must turn again at once.
+static bool work_until(worker *self, uint64_t due_ns)
+{
+    uint64_t until_ns = least(due_ns, uv_hrtime() + SLICE_NS);
+    self->hub.busy_from_ns = until_ns;
+    bool done = hub_write_delayed(&self->hub);
+    self->hub.busy_from_ns = 0;
+    if (STAILQ_EMPTY(&self->arrivals))
+        return done;
+    do {
+        admit_next(self);
+    } while (may_admit(STAILQ_FIRST(&self->arrivals), until_ns));
+    return false;
+}
+
+// Every turn of the loop is: read what is waiting, then this.
+static void run_rooms(uv_prepare_t *before_waiting)
+{
+    worker *self = before_waiting->data;
+    hub *sockets = &self->hub;
+    uint64_t due_ns = ROOM_NEVER;
+    bool lockstep = false;
+    hub_settle(sockets);
+    for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker)) {
+        sockets->busy_from_ns = room_output_deadline(host->room);
+        due_ns = least(due_ns, advance(host));
+        lockstep |= host->lockstep;
+        hub_settle(sockets);
+    }
+    bool done = work_until(self, due_ns);
+    if (hub_resume(sockets) || !done)
+        due_ns = 0;
+    hub_settle(sockets);
+    wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
+}
+
+static void run_loop(void *loop)
+{
+    uv_run(loop, UV_RUN_DEFAULT);
+}
+
+static void close_handles(void *argument)
+{
+    worker *self = argument;
+    hub_stop(&self->hub);
+    mailbox_close(&self->box);
+    uv_unref((uv_handle_t *)&self->before_waiting);
+}
+
+static void free_worker(worker *done)
+{
+    uv_close((uv_handle_t *)&done->before_waiting, NULL);
+    uv_close((uv_handle_t *)&done->alarm, NULL);
+    run_loop(&done->loop);
+    uv_loop_close(&done->loop);
+    free(done);
+}
+
+worker *worker_start(worker_news news)
+{
+    worker *self = allocate(1, sizeof *self);
+    if (uv_loop_init(&self->loop) != 0) {
+        free(self);
+        return NULL;
+    }
+    self->news = news;
+    STAILQ_INIT(&self->arrivals);
+    mailbox_start(&self->box, &self->loop);
+    hub_start(&self->hub, &self->loop);
+    uv_timer_init(&self->loop, &self->alarm);
+    uv_prepare_init(&self->loop, &self->before_waiting);
+    self->before_waiting.data = self;
+    uv_prepare_start(&self->before_waiting, run_rooms);
+    if (uv_thread_create(&self->thread, run_loop, &self->loop) == 0)
+        return self;
+    close_handles(self);
+    free_worker(self);
+    return NULL;
+}
+
+void worker_stop(worker *thread)
+{
+    mailbox_post(&thread->box, close_handles, thread);
+}
+
+void worker_join(worker *thread)
+{
+    uv_thread_join(&thread->thread);
+    free_worker(thread);
+}
+
+static void open_room(void *argument)
+{
+    hosted_room *host = argument;
+    LIST_INSERT_HEAD(&host->worker->rooms, host, in_worker);
+}
+
+void worker_open_room(hosted_room *host)
+{
+    host->latest.stats = room_get_stats(host->room);
+    publish(host);
+    mailbox_post(&host->worker->box, open_room, host);
+}
+
+static void line_up(void *argument)
+{
+    arrival *guest = argument;
+    guest->overdue_ns = uv_hrtime() + MAX_ARRIVAL_WAIT_NS;
+    STAILQ_INSERT_TAIL(&guest->host->worker->arrivals, guest, in_worker);
+}
+
+void worker_admit(arrival *guest)
+{
+    mailbox_post(&guest->host->worker->box, line_up, guest);
+}
+
+static void stop_recording(void *argument)
+{
+    hosted_room *host = argument;
+    if (room_get_stats(host->room).recording)
+        room_stop_recording(host->room, "the recording quota is used up");
+}
+
+void worker_stop_recording(hosted_room *host)
+{
+    mailbox_post(&host->worker->box, stop_recording, host);
+}
+
+static void close_room(void *argument)
+{
+    hosted_room *host = argument;
+    while (host->latest.arrivals < host->arrivals) // which no longer changes
+        admit_next(host->worker);
+    LIST_REMOVE(host, in_worker);
+    host->latest.stats = room_get_stats(host->room);
+    host->latest.stats.recording_failed =
+        !room_destroy(host->room, host->closing.code, host->closing.message);
+    publish(host);
+    mailbox_post(host->worker->news.box, host->worker->news.closed, host);
+}
+
+void worker_close_room(hosted_room *host)
+{
+    mailbox_post(&host->worker->box, close_room, host);
+}

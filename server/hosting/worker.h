@@ -1,0 +1,31 @@
+// A thread that runs some rooms and their members' connections. These functions are for the main thread, and
+// take effect in the order of their calls.
+#pragma once
+
+#include "server/hosting/hosted_room.h"
+
+// With this many connections a worker sleeps until its next tick and then reads them all, which costs far
+// less than waking for each frame.
+#define WORKER_BATCH_CONNECTIONS 32
+
+// Each is posted to `box` with the hosted_room.
+typedef struct worker_news {
+    mailbox *box;
+    void (*finished)(void *host);
+    void (*closed)(void *host); // the worker is done with it
+} worker_news;
+
+// NULL if the system refuses.
+worker *worker_start(worker_news news);
+// Every room has been closed. Its connections may take CONNECTION_LINGER_MS to go.
+void worker_stop(worker *thread);
+void worker_join(worker *thread);
+
+void worker_open_room(hosted_room *host);
+// Takes the arrival, and frees it.
+void worker_admit(arrival *guest);
+void worker_stop_recording(hosted_room *host);
+// Tells its members `host->closing`.
+void worker_close_room(hosted_room *host);
+
+room_report worker_read_report(hosted_room *host);

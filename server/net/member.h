@@ -1,9 +1,0 @@
-// Ties a connection to its place in a room, on the room's thread.
-#pragma once
-
-#include "server/net/hosted_room.h"
-
-extern const room_transport member_transport;
-
-// Joins the room, or refuses the connection.
-void member_admit(const arrival *guest, hub *home);

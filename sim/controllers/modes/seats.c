@@ -1,0 +1,227 @@
+#include "sim/controllers/modes/seats.h"
+
+#include "sim/controllers/car/car.h"
+#include "sim/controllers/modes/mode.h"
+#include "sim/controllers/modes/ragdoll.h"
+#include "sim/controllers/player/player.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/state/record.h"
+#include "sim/world/colliders.h"
+
+// A player gets in from this near the chassis's centre, or, for a long car, from this near its box.
+#define ENTRY_REACH 3.0
+#define ENTRY_GAP 0.25
+// From the underside of the chassis. Any further is a drop.
+#define LONGEST_STEP_DOWN 1.0
+
+void move_to_seat(player *p, const body *chassis)
+{
+    p->position = chassis->position;
+    p->velocity = chassis->velocity;
+}
+
+// ---- Getting in ----
+
+static void take_seat(orr_world *world, player *p, car *c)
+{
+    const body *chassis = find_row(world, TABLE_BODIES, c->id);
+    change_mode(world, p, ORR_DRIVING);
+    p->car = c->id;
+    move_to_seat(p, chassis);
+    c->driver = p->id;
+    c->parked = false;
+    c->braking = 2; // both were on, so it wakes unless the driver holds them
+    update_player_collider(world, p);
+    emit_event(world, (orr_event){.type = ORR_EVENT_CAR_ENTER, .entity = p->id, .other = c->id});
+}
+
+static bool is_within_reach(const orr_world *world, const player *p, const collider *chassis)
+{
+    if (length_squared(sub(chassis->position, p->position)) <= square(ENTRY_REACH))
+        return true;
+    capsule figure = player_capsule(world, p, p->position);
+    return least_gap(chassis, NULL, &figure, ENTRY_GAP) < ENTRY_GAP;
+}
+
+// The nearest empty car with none of the level in between. On a tie, the lowest id.
+static car *car_to_enter(orr_world *world, const player *p)
+{
+    const collider *self = collider_by_id(world, p->id);
+    vicinity nearby;
+    find_nearby(&world->broad, self, aabb_grown(self->bounds, ENTRY_REACH), COLLIDER_CAR, &nearby);
+    car *nearest = NULL;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < nearby.count; i++) {
+        const collider *chassis = nearby.items[i];
+        car *c = find_row(world, TABLE_CARS, chassis->id);
+        double distance = length_squared(sub(chassis->position, p->position));
+        if (!c->driver && distance < least && is_within_reach(world, p, chassis) &&
+            is_line_clear(world, p, p->position, chassis->position, COLLIDERS_LEVEL)) {
+            nearest = c;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+// ---- Getting out ----
+
+// Right and forward, in the order that they are tried: the doors, the ends and then the corners.
+static const double exit_ways[][2] = {{-1, 0},    {1, 0},    {0, -1},   {0, 1},
+                                      {-1, -0.7}, {1, -0.7}, {-1, 0.7}, {1, 0.7}};
+// Between the capsule and the chassis: with room to spare, and then a squeeze.
+static const double exit_gaps[] = {0.2, 0.01};
+// Above the seat, as shares of the player's height.
+static const double exit_lifts[] = {0, 0.25, 0.5, 1};
+
+typedef enum exit_grade {
+    NO_EXIT,
+    OVER_A_DROP,
+    ON_THE_GROUND,
+} exit_grade;
+
+static double extent_along(const collider *chassis, vec3 direction)
+{
+    return dot(magnitudes(to_local(&chassis->axes, direction)), chassis->shape->half);
+}
+
+static bool is_exit(orr_world *world, const player *p, const collider *chassis, vec3 spot)
+{
+    // A ray passes out of the chassis that it starts in.
+    return capsule_fits(world, p, spot) && is_line_clear(world, p, chassis->position, spot, COLLIDERS_FLOORS);
+}
+
+// Looks above and below `beside`, which is level with the seat.
+static exit_grade find_exit_at(orr_world *world, const player *p, const collider *chassis, vec3 beside,
+                               vec3 *found)
+{
+    double height = definition_at(world, p->def)->def.player.height;
+    double reach = extent_along(chassis, p->up) + height + LONGEST_STEP_DOWN;
+    for (uint32_t i = 0; i < COUNT_OF(exit_lifts); i++) {
+        double lift = exit_lifts[i] * height;
+        *found = add_scaled(beside, p->up, lift);
+        if (is_exit(world, p, chassis, *found))
+            return lower_onto_ground(world, p, found, lift + reach) ? ON_THE_GROUND : OVER_A_DROP;
+    }
+    // Under a low ceiling it fits only with its feet on the floor.
+    touch floor;
+    if (!cast_for_player(world, p, beside, add_scaled(beside, p->up, -reach), COLLIDERS_FLOORS, &floor))
+        return NO_EXIT;
+    *found = standing_over(world, p, &floor);
+    return is_exit(world, p, chassis, *found) ? ON_THE_GROUND : NO_EXIT;
+}
+
+// Directions are level, whichever way up the car lies.
+static vec3 beside_car(const player *p, const collider *chassis, const double way[2], double room)
+{
+    vec3 forward = level_heading(negate(chassis->axes.z), p->up);
+    vec3 right = cross(forward, p->up);
+    vec3 abreast = add_scaled(chassis->position, right, way[0] * (extent_along(chassis, right) + room));
+    return add_scaled(abreast, forward, way[1] * (extent_along(chassis, forward) + room));
+}
+
+// The first spot with ground under it, or else the first that is free, or else on top of the car.
+static bool find_exit(orr_world *world, const player *p, const collider *chassis, vec3 *found)
+{
+    const orr_player_def *def = &definition_at(world, p->def)->def.player;
+    exit_grade best = NO_EXIT;
+    for (uint32_t pass = 0; pass < COUNT_OF(exit_gaps); pass++) {
+        for (uint32_t way = 0; way < COUNT_OF(exit_ways) && best != ON_THE_GROUND; way++) {
+            vec3 beside = beside_car(p, chassis, exit_ways[way], def->radius + def->skin + exit_gaps[pass]);
+            vec3 spot;
+            exit_grade grade = find_exit_at(world, p, chassis, beside, &spot);
+            if (grade > best) {
+                best = grade;
+                *found = spot;
+            }
+        }
+    }
+    if (best != NO_EXIT)
+        return true;
+    *found = add_scaled(chassis->position, p->up, extent_along(chassis, p->up) + def->height / 2 + def->skin);
+    return is_exit(world, p, chassis, *found);
+}
+
+static void stand_from_seat(orr_world *world, player *p, vec3 position, vec3 velocity)
+{
+    car *c = find_row(world, TABLE_CARS, p->car);
+    c->driver = 0;
+    c->parked = true;
+    change_mode(world, p, ORR_WALKING);
+    const body *chassis = find_row(world, TABLE_BODIES, c->id);
+    p->heading = level_heading(rotate(chassis->rotation, negate(Z_AXIS)), p->up);
+    stand_player(p, position, velocity);
+    update_player_collider(world, p);
+    emit_event(world, (orr_event){.type = ORR_EVENT_CAR_EXIT, .entity = p->id, .other = c->id});
+}
+
+void leave_seat(orr_world *world, player *p)
+{
+    stand_from_seat(world, p, p->position, p->velocity);
+}
+
+static bool get_out(orr_world *world, player *p)
+{
+    const collider *chassis = collider_by_id(world, p->car);
+    vec3 spot;
+    if (!find_exit(world, p, chassis, &spot))
+        return false;
+    stand_from_seat(world, p, spot, velocity_at(world, chassis, spot));
+    return true;
+}
+
+void eject_driver(orr_world *world, player *p)
+{
+    sync_colliders(world);
+    if (!get_out(world, p))
+        leave_seat(world, p);
+}
+
+// ---- Presses and commands ----
+
+static void interact(orr_world *world, player *p)
+{
+    if (p->mode == ORR_WALKING) {
+        car *c = car_to_enter(world, p);
+        if (c)
+            take_seat(world, p, c);
+    } else if (p->mode == ORR_DRIVING && !get_out(world, p)) {
+        emit_event(world, (orr_event){.type = ORR_EVENT_EXIT_REFUSED, .entity = p->id, .other = p->car});
+    }
+}
+
+void use_seats(orr_world *world)
+{
+    if (row_count(world, TABLE_CARS) == 0)
+        return;
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
+        if (world->player_ticks[row].pressed & ORR_BUTTON_INTERACT)
+            interact(world, &world->players[row]);
+}
+
+static orr_status unseat_player(orr_world *world, player *p, orr_error *error)
+{
+    if (p->mode != ORR_DRIVING)
+        return refuse(error, ORR_WRONG_KIND, "entity", "is not driving");
+    sync_colliders(world);
+    return get_out(world, p) ? ORR_OK : refuse(error, ORR_BLOCKED, "entity", "has no room to get out");
+}
+
+orr_status seat_player(orr_world *world, player *p, orr_id car_id, orr_error *error)
+{
+    if (!car_id)
+        return unseat_player(world, p, error);
+    car *c = find_row(world, TABLE_CARS, car_id);
+    if (!c)
+        return refuse(error, ORR_NO_ENTITY, "other", "is not a car");
+    if (c->driver == p->id)
+        return ORR_OK;
+    if (c->driver)
+        return refuse(error, ORR_BLOCKED, "other", "has a driver");
+    if (p->mode == ORR_DRIVING)
+        leave_seat(world, p);
+    else if (p->mode == ORR_RAGDOLL)
+        end_ragdoll(world, p);
+    take_seat(world, p, c);
+    return ORR_OK;
+}

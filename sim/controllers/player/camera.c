@@ -1,0 +1,100 @@
+#include "sim/controllers/player/camera.h"
+
+#include "sim/collide/sweep.h"
+#include "sim/controllers/player/player.h"
+#include "sim/math/hints.h"
+#include "sim/world/colliders.h"
+
+// A car that goes this fast pulls the camera round at the full rate; a parked one leaves it free.
+#define FULL_FOLLOW_SPEED 5.0
+#define ROWS_AHEAD 4 // about as long as a load from memory takes
+
+static bool has_aim(const orr_input *input)
+{
+    return input->aim[0] != 0 || input->aim[1] != 0 || input->aim[2] != 0;
+}
+
+static void turn_right(player *p, double radians)
+{
+    angle turn = angle_of(radians);
+    vec3 heading = p->camera.heading;
+    p->camera.heading = add_scaled(scale(heading, turn.cos), cross(heading, p->up), turn.sin);
+}
+
+void turn_camera(player *p, const player_constants *limits, const orr_input *input)
+{
+    double pitch = p->camera.pitch + input->look[1] * (1.0 / ORR_LOOK_STEPS);
+    if (has_aim(input)) {
+        vec3 aim = unit_or((vec3){input->aim[0], input->aim[1], input->aim[2]}, p->camera.heading);
+        vec3 level = flatten(aim, p->up);
+        pitch = arc_tangent(dot(aim, p->up), length(level));
+        // Within a few of an aim's steps of straight up, its heading is rounding.
+        if (length_squared(level) > square(4.0 / ORR_LOOK_STEPS))
+            p->camera.heading = unit_or(level, p->camera.heading);
+    } else if (input->look[0] != 0) {
+        turn_right(p, input->look[0] * (1.0 / ORR_LOOK_STEPS));
+    }
+    p->camera.pitch = clamp(pitch, limits->min_pitch, limits->max_pitch);
+}
+
+NEVER_INLINE static void follow_car(const orr_world *world, player *p, const orr_camera_def *def,
+                                    const orr_input *input)
+{
+    const collider *chassis = collider_by_id(world, p->car);
+    if (!chassis || has_aim(input) || input->look[0] != 0)
+        return;
+    vec3 forward = negate(chassis->axes.z);
+    double ahead = dot(forward, p->camera.heading);
+    double to_the_right = dot(forward, cross(p->camera.heading, p->up));
+    // A car that points at the sky has little heading to follow.
+    double pull =
+        minimum(length(p->velocity) / FULL_FOLLOW_SPEED, 1) * (square(ahead) + square(to_the_right));
+    turn_right(p, arc_tangent(to_the_right, ahead) * minimum(def->follow_rate * world->dt, 1) * pull);
+}
+
+// The share of `offset` that is free.
+static double free_extent(orr_world *world, const collider *own, const definition *d, vec3 offset)
+{
+    // Any wider, and it would start inside the wall that the capsule touches.
+    capsule lens = {own->position, own->position, minimum(d->def.camera.radius, d->def.player.radius)};
+    vicinity nearby;
+    find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&lens), offset), COLLIDERS_LEVEL, &nearby);
+    touch first = {.fraction = 1};
+    for (uint32_t i = 0; i < nearby.count; i++)
+        sweep_capsule_at(nearby.items[i], nearby.terrain, &lens, offset, 0, &first);
+    return first.fraction;
+}
+
+static void move_camera(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    const definition *d = definition_at(world, p->def);
+    const orr_camera_def *def = &d->def.camera;
+    if (p->mode == ORR_DRIVING)
+        follow_car(world, p, def, &world->player_ticks[row].input);
+    vec3 offset = camera_offset(def, p);
+    if (def->radius == 0 || is_zero(offset)) {
+        p->camera.extent = 1;
+        return;
+    }
+    mat3 rig = camera_axes(p);
+    double free = free_extent(world, &world->broad.players[row], d, to_world(&rig, offset));
+    if (free > p->camera.extent)
+        free = minimum(free, p->camera.extent + def->ease_speed * world->dt / length(offset));
+    p->camera.extent = free;
+}
+
+ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t end)
+{
+    orr_world *world = context;
+    for (uint32_t row = begin; row < end; row++) {
+        if (row + ROWS_AHEAD < end)
+            expect_search(&world->broad, &world->broad.players[row + ROWS_AHEAD]);
+        move_camera(world, row);
+    }
+}
+
+void move_cameras(orr_world *world)
+{
+    for_each_player(world, move_camera_range);
+}

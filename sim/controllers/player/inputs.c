@@ -1,0 +1,76 @@
+// The two ends of a player's tick: taking its input, and reporting what came of it.
+#include "sim/controllers/player/camera.h"
+#include "sim/controllers/player/player.h"
+#include "sim/world/colliders.h"
+
+#define GAME_BUTTONS (((1U << ORR_GAME_BUTTON_COUNT) - 1) << ORR_FIRST_GAME_BUTTON_BIT)
+#define ALL_BUTTONS (ORR_BUTTON_JUMP | ORR_BUTTON_INTERACT | ORR_BUTTON_HANDBRAKE | GAME_BUTTONS)
+
+static int32_t clamp_steps(int32_t steps, int32_t low)
+{
+    return steps < low ? low : steps > ORR_MOVE_STEPS ? ORR_MOVE_STEPS : steps;
+}
+
+static void take_input(orr_input *taken, const orr_input *input)
+{
+    *taken = *input;
+    taken->move[0] = clamp_steps(input->move[0], -ORR_MOVE_STEPS);
+    taken->move[1] = clamp_steps(input->move[1], -ORR_MOVE_STEPS);
+    taken->brake = clamp_steps(input->brake, 0);
+    taken->buttons &= ALL_BUTTONS;
+}
+
+void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
+{
+    uint32_t players = row_count(world, TABLE_PLAYERS);
+    for (uint32_t row = 0; row < players; row++)
+        world->player_ticks[row].input = (orr_input){0};
+    for (uint32_t i = 0; i < count; i++) {
+        const collider *c = collider_by_id(world, inputs[i].entity);
+        if (c && (c->kind == COLLIDER_PLAYER || c->kind == 0))
+            take_input(&world->player_ticks[c->row].input, &inputs[i]);
+    }
+    bool any_placed = false;
+    for (uint32_t row = 0; row < players; row++) {
+        player *p = &world->players[row];
+        player_tick *tick = &world->player_ticks[row];
+        tick->pressed = tick->input.buttons & ~p->buttons;
+        tick->wish = ZERO;
+        tick->push_count = 0;
+        tick->crusher = 0;
+        tick->pusher = NULL;
+        tick->riding = tick->separated = false;
+        p->buttons = tick->input.buttons;
+        any_placed |= (p->flags & PLAYER_PLACED) != 0;
+    }
+    if (any_placed)
+        settle_placed_players(world);
+}
+
+static void report_buttons(orr_world *world, const player *p, const player_tick *tick)
+{
+    const int32_t *aim = tick->input.aim;
+    vec3 direction = unit_or((vec3){aim[0], aim[1], aim[2]}, negate(camera_axes(p).z));
+    for (int button = 0; button < ORR_GAME_BUTTON_COUNT; button++)
+        if (tick->pressed >> (ORR_FIRST_GAME_BUTTON_BIT + button) & 1)
+            emit_event(world, (orr_event){.type = ORR_EVENT_BUTTON,
+                                          .entity = p->id,
+                                          .position = p->position,
+                                          .vector = direction,
+                                          .amount = button});
+}
+
+void report_players(orr_world *world)
+{
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++) {
+        const player *p = &world->players[row];
+        const player_tick *tick = &world->player_ticks[row];
+        if (tick->crusher)
+            emit_event(world, (orr_event){.type = ORR_EVENT_CRUSHED,
+                                          .entity = p->id,
+                                          .other = tick->crusher,
+                                          .position = p->position});
+        if (tick->pressed & GAME_BUTTONS)
+            report_buttons(world, p, tick);
+    }
+}

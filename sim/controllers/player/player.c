@@ -1,0 +1,420 @@
+// A player's own move: align to up, turn the camera, accelerate, jump, add gravity, sweep.
+#include "sim/controllers/player/player.h"
+
+#include "sim/controllers/player/camera.h"
+#include "sim/controllers/player/mover.h"
+#include "sim/math/hints.h"
+#include "sim/state/record.h"
+#include "sim/world/colliders.h"
+#include "sim/world/gravity.h"
+
+#define FEW 16 // players whose rows stay in the nearest cache
+
+// The velocity of a tick, taken apart about gravity's up.
+typedef struct gait {
+    vec3 level, drift;
+    double rise;
+    vec3 across; // the level displacement of this tick
+    double lift; // a displacement along up, beyond what `rise` gives
+} gait;
+
+// It is squared up each time, so rounding never adds up.
+static vec3 carry_heading(vec3 heading, vec3 old_up, vec3 up, vec3 bend)
+{
+    heading = renormalize(flatten(heading, old_up));
+    return add_scaled(heading, bend, dot(heading, up));
+}
+
+static void align(player *p, const player_constants *constants, vec3 target)
+{
+    vec3 up = turn_toward(p->up, target, constants->up_turn, cross(p->camera.heading, p->up));
+    vec3 bend = scale(add(p->up, up), -1 / (1 + dot(p->up, up)));
+    p->heading = carry_heading(p->heading, p->up, up, bend);
+    p->camera.heading = carry_heading(p->camera.heading, p->up, up, bend);
+    if (p->flags & PLAYER_GROUNDED)
+        p->motion = add_scaled(p->motion, bend, dot(flatten(p->motion, p->up), up));
+    p->up = up;
+}
+
+// Reads the stick as the camera sees it, and turns the body.
+static void steer(player *p, player_tick *tick, const definition *d)
+{
+    const orr_player_def *def = &d->def.player;
+    double right = tick->input.move[0], forward = tick->input.move[1];
+    double tilt = sqrt(square(right) + square(forward));
+    vec3 way = p->camera.heading;
+    if (tilt > 0) {
+        way = add_scaled(scale(cross(way, p->up), right / tilt), way, forward / tilt);
+        tick->wish =
+            scale(flatten(way, tick->pull.up), minimum(tilt * (1.0 / ORR_MOVE_STEPS), 1) * def->move_speed);
+    }
+    if (def->facing == ORR_FACE_CAMERA || (def->facing == ORR_FACE_TRAVEL && tilt > 0))
+        p->heading = turn_toward(p->heading, def->facing == ORR_FACE_CAMERA ? p->camera.heading : way,
+                                 d->player.turn, p->up);
+}
+
+static gait accelerate(const mover *m, const player *p, const player_tick *tick, double dt)
+{
+    gait g = {flatten(p->motion, m->up), ZERO, 0};
+    bool steering = tick->input.move[0] != 0 || tick->input.move[1] != 0;
+    double rate = steering ? m->def->acceleration : m->def->deceleration;
+    if (!m->grounded) {
+        g.drift = flatten(p->drift, m->up);
+        g.rise = dot(add(p->motion, p->drift), m->up);
+        rate = steering ? rate * m->def->air_control : 0;
+    }
+    g.level = move_toward(g.level, tick->wish, rate * dt);
+    return g;
+}
+
+static void jump(mover *m, player *p, gait *g, bool pressed)
+{
+    const double *speeds = m->def->jump_speeds;
+    bool can_start = m->grounded || p->coyote_ticks > 0;
+    bool wanted = pressed || p->buffer_ticks > 0;
+    p->coyote_ticks -= p->coyote_ticks > 0;
+    p->buffer_ticks -= p->buffer_ticks > 0;
+    if (wanted && can_start && speeds[0] > 0) {
+        g->rise = maximum(g->rise, 0) + speeds[0];
+        m->grounded = false;
+        p->jumps = 1;
+        p->coyote_ticks = p->buffer_ticks = 0;
+    } else if (pressed && p->jumps == 1 && speeds[1] > 0) {
+        g->rise += speeds[1];
+        p->jumps = 2;
+    } else if (pressed) {
+        p->buffer_ticks = m->constants->buffer_ticks;
+    }
+}
+
+static void fall(const mover *m, gait *g, double change)
+{
+    g->rise = maximum(g->rise - change, minimum(g->rise, -m->def->max_fall_speed));
+}
+
+// Most players, most of the time, have nothing near but a bare planet under them.
+static bool is_in_the_open(const mover *m, const collider *planet, double travel)
+{
+    if (m->nearby.count == 0 || m->nearby.items[0] != planet || planet->shape->terrain)
+        return false;
+    capsule self = mover_capsule(m);
+    for (const collider *const *c = m->nearby.items + 1; c < m->nearby.items + m->nearby.count; c++)
+        if ((*c)->shape->type != ORR_BOX || !misses_box(&self, ZERO, *c, travel + m->def->skin))
+            return false;
+    vec3 outward = sub(m->position, planet->position);
+    double height = dot(outward, m->axis);
+    return height > planet->shape->radius && square(height) >= (1 - 1e-14) * length_squared(outward) &&
+           dot(m->axis, m->up) > 1 - 1e-14;
+}
+
+static void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise)
+{
+    double standing = planet->shape->radius + m->shape->reach + m->margin;
+    vec3 outward = add(sub(m->position, planet->position), add_scaled(level, m->up, rise));
+    if (m->grounded && is_zero(level))
+        outward = scale(m->up, standing);
+    if (m->grounded || length_squared(outward) <= square(standing) || dot(outward, m->up) <= 0) {
+        m->ground_normal = dot(outward, m->up) > 0 ? unit_or(outward, m->up) : m->up;
+        outward = scale(m->ground_normal, standing);
+        m->grounded = rise <= 0;
+        m->ground = planet;
+        m->ground_rise = -m->margin;
+    }
+    // Rounding alone must not move a player who stands still.
+    vec3 position = add(planet->position, outward);
+    if (!is_zero(level) || length_squared(sub(position, m->position)) > square(0.01 * m->margin))
+        m->position = position;
+}
+
+// Platforms move first, so one may have pushed a player who was about to go that way anyway. That much of its
+// own move is done. If the push was longer, the platform has caught up with it.
+NEVER_INLINE static void count_push(const orr_world *world, const mover *m, const player_tick *tick, gait *g)
+{
+    vec3 pushed = sub(m->position, tick->unpushed);
+    vec3 normal = unit_or(pushed, ZERO);
+    double own = dot(add_scaled(g->across, m->up, g->rise * world->dt + g->lift), normal);
+    vec3 done = scale(normal, clamp(own, 0, length(pushed)));
+    g->across = sub(g->across, flatten(done, m->up));
+    g->lift -= dot(done, m->up);
+    if (own >= length(pushed))
+        return;
+    if (is_walkable(m, normal) && g->rise > 0) {
+        g->rise = 0;
+        g->lift = -m->def->skin;
+    } else if (is_walkable(m, negate(normal))) {
+        double rise = minimum(g->rise, dot(velocity_at(world, tick->pusher, m->position), m->up));
+        g->lift += (g->rise - rise) * world->dt;
+        g->rise = rise;
+    }
+}
+
+// Up before across and across before down, so that a jump clears an edge and lands on a ledge.
+NEVER_INLINE static void move_among_things(const orr_world *world, mover *m, gait *g, double gravity_change)
+{
+    bool was_grounded = m->grounded;
+    double rise = g->rise * world->dt + g->lift;
+    const collider *ceiling = rise > 0 ? raise_mover(m, rise) : NULL;
+    if (ceiling)
+        g->rise = minimum(g->rise, maximum(dot(velocity_at(world, ceiling, m->position), m->up), 0));
+    walk_mover(m, g->across);
+    if (was_grounded && !m->grounded) {
+        fall(m, g, gravity_change);
+        rise = g->rise * world->dt;
+    }
+    if (!m->grounded && rise < 0)
+        lower_mover(m, -rise);
+}
+
+// A wall takes away the speed into it, but for as much as it is itself moving off.
+NEVER_INLINE static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
+{
+    const wall *first = &m->walls[0];
+    vec3 wall_velocity = velocity_at(world, first->collider, first->point);
+    double receding = minimum(dot(wall_velocity, first->normal), 0);
+    vec3 kept = m->wall_count == 1 && first->collider->kind != COLLIDER_PLATFORM
+                    ? scale(first->normal, receding)
+                    : ZERO;
+    g->level = add(clip_to_walls(m, sub(g->level, kept)), kept);
+    // What it kept from a platform is lost only as far as it outruns that platform's walls.
+    vec3 shared = flatten(wall_velocity, m->up);
+    if (first->collider->kind != COLLIDER_PLATFORM || dot(shared, g->drift) <= 0)
+        shared = ZERO;
+    g->drift = add(clip_to_walls(m, sub(g->drift, shared)), shared);
+    for (const wall *w = first; w < m->walls + m->wall_count && tick->push_count < MAX_PUSHES; w++) {
+        bool repeated = tick->push_count > 0 && tick->pushes[tick->push_count - 1].body == w->collider->id;
+        if ((w->collider->kind & COLLIDERS_BODIES) && dot(tick->wish, w->normal) < 0 && !repeated)
+            tick->pushes[tick->push_count++] =
+                (push){w->collider->id, w->point, negate(w->normal), -dot(tick->wish, w->normal)};
+    }
+}
+
+// A body carries it by the point that it touches: any further out, a rolling ball would sling it.
+static vec3 point_of_support(const mover *m, const collider *ground)
+{
+    capsule self = mover_capsule(m);
+    return capsule_gap(&self, (piece){ground, NULL}).point;
+}
+
+static vec3 ground_velocity(const orr_world *world, const collider *ground, const mover *m, vec3 position)
+{
+    if (!ground)
+        return ZERO;
+    if (ground->kind & COLLIDERS_BODIES)
+        position = point_of_support(m, ground);
+    return cap_length(velocity_at(world, ground, position), MAX_SPEED);
+}
+
+static void note_ground(player *p, player_tick *tick, const mover *m)
+{
+    p->flags = m->grounded ? p->flags | PLAYER_GROUNDED : p->flags & ~(uint32_t)PLAYER_GROUNDED;
+    p->ground = m->grounded ? m->ground->id : 0;
+    p->ground_normal = m->grounded ? m->ground_normal : m->up;
+    p->ground_rise = m->grounded ? m->ground_rise : 0;
+    if (m->grounded)
+        p->jumps = 0;
+    tick->riding = m->grounded && (m->ground->kind & COLLIDERS_BODIES);
+    if (tick->riding) {
+        tick->foot = point_of_support(m, m->ground);
+        tick->anchor = point_to_local(m->ground, tick->foot);
+        tick->anchor_forward = to_local(&m->ground->axes, p->heading);
+    }
+}
+
+static void finish_move(const orr_world *world, player *p, player_tick *tick, const mover *m, gait g)
+{
+    if (m->grounded) {
+        // Moving ground takes a lander along at once, and still ground leaves it the speed that it had.
+        vec3 carried = m->ground->id ? ground_velocity(world, m->ground, m, m->position) : ZERO;
+        p->motion = is_zero(carried) ? add(g.level, g.drift) : g.level;
+        p->drift = ZERO;
+        p->velocity = add(along_ground(m, p->motion), carried);
+    } else {
+        // The ground has carried it through this tick already, and hands over its velocity for the next.
+        if (p->flags & PLAYER_GROUNDED) {
+            g.drift = ground_velocity(world, collider_by_id(world, p->ground), m, p->position);
+            p->coyote_ticks = p->jumps == 0 ? m->constants->coyote_ticks : 0;
+        }
+        p->motion = cap_length(add_scaled(g.level, m->up, g.rise), 2 * MAX_SPEED);
+        p->drift = g.drift;
+        p->velocity = add(p->motion, p->drift);
+    }
+    p->position = m->position;
+    note_ground(p, tick, m);
+}
+
+static vec3 take_shift(player *p)
+{
+    vec3 shift = p->shift_ticks > 0 ? p->shift : ZERO;
+    if (p->shift_ticks > 0 && --p->shift_ticks == 0)
+        p->shift = ZERO;
+    return shift;
+}
+
+static void escape(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    vec3 shift = take_shift(p);
+    p->position = add(p->position, shift);
+    p->velocity = scale(shift, 1 / world->dt);
+    p->motion = p->drift = ZERO;
+    if (p->shift_ticks == 0)
+        p->flags &= ~(uint32_t)PLAYER_ESCAPING;
+}
+
+// Returns false if there is no room where it is, and something else has been done about that.
+NEVER_INLINE static bool make_room(const orr_world *world, player *p, player_tick *tick, mover *m)
+{
+    overlap left = recover_mover(m);
+    if (left.depth <= m->def->skin)
+        return true;
+    p->position = m->position;
+    tick->crusher = left.platform;
+    if (!left.platform)
+        return !begin_escape(world, p);
+    put_out_crushed(world, p);
+    return false;
+}
+
+static void walk(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    player_tick *tick = &world->player_ticks[row];
+    double dt = world->dt;
+    gravity pull = tick->pull;
+    mover m;
+    begin_mover(&m, world, p);
+    m.up = pull.up;
+    // Gravity may have turned since it last stood. Then it looks for the ground afresh.
+    if (!is_walkable(&m, m.ground_normal))
+        m.ground_normal = m.up;
+
+    gait g = accelerate(&m, p, tick, dt);
+    jump(&m, p, &g, tick->pressed & ORR_BUTTON_JUMP);
+    vec3 shift = take_shift(p);
+    g.lift = dot(shift, m.up);
+    if (m.grounded && g.lift > 0.1 * length(shift))
+        m.grounded = false;
+    if (m.grounded)
+        g.lift = 0;
+    else if (g.lift <= 0 || g.rise > 0)
+        fall(&m, &g, pull.strength * dt);
+    g.across = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
+
+    double travel = length(g.across) + magnitude(g.rise * dt + g.lift);
+    find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
+                    &m.nearby);
+    const collider *planet = &world->broad.planets[p->planet];
+    if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
+        move_in_the_open(&m, planet, g.across, g.rise * dt + g.lift);
+    } else {
+        // Steps, the probes for them and a push from something that has moved all reach further.
+        double reach = 2 * travel + m.def->step_height + m.shape->radius;
+        find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, reach),
+                        COLLIDERS_BLOCKING, &m.nearby);
+        if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
+            m.planet = planet;
+        if (!make_room(world, p, tick, &m))
+            return;
+        if (tick->pusher && !tick->crusher)
+            count_push(world, &m, tick, &g);
+        move_among_things(world, &m, &g, pull.strength * dt);
+        if (m.wall_count > 0)
+            meet_walls(world, &m, &g, tick);
+    }
+    finish_move(world, p, tick, &m, g);
+}
+
+static void orient_player(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    player_tick *tick = &world->player_ticks[row];
+    const definition *d = definition_at(world, p->def);
+    if (is_zero(tick->pull.up))
+        tick->pull.up = p->up;
+    align(p, &d->player, tick->pull.up);
+    turn_camera(p, &d->player, &tick->input);
+    tick->start = p->position;
+    expect_search(&world->broad, &world->broad.players[row]);
+}
+
+// Short loops, in which the processor works on several players at once.
+static void move_few(orr_world *world, uint32_t begin, uint32_t end)
+{
+    player *players = world->players;
+    player_tick *ticks = world->player_ticks;
+    for (uint32_t row = begin; row < end; row++)
+        ticks[row].pull =
+            gravity_at(world, &world->broad.players[row], players[row].position, &players[row].planet);
+    for (uint32_t row = begin; row < end; row++)
+        orient_player(world, row);
+    for (uint32_t row = begin; row < end; row++)
+        if (players[row].mode == ORR_WALKING)
+            steer(&players[row], &ticks[row], definition_at(world, players[row].def));
+    for (uint32_t row = begin; row < end; row++)
+        if (players[row].mode == ORR_WALKING && (players[row].flags & PLAYER_ESCAPING))
+            escape(world, row);
+        else if (players[row].mode == ORR_WALKING)
+            walk(world, row);
+}
+
+ALL_INLINE static void move_player_range(void *world, uint32_t begin, uint32_t end)
+{
+    for (; begin < end; begin += FEW)
+        move_few(world, begin, begin + FEW < end ? begin + FEW : end);
+}
+
+ALL_INLINE static void place_collider_range(void *world, uint32_t begin, uint32_t end)
+{
+    for (uint32_t row = begin; row < end; row++)
+        place_player_collider(world, row);
+}
+
+void place_player_colliders(orr_world *world)
+{
+    for_each_player(world, place_collider_range);
+    update_neighbours(&world->broad);
+}
+
+// Colliders stay where they were until all have moved, so each player meets the others' frozen poses.
+void move_players(orr_world *world)
+{
+    for_each_player(world, move_player_range);
+    place_player_colliders(world);
+}
+
+// Before any platform moves, so that one put on a platform rides it from the first tick.
+static void settle_placed(orr_world *world, uint32_t row)
+{
+    player *p = &world->players[row];
+    const collider *own = &world->broad.players[row];
+    vec3 up = gravity_at(world, own, p->position, &p->planet).up;
+    if (!is_zero(up) && dot(up, p->up) < 1 - 1e-12)
+        set_player_up(p, up);
+    if (begin_escape(world, p) || dot(add(p->motion, p->drift), p->up) > 0.1 * length(p->motion))
+        return;
+    mover m;
+    begin_mover(&m, world, p);
+    find_near_mover(&world->broad, own, mover_bounds(&m, m.def->step_height + m.shape->radius),
+                    COLLIDERS_BLOCKING, &m.nearby);
+    lower_mover(&m, m.def->skin);
+    if (m.grounded)
+        p->position = m.position;
+    note_ground(p, &world->player_ticks[row], &m);
+}
+
+static void settle_placed_range(void *context, uint32_t begin, uint32_t end)
+{
+    orr_world *world = context;
+    for (uint32_t row = begin; row < end; row++) {
+        player *p = &world->players[row];
+        if ((p->flags & PLAYER_PLACED) && p->mode == ORR_WALKING)
+            settle_placed(world, row);
+        p->flags &= ~(uint32_t)PLAYER_PLACED;
+    }
+}
+
+void settle_placed_players(orr_world *world)
+{
+    for_each_player(world, settle_placed_range);
+    place_player_colliders(world);
+}

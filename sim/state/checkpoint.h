@@ -1,9 +1,0 @@
-#pragma once
-
-#include "sim/world.h"
-
-struct orr_checkpoint {
-    const orr_world *world; // NULL until it holds a state
-    stamps stamps;
-    table tables[TABLE_COUNT];
-};

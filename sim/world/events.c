@@ -1,0 +1,54 @@
+#include <assert.h>
+#include <stdlib.h>
+
+#include "sim/world/world.h"
+
+// Besides its buttons: getting out of a car and into another, being knocked down, crushed and getting up.
+#define OTHER_EVENTS_A_PLAYER 6
+
+// The most that one command and then one step can cause. Either may take every joint with it.
+static uint32_t most_new_events(const orr_limits *limits)
+{
+    return limits->players * (ORR_GAME_BUTTON_COUNT + OTHER_EVENTS_A_PLAYER) + 2 * limits->occupants +
+           limits->bodies + limits->joints + MAX_HITS_A_TICK + OTHER_EVENTS_A_PLAYER;
+}
+
+bool make_room_for_events(orr_world *world)
+{
+    event_list *events = &world->events;
+    uint32_t most = most_new_events(&world->def.limits);
+    if (events->capacity - events->count >= most)
+        return true;
+    size_t capacity = (size_t)most + 2 * (size_t)events->count + 256;
+    orr_event *items =
+        capacity < INT32_MAX / sizeof *items ? realloc(events->items, capacity * sizeof *items) : NULL;
+    if (!items)
+        return false;
+    events->items = items;
+    events->capacity = (uint32_t)capacity;
+    return true;
+}
+
+void drop_reported_events(orr_world *world)
+{
+    if (world->events.reported)
+        orr_clear_events(world);
+}
+
+void emit_event(orr_world *world, orr_event event)
+{
+    assert(world->events.count < world->events.capacity);
+    world->events.items[world->events.count++] = event;
+}
+
+const orr_event *orr_events(const orr_world *world, uint32_t *count)
+{
+    *count = world->events.count;
+    return world->events.items;
+}
+
+void orr_clear_events(orr_world *world)
+{
+    world->events.count = 0;
+    world->events.reported = false;
+}

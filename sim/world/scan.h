@@ -1,0 +1,12 @@
+// Searches the rows themselves, of this tick or a past one. It needs no broad phase, so commands and queries
+// can use it between steps without rebuilding one, at a few nanoseconds a row.
+#pragma once
+
+#include "sim/world/world.h"
+
+typedef void collider_visitor(void *context, const collider *c);
+
+// Visits the statics, platforms, walking players and bodies that may be within `reach` of a segment. Each
+// collider lasts for its visit alone.
+void scan_solids(const orr_world *world, const table *tables, const capsule *reach, collider_visitor *visit,
+                 void *context);
