@@ -1,16 +1,10 @@
 // A command of the `orrery` program. Parsing, --help and the environment all come from its option table.
 #pragma once
 
-#include "proto/base/text.h"
+#include "server/ops/messages.h"
+#include "server/ops/option_values.h"
 
 #include <stdint.h>
-
-enum {
-    STATUS_DONE = 0,
-    STATUS_DIFFERENT = 1, // or an expectation failed
-    STATUS_ERROR = 2,     // bad usage, a bad file or an I/O failure
-    STATUS_UNVERIFIED = 3,
-};
 
 // Each names the type of the member that it fills, and what that holds with no value and no fallback.
 typedef enum option_type {
@@ -23,14 +17,6 @@ typedef enum option_type {
     OPTION_CHOICE,  // int, an index of `choices`: OPTION_ABSENT
     OPTION_GROUP,   // a struct that the table `group` fills
 } option_type;
-
-#define OPTION_ABSENT (-1)
-#define OPTION_MAX_TEXTS 64
-
-typedef struct option_texts {
-    const char *items[OPTION_MAX_TEXTS];
-    size_t count;
-} option_texts;
 
 // A table ends with a row of zeroes.
 typedef struct cli_option {
@@ -60,8 +46,3 @@ typedef struct cli_command {
 
 // Ends in NULL.
 extern const cli_command *const cli_commands[];
-
-// Prints "orrery: …" and a newline on standard error, with control characters made harmless.
-void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
-// The same, returning STATUS_ERROR.
-int cli_fail(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,8 +1,8 @@
 #include "proto/base/vector.h"
 #include "proto/scenario/model.h"
-#include "server/cli/open_scenario.h"
 #include "server/cli/options.h"
 #include "server/cli/tick_output.h"
+#include "server/ops/open_scenario.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "proto/expect/checker.h"
-#include "server/cli/open_scenario.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
 #include "server/cli/step_options.h"
 #include "server/cli/tick_output.h"
+#include "server/ops/open_scenario.h"
 
 #include <inttypes.h>
 #include <signal.h>

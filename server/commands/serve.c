@@ -1,9 +1,10 @@
 #include "proto/log/build_info.h"
+#include "server/cli/record_options.h"
 #include "server/cli/tick_output.h"
 #include "server/commands/server.h"
 #include "server/hosting/directory.h"
 #include "server/ops/heap.h"
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -79,9 +80,9 @@ static const cli_option operations[] = {
     {"exit-when-empty", OPTION_NUMBER, SETTING(exit_when_empty), "SECONDS",
      "stop after this long with no players", NULL, 0, DAY},
     {"log-level", OPTION_CHOICE, SETTING(log_level), "LEVEL", "the least that goes to standard error", "info",
-     .choices = journal_level_names},
+     .choices = logger_level_names},
     {"log-format", OPTION_CHOICE, SETTING(log_format), "FORMAT", "of those lines", "text",
-     .choices = journal_format_names},
+     .choices = logger_format_names},
     {0},
 };
 
@@ -142,9 +143,9 @@ static int serve(const void *parsed, const char *const *operands)
         return cli_fail("%s", error.message);
 
     server_outcome outcome;
-    journal_start((journal_level)settings->log_level, (journal_format)settings->log_format);
+    logger_start((logger_level)settings->log_level, (logger_format)settings->log_format);
     bool served = server_run(settings, operands[0], &outcome);
-    journal_stop();
+    logger_stop();
     if (served)
         print_summary(settings, &outcome);
     return served && !outcome.recording_failed ? STATUS_DONE : STATUS_ERROR;

@@ -1,16 +1,17 @@
 #include "server/commands/server.h"
 
 #include "server/hosting/lobby.h"
+#include "server/hosting/main_loop.h"
 #include "server/net/listener.h"
-#include "server/net/reception.h"
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
+#include "server/ops/messages.h"
 #include "server/routes/routes.h"
 
 #include <signal.h>
 #include <stdio.h>
 
 enum {
-    REVIEW_MS = 100,
+    SUPERVISE_MS = 100,
     MAX_ADMIN_CONNECTIONS = 64,
     DEFAULT_PER_ADDRESS = 128,
     SPARE_DESCRIPTORS = 64,
@@ -23,176 +24,176 @@ typedef enum server_phase {
 } server_phase;
 
 typedef struct server {
-    lobby hall;
+    lobby_state lobby;
     room_factory factory;
-    reception desk;
-    listener door, admin_door;
+    main_loop main;
+    listener public_listener, admin_listener;
     stream_options public_stream;
-    census *admin_census;
-    uv_timer_t review_timer;
+    connection_quota *admin_quota;
+    uv_timer_t supervise_timer;
     server_phase phase;
     uint64_t drain_until_ms, last_player_ms;
 } server;
 
-static void close_doors(server *self)
+static void close_listeners(server *self)
 {
-    listener_close(&self->door);
-    if (self->hall.settings->admin_listen)
-        listener_close(&self->admin_door);
+    listener_close(&self->public_listener);
+    if (self->lobby.settings->admin_listen)
+        listener_close(&self->admin_listener);
 }
 
 static void close_rooms(server *self, const char *reason)
 {
     if (self->phase != SERVER_RUNNING)
         return;
-    journal(JOURNAL_INFO, "stopping", {"reason", reason});
+    log_event(LOGGER_INFO, "stopping", {"reason", reason});
     self->phase = SERVER_CLOSING_ROOMS;
-    self->hall.draining = true;
-    directory_close_all(&self->hall.rooms, "shutting_down", "the server is stopping");
+    self->lobby.draining = true;
+    directory_close_all(&self->lobby.rooms, "shutting_down", "the server is stopping");
 }
 
 static void finish(server *self)
 {
     self->phase = SERVER_STOPPED;
-    close_doors(self);
-    directory_stop(&self->hall.rooms);
-    uv_close((uv_handle_t *)&self->review_timer, NULL);
-    reception_stop(&self->desk);
+    close_listeners(self);
+    directory_stop(&self->lobby.rooms);
+    uv_close((uv_handle_t *)&self->supervise_timer, NULL);
+    main_loop_stop(&self->main);
 }
 
 // NULL to go on.
 static const char *reason_to_stop(server *self)
 {
-    uint64_t now_ms = uv_now(&self->desk.loop);
-    double patience = self->hall.settings->exit_when_empty;
-    room_stats totals = directory_totals(&self->hall.rooms);
+    uint64_t now_ms = uv_now(&self->main.loop);
+    double timeout = self->lobby.settings->exit_when_empty;
+    room_stats totals = directory_totals(&self->lobby.rooms);
     bool empty = totals.members[WIRE_PLAYER] + totals.dropped == 0;
     if (!empty)
         self->last_player_ms = now_ms;
-    if (!directory_find(&self->hall.rooms, self->factory.default_room))
+    if (!directory_find(&self->lobby.rooms, self->factory.default_room))
         return "the default room has finished";
-    if (self->hall.draining && (empty || now_ms >= self->drain_until_ms))
+    if (self->lobby.draining && (empty || now_ms >= self->drain_until_ms))
         return empty ? "drained" : "the drain time is up";
-    if (empty && patience != OPTION_ABSENT && now_ms - self->last_player_ms >= to_milliseconds(patience))
+    if (empty && timeout != OPTION_ABSENT && now_ms - self->last_player_ms >= to_milliseconds(timeout))
         return "no players";
     return NULL;
 }
 
-static void review(void *user)
+static void supervise(void *user)
 {
     server *self = user;
     if (self->phase == SERVER_RUNNING) {
-        directory_tidy(&self->hall.rooms);
+        directory_sweep(&self->lobby.rooms);
         const char *reason = reason_to_stop(self);
         if (reason)
             close_rooms(self, reason);
     }
-    if (self->phase == SERVER_CLOSING_ROOMS && TAILQ_EMPTY(&self->hall.rooms.rooms))
+    if (self->phase == SERVER_CLOSING_ROOMS && TAILQ_EMPTY(&self->lobby.rooms.rooms))
         finish(self);
 }
 
-static void review_on_time(uv_timer_t *timer)
+static void supervise_on_time(uv_timer_t *timer)
 {
-    review(timer->data);
+    supervise(timer->data);
 }
 
 static void reload_secrets(server *self)
 {
     json_error error;
-    secrets *keys = &self->hall.access.keys;
-    if (secrets_load(keys, self->hall.settings->secret_file, &error))
-        journal(JOURNAL_INFO, "secrets_loaded", {"count", .number = keys->count});
+    secrets *keys = &self->lobby.access.keys;
+    if (secrets_load(keys, self->lobby.settings->secret_file, &error))
+        log_event(LOGGER_INFO, "secrets_loaded", {"count", .number = keys->count});
     else
-        journal(JOURNAL_ERROR, "secrets_kept", {"message", error.message});
+        log_event(LOGGER_ERROR, "secrets_kept", {"message", error.message});
 }
 
 static void on_signal(void *user, int number)
 {
     server *self = user;
-    const server_settings *settings = self->hall.settings;
+    const server_settings *settings = self->lobby.settings;
     if (number == SIGHUP && settings->secret_file) {
         reload_secrets(self);
-    } else if (number == SIGTERM && settings->drain > 0 && !self->hall.draining) {
-        self->hall.draining = true;
-        self->drain_until_ms = uv_now(&self->desk.loop) + to_milliseconds(settings->drain);
-        journal(JOURNAL_INFO, "draining", {"milliseconds", .number = to_milliseconds(settings->drain)});
+    } else if (number == SIGTERM && settings->drain > 0 && !self->lobby.draining) {
+        self->lobby.draining = true;
+        self->drain_until_ms = uv_now(&self->main.loop) + to_milliseconds(settings->drain);
+        log_event(LOGGER_INFO, "draining", {"milliseconds", .number = to_milliseconds(settings->drain)});
     } else {
         close_rooms(self, "a signal");
     }
 }
 
-static void open_doors(server *self)
+static void open_listeners(server *self)
 {
-    static const connection_handler public_handler = {.message = lobby_greet, .route = route_public};
+    static const connection_handler public_handler = {.message = lobby_handle_hello, .route = route_public};
     static const connection_handler admin_handler = {.route = route_operations};
     static const stream_options admin_stream = {.http_only = true};
-    const server_settings *settings = self->hall.settings;
+    const server_settings *settings = self->lobby.settings;
     const option_texts *origins = &settings->allowed_origins;
-    bool local = address_is_loopback(&self->door.bound) && !settings->proxy_protocol;
+    bool local = address_is_loopback(&self->public_listener.bound) && !settings->proxy_protocol;
     self->public_stream =
         (stream_options){settings->proxy_protocol, false, {origins->items, origins->count, local}};
 
     connection_limits limits = player_limits(settings, 0);
     limits.hello_ms = to_milliseconds(settings->hello_timeout);
     listener_start(
-        &self->door, &self->desk.hub,
-        &(connection_def){&self->public_stream, self->hall.census, limits, &public_handler, &self->hall});
+        &self->public_listener, &self->main.reactor,
+        &(connection_def){&self->public_stream, self->lobby.quota, limits, &public_handler, &self->lobby});
     if (settings->admin_listen)
         listener_start(
-            &self->admin_door, &self->desk.hub,
-            &(connection_def){&admin_stream, self->admin_census, limits, &admin_handler, &self->hall});
+            &self->admin_listener, &self->main.reactor,
+            &(connection_def){&admin_stream, self->admin_quota, limits, &admin_handler, &self->lobby});
 }
 
 static void announce(const server *self)
 {
-    const server_settings *settings = self->hall.settings;
+    const server_settings *settings = self->lobby.settings;
     uint64_t descriptors = raise_descriptor_limit();
     if (descriptors < (uint64_t)settings->max_connections + SPARE_DESCRIPTORS)
-        journal(JOURNAL_WARN, "few_descriptors", {"limit", .number = descriptors},
-                {"max_connections", .number = (uint64_t)settings->max_connections});
+        log_event(LOGGER_WARN, "few_descriptors", {"limit", .number = descriptors},
+                  {"max_connections", .number = (uint64_t)settings->max_connections});
     char url[sizeof(address_text) + 16];
-    snprintf(url, sizeof url, "http://%s/", address_format_local(&self->door.bound).text);
-    journal(JOURNAL_INFO, "listening", {"address", address_format(&self->door.bound).text}, {"play", url},
-            {"version", ORR_VERSION});
-    listener_announce(&self->door);
+    snprintf(url, sizeof url, "http://%s/", address_format_local(&self->public_listener.bound).text);
+    log_event(LOGGER_INFO, "listening", {"address", address_format(&self->public_listener.bound).text},
+              {"play", url}, {"version", ORR_VERSION});
+    listener_announce(&self->public_listener);
     if (settings->admin_listen) {
-        printf("admin on %s\n", address_format(&self->admin_door.bound).text);
+        printf("admin on %s\n", address_format(&self->admin_listener.bound).text);
         fflush(stdout);
     }
-    if (settings->log_format == JOURNAL_TEXT)
+    if (settings->log_format == LOGGER_TEXT)
         fprintf(stderr, "To play, open %s in a browser. Ctrl-C stops the server.\n", url);
 }
 
-static bool bind_doors(server *self)
+static bool bind_listeners(server *self)
 {
-    const server_settings *settings = self->hall.settings;
-    if (!listener_bind(&self->door, settings->listen))
+    const server_settings *settings = self->lobby.settings;
+    if (!listener_bind(&self->public_listener, settings->listen))
         return false;
-    if (!settings->admin_listen || listener_bind(&self->admin_door, settings->admin_listen))
+    if (!settings->admin_listen || listener_bind(&self->admin_listener, settings->admin_listen))
         return true;
-    listener_close(&self->door);
+    listener_close(&self->public_listener);
     return false;
 }
 
 // The ports are bound first, so that one that is in use leaves no log behind.
 static bool serve(server *self)
 {
-    if (!bind_doors(self))
+    if (!bind_listeners(self))
         return false;
-    if (!reception_start(&self->desk, on_signal, self)) {
-        close_doors(self);
+    if (!main_loop_start(&self->main, on_signal, self)) {
+        close_listeners(self);
         return false;
     }
-    uv_timer_init(&self->desk.loop, &self->review_timer);
-    self->review_timer.data = self;
-    bool started = directory_start(&self->hall.rooms, &self->factory, &self->desk.loop, review, self);
+    uv_timer_init(&self->main.loop, &self->supervise_timer);
+    self->supervise_timer.data = self;
+    bool started = directory_start(&self->lobby.rooms, &self->factory, &self->main.loop, supervise, self);
     if (started) {
-        uv_update_time(&self->desk.loop);
-        self->last_player_ms = uv_now(&self->desk.loop);
-        uv_timer_start(&self->review_timer, review_on_time, REVIEW_MS, REVIEW_MS);
-        started = directory_resume_rooms(&self->hall.rooms);
+        uv_update_time(&self->main.loop);
+        self->last_player_ms = uv_now(&self->main.loop);
+        uv_timer_start(&self->supervise_timer, supervise_on_time, SUPERVISE_MS, SUPERVISE_MS);
+        started = directory_resume_rooms(&self->lobby.rooms);
         if (started) {
-            open_doors(self);
+            open_listeners(self);
             announce(self);
         } else {
             close_rooms(self, "a room could not be resumed");
@@ -200,15 +201,15 @@ static bool serve(server *self)
     } else {
         finish(self);
     }
-    reception_run(&self->desk);
-    directory_join(&self->hall.rooms);
+    main_loop_run(&self->main);
+    directory_join(&self->lobby.rooms);
     return started;
 }
 
-static census *create_public_census(const server_settings *settings)
+static connection_quota *create_public_quota(const server_settings *settings)
 {
     bool chosen = settings->max_per_address != OPTION_ABSENT;
-    return census_create((census_limits){
+    return quota_create((quota_limits){
         .connections = (uint32_t)settings->max_connections,
         .per_address = chosen ? (uint32_t)settings->max_per_address : DEFAULT_PER_ADDRESS,
         .exempt_loopback = !chosen,
@@ -217,20 +218,20 @@ static census *create_public_census(const server_settings *settings)
 
 bool server_run(const server_settings *settings, const char *scenario_path, server_outcome *outcome)
 {
-    server self = {.hall = {.settings = settings, .access.allow_guests = settings->allow_guests}};
-    self.hall.access.default_room = self.factory.default_room;
+    server self = {.lobby = {.settings = settings, .access.allow_guests = settings->allow_guests}};
+    self.lobby.access.default_room = self.factory.default_room;
     json_error error;
-    if (!secrets_load(&self.hall.access.keys, settings->secret_file, &error)) {
+    if (!secrets_load(&self.lobby.access.keys, settings->secret_file, &error)) {
         cli_warn("%s", error.message);
         return false;
     }
-    self.hall.census = create_public_census(settings);
-    self.admin_census = census_create((census_limits){.connections = MAX_ADMIN_CONNECTIONS});
+    self.lobby.quota = create_public_quota(settings);
+    self.admin_quota = quota_create((quota_limits){.connections = MAX_ADMIN_CONNECTIONS});
     bool served = room_factory_start(&self.factory, settings, scenario_path) && serve(&self);
-    const directory *rooms = &self.hall.rooms;
+    const directory *rooms = &self.lobby.rooms;
     *outcome = (server_outcome){rooms->ending, rooms->recording_failed};
     room_factory_free(&self.factory);
-    census_destroy(self.admin_census);
-    census_destroy(self.hall.census);
+    quota_destroy(self.admin_quota);
+    quota_destroy(self.lobby.quota);
     return served;
 }

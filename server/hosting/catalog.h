@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/scenario/scenario.h"
-#include "server/cli/command.h"
+#include "server/ops/option_values.h"
 
 typedef struct catalog_entry {
     char *name;
@@ -16,9 +16,9 @@ typedef struct catalog {
 } catalog;
 
 // A NULL path is the built-in scenario. False after a message.
-bool catalog_load(catalog *offer, const char *path);
+bool catalog_load(catalog *scenarios, const char *path);
 // Takes the scenario.
-void catalog_add(catalog *offer, const char *name, scenario *plan);
+void catalog_add(catalog *scenarios, const char *name, scenario *plan);
 // An empty name is the default. NULL if there is none.
-const catalog_entry *catalog_find(const catalog *offer, const char *name);
-void catalog_free(catalog *offer);
+const catalog_entry *catalog_find(const catalog *scenarios, const char *name);
+void catalog_free(catalog *scenarios);

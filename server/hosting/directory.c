@@ -4,7 +4,8 @@
 #include "server/hosting/worker.h"
 #include "server/ops/counters.h"
 #include "server/ops/heap.h"
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
+#include "server/ops/messages.h"
 
 #include <string.h>
 
@@ -58,8 +59,8 @@ static void on_closed(void *argument)
     hosted_room *host = argument;
     directory *rooms = host->directory;
     room_stats stats = worker_read_report(host).stats;
-    journal(JOURNAL_INFO, "room_closed", {"room", host->name}, {"reason", host->closing.message},
-            {"tick", .number = stats.tick});
+    log_event(LOGGER_INFO, "room_closed", {"room", host->name}, {"reason", host->closing.message},
+              {"tick", .number = stats.tick});
     add_counts(&rooms->closed, &stats);
     rooms->recording_failed |= stats.recording_failed;
     if (host->is_default)
@@ -72,7 +73,7 @@ static void on_closed(void *argument)
 
 static void post_close_if_due(hosted_room *host)
 {
-    if (host->closing.code && host->leaving_lobby == 0)
+    if (host->closing.code && host->joins_in_handoff == 0)
         worker_close_room(host);
 }
 
@@ -96,16 +97,16 @@ static bool is_empty(const hosted_room *host, const room_report *report)
     uint32_t members = report->stats.dropped;
     for (int role = 0; role < WIRE_ROLE_COUNT; role++)
         members += report->stats.members[role];
-    return members == 0 && report->arrivals == host->arrivals;
+    return members == 0 && report->joins == host->joins;
 }
 
-static void keep_a_while(hosted_room *host)
+static void postpone_closing(hosted_room *host)
 {
     const directory *rooms = host->directory;
     host->keep_until_ms = uv_now(rooms->loop) + to_milliseconds(rooms->factory->settings->empty_room_timeout);
 }
 
-static void tidy_room(directory *rooms, hosted_room *host)
+static void sweep_room(directory *rooms, hosted_room *host)
 {
     room_report report = worker_read_report(host);
     if (report.stats.finished)
@@ -115,17 +116,17 @@ static void tidy_room(directory *rooms, hosted_room *host)
     else if (report.stats.recording && recordings_are_full(&rooms->factory->logs))
         worker_stop_recording(host);
     else if (!is_empty(host, &report))
-        keep_a_while(host);
+        postpone_closing(host);
     else if (!host->is_default && uv_now(rooms->loop) >= host->keep_until_ms)
         directory_close(host, "room_closed", "it was empty");
 }
 
-void directory_tidy(directory *rooms)
+void directory_sweep(directory *rooms)
 {
     recordings_update(&rooms->factory->logs, directory_totals(rooms).log_bytes, uv_now(rooms->loop));
     for (hosted_room *host = TAILQ_FIRST(&rooms->rooms); host; host = TAILQ_NEXT(host, in_directory)) {
         if (!host->closing.code)
-            tidy_room(rooms, host);
+            sweep_room(rooms, host);
     }
 }
 
@@ -159,19 +160,19 @@ static worker *choose_worker(directory *rooms)
         allowed = uv_available_parallelism();
     if (least == 0 || rooms->worker_count >= allowed || rooms->worker_count == DIRECTORY_MAX_WORKERS)
         return best;
-    worker *fresh = worker_start((worker_news){&rooms->box, on_finished, on_closed});
+    worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed});
     return fresh ? rooms->workers[rooms->worker_count++] = fresh : best;
 }
 
-static void enlist(directory *rooms, hosted_room *host, worker *thread)
+static void register_room(directory *rooms, hosted_room *host, worker *thread)
 {
     host->directory = rooms;
     host->worker = thread;
     TAILQ_INSERT_TAIL(&rooms->rooms, host, in_directory);
     rooms->open_count++;
     counter_add(COUNTER_ROOMS_OPENED, 1);
-    journal(JOURNAL_INFO, "room_opened", {"room", host->name}, {"scenario", host->scenario_name},
-            {host->log_path ? "log" : NULL, host->log_path});
+    log_event(LOGGER_INFO, "room_opened", {"room", host->name}, {"scenario", host->scenario_name},
+              {host->log_path ? "log" : NULL, host->log_path});
     worker_open_room(host);
 }
 
@@ -185,7 +186,7 @@ hosted_room *directory_open(directory *rooms, const room_request *request, uint6
     hosted_room *host = room_factory_make(rooms->factory, request, error);
     if (host) {
         host->keep_until_ms = uv_now(rooms->loop) + wait_ms;
-        enlist(rooms, host, choose_worker(rooms));
+        register_room(rooms, host, choose_worker(rooms));
     }
     return host;
 }
@@ -199,23 +200,23 @@ hosted_room *directory_find(const directory *rooms, const char *name)
     return NULL;
 }
 
-static void post_arrival(void *argument)
+static void post_join(void *argument)
 {
-    arrival *guest = argument;
-    hosted_room *host = guest->host;
-    worker_admit(guest);
-    host->leaving_lobby--;
+    join_request *join = argument;
+    hosted_room *host = join->host;
+    worker_admit(join);
+    host->joins_in_handoff--;
     post_close_if_due(host);
 }
 
 void directory_send(hosted_room *host, connection *client, const wire_hello *hello)
 {
-    arrival *guest = allocate(1, sizeof *guest);
-    *guest = (arrival){client, host, *hello};
-    host->arrivals++;
-    host->leaving_lobby++;
-    keep_a_while(host);
-    connection_leave(client, post_arrival, guest);
+    join_request *join = allocate(1, sizeof *join);
+    *join = (join_request){client, host, *hello};
+    host->joins++;
+    host->joins_in_handoff++;
+    postpone_closing(host);
+    connection_leave(client, post_join, join);
 }
 
 // ---- Starting and stopping ------------------------------------------------------------------------------
@@ -232,8 +233,8 @@ static bool resume_room(directory *rooms, const char *path)
         hosted_room_free(host);
         return false;
     }
-    enlist(rooms, host, choose_worker(rooms));
-    keep_a_while(host);
+    register_room(rooms, host, choose_worker(rooms));
+    postpone_closing(host);
     return true;
 }
 
@@ -257,7 +258,7 @@ bool directory_start(directory *rooms, room_factory *factory, uv_loop_t *loop, v
         cli_warn("cannot start a thread and its event loop");
     hosted_room *host = first ? room_factory_make_default(factory) : NULL;
     if (host)
-        enlist(rooms, host, first);
+        register_room(rooms, host, first);
     return host;
 }
 

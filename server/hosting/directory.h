@@ -43,7 +43,7 @@ void directory_close(hosted_room *host, const char *code, const char *message);
 void directory_close_all(directory *rooms, const char *code, const char *message);
 
 // Closes rooms that have finished or stood empty, and keeps to the recording quota. Call it often.
-void directory_tidy(directory *rooms);
+void directory_sweep(directory *rooms);
 
 // Whether some room's thread has not come round for DIRECTORY_STALL_SECONDS.
 bool directory_has_stalled_room(const directory *rooms);

@@ -11,8 +11,8 @@ typedef struct worker worker;
 // What the worker publishes.
 typedef struct room_report {
     room_stats stats;
-    uint64_t arrivals; // that it has let in or refused
-    uint64_t made_ns;  // several times a second, even in a room that waits
+    uint64_t joins;   // that it has let in or refused
+    uint64_t made_ns; // several times a second, even in a room that waits
 } room_report;
 
 typedef struct hosted_room {
@@ -33,20 +33,20 @@ typedef struct hosted_room {
 
     // The main thread's.
     TAILQ_ENTRY(hosted_room) in_directory;
-    uint64_t arrivals;      // that have been sent its way
-    uint32_t leaving_lobby; // of those, not yet posted
-    uint64_t keep_until_ms; // though it is empty
-    wire_error closing;     // has a code once it is
+    uint64_t joins;            // that have been sent its way
+    uint32_t joins_in_handoff; // of those, not yet posted
+    uint64_t keep_until_ms;    // though it is empty
+    wire_error closing;        // has a code once it is
 
     uv_mutex_t lock;
     room_report published;
 } hosted_room;
 
 // A connection on its way from the main thread to a room.
-typedef struct arrival {
+typedef struct join_request {
     connection *client;
     hosted_room *host;
     wire_hello hello;
-    STAILQ_ENTRY(arrival) in_worker;
+    STAILQ_ENTRY(join_request) in_worker;
     uint64_t overdue_ns; // from then on it no longer waits for ticks
-} arrival;
+} join_request;

@@ -3,13 +3,13 @@
 
 #include "server/hosting/directory.h"
 
-typedef struct lobby {
+typedef struct lobby_state {
     const server_settings *settings;
     access_policy access;
     directory rooms;
-    census *census;
+    connection_quota *quota;
     bool draining; // those in a match may come back, but nobody new may start to play
-} lobby;
+} lobby_state;
 
 // A connection_handler's `message`, whose `user` is the lobby.
-void lobby_greet(void *user, connection *client, const char *text, size_t size);
+void lobby_handle_hello(void *user, connection *client, const char *text, size_t size);

@@ -4,49 +4,49 @@
 
 #include <stdlib.h>
 
-typedef struct letter {
+typedef struct task {
     void (*call)(void *argument);
     void *argument;
-} letter;
+} task;
 
-static void deliver(uv_async_t *bell)
+static void deliver(uv_async_t *wakeup)
 {
-    mailbox *box = bell->data;
+    mailbox *box = wakeup->data;
     uv_mutex_lock(&box->lock);
-    letter *letters = box->letters;
+    task *tasks = box->tasks;
     size_t count = box->count;
-    box->letters = NULL;
+    box->tasks = NULL;
     box->count = box->capacity = 0;
     uv_mutex_unlock(&box->lock);
     for (size_t i = 0; i < count; i++)
-        letters[i].call(letters[i].argument);
-    free(letters);
+        tasks[i].call(tasks[i].argument);
+    free(tasks);
 }
 
 void mailbox_start(mailbox *box, uv_loop_t *loop)
 {
     *box = (mailbox){0};
     uv_mutex_init(&box->lock);
-    uv_async_init(loop, &box->bell, deliver);
-    box->bell.data = box;
+    uv_async_init(loop, &box->wakeup, deliver);
+    box->wakeup.data = box;
 }
 
-// The bell rings under the lock, so that the letter cannot close the mailbox before it has rung.
+// The wakeup is sent under the lock, so that the task cannot close the mailbox first.
 void mailbox_post(mailbox *box, void (*call)(void *argument), void *argument)
 {
     uv_mutex_lock(&box->lock);
-    box->letters = grow_array(box->letters, &box->capacity, box->count + 1, sizeof *box->letters);
-    box->letters[box->count++] = (letter){call, argument};
-    uv_async_send(&box->bell);
+    box->tasks = grow_array(box->tasks, &box->capacity, box->count + 1, sizeof *box->tasks);
+    box->tasks[box->count++] = (task){call, argument};
+    uv_async_send(&box->wakeup);
     uv_mutex_unlock(&box->lock);
 }
 
-static void free_lock(uv_handle_t *bell)
+static void free_lock(uv_handle_t *wakeup)
 {
-    uv_mutex_destroy(&((mailbox *)bell->data)->lock);
+    uv_mutex_destroy(&((mailbox *)wakeup->data)->lock);
 }
 
 void mailbox_close(mailbox *box)
 {
-    uv_close((uv_handle_t *)&box->bell, free_lock);
+    uv_close((uv_handle_t *)&box->wakeup, free_lock);
 }

@@ -4,9 +4,9 @@
 #include <uv.h>
 
 typedef struct mailbox {
-    uv_async_t bell;
+    uv_async_t wakeup;
     uv_mutex_t lock;
-    struct letter *letters;
+    struct task *tasks;
     size_t count, capacity;
 } mailbox;
 

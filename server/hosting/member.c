@@ -2,20 +2,20 @@
 
 #include "proto/base/memory.h"
 #include "server/ops/counters.h"
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 
 #include <stdlib.h>
 
 typedef struct member {
     connection *client;
     hosted_room *host;
-    room_member *place;
+    room_member *in_room;
 } member;
 
 static void forget(member *gone, const char *why)
 {
-    journal(JOURNAL_INFO, "left", {"room", gone->host->name},
-            {"client", connection_client(gone->client).text}, {"reason", why});
+    log_event(LOGGER_INFO, "left", {"room", gone->host->name},
+              {"client", connection_client(gone->client).text}, {"reason", why});
     free(gone);
 }
 
@@ -50,46 +50,46 @@ static void on_message(void *user, connection *from, const char *text, size_t si
 {
     (void)from;
     member *sender = user;
-    room_receive(sender->host->room, sender->place, text, size, uv_hrtime());
+    room_receive(sender->host->room, sender->in_room, text, size, uv_hrtime());
 }
 
 static bool is_ready(void *user)
 {
     member *sender = user;
-    return room_wants_input(sender->host->room, sender->place);
+    return room_wants_input(sender->host->room, sender->in_room);
 }
 
 static bool outlasts_input(void *user)
 {
     member *sender = user;
-    return room_end_input(sender->host->room, sender->place);
+    return room_end_input(sender->host->room, sender->in_room);
 }
 
 static void on_lost(void *user, const char *why)
 {
     member *gone = user;
-    room_drop(gone->host->room, gone->place, uv_hrtime());
+    room_drop(gone->host->room, gone->in_room, uv_hrtime());
     forget(gone, why);
 }
 
-void member_admit(const arrival *guest, hub *home)
+void member_admit(const join_request *join, reactor *io)
 {
     static const connection_handler handler = {
         .message = on_message, .is_ready = is_ready, .outlasts_input = outlasts_input, .lost = on_lost};
-    const wire_hello *hello = &guest->hello;
-    connection_enter(guest->client, home);
+    const wire_hello *hello = &join->hello;
+    connection_enter(join->client, io);
     member *joiner = allocate(1, sizeof *joiner);
-    *joiner = (member){guest->client, guest->host};
+    *joiner = (member){join->client, join->host};
 
     wire_error error;
-    joiner->place = room_join(guest->host->room, hello, joiner, uv_hrtime(), &error);
-    if (!joiner->place) {
-        connection_refuse(guest->client, &error);
+    joiner->in_room = room_join(join->host->room, hello, joiner, uv_hrtime(), &error);
+    if (!joiner->in_room) {
+        connection_refuse(join->client, &error);
         free(joiner);
         return;
     }
-    journal(JOURNAL_INFO, hello->resume[0] ? "resumed" : "joined", {"room", guest->host->name},
-            {"client", connection_client(guest->client).text}, {"role", wire_role_names[hello->role]},
-            {"name", hello->name});
-    connection_adopt(guest->client, &handler, joiner, guest->host->limits[hello->role]);
+    log_event(LOGGER_INFO, hello->resume[0] ? "resumed" : "joined", {"room", join->host->name},
+              {"client", connection_client(join->client).text}, {"role", wire_role_names[hello->role]},
+              {"name", hello->name});
+    connection_adopt(join->client, &handler, joiner, join->host->limits[hello->role]);
 }

@@ -6,4 +6,4 @@
 extern const room_transport member_transport;
 
 // Joins the room, or refuses the connection.
-void member_admit(const arrival *guest, hub *home);
+void member_admit(const join_request *join, reactor *io);

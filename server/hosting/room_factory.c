@@ -5,7 +5,8 @@
 #include "server/hosting/member.h"
 #include "server/ops/counters.h"
 #include "server/ops/heap.h"
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
+#include "server/ops/messages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,7 +117,7 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     recorder *log = NULL;
     bool recorded = !path || start_log(factory, path, &options, game, &log, error);
     if (!recorded && !must_record)
-        journal(JOURNAL_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
+        log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
 
     hosted_room *host = recorded || !must_record ? host_match(factory, request, game, log, path) : NULL;
     if (!host)
@@ -136,7 +137,7 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
     hosted_room *host = start_room(factory, request, NULL, settings->record.options,
                                    settings->on_record_failure == RECORD_FAILURE_STOP, &problem);
     if (!host) {
-        journal(JOURNAL_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
+        log_event(LOGGER_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
         wire_fail(error, "server_full", "the server cannot open another room now");
     }
     return host;
@@ -155,7 +156,7 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
     snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
     if (as_default)
         snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
-    journal(JOURNAL_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
+    log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
     catalog_add(&factory->scenarios, scenario_name, resumed.plan);
     return host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
                       new_path ? new_path : path);

@@ -1,7 +1,8 @@
 // Everything that `orrery serve` can be told. server/commands/serve.c describes each.
 #pragma once
 
-#include "server/cli/record_options.h"
+#include "server/ops/option_values.h"
+#include "server/ops/recordings.h"
 
 #define MAX_ROOM_PLAYERS 100000
 
@@ -35,7 +36,7 @@ typedef struct server_settings {
     double hello_timeout, idle_timeout;
 
     double drain, exit_when_empty;
-    int log_level, log_format; // journal_level, journal_format
+    int log_level, log_format; // logger_level, logger_format
 } server_settings;
 
 static inline uint64_t to_milliseconds(double seconds)

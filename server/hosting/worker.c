@@ -8,23 +8,23 @@
 
 enum {
     NS_PER_MS = 1000000,
-    MAX_NAP_NS = 20 * NS_PER_MS, // so that a slow tick rate does not hold up joins and pings
-    // A nap is at most this divided by the connections, so that little is left to read when a tick is due.
-    NAP_MS_FOR_ALL = 4000,
+    MAX_SLEEP_NS = 20 * NS_PER_MS, // so that a slow tick rate does not hold up joins and pings
+    // A sleep is at most this divided by the connections, so that little is left to read when a tick is due.
+    SLEEP_MS_FOR_ALL = 4000,
     SLICE_NS = 2 * NS_PER_MS, // of other work between two reads of the sockets
-    MAX_ARRIVAL_WAIT_NS = 500 * NS_PER_MS,
+    MAX_JOIN_WAIT_NS = 500 * NS_PER_MS,
 };
 
 struct worker {
     uv_thread_t thread;
     uv_loop_t loop;
     uv_prepare_t before_waiting;
-    uv_timer_t alarm;
+    uv_timer_t timer;
     mailbox box;
-    hub hub;
-    worker_news news;
+    reactor reactor;
+    worker_callbacks callbacks;
     LIST_HEAD(, hosted_room) rooms;
-    STAILQ_HEAD(, arrival) arrivals;
+    STAILQ_HEAD(, join_request) joins;
 };
 
 static void publish(hosted_room *host)
@@ -51,13 +51,13 @@ static uint64_t advance(hosted_room *host)
     host->latest.stats = room_get_stats(host->room);
     publish(host);
     if (host->latest.stats.finished && !was_finished)
-        mailbox_post(host->worker->news.box, host->worker->news.finished, host);
+        mailbox_post(host->worker->callbacks.box, host->worker->callbacks.finished, host);
     return due_ns;
 }
 
-static void wake(uv_timer_t *alarm)
+static void wake(uv_timer_t *timer)
 {
-    (void)alarm;
+    (void)timer;
 }
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -69,30 +69,30 @@ static void wait_until(worker *self, uint64_t due_ns, bool batch)
 {
     uint64_t now_ns = uv_hrtime(), wait_ns = due_ns > now_ns ? due_ns - now_ns : 0;
     if (batch && wait_ns) {
-        uint64_t nap_ns = least(MAX_NAP_NS, (uint64_t)NAP_MS_FOR_ALL * NS_PER_MS / self->hub.count);
-        nanosleep(&(struct timespec){.tv_nsec = (long)least(wait_ns, nap_ns)}, NULL);
+        uint64_t sleep_ns = least(MAX_SLEEP_NS, (uint64_t)SLEEP_MS_FOR_ALL * NS_PER_MS / self->reactor.count);
+        nanosleep(&(struct timespec){.tv_nsec = (long)least(wait_ns, sleep_ns)}, NULL);
         wait_ns = 0;
     }
     uv_update_time(&self->loop);
     if (due_ns == ROOM_NEVER)
-        uv_timer_stop(&self->alarm);
+        uv_timer_stop(&self->timer);
     else
-        uv_timer_start(&self->alarm, wake, (wait_ns + NS_PER_MS - 1) / NS_PER_MS, 0);
+        uv_timer_start(&self->timer, wake, (wait_ns + NS_PER_MS - 1) / NS_PER_MS, 0);
 }
 
 static void admit_next(worker *self)
 {
-    arrival *guest = STAILQ_FIRST(&self->arrivals);
-    STAILQ_REMOVE_HEAD(&self->arrivals, in_worker);
-    member_admit(guest, &self->hub);
-    guest->host->latest.arrivals++;
-    free(guest);
+    join_request *join = STAILQ_FIRST(&self->joins);
+    STAILQ_REMOVE_HEAD(&self->joins, in_worker);
+    member_admit(join, &self->reactor);
+    join->host->latest.joins++;
+    free(join);
 }
 
-static bool may_admit(const arrival *guest, uint64_t until_ns)
+static bool may_admit(const join_request *join, uint64_t until_ns)
 {
     uint64_t now_ns = uv_hrtime();
-    return guest && (now_ns < until_ns || now_ns > guest->overdue_ns);
+    return join && (now_ns < until_ns || now_ns > join->overdue_ns);
 }
 
 // Snapshots for a thousand sockets, or a crowd's welcomes, can take longer than a tick. They get the time
@@ -100,14 +100,14 @@ static bool may_admit(const arrival *guest, uint64_t until_ns)
 static bool work_until(worker *self, uint64_t due_ns)
 {
     uint64_t until_ns = least(due_ns, uv_hrtime() + SLICE_NS);
-    self->hub.busy_from_ns = until_ns;
-    bool done = hub_write_delayed(&self->hub);
-    self->hub.busy_from_ns = 0;
-    if (STAILQ_EMPTY(&self->arrivals))
+    self->reactor.busy_from_ns = until_ns;
+    bool done = reactor_write_delayed(&self->reactor);
+    self->reactor.busy_from_ns = 0;
+    if (STAILQ_EMPTY(&self->joins))
         return done;
     do {
         admit_next(self);
-    } while (may_admit(STAILQ_FIRST(&self->arrivals), until_ns));
+    } while (may_admit(STAILQ_FIRST(&self->joins), until_ns));
     return false;
 }
 
@@ -115,20 +115,20 @@ static bool work_until(worker *self, uint64_t due_ns)
 static void run_rooms(uv_prepare_t *before_waiting)
 {
     worker *self = before_waiting->data;
-    hub *sockets = &self->hub;
+    reactor *sockets = &self->reactor;
     uint64_t due_ns = ROOM_NEVER;
     bool lockstep = false;
-    hub_settle(sockets);
+    reactor_flush(sockets);
     for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker)) {
         sockets->busy_from_ns = room_output_deadline(host->room);
         due_ns = least(due_ns, advance(host));
         lockstep |= host->lockstep;
-        hub_settle(sockets);
+        reactor_flush(sockets);
     }
     bool done = work_until(self, due_ns);
-    if (hub_resume(sockets) || !done)
+    if (reactor_resume(sockets) || !done)
         due_ns = 0;
-    hub_settle(sockets);
+    reactor_flush(sockets);
     wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
 }
 
@@ -140,7 +140,7 @@ static void run_loop(void *loop)
 static void close_handles(void *argument)
 {
     worker *self = argument;
-    hub_stop(&self->hub);
+    reactor_stop(&self->reactor);
     mailbox_close(&self->box);
     uv_unref((uv_handle_t *)&self->before_waiting);
 }
@@ -148,24 +148,24 @@ static void close_handles(void *argument)
 static void free_worker(worker *done)
 {
     uv_close((uv_handle_t *)&done->before_waiting, NULL);
-    uv_close((uv_handle_t *)&done->alarm, NULL);
+    uv_close((uv_handle_t *)&done->timer, NULL);
     run_loop(&done->loop);
     uv_loop_close(&done->loop);
     free(done);
 }
 
-worker *worker_start(worker_news news)
+worker *worker_start(worker_callbacks callbacks)
 {
     worker *self = allocate(1, sizeof *self);
     if (uv_loop_init(&self->loop) != 0) {
         free(self);
         return NULL;
     }
-    self->news = news;
-    STAILQ_INIT(&self->arrivals);
+    self->callbacks = callbacks;
+    STAILQ_INIT(&self->joins);
     mailbox_start(&self->box, &self->loop);
-    hub_start(&self->hub, &self->loop);
-    uv_timer_init(&self->loop, &self->alarm);
+    reactor_start(&self->reactor, &self->loop);
+    uv_timer_init(&self->loop, &self->timer);
     uv_prepare_init(&self->loop, &self->before_waiting);
     self->before_waiting.data = self;
     uv_prepare_start(&self->before_waiting, run_rooms);
@@ -200,16 +200,16 @@ void worker_open_room(hosted_room *host)
     mailbox_post(&host->worker->box, open_room, host);
 }
 
-static void line_up(void *argument)
+static void enqueue_join(void *argument)
 {
-    arrival *guest = argument;
-    guest->overdue_ns = uv_hrtime() + MAX_ARRIVAL_WAIT_NS;
-    STAILQ_INSERT_TAIL(&guest->host->worker->arrivals, guest, in_worker);
+    join_request *join = argument;
+    join->overdue_ns = uv_hrtime() + MAX_JOIN_WAIT_NS;
+    STAILQ_INSERT_TAIL(&join->host->worker->joins, join, in_worker);
 }
 
-void worker_admit(arrival *guest)
+void worker_admit(join_request *join)
 {
-    mailbox_post(&guest->host->worker->box, line_up, guest);
+    mailbox_post(&join->host->worker->box, enqueue_join, join);
 }
 
 static void stop_recording(void *argument)
@@ -227,14 +227,14 @@ void worker_stop_recording(hosted_room *host)
 static void close_room(void *argument)
 {
     hosted_room *host = argument;
-    while (host->latest.arrivals < host->arrivals) // which no longer changes
+    while (host->latest.joins < host->joins) // which no longer changes
         admit_next(host->worker);
     LIST_REMOVE(host, in_worker);
     host->latest.stats = room_get_stats(host->room);
     host->latest.stats.recording_failed =
         !room_destroy(host->room, host->closing.code, host->closing.message);
     publish(host);
-    mailbox_post(host->worker->news.box, host->worker->news.closed, host);
+    mailbox_post(host->worker->callbacks.box, host->worker->callbacks.closed, host);
 }
 
 void worker_close_room(hosted_room *host)

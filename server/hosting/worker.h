@@ -9,21 +9,21 @@
 #define WORKER_BATCH_CONNECTIONS 32
 
 // Each is posted to `box` with the hosted_room.
-typedef struct worker_news {
+typedef struct worker_callbacks {
     mailbox *box;
     void (*finished)(void *host);
     void (*closed)(void *host); // the worker is done with it
-} worker_news;
+} worker_callbacks;
 
 // NULL if the system refuses.
-worker *worker_start(worker_news news);
+worker *worker_start(worker_callbacks callbacks);
 // Every room has been closed. Its connections may take CONNECTION_LINGER_MS to go.
 void worker_stop(worker *thread);
 void worker_join(worker *thread);
 
 void worker_open_room(hosted_room *host);
-// Takes the arrival, and frees it.
-void worker_admit(arrival *guest);
+// Takes the request, and frees it.
+void worker_admit(join_request *join);
 void worker_stop_recording(hosted_room *host);
 // Tells its members `host->closing`.
 void worker_close_room(hosted_room *host);

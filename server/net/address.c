@@ -66,13 +66,13 @@ bool address_is_loopback(const address *of)
     return ntohl(plain.v4.sin_addr.s_addr) >> 24 == 127;
 }
 
-address_owner address_get_owner(const address *of)
+address_prefix address_get_prefix(const address *of)
 {
     address plain = unmap(of);
-    address_owner owner = {0};
+    address_prefix prefix = {0};
     if (plain.any.sa_family == AF_INET6)
-        memcpy(owner.bytes, &plain.v6.sin6_addr, 8);
+        memcpy(prefix.bytes, &plain.v6.sin6_addr, 8);
     else
-        memcpy(owner.bytes + 12, &plain.v4.sin_addr, 4);
-    return owner;
+        memcpy(prefix.bytes + 12, &plain.v4.sin_addr, 4);
+    return prefix;
 }

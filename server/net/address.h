@@ -17,9 +17,9 @@ typedef struct address_text {
 } address_text;
 
 // Who counts as one client: an IPv4 address, or the /64 that an IPv6 subscriber is given whole.
-typedef struct address_owner {
+typedef struct address_prefix {
     uint8_t bytes[16];
-} address_owner;
+} address_prefix;
 
 // Reads HOST:PORT, with brackets round an IPv6 host. Returns NULL, or a static phrase that says what's wrong.
 const char *address_resolve(const char *text, address *resolved);
@@ -29,4 +29,4 @@ address_text address_format(const address *of);
 address_text address_format_local(const address *of);
 socklen_t address_size(const address *of);
 bool address_is_loopback(const address *of);
-address_owner address_get_owner(const address *of);
+address_prefix address_get_prefix(const address *of);

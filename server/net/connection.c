@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Less than this waits for hub_settle, to share a write. More goes with no copy.
+// Less than this waits for reactor_flush, to share a write. More goes with no copy.
 #define WRITE_AT_ONCE_BYTES 1024
 
 void connection_close(connection *ending)
@@ -17,7 +17,7 @@ void connection_close(connection *ending)
     ending->began_ms = connection_now_ms(ending);
     connection_set_paused(ending, false);
     stream_finish(&ending->stream);
-    connection_unsettle(ending);
+    connection_mark_dirty(ending);
 }
 
 static void refuse(connection *ending, const wire_error *error, int http_status)
@@ -41,18 +41,18 @@ void connection_lose(connection *client, const char *why)
     connection_close(client);
 }
 
-void connection_expel(connection *client, const wire_error *error, int http_status)
+void connection_fail(connection *client, const wire_error *error, int http_status)
 {
     refuse(client, error, http_status);
     if (client->handler->lost)
         client->handler->lost(client->user, error->code);
 }
 
-static void turn_away(connection *client, const wire_error *error)
+static void reject(connection *client, const wire_error *error)
 {
-    if (!client->verdict)
-        client->verdict = memcpy(allocate(1, sizeof *error), error, sizeof *error);
-    if (!census_turn_away(client->census, &client->ticket)) {
+    if (!client->rejection)
+        client->rejection = memcpy(allocate(1, sizeof *error), error, sizeof *error);
+    if (!quota_reject(client->quota, &client->slot)) {
         connection_refuse(client, error);
         client->input_ended = true;
     }
@@ -61,9 +61,9 @@ static void turn_away(connection *client, const wire_error *error)
 void connection_admit_address(connection *client)
 {
     wire_error error;
-    if (!client->verdict &&
-        !census_admit_address(client->census, &client->ticket, &client->stream.client, &error))
-        turn_away(client, &error);
+    if (!client->rejection &&
+        !quota_admit_address(client->quota, &client->slot, &client->stream.client, &error))
+        reject(client, &error);
 }
 
 void connection_adopt(connection *adopted, const connection_handler *handler, void *user,
@@ -77,19 +77,19 @@ void connection_adopt(connection *adopted, const connection_handler *handler, vo
     connection_handle_input(adopted);
 }
 
-void connection_open(hub *home, const connection_def *def, int socket_fd, const address *client)
+void connection_open(reactor *io, const connection_def *def, int socket_fd, const address *client)
 {
     socket_tune(socket_fd);
     connection *opened = allocate(1, sizeof *opened);
     opened->socket_fd = socket_fd;
     opened->stream = (stream){.options = def->stream, .client = *client};
-    opened->census = def->census;
-    connection_enter(opened, home);
+    opened->quota = def->quota;
+    connection_enter(opened, io);
     connection_adopt(opened, def->handler, def->user, def->limits);
 
     wire_error error;
-    if (!census_admit(def->census, &opened->ticket, &error))
-        turn_away(opened, &error);
+    if (!quota_admit(def->quota, &opened->slot, &error))
+        reject(opened, &error);
     else if (!def->stream->proxied)
         connection_admit_address(opened);
 }
@@ -104,7 +104,7 @@ void connection_leave(connection *moving, void (*left)(void *user), void *user)
 {
     moving->left = left;
     moving->user = user;
-    hub_remove(moving, on_left);
+    reactor_remove(moving, on_left);
 }
 
 // Returns how much the kernel took.
@@ -137,18 +137,18 @@ void connection_send(connection *to, const char *text, size_t size)
         return;
     const byte_queue *output = &to->stream.output;
     bool first = output->size == 0;
-    bool direct = first && size >= WRITE_AT_ONCE_BYTES && !to->broken && hub_has_time(to->home);
+    bool direct = first && size >= WRITE_AT_ONCE_BYTES && !to->broken && reactor_has_time(to->io);
     if (first)
         to->wrote_ms = connection_now_ms(to);
-    parcel wrapped;
-    stream_wrap(&to->stream, &wrapped, text, size);
-    stream_queue(&to->stream, &wrapped, direct ? write_parts(to, wrapped.parts, COUNT_OF(wrapped.parts)) : 0);
+    framed_message framed;
+    stream_frame(&to->stream, &framed, text, size);
+    stream_queue(&to->stream, &framed, direct ? write_parts(to, framed.parts, COUNT_OF(framed.parts)) : 0);
     if (direct)
         to->blocked = output->size > 0;
     else if (!first && output->size >= WRITE_AT_ONCE_BYTES)
         connection_write(to);
     if (output->size)
-        connection_unsettle(to);
+        connection_mark_dirty(to);
 }
 
 size_t connection_pending(const connection *of)

@@ -1,7 +1,8 @@
-// A client's socket: its stream, its limits and its end. It belongs to one hub, and so one thread, at a time.
+// A client's socket: its stream, its limits and its end. It belongs to one reactor, and so one thread, at a
+// time.
 #pragma once
 
-#include "server/net/census.h"
+#include "server/net/connection_quota.h"
 #include "server/net/stream.h"
 
 #include <sys/queue.h>
@@ -10,22 +11,22 @@
 typedef struct connection connection;
 
 // The connections of one event loop.
-typedef struct hub {
+typedef struct reactor {
     uv_loop_t *loop;
     uv_timer_t sweep;
-    LIST_HEAD(, connection) all, unsettled;
-    // From this time on, writes wait for hub_write_delayed, so that a tick can go first. 0 is never.
+    LIST_HEAD(, connection) all, dirty;
+    // From this time on, writes wait for reactor_write_delayed, so that a tick can go first. 0 is never.
     uint64_t busy_from_ns;
     TAILQ_HEAD(, connection) delayed;
     uint32_t count, paused_count;
     bool stopping;
-} hub;
+} reactor;
 
 // Each may be NULL. None is called from inside connection_send or connection_close.
 typedef struct connection_handler {
     void (*message)(void *user, connection *from, const char *text, size_t size);
     http_route *route;
-    // While this is false nothing is read, until a hub_resume finds it true.
+    // While this is false nothing is read, until a reactor_resume finds it true.
     bool (*is_ready)(void *user);
     // The client has shut its side. If this is true the connection stays, for its owner to close.
     bool (*outlasts_input)(void *user);
@@ -48,30 +49,30 @@ typedef struct connection_limits {
 
 typedef struct connection_def {
     const stream_options *stream;
-    census *census;
+    connection_quota *quota;
     connection_limits limits;
     const connection_handler *handler;
     void *user;
 } connection_def;
 
-void hub_start(hub *home, uv_loop_t *loop);
+void reactor_start(reactor *io, uv_loop_t *loop);
 // Writes what was sent and finishes what was closed. Call it before the loop waits.
-void hub_settle(hub *home);
+void reactor_flush(reactor *io);
 // Writes what was delayed, in order, until `busy_from_ns`; and after that, whatever has waited
 // CONNECTION_MAX_DELAY_MS. False if any is left.
-bool hub_write_delayed(hub *home);
+bool reactor_write_delayed(reactor *io);
 // Reads on from paused connections that are ready again. True if there were any.
-bool hub_resume(hub *home);
-// Closes every connection, with no word to its handler. The hub leaves the loop once they are gone.
-void hub_stop(hub *home);
+bool reactor_resume(reactor *io);
+// Closes every connection, with no word to its handler. The reactor leaves the loop once they are gone.
+void reactor_stop(reactor *io);
 
 // Takes a socket that was just accepted.
-void connection_open(hub *home, const connection_def *def, int socket_fd, const address *client);
+void connection_open(reactor *io, const connection_def *def, int socket_fd, const address *client);
 
-// From a `message` callback: stops reading and leaves its hub, then calls `left`, which may pass it to
+// From a `message` callback: stops reading and leaves its reactor, then calls `left`, which may pass it to
 // another thread for connection_enter.
 void connection_leave(connection *moving, void (*left)(void *user), void *user);
-void connection_enter(connection *moving, hub *home);
+void connection_enter(connection *moving, reactor *io);
 // Gives it a new owner after connection_enter, and reads what had arrived meanwhile.
 void connection_adopt(connection *adopted, const connection_handler *handler, void *user,
                       connection_limits limits);

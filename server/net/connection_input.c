@@ -34,7 +34,7 @@ static bool spend(connection *client, double messages)
     wire_error error;
     wire_fail(&error, "rate_limited", "at most %.0f messages a second, and each KiB counts as one more",
               rate);
-    connection_expel(client, &error, 429);
+    connection_fail(client, &error, 429);
     return false;
 }
 
@@ -45,9 +45,9 @@ static void handle(connection *client, stream_event_type type, const stream_even
     } else if (type == STREAM_CLOSED) {
         connection_lose(client, "closed");
     } else if (type == STREAM_FAULT) {
-        connection_expel(client, &event->error, event->http_status);
-    } else if (client->verdict) {
-        connection_expel(client, client->verdict, 503);
+        connection_fail(client, &event->error, event->http_status);
+    } else if (client->rejection) {
+        connection_fail(client, client->rejection, 503);
     } else if (type == STREAM_REQUEST) {
         answer_request(client, event->request);
     } else {
@@ -75,7 +75,7 @@ void connection_handle_input(connection *client)
         stream_event_type type = stream_next(&client->stream, &event);
         if (client->stream.output.size > unsent) {
             client->pong_bytes += client->stream.output.size - unsent;
-            connection_unsettle(client);
+            connection_mark_dirty(client);
         }
         if (!spend(client, type != STREAM_WAITING) || type == STREAM_WAITING)
             break;
@@ -108,7 +108,7 @@ void connection_read(connection *client)
         client->input_ended = true;
         if (!outlasts_input(client))
             connection_lose(client, "closed");
-        connection_unsettle(client);
+        connection_mark_dirty(client);
     } else if (size > 0 && client->state == CONNECTION_OPEN) {
         earn_allowance(client);
         client->allowance -= (double)size / BYTES_PER_MESSAGE;

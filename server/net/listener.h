@@ -1,4 +1,4 @@
-// A listening socket that feeds a hub.
+// A listening socket that feeds a reactor.
 #pragma once
 
 #include "server/net/connection.h"
@@ -9,19 +9,19 @@ typedef struct listener {
     int socket_fd;
     int spare_fd; // given up to accept, and so refuse, a client when descriptors have run out
     address bound;
-    hub *home;
+    reactor *io;
     connection_def def;
 } listener;
 
 // Binds to HOST:PORT. False, having said why, if it cannot.
-bool listener_bind(listener *door, const char *host_and_port);
+bool listener_bind(listener *self, const char *host_and_port);
 
-void listener_start(listener *door, hub *home, const connection_def *def);
+void listener_start(listener *self, reactor *io, const connection_def *def);
 // Whether it was started or only bound.
-void listener_close(listener *door);
+void listener_close(listener *self);
 
 // The line on standard output that scripts wait for.
-void listener_announce(const listener *door);
+void listener_announce(const listener *self);
 
 // Raises the process's limit on descriptors as far as it may, and returns it.
 uint64_t raise_descriptor_limit(void);

@@ -134,22 +134,21 @@ stream_event_type stream_next(stream *from, stream_event *event)
     return from->protocol == STREAM_HTTP ? next_request(from, event) : next_line(from, event);
 }
 
-void stream_wrap(const stream *to, parcel *wrapped, const char *text, size_t size)
+void stream_frame(const stream *to, framed_message *framed, const char *text, size_t size)
 {
     if (to->protocol == STREAM_WEBSOCKET) {
-        size_t header_size = websocket_header(to->websocket, wrapped->header, size);
-        wrapped->parts[0] = (struct iovec){wrapped->header, header_size};
-        wrapped->parts[1] = (struct iovec){(char *)text, header_size ? size : 0};
+        size_t header_size = websocket_header(to->websocket, framed->header, size);
+        framed->parts[0] = (struct iovec){framed->header, header_size};
+        framed->parts[1] = (struct iovec){(char *)text, header_size ? size : 0};
     } else {
-        wrapped->parts[0] = (struct iovec){(char *)text, size};
-        wrapped->parts[1] = (struct iovec){(char *)"\n", 1};
+        framed->parts[0] = (struct iovec){(char *)text, size};
+        framed->parts[1] = (struct iovec){(char *)"\n", 1};
     }
 }
 
-void stream_queue(stream *to, const parcel *wrapped, size_t written)
+void stream_queue(stream *to, const framed_message *framed, size_t written)
 {
-    for (const struct iovec *part = wrapped->parts; part < wrapped->parts + COUNT_OF(wrapped->parts);
-         part++) {
+    for (const struct iovec *part = framed->parts; part < framed->parts + COUNT_OF(framed->parts); part++) {
         size_t skipped = written < part->iov_len ? written : part->iov_len;
         byte_queue_add(&to->output, (const char *)part->iov_base + skipped, part->iov_len - skipped);
         written -= skipped;
@@ -158,9 +157,9 @@ void stream_queue(stream *to, const parcel *wrapped, size_t written)
 
 void stream_send(stream *to, const char *text, size_t size)
 {
-    parcel wrapped;
-    stream_wrap(to, &wrapped, text, size);
-    stream_queue(to, &wrapped, 0);
+    framed_message framed;
+    stream_frame(to, &framed, text, size);
+    stream_queue(to, &framed, 0);
 }
 
 void stream_respond(stream *to, const http_request *request, const http_response *response)

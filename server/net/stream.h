@@ -56,14 +56,14 @@ typedef struct stream_event {
 stream_event_type stream_next(stream *from, stream_event *event);
 
 // A message as it goes on the wire, with no copy made of it.
-typedef struct parcel {
+typedef struct framed_message {
     struct iovec parts[2];
     uint8_t header[WEBSOCKET_MAX_HEADER_BYTES];
-} parcel;
+} framed_message;
 
-void stream_wrap(const stream *to, parcel *wrapped, const char *text, size_t size);
+void stream_frame(const stream *to, framed_message *framed, const char *text, size_t size);
 // Adds it to `output`, but for the bytes that have been written already.
-void stream_queue(stream *to, const parcel *wrapped, size_t written);
+void stream_queue(stream *to, const framed_message *framed, size_t written);
 void stream_send(stream *to, const char *text, size_t size);
 void stream_respond(stream *to, const http_request *request, const http_response *response);
 // A last word, in whichever protocol the client speaks.

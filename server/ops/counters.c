@@ -1,6 +1,6 @@
 #include "server/ops/counters.h"
 
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -58,11 +58,11 @@ void count_refusal(const char *code, const char *message, const char *client)
     pthread_mutex_lock(&refusals_lock);
     size_t index = find_or_add_code(code);
     uint64_t total = ++refusals[index].count;
-    journal_level level = refusals_logged_at[index] == now ? JOURNAL_DEBUG : JOURNAL_WARN;
+    logger_level level = refusals_logged_at[index] == now ? LOGGER_DEBUG : LOGGER_WARN;
     refusals_logged_at[index] = now;
     pthread_mutex_unlock(&refusals_lock);
-    journal(level, "refused", {"code", code}, {"client", client}, {"message", message},
-            {"total", .number = total});
+    log_event(level, "refused", {"code", code}, {"client", client}, {"message", message},
+              {"total", .number = total});
 }
 
 size_t list_refusals(refusal_count counts[MAX_REFUSAL_CODES])

@@ -1,7 +1,7 @@
 #include "server/ops/recordings.h"
 
 #include "proto/base/memory.h"
-#include "server/cli/command.h"
+#include "server/ops/messages.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,8 +1,12 @@
 // Where rooms' logs go, and how much of the disk they may take.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "proto/log/recorder.h"
+
+typedef struct record_settings {
+    const char *path; // NULL if there is to be no log
+    recorder_options options;
+} record_settings;
 
 typedef struct recordings {
     char *directory;       // NULL if nothing is recorded

@@ -5,7 +5,7 @@
 
 #include "proto/base/memory.h"
 #include "server/page/page.h"
-#include "server/page/reel.h"
+#include "server/page/segment.h"
 
 static void reply(http_response *response, const char *content_type, void *bytes, size_t size)
 {
@@ -64,21 +64,22 @@ static bool read_parameter(const char **query, const char *name, uint64_t min, u
     return end > digits && *value >= min && *value <= max;
 }
 
-static void serve_reel(const viewer *view, const char *query, http_response *response)
+static void serve_segment(const viewer *view, const char *query, http_response *response)
 {
     uint64_t log = 0;
-    reel_request reel = {0};
+    segment_request segment = {0};
     if (!read_parameter(&query, "log", 0, view->log_count - 1, &log) ||
-        !read_parameter(&query, "from", 0, JSON_MAX_INTEGER, &reel.from) ||
-        !read_parameter(&query, "shots", 0, REEL_MAX_SHOTS, &reel.shots) ||
-        !read_parameter(&query, "every", 1, REEL_MAX_EVERY, &reel.every) ||
-        !read_parameter(&query, "debug", 0, 1, &reel.debug) ||
-        !read_parameter(&query, "world", 0, 1, &reel.world)) {
-        http_reply_text(response, 400, "a reel needs log, from, shots, every, debug and world, in range\n");
+        !read_parameter(&query, "from", 0, JSON_MAX_INTEGER, &segment.from) ||
+        !read_parameter(&query, "shots", 0, SEGMENT_MAX_SHOTS, &segment.shots) ||
+        !read_parameter(&query, "every", 1, SEGMENT_MAX_EVERY, &segment.every) ||
+        !read_parameter(&query, "debug", 0, 1, &segment.debug) ||
+        !read_parameter(&query, "world", 0, 1, &segment.world)) {
+        http_reply_text(response, 400,
+                        "a segment needs log, from, shots, every, debug and world, in range\n");
         return;
     }
     json_writer out = {0};
-    reel_write(&out, view->logs[log].play, &reel);
+    segment_write(&out, view->logs[log].play, &segment);
     reply(response, "application/json", out.text, out.size);
 }
 
@@ -88,8 +89,8 @@ bool viewer_route(void *user, const http_request *request, http_response *respon
         serve_info(user, response);
     else if (strcmp(request->path, "/image") == 0)
         serve_image(user, response);
-    else if (strcmp(request->path, "/reel") == 0)
-        serve_reel(user, request->query, response);
+    else if (strcmp(request->path, "/segment") == 0)
+        serve_segment(user, request->query, response);
     else
         return page_viewer_route(request, response);
     return true;

@@ -39,7 +39,7 @@ static bool send_events(room *self, room_member *member, size_t spared_bytes)
     while (member->presence == CONNECTED &&
            event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
         if (!is_ready(self, member)) {
-            room_plan_chores(self, self->now_ns + RETRY_NS);
+            room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
             return false;
         }
         json_uint(message_begin(self, "events"), "tick", self->stats.tick);
@@ -167,7 +167,7 @@ void broadcast_tick(room *self, bool snapshot_due)
         if (member->presence == CONNECTED)
             serve_member(self, member, snapshot_due);
         if (snapshot_due && member->session.input_ended && member->inputs.count == 0)
-            member_let_go(self, member);
+            member_disconnect(self, member);
     }
 }
 
@@ -179,6 +179,6 @@ void broadcast_backlog(room *self)
             continue;
         // With a running clock the next tick tries again.
         if (!catch_up(self, member) && self->def.options.lockstep)
-            room_plan_chores(self, self->now_ns + RETRY_NS);
+            room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
     }
 }

@@ -24,7 +24,7 @@ void image_request(room *self, room_member *member)
 {
     member->session.transfer.wanted = true;
     member->session.transfer.wanted_after = self->images.made;
-    room_plan_chores(self, self->now_ns);
+    room_schedule_housekeeping(self, self->now_ns);
 }
 
 void image_cancel(room *self, room_member *member)
@@ -119,6 +119,6 @@ void images_send(room *self)
         if (transfer->image)
             send_parts(self, self->members[i]);
         if (transfer->image || transfer->wanted)
-            room_plan_chores(self, self->now_ns + RETRY_NS);
+            room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
     }
 }

@@ -18,7 +18,7 @@
 typedef enum presence {
     CONNECTED,
     DROPPED, // a player who may still resume
-    GONE,    // freed by the next round of chores, so that any loop over members may close any of them
+    GONE,    // freed by the next housekeeping, so that any loop over members may close any of them
 } presence;
 
 typedef struct image_transfer {
@@ -82,7 +82,7 @@ struct room {
 
     uint64_t now_ns;
     uint64_t clock_start_ns, clock_ticks; // the next tick is due after clock_ticks + 1 periods
-    uint64_t chores_ns;
+    uint64_t housekeeping_ns;
 
     room_member **members;
     size_t member_count, member_capacity;
@@ -109,10 +109,10 @@ static inline uint64_t room_next_tick(const room *self)
     return self->stats.tick + 1;
 }
 
-static inline void room_plan_chores(room *self, uint64_t when_ns)
+static inline void room_schedule_housekeeping(room *self, uint64_t when_ns)
 {
-    if (when_ns < self->chores_ns)
-        self->chores_ns = when_ns;
+    if (when_ns < self->housekeeping_ns)
+        self->housekeeping_ns = when_ns;
 }
 
 // ---- output.c
@@ -135,12 +135,12 @@ void members_restore(room *self);
 // Sends the error and closes. A player may resume.
 void member_cut_off(room *self, room_member *member, const char *code, const char *message);
 // The same, with no error, for one that has no more to send.
-void member_let_go(room *self, room_member *member);
+void member_disconnect(room *self, room_member *member);
 // Ends it for good. `reason` goes into a player's leave event. With no `error`, it said goodbye.
 void member_remove(room *self, room_member *member, const char *reason, const wire_error *error);
 void members_remove_despawned(room *self, const match_record *record);
 // Ends grace periods, and frees those that are gone.
-void members_tidy(room *self);
+void members_sweep(room *self);
 void members_free(room *self, const char *code, const char *message);
 
 // ---- welcome.c

@@ -59,7 +59,7 @@ static void set_presence(room *self, room_member *member, presence next)
     member->expires_ns = self->now_ns;
     if (next == DROPPED)
         member->expires_ns += (uint64_t)(self->def.options.grace_seconds * NS_PER_SECOND);
-    room_plan_chores(self, member->expires_ns);
+    room_schedule_housekeeping(self, member->expires_ns);
 }
 
 void members_restore(room *self)
@@ -95,7 +95,7 @@ void member_cut_off(room *self, room_member *member, const char *code, const cha
         close_connection(self, member, &error, after_drop(member));
 }
 
-void member_let_go(room *self, room_member *member)
+void member_disconnect(room *self, room_member *member)
 {
     close_connection(self, member, NULL, after_drop(member));
 }
@@ -145,7 +145,7 @@ static void free_member(room_member *member)
     free(member);
 }
 
-void members_tidy(room *self)
+void members_sweep(room *self)
 {
     size_t kept = 0;
     for (size_t i = 0; i < self->member_count; i++) {
@@ -153,7 +153,7 @@ void members_tidy(room *self)
         if (member->presence == DROPPED && member->expires_ns <= self->now_ns)
             member_remove(self, member, "dropped", NULL);
         if (member->presence == DROPPED)
-            room_plan_chores(self, member->expires_ns);
+            room_schedule_housekeeping(self, member->expires_ns);
         if (member->presence == GONE)
             free_member(member);
         else

@@ -1,4 +1,4 @@
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 #include "server/room/internal.h"
 
 // Says so loudly, and then stops or plays on as the options ask.
@@ -7,8 +7,8 @@ void room_stop_recording(room *self, const char *reason)
     if (!self->def.recorder)
         return;
     bool stop = self->def.options.stop_if_unrecorded;
-    journal(JOURNAL_ERROR, "recording_failed", {"room", self->name}, {"tick", .number = self->stats.tick},
-            {"message", reason}, {"then", stop ? "the room stops" : "the match goes on unrecorded"});
+    log_event(LOGGER_ERROR, "recording_failed", {"room", self->name}, {"tick", .number = self->stats.tick},
+              {"message", reason}, {"then", stop ? "the room stops" : "the match goes on unrecorded"});
     recorder_close(self->def.recorder, false, NULL);
     self->def.recorder = NULL;
     self->stats.recording = false;
@@ -55,6 +55,6 @@ bool recording_end(room *self)
     json_error error;
     if (recorder_close(self->def.recorder, true, &error))
         return !self->stats.recording_failed;
-    journal(JOURNAL_ERROR, "recording_failed", {"room", self->name}, {"message", error.message});
+    log_event(LOGGER_ERROR, "recording_failed", {"room", self->name}, {"message", error.message});
     return false;
 }

@@ -1,5 +1,5 @@
 // A room's life, its clock and its tick.
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 #include "server/room/internal.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ room *room_create(const room_def *def, uint64_t now_ns)
     if (def->options.lockstep || def->options.snapshot_rate > self->tick_rate)
         self->def.options.snapshot_rate = self->tick_rate;
     self->now_ns = self->clock_start_ns = now_ns;
-    self->chores_ns = ROOM_NEVER;
+    self->housekeeping_ns = ROOM_NEVER;
     // A crash can fall between logging a tick and sending its events, so a reopened match offers them again.
     const match_record *last = match_last_record(def->match);
     self->events.forgotten = match_event_seq(def->match) - last->event_count;
@@ -106,8 +106,8 @@ static void report_script_error(const room *self)
 {
     const json_error *error = match_script_error(self->game);
     if (error)
-        journal(JOURNAL_WARN, "script_command_refused", {"room", self->name},
-                {"tick", .number = self->stats.tick}, {"message", error->message});
+        log_event(LOGGER_WARN, "script_command_refused", {"room", self->name},
+                  {"tick", .number = self->stats.tick}, {"message", error->message});
 }
 
 static void run_tick(room *self)
@@ -187,10 +187,10 @@ static uint64_t follow_players(room *self)
 }
 
 // These come after the tick, so that an image never crowds out a snapshot.
-static void do_chores(room *self)
+static void do_housekeeping(room *self)
 {
-    self->chores_ns = ROOM_NEVER;
-    members_tidy(self);
+    self->housekeeping_ns = ROOM_NEVER;
+    members_sweep(self);
     broadcast_backlog(self);
     images_send(self);
 }
@@ -203,7 +203,7 @@ uint64_t room_advance(room *self, uint64_t now_ns)
     uint64_t tick_ns = self->def.options.lockstep ? follow_players(self) : follow_clock(self);
     if (self->stats.finished)
         return ROOM_NEVER;
-    if (self->chores_ns <= now_ns)
-        do_chores(self);
-    return tick_ns < self->chores_ns ? tick_ns : self->chores_ns;
+    if (self->housekeeping_ns <= now_ns)
+        do_housekeeping(self);
+    return tick_ns < self->housekeeping_ns ? tick_ns : self->housekeeping_ns;
 }

@@ -36,7 +36,7 @@ static void write_event_range(json_writer *out, room *self, room_member *member,
     json_uint(out, "event_seq", newest);
     json_uint(out, "missed", member->session.last_event - since);
     if (since < newest)
-        room_plan_chores(self, self->now_ns);
+        room_schedule_housekeeping(self, self->now_ns);
 }
 
 void welcome_send(room *self, room_member *member, const wire_hello *hello, const char *secret)

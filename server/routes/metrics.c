@@ -40,10 +40,9 @@ static void write_ticks(byte_queue *out, const room_stats *totals)
                   "Ticks of time given up after stalls too long to catch up");
 }
 
-static void write_clients(byte_queue *out, const lobby *hall, const room_stats *totals)
+static void write_clients(byte_queue *out, const lobby_state *lobby, const room_stats *totals)
 {
-    write_gauge(out, "orrery_connections", census_connections(hall->census),
-                "Connections to the public port");
+    write_gauge(out, "orrery_connections", quota_connections(lobby->quota), "Connections to the public port");
     write_counter(out, "orrery_accepted_connections_total", counter_get(COUNTER_CONNECTIONS),
                   "Connections accepted");
     describe(out, "orrery_clients", "gauge", "Clients in rooms");
@@ -89,12 +88,12 @@ static void write_rooms(byte_queue *out, const directory *rooms, const room_stat
     write_gauge(out, "orrery_recordings_quota_bytes", rooms->factory->logs.quota, "The quota, or 0");
 }
 
-static void write_process(byte_queue *out, const lobby *hall)
+static void write_process(byte_queue *out, const lobby_state *lobby)
 {
     describe(out, "orrery_build_info", "gauge", "The release and its physics revision");
     byte_queue_printf(out, "orrery_build_info{version=\"%s\",physics=\"%d\"} 1\n", ORR_VERSION,
                       ORR_PHYSICS_REVISION);
-    write_gauge(out, "orrery_draining", hall->draining, "1 while the server is stopping");
+    write_gauge(out, "orrery_draining", lobby->draining, "1 while the server is stopping");
     write_counter(out, "orrery_dropped_log_lines_total", counter_get(COUNTER_DROPPED_LOG_LINES),
                   "Lines that standard error was too slow for");
 
@@ -110,12 +109,12 @@ static void write_process(byte_queue *out, const lobby *hall)
 }
 
 // No label holds anything that a client chose, so the number of series is fixed.
-void metrics_write(byte_queue *out, const lobby *hall)
+void metrics_write(byte_queue *out, const lobby_state *lobby)
 {
-    room_stats totals = directory_totals(&hall->rooms);
+    room_stats totals = directory_totals(&lobby->rooms);
     write_ticks(out, &totals);
-    write_clients(out, hall, &totals);
+    write_clients(out, lobby, &totals);
     write_traffic(out, &totals);
-    write_rooms(out, &hall->rooms, &totals);
-    write_process(out, hall);
+    write_rooms(out, &lobby->rooms, &totals);
+    write_process(out, lobby);
 }

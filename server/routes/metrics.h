@@ -3,4 +3,4 @@
 
 #include "server/hosting/lobby.h"
 
-void metrics_write(byte_queue *out, const lobby *hall);
+void metrics_write(byte_queue *out, const lobby_state *lobby);

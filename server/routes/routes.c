@@ -73,27 +73,28 @@ static void reply_room(http_response *response, int status, hosted_room *host, b
     reply_json(response, status, &out);
 }
 
-static void list_rooms(const lobby *hall, http_response *response)
+static void list_rooms(const lobby_state *lobby, http_response *response)
 {
     json_writer out = {0};
     json_begin_object(&out, NULL);
     json_begin_array(&out, "rooms");
-    for (hosted_room *host = TAILQ_FIRST(&hall->rooms.rooms); host; host = TAILQ_NEXT(host, in_directory)) {
+    for (hosted_room *host = TAILQ_FIRST(&lobby->rooms.rooms); host; host = TAILQ_NEXT(host, in_directory)) {
         if (!host->closing.code)
             write_room(&out, host, false);
     }
     json_end_array(&out);
     json_begin_array(&out, "scenarios");
-    const catalog *offer = &hall->rooms.factory->scenarios;
-    for (size_t i = 0; i < offer->count; i++)
-        json_string(&out, NULL, offer->entries[i].name);
+    const catalog *scenarios = &lobby->rooms.factory->scenarios;
+    for (size_t i = 0; i < scenarios->count; i++)
+        json_string(&out, NULL, scenarios->entries[i].name);
     json_end_array(&out);
     json_end_object(&out);
     reply_json(response, 200, &out);
 }
 
 // Each function from here on returns 0, or the status of its error.
-static int authorize(const lobby *hall, const http_request *request, const char *room_name, wire_error *error)
+static int authorize(const lobby_state *lobby, const http_request *request, const char *room_name,
+                     wire_error *error)
 {
     const char *header = http_header(request, "Authorization");
     if (!header || strncasecmp(header, "Bearer ", 7) != 0) {
@@ -101,7 +102,7 @@ static int authorize(const lobby *hall, const http_request *request, const char 
         return 401;
     }
     token_claims claims;
-    if (!token_read(header + 7, &hall->access.keys, &claims, error) ||
+    if (!token_read(header + 7, &lobby->access.keys, &claims, error) ||
         !token_is_current(&claims, (double)time(NULL), error))
         return 401;
     if (claims.role != TOKEN_ADMIN) {
@@ -121,7 +122,7 @@ static bool read_room_request(const cJSON *body, room_request *wanted, double *w
            json_read_double(&in, json_get(body, "wait"), 0, MAX_WAIT_SECONDS, wait);
 }
 
-static int open_room(lobby *hall, const http_request *request, const char *name, wire_error *error)
+static int open_room(lobby_state *lobby, const http_request *request, const char *name, wire_error *error)
 {
     room_request wanted = {name, ""};
     double wait = DEFAULT_WAIT_SECONDS;
@@ -131,40 +132,41 @@ static int open_room(lobby *hall, const http_request *request, const char *name,
     if (request->body_size && !(body && read_room_request(body, &wanted, &wait, &problem))) {
         wire_fail(error, "bad_request", "%.250s", problem.message);
         status = 400;
-    } else if (!directory_open(&hall->rooms, &wanted, to_milliseconds(wait), error)) {
+    } else if (!directory_open(&lobby->rooms, &wanted, to_milliseconds(wait), error)) {
         status = strcmp(error->code, "no_room") == 0 ? 400 : 503;
     }
     cJSON_Delete(body);
     return status;
 }
 
-static int put_room(lobby *hall, const http_request *request, const char *name, wire_error *error)
+static int put_room(lobby_state *lobby, const http_request *request, const char *name, wire_error *error)
 {
-    if (directory_find(&hall->rooms, name)) {
+    if (directory_find(&lobby->rooms, name)) {
         wire_fail(error, "room_exists", "a room named %s is open already", name);
         return 409;
     }
-    if (hall->draining) {
+    if (lobby->draining) {
         wire_fail(error, "shutting_down", "the server is stopping");
         return 503;
     }
-    return open_room(hall, request, name, error);
+    return open_room(lobby, request, name, error);
 }
 
-static int serve_room(lobby *hall, const http_request *request, http_response *response, wire_error *error)
+static int serve_room(lobby_state *lobby, const http_request *request, http_response *response,
+                      wire_error *error)
 {
     const char *name = request->path + strlen(ROOM_PREFIX);
     bool put = is_method(request, "PUT"), closes = is_method(request, "DELETE");
     bool for_admin = put || closes || http_header(request, "Authorization");
     int status = check_room_name(name, error) ? 0 : 400;
     if (!status && for_admin)
-        status = authorize(hall, request, name, error);
+        status = authorize(lobby, request, name, error);
     if (!status && put)
-        status = put_room(hall, request, name, error);
+        status = put_room(lobby, request, name, error);
     if (status)
         return status;
 
-    hosted_room *host = directory_find(&hall->rooms, name);
+    hosted_room *host = directory_find(&lobby->rooms, name);
     if (!host) {
         wire_fail(error, "no_room", "there is no room named %s", name);
         return 404;
@@ -179,14 +181,14 @@ static int serve_room(lobby *hall, const http_request *request, http_response *r
     return 0;
 }
 
-static void route_room(lobby *hall, const http_request *request, http_response *response)
+static void route_room(lobby_state *lobby, const http_request *request, http_response *response)
 {
     if (!is_method(request, "GET") && !is_method(request, "PUT") && !is_method(request, "DELETE")) {
         refuse_method(response, "Allow: GET, HEAD, PUT, DELETE\r\n");
         return;
     }
     wire_error error;
-    int status = serve_room(hall, request, response, &error);
+    int status = serve_room(lobby, request, response, &error);
     if (status)
         reply_error(response, status, &error);
     if (status == 401 || status == 403 || status == 503)
@@ -195,21 +197,21 @@ static void route_room(lobby *hall, const http_request *request, http_response *
 
 // ---- The rest -------------------------------------------------------------------------------------------
 
-static void report_health(const lobby *hall, http_response *response)
+static void report_health(const lobby_state *lobby, http_response *response)
 {
-    if (hall->draining)
+    if (lobby->draining)
         http_reply_text(response, 503, "draining\n");
-    else if (directory_has_stalled_room(&hall->rooms))
+    else if (directory_has_stalled_room(&lobby->rooms))
         http_reply_text(response, 503, "a room has stalled\n");
     else
         http_reply_text(response, 200, "ok\n");
     response->headers = NO_STORE;
 }
 
-static void report_metrics(const lobby *hall, http_response *response)
+static void report_metrics(const lobby_state *lobby, http_response *response)
 {
     byte_queue text = {0};
-    metrics_write(&text, hall);
+    metrics_write(&text, lobby);
     *response = (http_response){200,       "text/plain; version=0.0.4; charset=utf-8",
                                 NO_STORE,  byte_queue_front(&text),
                                 text.size, text.memory};
@@ -218,8 +220,8 @@ static void report_metrics(const lobby *hall, http_response *response)
 bool route_operations(void *user, const http_request *request, http_response *response)
 {
     static const char *const paths[] = {"/healthz", "/metrics", "/rooms", NULL};
-    static void (*const reports[])(const lobby *, http_response *) = {report_health, report_metrics,
-                                                                      list_rooms};
+    static void (*const reports[])(const lobby_state *, http_response *) = {report_health, report_metrics,
+                                                                            list_rooms};
     int index = find_word(paths, request->path);
     if (strncmp(request->path, ROOM_PREFIX, strlen(ROOM_PREFIX)) == 0)
         route_room(user, request, response);
@@ -234,8 +236,8 @@ bool route_operations(void *user, const http_request *request, http_response *re
 
 bool route_public(void *user, const http_request *request, http_response *response)
 {
-    const lobby *hall = user;
-    bool operations = !hall->settings->admin_listen || strcmp(request->path, "/healthz") == 0;
+    const lobby_state *lobby = user;
+    bool operations = !lobby->settings->admin_listen || strcmp(request->path, "/healthz") == 0;
     return (operations && route_operations(user, request, response)) ||
            (is_method(request, "GET") && page_route(NULL, request, response));
 }

@@ -24,25 +24,25 @@ class ViewTest(OrreryTest):
         self.assertEqual(response.status, status)
         return response.read()
 
-    def reel(self, server, start, shots, every=1):
+    def segment(self, server, start, shots, every=1):
         query = f"log=0&from={start}&shots={shots}&every={every}&debug=1&world=1"
-        return json.loads(self.get(server, f"/reel?{query}"))
+        return json.loads(self.get(server, f"/segment?{query}"))
 
     def test_serve_has_a_page_and_no_other_files(self):
         server = self.serve()
         self.assertIn(b"<title>Orrery</title>", self.get(server, "/"))
         self.get(server, "/scenarios/default.json", 404)
 
-    def test_reels_match_the_trace_in_any_order(self):
+    def test_segments_match_the_trace_in_any_order(self):
         log = self.record("a.jsonl.zst", {"tick": 655, "command": "spawn", "entity": WALL})
         hashes = [line["hash"] for line in json_lines(self.orrery("replay", log, "--trace").stdout)]
         server = self.serve(log, command="view")
         for start, ticks in [(650, [650, 658, 666]), (0, [0, 8, 16]), (690, [690, 698, 700]), (900, [700])]:
-            reel = self.reel(server, start, 2, every=8)
-            self.assertEqual([(shot["tick"], shot["hash"]) for shot in reel["shots"]],
+            segment = self.segment(server, start, 2, every=8)
+            self.assertEqual([(shot["tick"], shot["hash"]) for shot in segment["shots"]],
                              [(tick, hashes[tick]) for tick in ticks])
-            self.assertEqual([event["name"] for event in reel["events"]], ["wall"] if start == 650 else [])
-            self.assertEqual(len(reel["scenario"]["entities"]), 3 if start > 655 else 2)
+            self.assertEqual([event["name"] for event in segment["events"]], ["wall"] if start == 650 else [])
+            self.assertEqual(len(segment["scenario"]["entities"]), 3 if start > 655 else 2)
         self.assertEqual(server.stop(), 0)
 
     def test_two_logs_give_their_first_difference(self):
@@ -52,20 +52,20 @@ class ViewTest(OrreryTest):
         self.assertEqual((difference["tick"], difference["name"]), (200, "ada"))
         self.assertNotIn("difference", json.loads(self.get(self.serve(a, a, command="view"), "/info")))
 
-    def test_a_damaged_line_ends_the_reel_and_is_named(self):
+    def test_a_damaged_line_ends_the_segment_and_is_named(self):
         lines = (self.dir / self.record("a.jsonl")).read_text().splitlines(keepends=True)
         lines[100] = "{oops\n"
         server = self.serve(self.write("damaged.jsonl", "".join(lines)), command="view")
-        reel = self.reel(server, 90, 30)
-        self.assertIn("damaged.jsonl, line 101", reel["error"])
-        self.assertLess(reel["shots"][-1]["tick"], 100)
-        self.assertNotIn("error", self.reel(server, 0, 30))
+        segment = self.segment(server, 90, 30)
+        self.assertIn("damaged.jsonl, line 101", segment["error"])
+        self.assertLess(segment["shots"][-1]["tick"], 100)
+        self.assertNotIn("error", self.segment(server, 0, 30))
 
     def test_bad_requests_and_files_are_refused(self):
         server = self.serve(self.record("a.jsonl"), command="view")
         for query in ["", "log=1&from=0&shots=1&every=1&debug=0&world=0",
                       "log=0&from=-1&shots=1&every=1&debug=0&world=0",
                       "log=0&from=0&shots=121&every=1&debug=0&world=0"]:
-            self.get(server, f"/reel?{query}", 400)
+            self.get(server, f"/segment?{query}", 400)
         self.assertIn("missing.jsonl", self.orrery("view", "a.jsonl", "missing.jsonl", status=2).stderr)
         self.assertIn("needs a file", self.orrery("view", "-", status=2).stderr)

@@ -15,7 +15,7 @@
     "'fields':[{'path':['position'],'type':'number','scale':1000,'count':3},"                                \
     "{'path':['wheels',0,'contact'],'type':'bool'},{'path':['driver'],'type':'id'}]}]}"
 
-static listener door;
+static listener listening;
 static FILE *peer;
 static orr_client *client;
 static orr_client_message message;
@@ -64,8 +64,8 @@ static void expect_line(const char *expected)
 
 static void accept_client(void)
 {
-    pump_until_readable(door.socket_fd);
-    peer = fdopen(accept(door.socket_fd, NULL, NULL), "r");
+    pump_until_readable(listening.socket_fd);
+    peer = fdopen(accept(listening.socket_fd, NULL, NULL), "r");
     ck_assert_ptr_nonnull(peer);
 }
 
@@ -77,8 +77,8 @@ static bool deliver(const char *text)
 
 static void open_client(orr_client_def def)
 {
-    ck_assert(listener_bind(&door, "127.0.0.1:0"));
-    address_text where = address_format(&door.bound);
+    ck_assert(listener_bind(&listening, "127.0.0.1:0"));
+    address_text where = address_format(&listening.bound);
     def.address = where.text;
     client = orr_client_open(&def);
 }
@@ -96,7 +96,7 @@ static void join(void)
 static void finish(void)
 {
     orr_client_close(client);
-    listener_close(&door);
+    listener_close(&listening);
     if (peer)
         fclose(peer);
     peer = NULL;

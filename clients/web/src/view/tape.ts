@@ -19,8 +19,8 @@ interface Shot {
   debug?: Debug;
 }
 
-/** The answer to /reel. */
-interface SentReel {
+/** The answer to /segment. */
+interface SentSegment {
   scenario?: Scenario;
   shots: (Shot & { entities: Entity[] })[];
   events: GameEvent[];
@@ -35,17 +35,17 @@ export interface Detail {
   debug: boolean;
 }
 
-interface Reel extends Detail {
+interface Segment extends Detail {
   moments: Moment[];
   first: Moment;
   last: Moment;
 }
 
-const REEL_SHOTS = 30;
-const KEPT_REELS = 8;
+const SEGMENT_SHOTS = 30;
+const KEPT_SEGMENTS = 8;
 const RETRY_MS = 1000;
 
-function develop({ shots, events }: SentReel, start: World): Moment[] {
+function develop({ shots, events }: SentSegment, start: World): Moment[] {
   let world = start;
   return shots.map((shot, i) => {
     const since = shots[i - 1]?.tick ?? shot.tick;
@@ -56,11 +56,11 @@ function develop({ shots, events }: SentReel, start: World): Moment[] {
   });
 }
 
-/** A log, fetched a short reel at a time, so that its length costs no memory. */
+/** A log, fetched a short segment at a time, so that its length costs no memory. */
 export class Tape {
-  /** Why the last reel was cut short or did not come. */
+  /** Why the last segment was cut short or did not come. */
   problem = '';
-  private reels: Reel[] = [];
+  private segments: Segment[] = [];
   private loading = false;
 
   constructor(
@@ -71,16 +71,16 @@ export class Tape {
   /** The state at a tick or between two, held at the log's ends. Undefined until it has been fetched. */
   at(wanted: number, detail: Detail): Moment | undefined {
     const tick = Math.max(Math.min(wanted, this.info.last_tick), this.info.first_tick);
-    const reels = this.reels.filter(({ every, debug }) => every <= detail.every && (debug || !detail.debug));
-    const covering = (time: number): Reel | undefined =>
-      reels.find(({ first, last }) => first.tick <= time && time <= last.tick);
-    const reel = covering(tick);
-    const needed = reel ? Math.min(reel.last.tick + 0.5, this.info.last_tick) : tick;
-    if (!covering(needed)) void this.load(needed, reels, detail);
-    if (!reel) return undefined;
-    this.reels = [reel, ...this.reels.filter((other) => other !== reel)];
-    const to = reel.moments.find((moment) => moment.tick >= tick) ?? reel.last;
-    const from = reel.moments[reel.moments.indexOf(to) - 1];
+    const segments = this.segments.filter(({ every, debug }) => every <= detail.every && (debug || !detail.debug));
+    const covering = (time: number): Segment | undefined =>
+      segments.find(({ first, last }) => first.tick <= time && time <= last.tick);
+    const segment = covering(tick);
+    const needed = segment ? Math.min(segment.last.tick + 0.5, this.info.last_tick) : tick;
+    if (!covering(needed)) void this.load(needed, segments, detail);
+    if (!segment) return undefined;
+    this.segments = [segment, ...this.segments.filter((other) => other !== segment)];
+    const to = segment.moments.find((moment) => moment.tick >= tick) ?? segment.last;
+    const from = segment.moments[segment.moments.indexOf(to) - 1];
     if (!from || to.tick === tick) return to;
     const span = to.tick - from.tick;
     return {
@@ -90,19 +90,19 @@ export class Tape {
     };
   }
 
-  /** A reel that follows another takes its world from it, since a world can be large. */
-  private async load(tick: number, usable: Reel[], { every, debug }: Detail): Promise<void> {
+  /** A segment that follows another takes its world from it, since a world can be large. */
+  private async load(tick: number, usable: Segment[], { every, debug }: Detail): Promise<void> {
     if (this.loading) return;
     this.loading = true;
-    const span = REEL_SHOTS * every;
+    const span = SEGMENT_SHOTS * every;
     const earlier = usable
       .map(({ last }) => last)
       .filter((last) => last.tick < tick && tick <= last.tick + span);
     const [before] = earlier.sort((a, b) => b.tick - a.tick);
     const from = before?.tick ?? Math.max(tick - (tick % span), this.info.first_tick);
-    const query = `log=${this.index}&from=${Math.round(from)}&shots=${REEL_SHOTS}&every=${every}&debug=${+debug}&world=${+!before}`;
+    const query = `log=${this.index}&from=${Math.round(from)}&shots=${SEGMENT_SHOTS}&every=${every}&debug=${+debug}&world=${+!before}`;
     try {
-      this.keep((await (await download(`reel?${query}`)).json()) as SentReel, before?.world, {
+      this.keep((await (await download(`segment?${query}`)).json()) as SentSegment, before?.world, {
         every,
         debug,
       });
@@ -113,13 +113,13 @@ export class Tape {
     this.loading = false;
   }
 
-  private keep(sent: SentReel, earlier: World | undefined, detail: Detail): void {
+  private keep(sent: SentSegment, earlier: World | undefined, detail: Detail): void {
     const world = sent.scenario ? new World(sent.scenario) : earlier;
     const moments = world ? develop(sent, world) : [];
     const [first, last] = [moments[0], moments.at(-1)];
     if (!first || !last) throw new Error(sent.error);
     this.problem = sent.error ?? '';
     if (sent.error) this.info.last_tick = last.tick;
-    this.reels = [{ ...detail, moments, first, last }, ...this.reels].slice(0, KEPT_REELS);
+    this.segments = [{ ...detail, moments, first, last }, ...this.segments].slice(0, KEPT_SEGMENTS);
   }
 }

@@ -1,7 +1,7 @@
-#include "server/cli/open_scenario.h"
+#include "server/ops/open_scenario.h"
 
-#include "server/cli/command.h"
 #include "server/ops/embedded.h"
+#include "server/ops/messages.h"
 
 scenario *open_scenario(const char *path)
 {

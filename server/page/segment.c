@@ -1,4 +1,4 @@
-#include "server/page/reel.h"
+#include "server/page/segment.h"
 
 #include "proto/match/encode.h"
 #include "proto/wire/debug.h"
@@ -47,13 +47,13 @@ static playback_result advance(playback *play, uint64_t ticks, json_writer *even
 }
 
 static playback_result write_shots(json_writer *out, json_writer *events, playback *play,
-                                   const reel_request *request, json_error *error)
+                                   const segment_request *request, json_error *error)
 {
     playback_result result = PLAYBACK_STEPPED;
     write_shot(out, play, request->debug);
     for (uint64_t shot = 0; shot < request->shots && result == PLAYBACK_STEPPED; shot++) {
         uint64_t before = playback_tick(play);
-        if (shot > 0 && out->size >= REEL_FULL_BYTES)
+        if (shot > 0 && out->size >= SEGMENT_FULL_BYTES)
             break;
         result = advance(play, request->every, events, error);
         if (playback_tick(play) > before)
@@ -62,7 +62,7 @@ static playback_result write_shots(json_writer *out, json_writer *events, playba
     return result;
 }
 
-void reel_write(json_writer *out, playback *play, const reel_request *request)
+void segment_write(json_writer *out, playback *play, const segment_request *request)
 {
     json_error error = {0};
     json_writer events = {0};

@@ -1,4 +1,4 @@
-#include "server/cli/command.h"
+#include "server/ops/messages.h"
 
 #include <stdarg.h>
 #include <stdio.h>

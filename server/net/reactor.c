@@ -6,75 +6,75 @@
 #include <unistd.h>
 
 enum {
-    TURN_AWAY_MS = 250,
+    REJECT_AFTER_MS = 250,
     SWEEP_MS = 250,
     STOPPING_SWEEP_MS = 10,
 };
 
-void connection_unsettle(connection *changed)
+void connection_mark_dirty(connection *changed)
 {
-    if (changed->unsettled || changed->state == CONNECTION_DETACHED)
+    if (changed->dirty || changed->state == CONNECTION_DETACHED)
         return;
-    changed->unsettled = true;
-    LIST_INSERT_HEAD(&changed->home->unsettled, changed, in_unsettled);
+    changed->dirty = true;
+    LIST_INSERT_HEAD(&changed->io->dirty, changed, in_dirty);
 }
 
 void connection_set_paused(connection *client, bool paused)
 {
     if (client->paused == paused)
         return;
-    client->home->paused_count += paused ? 1 : (uint32_t)-1;
+    client->io->paused_count += paused ? 1 : (uint32_t)-1;
     client->paused = paused;
-    connection_unsettle(client);
+    connection_mark_dirty(client);
 }
 
 void connection_set_delayed(connection *client, bool delayed)
 {
     if (delayed && !client->delayed)
-        TAILQ_INSERT_TAIL(&client->home->delayed, client, in_delayed);
+        TAILQ_INSERT_TAIL(&client->io->delayed, client, in_delayed);
     if (!delayed && client->delayed)
-        TAILQ_REMOVE(&client->home->delayed, client, in_delayed);
+        TAILQ_REMOVE(&client->io->delayed, client, in_delayed);
     client->delayed = delayed;
 }
 
-void connection_enter(connection *moving, hub *home)
+void connection_enter(connection *moving, reactor *io)
 {
     static const connection_handler nobody = {0};
-    if (uv_poll_init_socket(home->loop, &moving->poll, moving->socket_fd) != 0)
+    if (uv_poll_init_socket(io->loop, &moving->poll, moving->socket_fd) != 0)
         abort(); // out of kernel memory, as in allocate
     moving->poll.data = moving;
     moving->events = 0;
     moving->state = CONNECTION_OPEN;
     moving->handler = &nobody;
-    moving->home = home;
+    moving->io = io;
     moving->began_ms = moving->heard_ms = moving->wrote_ms = connection_now_ms(moving);
-    LIST_INSERT_HEAD(&home->all, moving, in_all);
-    home->count++;
-    connection_unsettle(moving);
+    LIST_INSERT_HEAD(&io->all, moving, in_all);
+    io->count++;
+    connection_mark_dirty(moving);
 }
 
-void hub_remove(connection *client, uv_close_cb left)
+void reactor_remove(connection *client, uv_close_cb left)
 {
-    hub *home = client->home;
+    reactor *io = client->io;
     connection_set_paused(client, false);
     connection_set_delayed(client, false);
-    if (client->unsettled)
-        LIST_REMOVE(client, in_unsettled);
+    if (client->dirty)
+        LIST_REMOVE(client, in_dirty);
     LIST_REMOVE(client, in_all);
-    client->unsettled = false;
+    client->dirty = false;
     client->state = CONNECTION_DETACHED;
     uv_close((uv_handle_t *)&client->poll, left);
-    if (--home->count == 0 && home->stopping)
-        uv_close((uv_handle_t *)&home->sweep, NULL);
+    if (--io->count == 0 && io->stopping)
+        uv_close((uv_handle_t *)&io->sweep, NULL);
 }
 
 static void free_connection(uv_handle_t *poll)
 {
     connection *done = poll->data;
-    census_leave(done->census, &done->ticket);
+    quota_release(done->quota, &done->slot);
     close(done->socket_fd);
     stream_free(&done->stream);
-    free(done->verdict);
+    free(done->rejection);
     free(done);
 }
 
@@ -84,14 +84,14 @@ static void on_events(uv_poll_t *poll, int status, int events)
     if (events & UV_WRITABLE) {
         client->blocked = false;
         connection_write(client);
-        connection_unsettle(client);
+        connection_mark_dirty(client);
     }
     // A reset can follow last words such as a bye, which are still there to read.
     if (status < 0 || events & UV_READABLE)
         connection_read(client);
     if (status < 0) {
         client->broken = true;
-        connection_unsettle(client);
+        connection_mark_dirty(client);
     }
 }
 
@@ -113,10 +113,10 @@ static void continue_http(connection *client)
         connection_handle_input(client);
 }
 
-static void settle(connection *client)
+static void flush(connection *client)
 {
     if (client->state == CONNECTION_OPEN && client->stream.output.size && !client->blocked &&
-        !hub_has_time(client->home))
+        !reactor_has_time(client->io))
         connection_set_delayed(client, true);
     else
         connection_write(client);
@@ -130,7 +130,7 @@ static void settle(connection *client)
 
     bool finished = client->state == CONNECTION_CLOSING && client->stream.output.size == 0;
     if (client->broken || (finished && client->input_ended)) {
-        hub_remove(client, free_connection);
+        reactor_remove(client, free_connection);
         return;
     }
     if (finished && !client->output_ended) {
@@ -140,32 +140,32 @@ static void settle(connection *client)
     watch(client);
 }
 
-void hub_settle(hub *home)
+void reactor_flush(reactor *io)
 {
-    while (!LIST_EMPTY(&home->unsettled)) {
-        connection *client = LIST_FIRST(&home->unsettled);
-        LIST_REMOVE(client, in_unsettled);
-        client->unsettled = false;
-        settle(client);
+    while (!LIST_EMPTY(&io->dirty)) {
+        connection *client = LIST_FIRST(&io->dirty);
+        LIST_REMOVE(client, in_dirty);
+        client->dirty = false;
+        flush(client);
     }
 }
 
-bool hub_write_delayed(hub *home)
+bool reactor_write_delayed(reactor *io)
 {
-    uv_update_time(home->loop);
-    for (connection *client; (client = TAILQ_FIRST(&home->delayed));) {
-        if (!hub_has_time(home) && connection_now_ms(client) - client->wrote_ms < CONNECTION_MAX_DELAY_MS)
+    uv_update_time(io->loop);
+    for (connection *client; (client = TAILQ_FIRST(&io->delayed));) {
+        if (!reactor_has_time(io) && connection_now_ms(client) - client->wrote_ms < CONNECTION_MAX_DELAY_MS)
             return false;
         connection_write(client);
-        connection_unsettle(client);
+        connection_mark_dirty(client);
     }
     return true;
 }
 
-bool hub_resume(hub *home)
+bool reactor_resume(reactor *io)
 {
     bool resumed = false;
-    connection *client = home->paused_count ? LIST_FIRST(&home->all) : NULL;
+    connection *client = io->paused_count ? LIST_FIRST(&io->all) : NULL;
     for (; client; client = LIST_NEXT(client, in_all)) {
         if (client->paused && connection_is_ready(client)) {
             connection_handle_input(client);
@@ -186,7 +186,7 @@ static void time_out(connection *client, const char *what, uint64_t limit_ms)
 {
     wire_error error;
     wire_fail(&error, "timeout", "%s for %g s", what, (double)limit_ms / 1000);
-    connection_expel(client, &error, 408);
+    connection_fail(client, &error, 408);
 }
 
 static void check_open(connection *client)
@@ -194,8 +194,8 @@ static void check_open(connection *client)
     const connection_limits *limits = &client->limits;
     if (client->paused)
         client->heard_ms = connection_now_ms(client);
-    if (client->verdict && is_past(client, client->began_ms, TURN_AWAY_MS))
-        connection_expel(client, client->verdict, 503);
+    if (client->rejection && is_past(client, client->began_ms, REJECT_AFTER_MS))
+        connection_fail(client, client->rejection, 503);
     else if (client->stream.output.size && is_past(client, client->wrote_ms, limits->stall_ms))
         time_out(client, "nothing was read", limits->stall_ms);
     else if (is_past(client, client->heard_ms, limits->silence_ms))
@@ -210,33 +210,33 @@ static void check_open(connection *client)
 
 static void sweep(uv_timer_t *timer)
 {
-    hub *home = timer->data;
-    for (connection *client = LIST_FIRST(&home->all), *next; client; client = next) {
+    reactor *io = timer->data;
+    for (connection *client = LIST_FIRST(&io->all), *next; client; client = next) {
         next = LIST_NEXT(client, in_all);
         if (client->state == CONNECTION_OPEN)
             check_open(client);
         else if (is_past(client, client->began_ms, CONNECTION_LINGER_MS) ||
-                 (home->stopping && client->output_ended && socket_is_delivered(client->socket_fd)))
-            hub_remove(client, free_connection);
+                 (io->stopping && client->output_ended && socket_is_delivered(client->socket_fd)))
+            reactor_remove(client, free_connection);
     }
 }
 
-void hub_start(hub *home, uv_loop_t *loop)
+void reactor_start(reactor *io, uv_loop_t *loop)
 {
-    *home = (hub){.loop = loop};
-    TAILQ_INIT(&home->delayed);
-    uv_timer_init(loop, &home->sweep);
-    home->sweep.data = home;
-    uv_timer_start(&home->sweep, sweep, SWEEP_MS, SWEEP_MS);
+    *io = (reactor){.loop = loop};
+    TAILQ_INIT(&io->delayed);
+    uv_timer_init(loop, &io->sweep);
+    io->sweep.data = io;
+    uv_timer_start(&io->sweep, sweep, SWEEP_MS, SWEEP_MS);
 }
 
-void hub_stop(hub *home)
+void reactor_stop(reactor *io)
 {
-    home->stopping = true;
-    for (connection *client = LIST_FIRST(&home->all); client; client = LIST_NEXT(client, in_all))
+    io->stopping = true;
+    for (connection *client = LIST_FIRST(&io->all); client; client = LIST_NEXT(client, in_all))
         connection_close(client);
-    if (home->count)
-        uv_timer_start(&home->sweep, sweep, STOPPING_SWEEP_MS, STOPPING_SWEEP_MS);
+    if (io->count)
+        uv_timer_start(&io->sweep, sweep, STOPPING_SWEEP_MS, STOPPING_SWEEP_MS);
     else
-        uv_close((uv_handle_t *)&home->sweep, NULL);
+        uv_close((uv_handle_t *)&io->sweep, NULL);
 }

@@ -19,15 +19,15 @@ typedef struct peer {
 } peer;
 
 static uv_loop_t loop;
-static hub home;
-static census *counts;
+static reactor io;
+static connection_quota *counts;
 static char text[MOST_BYTES], received[MOST_BYTES];
 
 static void start(void)
 {
     ck_assert_int_eq(uv_loop_init(&loop), 0);
-    hub_start(&home, &loop);
-    counts = census_create((census_limits){.connections = 8});
+    reactor_start(&io, &loop);
+    counts = quota_create((quota_limits){.connections = 8});
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (char)('a' + i % 23);
 }
@@ -45,11 +45,11 @@ static void connect_peer(peer *client)
     int ends[2];
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
     *client = (peer){.socket_fd = ends[1]};
-    connection_open(&home, &(connection_def){&options, counts, {.message_bytes = 256}, &handler, client},
+    connection_open(&io, &(connection_def){&options, counts, {.message_bytes = 256}, &handler, client},
                     ends[0], &(address){.v4.sin_family = AF_INET});
     ck_assert_int_eq(write(client->socket_fd, "{}\n", 3), 3);
     while (!client->served) {
-        hub_settle(&home);
+        reactor_flush(&io);
         uv_run(&loop, UV_RUN_ONCE);
     }
 }
@@ -58,12 +58,12 @@ static void stop(const peer *clients, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         close(clients[i].socket_fd);
-    hub_stop(&home);
+    reactor_stop(&io);
     do
-        hub_settle(&home);
+        reactor_flush(&io);
     while (uv_run(&loop, UV_RUN_ONCE));
     ck_assert_int_eq(uv_loop_close(&loop), 0);
-    census_destroy(counts);
+    quota_destroy(counts);
 }
 
 static size_t read_waiting(const peer *client)
@@ -74,12 +74,12 @@ static size_t read_waiting(const peer *client)
 
 static void send_when_busy(const peer *client)
 {
-    home.busy_from_ns = LONG_AGO;
+    io.busy_from_ns = LONG_AGO;
     connection_send(client->served, text, SNAPSHOT_BYTES);
-    hub_settle(&home);
+    reactor_flush(&io);
 }
 
-START_TEST(a_busy_hub_writes_later_and_its_clients_do_not_count_as_slow)
+START_TEST(a_busy_reactor_writes_later_and_its_clients_do_not_count_as_slow)
 {
     peer client;
     start();
@@ -87,13 +87,13 @@ START_TEST(a_busy_hub_writes_later_and_its_clients_do_not_count_as_slow)
     send_when_busy(&client);
     ck_assert_uint_eq(read_waiting(&client), 0);
     ck_assert_uint_eq(connection_pending(client.served), 0);
-    home.busy_from_ns = 0;
-    ck_assert(hub_write_delayed(&home));
+    io.busy_from_ns = 0;
+    ck_assert(reactor_write_delayed(&io));
     ck_assert_uint_eq(read_waiting(&client), SNAPSHOT_BYTES + 1);
     stop(&client, 1);
 }
 
-START_TEST(a_hub_that_stays_busy_still_writes)
+START_TEST(a_reactor_that_stays_busy_still_writes)
 {
     peer clients[3];
     start();
@@ -105,10 +105,10 @@ START_TEST(a_hub_that_stays_busy_still_writes)
     send_when_busy(&clients[0]);
     ck_assert_uint_eq(read_waiting(&clients[0]), (size_t)2 * (SNAPSHOT_BYTES + 1));
     connection_close(clients[1].served);
-    hub_settle(&home);
+    reactor_flush(&io);
     ck_assert_uint_eq(read_waiting(&clients[1]), SNAPSHOT_BYTES + 1);
     uv_sleep(CONNECTION_MAX_DELAY_MS + 10);
-    ck_assert(hub_write_delayed(&home));
+    ck_assert(reactor_write_delayed(&io));
     ck_assert_uint_eq(read_waiting(&clients[2]), SNAPSHOT_BYTES + 1);
     stop(clients, 3);
 }
@@ -129,7 +129,7 @@ START_TEST(direct_delayed_and_blocked_writes_keep_their_order)
     start();
     connect_peer(&client);
     for (int turn = 0; turn < 1000 || owed.size; turn++) {
-        home.busy_from_ns = random_below(&dice, 2) * LONG_AGO;
+        io.busy_from_ns = random_below(&dice, 2) * LONG_AGO;
         if (turn < 1000 && random_below(&dice, 2)) {
             size_t size = 1 + random_below(&dice, 1u << random_below(&dice, 20));
             const char *message = text + random_below(&dice, 23);
@@ -137,8 +137,8 @@ START_TEST(direct_delayed_and_blocked_writes_keep_their_order)
             byte_queue_add(&owed, message, size);
             byte_queue_add(&owed, "\n", 1);
         }
-        hub_write_delayed(&home);
-        hub_settle(&home);
+        reactor_write_delayed(&io);
+        reactor_flush(&io);
         uv_run(&loop, UV_RUN_NOWAIT);
         if (random_below(&dice, 2))
             check_what_came(&client, &owed);
@@ -149,6 +149,7 @@ START_TEST(direct_delayed_and_blocked_writes_keep_their_order)
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("hub", a_busy_hub_writes_later_and_its_clients_do_not_count_as_slow,
-                    a_hub_that_stays_busy_still_writes, direct_delayed_and_blocked_writes_keep_their_order);
+    return SUITE_OF("reactor", a_busy_reactor_writes_later_and_its_clients_do_not_count_as_slow,
+                    a_reactor_that_stays_busy_still_writes,
+                    direct_delayed_and_blocked_writes_keep_their_order);
 }

@@ -1,4 +1,4 @@
-#include "server/ops/journal.h"
+#include "server/ops/logger.h"
 
 #include "proto/base/text.h"
 #include "proto/json/writer.h"
@@ -11,18 +11,18 @@
 #include <time.h>
 #include <unistd.h>
 
-const char *const journal_level_names[] = {"debug", "info", "warn", "error", NULL};
-const char *const journal_format_names[] = {"text", "json", NULL};
+const char *const logger_level_names[] = {"debug", "info", "warn", "error", NULL};
+const char *const logger_format_names[] = {"text", "json", NULL};
 
 static struct {
-    journal_level level;
-    journal_format format;
+    logger_level level;
+    logger_format format;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     pthread_t thread;
     bool running, stopping;
     json_writer waiting;
-} state = {.level = JOURNAL_INFO, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+} state = {.level = LOGGER_INFO, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
 static void write_and_free(json_writer *lines)
 {
@@ -56,7 +56,7 @@ static void *write_waiting_lines(void *unused)
     return NULL;
 }
 
-void journal_start(journal_level level, journal_format format)
+void logger_start(logger_level level, logger_format format)
 {
     pthread_mutex_lock(&state.lock);
     state.level = level;
@@ -67,7 +67,7 @@ void journal_start(journal_level level, journal_format format)
 }
 
 // Gives up after a second, since nobody may be reading.
-void journal_stop(void)
+void logger_stop(void)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -91,7 +91,7 @@ static void append_word(json_writer *line, const char *word, const char *after)
 }
 
 // Quoted as in JSON, unless it is one plain word.
-static void append_value(json_writer *line, const journal_field *field)
+static void append_value(json_writer *line, const logger_field *field)
 {
     char shown[1024];
     if (field->text)
@@ -106,7 +106,7 @@ static void append_value(json_writer *line, const journal_field *field)
 }
 
 static void format_text(json_writer *line, const char *time, const char *level, const char *event,
-                        const journal_field *fields)
+                        const logger_field *fields)
 {
     append_word(line, time, " ");
     append_word(line, level, " ");
@@ -119,7 +119,7 @@ static void format_text(json_writer *line, const char *time, const char *level, 
 }
 
 static void format_json(json_writer *line, const char *time, const char *level, const char *event,
-                        const journal_field *fields)
+                        const logger_field *fields)
 {
     json_begin_object(line, NULL);
     json_string(line, "time", time);
@@ -143,21 +143,21 @@ static void format_time(char *text, size_t capacity)
     snprintf(text + length, capacity - length, ".%03dZ", (int)(now.tv_nsec / 1000000));
 }
 
-void journal_write(journal_level level, const char *event, const journal_field *fields)
+void logger_write(logger_level level, const char *event, const logger_field *fields)
 {
     if (level < state.level)
         return;
     char time[48];
     format_time(time, sizeof time);
     json_writer line = {0};
-    (state.format == JOURNAL_JSON ? format_json : format_text)(&line, time, journal_level_names[level], event,
-                                                               fields);
+    (state.format == LOGGER_JSON ? format_json : format_text)(&line, time, logger_level_names[level], event,
+                                                              fields);
     json_end_line(&line);
 
     pthread_mutex_lock(&state.lock);
     if (!state.running)
         fwrite(line.text, 1, line.size, stderr);
-    else if (state.waiting.size < JOURNAL_MAX_WAITING_BYTES)
+    else if (state.waiting.size < LOGGER_MAX_WAITING_BYTES)
         json_append(&state.waiting, line.text, line.size);
     else
         counter_add(COUNTER_DROPPED_LOG_LINES, 1);
