@@ -60,7 +60,7 @@ static void choose(const orr_world *world, chosen *set, orr_id id)
 
 static void choose_companions(const orr_world *world, chosen *set, const collider *own, aabb box)
 {
-    vicinity nearby;
+    collider_list nearby;
     find_nearby(&world->broad, own, box, COLLIDER_PLAYER | COLLIDERS_BODIES, &nearby);
     for (uint32_t taken = 0; taken < MAX_COMPANIONS && nearby.count > 0;) {
         uint32_t nearest = 0;

@@ -146,7 +146,7 @@ static bool is_crowded(const orr_world *world, vec3 position)
 typedef struct sight_check {
     const collider *asker;
     capsule line;
-    touch first;
+    cast_hit first;
 } sight_check;
 
 static void check_sight(void *context, const collider *c)

@@ -36,7 +36,7 @@ typedef struct cast_query {
     query_filter filter;
     capsule sphere;
     vec3 displacement;
-    touch first;
+    cast_hit first;
     orr_hit *hit;
 } cast_query;
 

@@ -1,9 +1,9 @@
 #include "sim/collide/broad_phase.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/math/hints.h"
-#include "sim/world/world.h"
 
 #define CACHE_LINE 64
 #define LIST_SIZE 24
@@ -11,7 +11,7 @@
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
 #define LEAD_TICKS 20
 #define LONGEST_LEAD 4.0
-#define HAIR 1e-3 // more than rounding, wherever a static can be
+#define CLEARANCE 1e-3 // more than rounding, wherever a static can be
 
 typedef struct short_list {
     uint32_t count; // past LIST_SIZE, the list is of no use and the tree or grid is asked
@@ -39,28 +39,28 @@ typedef struct search {
     const collider *movers;
     aabb box;
     uint32_t kinds;
-    vicinity *found;
+    collider_list *found;
 } search;
 
-static double remoteness(const search *s, const collider *c)
+static double distance_rank(const search *s, const collider *c)
 {
     return c->kind == COLLIDER_PLANET ? -1 : aabb_distance_squared(&c->bounds, aabb_center(s->box));
 }
 
-// Drops the furthest of those found, unless the newcomer is further still. Of equals the highest id goes.
-NEVER_INLINE static bool make_room_for(const search *s, const collider *newcomer)
+// Drops the furthest of those found, unless the new one is further still. Of equals the highest id goes.
+NEVER_INLINE static bool make_room_for(const search *s, const collider *added)
 {
-    vicinity *found = s->found;
+    collider_list *found = s->found;
     uint32_t last = 0;
     double furthest = -1;
     for (uint32_t i = 0; i < found->count; i++) {
-        if (remoteness(s, found->items[i]) >= furthest) {
-            furthest = remoteness(s, found->items[i]);
+        if (distance_rank(s, found->items[i]) >= furthest) {
+            furthest = distance_rank(s, found->items[i]);
             last = i;
         }
     }
-    double own = remoteness(s, newcomer);
-    if (own > furthest || (own == furthest && newcomer->id > found->items[last]->id))
+    double own = distance_rank(s, added);
+    if (own > furthest || (own == furthest && added->id > found->items[last]->id))
         return false;
     for (found->count--; last < found->count; last++)
         found->items[last] = found->items[last + 1];
@@ -69,7 +69,7 @@ NEVER_INLINE static bool make_room_for(const search *s, const collider *newcomer
 
 static void insert_by_id(const search *s, const collider *c)
 {
-    vicinity *found = s->found;
+    collider_list *found = s->found;
     if (found->count == MAX_NEARBY && !make_room_for(s, c))
         return;
     uint32_t at = found->count++;
@@ -112,7 +112,8 @@ static inline void begin_search(const broad_phase *broad, const search *s)
         search_set(s, &broad->zones);
 }
 
-void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds, vicinity *found)
+void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds,
+                 collider_list *found)
 {
     search s = {asker, broad->movers, box, kinds, found};
     found->terrain = NULL;
@@ -138,7 +139,7 @@ static void cut_back(aabb *room, const aabb *box, const aabb *obstacle)
     vec3 above = sub(obstacle->low, box->high), below = sub(box->low, obstacle->high);
     vec3 gaps = highest(above, below);
     double widest = maximum(gaps.x, maximum(gaps.y, gaps.z));
-    vec3 low = add(obstacle->high, splat(HAIR)), high = sub(obstacle->low, splat(HAIR));
+    vec3 low = add(obstacle->high, splat(CLEARANCE)), high = sub(obstacle->low, splat(CLEARANCE));
     room->low =
         highest(room->low, (vec3){below.x == widest ? low.x : -DBL_MAX, below.y == widest ? low.y : -DBL_MAX,
                                   below.z == widest ? low.z : -DBL_MAX});
@@ -173,9 +174,11 @@ NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *ne
         cut_back(&near->clear, &s->box, &statics[near->statics.items[i]].bounds);
 }
 
-void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found)
+void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
+                     collider_list *found)
 {
     size_t index = (size_t)(mover - broad->movers);
+    assert(index < broad->mover_count);
     neighbours *near = &broad->neighbours[index];
     search s = {mover, broad->movers, box, kinds, found};
     found->terrain = broad->terrain ? &broad->terrain[index] : NULL;
@@ -210,6 +213,7 @@ bool is_alone(const broad_phase *broad, const collider *mover)
 void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
 {
     size_t index = (size_t)(mover - broad->movers);
+    assert(index < broad->mover_count);
     // Players and cars ask about more than their own bounds: a stride and a step, or their wheels.
     double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? 1.0 : 0.15;
     aabb needed = aabb_grown(mover->bounds, 0.6 * margin);
@@ -220,10 +224,10 @@ void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
     broad->escaped[index] = 1;
 }
 
-typedef struct introduction {
+typedef struct pairing {
     broad_phase *broad;
-    uint32_t newcomer;
-} introduction;
+    uint32_t added;
+} pairing;
 
 // Drops those who have gone, to make room.
 static void prune(const broad_phase *broad, short_list *list, const aabb *bounds)
@@ -235,22 +239,22 @@ static void prune(const broad_phase *broad, short_list *list, const aabb *bounds
     list->count = kept;
 }
 
-static void introduce(void *context, uint32_t other)
+static void add_pair(void *context, uint32_t other)
 {
-    const introduction *meeting = context;
-    broad_phase *broad = meeting->broad;
-    if (other == meeting->newcomer)
+    const pairing *pair = context;
+    broad_phase *broad = pair->broad;
+    if (other == pair->added)
         return;
-    append(&broad->neighbours[meeting->newcomer].movers, other);
+    append(&broad->neighbours[pair->added].movers, other);
     short_list *theirs = &broad->neighbours[other].movers;
     if (theirs->count > LIST_SIZE)
         return;
     for (uint32_t i = 0; i < theirs->count; i++)
-        if (theirs->items[i] == meeting->newcomer)
+        if (theirs->items[i] == pair->added)
             return;
     if (theirs->count == LIST_SIZE)
         prune(broad, theirs, &broad->grid.items[other].bounds);
-    append(theirs, meeting->newcomer);
+    append(theirs, pair->added);
 }
 
 void update_neighbours(broad_phase *broad)
@@ -260,7 +264,7 @@ void update_neighbours(broad_phase *broad)
         uint32_t index = (uint32_t)(flag - broad->escaped);
         put_in_grid(&broad->grid, index, broad->wanted_bounds[index]);
         broad->neighbours[index].movers.count = 0;
-        visit_grid(&broad->grid, &broad->wanted_bounds[index], introduce, &(introduction){broad, index});
+        visit_grid(&broad->grid, &broad->wanted_bounds[index], add_pair, &(pairing){broad, index});
     }
 }
 
@@ -289,32 +293,28 @@ void rebuild_collider_tree(collider_set *set, uint32_t count)
     build_tree(&set->tree, count);
 }
 
-static bool reserve_set(orr_world *world, collider_set *set, uint32_t capacity)
+static bool reserve_set(const allocator *from, collider_set *set, uint32_t capacity)
 {
-    set->items = reserve(world, capacity, sizeof *set->items);
-    set->tree.nodes = reserve(world, tree_nodes_for(capacity), sizeof *set->tree.nodes);
+    set->items = from->allocate(from->owner, capacity, sizeof *set->items);
+    set->tree.nodes = from->allocate(from->owner, tree_nodes_for(capacity), sizeof *set->tree.nodes);
     return set->items && set->tree.nodes;
 }
 
-bool reserve_broad_phase(orr_world *world)
+bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_terrain,
+                         const allocator *from)
 {
-    broad_phase *broad = &world->broad;
-    const orr_limits *limits = &world->def.limits;
     uint32_t movers = limits->players + limits->bodies;
-    broad->planet_count = world->def.planet_count;
-    for (uint32_t i = 0; i < broad->planet_count && !broad->terrain; i++)
-        if (world->planet_shapes[i].terrain &&
-            !(broad->terrain = reserve(world, movers, sizeof *broad->terrain)))
-            return false;
-    broad->planets = reserve(world, broad->planet_count, sizeof *broad->planets);
-    broad->movers = reserve(world, movers, sizeof *broad->movers);
-    broad->neighbours = reserve(world, movers, sizeof *broad->neighbours);
-    broad->wanted_bounds = reserve(world, movers, sizeof *broad->wanted_bounds);
-    broad->escaped = reserve(world, movers, sizeof *broad->escaped);
-    broad->grid.items = reserve(world, movers, sizeof *broad->grid.items);
-    broad->grid.buckets = reserve(world, grid_buckets_for(movers), sizeof *broad->grid.buckets);
+    if (has_terrain && !(broad->terrain = from->allocate(from->owner, movers, sizeof *broad->terrain)))
+        return false;
+    broad->planets = from->allocate(from->owner, broad->planet_count, sizeof *broad->planets);
+    broad->movers = from->allocate(from->owner, movers, sizeof *broad->movers);
+    broad->neighbours = from->allocate(from->owner, movers, sizeof *broad->neighbours);
+    broad->wanted_bounds = from->allocate(from->owner, movers, sizeof *broad->wanted_bounds);
+    broad->escaped = from->allocate(from->owner, movers, sizeof *broad->escaped);
+    broad->grid.items = from->allocate(from->owner, movers, sizeof *broad->grid.items);
+    broad->grid.buckets = from->allocate(from->owner, grid_buckets_for(movers), sizeof *broad->grid.buckets);
     return broad->planets && broad->movers && broad->neighbours && broad->wanted_bounds && broad->escaped &&
-           broad->grid.items && broad->grid.buckets && reserve_set(world, &broad->statics, limits->statics) &&
-           reserve_set(world, &broad->zones, limits->zones) &&
-           reserve_set(world, &broad->platforms, limits->platforms);
+           broad->grid.items && broad->grid.buckets && reserve_set(from, &broad->statics, limits->statics) &&
+           reserve_set(from, &broad->zones, limits->zones) &&
+           reserve_set(from, &broad->platforms, limits->platforms);
 }

@@ -11,11 +11,11 @@
 // Past this many around one place, the furthest are left out.
 #define MAX_NEARBY 512
 
-typedef struct vicinity {
+typedef struct collider_list {
     uint32_t count;
     terrain_cache *terrain;            // the asker's, or NULL
     const collider *items[MAX_NEARBY]; // planets, and then by id
-} vicinity;
+} collider_list;
 
 typedef struct collider_set {
     collider *items; // by row
@@ -39,11 +39,13 @@ typedef struct broad_phase {
 
 // Lists the colliders of `kinds` whose bounds overlap `box` and whose layers meet the asker's, apart from
 // the asker itself. It may be a copy, or made up. Safe from any thread.
-void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds, vicinity *found);
+void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds,
+                 collider_list *found);
 
 // The same answer, much sooner, for a box near one of `movers`. It updates that mover's caches, so in a
 // parallel phase only the task that has the mover may ask.
-void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, vicinity *found);
+void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
+                     collider_list *found);
 
 // Starts loading what find_near_mover will probably read, which in a big world has left the caches.
 void expect_search(const broad_phase *broad, const collider *mover);
@@ -56,7 +58,15 @@ void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel);
 // Call after a phase that changed bounds and before one that asks.
 void update_neighbours(broad_phase *broad);
 
-bool reserve_broad_phase(orr_world *world);
+// Gives memory that its owner frees, or NULL.
+typedef struct allocator {
+    void *(*allocate)(void *owner, size_t count, size_t size);
+    void *owner;
+} allocator;
+
+// `planet_count` is already set.
+bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_terrain,
+                         const allocator *from);
 // Forgets every mover, and makes room for these.
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies);
 void rebuild_collider_tree(collider_set *set, uint32_t count);

@@ -11,7 +11,7 @@ typedef struct simplex {
     uint32_t count;
 } simplex;
 
-static vec3 furthest_along(const cloud *c, vec3 direction)
+static vec3 furthest_along(const point_set *c, vec3 direction)
 {
     uint32_t best = 0;
     double furthest = dot(c->points[0], direction);
@@ -88,7 +88,7 @@ static double reduce(simplex *s)
     return least;
 }
 
-bool closest_points(const cloud *first, const cloud *second, vec3 *on_first, vec3 *on_second)
+bool closest_points(const point_set *first, const point_set *second, vec3 *on_first, vec3 *on_second)
 {
     simplex s = {{sub(first->points[0], second->points[0])}, {second->points[0]}, {1}, 1};
     vec3 nearest = s.points[0];
@@ -114,7 +114,7 @@ bool closest_points(const cloud *first, const cloud *second, vec3 *on_first, vec
 }
 
 // A piece's corners, or the ends of its axis, from `origin` so that they are small numbers.
-static cloud cloud_of(piece p, vec3 origin, vec3 *room)
+static point_set cloud_of(piece p, vec3 origin, vec3 *room)
 {
     const collider *c = p.collider;
     const shape *s = c->shape;
@@ -135,15 +135,15 @@ static cloud cloud_of(piece p, vec3 origin, vec3 *room)
                                                             i & 2 ? s->half.y : -s->half.y,
                                                             i & 4 ? s->half.z : -s->half.z}));
     }
-    return (cloud){room, count};
+    return (point_set){room, count};
 }
 
 gap convex_gap(piece moved, vec3 offset, piece obstacle)
 {
     vec3 first_room[ORR_MAX_HULL_POINTS], second_room[ORR_MAX_HULL_POINTS];
     vec3 origin = add(moved.collider->position, offset);
-    cloud first = cloud_of(moved, moved.collider->position, first_room);
-    cloud second = cloud_of(obstacle, origin, second_room);
+    point_set first = cloud_of(moved, moved.collider->position, first_room);
+    point_set second = cloud_of(obstacle, origin, second_room);
     double radius = obstacle.collider->shape->radius;
     double radii = moved.collider->shape->radius + radius;
     vec3 apart = obstacle.triangle ? obstacle.triangle->normal

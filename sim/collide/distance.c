@@ -1,6 +1,8 @@
 // A capsule against each kind of piece, in closed form where there is one.
 #include "sim/collide/distance.h"
 
+#include <assert.h>
+
 #include "sim/math/hints.h"
 
 // Nearer than this, the line between two closest points is rounding and not a direction.
@@ -125,7 +127,8 @@ NEVER_INLINE static gap hull_gap(const capsule *c, const collider *obstacle)
     const hull *h = obstacle->shape->hull;
     vec3 ends[] = {point_to_local(obstacle, c->a), point_to_local(obstacle, c->b)};
     vec3 on_axis, on_hull;
-    if (closest_points(&(cloud){ends, 2}, &(cloud){h->vertices, h->vertex_count}, &on_axis, &on_hull)) {
+    if (closest_points(&(point_set){ends, 2}, &(point_set){h->vertices, h->vertex_count}, &on_axis,
+                       &on_hull)) {
         gap g = gap_between(on_axis, on_hull, c->radius, ZERO);
         if (!is_zero(g.normal))
             return gap_to_world(obstacle, g);
@@ -221,6 +224,7 @@ bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, dou
 
 gap capsule_gap(const capsule *c, piece obstacle)
 {
+    assert(has_triangles(obstacle.collider->shape) == (obstacle.triangle != NULL));
     int32_t type = obstacle.collider->shape->type;
     if (obstacle.triangle)
         return triangle_gap(c, obstacle.triangle, type == SHAPE_TERRAIN);

@@ -38,10 +38,10 @@ void closest_on_segments(vec3 a0, vec3 a1, vec3 b0, vec3 b1, double *along_a, do
 bool is_over_triangle(const triangle *t, vec3 point, double slack);
 
 // Stands for the convex hull of its points.
-typedef struct cloud {
+typedef struct point_set {
     const vec3 *points;
     uint32_t count;
-} cloud;
+} point_set;
 
 // False if the two overlap.
-bool closest_points(const cloud *first, const cloud *second, vec3 *on_first, vec3 *on_second);
+bool closest_points(const point_set *first, const point_set *second, vec3 *on_first, vec3 *on_second);

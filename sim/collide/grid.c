@@ -1,5 +1,7 @@
 #include "sim/collide/grid.h"
 
+#include <assert.h>
+
 #include <string.h>
 
 #include "sim/math/hints.h"
@@ -46,6 +48,7 @@ void reset_grid(grid *g, uint32_t items)
 
 static void take_out(grid *g, const grid_item *item)
 {
+    assert(g->level_counts[item->level] > 0);
     if (item->previous == NOT_IN_GRID)
         *bucket_of(g, item->level, item->cell) = item->next;
     else
@@ -57,6 +60,8 @@ static void take_out(grid *g, const grid_item *item)
 
 void put_in_grid(grid *g, uint32_t item, aabb bounds)
 {
+    assert(item < g->item_count);
+    assert(bounds.low.x <= bounds.high.x && bounds.low.y <= bounds.high.y && bounds.low.z <= bounds.high.z);
     grid_item *entry = &g->items[item];
     if (entry->level != NOT_IN_GRID)
         take_out(g, entry);

@@ -1,5 +1,7 @@
 #include "sim/collide/sweep.h"
 
+#include <assert.h>
+
 #include "sim/collide/terrain.h"
 #include "sim/math/hints.h"
 
@@ -14,7 +16,7 @@ typedef struct cast {
     capsule start;
     vec3 displacement;
     double stop; // the gap at which it has arrived
-    touch *first;
+    cast_hit *first;
 } cast;
 
 static bool is_face_normal(piece p, vec3 normal)
@@ -53,7 +55,8 @@ NEVER_INLINE ALL_INLINE static void advance(const cast *c, piece p)
         vec3 moved = scale(c->displacement, share);
         g = capsule_gap(&(capsule){add(c->start.a, moved), add(c->start.b, moved), c->start.radius}, p);
     }
-    *c->first = (touch){share, g.point, g.normal, p.collider, g.distance, is_face_normal(p, g.normal), false};
+    *c->first =
+        (cast_hit){share, g.point, g.normal, p.collider, g.distance, is_face_normal(p, g.normal), false};
 }
 
 ALL_INLINE static void advance_to_triangle(void *context, const collider *owner, const triangle *t)
@@ -67,7 +70,7 @@ static void ray_hits(const cast *c, const collider *owner, double share, vec3 no
 {
     if (share >= 0 && share < c->first->fraction)
         *c->first =
-            (touch){share, add_scaled(c->start.a, c->displacement, share), normal, owner, 0, true, false};
+            (cast_hit){share, add_scaled(c->start.a, c->displacement, share), normal, owner, 0, true, false};
 }
 
 static void ray_to_triangle(void *context, const collider *owner, const triangle *t)
@@ -169,7 +172,7 @@ NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, terra
 }
 
 ALL_INLINE void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement,
-                            touch *first)
+                            cast_hit *first)
 {
     cast ray = {{origin, origin, 0}, displacement, 0, first};
     if (has_triangles(c->shape))
@@ -192,8 +195,9 @@ static bool plainly_misses(const collider *c, const capsule *start, vec3 displac
 }
 
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
-                      double stop, touch *first)
+                      double stop, cast_hit *first)
 {
+    assert(start->radius >= 0 && first->fraction >= 0 && first->fraction <= 1);
     if (plainly_misses(c, start, displacement, stop))
         return;
     cast swept = {*start, displacement, stop, first};
@@ -203,7 +207,7 @@ void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *st
         advance(&swept, (piece){c, NULL});
 }
 
-bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *first)
+bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_hit *first)
 {
     aabb box = aabb_between(origin, add(origin, displacement));
     first->fraction = 1;
@@ -213,8 +217,8 @@ bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *fir
     return first->fraction < 1;
 }
 
-NEVER_INLINE ALL_INLINE bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement,
-                                           double margin, touch *first)
+NEVER_INLINE ALL_INLINE bool sweep_capsule(const collider_list *nearby, const capsule *start,
+                                           vec3 displacement, double margin, cast_hit *first)
 {
     aabb box = aabb_swept(aabb_grown(capsule_bounds(start), margin), displacement);
     first->fraction = 1;
@@ -281,7 +285,7 @@ bool is_buried(const collider *c, vec3 point)
         return false;
     // Inside a solid, the first thing seen in every direction is the back of a triangle.
     for (int i = 0; i < 6; i++) {
-        touch first = {.fraction = 1};
+        cast_hit first = {.fraction = 1};
         vec3 direction = to_world(&c->axes, unit_axis(i / 2));
         cast_ray_at(c, NULL, point, scale(direction, (i % 2 ? -4 : 4) * c->shape->reach), &first);
         if (!first.from_behind)

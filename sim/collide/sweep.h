@@ -1,10 +1,10 @@
-// Rays and capsules against everything in a vicinity.
+// Rays and capsules against a list of colliders.
 #pragma once
 
 #include "sim/collide/broad_phase.h"
 #include "sim/collide/distance.h"
 
-typedef struct touch {
+typedef struct cast_hit {
     double fraction; // of the displacement
     vec3 point;      // on what was touched
     vec3 normal;     // out of it
@@ -12,20 +12,20 @@ typedef struct touch {
     double distance;  // the gap left at `fraction`
     bool on_face;     // or on a smooth surface: not on an edge or a corner
     bool from_behind; // a ray met the back of a mesh's triangle
-} touch;
+} cast_hit;
 
 // Each lowers `first->fraction`, which the caller starts at 1, if this collider is met sooner.
 // A ray passes out of what it starts in.
-void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, touch *first);
+void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, cast_hit *first);
 // Stops with a gap of `stop`. What is already that near blocks only a move toward it.
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
-                      double stop, touch *first);
+                      double stop, cast_hit *first);
 
-bool cast_ray(const vicinity *nearby, vec3 origin, vec3 displacement, touch *first);
+bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_hit *first);
 // Stops with a gap of `margin`. To count, something must come nearer than half of that, so that a capsule
 // gliding at the margin passes over seams.
-bool sweep_capsule(const vicinity *nearby, const capsule *start, vec3 displacement, double margin,
-                   touch *first);
+bool sweep_capsule(const collider_list *nearby, const capsule *start, vec3 displacement, double margin,
+                   cast_hit *first);
 
 typedef void gap_visitor(void *context, const collider *c, const gap *g);
 // Visits each piece of a collider that is nearer to the capsule than `margin`.

@@ -1,5 +1,7 @@
 #include "sim/collide/tree.h"
 
+#include <assert.h>
+
 #include <string.h>
 
 // Ties go by item, so the order is total.
@@ -20,11 +22,11 @@ static void swap_nodes(tree_node *a, tree_node *b)
 // Puts the `lower` first leaves along the axis before the others.
 static void split_leaves(tree_node *leaves, uint32_t count, uint32_t lower, int axis)
 {
-    uint32_t dice = count;
+    uint32_t random = count;
     while (count > 1) {
         // A pivot that jumps about keeps ordered levels, which are the usual ones, from being slow.
-        dice = dice * 1664525 + 1013904223;
-        swap_nodes(&leaves[(dice >> 8) % count], &leaves[count - 1]);
+        random = random * 1664525 + 1013904223;
+        swap_nodes(&leaves[(random >> 8) % count], &leaves[count - 1]);
         uint32_t below = 0;
         for (uint32_t i = 0; i + 1 < count; i++)
             if (comes_before(&leaves[i], &leaves[count - 1], axis))
@@ -43,6 +45,7 @@ static void split_leaves(tree_node *leaves, uint32_t count, uint32_t lower, int 
 // Nodes are written from the front while the leaves wait at the back, and never catch up with them.
 static void build_subtree(tree_node *node, tree_node *leaves, uint32_t count)
 {
+    assert(count > 0 && node <= leaves);
     if (count == 1) {
         *node = *leaves;
         return;

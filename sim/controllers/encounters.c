@@ -72,7 +72,7 @@ static void keep_pushing(orr_world *world, uint32_t row)
     player_tick *tick = &world->player_ticks[row];
     const collider *own = &world->broad.players[row];
     double reach = walker_def(world, p)->skin + PUSH_REACH;
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, own, aabb_grown(own->bounds, reach), COLLIDER_CRATE | COLLIDER_CAR,
                     &nearby);
     for (uint32_t i = 0; i < nearby.count && tick->push_count < MAX_PUSHES; i++) {
@@ -169,7 +169,7 @@ static bool find_impact(const orr_world *world, const collider *chassis, const p
     const collider *ground = collider_by_id(world, p->ground);
     gap now = capsule_gap(&figure, (piece){chassis, NULL});
     vec3 velocity = velocity_at(world, chassis, now.point);
-    touch first = {0, now.point, now.normal};
+    cast_hit first = {0, now.point, now.normal};
     if (now.distance > PIN_SLACK) {
         first.fraction = 1;
         sweep_capsule_at(chassis, NULL, &figure, scale(velocity, -world->dt), margin, &first);
@@ -223,7 +223,7 @@ static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement,
 static vec3 pass_shove_on(orr_world *world, shove how, const player *p, vec3 way, int place_in_row)
 {
     capsule figure = player_capsule(world, p, p->position);
-    vicinity others;
+    collider_list others;
     find_near_mover(&world->broad, &world->broad.players[p - world->players], capsule_bounds(&figure),
                     COLLIDER_PLAYER, &others);
     vec3 back = ZERO;
@@ -292,7 +292,7 @@ static void meet_players(orr_world *world, uint32_t chassis_row)
     double swing = length(b->angular_velocity) * chassis->shape->reach * world->dt;
     aabb path =
         aabb_grown(aabb_swept(tight_bounds(chassis), scale(b->velocity, world->dt)), swing + PIN_SLACK);
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, chassis, path, COLLIDER_PLAYER, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
         meet_player(world, chassis, &world->players[nearby.items[i]->row]);

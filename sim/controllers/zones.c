@@ -81,7 +81,7 @@ static void count_in(census *c, const collider *entity, vec3 travel)
 {
     orr_world *world = c->world;
     table *occupants = &world->tables[TABLE_OCCUPANTS];
-    vicinity zones;
+    collider_list zones;
     find_nearby(&world->broad, entity, aabb_swept(entity->bounds, negate(travel)), COLLIDER_ZONE, &zones);
     for (uint32_t i = 0; i < zones.count && occupants->count < occupants->capacity; i++) {
         const collider *zone = zones.items[i];

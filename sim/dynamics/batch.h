@@ -1,8 +1,8 @@
 // A batch is whole islands laid out for the solver's kernel, which takes them through a tick.
 #pragma once
 
+#include "sim/dynamics/narrow/narrow_phase.h"
 #include "sim/dynamics/rebound.h"
-#include "sim/dynamics/touch/touch.h"
 #include "sim/state/constraints.h"
 
 #define MAX_LANES 8

@@ -1,11 +1,13 @@
 // Finds each awake body's manifolds, and wakes what they touch.
 //
 // A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
-// manifolds, in the order of its vicinity, are a run of the table of contacts.
+// manifolds, in the order of the broad phase, are a run of the table of contacts.
 #include "sim/dynamics/scratch.h"
+
 #include "sim/state/bones.h"
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
+#include <assert.h>
 
 #define PUSH_OUT_SPEED 2.0
 // An overlap past this share of the inner radius means that the body is being forced through something.
@@ -23,16 +25,10 @@ typedef struct finder {
     const collider *self;
     body_tick *tick;
     double margin;
-    double jolt; // how far it may be knocked in this tick, by the bodies around it
+    double knock; // how far it may be knocked in this tick, by the bodies around it
 } finder;
 
-double swing_of(const orr_world *world, const body *b, const shape *s)
-{
-    double turn = length(b->angular_velocity) * world->dt;
-    return minimum(turn, 1) * (s->reach - s->radius);
-}
-
-static bool should_meet(const finder *f, const collider *other)
+static bool should_collide(const finder *f, const collider *other)
 {
     const orr_world *world = f->world;
     if (other->kind == COLLIDER_PLAYER) {
@@ -63,7 +59,7 @@ static const contact *find_old(finder *f, orr_id other, uint32_t part, bool alon
     return found;
 }
 
-static void recall(manifold *m, const contact *old, bool on_b, bool pushes_out)
+static void warm_start(manifold *m, const contact *old, bool on_b, bool pushes_out)
 {
     static const contact none = {0};
     const contact *c = old && old->on_b == on_b ? old : &none;
@@ -87,6 +83,7 @@ static bool is_strained(const finder *f, const manifold *m, vec3 travel)
 static void add_manifold(finder *f, const collider *other, vec3 other_center, vec3 travel, const patch *p,
                          uint32_t part, bool alone)
 {
+    assert(p->count > 0 && magnitude(length_squared(p->normal) - 1) < 0.01);
     if (f->room == f->room_end) {
         f->tick->spilled = true;
         return;
@@ -115,18 +112,18 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, ve
     if (other->kind & COLLIDERS_LEVEL)
         f->tick->level_overlap = (float)maximum(f->tick->level_overlap, -deepest);
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
-    recall(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach,
-           !is_player || self->kind != COLLIDER_BONE);
+    warm_start(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach,
+               !is_player || self->kind != COLLIDER_BONE);
     f->tick->strained |= is_strained(f, m, travel);
 }
 
 // `rider` is room for a player's collider, taken back to where its platform had it.
-static meeting plan_meeting(const finder *f, const collider *other, collider *rider)
+static shape_pair make_pair(const finder *f, const collider *other, collider *rider)
 {
     const orr_world *world = f->world;
-    meeting m = {f->self,         {collider_at_start(world, other), NULL},
-                 f->tick->center, f->body->velocity,
-                 f->margin,       graze_of(f->tick)};
+    shape_pair m = {f->self,         {collider_at_start(world, other), NULL},
+                    f->tick->center, f->body->velocity,
+                    f->margin,       graze_of(f->tick)};
     vec3 velocity, spin;
     if (is_body(other)) {
         const body *b = &world->bodies[other->row];
@@ -142,13 +139,13 @@ static meeting plan_meeting(const finder *f, const collider *other, collider *ri
         }
     }
     m.travel = scale(m.travel, world->dt);
-    m.margin += other->kind & COLLIDERS_LEVEL ? f->jolt : 0;
+    m.margin += other->kind & COLLIDERS_LEVEL ? f->knock : 0;
     return m;
 }
 
 // A plank that strikes a body end first would swing round its tip, and its middle would pass through. So the
 // ball inside the smaller of the two gets a patch of its own. Against the level, move_body sees to this.
-static bool find_core_patch(const finder *f, meeting m, vec3 other_center, patch *found)
+static bool find_core_patch(const finder *f, shape_pair m, vec3 other_center, patch *found)
 {
     bool own = m.a->shape->reach < m.b.collider->shape->reach;
     const collider **smaller = own ? &m.a : &m.b.collider;
@@ -166,11 +163,11 @@ static bool find_core_patch(const finder *f, meeting m, vec3 other_center, patch
     return meets;
 }
 
-static void meet(finder *f, const collider *other, terrain_cache *cache)
+static void collide_with(finder *f, const collider *other, terrain_cache *cache)
 {
     const orr_world *world = f->world;
     collider rider;
-    meeting m = plan_meeting(f, other, &rider);
+    shape_pair m = make_pair(f, other, &rider);
     patch patches[MAX_PATCHES + 1];
     uint32_t count = find_patches(&m, cache, patches);
     if (count == 0)
@@ -186,7 +183,7 @@ static void meet(finder *f, const collider *other, terrain_cache *cache)
 }
 
 // Without this, a body that is struck while just clear of the ground would be driven into it.
-static double jolt_from(const finder *f, const vicinity *nearby)
+static double knock_margin(const finder *f, const collider_list *nearby)
 {
     double squared = 0;
     for (uint32_t i = 0; i < nearby->count; i++)
@@ -211,16 +208,16 @@ static void find_manifolds(finder *f, uint32_t row)
     f->tick->spilled = false;
     f->margin = SPECULATIVE_MARGIN + f->tick->gravity.w + swing_of(world, f->body, f->self->shape);
 
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w), COLLIDERS_SOLID,
                     &nearby);
-    f->jolt = jolt_from(f, &nearby);
-    if (f->jolt > 0)
-        find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w + f->jolt),
+    f->knock = knock_margin(f, &nearby);
+    if (f->knock > 0)
+        find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w + f->knock),
                         COLLIDERS_SOLID, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
-        if (should_meet(f, nearby.items[i]))
-            meet(f, nearby.items[i], nearby.terrain);
+        if (should_collide(f, nearby.items[i]))
+            collide_with(f, nearby.items[i], nearby.terrain);
 }
 
 static void link_car(orr_world *world, uint32_t row, body_tick *tick)

@@ -20,9 +20,6 @@ const collider *collider_at_start(const orr_world *world, const collider *c);
 // As the tick began. For what is not a body, its position.
 vec3 center_of_mass(const orr_world *world, const collider *c);
 
-// How far turning may carry a body's surface in this tick, past where it is.
-double swing_of(const orr_world *world, const body *b, const shape *s);
-
 // The rest are not for parallel phases.
 
 // When it is spawned, or retuned to another lifetime.

@@ -1,7 +1,9 @@
 // Puts a solved body where the solver took it, unless that is through the level.
 #include "sim/collide/sweep.h"
+
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
+#include <assert.h>
 
 // As shares of the inner radius: how far a body may stray from the path that its contacts were found along,
 // and the size of the core that is swept when it strays further.
@@ -17,13 +19,13 @@
 #define FALLING_SPEED 0.5
 
 // Zero for what is not finite, and never -0.
-static vec3 sound(quad q, double limit)
+static vec3 sanitized(quad q, double limit)
 {
     vec3 v = add(vector_of(q), ZERO);
     return length_squared(v) < 1e60 ? cap_length(v, limit) : ZERO;
 }
 
-static quat sound_turn(quad q)
+static quat sanitized_rotation(quad q)
 {
     quat turn = {q.x + 0.0, q.y + 0.0, q.z + 0.0, q.w + 0.0};
     return magnitude(turn.x) + magnitude(turn.y) + magnitude(turn.z) + magnitude(turn.w) < 4 ? turn
@@ -41,7 +43,7 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kind
 {
     const body_tick *tick = &world->dynamics->ticks[row];
     double radius = CORE_SHARE * tick->inner_radius;
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row],
                     aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), kinds, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
@@ -53,7 +55,7 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kind
             carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), tick->center)),
                           tick->center);
         vec3 start = add(tick->center, carried), own = sub(shift, carried);
-        touch first = {.fraction = 1};
+        cast_hit first = {.fraction = 1};
         sweep_capsule_at(c, nearby.terrain, &(capsule){start, start, radius}, own, radius / 4, &first);
         if (first.fraction < 1) {
             shift = add_scaled(carried, own, first.fraction);
@@ -69,11 +71,11 @@ static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
     const body_tick *tick = &world->dynamics->ticks[row];
     const collider *self = &world->broad.bodies[row];
     capsule core = {tick->center, tick->center, tick->inner_radius};
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, self, aabb_swept(capsule_bounds(&core), shift), COLLIDER_PLAYER, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const player *p = &world->players[nearby.items[i]->row];
-        touch first = {.fraction = 1};
+        cast_hit first = {.fraction = 1};
         if (p->ground != self->id && !(p->flags & PLAYER_ESCAPING))
             sweep_capsule_at(nearby.items[i], NULL, &core, shift, 0, &first);
         // A core that only grazes is the solver's.
@@ -88,7 +90,7 @@ static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
 }
 
 // How far to move out of one part of the level: by the overlap that this tick added.
-static vec3 way_out(const meeting *m, terrain_cache *cache, double old_overlap)
+static vec3 depenetration(const shape_pair *m, terrain_cache *cache, double old_overlap)
 {
     patch patches[MAX_PATCHES];
     uint32_t count = find_patches(m, cache, patches);
@@ -109,26 +111,26 @@ static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
     collider self = world->broad.bodies[row];
     self.axes = axes_of(b->rotation);
     self.position = sub(add(tick->center, shift), to_world(&self.axes, solid_of(world, b)->mass.center));
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row], tight_bounds(&self), COLLIDERS_LEVEL, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         if (are_tied(world->dynamics, row, nearby.items[i]->id))
             continue;
-        meeting m = {&self,
-                     {nearby.items[i], NULL},
-                     add(tick->center, shift),
-                     .graze = graze_of(tick),
-                     .before = &world->broad.bodies[row]};
+        shape_pair m = {&self,
+                        {nearby.items[i], NULL},
+                        add(tick->center, shift),
+                        .graze = graze_of(tick),
+                        .before = &world->broad.bodies[row]};
         if (nearby.items[i]->kind == COLLIDER_PLATFORM)
             m.before = NULL; // it has moved too
-        vec3 way = way_out(&m, nearby.terrain, tick->level_overlap);
+        vec3 way = depenetration(&m, nearby.terrain, tick->level_overlap);
         self.position = add(self.position, way);
         shift = add(shift, way);
     }
     return shift;
 }
 
-static vec3 unbury(const orr_world *world, body *b, const body_tick *tick, vec3 center)
+static vec3 lift_out_of_terrain(const orr_world *world, body *b, const body_tick *tick, vec3 center)
 {
     const collider *planet = &world->broad.planets[b->planet];
     bool loose = tick->manifold_count == 0 || length_squared(b->velocity) > square(FALLING_SPEED);
@@ -147,11 +149,12 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
 {
     body *b = &world->bodies[row];
     const body_tick *tick = &world->dynamics->ticks[row];
-    vec3 shift = sound(solved->shift, MAX_SPEED * world->dt);
+    assert(!b->asleep);
+    vec3 shift = sanitized(solved->shift, MAX_SPEED * world->dt);
     vec3 path = scale(b->velocity, world->dt);
-    b->velocity = sound(solved->velocity, MAX_SPEED);
-    b->angular_velocity = sound(solved->spin, MAX_SPIN);
-    b->rotation = unit_quat(compose(sound_turn(solved->rotation), b->rotation));
+    b->velocity = sanitized(solved->velocity, MAX_SPEED);
+    b->angular_velocity = sanitized(solved->spin, MAX_SPIN);
+    b->rotation = unit_quat(compose(sanitized_rotation(solved->rotation), b->rotation));
     if (world->broad.bodies[row].kind == COLLIDER_CRATE &&
         length_squared(sub(shift, path)) > square(STRAY_SHARE * tick->inner_radius + tick->gravity.w))
         shift = stop_at_players(world, row, shift);
@@ -165,7 +168,7 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
         shift = sweep_core(world, row, shift, COLLIDER_PLATFORM);
         shift = sweep_core(world, row, shift, COLLIDER_PLANET | COLLIDER_STATIC);
     }
-    vec3 center = unbury(world, b, tick, add(tick->center, shift));
+    vec3 center = lift_out_of_terrain(world, b, tick, add(tick->center, shift));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
 }

@@ -1,8 +1,7 @@
 #include "sim/world/colliders.h"
 
+#include <assert.h>
 #include <string.h>
-
-#include "sim/dynamics/dynamics.h"
 
 static void define_collider(collider *c, const definition *d, orr_id id, uint32_t kind)
 {
@@ -28,6 +27,12 @@ static void pose_player(collider *c, const player *p)
     c->position = p->position;
     c->axes.y = p->up;
     c->bounds = tight_bounds(c);
+}
+
+double swing_of(const orr_world *world, const body *b, const shape *s)
+{
+    double turn = length(b->angular_velocity) * world->dt;
+    return minimum(turn, 1) * (s->reach - s->radius);
 }
 
 static void pose_body(const orr_world *world, collider *c, const body *b)
@@ -75,6 +80,7 @@ collider collider_of_row(const orr_world *world, table_id id, const void *row)
 
 void place_player_collider(orr_world *world, uint32_t row)
 {
+    assert(row < row_count(world, TABLE_PLAYERS));
     collider *c = &world->broad.players[row];
     pose_player(c, &world->players[row]);
     note_mover_bounds(&world->broad, c, scale(world->players[row].velocity, world->dt));
@@ -82,6 +88,7 @@ void place_player_collider(orr_world *world, uint32_t row)
 
 void place_body_collider(orr_world *world, uint32_t row)
 {
+    assert(row < row_count(world, TABLE_BODIES));
     collider *c = &world->broad.bodies[row];
     pose_body(world, c, &world->bodies[row]);
     note_mover_bounds(&world->broad, c, scale(world->bodies[row].velocity, world->dt));
@@ -218,12 +225,22 @@ static collider planet_collider(const orr_world *world, uint32_t index)
     return c;
 }
 
+static void *allocate(void *world, size_t count, size_t size)
+{
+    return reserve(world, count, size);
+}
+
 bool reserve_colliders(orr_world *world)
 {
     const orr_limits *most = &world->def.limits;
     uint32_t colliders = most->players + most->bodies + most->statics + most->platforms + most->zones;
     world->by_id = reserve(world, slots_for(colliders), sizeof(collider *));
-    if (!world->by_id || !reserve_broad_phase(world))
+    bool has_terrain = false;
+    for (uint32_t i = 0; i < world->def.planet_count; i++)
+        has_terrain |= world->planet_shapes[i].terrain != NULL;
+    world->broad.planet_count = world->def.planet_count;
+    if (!world->by_id ||
+        !reserve_broad_phase(&world->broad, most, has_terrain, &(allocator){allocate, world}))
         return false;
     for (uint32_t i = 0; i < world->def.planet_count; i++)
         world->broad.planets[i] = planet_collider(world, i);

@@ -23,6 +23,9 @@ void place_platform_colliders(orr_world *world);
 // In constant time. NULL for 0, a joint, or what is gone.
 const collider *collider_by_id(const orr_world *world, orr_id id);
 
+// How far turning may carry a body's surface in this tick, past where it is.
+double swing_of(const orr_world *world, const body *b, const shape *s);
+
 // From any row, past or present.
 collider collider_of_row(const orr_world *world, table_id id, const void *row);
 

@@ -1,6 +1,6 @@
 #include "tests/support/props.h"
 
-#include "sim/dynamics/touch/polygon.h"
+#include "sim/dynamics/narrow/polygon.h"
 #include "sim/world/colliders.h"
 
 // A lopsided rock, whose centre of mass is not its origin.

@@ -59,7 +59,7 @@ static site triplets(uint32_t seed, test_random *dice, const collider *blocks[MA
 static void compare_materials(const collider *const *blocks, const capsule *c, vec3 path, uint32_t *hits)
 {
     double gaps[MATERIAL_COUNT];
-    touch swept[MATERIAL_COUNT], rays[MATERIAL_COUNT];
+    cast_hit swept[MATERIAL_COUNT], rays[MATERIAL_COUNT];
     for (material m = 0; m < MATERIAL_COUNT; m++) {
         swept[m].fraction = rays[m].fraction = 1;
         gaps[m] = least_gap(blocks[m], NULL, c, 20);
@@ -127,7 +127,7 @@ START_TEST(terrain_has_no_holes_or_seams)
             vec3 on_cube = lowest(highest(inside, splat(-1)), splat(1));
             vec3 up = unit_or(i % 10 ? on_cube : scale(unit_axis(i % 3), inside.x), Y_AXIS);
             double height = surface_radius(planet->shape, up) - radii[seed];
-            touch hit = {.fraction = 1};
+            cast_hit hit = {.fraction = 1};
             cast_ray_at(planet, NULL, scale(up, radii[seed] + 5), scale(up, -6), &hit);
             vec3 beside = add_scaled(up, random_in_cube(&dice, -1, 1), 1e-4 / radii[seed]);
             if (magnitude(5 - 6 * hit.fraction - height) > 1e-6 ||
@@ -153,7 +153,7 @@ static uint32_t count_overlaps(const collider *all, uint32_t count, const collid
 static void check_neighbours(orr_world *world, const collider *asker, aabb box)
 {
     broad_phase *broad = &world->broad;
-    vicinity cached, searched;
+    collider_list cached, searched;
     find_near_mover(broad, asker, box, COLLIDERS_SOLID, &cached);
     find_nearby(broad, asker, box, COLLIDERS_SOLID, &searched);
     uint32_t count = count_overlaps(broad->planets, broad->planet_count, asker, &box) +

@@ -125,7 +125,7 @@ static void check_walker(level *l, uint32_t row)
     if (altitude_over(&world->broad.planets[0], p->position) < 0)
         ck_abort_msg("level %u, tick %u: player %u is under the ground", l->seed, tick, row);
     capsule self = capsule_at(own->shape, p->position, p->up);
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, own, own->bounds, COLLIDERS_LEVEL, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         double depth = -least_gap(nearby.items[i], nearby.terrain, &self, 0);

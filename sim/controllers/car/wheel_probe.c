@@ -25,7 +25,7 @@ static void offer_footing(footing *best, const probe *p, footing offered)
 static void probe_with_ray(const probe *p, const collider *ground, const collider *posed, vec3 anchor,
                            footing *best)
 {
-    touch first = {.fraction = 1};
+    cast_hit first = {.fraction = 1};
     double span = p->lead + p->reach;
     cast_ray_at(posed, p->terrain, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
     if (first.fraction >= 1)
@@ -36,11 +36,11 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
 
 // On an edge the sphere's own normal leans back, and at speed the damper would throw the car up along it.
 // The sphere therefore gives only the height, and the face on top of the edge gives the normal.
-static vec3 face_normal_at(const probe *p, const collider *posed, const touch *edge)
+static vec3 face_normal_at(const probe *p, const collider *posed, const cast_hit *edge)
 {
     double size = 0.1 * p->def->wheel_radius;
     vec3 above = add_scaled(add_scaled(edge->point, flatten(edge->normal, p->up), -size), p->up, size);
-    touch face = {.fraction = 1, .normal = edge->normal};
+    cast_hit face = {.fraction = 1, .normal = edge->normal};
     cast_ray_at(posed, p->terrain, above, scale(p->up, -2 * size), &face);
     return face.normal;
 }
@@ -50,7 +50,7 @@ static void probe_with_sphere(const probe *p, const collider *ground, const coll
 {
     double stroke = p->reach - p->def->wheel_radius;
     capsule sphere = {anchor, anchor, p->def->wheel_radius};
-    touch first = {.fraction = 1};
+    cast_hit first = {.fraction = 1};
     sweep_capsule_at(posed, p->terrain, &sphere, scale(p->up, -stroke), 0, &first);
     if (first.fraction >= 1 || dot(first.normal, p->up) <= STEEPEST_GROUND)
         return;
@@ -70,7 +70,7 @@ void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *
 {
     probe p = {def, chassis->axes.y, def->travel + def->wheel_radius + lookahead,
                maximum(-def->size.y / 4 - def->anchor_height, 0)};
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
     p.terrain = nearby.terrain;
     for (int i = 0; i < WHEEL_COUNT; i++)

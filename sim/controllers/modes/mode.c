@@ -38,21 +38,21 @@ capsule player_capsule(const orr_world *world, const player *p, vec3 position)
 }
 
 bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds,
-                     touch *first)
+                     cast_hit *first)
 {
-    vicinity nearby;
+    collider_list nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id), aabb_between(from, to), kinds, &nearby);
-    *first = (touch){.fraction = 1};
+    *first = (cast_hit){.fraction = 1};
     return cast_ray(&nearby, from, sub(to, from), first);
 }
 
 bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds)
 {
-    touch first;
+    cast_hit first;
     return !cast_for_player(world, p, from, to, kinds, &first);
 }
 
-vec3 standing_over(const orr_world *world, const player *p, const touch *floor)
+vec3 standing_over(const orr_world *world, const player *p, const cast_hit *floor)
 {
     const orr_player_def *def = &definition_at(world, p->def)->def.player;
     double slope_lift = def->radius * (1 / maximum(dot(floor->normal, p->up), 0.5) - 1);
@@ -64,11 +64,11 @@ bool lower_onto_ground(const orr_world *world, const player *p, vec3 *position, 
     double margin = definition_at(world, p->def)->def.player.skin / 2;
     capsule figure = player_capsule(world, p, *position);
     vec3 drop = scale(p->up, -reach);
-    vicinity nearby;
+    collider_list nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id),
                 aabb_grown(aabb_swept(capsule_bounds(&figure), drop), margin),
                 COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
-    touch first = {.fraction = 1};
+    cast_hit first = {.fraction = 1};
     if (!sweep_capsule(&nearby, &figure, drop, margin, &first))
         return false;
     *position = add_scaled(*position, drop, first.fraction);

@@ -17,10 +17,10 @@ capsule player_capsule(const orr_world *world, const player *p, vec3 position);
 
 // These see only the colliders of `kinds` that the player's layers meet.
 bool cast_for_player(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds,
-                     touch *first);
+                     cast_hit *first);
 bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, uint32_t kinds);
 
 // The capsule's centre when it stands over a point of a floor.
-vec3 standing_over(const orr_world *world, const player *p, const touch *floor);
+vec3 standing_over(const orr_world *world, const player *p, const cast_hit *floor);
 // Returns false, and leaves `position` alone, if the capsule comes to rest on nothing within `reach`.
 bool lower_onto_ground(const orr_world *world, const player *p, vec3 *position, double reach);

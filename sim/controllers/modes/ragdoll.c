@@ -178,7 +178,7 @@ static bool is_at_rest(const orr_world *world, const player *p, const collider *
 }
 
 // On the ground under the pelvis if it can, and never beyond a wall or a ceiling.
-static bool find_standing_room(const orr_world *world, const player *p, const touch *floor, double reach,
+static bool find_standing_room(const orr_world *world, const player *p, const cast_hit *floor, double reach,
                                vec3 *found)
 {
     vec3 origin = p->position;
@@ -194,7 +194,7 @@ static bool find_standing_room(const orr_world *world, const player *p, const to
 static void try_to_get_up(orr_world *world, player *p, bool overdue)
 {
     const orr_player_def *def = figure_of(world, p->def);
-    touch floor;
+    cast_hit floor;
     cast_for_player(world, p, p->position, add_scaled(p->position, p->up, -0.6 * def->height),
                     COLLIDERS_FLOORS, &floor);
     bool resting = (floor.collider || bones_of(world, p)->asleep) && is_at_rest(world, p, floor.collider);

@@ -47,7 +47,7 @@ static bool is_within_reach(const orr_world *world, const player *p, const colli
 static car *car_to_enter(orr_world *world, const player *p)
 {
     const collider *self = collider_by_id(world, p->id);
-    vicinity nearby;
+    collider_list nearby;
     find_nearby(&world->broad, self, aabb_grown(self->bounds, ENTRY_REACH), COLLIDER_CAR, &nearby);
     car *nearest = NULL;
     double least = DBL_MAX;
@@ -104,7 +104,7 @@ static exit_grade find_exit_at(orr_world *world, const player *p, const collider
             return lower_onto_ground(world, p, found, lift + reach) ? ON_THE_GROUND : OVER_A_DROP;
     }
     // Under a low ceiling it fits only with its feet on the floor.
-    touch floor;
+    cast_hit floor;
     if (!cast_for_player(world, p, beside, add_scaled(beside, p->up, -reach), COLLIDERS_FLOORS, &floor))
         return NO_EXIT;
     *found = standing_over(world, p, &floor);

@@ -57,9 +57,9 @@ static double free_extent(orr_world *world, const collider *own, const definitio
 {
     // Any wider, and it would start inside the wall that the capsule touches.
     capsule lens = {own->position, own->position, minimum(d->def.camera.radius, d->def.player.radius)};
-    vicinity nearby;
+    collider_list nearby;
     find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&lens), offset), COLLIDERS_LEVEL, &nearby);
-    touch first = {.fraction = 1};
+    cast_hit first = {.fraction = 1};
     for (uint32_t i = 0; i < nearby.count; i++)
         sweep_capsule_at(nearby.items[i], nearby.terrain, &lens, offset, 0, &first);
     return first.fraction;

@@ -29,7 +29,7 @@ static room_search search_for(const orr_world *world, const player *p, uint32_t 
 static bool fits(const room_search *s, vec3 position)
 {
     capsule self = capsule_at(s->asker.shape, position, s->player->up);
-    vicinity nearby;
+    collider_list nearby;
     find_nearby(&s->world->broad, &s->asker, capsule_bounds(&self), s->blocking, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
         if (least_gap(nearby.items[i], NULL, &self, 0) < -s->allowed_depth ||
@@ -40,8 +40,8 @@ static bool fits(const room_search *s, vec3 position)
 
 static bool is_in_sight(const room_search *s, vec3 origin, vec3 position)
 {
-    vicinity nearby;
-    touch hit;
+    collider_list nearby;
+    cast_hit hit;
     find_nearby(&s->world->broad, &s->asker, aabb_between(origin, position), s->unpassable, &nearby);
     return !cast_ray(&nearby, origin, sub(position, origin), &hit);
 }

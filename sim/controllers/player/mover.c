@@ -27,7 +27,7 @@ vec3 clip_to_walls(const mover *m, vec3 level)
 
 // A wall's normal is the level direction that leads out of it for a capsule that follows the ground. So
 // neither a steep slope nor a sloping ceiling turns a level move into a climb.
-static bool add_wall(mover *m, const touch *hit)
+static bool add_wall(mover *m, const cast_hit *hit)
 {
     double tilt = dot(hit->normal, m->up) / dot(m->ground_normal, m->up);
     vec3 normal = unit_or(flatten(add_scaled(hit->normal, m->ground_normal, -tilt), m->up), ZERO);
@@ -38,7 +38,7 @@ static bool add_wall(mover *m, const touch *hit)
 }
 
 // A capsule's round foot meets even a high edge at a gentle angle, so an edge's height has a say too.
-static bool is_ramp(const mover *m, const touch *hit, vec3 foothold)
+static bool is_ramp(const mover *m, const cast_hit *hit, vec3 foothold)
 {
     if (!is_walkable(m, hit->normal))
         return false;
@@ -48,12 +48,12 @@ static bool is_ramp(const mover *m, const touch *hit, vec3 foothold)
 }
 
 // Lifts no higher than the step needs, which lets it pass under a low ceiling.
-static bool step_up(mover *m, const touch *hit)
+static bool step_up(mover *m, const cast_hit *hit)
 {
     double top;
     if (is_walkable(m, hit->normal) || !is_step(m, hit, &top) || top + m->margin <= NEGLIGIBLE)
         return false;
-    touch ceiling;
+    cast_hit ceiling;
     advance_mover(m, scale(m->up, top + m->margin), &ceiling);
     if (ceiling.fraction * (top + m->margin) <= NEGLIGIBLE)
         return false;
@@ -62,7 +62,7 @@ static bool step_up(mover *m, const touch *hit)
 }
 
 // Half way up a step it hangs on the edge, with room below it: an overhang presses it down, not back.
-static bool duck(mover *m, const touch *hit, vec3 level)
+static bool duck(mover *m, const cast_hit *hit, vec3 level)
 {
     bool hangs = m->grounded && m->ground_rise > m->shape->radius * (1 - m->constants->slope_cos);
     if (!hangs || dot(hit->normal, m->up) >= 0)
@@ -87,7 +87,7 @@ static void sweep_across(mover *m, vec3 wanted)
     m->wall_count = 0;
     for (int touches = 0; touches < MAX_TOUCHES_A_STRIDE && length_squared(level) > square(NEGLIGIBLE);
          touches++) {
-        touch hit;
+        cast_hit hit;
         if (!advance_mover(m, along_ground(m, level), &hit))
             return;
         wanted = scale(wanted, 1 - hit.fraction);
@@ -99,7 +99,7 @@ static void sweep_across(mover *m, vec3 wanted)
     }
 }
 
-static void stand_on(mover *m, const touch *hit, vec3 normal)
+static void stand_on(mover *m, const cast_hit *hit, vec3 normal)
 {
     m->grounded = true;
     m->ground = hit->collider;
@@ -113,7 +113,7 @@ static uint32_t descend(mover *m, double distance, vec3 foothold)
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, -distance);
     uint32_t count = 0;
-    touch hit;
+    cast_hit hit;
     while (count < MAX_TOUCHES_A_FALL && advance_mover(m, path, &hit)) {
         double top;
         bool walkable = is_ramp(m, &hit, foothold);
@@ -173,7 +173,7 @@ const collider *raise_mover(mover *m, double distance)
 {
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, distance);
-    touch hit;
+    cast_hit hit;
     for (uint32_t count = 0; advance_mover(m, path, &hit);) {
         uint32_t used;
         normals[count++] = hit.normal;

@@ -31,7 +31,7 @@ typedef struct mover {
 
     uint32_t wall_count; // met in this tick
     wall walls[MAX_WALLS];
-    vicinity nearby;
+    collider_list nearby;
 } mover;
 
 // All but `nearby`, with `up` along the capsule.
@@ -80,11 +80,11 @@ static inline bool is_walkable(const mover *m, vec3 normal)
 // slide.c: moving with no idea of ground
 
 // Moves as far along `path` as it can, and returns whether something stopped it.
-bool advance_mover(mover *m, vec3 path, touch *hit);
+bool advance_mover(mover *m, vec3 path, cast_hit *hit);
 // The nearest vector to `wanted` that goes into none of the planes. `planes_used` is 3 if there is none.
 vec3 clip_to_planes(vec3 wanted, const vec3 *normals, uint32_t count, uint32_t *planes_used);
 void slide_mover(mover *m, vec3 displacement);
-void drop_from_vicinity(vicinity *nearby, orr_id id);
+void drop_from_vicinity(collider_list *nearby, orr_id id);
 
 typedef struct overlap {
     double depth;    // in the level; 0 if it is clear
@@ -97,7 +97,7 @@ overlap recover_mover(mover *m);
 // steps.c
 
 // Whether what was touched is low enough to be walked onto. If so, `top` is its height above the feet.
-bool is_step(const mover *m, const touch *hit, double *top);
+bool is_step(const mover *m, const cast_hit *hit, double *top);
 
 // mover.c
 

@@ -53,7 +53,7 @@ static void yield_to_platform(orr_world *world, uint32_t row, const collider *c)
     vec3 shift = platform_shift(world, &world->platforms[c->row], world->players[row].position);
     if (length_squared(shift) < square(self.radius / 2))
         return;
-    touch hit = {.fraction = 1};
+    cast_hit hit = {.fraction = 1};
     sweep_capsule_at(c, NULL, &(capsule){add(self.a, shift), add(self.b, shift), self.radius}, negate(shift),
                      0, &hit);
     if (hit.fraction >= 1)
@@ -80,7 +80,7 @@ static void meet_platforms(void *context, uint32_t begin, uint32_t end)
         if (ground && ground->kind == COLLIDER_PLATFORM)
             ride_platform(world, row, ground);
         const collider *own = &world->broad.players[row];
-        vicinity nearby;
+        collider_list nearby;
         find_near_mover(&world->broad, own, own->bounds, COLLIDER_PLATFORM, &nearby);
         if (nearby.count > 0 && !(p->flags & PLAYER_GROUNDED)) {
             world->player_ticks[row].pusher = nearby.items[0];

@@ -29,7 +29,7 @@ static vec3 share_of_crossing(const orr_world *world, const collider *own, const
     if (dot(add(apart, back), apart) > 0)
         return ZERO;
     capsule before = capsule_at(own->shape, add(own->position, back), own->axes.y);
-    touch hit = {.fraction = 1};
+    cast_hit hit = {.fraction = 1};
     sweep_capsule_at(other, NULL, &before, negate(back), 0, &hit);
     if (hit.fraction >= 1)
         return ZERO;
@@ -54,7 +54,7 @@ static vec3 share_of_overlap(const orr_world *world, const collider *own, const 
 static void separate(orr_world *world, uint32_t row)
 {
     const collider *own = &world->broad.players[row];
-    vicinity others;
+    collider_list others;
     find_near_mover(&world->broad, own, aabb_swept(own->bounds, way_back(world, own)), COLLIDER_PLAYER,
                     &others);
     vec3 shift = ZERO;

@@ -6,7 +6,7 @@
 #define RECOVERY_ROUNDS 4
 #define RECOVERY_ITERATIONS 24
 
-bool advance_mover(mover *m, vec3 path, touch *hit)
+bool advance_mover(mover *m, vec3 path, cast_hit *hit)
 {
     capsule self = mover_capsule(m);
     bool stopped = sweep_capsule(&m->nearby, &self, path, m->margin, hit);
@@ -51,7 +51,7 @@ void slide_mover(mover *m, vec3 displacement)
 {
     vec3 normals[MAX_SLIDES];
     vec3 path = displacement;
-    touch hit;
+    cast_hit hit;
     for (uint32_t count = 0; count < MAX_SLIDES && !is_zero(path) && advance_mover(m, path, &hit);) {
         uint32_t used;
         normals[count++] = hit.normal;
@@ -60,7 +60,7 @@ void slide_mover(mover *m, vec3 displacement)
     }
 }
 
-void drop_from_vicinity(vicinity *nearby, orr_id id)
+void drop_from_vicinity(collider_list *nearby, orr_id id)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < nearby->count; i++)

@@ -15,7 +15,7 @@ static vec3 up_at(const mover *m, vec3 point)
 
 // The floor in front of what was touched, as a depth below that point. A sloping or bevelled riser is in
 // the way of the nearest probe, so there are two further out.
-static bool find_floor(const mover *m, const touch *hit, vec3 up, vec3 outward, double *depth)
+static bool find_floor(const mover *m, const cast_hit *hit, vec3 up, vec3 outward, double *depth)
 {
     double limit = m->def->step_height + TOLERANCE;
     double radius = m->shape->radius;
@@ -23,7 +23,7 @@ static bool find_floor(const mover *m, const touch *hit, vec3 up, vec3 outward, 
                         minimum(limit / m->constants->slope_tan, radius) + CLEARANCE};
     for (int i = 0; i < 3; i++) {
         vec3 origin = add_scaled(add_scaled(hit->point, outward, offsets[i]), up, TOLERANCE);
-        touch floor;
+        cast_hit floor;
         if (cast_ray(&m->nearby, origin, scale(up, -limit - TOLERANCE), &floor) &&
             is_walkable(m, floor.normal)) {
             *depth = dot(sub(hit->point, floor.point), up);
@@ -33,7 +33,7 @@ static bool find_floor(const mover *m, const touch *hit, vec3 up, vec3 outward, 
     return false;
 }
 
-bool is_step(const mover *m, const touch *hit, double *top)
+bool is_step(const mover *m, const cast_hit *hit, double *top)
 {
     vec3 up = up_at(m, hit->point);
     double rise = dot(hit->normal, up);
@@ -55,7 +55,7 @@ bool is_step(const mover *m, const touch *hit, double *top)
     vec3 origin = add_scaled(above, outward, before);
     *top = height_over_feet(m, hit->point);
     for (int probe = 0; probe < TOP_PROBES; probe++) {
-        touch found;
+        cast_hit found;
         if (sweep_capsule(&m->nearby, &(capsule){origin, origin, PROBE_RADIUS},
                           scale(outward, -before - beyond), 0, &found)) {
             *top = maximum(*top, height_over_feet(m, found.point));

@@ -1,7 +1,7 @@
 // The faces of boxes and hulls, and clipping one by another.
 #pragma once
 
-#include "sim/dynamics/touch/touch.h"
+#include "sim/dynamics/narrow/narrow_phase.h"
 
 // A face with more corners than this is thinned evenly.
 #define MAX_FACE_CORNERS 32
@@ -23,4 +23,4 @@ void face_toward(piece p, vec3 direction, polygon *face);
 void clip_to_face(polygon *subject, const polygon *face, vec3 along);
 
 // Keeps the points that the body rests on, and then those that it would tip onto first.
-void keep_bearing(patch *found, const patch_point *points, uint32_t count, vec3 center);
+void reduce_points(patch *found, const patch_point *points, uint32_t count, vec3 center);

@@ -7,7 +7,7 @@
 #define MAX_PATCHES 4 // of one pair; only meshes and terrain give more than one
 #define PATCH_KEYS (1u << 22)
 
-typedef struct meeting {
+typedef struct shape_pair {
     const collider *a; // the body, which is convex
     piece b;
     vec3 center;            // of a's mass, which is inside it
@@ -15,7 +15,7 @@ typedef struct meeting {
     double margin;          // points that stay further apart than this are left out
     double graze;           // an overlap shallower than this, met side on, is a seam to glide over
     const collider *before; // unless NULL, an earlier pose of a, which says what side of a mesh it is on
-} meeting;
+} shape_pair;
 
 typedef struct patch_point {
     vec3 position; // on a
@@ -39,7 +39,7 @@ static inline double least_gap_of(const patch *p)
 }
 
 // Returns how many it found, by rising key. `cache` may be NULL.
-uint32_t find_patches(const meeting *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
+uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
 
 // The radius of the largest ball inside a convex shape, around a point in its own axes.
 double inner_radius(const shape *s, vec3 center);

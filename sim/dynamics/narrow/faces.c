@@ -1,5 +1,5 @@
 // Boxes, hulls and triangles against each other: separating axes, and then one face clipped by the other.
-#include "sim/dynamics/touch/pairs.h"
+#include "sim/dynamics/narrow/pairs.h"
 
 // Another axis must part the two by this much more to displace a face's, so that normals don't flicker.
 #define FACE_PREFERENCE 0.0005
@@ -10,13 +10,13 @@
 #define MAX_NEAR_EDGES 128
 
 typedef struct search {
-    const meeting *m;
+    const shape_pair *m;
     gap widest;
     uint32_t clear_count;
     vec3 clear[MAX_CLEAR_AXES]; // face normals along which the two stay clear
 } search;
 
-static void start_search(search *s, const meeting *m)
+static void start_search(search *s, const shape_pair *m)
 {
     s->m = m;
     s->widest = (gap){.distance = -DBL_MAX, .normal = Y_AXIS};
@@ -44,9 +44,9 @@ static bool is_far(const search *s)
 }
 
 // A crate that slides from one tile to the next meets its side by no more than it has sunk into the first.
-static parting conclude(const search *s, vec3 normal)
+static separation conclude(const search *s, vec3 normal)
 {
-    parting p = {s->widest, normal, false};
+    separation p = {s->widest, normal, false};
     for (uint32_t i = 0; i < s->clear_count; i++)
         p.glides |= magnitude(dot(s->clear[i], normal)) < OTHER_WAY;
     return p;
@@ -72,7 +72,7 @@ static void try_box_edges(search *s, vec3 apart, vec3 along, vec3 span)
                 half.x * size.y + half.y * size.x};
     vec3 scaled = sub(magnitudes(offsets), add(own, span));
     for (int i = 0; i < 3; i++) {
-        // Compared as signed squares, which spares a root for all but a winner.
+        // Compared as signed squares, which spares a root for all but the best.
         double squared = 1 - square(component(along, i));
         double distance = component(scaled, i), bar = s->widest.distance + FACE_PREFERENCE;
         if (distance * magnitude(distance) > bar * magnitude(bar) * squared && squared > 1e-6) {
@@ -92,7 +92,7 @@ static bool share_an_axis(const mat3 *size, double reach)
            square(FACE_PREFERENCE / 2);
 }
 
-parting part_boxes(const meeting *m)
+separation separate_boxes(const shape_pair *m)
 {
     const collider *a = m->a, *b = m->b.collider;
     vec3 half_a = a->shape->half, half_b = b->shape->half;
@@ -122,10 +122,10 @@ parting part_boxes(const meeting *m)
 
 // ---- Any box or hull ----
 
-typedef struct ridge {
+typedef struct convex_edge {
     vec3 from, along;
     vec3 normals[2]; // of the faces on either side
-} ridge;
+} convex_edge;
 
 static uint32_t count_faces(const shape *s)
 {
@@ -146,43 +146,44 @@ static vec3 face_plane(const collider *c, uint32_t face, double *offset)
 }
 
 // In the shape's own axes.
-static ridge ridge_of(const shape *s, uint32_t index)
+static convex_edge edge_of(const shape *s, uint32_t index)
 {
     if (s->type != ORR_BOX) {
         const hull *h = s->hull;
         const hull_edge *edge = &h->edges[index];
         vec3 from = h->vertices[edge->ends[0]];
-        return (ridge){from,
-                       sub(h->vertices[edge->ends[1]], from),
-                       {h->faces[edge->faces[0]].normal, h->faces[edge->faces[1]].normal}};
+        return (convex_edge){from,
+                             sub(h->vertices[edge->ends[1]], from),
+                             {h->faces[edge->faces[0]].normal, h->faces[edge->faces[1]].normal}};
     }
     int axis = (int)index / 4;
     vec3 u = scale(unit_axis((axis + 1) % 3), index & 1 ? -1 : 1);
     vec3 v = scale(unit_axis((axis + 2) % 3), index & 2 ? -1 : 1);
     vec3 corner = sub(add(u, v), unit_axis(axis));
-    return (ridge){{corner.x * s->half.x, corner.y * s->half.y, corner.z * s->half.z},
-                   scale(unit_axis(axis), 2 * component(s->half, axis)),
-                   {u, v}};
+    return (convex_edge){{corner.x * s->half.x, corner.y * s->half.y, corner.z * s->half.z},
+                         scale(unit_axis(axis), 2 * component(s->half, axis)),
+                         {u, v}};
 }
 
 // Lists, in world axes, the edges that come within `depth` of the shape's furthest point along `direction`.
-static uint32_t list_near_ridges(const collider *c, vec3 direction, double depth, ridge *near)
+static uint32_t list_near_edges(const collider *c, vec3 direction, double depth, convex_edge *near)
 {
     vec3 local = to_local(&c->axes, direction);
     double least = extent_along(c, direction) - depth;
     uint32_t count = 0, total = c->shape->type == ORR_BOX ? 12 : c->shape->hull->edge_count;
     for (uint32_t i = 0; i < total && count < MAX_NEAR_EDGES; i++) {
-        ridge r = ridge_of(c->shape, i);
+        convex_edge r = edge_of(c->shape, i);
         if (dot(r.from, local) + maximum(dot(r.along, local), 0) >= least)
-            near[count++] = (ridge){point_to_world(c, r.from),
-                                    to_world(&c->axes, r.along),
-                                    {to_world(&c->axes, r.normals[0]), to_world(&c->axes, r.normals[1])}};
+            near[count++] =
+                (convex_edge){point_to_world(c, r.from),
+                              to_world(&c->axes, r.along),
+                              {to_world(&c->axes, r.normals[0]), to_world(&c->axes, r.normals[1])}};
     }
     return count;
 }
 
 // The one outward direction of an edge that is at right angles to `other`, at any length; ZERO if none is.
-static vec3 outward_across(const ridge *r, vec3 other)
+static vec3 outward_across(const convex_edge *r, vec3 other)
 {
     double first = dot(r->normals[0], other), second = dot(r->normals[1], other);
     if (first * second >= -1e-12 * length_squared(other))
@@ -198,11 +199,11 @@ static double edge_depth(const search *s)
 
 static void try_hull_edges(search *s)
 {
-    ridge near_a[MAX_NEAR_EDGES], near_b[MAX_NEAR_EDGES];
-    uint32_t count_a = list_near_ridges(s->m->a, negate(s->widest.normal), edge_depth(s), near_a);
-    uint32_t count_b = list_near_ridges(s->m->b.collider, s->widest.normal, edge_depth(s), near_b);
-    for (const ridge *a = near_a; a < near_a + count_a; a++) {
-        for (const ridge *b = near_b; b < near_b + count_b; b++) {
+    convex_edge near_a[MAX_NEAR_EDGES], near_b[MAX_NEAR_EDGES];
+    uint32_t count_a = list_near_edges(s->m->a, negate(s->widest.normal), edge_depth(s), near_a);
+    uint32_t count_b = list_near_edges(s->m->b.collider, s->widest.normal, edge_depth(s), near_b);
+    for (const convex_edge *a = near_a; a < near_a + count_a; a++) {
+        for (const convex_edge *b = near_b; b < near_b + count_b; b++) {
             vec3 outward = outward_across(b, a->along);
             if (is_zero(outward) || dot(outward, outward_across(a, b->along)) >= 0)
                 continue;
@@ -225,7 +226,7 @@ static void try_hull_faces(search *s, const collider *owner, const collider *oth
     }
 }
 
-parting part_hulls(const meeting *m)
+separation separate_hulls(const shape_pair *m)
 {
     search s;
     start_search(&s, m);
@@ -263,11 +264,11 @@ static void try_body_faces(search *s, double face_gap, gap *pushing)
 static void try_triangle_edges(search *s, double face_gap, gap *pushing)
 {
     const triangle *t = s->m->b.triangle;
-    ridge near[MAX_NEAR_EDGES];
-    uint32_t count = list_near_ridges(s->m->a, negate(s->widest.normal), edge_depth(s), near);
+    convex_edge near[MAX_NEAR_EDGES];
+    uint32_t count = list_near_edges(s->m->a, negate(s->widest.normal), edge_depth(s), near);
     for (uint32_t edge = 0; edge < 3; edge++) {
         vec3 from = t->corners[edge], along = sub(t->corners[(edge + 1) % 3], from);
-        for (const ridge *r = near; r < near + count; r++) {
+        for (const convex_edge *r = near; r < near + count; r++) {
             vec3 normal = unit_or(negate(outward_across(r, along)), ZERO);
             if (is_zero(normal) || dot(normal, sub(t->corners[(edge + 2) % 3], from)) > 0)
                 continue;
@@ -278,7 +279,7 @@ static void try_triangle_edges(search *s, double face_gap, gap *pushing)
     }
 }
 
-parting part_from_triangle(const meeting *m)
+separation separate_from_triangle(const shape_pair *m)
 {
     const triangle *t = m->b.triangle;
     search s;
@@ -297,7 +298,7 @@ parting part_from_triangle(const meeting *m)
 
 // ---- Points ----
 
-void touch_faces(const meeting *m, const parting *p, double reach, patch *found)
+void points_of_faces(const shape_pair *m, const separation *p, double reach, patch *found)
 {
     polygon face_a, face_b;
     face_toward((piece){m->a, NULL}, negate(p->normal), &face_a);
@@ -319,5 +320,5 @@ void touch_faces(const meeting *m, const parting *p, double reach, patch *found)
             (patch_point){add_scaled(subject->corners[i], p->normal, on_b ? 0 : distance), distance};
         count += distance <= reach;
     }
-    keep_bearing(found, points, count, m->center);
+    reduce_points(found, points, count, m->center);
 }

@@ -1,25 +1,25 @@
 // Each kind of pair has two steps: find the direction that parts the two best, and then the points.
 #pragma once
 
-#include "sim/dynamics/touch/polygon.h"
+#include "sim/dynamics/narrow/polygon.h"
 
 #define FOLD_SLACK 1.5
 #define SPIKE_DIP 0.3 // as a share of the body's reach
 
-typedef struct parting {
+typedef struct separation {
     gap gap;     // its distance is never more than the true one; only round pairs have its point
     vec3 normal; // to push along: the gap's, unless that would catch on a seam
     bool glides; // the two only brush past each other, so there is nothing to push
-} parting;
+} separation;
 
 // How much nearer the travel brings the two along a normal; never negative.
-static inline double closing_along(const meeting *m, vec3 normal)
+static inline double closing_along(const shape_pair *m, vec3 normal)
 {
     return maximum(-dot(m->travel, normal), 0);
 }
 
 // Whether a gap along a normal stays open, or all but, through the tick.
-static inline bool stays_clear(const meeting *m, vec3 normal, double distance)
+static inline bool stays_clear(const shape_pair *m, vec3 normal, double distance)
 {
     return distance - closing_along(m, normal) > -m->graze;
 }
@@ -27,7 +27,7 @@ static inline bool stays_clear(const meeting *m, vec3 normal, double distance)
 // Whether a triangle's edge may push along a normal: only as the surface turns there, or a body would catch
 // on gentle ridges. The tip of a spike turns further than any of its edges, and shows by how far the body
 // dips under the triangle's plane: `face_gap` is its height over that.
-static inline bool edge_may_push(const meeting *m, uint32_t edge, vec3 normal, double face_gap)
+static inline bool edge_may_push(const shape_pair *m, uint32_t edge, vec3 normal, double face_gap)
 {
     const triangle *t = m->b.triangle;
     return t->folds[edge] > 0 && (1 - dot(normal, t->normal) <= FOLD_SLACK * t->folds[edge] ||
@@ -37,15 +37,15 @@ static inline bool edge_may_push(const meeting *m, uint32_t edge, vec3 normal, d
 // The patch's normal is set before its points are asked for, and those with a gap over `reach` are left out.
 
 // Boxes, hulls and triangles
-parting part_boxes(const meeting *m);
-parting part_hulls(const meeting *m);
-parting part_from_triangle(const meeting *m);
-void touch_faces(const meeting *m, const parting *p, double reach, patch *found);
+separation separate_boxes(const shape_pair *m);
+separation separate_hulls(const shape_pair *m);
+separation separate_from_triangle(const shape_pair *m);
+void points_of_faces(const shape_pair *m, const separation *p, double reach, patch *found);
 
 // A sphere or capsule as a, against anything convex
-parting part_round(const meeting *m);
-void touch_round(const meeting *m, const parting *p, double reach, patch *found);
+separation separate_round(const shape_pair *m);
+void points_of_round(const shape_pair *m, const separation *p, double reach, patch *found);
 
 // Anything against a bare planet, or another sphere of the level
-parting part_from_globe(const meeting *m);
-void touch_globe(const meeting *m, const parting *p, double reach, patch *found);
+separation separate_from_sphere(const shape_pair *m);
+void points_on_sphere(const shape_pair *m, const separation *p, double reach, patch *found);

@@ -1,4 +1,6 @@
-#include "sim/dynamics/touch/pairs.h"
+#include "sim/dynamics/narrow/pairs.h"
+
+#include <assert.h>
 
 // A pair that will collide is moved this near before its points are found, in at most so many moves.
 #define TOUCHING 0.001
@@ -11,37 +13,37 @@
 #define CLUSTER_POINTS 32
 
 typedef struct pair_kind {
-    parting (*part)(const meeting *m);
-    void (*touch)(const meeting *m, const parting *p, double reach, patch *found);
+    separation (*separate)(const shape_pair *m);
+    void (*find_points)(const shape_pair *m, const separation *p, double reach, patch *found);
 } pair_kind;
 
-static bool is_globe(const collider *c)
+static bool is_level_sphere(const collider *c)
 {
     return c->kind & COLLIDERS_LEVEL && c->shape->type == ORR_SPHERE;
 }
 
-static pair_kind kind_of(const meeting *m)
+static pair_kind kind_of(const shape_pair *m)
 {
-    if (is_globe(m->b.collider))
-        return (pair_kind){part_from_globe, touch_globe};
+    if (is_level_sphere(m->b.collider))
+        return (pair_kind){separate_from_sphere, points_on_sphere};
     if (is_round(m->a->shape))
-        return (pair_kind){part_round, touch_round};
+        return (pair_kind){separate_round, points_of_round};
     if (m->b.triangle)
-        return (pair_kind){part_from_triangle, touch_faces};
+        return (pair_kind){separate_from_triangle, points_of_faces};
     bool boxes = m->a->shape->type == ORR_BOX && m->b.collider->shape->type == ORR_BOX;
-    return (pair_kind){boxes ? part_boxes : part_hulls, touch_faces};
+    return (pair_kind){boxes ? separate_boxes : separate_hulls, points_of_faces};
 }
 
 // Finding the points where the two will meet, and not where they are, is what lets a fast body hit a thin
 // wall and yet fly past a corner.
-static bool touch_convex(const meeting *start, patch *found)
+static bool collide_convex(const shape_pair *start, patch *found)
 {
     pair_kind kind = kind_of(start);
-    meeting m = *start;
+    shape_pair m = *start;
     collider moved;
-    parting p;
+    separation p;
     for (int advances = 0;; advances++) {
-        p = kind.part(&m);
+        p = kind.separate(&m);
         double closing = closing_along(&m, p.gap.normal);
         if (p.gap.distance - closing > m.margin)
             return false;
@@ -60,7 +62,8 @@ static bool touch_convex(const meeting *start, patch *found)
     found->normal = p.normal;
     found->advance = sub(start->travel, m.travel);
     found->key = found->count = 0;
-    kind.touch(&m, &p, m.margin + closing_along(&m, p.normal), found);
+    kind.find_points(&m, &p, m.margin + closing_along(&m, p.normal), found);
+    assert(found->count <= PATCH_POINTS);
     double closed = maximum(-dot(found->advance, p.normal), 0);
     for (uint32_t i = 0; i < found->count; i++)
         found->points[i].gap += closed;
@@ -68,11 +71,11 @@ static bool touch_convex(const meeting *start, patch *found)
 }
 
 // For a box or hull against something round: the round one is measured against it.
-static bool touch_swapped(const meeting *m, patch *found)
+static bool collide_swapped(const shape_pair *m, patch *found)
 {
     const collider *round = m->b.collider;
-    meeting swapped = {round, {m->a, NULL}, round->position, negate(m->travel), m->margin, m->graze};
-    if (!touch_convex(&swapped, found))
+    shape_pair swapped = {round, {m->a, NULL}, round->position, negate(m->travel), m->margin, m->graze};
+    if (!collide_convex(&swapped, found))
         return false;
     found->normal = negate(found->normal);
     found->advance = negate(found->advance);
@@ -94,13 +97,13 @@ typedef struct cluster {
     patch_point points[CLUSTER_POINTS];
 } cluster;
 
-typedef struct gathering {
-    meeting m;
+typedef struct patch_builder {
+    shape_pair m;
     double reach; // of the body in this tick, from where it is
     patch *patches;
     uint32_t count;
     cluster clusters[MAX_PATCHES];
-} gathering;
+} patch_builder;
 
 static void add_cluster_point(cluster *c, patch_point point)
 {
@@ -111,7 +114,7 @@ static void add_cluster_point(cluster *c, patch_point point)
         }
     }
     if (c->count == CLUSTER_POINTS) {
-        keep_bearing(c->patch, c->points, c->count, c->center);
+        reduce_points(c->patch, c->points, c->count, c->center);
         for (c->count = 0; c->count < c->patch->count; c->count++)
             c->points[c->count] = c->patch->points[c->count];
     }
@@ -127,8 +130,9 @@ static void join_cluster(cluster *c, const patch *added, double least_gap)
     c->normal_sum = add_scaled(c->normal_sum, added->normal, 1 / square(maximum(least_gap, 0) + TOUCHING));
 }
 
-static void start_cluster(gathering *g, uint32_t at, const patch *first)
+static void start_cluster(patch_builder *g, uint32_t at, const patch *first)
 {
+    assert(at < MAX_PATCHES);
     cluster *c = &g->clusters[at];
     g->patches[at] = *first;
     c->patch = &g->patches[at];
@@ -139,7 +143,7 @@ static void start_cluster(gathering *g, uint32_t at, const patch *first)
 }
 
 // With no room left, it joins a patch that is less like it, and failing that the deepest patches stay.
-static void gather_patch(gathering *g, const patch *added)
+static void merge_patch(patch_builder *g, const patch *added)
 {
     double least_gap = least_gap_of(added), likeness = -1;
     uint32_t at = 0, shallowest = 0;
@@ -181,7 +185,7 @@ static bool misses(const triangle *t, vec3 center, double radius)
     return false;
 }
 
-static bool stays_over(const meeting *m, const triangle *t)
+static bool stays_over(const shape_pair *m, const triangle *t)
 {
     double height = dot(sub(m->a->position, t->corners[0]), t->normal) - closing_along(m, t->normal);
     return !is_round(m->a->shape) && height - extent_along(m->a, negate(t->normal)) > m->margin;
@@ -197,7 +201,7 @@ static vec3 spine_near(const collider *c, vec3 point)
 }
 
 // A plank that lies across a hollow has its centre behind the planes of the slopes that its ends rest on.
-static bool is_behind(const meeting *m, const triangle *t)
+static bool is_behind(const shape_pair *m, const triangle *t)
 {
     vec3 middle = scale(add(t->corners[0], add(t->corners[1], t->corners[2])), 1.0 / 3);
     const collider *a = m->before ? m->before : m->a;
@@ -208,9 +212,9 @@ static bool is_behind(const meeting *m, const triangle *t)
     return dot(sub(spine_near(a, middle), middle), t->normal) < 0;
 }
 
-static void touch_triangle(void *context, const collider *c, const triangle *t)
+static void collide_triangle(void *context, const collider *c, const triangle *t)
 {
-    gathering *g = context;
+    patch_builder *g = context;
     triangle back;
     if (c->shape->type == ORR_MESH && is_behind(&g->m, t)) {
         back = turned_over(t);
@@ -218,27 +222,27 @@ static void touch_triangle(void *context, const collider *c, const triangle *t)
     }
     if (misses(t, g->m.a->position, g->reach) || stays_over(&g->m, t))
         return;
-    meeting m = g->m;
+    shape_pair m = g->m;
     m.b.triangle = t;
     patch found;
-    if (touch_convex(&m, &found)) {
+    if (collide_convex(&m, &found)) {
         found.key = t->key % PATCH_KEYS;
-        gather_patch(g, &found);
+        merge_patch(g, &found);
     }
 }
 
-static uint32_t touch_triangles(const meeting *m, terrain_cache *cache, patch *patches)
+static uint32_t collide_triangles(const shape_pair *m, terrain_cache *cache, patch *patches)
 {
-    gathering g; // its clusters are large, and start unset
+    patch_builder g; // its clusters are large, and start unset
     g.m = *m;
     g.reach = m->a->shape->reach + m->margin + length(m->travel);
     g.patches = patches;
     g.count = 0;
     aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);
-    visit_triangles(m->b.collider, &box, cache, touch_triangle, &g);
+    visit_triangles(m->b.collider, &box, cache, collide_triangle, &g);
     for (const cluster *c = g.clusters; c < g.clusters + g.count; c++) {
         c->patch->normal = unit_or(c->normal_sum, c->patch->normal);
-        keep_bearing(c->patch, c->points, c->count, c->center);
+        reduce_points(c->patch, c->points, c->count, c->center);
     }
     for (uint32_t i = 1; i < g.count; i++) {
         for (uint32_t at = i; at > 0 && patches[at].key < patches[at - 1].key; at--) {
@@ -250,12 +254,13 @@ static uint32_t touch_triangles(const meeting *m, terrain_cache *cache, patch *p
     return g.count;
 }
 
-uint32_t find_patches(const meeting *m, terrain_cache *cache, patch patches[MAX_PATCHES])
+uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES])
 {
     const collider *b = m->b.collider;
+    assert(!has_triangles(m->a->shape) && m->margin >= 0);
     if (has_triangles(b->shape))
-        return touch_triangles(m, cache, patches);
-    if (is_round(b->shape) && !is_round(m->a->shape) && !is_globe(b))
-        return touch_swapped(m, patches);
-    return touch_convex(m, patches);
+        return collide_triangles(m, cache, patches);
+    if (is_round(b->shape) && !is_round(m->a->shape) && !is_level_sphere(b))
+        return collide_swapped(m, patches);
+    return collide_convex(m, patches);
 }

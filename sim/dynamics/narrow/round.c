@@ -1,12 +1,12 @@
-// Spheres and capsules against anything convex, and anything against a globe.
-#include "sim/dynamics/touch/pairs.h"
+// Spheres and capsules against anything convex, and anything against a sphere of the level.
+#include "sim/dynamics/narrow/pairs.h"
 
 // Cosines. A capsule lies along a face whose normal is this near the contact's,
 #define LYING 0.98
 // and a seam pushes, along its triangle's normal, only on what is this nearly above it.
 #define OVER_SEAM 0.8
-// How far a flat face may sink into a globe, which sets the width of its patch.
-#define GLOBE_DENT 0.003
+// How far a flat face may sink into a sphere, which sets the width of its patch.
+#define SPHERE_DENT 0.003
 
 static capsule capsule_of(const collider *c)
 {
@@ -20,7 +20,7 @@ static vec3 nearest_on_segment(vec3 from, vec3 to, vec3 point)
                       clamp(dot(sub(point, from), along) / maximum(length_squared(along), 1e-24), 0, 1));
 }
 
-static bool is_pushed_by_edge(const meeting *m, const gap *g, double face_gap)
+static bool is_pushed_by_edge(const shape_pair *m, const gap *g, double face_gap)
 {
     const vec3 *corners = m->b.triangle->corners;
     for (uint32_t i = 0; i < 3; i++)
@@ -36,11 +36,11 @@ static bool has_faces(piece p)
     return p.triangle || !is_round(p.collider->shape);
 }
 
-parting part_round(const meeting *m)
+separation separate_round(const shape_pair *m)
 {
     capsule c = capsule_of(m->a);
     gap g = capsule_gap(&c, m->b);
-    parting p = {g, g.normal, false};
+    separation p = {g, g.normal, false};
     if (!has_faces(m->b) || g.distance - closing_along(m, g.normal) > m->margin)
         return p;
 
@@ -62,7 +62,7 @@ static void add_point(patch *found, vec3 position, double distance, double reach
         found->points[found->count++] = (patch_point){position, distance};
 }
 
-static void lay_on_face(const meeting *m, double reach, patch *found)
+static void lay_on_face(const shape_pair *m, double reach, patch *found)
 {
     polygon face, axis;
     face_toward(m->b, found->normal, &face);
@@ -78,7 +78,7 @@ static void lay_on_face(const meeting *m, double reach, patch *found)
                   dot(sub(axis.corners[i], face.corners[0]), face.normal) - c.radius, reach);
 }
 
-static void lay_on_capsule(const meeting *m, double reach, patch *found)
+static void lay_on_capsule(const shape_pair *m, double reach, patch *found)
 {
     if (m->b.collider->shape->half_length == 0 || magnitude(dot(m->a->axes.y, m->b.collider->axes.y)) < LYING)
         return;
@@ -92,7 +92,7 @@ static void lay_on_capsule(const meeting *m, double reach, patch *found)
     }
 }
 
-void touch_round(const meeting *m, const parting *p, double reach, patch *found)
+void points_of_round(const shape_pair *m, const separation *p, double reach, patch *found)
 {
     if (m->a->shape->half_length > 0)
         (has_faces(m->b) ? lay_on_face : lay_on_capsule)(m, reach, found);
@@ -102,10 +102,10 @@ void touch_round(const meeting *m, const parting *p, double reach, patch *found)
     add_point(found, add_scaled(p->gap.point, p->gap.normal, p->gap.distance), p->gap.distance, reach);
 }
 
-// ---- Globes ----
+// ---- Spheres of the level ----
 
 // Of the body's core: a box or hull itself, or a capsule's axis.
-static vec3 nearest_to(const meeting *m, vec3 point)
+static vec3 nearest_to(const shape_pair *m, vec3 point)
 {
     const collider *a = m->a;
     if (a->shape->type == ORR_BOX)
@@ -117,20 +117,21 @@ static vec3 nearest_to(const meeting *m, vec3 point)
     return nearest_on_segment(c.a, c.b, point);
 }
 
-parting part_from_globe(const meeting *m)
+separation separate_from_sphere(const shape_pair *m)
 {
-    const collider *globe = m->b.collider;
-    vec3 nearest = nearest_to(m, globe->position);
-    vec3 apart = sub(nearest, globe->position);
+    const collider *sphere = m->b.collider;
+    vec3 nearest = nearest_to(m, sphere->position);
+    vec3 apart = sub(nearest, sphere->position);
     double distance = length(apart);
     vec3 normal =
-        distance > 1e-9 ? scale(apart, 1 / distance) : unit_or(sub(m->center, globe->position), Y_AXIS);
-    return (parting){{distance - globe->shape->radius - m->a->shape->radius, normal, nearest}, normal, false};
+        distance > 1e-9 ? scale(apart, 1 / distance) : unit_or(sub(m->center, sphere->position), Y_AXIS);
+    return (separation){
+        {distance - sphere->shape->radius - m->a->shape->radius, normal, nearest}, normal, false};
 }
 
 // The nearest point rolls as the body tilts, and a patch that went with it would never feel the tilt. So
 // while that point is nearly under the centre of mass, the dent stays right under it.
-static vec3 middle_of_dent(const meeting *m, const parting *p, vec3 face_normal, double rim)
+static vec3 middle_of_dent(const shape_pair *m, const separation *p, vec3 face_normal, double rim)
 {
     vec3 aside = flatten(sub(m->center, p->gap.point), face_normal);
     bool lies_flat = dot(face_normal, p->normal) < 1e-9 - 1;
@@ -138,11 +139,11 @@ static vec3 middle_of_dent(const meeting *m, const parting *p, vec3 face_normal,
                      : p->gap.point;
 }
 
-// A flat face meets a globe at one point, on which a stack would rock. So the face's corners are drawn in to
+// A flat face meets a sphere at one point, on which a stack would rock. So the face's corners are drawn in to
 // the rim of a shallow dent around that point, and the face rests on those.
-void touch_globe(const meeting *m, const parting *p, double reach, patch *found)
+void points_on_sphere(const shape_pair *m, const separation *p, double reach, patch *found)
 {
-    const collider *globe = m->b.collider;
+    const collider *sphere = m->b.collider;
     const shape *s = m->a->shape;
     polygon face;
     if (is_round(s)) {
@@ -153,19 +154,19 @@ void touch_globe(const meeting *m, const parting *p, double reach, patch *found)
     } else {
         face_toward((piece){m->a, NULL}, negate(p->normal), &face);
     }
-    double rim = sqrt(2 * GLOBE_DENT * globe->shape->radius);
+    double rim = sqrt(2 * SPHERE_DENT * sphere->shape->radius);
     vec3 middle = is_round(s) ? p->gap.point : middle_of_dent(m, p, face.normal, rim);
     patch_point points[MAX_FACE_CORNERS + 1];
     uint32_t count = 0;
     double least = DBL_MAX;
     for (uint32_t i = 0; i < face.count; i++) {
         vec3 point = move_toward(middle, face.corners[i], rim);
-        double distance = length(sub(point, globe->position)) - globe->shape->radius - s->radius;
+        double distance = length(sub(point, sphere->position)) - sphere->shape->radius - s->radius;
         points[count] = (patch_point){add_scaled(point, p->normal, -s->radius), distance};
         count += distance <= reach;
         least = minimum(least, distance);
     }
-    if (least > p->gap.distance + 2 * GLOBE_DENT)
+    if (least > p->gap.distance + 2 * SPHERE_DENT)
         points[count++] = (patch_point){add_scaled(p->gap.point, p->normal, -s->radius), p->gap.distance};
-    keep_bearing(found, points, count, m->center);
+    reduce_points(found, points, count, m->center);
 }

@@ -1,4 +1,6 @@
-#include "sim/dynamics/touch/polygon.h"
+#include "sim/dynamics/narrow/polygon.h"
+
+#include <assert.h>
 
 // Corners this near an edge are on it, so that equal faces clip to four points and not to eight.
 #define ON_EDGE 0.0005
@@ -23,6 +25,7 @@ static uint32_t furthest_vertex(const hull *h, vec3 direction)
 double extent_along(const collider *c, vec3 direction)
 {
     const shape *s = c->shape;
+    assert(s->type == ORR_BOX || s->type == ORR_HULL);
     vec3 local = to_local(&c->axes, direction);
     if (s->type == ORR_BOX)
         return dot(magnitudes(local), s->half);
@@ -130,6 +133,7 @@ static void cut(polygon *subject, const double *outside, double slack)
 
 void clip_to_face(polygon *subject, const polygon *face, vec3 along)
 {
+    assert(face->count >= 3 && face->count <= MAX_FACE_CORNERS && subject->count <= MAX_FACE_CORNERS);
     vec3 from = face->corners[face->count - 1];
     for (uint32_t edge = 0; edge < face->count; edge++) {
         vec3 outward = cross(sub(face->corners[edge], from), along);
@@ -149,28 +153,28 @@ void clip_to_face(polygon *subject, const polygon *face, vec3 along)
 
 // Points compete by how little the body would have to tip to land on them: the rise over the run. So those
 // that bear it come first, and among them the outermost.
-typedef struct contest {
+typedef struct selection {
     const patch_point *points, *end;
     vec3 center;  // of the body's mass
     double level; // the gap up to which points bear alike
-    const patch_point *winner;
-    double run, rise; // the winner's
-} contest;
+    const patch_point *best;
+    double run, rise; // the best's
+} selection;
 
-static void enter(contest *c, const patch_point *p, double run)
+static void consider(selection *c, const patch_point *p, double run)
 {
     double rise = maximum(p->gap - c->level, 0) + LEVEL_GAP;
     if (run > ON_EDGE && run * c->rise > c->run * rise) {
-        c->winner = p;
+        c->best = p;
         c->run = run;
         c->rise = rise;
     }
 }
 
-static void enter_beyond(contest *c, vec3 from, vec3 outward)
+static void consider_beyond(selection *c, vec3 from, vec3 outward)
 {
     for (const patch_point *p = c->points; p < c->end; p++)
-        enter(c, p, dot(sub(p->position, from), outward));
+        consider(c, p, dot(sub(p->position, from), outward));
 }
 
 static vec3 outward_from(vec3 from, vec3 to, vec3 normal)
@@ -178,58 +182,59 @@ static vec3 outward_from(vec3 from, vec3 to, vec3 normal)
     return unit_or(cross(sub(to, from), normal), ZERO);
 }
 
-static bool keep_winner(contest *c, patch *found)
+static bool keep_best(selection *c, patch *found)
 {
-    if (!c->winner)
+    if (!c->best)
         return false;
-    found->points[found->count++] = *c->winner;
-    *c = (contest){c->points, c->end, c->center, c->level, .rise = 1};
+    found->points[found->count++] = *c->best;
+    *c = (selection){c->points, c->end, c->center, c->level, .rise = 1};
     return true;
 }
 
 // The deepest may lie in the middle of a flat face, where it would bear nothing that the rest can't.
-static contest choose_first(const patch_point *points, uint32_t count, vec3 center)
+static selection choose_first(const patch_point *points, uint32_t count, vec3 center)
 {
     const patch_point *deepest = points;
     for (uint32_t i = 1; i < count; i++)
         deepest = points[i].gap < deepest->gap ? &points[i] : deepest;
     double level = clamp(0, deepest->gap, deepest->gap + maximum(BEARING_DEPTH, -deepest->gap / 2));
-    contest c = {points, points + count, center, level, deepest, .rise = 1};
+    selection c = {points, points + count, center, level, deepest, .rise = 1};
     for (const patch_point *p = points; p < c.end; p++)
         if (p->gap < level + LEVEL_GAP)
-            enter(&c, p, length(sub(p->position, points->position)));
+            consider(&c, p, length(sub(p->position, points->position)));
     return c;
 }
 
 // The second and third lie past the centre of mass if any do, so that the body can't tip off all three.
-static void choose_second(contest *c, vec3 first, vec3 normal)
+static void choose_second(selection *c, vec3 first, vec3 normal)
 {
     vec3 inward = flatten(sub(c->center, first), normal);
-    for (int anywhere = 0; anywhere < 2 && !c->winner; anywhere++)
+    for (int anywhere = 0; anywhere < 2 && !c->best; anywhere++)
         for (const patch_point *p = c->points; p < c->end; p++)
             if (anywhere || dot(sub(p->position, c->center), inward) > 0)
-                enter(c, p, length(sub(p->position, first)));
+                consider(c, p, length(sub(p->position, first)));
 }
 
-static void choose_third(contest *c, vec3 first, vec3 second, vec3 normal)
+static void choose_third(selection *c, vec3 first, vec3 second, vec3 normal)
 {
     vec3 side = outward_from(first, second, normal);
     side = dot(sub(c->center, first), side) < 0 ? negate(side) : side;
-    enter_beyond(c, c->center, side);
-    if (c->winner)
+    consider_beyond(c, c->center, side);
+    if (c->best)
         return;
-    enter_beyond(c, first, side);
-    enter_beyond(c, first, negate(side));
+    consider_beyond(c, first, side);
+    consider_beyond(c, first, negate(side));
 }
 
-static void choose_fourth(contest *c, const patch_point kept[3])
+static void choose_fourth(selection *c, const patch_point kept[3])
 {
     vec3 normal = cross(sub(kept[1].position, kept[0].position), sub(kept[2].position, kept[0].position));
     for (int i = 0; i < 3; i++)
-        enter_beyond(c, kept[i].position, outward_from(kept[i].position, kept[(i + 1) % 3].position, normal));
+        consider_beyond(c, kept[i].position,
+                        outward_from(kept[i].position, kept[(i + 1) % 3].position, normal));
 }
 
-void keep_bearing(patch *found, const patch_point *points, uint32_t count, vec3 center)
+void reduce_points(patch *found, const patch_point *points, uint32_t count, vec3 center)
 {
     if (count <= PATCH_POINTS) {
         found->count = count;
@@ -238,14 +243,14 @@ void keep_bearing(patch *found, const patch_point *points, uint32_t count, vec3 
         return;
     }
     found->count = 0;
-    contest c = choose_first(points, count, center);
-    keep_winner(&c, found);
+    selection c = choose_first(points, count, center);
+    keep_best(&c, found);
     choose_second(&c, found->points[0].position, found->normal);
-    if (!keep_winner(&c, found))
+    if (!keep_best(&c, found))
         return;
     choose_third(&c, found->points[0].position, found->points[1].position, found->normal);
-    if (!keep_winner(&c, found))
+    if (!keep_best(&c, found))
         return;
     choose_fourth(&c, found->points);
-    keep_winner(&c, found);
+    keep_best(&c, found);
 }
