@@ -7,7 +7,19 @@
 #include "sim/controllers/player/player.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/entities.h"
 #include "sim/world/colliders.h"
+
+static void expire_bodies(orr_world *world)
+{
+    uint32_t row = 0;
+    orr_id id = next_expired_body(world, &row);
+    if (id == 0)
+        return;
+    for (; id != 0; id = next_expired_body(world, &row))
+        despawn_entity(world, find_entity(world, id));
+    sync_colliders(world);
+}
 
 void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
 {

@@ -2,6 +2,7 @@
 //
 // A constraint's colour depends only on the earlier constraints of its own bodies. So an island's result owes
 // nothing to the islands that share its batch, or to the threads that share the work.
+#include <assert.h>
 #include <string.h>
 
 #include "sim/dynamics/scratch.h"
@@ -88,8 +89,9 @@ static mat3 scaled_tensor(mat3 tensor, double factor)
     return (mat3){scale(tensor.x, factor), scale(tensor.y, factor), scale(tensor.z, factor)};
 }
 
-static uint32_t add_steady(builder *b, vec3 velocity, vec3 spin)
+static uint32_t add_kinematic(builder *b, vec3 velocity, vec3 spin)
 {
+    assert(b->batch.body_count < most_slots(b->plan));
     b->batch.bodies[b->batch.body_count] = (solver_body){.velocity = quad_of(velocity, 0),
                                                          .spin = quad_of(spin, 0),
                                                          .rotation.w = 1,
@@ -114,6 +116,7 @@ static void add_body(builder *b, uint32_t row)
     const mass_properties *mass = &solid_of(world, state)->mass;
     const mat3 *axes = &world->broad.bodies[row].axes;
     body_tick *tick = &world->dynamics->ticks[row];
+    assert(!state->asleep && mass->inverse_mass > 0);
     tick->place = b->batch.body_count++;
 
     mat3 inertia = tensor_to_world(axes, &mass->inverse_inertia);
@@ -151,7 +154,7 @@ static uint32_t slot_of(builder *b, const collider *c, body_tick *asker)
     if (!d->platforms_move || !steady_motion(b->world, c, &velocity, &spin))
         return 0;
     asker->restless = d->ticks[asker->parent].carried = true;
-    return add_steady(b, velocity, spin);
+    return add_kinematic(b, velocity, spin);
 }
 
 // Rows keep their arms through a tick, so on a turntable a body would leave along the tangent, a little at a
@@ -161,11 +164,12 @@ static uint32_t slot_under(builder *b, const collider *ground, body_tick *tick)
     uint32_t slot = slot_of(b, ground, tick);
     if (slot == 0)
         return 0;
-    solver_body *steady = &b->batch.bodies[slot];
-    vec3 spin = vector_of(steady->spin);
+    solver_body *kinematic = &b->batch.bodies[slot];
+    vec3 spin = vector_of(kinematic->spin);
     vec3 inward = cross(spin, cross(spin, sub(tick->center, center_of_mass(b->world, ground))));
-    steady->velocity = quad_of(add_scaled(vector_of(steady->velocity), inward, -b->batch.steps->h / 2), 0);
-    steady->acceleration = quad_of(inward, 1);
+    kinematic->velocity =
+        quad_of(add_scaled(vector_of(kinematic->velocity), inward, -b->batch.steps->h / 2), 0);
+    kinematic->acceleration = quad_of(inward, 1);
     return slot;
 }
 
@@ -179,10 +183,10 @@ static void add_guards(builder *b)
         const body_tick *island = &ticks[ticks[row].parent];
         const mass_properties *mass = &solid_of(b->world, &b->world->bodies[row])->mass;
         mat3 inertia = tensor_to_world(&b->world->broad.bodies[row].axes, &mass->inertia);
-        double heft = 1 + (double)ticks[row].force.w;
+        double mass_factor = 1 + (double)ticks[row].force.w;
         b->batch.guards[1 + i] =
-            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass * heft,
-                            .inertia = scaled_tensor(inertia, heft)};
+            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass * mass_factor,
+                            .inertia = scaled_tensor(inertia, mass_factor)};
     }
     b->batch.guard_count = 1 + b->plan->body_count;
 }
@@ -197,8 +201,10 @@ static void colour_group(builder *b, group_id id, constraint *items, uint32_t co
     memset(taken, 0, b->batch.body_count * sizeof *taken);
     for (constraint *c = items; c < items + count; c++) {
         uint32_t used = 0;
-        for (int end = 0; end < ends; end++)
+        for (int end = 0; end < ends; end++) {
+            assert(c->slots[end] < b->batch.body_count);
             used |= taken[c->slots[end]];
+        }
         c->colour = ~used ? (uint32_t)__builtin_ctz(~used) : COLOURS;
         for (int end = 0; end < ends; end++)
             taken[c->slots[end]] |= ~used & (used + 1);
@@ -225,7 +231,7 @@ static void add_joints(builder *b)
         b->unsorted[i] = (constraint){&b->poses[i]};
         for (int end = 0; end < 2; end++) {
             uint32_t slot = slot_of(b, end ? j->b : j->a, &d->ticks[j->body_row]);
-            b->unsorted[i].slots[end] = slot ? slot : add_steady(b, ZERO, ZERO);
+            b->unsorted[i].slots[end] = slot ? slot : add_kinematic(b, ZERO, ZERO);
         }
     }
     colour_group(b, GROUP_JOINTS, b->unsorted, b->plan->joint_count, 2);
@@ -246,21 +252,22 @@ static void add_wheels(builder *b)
     colour_group(b, GROUP_WHEELS, b->unsorted, count, MAX_CONSTRAINT_BODIES);
 }
 
-// Pairs fill the list from its front and footing from its back.
+// Contacts between moving things fill the list from its front, and static ones from its back.
 static void add_contacts(builder *b)
 {
     body_tick *ticks = b->world->dynamics->ticks;
-    uint32_t pairs = 0, footing = b->plan->manifold_count;
+    uint32_t pairs = 0, statics = b->plan->manifold_count;
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         body_tick *tick = &ticks[b->rows[i]];
         for (manifold *m = tick->manifolds; m < tick->manifolds + tick->manifold_count; m++) {
             uint32_t other =
                 m->other_row != NO_ROW ? ticks[m->other_row].place : slot_under(b, m->other, tick);
-            b->unsorted[other ? pairs++ : --footing] = (constraint){m, 0, {tick->place, other}};
+            b->unsorted[other ? pairs++ : --statics] = (constraint){m, 0, {tick->place, other}};
         }
     }
+    assert(pairs == statics);
     colour_group(b, GROUP_PAIRS, b->unsorted, pairs, 2);
-    colour_group(b, GROUP_FOOTING, b->unsorted + footing, b->plan->manifold_count - footing, 1);
+    colour_group(b, GROUP_STATIC, b->unsorted + statics, b->plan->manifold_count - statics, 1);
 }
 
 static size_t bundle_bytes(const batch *laid_out, const kernel *k)
@@ -284,6 +291,7 @@ static void keep_floats(float kept[3], quad solved)
 static void keep_contacts(orr_world *world, uint32_t row)
 {
     body_tick *tick = &world->dynamics->ticks[row];
+    assert(tick->first_contact + tick->manifold_count <= row_count(world, TABLE_CONTACTS));
     contact *c = world->contacts + tick->first_contact;
     for (const manifold *m = tick->manifolds; m < tick->manifolds + tick->manifold_count; m++, c++) {
         *c = (contact){world->bodies[row].id, m->other->id, m->part, m->impulse.w != 0};
@@ -326,7 +334,7 @@ static void keep_results(const builder *b)
 static void solve_batch(orr_world *world, const batch_plan *plan, unsigned char *memory)
 {
     builder b = start_batch(world, plan, memory);
-    add_steady(&b, ZERO, ZERO);
+    add_kinematic(&b, ZERO, ZERO);
     for (uint32_t i = 0; i < plan->body_count; i++)
         add_body(&b, b.rows[i]);
     add_joints(&b);
@@ -335,11 +343,12 @@ static void solve_batch(orr_world *world, const batch_plan *plan, unsigned char 
     if (plan->strained)
         add_guards(&b);
     while (b.batch.body_count % MAX_LANES != 0)
-        add_steady(&b, ZERO, ZERO);
+        add_kinematic(&b, ZERO, ZERO);
 
     const kernel *k = world->dynamics->kernel;
     while (k->narrower && bundle_bytes(&b.batch, k) > b.bundle_room)
         k = k->narrower;
+    assert(bundle_bytes(&b.batch, k) <= b.bundle_room);
     k->solve(&b.batch);
     keep_results(&b);
 }

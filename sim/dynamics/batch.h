@@ -40,8 +40,8 @@ typedef struct joint_pose {
 typedef enum group_id {
     GROUP_JOINTS,
     GROUP_WHEELS,
-    GROUP_PAIRS,   // contacts with something that moves
-    GROUP_FOOTING, // contacts with something that doesn't
+    GROUP_PAIRS,  // contacts with something that moves
+    GROUP_STATIC, // contacts with something that doesn't
     GROUP_COUNT,
 } group_id;
 

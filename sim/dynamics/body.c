@@ -5,8 +5,8 @@
 void start_lifetime(const orr_world *world, body *b)
 {
     const orr_entity_def *def = &definition_at(world, b->def)->def;
-    bool mortal = def->kind == ORR_BODY && def->body.lifetime > 0;
-    b->ticks_left = mortal ? (uint32_t)maximum(def->body.lifetime * world->def.tick_rate + 0.5, 1) : 0;
+    bool expires = def->kind == ORR_BODY && def->body.lifetime > 0;
+    b->ticks_left = expires ? (uint32_t)maximum(def->body.lifetime * world->def.tick_rate + 0.5, 1) : 0;
 }
 
 vec3 center_of_mass(const orr_world *world, const collider *c)

@@ -41,7 +41,7 @@ static bool should_collide(const finder *f, const collider *other)
         return false;
     if (other->owner == f->self->owner)
         return bones_meet(f->body->part - 1, world->bodies[other->row].part - 1);
-    return !are_tied(world->dynamics, f->row, other->id);
+    return !are_jointed(world->dynamics, f->row, other->id);
 }
 
 // The same triangle's patch, or for a pair's only patch, any.

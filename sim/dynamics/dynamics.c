@@ -1,5 +1,6 @@
+#include <assert.h>
+
 #include "sim/dynamics/scratch.h"
-#include "sim/entities.h"
 #include "sim/world/colliders.h"
 
 // Sub-steps come at least this often at every tick rate, so that stiffness doesn't depend on it.
@@ -19,6 +20,7 @@ static softness spring(double hertz, double damping_ratio, double h)
 
 static sub_steps sub_steps_for(uint32_t tick_rate)
 {
+    assert(tick_rate > 0);
     uint32_t count = (SUB_STEP_RATE + tick_rate - 1) / tick_rate;
     double h = 1.0 / (tick_rate * count);
     return (sub_steps){count, (float)h, (float)(tick_rate * count),
@@ -58,10 +60,10 @@ bool reserve_dynamics(orr_world *world)
     d->manifolds = reserve(world, limits->bodies, MANIFOLDS_A_BODY * sizeof *d->manifolds);
     d->spill = reserve(world, limits->contacts, sizeof *d->spill);
     d->joints = reserve(world, limits->joints, sizeof *d->joints);
-    d->first_tie = reserve(world, limits->bodies, sizeof *d->first_tie);
-    d->ties = reserve(world, limits->joints, 2 * sizeof *d->ties);
+    d->first_joint_edge = reserve(world, limits->bodies, sizeof *d->first_joint_edge);
+    d->joint_edges = reserve(world, limits->joints, 2 * sizeof *d->joint_edges);
     return d->platform_starts && d->forces && d->ticks && d->awake && d->links && d->manifolds && d->spill &&
-           d->joints && d->first_tie && d->ties && reserve_batches(world, d);
+           d->joints && d->first_joint_edge && d->joint_edges && reserve_batches(world, d);
 }
 
 quat platform_start_rotation(const orr_world *world, uint32_t row)
@@ -105,7 +107,7 @@ void list_awake(orr_world *world)
         lifetimes |= world->bodies[row].ticks_left;
     }
     d->awake_count = count;
-    d->mortals = lifetimes != 0;
+    d->any_lifetime = lifetimes != 0;
 }
 
 static void add_forces(orr_world *world)
@@ -115,28 +117,28 @@ static void add_forces(orr_world *world)
         if (world->bodies[f->row].asleep)
             continue;
         body_tick *tick = &d->ticks[f->row];
-        tick->force = quad_of(add(vector_of(tick->force), f->force), tick->force.w + f->burden);
+        tick->force = quad_of(add(vector_of(tick->force), f->force), tick->force.w + f->rider_mass_ratio);
         tick->torque = quad_of(add(vector_of(tick->torque), cross(sub(f->point, tick->center), f->force)), 0);
     }
 }
 
 // Spares a look at every body and joint.
-static bool is_dormant(const orr_world *world)
+static bool is_all_asleep(const orr_world *world)
 {
     const dynamics *d = world->dynamics;
-    return d->dormant.holds && d->dormant.edits == world->edits &&
-           d->dormant.roster == world->stamps.roster && !d->platforms_move;
+    return d->all_asleep.holds && d->all_asleep.edits == world->edits &&
+           d->all_asleep.rows_stamp == world->stamps.roster && !d->platforms_move;
 }
 
 void step_bodies(orr_world *world)
 {
     dynamics *d = world->dynamics;
     begin_phase(world, "contacts");
-    if (is_dormant(world))
+    if (is_all_asleep(world))
         return;
-    list_ties(world);
+    list_joint_edges(world);
     list_awake(world);
-    d->dormant = (dormancy){d->awake_count == 0, world->edits, world->stamps.roster};
+    d->all_asleep = (all_asleep){d->awake_count == 0, world->edits, world->stamps.roster};
     if (d->awake_count == 0) {
         world->tables[TABLE_CONTACTS].count = 0;
         return;
@@ -153,16 +155,12 @@ void step_bodies(orr_world *world)
     report_hits(world);
 }
 
-void expire_bodies(orr_world *world)
+orr_id next_expired_body(orr_world *world, uint32_t *row)
 {
-    if (!world->dynamics->mortals)
-        return;
-    for (uint32_t row = 0; row < row_count(world, TABLE_BODIES);) {
-        body *b = &world->bodies[row];
+    for (; world->dynamics->any_lifetime && *row < row_count(world, TABLE_BODIES); ++*row) {
+        body *b = &world->bodies[*row];
         if (b->ticks_left > 0 && --b->ticks_left == 0)
-            despawn_entity(world, find_entity(world, b->id));
-        else
-            row++;
+            return b->id;
     }
-    sync_colliders(world);
+    return 0;
 }

@@ -9,8 +9,9 @@ bool reserve_dynamics(orr_world *world);
 void begin_dynamics(orr_world *world);
 // Finds contacts, solves them with joints and wheels, moves bodies and their colliders, and reports hits.
 void step_bodies(orr_world *world);
-// Removes the bodies whose lifetime is over.
-void expire_bodies(orr_world *world);
+// Counts a tick off each lifetime from `row` on, and stops at a body whose time is over, for the caller to
+// despawn before it goes on. Returns 0 at the end.
+orr_id next_expired_body(orr_world *world, uint32_t *row);
 
 // These are safe from any thread while contacts are found.
 

@@ -1,4 +1,6 @@
 // Groups awake bodies into islands, and islands into batches.
+#include <assert.h>
+
 #include "sim/dynamics/scratch.h"
 
 // In an island of this weight, one pass takes too long to reach from end to end, and it would start to sway.
@@ -69,6 +71,7 @@ static void build_islands(orr_world *world)
             if (is_body(tick->link->grounds[w]))
                 unite(d->ticks, row, tick->link->grounds[w]->row);
     }
+    assert(contacts <= world->def.limits.contacts);
     world->tables[TABLE_CONTACTS].count = contacts;
     for (const joint_tick *j = d->joints; j < d->joints + d->joint_count; j++) {
         d->ticks[j->body_row].held = true;
@@ -84,6 +87,7 @@ static void weigh_islands(dynamics *d)
     for (uint32_t i = 0; i < d->awake_count; i++) {
         uint32_t row = d->awake[i];
         body_tick *tick = &d->ticks[row];
+        assert(tick->parent <= row && (i == 0 || d->awake[i - 1] < row));
         // Parents are lower rows, which already point at their island's lowest.
         tick->parent = d->ticks[tick->parent].parent;
         body_tick *island = &d->ticks[tick->parent];
@@ -138,6 +142,7 @@ static void list_batches(dynamics *d)
         next.memory_offset += batch_memory_for(plan);
         plan->body_count = plan->joint_count = 0;
     }
+    assert(next.first_body == d->awake_count && next.first_joint == d->joint_count);
     for (uint32_t i = 0; i < d->awake_count; i++) {
         batch_plan *plan = &d->batches[d->ticks[d->awake[i]].place];
         d->batch_rows[plan->first_body + plan->body_count++] = d->awake[i];

@@ -2,15 +2,16 @@
 #include "sim/dynamics/joint_entities.h"
 
 #include "sim/dynamics/joints.h"
-#include "sim/entities.h"
 #include "sim/state/record.h"
 
 static orr_status check_end(const orr_world *world, orr_id id, const char *field, orr_error *error)
 {
-    entity_ref end = find_entity(world, id);
-    if (id != 0 && !end.row)
+    orr_entity end;
+    if (id == 0)
+        return ORR_OK;
+    if (!orr_get_entity(world, id, &end))
         return refuse(error, ORR_NO_ENTITY, field, "does not exist");
-    if (id != 0 && end.table != TABLE_BODIES && end.kind != ORR_STATIC && end.kind != ORR_PLATFORM)
+    if (end.kind != ORR_BODY && end.kind != ORR_CAR && end.kind != ORR_STATIC && end.kind != ORR_PLATFORM)
         return refuse(error, ORR_WRONG_KIND, field, "is not a body, car, static or platform");
     return ORR_OK;
 }

@@ -1,5 +1,6 @@
 #include "sim/dynamics/joints.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "sim/dynamics/scratch.h"
@@ -39,6 +40,7 @@ static void wake_end(orr_world *world, orr_id end)
 void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *limits, joint_end a,
                joint_end b)
 {
+    assert(a.entity != b.entity);
     joint *j = insert_row(world, TABLE_JOINTS, id, def);
     j->a = a.entity;
     j->b = b.entity;
@@ -94,42 +96,43 @@ void wake_joined(orr_world *world, orr_id id)
 
 // ---- Each tick ----
 
-static void tie_end(dynamics *d, const collider *end, orr_id other)
+static void add_joint_edge(dynamics *d, const collider *end, orr_id other)
 {
     if (is_body(end) && other != 0) {
-        d->ties[d->tie_count] = (tie){other, d->first_tie[end->row]};
-        d->first_tie[end->row] = d->tie_count++;
+        d->joint_edges[d->joint_edge_count] = (joint_edge){other, d->first_joint_edge[end->row]};
+        d->first_joint_edge[end->row] = d->joint_edge_count++;
     }
 }
 
-static void wake_if_towed(orr_world *world, const collider *end, const collider *other)
+static void wake_if_other_moves(orr_world *world, const collider *end, const collider *other)
 {
     vec3 velocity, spin;
     if (is_body(end) && steady_motion(world, other, &velocity, &spin))
         wake_body(world, &world->bodies[end->row]);
 }
 
-void list_ties(orr_world *world)
+void list_joint_edges(orr_world *world)
 {
     dynamics *d = world->dynamics;
-    d->tie_count = 0;
+    d->joint_edge_count = 0;
     for (const joint *j = world->joints; j < world->joints + row_count(world, TABLE_JOINTS); j++) {
         if (!j->is_entity)
             continue;
-        if (d->tie_count == 0)
-            memset(d->first_tie, 0xff, row_count(world, TABLE_BODIES) * sizeof *d->first_tie);
+        if (d->joint_edge_count == 0)
+            memset(d->first_joint_edge, 0xff, row_count(world, TABLE_BODIES) * sizeof *d->first_joint_edge);
         const collider *a = collider_by_id(world, j->a), *b = collider_by_id(world, j->b);
-        tie_end(d, a, j->b);
-        tie_end(d, b, j->a);
-        wake_if_towed(world, a, b);
-        wake_if_towed(world, b, a);
+        add_joint_edge(d, a, j->b);
+        add_joint_edge(d, b, j->a);
+        wake_if_other_moves(world, a, b);
+        wake_if_other_moves(world, b, a);
     }
 }
 
-bool are_tied(const dynamics *d, uint32_t row, orr_id other)
+bool are_jointed(const dynamics *d, uint32_t row, orr_id other)
 {
-    for (uint32_t at = d->tie_count ? d->first_tie[row] : NO_ROW; at != NO_ROW; at = d->ties[at].next)
-        if (d->ties[at].other == other)
+    for (uint32_t at = d->joint_edge_count ? d->first_joint_edge[row] : NO_ROW; at != NO_ROW;
+         at = d->joint_edges[at].next)
+        if (d->joint_edges[at].other == other)
             return true;
     return false;
 }
@@ -180,6 +183,7 @@ static quad quad_of_floats(const float kept[3])
 joint_pose pose_joint(const orr_world *world, const joint_tick *ends)
 {
     const joint *j = &world->joints[ends->row];
+    assert(is_body(ends->a) || is_body(ends->b));
     placed_end a = place_end(world, ends->a, j->anchor_a, j->frame_a);
     placed_end b = place_end(world, ends->b, j->anchor_b, j->frame_b);
     return (joint_pose){quad_of(a.arm, 0),

@@ -22,5 +22,5 @@ void remove_joint(orr_world *world, const joint *j);
 
 // After its definition has changed.
 void retune_joint(orr_world *world, joint *j);
-// Wakes what is tied to an entity that is being moved.
+// Wakes what is jointed to an entity that is being moved.
 void wake_joined(orr_world *world, orr_id id);

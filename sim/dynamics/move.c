@@ -48,7 +48,7 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kind
                     aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), kinds, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *c = nearby.items[i];
-        if (are_tied(world->dynamics, row, c->id))
+        if (are_jointed(world->dynamics, row, c->id))
             continue;
         vec3 carried = ZERO;
         if (c->kind == COLLIDER_PLATFORM)
@@ -114,7 +114,7 @@ static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
     collider_list nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row], tight_bounds(&self), COLLIDERS_LEVEL, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
-        if (are_tied(world->dynamics, row, nearby.items[i]->id))
+        if (are_jointed(world->dynamics, row, nearby.items[i]->id))
             continue;
         shape_pair m = {&self,
                         {nearby.items[i], NULL},

@@ -41,7 +41,7 @@ typedef struct body_tick {
     float inner_radius;  // about its centre of mass
     float level_overlap; // the deepest, as the tick began
     quad gravity;        // w: how far that takes it in a tick
-    quad force;          // w: its burden, the mass that rides on it as a multiple of its own
+    quad force;          // w: the mass that rides on it as a multiple of its own
     quad torque;
     vec3 center;
 } body_tick;
@@ -52,11 +52,11 @@ typedef struct joint_tick {
     uint32_t body_row; // of an end that is a body
 } joint_tick;
 
-// One entry in a body's list of what joint entities tie it to.
-typedef struct tie {
+// One entry in a body's list of what joint entities connect it to.
+typedef struct joint_edge {
     orr_id other;
     uint32_t next; // or NO_ROW
-} tie;
+} joint_edge;
 
 typedef struct batch_plan {
     uint32_t first_body, body_count;   // of `batch_rows`
@@ -69,14 +69,14 @@ typedef struct batch_plan {
 typedef struct body_force {
     uint32_t row;
     vec3 force, point;
-    double burden;
+    double rider_mass_ratio;
 } body_force;
 
 // That every body was asleep, and the version of the world in which it was.
-typedef struct dormancy {
+typedef struct all_asleep {
     bool holds;
-    uint64_t edits, roster;
-} dormancy;
+    uint64_t edits, rows_stamp;
+} all_asleep;
 
 typedef struct dynamics {
     // Set when the world is made
@@ -91,8 +91,8 @@ typedef struct dynamics {
     body_tick *ticks; // by row
     uint32_t *awake;  // rows
     uint32_t awake_count;
-    dormancy dormant;
-    bool mortals; // some body has a lifetime
+    all_asleep all_asleep;
+    bool any_lifetime; // some body has a lifetime
     wheel_link *links;
     uint32_t link_count;
     manifold *manifolds, *spill;
@@ -100,9 +100,9 @@ typedef struct dynamics {
 
     joint_tick *joints, *batch_joints; // those with an awake end
     uint32_t joint_count;
-    uint32_t *first_tie; // by row, if there are any ties
-    tie *ties;
-    uint32_t tie_count;
+    uint32_t *first_joint_edge; // by row, if there are any edges
+    joint_edge *joint_edges;
+    uint32_t joint_edge_count;
 
     batch_plan *batches;
     uint32_t batch_count;
@@ -125,15 +125,15 @@ bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, ve
 
 quat platform_start_rotation(const orr_world *world, uint32_t row);
 
-// Whether a joint entity ties a body to something, so that the two pass through each other.
-bool are_tied(const dynamics *d, uint32_t row, orr_id other);
+// Whether a joint entity connects a body to something, so that the two pass through each other.
+bool are_jointed(const dynamics *d, uint32_t row, orr_id other);
 
 // Marks a sleeping body's island awake. `woken`, unless NULL, gets their rows. Returns how many they are.
 uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken);
 
 // The phases, in order.
 void list_awake(orr_world *world);
-void list_ties(orr_world *world);
+void list_joint_edges(orr_world *world);
 void find_contacts(orr_world *world);
 void list_joints(orr_world *world);
 void plan_batches(orr_world *world);

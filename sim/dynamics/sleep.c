@@ -1,4 +1,6 @@
 // Islands fall asleep whole, and wake whole.
+#include <assert.h>
+
 #include "sim/dynamics/scratch.h"
 #include "sim/world/colliders.h"
 
@@ -42,6 +44,7 @@ void sleep_if_all_still(orr_world *world, uint32_t row)
 {
     const body_tick *ticks = world->dynamics->ticks;
     uint32_t first = ticks[row].parent;
+    assert(first <= row && row <= ticks[first].last);
     if (ticks[first].restless)
         return;
     body *b = &world->bodies[row];
@@ -56,9 +59,10 @@ void sleep_if_all_still(orr_world *world, uint32_t row)
 uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken)
 {
     body *bodies = world->bodies;
+    assert(row < row_count(world, TABLE_BODIES) && bodies[row].asleep);
     orr_id first = bodies[row].island[0], last = bodies[row].island[1];
     uint32_t at = row, count = 0;
-    world->dynamics->dormant.holds = false;
+    world->dynamics->all_asleep.holds = false;
     while (at > 0 && bodies[at - 1].id >= first)
         at--;
     for (; at < row_count(world, TABLE_BODIES) && bodies[at].id <= last; at++) {
@@ -80,10 +84,10 @@ void wake_body(orr_world *world, body *b)
     b->still_ticks = 0;
 }
 
-typedef struct alarm {
+typedef struct wake_query {
     orr_world *world;
     aabb box;
-} alarm;
+} wake_query;
 
 // A car reaches as far as its wheels.
 static void wake_if_inside(orr_world *world, body *b, const aabb *box)
@@ -106,17 +110,17 @@ static void wake_if_inside(orr_world *world, body *b, const aabb *box)
 
 static void wake_mover(void *context, uint32_t mover)
 {
-    const alarm *call = context;
-    const collider *c = &call->world->broad.movers[mover];
+    const wake_query *query = context;
+    const collider *c = &query->world->broad.movers[mover];
     if (is_body(c))
-        wake_if_inside(call->world, &call->world->bodies[c->row], &call->box);
+        wake_if_inside(query->world, &query->world->bodies[c->row], &query->box);
 }
 
 void wake_bodies_in(orr_world *world, aabb box)
 {
     if (world->collider_edits == world->edits) {
         aabb wider = aabb_grown(box, LONGEST_WHEEL_REACH);
-        visit_grid(&world->broad.grid, &wider, wake_mover, &(alarm){world, box});
+        visit_grid(&world->broad.grid, &wider, wake_mover, &(wake_query){world, box});
         return;
     }
     // Between commands the grid is out of date, and a scan costs less than mending it.

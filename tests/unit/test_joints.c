@@ -115,7 +115,7 @@ START_TEST(fixed_joints_and_friction_hold_an_arm_level)
 {
     for (int i = 0; i < 3; i++) {
         yard y = open_yard(yard_mix(_i));
-        // It overlaps the arm, which passes through what it is tied to.
+        // It overlaps the arm, which passes through what it is jointed to.
         orr_id post = put_wall(&y, splat(0.6), PIVOT), arm = put_arm(&y, 0);
         double weight_torque = 5 * y.gravity;
         orr_joint_def def = {i ? ORR_JOINT_HINGE : ORR_JOINT_FIXED, -180, 180, 0,

@@ -9,7 +9,7 @@
 #define HEAP_BODIES 24
 #define HEAPS 12
 
-// Shapes of all masses, some tied together, about to fall on each other.
+// Shapes of all masses, some jointed together, about to fall on each other.
 static void put_heap(yard *y, uint64_t seed, vec3 foot, double restitution)
 {
     test_random dice = {seed};

@@ -136,18 +136,18 @@ WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *
 {
     wide linear = linear_along(m, c->normal, paired);
     wide speeds[PATCH_POINTS], impulses[PATCH_POINTS];
-    demand demands[PATCH_POINTS];
+    row_target targets[PATCH_POINTS];
     UNROLLED
     for (int i = 0; i < count; i++) {
         const point_row *p = &c->points[i];
         speeds[i] = linear + angular_along(m, &p->row, paired);
         impulses[i] = p->row.impulse;
-        demands[i] = demand_of(p->mass, p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
+        targets[i] = target_of(p->mass, p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
     }
     for (int sweep = 0; sweep < POINT_SWEEPS; sweep++) {
         UNROLLED
         for (int i = 0; i < count; i++) {
-            wide impulse = meet_demand(demands[i], impulses[i], speeds[i]);
+            wide impulse = solve_row(targets[i], impulses[i], speeds[i]);
             wide change = impulse - impulses[i];
             impulses[i] = impulse;
             UNROLLED
@@ -227,7 +227,7 @@ WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool ends_ti
 
 // ---- Finishing ----
 
-WIDE void remember_contacts(const contact_bundle *c)
+WIDE void store_contact_impulses(const contact_bundle *c)
 {
     wide3 impulse = along_tangents(c, c->slides[0].impulse, c->slides[1].impulse);
     wide3 moment = scale3(c->normal, c->twist.impulse);
@@ -248,7 +248,7 @@ WIDE void remember_contacts(const contact_bundle *c)
             settled4((wide3){totals[0], totals[1], totals[2]}, totals[3]));
 }
 
-// After remember_contacts, so that the next tick doesn't start from a bounce.
+// After store_contact_impulses, so that the next tick doesn't start from a bounce.
 WIDE void bounce_contacts(contact_bundle *c, bool paired)
 {
     if (!c->bounces)

@@ -67,7 +67,7 @@ WIDE void share_load(contact_bundle *c, footprint *f, wide load, wide u, wide v)
         c->points[i].row.impulse = shares[i] * unit;
 }
 
-WIDE void recall_impulses(contact_bundle *c, footprint *f, wide3 center)
+WIDE void load_impulses(contact_bundle *c, footprint *f, wide3 center)
 {
     wide4 impulse = GATHER(&c->lanes.records, manifold, impulse);
     wide4 moment = GATHER(&c->lanes.records, manifold, moment);
@@ -203,6 +203,6 @@ WIDE void prepare_contacts(contact_bundle *c, bool paired)
     footprint f;
     wide3 center = prepare_points(c, &m, &f, paired);
     prepare_friction(c, &m, center, paired);
-    recall_impulses(c, &f, center);
+    load_impulses(c, &f, center);
     note_closing_speeds(c, paired);
 }

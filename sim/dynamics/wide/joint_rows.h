@@ -218,9 +218,8 @@ WIDE void solve_joint_friction(joint_bundle *j, wide_motion *a, wide_motion *b)
 WIDE void solve_angle(angle_row *row, wide_motion *a, wide_motion *b, float per_h, const softness *soft)
 {
     wide speed = dot3(row->axis, sub3(a->angular, b->angular)), top = spread(JOINT_TOP_SPEED);
-    wide impulse =
-        meet_demand(demand_of(row->mass, row->above_low, per_h, soft, top), row->impulse, speed) -
-        meet_demand(demand_of(row->mass, row->below_high, per_h, soft, top), -row->impulse, -speed);
+    wide impulse = solve_row(target_of(row->mass, row->above_low, per_h, soft, top), row->impulse, speed) -
+                   solve_row(target_of(row->mass, row->below_high, per_h, soft, top), -row->impulse, -speed);
     wide change = impulse - row->impulse;
     row->impulse = impulse;
     a->angular = add_scaled3(a->angular, row->response_a, change);
@@ -258,7 +257,7 @@ WIDE void solve_joints(joint_bundle *j, const sub_steps *steps, const softness *
     store_velocity(&j->lanes.b, b);
 }
 
-static void remember_joints(const joint_bundle *j)
+static void store_joint_impulses(const joint_bundle *j)
 {
     const lane_records *poses = &j->lanes.records;
     wide3 angles = {j->angles[SWING].impulse, j->angles[SWING_LOCK].impulse, j->angles[TWIST].impulse};

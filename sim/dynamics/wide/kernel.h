@@ -2,6 +2,8 @@
 // relax once. Each kernel_*.c compiles this at its own width.
 #pragma once
 
+#include <assert.h>
+
 #include "sim/dynamics/wide/contact_setup.h"
 #include "sim/dynamics/wide/integrate.h"
 #include "sim/dynamics/wide/joint_rows.h"
@@ -20,7 +22,7 @@ typedef struct spares {
 typedef struct bundles {
     joint_bundle *joints, *joints_end;
     wheel_bundle *wheels, *wheels_end;
-    contact_bundle *pairs, *footing, *footing_end;
+    contact_bundle *pairs, *statics, *statics_end;
     spares spare;
 } bundles;
 
@@ -44,7 +46,7 @@ static bool point_at_bodies(lane_records *lanes, const batch *b, const constrain
 }
 
 // Fills the lanes of bundles that start with a pair_lanes, and returns their end.
-static void *deal_pairs(const batch *b, group_id id, char *bundle, size_t size, void *spare)
+static void *assign_pair_lanes(const batch *b, group_id id, char *bundle, size_t size, void *spare)
 {
     const group *g = &b->groups[id];
     for (uint32_t at = 0, count; at < g->count; at += count, bundle += size) {
@@ -57,7 +59,7 @@ static void *deal_pairs(const batch *b, group_id id, char *bundle, size_t size, 
     return bundle;
 }
 
-static wheel_bundle *deal_wheels(const batch *b, wheel_bundle *bundle, void *spare)
+static wheel_bundle *assign_wheel_lanes(const batch *b, wheel_bundle *bundle, void *spare)
 {
     const group *g = &b->groups[GROUP_WHEELS];
     for (uint32_t at = 0, count; at < g->count; at += count, bundle++) {
@@ -71,7 +73,7 @@ static wheel_bundle *deal_wheels(const batch *b, wheel_bundle *bundle, void *spa
     return bundle;
 }
 
-static void deal(bundles *all, const batch *b)
+static void assign_lanes(bundles *all, const batch *b)
 {
     spares *spare = &all->spare;
     memset(spare, 0, sizeof *spare);
@@ -80,13 +82,14 @@ static void deal(bundles *all, const batch *b)
     spare->joint.limits = (quad){0, 1, 1, 0};
 
     all->joints = b->bundles;
-    all->joints_end = deal_pairs(b, GROUP_JOINTS, b->bundles, sizeof(joint_bundle), &spare->joint);
+    all->joints_end = assign_pair_lanes(b, GROUP_JOINTS, b->bundles, sizeof(joint_bundle), &spare->joint);
     all->wheels = (wheel_bundle *)all->joints_end;
-    all->wheels_end = deal_wheels(b, all->wheels, spare->rig);
+    all->wheels_end = assign_wheel_lanes(b, all->wheels, spare->rig);
     all->pairs = (contact_bundle *)all->wheels_end;
-    all->footing = deal_pairs(b, GROUP_PAIRS, (char *)all->pairs, sizeof(contact_bundle), &spare->manifold);
-    all->footing_end =
-        deal_pairs(b, GROUP_FOOTING, (char *)all->footing, sizeof(contact_bundle), &spare->manifold);
+    all->statics =
+        assign_pair_lanes(b, GROUP_PAIRS, (char *)all->pairs, sizeof(contact_bundle), &spare->manifold);
+    all->statics_end =
+        assign_pair_lanes(b, GROUP_STATIC, (char *)all->statics, sizeof(contact_bundle), &spare->manifold);
 }
 
 static void prepare_all(const bundles *all, const sub_steps *steps)
@@ -95,9 +98,9 @@ static void prepare_all(const bundles *all, const sub_steps *steps)
         prepare_joints(j, steps);
     for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
         prepare_wheels(w, steps);
-    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+    for (contact_bundle *c = all->pairs; c < all->statics; c++)
         prepare_contacts(c, true);
-    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+    for (contact_bundle *c = all->statics; c < all->statics_end; c++)
         prepare_contacts(c, false);
 }
 
@@ -108,12 +111,12 @@ static void warm_start_all(const bundles *all, const batch *b, const sub_steps *
     for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
         warm_start_wheels(w, steps);
     note_velocities(b->guards, b->bodies, b->guard_count);
-    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+    for (contact_bundle *c = all->pairs; c < all->statics; c++)
         warm_start_contacts(c, true);
-    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+    for (contact_bundle *c = all->statics; c < all->statics_end; c++)
         warm_start_contacts(c, false);
     limit_warm_start(b->guards, b->bodies, b->guard_count);
-    for (contact_bundle *c = all->pairs; b->guard_count > 0 && c < all->footing_end; c++)
+    for (contact_bundle *c = all->pairs; b->guard_count > 0 && c < all->statics_end; c++)
         scale_warm_start(c);
 }
 
@@ -124,9 +127,9 @@ static void solve_all(const bundles *all, const sub_steps *steps, bool with_whee
         solve_joints(j, steps, &steps->joint);
     for (wheel_bundle *w = all->wheels; with_wheels && w < all->wheels_end; w++)
         solve_wheels(w, steps);
-    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+    for (contact_bundle *c = all->pairs; c < all->statics; c++)
         solve_contacts(c, steps, true);
-    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+    for (contact_bundle *c = all->statics; c < all->statics_end; c++)
         solve_contacts(c, steps, false);
 }
 
@@ -136,34 +139,35 @@ static void relax_all(const bundles *all, const sub_steps *steps, bool ends_tick
         measure_joints(j);
         solve_joints(j, steps, NULL);
     }
-    for (contact_bundle *c = all->pairs; c < all->footing; c++)
+    for (contact_bundle *c = all->pairs; c < all->statics; c++)
         relax_contacts(c, steps, ends_tick, true);
-    for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+    for (contact_bundle *c = all->statics; c < all->statics_end; c++)
         relax_contacts(c, steps, ends_tick, false);
 }
 
 static void finish_all(const bundles *all)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++)
-        remember_joints(j);
+        store_joint_impulses(j);
     for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
         finish_wheels(w);
-    for (contact_bundle *c = all->pairs; c < all->footing_end; c++)
-        remember_contacts(c);
+    for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
+        store_contact_impulses(c);
     for (int pass = 0; pass < BOUNCE_PASSES; pass++) {
-        for (contact_bundle *c = all->pairs; c < all->footing; c++)
+        for (contact_bundle *c = all->pairs; c < all->statics; c++)
             bounce_contacts(c, true);
-        for (contact_bundle *c = all->footing; c < all->footing_end; c++)
+        for (contact_bundle *c = all->statics; c < all->statics_end; c++)
             bounce_contacts(c, false);
     }
 }
 
 static void run_kernel(const batch *b)
 {
+    assert(b->body_count % LANES == 0 && (uintptr_t)b->bundles % 64 == 0);
     // A copy, which the compiler can tell that no store changes.
     const sub_steps steps = *b->steps;
     bundles all;
-    deal(&all, b);
+    assign_lanes(&all, b);
     prepare_all(&all, &steps);
     for (uint32_t step = 0; step < steps.count; step++) {
         for (uint32_t i = 0; i < b->body_count; i += LANES)
