@@ -31,6 +31,7 @@ static const orr_player_def *walker_def(const orr_world *world, const player *p)
 // The change of speed along `direction` at `point`, for a unit impulse there.
 static double mobility_at(const orr_world *world, const collider *c, vec3 point, vec3 direction)
 {
+    assert(c->kind & COLLIDERS_BODIES);
     const mass_properties *mass = &solid_of(world, &world->bodies[c->row])->mass;
     vec3 moment = to_local(&c->axes, cross(sub(point, point_to_world(c, mass->center)), direction));
     return mass->inverse_mass + dot(moment, to_world(&mass->inverse_inertia, moment));
@@ -65,7 +66,7 @@ static bool is_pushable(const orr_world *world, const player *p, const gap *g)
     return upward < steepest && upward > -OVERHEAD;
 }
 
-// A body that slides away doesn't block its pusher in every tick, but the pusher keeps its hands on it.
+// A body that slides away doesn't block its pusher in every tick, but the push goes on.
 static void keep_pushing(orr_world *world, uint32_t row)
 {
     const player *p = &world->players[row];
@@ -79,8 +80,8 @@ static void keep_pushing(orr_world *world, uint32_t row)
         const collider *c = nearby.items[i];
         if (world->bodies[c->row].asleep || is_pushed(tick, c->id))
             continue;
-        capsule figure = player_capsule(world, p, p->position);
-        gap g = capsule_gap(&figure, (piece){c, NULL});
+        capsule self = player_capsule(world, p, p->position);
+        gap g = capsule_gap(&self, (piece){c, NULL});
         vec3 inward = unit_or(flatten(negate(g.normal), p->up), ZERO);
         if (g.distance < reach && is_pushable(world, p, &g) && dot(tick->wish, inward) > 0)
             tick->pushes[tick->push_count++] = (push){c->id, g.point, inward, dot(tick->wish, inward)};
@@ -90,6 +91,7 @@ static void keep_pushing(orr_world *world, uint32_t row)
 // No push takes a body past the speed at which the player wants to go.
 static void push_bodies(orr_world *world, const player *p, const player_tick *tick)
 {
+    assert(tick->push_count <= MAX_PUSHES);
     vec3 points[MAX_PUSHES];
     double forces[MAX_PUSHES];
     double total = 0;
@@ -117,8 +119,9 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
 }
 
 // A player who stands still lets the body under it fall asleep.
-static void weigh_on(orr_world *world, const player *p, const player_tick *tick, const collider *ground)
+static void apply_weight(orr_world *world, const player *p, const player_tick *tick, const collider *ground)
 {
+    assert(ground->kind & COLLIDERS_BODIES);
     body *b = &world->bodies[ground->row];
     if (length_squared(sub(p->position, tick->start)) > square(0.05 * world->dt))
         wake_body(world, b);
@@ -128,8 +131,8 @@ static void weigh_on(orr_world *world, const player *p, const player_tick *tick,
     gravity pull = gravity_at(world, collider_by_id(world, p->id), p->position, &planet);
     double mass = minimum(walker_def(world, p)->mass, MAX_LOAD_RATIO * solid_of(world, b)->mass.mass);
     // Through the core of a ball or a log, which would otherwise be driven along for as long as it carried.
-    capsule figure = player_capsule(world, p, p->position);
-    gap under = capsule_gap(&figure, (piece){ground, NULL});
+    capsule self = player_capsule(world, p, p->position);
+    gap under = capsule_gap(&self, (piece){ground, NULL});
     vec3 point = add_scaled(under.point, under.normal, -ground->shape->radius);
     apply_body_force(world, b, scale(pull.up, -mass * pull.strength), point, mass);
 }
@@ -149,7 +152,7 @@ void press_on_bodies(orr_world *world)
             push_bodies(world, p, tick);
         const collider *ground = p->ground ? collider_by_id(world, p->ground) : NULL;
         if (ground && ground->kind & COLLIDERS_BODIES)
-            weigh_on(world, p, tick, ground);
+            apply_weight(world, p, tick, ground);
     }
 }
 
@@ -161,18 +164,18 @@ typedef struct impact {
     double overrun;     // how far along the normal the player must go to stay clear
 } impact;
 
-// The car's motion over the ground that the player stands on: a deck has already carried its riders.
+// The car's motion over the ground that the player stands on: a platform has already carried its riders.
 static bool find_impact(const orr_world *world, const collider *chassis, const player *p, impact *found)
 {
     double margin = walker_def(world, p)->skin / 2;
-    capsule figure = player_capsule(world, p, p->position);
+    capsule self = player_capsule(world, p, p->position);
     const collider *ground = collider_by_id(world, p->ground);
-    gap now = capsule_gap(&figure, (piece){chassis, NULL});
+    gap now = capsule_gap(&self, (piece){chassis, NULL});
     vec3 velocity = velocity_at(world, chassis, now.point);
     cast_hit first = {0, now.point, now.normal};
     if (now.distance > PIN_SLACK) {
         first.fraction = 1;
-        sweep_capsule_at(chassis, NULL, &figure, scale(velocity, -world->dt), margin, &first);
+        sweep_capsule_at(chassis, NULL, &self, scale(velocity, -world->dt), margin, &first);
         if (first.fraction >= 1)
             return false;
     }
@@ -188,6 +191,7 @@ static bool find_impact(const orr_world *world, const collider *chassis, const p
 static void knock_over(orr_world *world, const collider *chassis, player *p, const impact *hit,
                        double closing)
 {
+    assert(closing > 0);
     double mass = walker_def(world, p)->mass;
     double change =
         (1 + KNOCK_BOUNCE) * closing / (1 + mass * mobility_at(world, chassis, hit->point, hit->normal));
@@ -222,14 +226,14 @@ static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement,
 // Moves on those whom `p` now overlaps ahead of it. Returns how far back they leave it to go.
 static vec3 pass_shove_on(orr_world *world, shove how, const player *p, vec3 way, int place_in_row)
 {
-    capsule figure = player_capsule(world, p, p->position);
+    capsule self = player_capsule(world, p, p->position);
     collider_list others;
-    find_near_mover(&world->broad, &world->broad.players[p - world->players], capsule_bounds(&figure),
+    find_near_mover(&world->broad, &world->broad.players[p - world->players], capsule_bounds(&self),
                     COLLIDER_PLAYER, &others);
     vec3 back = ZERO;
     for (uint32_t i = 0; i < others.count; i++) {
         player *next = &world->players[others.items[i]->row];
-        double depth = -capsule_gap(&figure, (piece){others.items[i], NULL}).distance;
+        double depth = -capsule_gap(&self, (piece){others.items[i], NULL}).distance;
         vec3 apart = unit_or(flatten(sub(next->position, p->position), p->up), ZERO);
         if (depth <= 0 || dot(apart, way) <= 0 || (next->flags & PLAYER_ESCAPING))
             continue;
@@ -243,6 +247,7 @@ static vec3 pass_shove_on(orr_world *world, shove how, const player *p, vec3 way
 // Returns how far `p` went.
 static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement, int place_in_row)
 {
+    assert(place_in_row >= 1 && place_in_row <= MAX_SHOVED_ROW);
     vec3 start = p->position;
     shove_player(world, p, displacement, how.car);
     vec3 back = pass_shove_on(world, how, p, displacement, place_in_row);
@@ -263,7 +268,7 @@ static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id 
     return dot(moved, hit->normal) > wanted - PIN_SLACK / 2;
 }
 
-static void meet_player(orr_world *world, const collider *chassis, player *p)
+static void collide_with_player(orr_world *world, const collider *chassis, player *p)
 {
     impact hit;
     if (p->ground == chassis->id || (p->flags & PLAYER_ESCAPING) || !find_impact(world, chassis, p, &hit) ||
@@ -285,7 +290,7 @@ static void meet_player(orr_world *world, const collider *chassis, player *p)
         kick_player(p, scale(way, closing));
 }
 
-static void meet_players(orr_world *world, uint32_t chassis_row)
+static void collide_with_players(orr_world *world, uint32_t chassis_row)
 {
     const collider *chassis = &world->broad.bodies[chassis_row];
     const body *b = &world->bodies[chassis_row];
@@ -295,7 +300,7 @@ static void meet_players(orr_world *world, uint32_t chassis_row)
     collider_list nearby;
     find_near_mover(&world->broad, chassis, path, COLLIDER_PLAYER, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
-        meet_player(world, chassis, &world->players[nearby.items[i]->row]);
+        collide_with_player(world, chassis, &world->players[nearby.items[i]->row]);
 }
 
 void run_cars_into_players(orr_world *world)
@@ -308,6 +313,6 @@ void run_cars_into_players(orr_world *world)
     for (uint32_t row = 0; any_walking && row < row_count(world, TABLE_CARS); row++) {
         uint32_t chassis_row = world->car_scratch->ticks[row].chassis_row;
         if (!world->bodies[chassis_row].asleep)
-            meet_players(world, chassis_row);
+            collide_with_players(world, chassis_row);
     }
 }

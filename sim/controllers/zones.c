@@ -9,15 +9,20 @@
 #include "sim/world/colliders.h"
 
 // Walks last tick's sorted pairs beside this tick's, which are made in the same order.
-typedef struct census {
+typedef struct occupancy_scan {
     orr_world *world;
     const occupant *last, *last_end;
-} census;
+} occupancy_scan;
 
-static void report_exits_before(census *c, occupant pair)
+static bool precedes(occupant a, occupant b)
+{
+    return a.entity < b.entity || (a.entity == b.entity && a.zone < b.zone);
+}
+
+static void report_exits_before(occupancy_scan *c, occupant pair)
 {
     for (; c->last < c->last_end; c->last++) {
-        if (c->last->entity > pair.entity || (c->last->entity == pair.entity && c->last->zone >= pair.zone))
+        if (!precedes(*c->last, pair))
             return;
         emit_event(
             c->world,
@@ -37,6 +42,7 @@ static void act_on_bodies(orr_world *world, body *first, uint32_t count, const v
 // A driver is left alone, since the zone acts on its car.
 static void act(orr_world *world, const collider *zone, const collider *inside, bool entered)
 {
+    assert(zone->kind == COLLIDER_ZONE);
     const orr_zone_def *def = &definition_at(world, world->zones[zone->row].def)->def.zone;
     bool launches = entered && !is_zero(def->launch);
     if (!launches && is_zero(def->boost))
@@ -77,7 +83,7 @@ static bool passed_through(const collider *zone, const collider *c, vec3 travel)
            convex_sweep((piece){c, NULL}, negate(travel), (piece){zone, NULL}, 0, &at) < 1;
 }
 
-static void count_in(census *c, const collider *entity, vec3 travel)
+static void update_occupancy(occupancy_scan *c, const collider *entity, vec3 travel)
 {
     orr_world *world = c->world;
     table *occupants = &world->tables[TABLE_OCCUPANTS];
@@ -90,6 +96,7 @@ static void count_in(census *c, const collider *entity, vec3 travel)
         bool was_in = c->last < c->last_end && c->last->entity == pair.entity && c->last->zone == pair.zone;
         if (!touches(zone, entity) && (was_in || !passed_through(zone, entity, travel)))
             continue;
+        assert(occupants->count == 0 || precedes(world->occupants[occupants->count - 1], pair));
         world->occupants[occupants->count++] = pair;
         if (was_in)
             c->last++;
@@ -115,17 +122,17 @@ void update_zones(orr_world *world)
         return;
     memcpy(world->last_occupants, world->occupants, before * sizeof *world->occupants);
     world->tables[TABLE_OCCUPANTS].count = 0;
-    census c = {world, world->last_occupants, world->last_occupants + before};
+    occupancy_scan c = {world, world->last_occupants, world->last_occupants + before};
 
     const player *p = world->players, *players_end = p + row_count(world, TABLE_PLAYERS);
     const body *b = world->bodies, *bodies_end = b + row_count(world, TABLE_BODIES);
     while (p < players_end || b < bodies_end) {
         if (b == bodies_end || (p < players_end && p->id < b->id)) {
-            count_in(&c, &world->broad.players[p - world->players], player_travel(world, p));
+            update_occupancy(&c, &world->broad.players[p - world->players], player_travel(world, p));
             p++;
         } else {
             if (b->part == 0)
-                count_in(&c, &world->broad.bodies[b - world->bodies], scale(b->velocity, world->dt));
+                update_occupancy(&c, &world->broad.bodies[b - world->bodies], scale(b->velocity, world->dt));
             b++;
         }
     }

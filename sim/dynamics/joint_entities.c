@@ -65,7 +65,7 @@ void view_joint(const orr_world *world, const joint *j, orr_entity *entity)
     entity->joined[1] = j->b;
 }
 
-static bool is_unit(const float frame[4])
+static bool is_unit_frame(const float frame[4])
 {
     quat q = frame_of(frame);
     return magnitude(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 1e-3;
@@ -81,8 +81,9 @@ static orr_status check_bone_joint(const orr_world *world, const joint *j, orr_e
 
 orr_status check_joint(const orr_world *world, const joint *j, orr_error *error)
 {
-    if (!is_unit(j->frame_a) || !is_unit(j->frame_b))
-        return refuse(error, ORR_INVALID, is_unit(j->frame_a) ? "frame_b" : "frame_a", "is not of length 1");
+    if (!is_unit_frame(j->frame_a) || !is_unit_frame(j->frame_b))
+        return refuse(error, ORR_INVALID, is_unit_frame(j->frame_a) ? "frame_b" : "frame_a",
+                      "is not of length 1");
     if (definition_at(world, j->def)->def.kind != (j->is_entity ? ORR_JOINT : ORR_PLAYER))
         return refuse(error, ORR_INVALID, "def", "is of another kind");
     if (!j->is_entity)

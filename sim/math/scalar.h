@@ -1,6 +1,7 @@
 // Arithmetic that gives the same bits everywhere: + - * /, sqrt, and compare-and-select.
 #pragma once
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>

@@ -65,6 +65,17 @@ static inline bool is_zero(vec3 v)
     return v.x == 0 && v.y == 0 && v.z == 0;
 }
 
+// These two are for assertions. A state from outside may hold unit vectors that are 0.05% off.
+static inline bool is_finite(vec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+static inline bool is_unit(vec3 v)
+{
+    return magnitude(length_squared(v) - 1) < 0.01;
+}
+
 static inline double component(vec3 v, int axis)
 {
     return axis == 0 ? v.x : axis == 1 ? v.y : v.z;

@@ -1,6 +1,5 @@
 #include "sim/controllers/car/car.h"
 
-#include "sim/controllers/modes/seats.h"
 #include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/world/colliders.h"
@@ -24,7 +23,7 @@ bool reserve_cars(orr_world *world)
 
 // ---- Before the solver ----
 
-static bool would_stir(const car *c, const car_controls *controls)
+static bool would_move(const car *c, const car_controls *controls)
 {
     return controls->throttle != 0 || c->steering || (float)controls->steer != c->wanted_steer ||
            (float)(controls->brake + controls->handbrake) < c->braking;
@@ -32,13 +31,14 @@ static bool would_stir(const car *c, const car_controls *controls)
 
 static void read_driver(orr_world *world, car *c, car_tick *tick)
 {
+    assert(c->driver);
     tick->driver_row = collider_by_id(world, c->driver)->row;
     const orr_input *input = &world->player_ticks[tick->driver_row].input;
     double step = 1.0 / ORR_MOVE_STEPS;
     tick->controls = (car_controls){input->move[0] * step, input->move[1] * step, input->brake * step,
                                     (input->buttons & ORR_BUTTON_HANDBRAKE) != 0};
     body *chassis = &world->bodies[tick->chassis_row];
-    if (chassis->asleep && would_stir(c, &tick->controls))
+    if (chassis->asleep && would_move(c, &tick->controls))
         wake_body(world, chassis);
     c->wanted_steer = (float)tick->controls.steer;
     c->braking = (float)(tick->controls.brake + tick->controls.handbrake);
@@ -47,7 +47,7 @@ static void read_driver(orr_world *world, car *c, car_tick *tick)
 static void find_chassis_rows(orr_world *world)
 {
     car_scratch *scratch = world->car_scratch;
-    scratch->roster = world->stamps.roster;
+    scratch->stamp = world->stamps.roster;
     scratch->count = row_count(world, TABLE_CARS);
     for (uint32_t row = 0; row < scratch->count; row++) {
         scratch->ticks[row].chassis_row = collider_by_id(world, world->cars[row].id)->row;
@@ -58,8 +58,9 @@ static void find_chassis_rows(orr_world *world)
 void control_cars(orr_world *world)
 {
     car_scratch *scratch = world->car_scratch;
-    if (scratch->roster != world->stamps.roster)
+    if (scratch->stamp != world->stamps.roster)
         find_chassis_rows(world);
+    assert(scratch->count == row_count(world, TABLE_CARS));
     for (uint32_t row = 0; row < scratch->count; row++) {
         scratch->ticks[row].linked = false;
         if (world->cars[row].driver)
@@ -69,13 +70,14 @@ void control_cars(orr_world *world)
 
 // ---- After the solver ----
 
-// Measured from poses, not velocities, so that a tyre keeps its place on a turning deck too.
+// Measured from poses, not velocities, so that a tyre keeps its place on a turning platform too.
 static void add_creep(const orr_world *world, const car_tick *tick, int index, double kept, wheel *w)
 {
-    const wheel_pin *pin = &tick->pins[index];
+    assert(tick->linked && index >= 0 && index < WHEEL_COUNT);
+    const friction_anchor *anchor = &tick->friction_anchors[index];
     const wheel_rig *rig = &tick->rig.wheels[index];
-    vec3 dragged = sub(point_to_world(&world->broad.bodies[tick->chassis_row], pin->on_chassis),
-                       point_to_world(pin->ground, pin->on_ground));
+    vec3 dragged = sub(point_to_world(&world->broad.bodies[tick->chassis_row], anchor->on_chassis),
+                       point_to_world(anchor->ground, anchor->on_ground));
     vec3 normal = vector_of(rig->normal);
     vec3 right = unit_or(cross(vector_of(rig->pointing), normal), ZERO);
 
@@ -100,7 +102,7 @@ static float turned_spin(float spin, double turn)
     return (float)(magnitude(turned) > PI ? wrap_radians(turned) : turned) + 0.0f;
 }
 
-static void take_in_wheels(const orr_world *world, const car_tick *tick, car *c)
+static void read_wheel_results(const orr_world *world, const car_tick *tick, car *c)
 {
     double turn_per_speed = world->dt / tuning_of(world, &world->bodies[tick->chassis_row])->wheel_radius;
     for (int i = 0; i < WHEEL_COUNT; i++) {
@@ -114,11 +116,18 @@ static void take_in_wheels(const orr_world *world, const car_tick *tick, car *c)
         w->compression = rig->outcome.y;
         w->contact = w->load > 0 || w->compression > 0;
         w->spin = turned_spin(w->spin, w->tread_speed * turn_per_speed);
-        if (tick->pins[i].ground)
+        if (tick->friction_anchors[i].ground)
             add_creep(world, tick, i, creep_kept(&tick->rig, world->dt), w);
         else
             w->creep[0] = w->creep[1] = 0;
     }
+}
+
+void move_to_seat(player *p, const body *chassis)
+{
+    assert(p->mode == ORR_DRIVING && p->car == chassis->id);
+    p->position = chassis->position;
+    p->velocity = chassis->velocity;
 }
 
 static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
@@ -129,7 +138,7 @@ static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
         car *c = &world->cars[row];
         if (tick->linked) {
             tick->end = world->bodies[tick->chassis_row].position;
-            take_in_wheels(world, tick, c);
+            read_wheel_results(world, tick, c);
         }
         if (c->driver) {
             move_to_seat(&world->players[tick->driver_row], &world->bodies[tick->chassis_row]);
@@ -147,15 +156,8 @@ void finish_cars(orr_world *world)
 
 void add_car(orr_world *world, orr_id id)
 {
+    assert(free_rows(world, TABLE_CARS) > 0);
     insert_row(world, TABLE_CARS, id, 0);
-}
-
-void remove_car(orr_world *world, orr_id id)
-{
-    const car *c = find_row(world, TABLE_CARS, id);
-    if (c->driver)
-        eject_driver(world, find_row(world, TABLE_PLAYERS, c->driver));
-    remove_rows(world, TABLE_CARS, id, id);
 }
 
 void reset_car(orr_world *world, orr_id id)

@@ -11,10 +11,10 @@ typedef struct car_controls {
 } car_controls;
 
 // A point of the chassis and one of the ground that were in one place as the tick began.
-typedef struct wheel_pin {
+typedef struct friction_anchor {
     const collider *ground; // NULL unless the wheel is standing
     vec3 on_chassis, on_ground;
-} wheel_pin;
+} friction_anchor;
 
 // What a car's phases tell each other within one tick.
 typedef struct car_tick {
@@ -24,14 +24,14 @@ typedef struct car_tick {
     vec3 center; // of mass, as the tick began
     vec3 end;    // where the chassis was left: `rig` describes the car for as long as it is there
     car_rig rig;
-    wheel_pin pins[WHEEL_COUNT];
+    friction_anchor friction_anchors[WHEEL_COUNT];
 } car_tick;
 
 typedef struct car_scratch {
     car_tick *ticks; // by row of cars
     uint32_t *rows;  // of cars, by row of bodies
     uint32_t count;  // of `ticks` that the last step filled in
-    uint64_t roster; // the stamp for which `rows` and each chassis_row hold
+    uint64_t stamp;  // for which `rows` and each chassis_row hold
 } car_scratch;
 
 bool reserve_cars(orr_world *world);
@@ -41,10 +41,11 @@ void control_cars(orr_world *world);
 // After bodies have moved: takes in what the wheels did, and brings each driver along.
 void finish_cars(orr_world *world);
 
+// A driver's row follows its chassis.
+void move_to_seat(player *p, const body *chassis);
+
 // Gives a new chassis its wheels; reset_car follows. The caller has made sure that TABLE_CARS has room.
 void add_car(orr_world *world, orr_id id);
-// Before its chassis goes. The driver is left standing.
-void remove_car(orr_world *world, orr_id id);
 // After a command has changed the chassis's place, velocity or definition.
 void reset_car(orr_world *world, orr_id id);
 

@@ -31,6 +31,7 @@ static void drive_axle(const orr_car_def *def, const wheel pair[2], double throt
 
 wheel_efforts share_efforts(const orr_car_def *def, const car *c, const car_controls *controls, double speed)
 {
+    assert(magnitude(controls->throttle) <= 1 && controls->brake >= 0 && controls->brake <= 1);
     double throttle = controls->throttle;
     double brake = controls->brake;
     if (throttle * speed < 0 && magnitude(speed) > STANDSTILL_SPEED) {
@@ -56,6 +57,7 @@ wheel_efforts share_efforts(const orr_car_def *def, const car *c, const car_cont
 
 float next_steer(const orr_car_def *def, const car *c, double wanted, double speed, double dt)
 {
+    assert(magnitude(wanted) <= 1 && dt > 0);
     double reach = def->max_steer_deg * RADIANS_PER_DEGREE / (1 + square(speed / def->steer_half_speed));
     double step = def->steer_rate_deg * RADIANS_PER_DEGREE * dt;
     return (float)clamp(wanted * reach, c->steer - step, c->steer + step) + 0.0f;

@@ -25,7 +25,7 @@ typedef struct car_view {
     const body *chassis;
     const collider *collider;
     vec3 anchors[WHEEL_COUNT];
-    footing footings[WHEEL_COUNT];
+    wheel_contact contacts[WHEEL_COUNT];
     const collider *support; // what the first wheel that touches stands on, or NULL
     vec3 velocity;           // over that
 } car_view;
@@ -41,15 +41,15 @@ static double deepest_dip(const car_view *view, double dt)
     return maximum(rocking / 2 - dot(view->chassis->velocity, axes->y) + FORESEEN_GRAVITY * dt / 2, 0) * dt;
 }
 
-static void find_footings(orr_world *world, car_view *view)
+static void find_wheel_contacts(orr_world *world, car_view *view)
 {
     const collider *c = view->collider;
     for (int i = 0; i < WHEEL_COUNT; i++)
         view->anchors[i] = point_to_world(c, wheel_anchor(view->def, i));
-    probe_wheels(world, c, view->def, view->anchors, deepest_dip(view, world->dt), view->footings);
+    probe_wheels(world, c, view->def, view->anchors, deepest_dip(view, world->dt), view->contacts);
     view->support = NULL;
     for (int i = 0; i < WHEEL_COUNT && !view->support; i++)
-        view->support = view->footings[i].ground;
+        view->support = view->contacts[i].ground;
     view->velocity = view->chassis->velocity;
     if (view->support && !(view->support->kind & (COLLIDER_PLANET | COLLIDER_STATIC)))
         view->velocity = sub(view->velocity, velocity_at(world, view->support, view->tick->center));
@@ -96,7 +96,7 @@ static void rig_wheels(const orr_world *world, const car_view *view, const wheel
     angle steer = angle_of(view->state->steer);
     vec3 center = view->tick->center;
     for (int i = 0; i < WHEEL_COUNT; i++) {
-        const footing *f = &view->footings[i];
+        const wheel_contact *f = &view->contacts[i];
         const wheel *w = &view->state->wheels[i];
         wheel_rig *rig = &view->tick->rig.wheels[i];
         bool moves = f->ground && !(f->ground->kind & (COLLIDER_PLANET | COLLIDER_STATIC));
@@ -111,16 +111,16 @@ static void rig_wheels(const orr_world *world, const car_view *view, const wheel
     }
 }
 
-static void pin_wheels(const orr_world *world, const car_view *view, bool standing)
+static void anchor_tyres(const orr_world *world, const car_view *view, bool standing)
 {
     for (int i = 0; i < WHEEL_COUNT; i++) {
-        const footing *f = &view->footings[i];
-        wheel_pin *pin = &view->tick->pins[i];
-        pin->ground = standing ? f->ground : NULL;
-        if (!pin->ground)
+        const wheel_contact *f = &view->contacts[i];
+        friction_anchor *anchor = &view->tick->friction_anchors[i];
+        anchor->ground = standing ? f->ground : NULL;
+        if (!anchor->ground)
             continue;
-        pin->on_chassis = point_to_local(view->collider, f->point);
-        pin->on_ground = point_to_local(collider_at_start(world, f->ground), f->point);
+        anchor->on_chassis = point_to_local(view->collider, f->point);
+        anchor->on_ground = point_to_local(collider_at_start(world, f->ground), f->point);
     }
 }
 
@@ -158,7 +158,7 @@ static bool is_settling(const car_view *view)
            WHEEL_COUNT * view->def->damping * heave > SETTLED_SHARE * load;
 }
 
-static void take_up_speed(car *c, double speed)
+static void set_tread_speeds(car *c, double speed)
 {
     for (int i = 0; i < WHEEL_COUNT; i++)
         c->wheels[i].tread_speed = (float)clamp(speed, -MAX_TREAD_SPEED, MAX_TREAD_SPEED) + 0.0f;
@@ -174,15 +174,16 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
     const orr_car_def *def = view.def = tuning_of(world, view.chassis);
     car *c = view.state = &world->cars[row];
     car_tick *tick = view.tick = &world->car_scratch->ticks[row];
+    assert(c->id == view.chassis->id && view.collider->kind == COLLIDER_CAR);
     tick->linked = true;
     tick->center = point_to_world(view.collider, def->center_of_mass);
-    find_footings(world, &view);
+    find_wheel_contacts(world, &view);
 
     double speed = -dot(view.velocity, view.collider->axes.z);
     bool standing = length_squared(view.velocity) < square(STANDING_SPEED);
     if (c->placed)
-        take_up_speed(c, speed);
-    // One that is put down on a deck which already moves is parked too.
+        set_tread_speeds(c, speed);
+    // One that is put down on a platform which already moves is parked too.
     c->parked |= !c->driver && (standing || is_zero(view.chassis->velocity));
     if (!c->driver)
         tick->controls = (car_controls){.brake = c->parked, .handbrake = c->parked};
@@ -194,9 +195,9 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
 
     rig_tuning(def, &tick->rig);
     rig_wheels(world, &view, &efforts);
-    pin_wheels(world, &view, standing);
+    anchor_tyres(world, &view, standing);
     for (int i = 0; i < WHEEL_COUNT; i++)
-        link->grounds[i] = view.footings[i].ground;
+        link->grounds[i] = view.contacts[i].ground;
     link->rig = &tick->rig;
     link->force = drag_force(world, &view);
     if (def->air_righting && !view.support)

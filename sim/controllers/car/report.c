@@ -26,28 +26,28 @@ static orr_wheel wheel_from_state(const orr_car_def *def, const car *c, int inde
     };
 }
 
-static void add_solved_ray(const car_tick *tick, int index, orr_wheel *told)
+static void add_solved_ray(const car_tick *tick, int index, orr_wheel *view)
 {
     const wheel_rig *rig = &tick->rig.wheels[index];
-    told->ray_origin = add(tick->center, vector_of(rig->anchor));
-    told->ray_end = add(tick->center, vector_of(rig->contact));
-    told->normal = vector_of(rig->normal);
-    told->forward = unit_or(flatten(vector_of(rig->pointing), told->normal), ZERO);
+    view->ray_origin = add(tick->center, vector_of(rig->anchor));
+    view->ray_end = add(tick->center, vector_of(rig->contact));
+    view->normal = vector_of(rig->normal);
+    view->forward = unit_or(flatten(vector_of(rig->pointing), view->normal), ZERO);
 }
 
 // For a car that the solver has not seen: asleep, just loaded, or just moved by a command.
-static void add_posed_ray(const orr_car_def *def, const body *chassis, int index, orr_wheel *told)
+static void add_posed_ray(const orr_car_def *def, const body *chassis, int index, orr_wheel *view)
 {
     quat rotation = chassis->rotation;
-    angle steer = angle_of(told->steer);
-    told->ray_origin = add(chassis->position, rotate(rotation, wheel_anchor(def, index)));
-    told->ray_end =
-        add(chassis->position, rotate(rotation, add_scaled(told->hub, Y_AXIS, -def->wheel_radius)));
-    told->normal = told->contact ? rotate(rotation, Y_AXIS) : ZERO;
-    told->forward = rotate(rotation, (vec3){steer.sin, 0, -steer.cos});
+    angle steer = angle_of(view->steer);
+    view->ray_origin = add(chassis->position, rotate(rotation, wheel_anchor(def, index)));
+    view->ray_end =
+        add(chassis->position, rotate(rotation, add_scaled(view->hub, Y_AXIS, -def->wheel_radius)));
+    view->normal = view->contact ? rotate(rotation, Y_AXIS) : ZERO;
+    view->forward = rotate(rotation, (vec3){steer.sin, 0, -steer.cos});
 }
 
-bool orr_get_car(const orr_world *world, orr_id id, orr_car *told)
+bool orr_get_car(const orr_world *world, orr_id id, orr_car *view)
 {
     const car *c = find_row(world, TABLE_CARS, id);
     if (!c)
@@ -58,13 +58,13 @@ bool orr_get_car(const orr_world *world, orr_id id, orr_car *told)
     const car_tick *tick = &scratch->ticks[c - world->cars];
     bool solved =
         c < world->cars + scratch->count && tick->linked && is_zero(sub(tick->end, chassis->position));
-    told->driver = c->driver;
+    view->driver = c->driver;
     for (int i = 0; i < WHEEL_COUNT; i++) {
-        told->wheels[i] = wheel_from_state(def, c, i);
+        view->wheels[i] = wheel_from_state(def, c, i);
         if (solved)
-            add_solved_ray(tick, i, &told->wheels[i]);
+            add_solved_ray(tick, i, &view->wheels[i]);
         else
-            add_posed_ray(def, chassis, i, &told->wheels[i]);
+            add_posed_ray(def, chassis, i, &view->wheels[i]);
     }
     return true;
 }

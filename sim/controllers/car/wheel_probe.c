@@ -16,14 +16,14 @@ typedef struct probe {
     terrain_cache *terrain;
 } probe;
 
-static void offer_footing(footing *best, const probe *p, footing offered)
+static void keep_highest(wheel_contact *best, const probe *p, wheel_contact offered)
 {
     if (offered.compression > best->compression && dot(offered.normal, p->up) > STEEPEST_GROUND)
         *best = offered;
 }
 
 static void probe_with_ray(const probe *p, const collider *ground, const collider *posed, vec3 anchor,
-                           footing *best)
+                           wheel_contact *best)
 {
     cast_hit first = {.fraction = 1};
     double span = p->lead + p->reach;
@@ -31,7 +31,7 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
     if (first.fraction >= 1)
         return;
     double compression = p->def->travel + p->def->wheel_radius + p->lead - first.fraction * span;
-    offer_footing(best, p, (footing){ground, first.point, first.normal, compression});
+    keep_highest(best, p, (wheel_contact){ground, first.point, first.normal, compression});
 }
 
 // On an edge the sphere's own normal leans back, and at speed the damper would throw the car up along it.
@@ -46,7 +46,7 @@ static vec3 face_normal_at(const probe *p, const collider *posed, const cast_hit
 }
 
 static void probe_with_sphere(const probe *p, const collider *ground, const collider *posed, vec3 anchor,
-                              footing *best)
+                              wheel_contact *best)
 {
     double stroke = p->reach - p->def->wheel_radius;
     capsule sphere = {anchor, anchor, p->def->wheel_radius};
@@ -55,7 +55,8 @@ static void probe_with_sphere(const probe *p, const collider *ground, const coll
     if (first.fraction >= 1 || dot(first.normal, p->up) <= STEEPEST_GROUND)
         return;
     double compression = p->def->travel - first.fraction * stroke;
-    offer_footing(best, p, (footing){ground, first.point, face_normal_at(p, posed, &first), compression});
+    keep_highest(best, p,
+                 (wheel_contact){ground, first.point, face_normal_at(p, posed, &first), compression});
 }
 
 static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
@@ -66,22 +67,23 @@ static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
 }
 
 void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *def,
-                  const vec3 anchors[WHEEL_COUNT], double lookahead, footing footings[WHEEL_COUNT])
+                  const vec3 anchors[WHEEL_COUNT], double lookahead, wheel_contact contacts[WHEEL_COUNT])
 {
+    assert(chassis->kind == COLLIDER_CAR && lookahead >= 0);
     probe p = {def, chassis->axes.y, def->travel + def->wheel_radius + lookahead,
                maximum(-def->size.y / 4 - def->anchor_height, 0)};
     collider_list nearby;
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
     p.terrain = nearby.terrain;
     for (int i = 0; i < WHEEL_COUNT; i++)
-        footings[i] = (footing){NULL, add_scaled(anchors[i], p.up, -p.reach), ZERO, -lookahead};
+        contacts[i] = (wheel_contact){NULL, add_scaled(anchors[i], p.up, -p.reach), ZERO, -lookahead};
     for (uint32_t n = 0; n < nearby.count; n++) {
         const collider *ground = nearby.items[n];
         const collider *posed = collider_at_start(world, ground);
         for (int i = 0; i < WHEEL_COUNT; i++) {
-            probe_with_ray(&p, ground, posed, anchors[i], &footings[i]);
+            probe_with_ray(&p, ground, posed, anchors[i], &contacts[i]);
             if (def->wheels == ORR_WHEEL_SWEPT)
-                probe_with_sphere(&p, ground, posed, anchors[i], &footings[i]);
+                probe_with_sphere(&p, ground, posed, anchors[i], &contacts[i]);
         }
     }
 }

@@ -54,6 +54,7 @@ bool is_line_clear(const orr_world *world, const player *p, vec3 from, vec3 to, 
 
 vec3 standing_over(const orr_world *world, const player *p, const cast_hit *floor)
 {
+    assert(floor->collider);
     const orr_player_def *def = &definition_at(world, p->def)->def.player;
     double slope_lift = def->radius * (1 / maximum(dot(floor->normal, p->up), 0.5) - 1);
     return add_scaled(floor->point, p->up, def->height / 2 + slope_lift + def->skin / 2);
@@ -62,14 +63,14 @@ vec3 standing_over(const orr_world *world, const player *p, const cast_hit *floo
 bool lower_onto_ground(const orr_world *world, const player *p, vec3 *position, double reach)
 {
     double margin = definition_at(world, p->def)->def.player.skin / 2;
-    capsule figure = player_capsule(world, p, *position);
+    capsule self = player_capsule(world, p, *position);
     vec3 drop = scale(p->up, -reach);
     collider_list nearby;
     find_nearby(&world->broad, collider_by_id(world, p->id),
-                aabb_grown(aabb_swept(capsule_bounds(&figure), drop), margin),
-                COLLIDERS_SOLID & ~COLLIDER_BONE, &nearby);
+                aabb_grown(aabb_swept(capsule_bounds(&self), drop), margin), COLLIDERS_SOLID & ~COLLIDER_BONE,
+                &nearby);
     cast_hit first = {.fraction = 1};
-    if (!sweep_capsule(&nearby, &figure, drop, margin, &first))
+    if (!sweep_capsule(&nearby, &self, drop, margin, &first))
         return false;
     *position = add_scaled(*position, drop, first.fraction);
     return true;

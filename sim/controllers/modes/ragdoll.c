@@ -10,7 +10,7 @@
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
 
-// A figure that went down exactly upright would stand there, so it starts with this spin, in rad/s.
+// A ragdoll that went down exactly upright would stand there, so it starts with this spin, in rad/s.
 #define TOPPLE_SPIN 1.5
 #define LEAST_SECONDS_DOWN 1
 #define MOST_SECONDS_DOWN 5
@@ -20,7 +20,7 @@
 // How far a ragdoll that has lain its longest looks for room: enough to come out from under a car.
 #define CRAWL_REACH 1.0
 
-static const orr_player_def *figure_of(const orr_world *world, uint32_t def)
+static const orr_player_def *player_def_at(const orr_world *world, uint32_t def)
 {
     return &definition_at(world, def)->def.player;
 }
@@ -33,13 +33,14 @@ static bool is_falling(const player *p)
 // Their ids follow each other, and so do their rows.
 static body *bones_of(const orr_world *world, const player *p)
 {
+    assert(p->pelvis);
     return find_row(world, TABLE_BODIES, p->pelvis);
 }
 
 static void pose_from_capsule(const orr_world *world, const player *p, orr_bone bones[ORR_BONE_COUNT])
 {
     quat rotation = facing(p->heading, p->up);
-    orr_standing_bones(figure_of(world, p->def), bones);
+    orr_standing_bones(player_def_at(world, p->def), bones);
     for (int i = 0; i < ORR_BONE_COUNT; i++) {
         bones[i].position = add(p->position, rotate(rotation, bones[i].position));
         bones[i].rotation = unit_quat(compose(rotation, bones[i].rotation));
@@ -56,7 +57,7 @@ bool orr_get_bones(const orr_world *world, orr_id ragdoll, orr_bone bones[ORR_BO
         return true;
     }
     const body *rows = bones_of(world, p);
-    orr_standing_bones(figure_of(world, rows->def), bones);
+    orr_standing_bones(player_def_at(world, rows->def), bones);
     for (int i = 0; i < ORR_BONE_COUNT; i++) {
         bones[i].position = rows[i].position;
         bones[i].rotation = rows[i].rotation;
@@ -86,6 +87,7 @@ bool has_room_for_ragdoll(const orr_world *world)
 
 void start_ragdoll(orr_world *world, player *p, vec3 velocity, orr_id cause)
 {
+    assert(p->mode == ORR_WALKING);
     change_mode(world, p, ORR_RAGDOLL);
     p->velocity = cap_length(velocity, MAX_SPEED);
     update_player_collider(world, p);
@@ -110,16 +112,17 @@ void sweep_falling_players(orr_world *world)
 static void join_bones(orr_world *world, const player *p)
 {
     for (uint32_t bone = 1; bone < ORR_BONE_COUNT; bone++) {
-        bone_joint tie = joint_of_bone(figure_of(world, p->def), bone);
-        add_joint(world, p->pelvis + bone, p->def, &tie.limits,
-                  (joint_end){p->pelvis + bone, tie.anchor, tie.frame},
-                  (joint_end){p->pelvis + tie.parent, tie.parent_anchor, tie.parent_frame});
+        bone_joint link = joint_of_bone(player_def_at(world, p->def), bone);
+        add_joint(world, p->pelvis + bone, p->def, &link.limits,
+                  (joint_end){p->pelvis + bone, link.anchor, link.frame},
+                  (joint_end){p->pelvis + link.parent, link.parent_anchor, link.parent_frame});
     }
 }
 
 // It topples the way that it is going, or else backward.
 static void make_bones(orr_world *world, player *p)
 {
+    assert(is_falling(p) && has_room_for(world, 1));
     orr_bone posed[ORR_BONE_COUNT];
     pose_from_capsule(world, p, posed);
     vec3 way = unit_or(add_scaled(flatten(p->velocity, p->up), p->heading, -0.1), p->heading);
@@ -160,6 +163,7 @@ void end_ragdoll(orr_world *world, player *p)
 
 void stand_ragdoll(orr_world *world, player *p, vec3 position, vec3 velocity)
 {
+    assert(p->mode == ORR_RAGDOLL);
     end_ragdoll(world, p);
     change_mode(world, p, ORR_WALKING);
     stand_player(p, position, velocity);
@@ -178,7 +182,7 @@ static bool is_at_rest(const orr_world *world, const player *p, const collider *
 }
 
 // On the ground under the pelvis if it can, and never beyond a wall or a ceiling.
-static bool find_standing_room(const orr_world *world, const player *p, const cast_hit *floor, double reach,
+static bool find_standing_spot(const orr_world *world, const player *p, const cast_hit *floor, double reach,
                                vec3 *found)
 {
     vec3 origin = p->position;
@@ -188,19 +192,19 @@ static bool find_standing_room(const orr_world *world, const player *p, const ca
             origin = standing;
     }
     *found = origin;
-    return capsule_fits(world, p, origin) || find_room(world, p, origin, reach, found);
+    return capsule_fits(world, p, origin) || find_free_spot(world, p, origin, reach, found);
 }
 
 static void try_to_get_up(orr_world *world, player *p, bool overdue)
 {
-    const orr_player_def *def = figure_of(world, p->def);
+    const orr_player_def *def = player_def_at(world, p->def);
     cast_hit floor;
     cast_for_player(world, p, p->position, add_scaled(p->position, p->up, -0.6 * def->height),
                     COLLIDERS_FLOORS, &floor);
     bool resting = (floor.collider || bones_of(world, p)->asleep) && is_at_rest(world, p, floor.collider);
     double reach = 2 * def->radius + (overdue ? CRAWL_REACH : 0);
     vec3 spot;
-    if ((resting || overdue) && find_standing_room(world, p, &floor, reach, &spot)) {
+    if ((resting || overdue) && find_standing_spot(world, p, &floor, reach, &spot)) {
         stand_ragdoll(world, p, spot, p->velocity);
         sync_colliders(world);
     }
@@ -251,6 +255,7 @@ void finish_ragdolls(orr_world *world)
 
 static void kick_ragdoll(orr_world *world, player *p, vec3 change)
 {
+    assert(p->mode == ORR_RAGDOLL);
     p->velocity = cap_length(add(p->velocity, change), MAX_SPEED);
     if (is_falling(p))
         return;
@@ -278,7 +283,7 @@ orr_status knock_down(orr_world *world, player *p, vec3 impulse, bool hold, orr_
         return status;
     if (p->mode == ORR_WALKING)
         start_ragdoll(world, p, p->velocity, 0);
-    kick_ragdoll(world, p, scale(impulse, 1 / figure_of(world, p->def)->mass));
+    kick_ragdoll(world, p, scale(impulse, 1 / player_def_at(world, p->def)->mass));
     p->ragdoll_ticks = 0;
     p->flags |= hold ? PLAYER_HELD_DOWN : 0;
     return ORR_OK;

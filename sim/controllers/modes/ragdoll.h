@@ -1,5 +1,5 @@
 // A player as jointed bones. In the tick that it goes down it has none yet, and `pelvis` is 0: the whole
-// figure travels along its capsule's swept path, and the bones are made where that ends.
+// ragdoll travels along its capsule's swept path, and the bones are made where that ends.
 #pragma once
 
 #include "sim/world/world.h"

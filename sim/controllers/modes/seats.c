@@ -14,16 +14,11 @@
 // From the underside of the chassis. Any further is a drop.
 #define LONGEST_STEP_DOWN 1.0
 
-void move_to_seat(player *p, const body *chassis)
-{
-    p->position = chassis->position;
-    p->velocity = chassis->velocity;
-}
-
 // ---- Getting in ----
 
 static void take_seat(orr_world *world, player *p, car *c)
 {
+    assert(!c->driver);
     const body *chassis = find_row(world, TABLE_BODIES, c->id);
     change_mode(world, p, ORR_DRIVING);
     p->car = c->id;
@@ -39,8 +34,8 @@ static bool is_within_reach(const orr_world *world, const player *p, const colli
 {
     if (length_squared(sub(chassis->position, p->position)) <= square(ENTRY_REACH))
         return true;
-    capsule figure = player_capsule(world, p, p->position);
-    return least_gap(chassis, NULL, &figure, ENTRY_GAP) < ENTRY_GAP;
+    capsule self = player_capsule(world, p, p->position);
+    return least_gap(chassis, NULL, &self, ENTRY_GAP) < ENTRY_GAP;
 }
 
 // The nearest empty car with none of the level in between. On a tie, the lowest id.
@@ -144,6 +139,7 @@ static bool find_exit(orr_world *world, const player *p, const collider *chassis
 
 static void stand_from_seat(orr_world *world, player *p, vec3 position, vec3 velocity)
 {
+    assert(p->mode == ORR_DRIVING);
     car *c = find_row(world, TABLE_CARS, p->car);
     c->driver = 0;
     c->parked = true;
@@ -162,6 +158,7 @@ void leave_seat(orr_world *world, player *p)
 
 static bool get_out(orr_world *world, player *p)
 {
+    assert(p->mode == ORR_DRIVING);
     const collider *chassis = collider_by_id(world, p->car);
     vec3 spot;
     if (!find_exit(world, p, chassis, &spot))
@@ -170,11 +167,20 @@ static bool get_out(orr_world *world, player *p)
     return true;
 }
 
-void eject_driver(orr_world *world, player *p)
+// Where there is no room, it is left standing at the seat.
+static void eject_driver(orr_world *world, player *p)
 {
     sync_colliders(world);
     if (!get_out(world, p))
         leave_seat(world, p);
+}
+
+void remove_car(orr_world *world, orr_id id)
+{
+    const car *c = find_row(world, TABLE_CARS, id);
+    if (c->driver)
+        eject_driver(world, find_row(world, TABLE_PLAYERS, c->driver));
+    remove_rows(world, TABLE_CARS, id, id);
 }
 
 // ---- Presses and commands ----

@@ -8,9 +8,8 @@ void use_seats(orr_world *world);
 
 // ORR_SEAT: into `car_id`, from any distance and any mode, or out with 0.
 orr_status seat_player(orr_world *world, player *p, orr_id car_id, orr_error *error);
-// Out of the car whether or not there is room: where there is none, it is left standing at the seat.
-void eject_driver(orr_world *world, player *p);
 // Out of the car with no search for room, for a player who is about to be moved or removed.
 void leave_seat(orr_world *world, player *p);
 
-void move_to_seat(player *p, const body *chassis);
+// Before its chassis goes. The driver is put out, whether or not there is room.
+void remove_car(orr_world *world, orr_id id);

@@ -9,6 +9,7 @@ static bool has_ended(const platform *p, const orr_platform_def *def)
 
 static void head_for_next(platform *p, const orr_platform_def *def)
 {
+    assert(p->waypoint < def->waypoint_count);
     p->wait = def->waypoints[p->waypoint].wait;
     if (def->path != ORR_PATH_BACK_AND_FORTH) {
         p->waypoint = (p->waypoint + 1) % def->waypoint_count;
@@ -22,6 +23,7 @@ static void head_for_next(platform *p, const orr_platform_def *def)
 // Time left over at a waypoint goes into the next leg, so a round takes as long at any tick rate.
 static void follow_waypoints(platform *p, const orr_platform_def *def, double dt)
 {
+    assert(def->waypoint_count > 0 && def->speed > 0);
     vec3 start = p->position;
     double left = dt;
     p->waypoint %= def->waypoint_count;

@@ -23,6 +23,7 @@ static void turn_right(player *p, double radians)
 
 void turn_camera(player *p, const player_constants *limits, const orr_input *input)
 {
+    assert(limits->min_pitch <= limits->max_pitch);
     double pitch = p->camera.pitch + input->look[1] * (1.0 / ORR_LOOK_STEPS);
     if (has_aim(input)) {
         vec3 aim = unit_or((vec3){input->aim[0], input->aim[1], input->aim[2]}, p->camera.heading);
@@ -40,6 +41,7 @@ void turn_camera(player *p, const player_constants *limits, const orr_input *inp
 NEVER_INLINE static void follow_car(const orr_world *world, player *p, const orr_camera_def *def,
                                     const orr_input *input)
 {
+    assert(p->mode == ORR_DRIVING);
     const collider *chassis = collider_by_id(world, p->car);
     if (!chassis || has_aim(input) || input->look[0] != 0)
         return;
@@ -56,12 +58,13 @@ NEVER_INLINE static void follow_car(const orr_world *world, player *p, const orr
 static double free_extent(orr_world *world, const collider *own, const definition *d, vec3 offset)
 {
     // Any wider, and it would start inside the wall that the capsule touches.
-    capsule lens = {own->position, own->position, minimum(d->def.camera.radius, d->def.player.radius)};
+    capsule sphere = {own->position, own->position, minimum(d->def.camera.radius, d->def.player.radius)};
     collider_list nearby;
-    find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&lens), offset), COLLIDERS_LEVEL, &nearby);
+    find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&sphere), offset), COLLIDERS_LEVEL,
+                    &nearby);
     cast_hit first = {.fraction = 1};
     for (uint32_t i = 0; i < nearby.count; i++)
-        sweep_capsule_at(nearby.items[i], nearby.terrain, &lens, offset, 0, &first);
+        sweep_capsule_at(nearby.items[i], nearby.terrain, &sphere, offset, 0, &first);
     return first.fraction;
 }
 
@@ -81,6 +84,7 @@ static void move_camera(orr_world *world, uint32_t row)
     double free = free_extent(world, &world->broad.players[row], d, to_world(&rig, offset));
     if (free > p->camera.extent)
         free = minimum(free, p->camera.extent + def->ease_speed * world->dt / length(offset));
+    assert(free >= 0 && free <= 1);
     p->camera.extent = free;
 }
 

@@ -10,23 +10,24 @@
 #define ESCAPE_SPEED 3.0
 #define LONGEST_ESCAPE 2.0 // seconds
 
-typedef struct room_search {
+typedef struct clearance_query {
     const orr_world *world;
     const player *player;
     collider asker;
     uint32_t blocking;   // kinds that it must be clear of
     uint32_t unpassable; // kinds that must not lie between the origin and the place
     double allowed_depth;
-} room_search;
+} clearance_query;
 
-static room_search search_for(const orr_world *world, const player *p, uint32_t blocking, uint32_t unpassable)
+static clearance_query query_for(const orr_world *world, const player *p, uint32_t blocking,
+                                 uint32_t unpassable)
 {
     const definition *d = definition_at(world, p->def);
     collider asker = {.id = p->id, .layer = d->def.layer, .mask = d->def.mask, .shape = &d->solids[0].shape};
-    return (room_search){world, p, asker, blocking, unpassable, 0};
+    return (clearance_query){world, p, asker, blocking, unpassable, 0};
 }
 
-static bool fits(const room_search *s, vec3 position)
+static bool fits(const clearance_query *s, vec3 position)
 {
     capsule self = capsule_at(s->asker.shape, position, s->player->up);
     collider_list nearby;
@@ -38,7 +39,7 @@ static bool fits(const room_search *s, vec3 position)
     return true;
 }
 
-static bool is_in_sight(const room_search *s, vec3 origin, vec3 position)
+static bool is_in_sight(const clearance_query *s, vec3 origin, vec3 position)
 {
     collider_list nearby;
     cast_hit hit;
@@ -49,6 +50,7 @@ static bool is_in_sight(const room_search *s, vec3 origin, vec3 position)
 // Up; then eight ways level, starting ahead; the same eight rising; falling; and down.
 static vec3 ring_direction(const player *p, int spot)
 {
+    assert(spot >= 0 && spot < RING_SPOTS);
     static const double climbs_deg[] = {0, 45, -45};
     if (spot == 0 || spot == RING_SPOTS - 1)
         return spot == 0 ? p->up : negate(p->up);
@@ -59,8 +61,9 @@ static vec3 ring_direction(const player *p, int spot)
 }
 
 // Comes back from a place that fits toward a distance that doesn't.
-static vec3 close_in(const room_search *s, vec3 origin, vec3 direction, double blocked, double free)
+static vec3 bisect_toward(const clearance_query *s, vec3 origin, vec3 direction, double blocked, double free)
 {
+    assert(blocked <= free);
     while (free - blocked > 0.01) {
         double middle = (blocked + free) / 2;
         *(fits(s, add_scaled(origin, direction, middle)) ? &free : &blocked) = middle;
@@ -68,8 +71,9 @@ static vec3 close_in(const room_search *s, vec3 origin, vec3 direction, double b
     return add_scaled(origin, direction, free);
 }
 
-static bool search_rings(const room_search *s, vec3 origin, double reach, vec3 *found)
+static bool search_rings(const clearance_query *s, vec3 origin, double reach, vec3 *found)
 {
+    assert(is_finite(origin) && reach >= 0);
     *found = origin;
     if (fits(s, origin))
         return true;
@@ -80,7 +84,7 @@ static bool search_rings(const room_search *s, vec3 origin, double reach, vec3 *
             vec3 direction = ring_direction(s->player, spot);
             vec3 position = add_scaled(origin, direction, outer);
             if (fits(s, position) && (!s->unpassable || is_in_sight(s, origin, position))) {
-                *found = close_in(s, origin, direction, inner, outer);
+                *found = bisect_toward(s, origin, direction, inner, outer);
                 return true;
             }
         }
@@ -91,19 +95,19 @@ static bool search_rings(const room_search *s, vec3 origin, double reach, vec3 *
 
 bool capsule_fits(const orr_world *world, const player *p, vec3 position)
 {
-    room_search s = search_for(world, p, COLLIDERS_BLOCKING, 0);
+    clearance_query s = query_for(world, p, COLLIDERS_BLOCKING, 0);
     return fits(&s, position);
 }
 
-bool find_room(const orr_world *world, const player *p, vec3 origin, double reach, vec3 *found)
+bool find_free_spot(const orr_world *world, const player *p, vec3 origin, double reach, vec3 *found)
 {
-    room_search s = search_for(world, p, COLLIDERS_BLOCKING, COLLIDERS_LEVEL);
+    clearance_query s = query_for(world, p, COLLIDERS_BLOCKING, COLLIDERS_LEVEL);
     return search_rings(&s, origin, reach, found);
 }
 
 bool begin_escape(const orr_world *world, player *p)
 {
-    room_search s = search_for(world, p, COLLIDERS_BLOCKING & ~COLLIDER_PLAYER, 0);
+    clearance_query s = query_for(world, p, COLLIDERS_BLOCKING & ~COLLIDER_PLAYER, 0);
     s.allowed_depth = definition_at(world, p->def)->def.player.skin;
     if (fits(&s, p->position))
         return false;
@@ -121,9 +125,9 @@ bool begin_escape(const orr_world *world, player *p)
 }
 
 // The nearest place that fits and that no planet or static hides; failing that, the nearest that fits.
-void put_out_crushed(const orr_world *world, player *p)
+void eject_crushed(const orr_world *world, player *p)
 {
-    room_search s = search_for(world, p, COLLIDERS_BLOCKING, COLLIDER_PLANET | COLLIDER_STATIC);
+    clearance_query s = query_for(world, p, COLLIDERS_BLOCKING, COLLIDER_PLANET | COLLIDER_STATIC);
     vec3 found;
     if (!search_rings(&s, p->position, CRUSH_REACH, &found)) {
         s.unpassable = 0;

@@ -15,6 +15,7 @@ static void leave_ground(player *p)
 
 void stand_player(player *p, vec3 position, vec3 velocity)
 {
+    assert(is_finite(position) && is_finite(velocity));
     p->mode = ORR_WALKING;
     p->position = position;
     p->velocity = p->motion = cap_length(velocity, MAX_SPEED);
@@ -36,6 +37,7 @@ void place_player(player *p, vec3 position, quat rotation, vec3 velocity)
 
 void set_player_up(player *p, vec3 up)
 {
+    assert(is_unit(up));
     bool opposite = dot(p->up, up) < -0.9;
     p->heading = level_heading(opposite ? p->heading : transport(p->heading, p->up, up), up);
     p->camera.heading =
@@ -45,6 +47,7 @@ void set_player_up(player *p, vec3 up)
 
 void kick_player(player *p, vec3 change)
 {
+    assert(p->mode == ORR_WALKING && is_finite(change));
     if ((p->flags & PLAYER_GROUNDED) && dot(change, p->up) > LIFT_OFF * length(change) + 1e-9) {
         // What it had beyond its own motion was the ground's.
         p->drift = p->ground ? cap_length(sub(p->velocity, p->motion), MAX_SPEED) : ZERO;
@@ -56,6 +59,7 @@ void kick_player(player *p, vec3 change)
 
 void launch_player(player *p, vec3 velocity)
 {
+    assert(p->mode == ORR_WALKING && is_finite(velocity));
     p->velocity = cap_length(velocity, MAX_SPEED);
     if ((p->flags & PLAYER_GROUNDED) && dot(p->velocity, p->up) <= LIFT_OFF * length(p->velocity)) {
         p->motion = p->velocity;
@@ -69,11 +73,12 @@ void launch_player(player *p, vec3 velocity)
 
 vec3 shove_player(orr_world *world, player *p, vec3 displacement, orr_id ignored)
 {
+    assert(p >= world->players && p < world->players + row_count(world, TABLE_PLAYERS));
     mover m;
     begin_mover(&m, world, p);
     find_near_mover(&world->broad, &world->broad.players[p - world->players],
                     mover_bounds(&m, length(displacement)), COLLIDERS_BLOCKING & ~COLLIDER_PLAYER, &m.nearby);
-    drop_from_vicinity(&m.nearby, ignored);
+    drop_from_list(&m.nearby, ignored);
     slide_mover(&m, displacement);
     vec3 moved = sub(m.position, p->position);
     p->position = m.position;

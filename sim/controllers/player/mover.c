@@ -17,6 +17,7 @@ vec3 along_ground(const mover *m, vec3 level)
 
 vec3 clip_to_walls(const mover *m, vec3 level)
 {
+    assert(m->wall_count <= MAX_WALLS);
     vec3 normals[MAX_WALLS];
     for (uint32_t i = 0; i < m->wall_count; i++)
         normals[i] = m->walls[i].normal;
@@ -38,12 +39,12 @@ static bool add_wall(mover *m, const cast_hit *hit)
 }
 
 // A capsule's round foot meets even a high edge at a gentle angle, so an edge's height has a say too.
-static bool is_ramp(const mover *m, const cast_hit *hit, vec3 foothold)
+static bool is_ramp(const mover *m, const cast_hit *hit, vec3 support)
 {
     if (!is_walkable(m, hit->normal))
         return false;
     double top;
-    return hit->on_face || !m->grounded || dot(sub(hit->point, foothold), m->up) <= m->def->step_height ||
+    return hit->on_face || !m->grounded || dot(sub(hit->point, support), m->up) <= m->def->step_height ||
            is_step(m, hit, &top);
 }
 
@@ -75,14 +76,14 @@ static bool duck(mover *m, const cast_hit *hit, vec3 level)
     return false;
 }
 
-static vec3 foothold_of(const mover *m)
+static vec3 support_point(const mover *m)
 {
     return add_scaled(m->position, m->up, m->ground_rise - height_over_feet(m, m->position));
 }
 
 static void sweep_across(mover *m, vec3 wanted)
 {
-    vec3 foothold = foothold_of(m);
+    vec3 support = support_point(m);
     vec3 level = wanted;
     m->wall_count = 0;
     for (int touches = 0; touches < MAX_TOUCHES_A_STRIDE && length_squared(level) > square(NEGLIGIBLE);
@@ -91,7 +92,7 @@ static void sweep_across(mover *m, vec3 wanted)
         if (!advance_mover(m, along_ground(m, level), &hit))
             return;
         wanted = scale(wanted, 1 - hit.fraction);
-        if (is_ramp(m, &hit, foothold))
+        if (is_ramp(m, &hit, support))
             m->ground_normal = hit.normal;
         else if (!step_up(m, &hit) && (duck(m, &hit, clip_to_walls(m, wanted)) || !add_wall(m, &hit)))
             return;
@@ -101,6 +102,7 @@ static void sweep_across(mover *m, vec3 wanted)
 
 static void stand_on(mover *m, const cast_hit *hit, vec3 normal)
 {
+    assert(hit->collider && is_unit(normal));
     m->grounded = true;
     m->ground = hit->collider;
     m->ground_normal = normal;
@@ -108,15 +110,16 @@ static void stand_on(mover *m, const cast_hit *hit, vec3 normal)
 }
 
 // Goes down until something holds it, and returns how many steep things it slid off on the way.
-static uint32_t descend(mover *m, double distance, vec3 foothold)
+static uint32_t descend(mover *m, double distance, vec3 support)
 {
+    assert(distance >= 0);
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, -distance);
     uint32_t count = 0;
     cast_hit hit;
     while (count < MAX_TOUCHES_A_FALL && advance_mover(m, path, &hit)) {
         double top;
-        bool walkable = is_ramp(m, &hit, foothold);
+        bool walkable = is_ramp(m, &hit, support);
         if (walkable || (dot(hit.normal, m->up) > 0 && is_step(m, &hit, &top))) {
             // Over an edge it walks level, or it would cling to a ledge's rim and slow down on stairs.
             stand_on(m, &hit, walkable && hit.on_face ? hit.normal : m->up);
@@ -138,21 +141,22 @@ static uint32_t descend(mover *m, double distance, vec3 foothold)
 }
 
 // Holds the ground after a stride, if it goes on as a walkable slope or a step down.
-static void settle(mover *m, vec3 start, vec3 foothold, double stride)
+static void settle(mover *m, vec3 start, vec3 support, double stride)
 {
     vec3 before = m->position;
     double slope_drop = minimum(stride * m->constants->slope_tan, 2 * m->shape->radius) + m->def->skin;
     double risen = maximum(dot(sub(before, start), m->up), 0);
-    uint32_t slides = descend(m, risen + slope_drop + m->def->step_height, foothold);
+    uint32_t slides = descend(m, risen + slope_drop + m->def->step_height, support);
     if (m->grounded && dot(sub(start, m->position), m->up) > slope_drop)
         m->grounded =
-            slides == 0 && dot(sub(foothold, foothold_of(m)), m->up) <= m->def->step_height + slope_drop;
+            slides == 0 && dot(sub(support, support_point(m)), m->up) <= m->def->step_height + slope_drop;
     if (!m->grounded)
         m->position = before;
 }
 
 void walk_mover(mover *m, vec3 displacement)
 {
+    assert(is_finite(displacement) && is_unit(m->up));
     // Short strides keep a fast walker from leaving a crest and flying over what lies behind it.
     double distance = length(displacement);
     int32_t strides =
@@ -160,17 +164,18 @@ void walk_mover(mover *m, vec3 displacement)
     vec3 stride = scale(displacement, 1.0 / strides);
     for (int32_t i = 0; i < strides; i++) {
         vec3 start = m->position;
-        vec3 foothold = foothold_of(m);
+        vec3 support = support_point(m);
         if (!m->grounded)
             m->ground_normal = m->up;
         sweep_across(m, stride);
         if (m->grounded)
-            settle(m, start, foothold, distance / strides);
+            settle(m, start, support, distance / strides);
     }
 }
 
 const collider *raise_mover(mover *m, double distance)
 {
+    assert(distance > 0);
     vec3 normals[MAX_TOUCHES_A_FALL];
     vec3 path = scale(m->up, distance);
     cast_hit hit;
@@ -189,5 +194,5 @@ const collider *raise_mover(mover *m, double distance)
 
 void lower_mover(mover *m, double distance)
 {
-    descend(m, distance, foothold_of(m));
+    descend(m, distance, support_point(m));
 }

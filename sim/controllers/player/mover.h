@@ -84,7 +84,7 @@ bool advance_mover(mover *m, vec3 path, cast_hit *hit);
 // The nearest vector to `wanted` that goes into none of the planes. `planes_used` is 3 if there is none.
 vec3 clip_to_planes(vec3 wanted, const vec3 *normals, uint32_t count, uint32_t *planes_used);
 void slide_mover(mover *m, vec3 displacement);
-void drop_from_vicinity(collider_list *nearby, orr_id id);
+void drop_from_list(collider_list *nearby, orr_id id);
 
 typedef struct overlap {
     double depth;    // in the level; 0 if it is clear
@@ -112,8 +112,8 @@ vec3 clip_to_walls(const mover *m, vec3 level);
 // A level vector turned to lie along the ground, with its length.
 vec3 along_ground(const mover *m, vec3 level);
 
-// room.c
+// clearance.c
 
 // Returns false, and changes nothing, if the capsule is in nothing.
 bool begin_escape(const orr_world *world, player *p);
-void put_out_crushed(const orr_world *world, player *p);
+void eject_crushed(const orr_world *world, player *p);

@@ -8,15 +8,15 @@
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
 
-#define FEW 16 // players whose rows stay in the nearest cache
+#define BATCH_SIZE 16 // players whose rows stay in the nearest cache
 
 // The velocity of a tick, taken apart about gravity's up.
-typedef struct gait {
+typedef struct tick_motion {
     vec3 level, drift;
     double rise;
     vec3 across; // the level displacement of this tick
     double lift; // a displacement along up, beyond what `rise` gives
-} gait;
+} tick_motion;
 
 // It is squared up each time, so rounding never adds up.
 static vec3 carry_heading(vec3 heading, vec3 old_up, vec3 up, vec3 bend)
@@ -27,6 +27,7 @@ static vec3 carry_heading(vec3 heading, vec3 old_up, vec3 up, vec3 bend)
 
 static void align(player *p, const player_constants *constants, vec3 target)
 {
+    assert(is_unit(p->up) && is_unit(target));
     vec3 up = turn_toward(p->up, target, constants->up_turn, cross(p->camera.heading, p->up));
     vec3 bend = scale(add(p->up, up), -1 / (1 + dot(p->up, up)));
     p->heading = carry_heading(p->heading, p->up, up, bend);
@@ -53,9 +54,9 @@ static void steer(player *p, player_tick *tick, const definition *d)
                                  d->player.turn, p->up);
 }
 
-static gait accelerate(const mover *m, const player *p, const player_tick *tick, double dt)
+static tick_motion accelerate(const mover *m, const player *p, const player_tick *tick, double dt)
 {
-    gait g = {flatten(p->motion, m->up), ZERO, 0};
+    tick_motion g = {flatten(p->motion, m->up), ZERO, 0};
     bool steering = tick->input.move[0] != 0 || tick->input.move[1] != 0;
     double rate = steering ? m->def->acceleration : m->def->deceleration;
     if (!m->grounded) {
@@ -67,8 +68,9 @@ static gait accelerate(const mover *m, const player *p, const player_tick *tick,
     return g;
 }
 
-static void jump(mover *m, player *p, gait *g, bool pressed)
+static void jump(mover *m, player *p, tick_motion *g, bool pressed)
 {
+    assert(p->jumps <= 2);
     const double *speeds = m->def->jump_speeds;
     bool can_start = m->grounded || p->coyote_ticks > 0;
     bool wanted = pressed || p->buffer_ticks > 0;
@@ -87,7 +89,7 @@ static void jump(mover *m, player *p, gait *g, bool pressed)
     }
 }
 
-static void fall(const mover *m, gait *g, double change)
+static void fall(const mover *m, tick_motion *g, double change)
 {
     g->rise = maximum(g->rise - change, minimum(g->rise, -m->def->max_fall_speed));
 }
@@ -109,6 +111,7 @@ static bool is_in_the_open(const mover *m, const collider *planet, double travel
 
 static void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise)
 {
+    assert(planet->kind == COLLIDER_PLANET && !planet->shape->terrain);
     double standing = planet->shape->radius + m->shape->reach + m->margin;
     vec3 outward = add(sub(m->position, planet->position), add_scaled(level, m->up, rise));
     if (m->grounded && is_zero(level))
@@ -128,8 +131,10 @@ static void move_in_the_open(mover *m, const collider *planet, vec3 level, doubl
 
 // Platforms move first, so one may have pushed a player who was about to go that way anyway. That much of its
 // own move is done. If the push was longer, the platform has caught up with it.
-NEVER_INLINE static void count_push(const orr_world *world, const mover *m, const player_tick *tick, gait *g)
+NEVER_INLINE static void discount_platform_push(const orr_world *world, const mover *m,
+                                                const player_tick *tick, tick_motion *g)
 {
+    assert(tick->pusher->kind == COLLIDER_PLATFORM);
     vec3 pushed = sub(m->position, tick->unpushed);
     vec3 normal = unit_or(pushed, ZERO);
     double own = dot(add_scaled(g->across, m->up, g->rise * world->dt + g->lift), normal);
@@ -149,7 +154,8 @@ NEVER_INLINE static void count_push(const orr_world *world, const mover *m, cons
 }
 
 // Up before across and across before down, so that a jump clears an edge and lands on a ledge.
-NEVER_INLINE static void move_among_things(const orr_world *world, mover *m, gait *g, double gravity_change)
+NEVER_INLINE static void move_and_collide(const orr_world *world, mover *m, tick_motion *g,
+                                          double gravity_change)
 {
     bool was_grounded = m->grounded;
     double rise = g->rise * world->dt + g->lift;
@@ -166,8 +172,10 @@ NEVER_INLINE static void move_among_things(const orr_world *world, mover *m, gai
 }
 
 // A wall takes away the speed into it, but for as much as it is itself moving off.
-NEVER_INLINE static void meet_walls(const orr_world *world, const mover *m, gait *g, player_tick *tick)
+NEVER_INLINE static void clip_velocity_to_walls(const orr_world *world, const mover *m, tick_motion *g,
+                                                player_tick *tick)
 {
+    assert(m->wall_count > 0 && m->wall_count <= MAX_WALLS);
     const wall *first = &m->walls[0];
     vec3 wall_velocity = velocity_at(world, first->collider, first->point);
     double receding = minimum(dot(wall_velocity, first->normal), 0);
@@ -206,6 +214,7 @@ static vec3 ground_velocity(const orr_world *world, const collider *ground, cons
 
 static void note_ground(player *p, player_tick *tick, const mover *m)
 {
+    assert(!m->grounded || (m->ground && is_unit(m->ground_normal)));
     p->flags = m->grounded ? p->flags | PLAYER_GROUNDED : p->flags & ~(uint32_t)PLAYER_GROUNDED;
     p->ground = m->grounded ? m->ground->id : 0;
     p->ground_normal = m->grounded ? m->ground_normal : m->up;
@@ -220,8 +229,9 @@ static void note_ground(player *p, player_tick *tick, const mover *m)
     }
 }
 
-static void finish_move(const orr_world *world, player *p, player_tick *tick, const mover *m, gait g)
+static void finish_move(const orr_world *world, player *p, player_tick *tick, const mover *m, tick_motion g)
 {
+    assert(is_finite(m->position) && is_finite(g.level) && is_finite(g.drift));
     if (m->grounded) {
         // Moving ground takes a lander along at once, and still ground leaves it the speed that it had.
         vec3 carried = m->ground->id ? ground_velocity(world, m->ground, m, m->position) : ZERO;
@@ -252,6 +262,7 @@ static vec3 take_shift(player *p)
 
 static void escape(orr_world *world, uint32_t row)
 {
+    assert(world->players[row].flags & PLAYER_ESCAPING);
     player *p = &world->players[row];
     vec3 shift = take_shift(p);
     p->position = add(p->position, shift);
@@ -262,7 +273,7 @@ static void escape(orr_world *world, uint32_t row)
 }
 
 // Returns false if there is no room where it is, and something else has been done about that.
-NEVER_INLINE static bool make_room(const orr_world *world, player *p, player_tick *tick, mover *m)
+NEVER_INLINE static bool resolve_overlap(const orr_world *world, player *p, player_tick *tick, mover *m)
 {
     overlap left = recover_mover(m);
     if (left.depth <= m->def->skin)
@@ -271,12 +282,14 @@ NEVER_INLINE static bool make_room(const orr_world *world, player *p, player_tic
     tick->crusher = left.platform;
     if (!left.platform)
         return !begin_escape(world, p);
-    put_out_crushed(world, p);
+    eject_crushed(world, p);
     return false;
 }
 
 static void walk(orr_world *world, uint32_t row)
 {
+    assert(row < row_count(world, TABLE_PLAYERS));
+    assert(world->players[row].mode == ORR_WALKING);
     player *p = &world->players[row];
     player_tick *tick = &world->player_ticks[row];
     double dt = world->dt;
@@ -288,7 +301,7 @@ static void walk(orr_world *world, uint32_t row)
     if (!is_walkable(&m, m.ground_normal))
         m.ground_normal = m.up;
 
-    gait g = accelerate(&m, p, tick, dt);
+    tick_motion g = accelerate(&m, p, tick, dt);
     jump(&m, p, &g, tick->pressed & ORR_BUTTON_JUMP);
     vec3 shift = take_shift(p);
     g.lift = dot(shift, m.up);
@@ -313,13 +326,13 @@ static void walk(orr_world *world, uint32_t row)
                         COLLIDERS_BLOCKING, &m.nearby);
         if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
             m.planet = planet;
-        if (!make_room(world, p, tick, &m))
+        if (!resolve_overlap(world, p, tick, &m))
             return;
         if (tick->pusher && !tick->crusher)
-            count_push(world, &m, tick, &g);
-        move_among_things(world, &m, &g, pull.strength * dt);
+            discount_platform_push(world, &m, tick, &g);
+        move_and_collide(world, &m, &g, pull.strength * dt);
         if (m.wall_count > 0)
-            meet_walls(world, &m, &g, tick);
+            clip_velocity_to_walls(world, &m, &g, tick);
     }
     finish_move(world, p, tick, &m, g);
 }
@@ -338,7 +351,7 @@ static void orient_player(orr_world *world, uint32_t row)
 }
 
 // Short loops, in which the processor works on several players at once.
-static void move_few(orr_world *world, uint32_t begin, uint32_t end)
+static void move_batch(orr_world *world, uint32_t begin, uint32_t end)
 {
     player *players = world->players;
     player_tick *ticks = world->player_ticks;
@@ -359,8 +372,8 @@ static void move_few(orr_world *world, uint32_t begin, uint32_t end)
 
 ALL_INLINE static void move_player_range(void *world, uint32_t begin, uint32_t end)
 {
-    for (; begin < end; begin += FEW)
-        move_few(world, begin, begin + FEW < end ? begin + FEW : end);
+    for (; begin < end; begin += BATCH_SIZE)
+        move_batch(world, begin, begin + BATCH_SIZE < end ? begin + BATCH_SIZE : end);
 }
 
 ALL_INLINE static void place_collider_range(void *world, uint32_t begin, uint32_t end)

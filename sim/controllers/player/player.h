@@ -70,4 +70,4 @@ vec3 shove_player(orr_world *world, player *p, vec3 displacement, orr_id ignored
 bool capsule_fits(const orr_world *world, const player *p, vec3 position);
 // The first place that fits on growing rings around `origin`, within `reach`, with none of the level in
 // between.
-bool find_room(const orr_world *world, const player *p, vec3 origin, double reach, vec3 *found);
+bool find_free_spot(const orr_world *world, const player *p, vec3 origin, double reach, vec3 *found);

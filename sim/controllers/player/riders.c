@@ -24,7 +24,7 @@ static void carry(orr_world *world, uint32_t row, vec3 displacement, orr_id carr
     begin_mover(&m, world, p);
     find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, length(displacement)),
                     COLLIDERS_LEVEL, &m.nearby);
-    drop_from_vicinity(&m.nearby, carrier);
+    drop_from_list(&m.nearby, carrier);
     slide_mover(&m, displacement);
     p->position = m.position;
 }
@@ -38,17 +38,19 @@ static capsule capsule_of(const orr_world *world, uint32_t row)
 
 static void ride_platform(orr_world *world, uint32_t row, const collider *ground)
 {
+    assert(ground->kind == COLLIDER_PLATFORM);
     player *p = &world->players[row];
-    const platform *deck = &world->platforms[ground->row];
-    carry(world, row, platform_shift(world, deck, capsule_of(world, row).a), ground->id);
-    if (!is_zero(deck->angular_velocity))
-        turn_with_ground(p, rotate(platform_turn(world, deck), p->heading));
+    const platform *carrier = &world->platforms[ground->row];
+    carry(world, row, platform_shift(world, carrier, capsule_of(world, row).a), ground->id);
+    if (!is_zero(carrier->angular_velocity))
+        turn_with_ground(p, rotate(platform_turn(world, carrier), p->heading));
 }
 
 // A slow platform overlaps a player, who then steps out of it. A fast one could pass right through, so the
 // player is swept against it as the platform sees the tick.
 static void yield_to_platform(orr_world *world, uint32_t row, const collider *c)
 {
+    assert(c->kind == COLLIDER_PLATFORM);
     capsule self = capsule_of(world, row);
     vec3 shift = platform_shift(world, &world->platforms[c->row], world->players[row].position);
     if (length_squared(shift) < square(self.radius / 2))
@@ -65,11 +67,11 @@ static void yield_to_platform(orr_world *world, uint32_t row, const collider *c)
     // A shallower overlap is found, and perhaps slid out of, when the player moves.
     if (depth - dot(sub(p->position, before), hit.normal) > self.radius) {
         world->player_ticks[row].crusher = c->id;
-        put_out_crushed(world, p);
+        eject_crushed(world, p);
     }
 }
 
-static void meet_platforms(void *context, uint32_t begin, uint32_t end)
+static void collide_with_platforms(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
     for (uint32_t row = begin; row < end; row++) {
@@ -96,7 +98,7 @@ void carry_platform_riders(orr_world *world)
 {
     if (row_count(world, TABLE_PLATFORMS) == 0)
         return;
-    for_each_player(world, meet_platforms);
+    for_each_player(world, collide_with_platforms);
     place_player_colliders(world);
 }
 

@@ -9,6 +9,7 @@
 // Players on the very same spot need some direction, and each pair a different one.
 static vec3 parting_direction(const collider *own, const collider *other)
 {
+    assert(own->id != other->id);
     const collider *first = own->id < other->id ? own : other;
     vec3 across = any_perpendicular(first->axes.y);
     angle turn = angle_of_degrees((own->id % 360 + other->id % 360) * 137.5);
@@ -18,6 +19,7 @@ static vec3 parting_direction(const collider *own, const collider *other)
 
 static vec3 way_back(const orr_world *world, const collider *c)
 {
+    assert(c->row < row_count(world, TABLE_PLAYERS));
     return sub(world->player_ticks[c->row].start, c->position);
 }
 

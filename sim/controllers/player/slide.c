@@ -8,8 +8,10 @@
 
 bool advance_mover(mover *m, vec3 path, cast_hit *hit)
 {
+    assert(is_finite(m->position) && is_finite(path));
     capsule self = mover_capsule(m);
     bool stopped = sweep_capsule(&m->nearby, &self, path, m->margin, hit);
+    assert(hit->fraction >= 0 && hit->fraction <= 1);
     m->position = add_scaled(m->position, path, hit->fraction);
     return stopped;
 }
@@ -25,6 +27,7 @@ static bool goes_into_none(vec3 v, const vec3 *normals, uint32_t count)
 
 vec3 clip_to_planes(vec3 wanted, const vec3 *normals, uint32_t count, uint32_t *planes_used)
 {
+    assert(count == 0 || is_unit(normals[count - 1]));
     *planes_used = 0;
     if (goes_into_none(wanted, normals, count))
         return wanted;
@@ -60,7 +63,7 @@ void slide_mover(mover *m, vec3 displacement)
     }
 }
 
-void drop_from_vicinity(collider_list *nearby, orr_id id)
+void drop_from_list(collider_list *nearby, orr_id id)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < nearby->count; i++)
@@ -69,17 +72,17 @@ void drop_from_vicinity(collider_list *nearby, orr_id id)
     nearby->count = kept;
 }
 
-typedef struct crowding {
+typedef struct penetrations {
     gap gaps[MAX_RECOVERY_PLANES]; // the least
     uint32_t count;
     double least;
     overlap level;
     double crate_slack;
-} crowding;
+} penetrations;
 
 static void note_gap(void *context, const collider *c, const gap *measured)
 {
-    crowding *found = context;
+    penetrations *found = context;
     // The solver rests a crate on the capsule itself. To back off from that would be to creep for ever.
     gap eased = *measured;
     eased.distance += c->kind == COLLIDER_CRATE ? found->crate_slack : 0;
@@ -102,7 +105,7 @@ static void note_gap(void *context, const collider *c, const gap *measured)
     found->gaps[slot] = *g;
 }
 
-static void measure(const mover *m, uint32_t kinds, crowding *found)
+static void measure(const mover *m, uint32_t kinds, penetrations *found)
 {
     capsule self = mover_capsule(m);
     found->count = 0;
@@ -115,8 +118,9 @@ static void measure(const mover *m, uint32_t kinds, crowding *found)
 }
 
 // The shortest push that restores every gap, or a bounded compromise if they contradict each other.
-static vec3 way_out(const crowding *found, double margin)
+static vec3 depenetration(const penetrations *found, double margin)
 {
+    assert(found->count <= MAX_RECOVERY_PLANES);
     double pushes[MAX_RECOVERY_PLANES] = {0};
     vec3 push = ZERO;
     for (int iteration = 0; iteration < RECOVERY_ITERATIONS; iteration++) {
@@ -149,14 +153,14 @@ static void slide_along_level(mover *m, vec3 displacement)
 // level has the last word.
 overlap recover_mover(mover *m)
 {
-    crowding found;
+    penetrations found;
     double too_near = 0.49 * m->margin;
     for (int round = 0; round < RECOVERY_ROUNDS; round++) {
         measure(m, round < RECOVERY_ROUNDS / 2 ? COLLIDERS_BLOCKING & ~COLLIDER_PLAYER : COLLIDERS_LEVEL,
                 &found);
         if (found.least >= too_near)
             return (overlap){0, 0};
-        vec3 push = cap_length(way_out(&found, m->margin), m->shape->radius);
+        vec3 push = cap_length(depenetration(&found, m->margin), m->shape->radius);
         if (round < RECOVERY_ROUNDS / 2)
             slide_mover(m, push);
         else

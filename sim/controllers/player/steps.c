@@ -35,6 +35,7 @@ static bool find_floor(const mover *m, const cast_hit *hit, vec3 up, vec3 outwar
 
 bool is_step(const mover *m, const cast_hit *hit, double *top)
 {
+    assert(hit->collider && is_unit(hit->normal));
     vec3 up = up_at(m, hit->point);
     double rise = dot(hit->normal, up);
     vec3 level = flatten(hit->normal, up);
