@@ -6,7 +6,8 @@ THREADED_TESTS += $(patsubst test_%,%,$(basename $(notdir $(wildcard tests/*/tes
 FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(call pick,fuzz,c,$(wildcard tests/fuzz/fuzz_*.c)))
 
 ADDRESS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
-instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-tables-only' LTO=0 SANITIZE='$2 -DSANITIZED'
+instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-tables-only' LTO=0 ASSERTS=1 \
+    SANITIZE='$2 -DSANITIZED'
 
 # A sanitizer's exit status must not look like one of the program's own.
 export ASAN_OPTIONS ?= exitcode=99

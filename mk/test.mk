@@ -8,7 +8,7 @@ E2E_FILES = $(call pick,test,py,$(wildcard tests/e2e/test_*.py))
 
 CHECK_CFLAGS := $(call library_flags,check) $(if $(IS_CLANG),-Wno-gnu-zero-variadic-macro-arguments)
 CHECK_LIBS := $(shell $(PKG_CONFIG) --libs check 2>/dev/null)
-$(BUILD)/obj/tests/%.o: EXTRA_FLAGS = $(CHECK_CFLAGS)
+$(BUILD)/obj/tests/%.o: EXTRA_FLAGS = $(CHECK_CFLAGS) -UNDEBUG
 
 # A test or helper that includes nothing of the program needs only the simulation, and may see inside it.
 including = $(if $2,$(shell grep -lE 'include "($(subst $() ,|,$(strip $1)))' $2))
@@ -18,7 +18,7 @@ APP_TEST_SOURCES := $(call including,$(APP_HEADERS),$(UNIT_SOURCES) $(SUPPORT_SO
 SIM_SUPPORT := $(BUILD)/libsupport-sim.a
 APP_SUPPORT := $(BUILD)/libsupport-app.a
 SIM_TEST_NEEDS := $(SIM_SUPPORT) $(SIM_OPEN)
-APP_TEST_NEEDS := $(APP_SUPPORT) $(APP_ARCHIVE) $(SIM_SEALED)
+APP_TEST_NEEDS := $(APP_SUPPORT) $(APP_ARCHIVE) $(SIM_CHECKED)
 for_test = $(if $(filter tests/unit/$1.c,$(APP_TEST_SOURCES)),$2,$3)
 
 $(SIM_SUPPORT): $(call objects,$(filter-out $(APP_TEST_SOURCES),$(SUPPORT_SOURCES)))

@@ -11,7 +11,7 @@ WEB_STATIC := $(wildcard clients/web/static/*)
 WEB_SOURCES := $(call find,clients/web/src clients/typescript/src,*.ts)
 WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) clients/web/wasm/glue.c)
 # No -flto: the linker would run the vectoriser after all.
-WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -msimd128 -mbulk-memory $(NO_VECTORISER)
+WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -DNDEBUG -msimd128 -mbulk-memory $(NO_VECTORISER)
 # Only what the page calls is linked.
 WASM_EXPORTS := $(shell sed -n '/^interface Exports/,/^}/s/^  \([a-z_]*\)[^a-z_:].*/\1/p' clients/web/src/sim.ts)
 ESBUILD := $(NPM_BIN)/esbuild --bundle --format=esm --target=es2022 --conditions=source --log-level=warning

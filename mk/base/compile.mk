@@ -8,7 +8,9 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 PROGRAM := $(BUILD)/orrery
 # One object whose only global symbols are the public API, so its plain internal names clash with nothing.
 SIM_SEALED := $(BUILD)/sim.o
-# The same code with every symbol reachable, for tests of its insides.
+# The same with assertions, for unit tests.
+SIM_CHECKED := $(BUILD)/sim-checked.o
+# That code with every symbol reachable, for tests of its insides.
 SIM_OPEN := $(BUILD)/libsim-open.a
 # The program without its main function.
 APP_ARCHIVE := $(BUILD)/libapp.a
@@ -50,6 +52,9 @@ $(BUILD)/obj/sim/%.o: sim/%.c $(BUILD)/stamps/flags
 $(BUILD)/obj/lto/sim/%.o: sim/%.c $(BUILD)/stamps/flags
 	$(call compile,$(SIM_FLAGS) -flto)
 
+$(BUILD)/obj/checked/sim/%.o: sim/%.c $(BUILD)/stamps/flags
+	$(call compile,$(SIM_FLAGS) -UNDEBUG)
+
 $(BUILD)/obj/%.o: %.c $(BUILD)/stamps/flags | $(BUILD)/stamps/libraries-found
 	$(call compile,$(APP_FLAGS) $(EXTRA_FLAGS))
 
@@ -57,13 +62,22 @@ $(BUILD)/stamps/libraries-found:
 	@mk/setup.sh --check build
 	@mkdir -p $(@D) && touch $@
 
+# Joins a target's objects into one, with the flags $1, and hides all but the public API.
+define seal
+$(call say,SEAL,$@)
+$(Q)$(CC) -r -nostdlib $1 $(filter %.o,$^) -o $@
+$(if $(IS_DARWIN),,$(Q)$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='orr_*' $@)
+endef
+
 USE_LTO := $(filter 1,$(LTO))
 $(SIM_SEALED): $(call objects,$(addprefix $(if $(USE_LTO),lto/),$(SIM_SOURCES))) $(BUILD)/stamps/sim
-	$(call say,SEAL,$@)
-	$(Q)$(CC) -r -nostdlib $(if $(USE_LTO),$(SIM_FLAGS) $(LTO_LINK_FLAGS)) $(filter %.o,$^) -o $@
-	$(if $(IS_DARWIN),,$(Q)$(OBJCOPY) --localize-hidden --wildcard --keep-global-symbol='orr_*' $@)
+	$(call seal,$(if $(USE_LTO),$(SIM_FLAGS) $(LTO_LINK_FLAGS)))
 
-$(SIM_OPEN): $(call objects,$(SIM_SOURCES)) $(BUILD)/stamps/sim
+CHECKED_OBJECTS := $(call objects,$(addprefix $(if $(USE_ASSERTS),,checked/),$(SIM_SOURCES)))
+$(SIM_CHECKED): $(CHECKED_OBJECTS) $(BUILD)/stamps/sim
+	$(call seal)
+
+$(SIM_OPEN): $(CHECKED_OBJECTS) $(BUILD)/stamps/sim
 	$(archive)
 
 # Each NAME=PATH in EMBED becomes a file that server/ops/embedded.h finds by NAME.

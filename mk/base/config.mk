@@ -56,7 +56,11 @@ library_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1 2>/d
 LIBRARY_CFLAGS := $(call library_flags,$(LIBRARIES))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lwslay -lhttp_parser -pthread -lm
 
-COMMON_FLAGS = -I. $(WARNINGS) $(CPPFLAGS) $(OPT) $(CFLAGS) $(SANITIZE) $(EXACT_FLAGS)
+# Whether the program and libraries keep their assertions. The unit tests' copy of the simulation always does.
+ASSERTS ?= 0
+USE_ASSERTS := $(filter 1,$(ASSERTS))
+
+COMMON_FLAGS = -I. $(WARNINGS) $(if $(USE_ASSERTS),,-DNDEBUG) $(CPPFLAGS) $(OPT) $(CFLAGS) $(SANITIZE) $(EXACT_FLAGS)
 SIM_FLAGS = $(COMMON_FLAGS) -fvisibility=hidden $(if $(filter wasm% %mingw32,$(MACHINE)),,-fPIC)
 APP_FLAGS = $(COMMON_FLAGS) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CFLAGS) \
     -DORRERY_BUILD_TARGET='"$(MACHINE)"' -DORRERY_BUILD_FLAGS='"$(strip $(OPT) $(CFLAGS) $(EXACT_FLAGS))"'
