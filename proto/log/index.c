@@ -46,7 +46,7 @@ void index_destroy(log_index *index)
     free(index);
 }
 
-static line_kind glance(const source_line *line, uint64_t *tick)
+static line_kind classify_by_prefix(const source_line *line, uint64_t *tick)
 {
     for (size_t kind = 0; line->whole && kind < COUNT_OF(kind_prefixes); kind++) {
         size_t length = strlen(kind_prefixes[kind]);
@@ -61,7 +61,7 @@ static line_kind glance(const source_line *line, uint64_t *tick)
 }
 
 // For a line that another program has reformatted, or that may be cut short.
-static line_kind parse(const source_line *line, uint64_t *tick)
+static line_kind classify_by_parsing(const source_line *line, uint64_t *tick)
 {
     json_error ignored;
     cJSON *object = json_parse(line->text, line->size, &ignored);
@@ -75,9 +75,9 @@ static line_kind parse(const source_line *line, uint64_t *tick)
 static void note_line(log_index *index, const source_line *line, source_position before)
 {
     uint64_t tick = 0;
-    line_kind kind = glance(line, &tick);
+    line_kind kind = classify_by_prefix(line, &tick);
     if (kind == LINE_OTHER && before.line > 0)
-        kind = parse(line, &tick);
+        kind = classify_by_parsing(line, &tick);
     if (kind != LINE_OTHER)
         index->complete = kind == LINE_END;
     if (kind == LINE_BASE)
@@ -90,7 +90,7 @@ static void note_line(log_index *index, const source_line *line, source_position
     }
 }
 
-static void skim_past(log_index *index, uint64_t tick)
+static void scan_past(log_index *index, uint64_t tick)
 {
     while (!index->ended && index->last_tick <= tick) {
         source_position before = source_tell(index->source);
@@ -105,7 +105,7 @@ static void skim_past(log_index *index, uint64_t tick)
 
 bool index_find(log_index *index, uint64_t tick, keyframe_place *place)
 {
-    skim_past(index, tick);
+    scan_past(index, tick);
     size_t count = index->count;
     while (count && index->places[count - 1].tick > tick)
         count--;
@@ -116,12 +116,12 @@ bool index_find(log_index *index, uint64_t tick, keyframe_place *place)
 
 uint64_t index_last_tick(log_index *index)
 {
-    skim_past(index, UINT64_MAX);
+    scan_past(index, UINT64_MAX);
     return index->last_tick;
 }
 
 bool index_is_complete(log_index *index)
 {
-    skim_past(index, UINT64_MAX);
+    scan_past(index, UINT64_MAX);
     return index->complete && !source_frame_is_open(index->source);
 }

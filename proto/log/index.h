@@ -1,4 +1,4 @@
-// Where a log's keyframes are. It skims the file only as far as it is asked about, and checks nothing.
+// Where a log's keyframes are. It scans the file only as far as it is asked about, and checks nothing.
 #pragma once
 
 #include "proto/log/source.h"
@@ -17,6 +17,6 @@ void index_destroy(log_index *index);
 // The last keyframe at or before `tick`. False if there is none.
 bool index_find(log_index *index, uint64_t tick, keyframe_place *place);
 
-// Each skims the whole file.
+// Each scans the whole file.
 uint64_t index_last_tick(log_index *index);
 bool index_is_complete(log_index *index);

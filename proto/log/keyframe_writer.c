@@ -1,6 +1,7 @@
 #include "proto/log/keyframe_writer.h"
 
 #include "proto/log/labels.h"
+#include "proto/log/row_set.h"
 #include "proto/log/tick_line.h"
 #include "proto/scenario/definition.h"
 
@@ -19,20 +20,9 @@ enum {
     FIRST_TABLE
 };
 
-typedef struct known_row {
-    uint64_t fingerprint;
-    uint32_t place;
-} known_row;
-
-// Sorted by fingerprint, once complete.
-typedef struct row_set {
-    known_row *rows;
-    size_t count, capacity;
-} row_set;
-
 typedef struct row_list {
     row_set base;
-    row_set spelled, last_spelled; // the rows that this keyframe and the last one wrote in full
+    row_set literals, last_literals; // the rows that this keyframe and the last one wrote in full
 } row_list;
 
 struct keyframe_writer {
@@ -57,60 +47,13 @@ void keyframe_writer_destroy(keyframe_writer *writer)
 {
     for (size_t i = 0; i < COUNT_OF(writer->lists); i++) {
         free(writer->lists[i].base.rows);
-        free(writer->lists[i].spelled.rows);
-        free(writer->lists[i].last_spelled.rows);
+        free(writer->lists[i].literals.rows);
+        free(writer->lists[i].last_literals.rows);
     }
     free(writer->definitions.rows);
     json_writer_free(&writer->out);
     json_writer_free(&writer->label);
     free(writer);
-}
-
-// ---- Sets of rows ---------------------------------------------------------------------------------------
-
-static int by_fingerprint(const void *a, const void *b)
-{
-    uint64_t first = ((const known_row *)a)->fingerprint, second = ((const known_row *)b)->fingerprint;
-    return (first > second) - (first < second);
-}
-
-static void set_add(row_set *set, uint64_t fingerprint, uint32_t place)
-{
-    set->rows = grow_array(set->rows, &set->capacity, set->count + 1, sizeof *set->rows);
-    set->rows[set->count++] = (known_row){fingerprint, place};
-}
-
-// Also drops repeats.
-static void set_sort(row_set *set)
-{
-    if (!set->count)
-        return;
-    qsort(set->rows, set->count, sizeof *set->rows, by_fingerprint);
-    size_t kept = 1;
-    for (size_t i = 1; i < set->count; i++)
-        if (set->rows[i].fingerprint != set->rows[kept - 1].fingerprint)
-            set->rows[kept++] = set->rows[i];
-    set->count = kept;
-}
-
-static const known_row *set_find(const row_set *set, uint64_t fingerprint)
-{
-    known_row wanted = {.fingerprint = fingerprint};
-    return set->count ? bsearch(&wanted, set->rows, set->count, sizeof wanted, by_fingerprint) : NULL;
-}
-
-// Never stored, so byte order does not matter.
-static uint64_t fingerprint_bytes(const char *bytes, size_t size)
-{
-    uint64_t hash = size;
-    for (size_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-        hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-        hash ^= hash >> 29;
-    }
-    return hash;
 }
 
 // ---- The rows of each list ------------------------------------------------------------------------------
@@ -126,7 +69,7 @@ static void add_definitions(row_set *set, const orr_world *world, uint32_t table
         uint32_t index;
         memcpy(&index, table_row(world, table, row) + field->offset, sizeof index);
         if (!set->count || set->rows[set->count - 1].fingerprint != index)
-            set_add(set, index, 0);
+            row_set_add(set, index, 0);
     }
 }
 
@@ -139,7 +82,7 @@ static void find_definitions(keyframe_writer *writer)
             if (record->fields[i].flags & ORR_FIELD_DEFINITION)
                 add_definitions(&writer->definitions, match_world(writer->game), table, &record->fields[i]);
     }
-    set_sort(&writer->definitions);
+    row_set_sort(&writer->definitions);
 }
 
 static uint32_t count_rows(const keyframe_writer *writer, uint32_t list)
@@ -196,10 +139,10 @@ static void write_base_list(keyframe_writer *writer, const char *name, uint32_t 
     json_begin_array(&writer->out, name);
     for (uint32_t row = 0; row < count; row++) {
         write_row(&writer->out, writer, list, row);
-        set_add(base, fingerprint_row(writer, list, row), row);
+        row_set_add(base, fingerprint_row(writer, list, row), row);
     }
     json_end_array(&writer->out);
-    set_sort(base);
+    row_set_sort(base);
 }
 
 // Places in the base.
@@ -218,24 +161,24 @@ static void end_run(json_writer *out, row_run *run)
     run->first = run->end;
 }
 
-static void spell_row(keyframe_writer *writer, uint32_t list, uint32_t row, uint64_t fingerprint)
+static void write_literal(keyframe_writer *writer, uint32_t list, uint32_t row, uint64_t fingerprint)
 {
     size_t start = writer->out.size;
     write_row(&writer->out, writer, list, row);
-    set_add(&writer->lists[list].spelled, fingerprint, row);
-    if (set_find(&writer->lists[list].last_spelled, fingerprint))
+    row_set_add(&writer->lists[list].literals, fingerprint, row);
+    if (row_set_find(&writer->lists[list].last_literals, fingerprint))
         writer->repeated_bytes += writer->out.size - start;
 }
 
-static void remember_spelled(row_list *rows, bool could_be_in_base)
+static void remember_literals(row_list *rows, bool could_be_in_base)
 {
-    row_set spare = rows->last_spelled;
-    rows->last_spelled = rows->spelled;
-    rows->spelled = spare;
-    rows->spelled.count = 0;
+    row_set spare = rows->last_literals;
+    rows->last_literals = rows->literals;
+    rows->literals = spare;
+    rows->literals.count = 0;
     if (!could_be_in_base)
-        rows->last_spelled.count = 0;
-    set_sort(&rows->last_spelled);
+        rows->last_literals.count = 0;
+    row_set_sort(&rows->last_literals);
 }
 
 static void write_keyframe_list(keyframe_writer *writer, const char *name, uint32_t list)
@@ -245,17 +188,17 @@ static void write_keyframe_list(keyframe_writer *writer, const char *name, uint3
     json_begin_array(&writer->out, name);
     for (uint32_t row = 0; row < count; row++) {
         uint64_t fingerprint = fingerprint_row(writer, list, row);
-        const known_row *known = set_find(&writer->lists[list].base, fingerprint);
+        const known_row *known = row_set_find(&writer->lists[list].base, fingerprint);
         if (!known || known->place != run.end)
             end_run(&writer->out, &run);
         if (!known || known->place < run.end)
-            spell_row(writer, list, row, fingerprint);
+            write_literal(writer, list, row, fingerprint);
         else
             run = (row_run){known->place == run.end ? run.first : known->place, known->place + 1};
     }
     end_run(&writer->out, &run);
     json_end_array(&writer->out);
-    remember_spelled(&writer->lists[list], count >= MIN_BASE_ROWS || list == LIST_DEFINITIONS);
+    remember_literals(&writer->lists[list], count >= MIN_BASE_ROWS || list == LIST_DEFINITIONS);
 }
 
 // Ends the line too.

@@ -31,7 +31,7 @@ static read_result next_with_text(line_source *source, source_line *line, source
 }
 
 // A line that does not parse was cut short if nothing follows it. An editor may have given it a newline.
-static read_result judge_unparsed(json_lines *lines, source_line line, json_error *error)
+static read_result classify_unparsed(json_lines *lines, source_line line, json_error *error)
 {
     uint64_t number = source_tell(lines->source).line;
     json_error syntax = *error;
@@ -62,7 +62,7 @@ read_result lines_next(json_lines *lines, json_error *error)
     }
     lines->object = json_parse(line.text, line.size, error);
     if (!lines->object)
-        return judge_unparsed(lines, line, error);
+        return classify_unparsed(lines, line, error);
     const char *type = cJSON_GetStringValue(json_get(lines->object, "type"));
     lines->type = type ? type : "";
     lines->whole = line.whole;

@@ -1,18 +1,18 @@
 #include "proto/log/reader.h"
 
 #include "proto/log/index.h"
-#include "proto/log/keyframe.h"
+#include "proto/log/keyframe_runs.h"
 #include "proto/log/tree.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 // A tick, and what it points into.
-typedef struct held_tick {
+typedef struct parsed_tick {
     log_tick tick;
     cJSON *line, *keyframe_line, *expanded;
     arena memory;
-} held_tick;
+} parsed_tick;
 
 struct log_reader {
     json_lines lines;
@@ -20,7 +20,7 @@ struct log_reader {
     scenario *plan;
     log_header header;
     build_info build;
-    held_tick held;
+    parsed_tick current;
     cJSON *base;
     uint64_t base_line;
     log_index *index;
@@ -30,18 +30,18 @@ struct log_reader {
     json_error failure;
 };
 
-static void release(held_tick *held)
+static void release(parsed_tick *current)
 {
-    cJSON_Delete(held->expanded);
-    cJSON_Delete(held->keyframe_line);
-    cJSON_Delete(held->line);
-    arena_free(&held->memory);
-    *held = (held_tick){0};
+    cJSON_Delete(current->expanded);
+    cJSON_Delete(current->keyframe_line);
+    cJSON_Delete(current->line);
+    arena_free(&current->memory);
+    *current = (parsed_tick){0};
 }
 
 static uint64_t present_tick(const log_reader *reader)
 {
-    return reader->held.tick.record.tick;
+    return reader->current.tick.record.tick;
 }
 
 // ---- Lines ----------------------------------------------------------------------------------------------
@@ -89,7 +89,7 @@ static bool has_its_base(const log_reader *reader)
 
 static read_result take_keyframe(log_reader *reader)
 {
-    held_tick *held = &reader->held;
+    parsed_tick *current = &reader->current;
     json_reader in = line_reader(reader);
     log_tick stamp = {.promises_keyframe = true, .line = reader->lines.after.line};
     if (!read_tick_stamp(&in, &stamp))
@@ -100,14 +100,14 @@ static read_result take_keyframe(log_reader *reader)
                     stamp.record.tick, present_tick(reader));
     if (!has_its_base(reader))
         return FAIL(reader, "a line is missing: this keyframe's base does not come before it");
-    held->expanded = keyframe_expand(reader->lines.object, reader->base, &reader->failure);
-    if (!held->expanded)
+    current->expanded = keyframe_expand(reader->lines.object, reader->base, &reader->failure);
+    if (!current->expanded)
         return blame_line(reader);
-    if (!held->line)
-        held->tick = stamp;
-    held->tick.keyframe = held->expanded;
-    held->tick.keyframe_line = stamp.line;
-    held->keyframe_line = lines_take(&reader->lines);
+    if (!current->line)
+        current->tick = stamp;
+    current->tick.keyframe = current->expanded;
+    current->tick.keyframe_line = stamp.line;
+    current->keyframe_line = lines_take(&reader->lines);
     return READ_OK;
 }
 
@@ -138,7 +138,7 @@ static read_result check_order(log_reader *reader, uint64_t tick)
 static read_result take_tick(log_reader *reader)
 {
     json_reader in = line_reader(reader);
-    held_tick next = {.tick = {.json = in.root, .line = reader->lines.after.line}};
+    parsed_tick next = {.tick = {.json = in.root, .line = reader->lines.after.line}};
     bool ok = read_tick_stamp(&in, &next.tick) &&
               read_tick_contents(&in, scenario_buttons(reader->plan), &next.tick, &next.memory);
     if ((ok ? check_order(reader, next.tick.record.tick) : blame_line(reader)) != READ_OK) {
@@ -146,13 +146,12 @@ static read_result take_tick(log_reader *reader)
         return READ_FAILED;
     }
     next.line = lines_take(&reader->lines);
-    release(&reader->held);
-    reader->held = next;
+    release(&reader->current);
+    reader->current = next;
     return READ_OK;
 }
 
-// An end or a resume.
-static read_result take_mark(log_reader *reader)
+static read_result take_end_or_resume(log_reader *reader)
 {
     json_reader in = line_reader(reader);
     uint64_t tick = 0;
@@ -163,7 +162,7 @@ static read_result take_mark(log_reader *reader)
         return FAIL(reader,
                     "a line is missing or misplaced: the %s after tick %" PRIu64 " follows tick %" PRIu64,
                     reader->lines.type, tick, present_tick(reader));
-    if (cJSON_IsTrue(json_get(in.root, "keyframe")) && !reader->held.keyframe_line)
+    if (cJSON_IsTrue(json_get(in.root, "keyframe")) && !reader->current.keyframe_line)
         return FAIL(reader, "a line is missing: expected the keyframe of tick %" PRIu64, tick);
     reader->closed = ends;
     if (!ends) {
@@ -178,8 +177,8 @@ static read_result take_between_ticks(log_reader *reader)
 {
     json_lines *lines = &reader->lines;
     if (lines_type_is(lines, "end") || lines_type_is(lines, "resume"))
-        return take_mark(reader);
-    if (reader->held.keyframe_line || lines_type_is(lines, "header"))
+        return take_end_or_resume(reader);
+    if (reader->current.keyframe_line || lines_type_is(lines, "header"))
         return FAIL(reader, "a line is repeated or misplaced: expected tick %" PRIu64 ", found a %s",
                     present_tick(reader) + 1, lines->type);
     if (lines_type_is(lines, "keyframe"))
@@ -203,7 +202,7 @@ read_result log_reader_next(log_reader *reader, json_error *error)
         reader->stopped = read_tick(reader);
     read_result result = reader->stopped;
     // The tick is whole even if its keyframe is not, so that is told by the next call.
-    if (result == READ_OK && reader->held.tick.promises_keyframe)
+    if (result == READ_OK && reader->current.tick.promises_keyframe)
         reader->stopped = read_keyframe(reader);
     if (result == READ_FAILED)
         *error = reader->failure;
@@ -212,10 +211,10 @@ read_result log_reader_next(log_reader *reader, json_error *error)
 
 // ---- Opening and jumping --------------------------------------------------------------------------------
 
-static read_result arrive(log_reader *reader, uint64_t tick)
+static read_result start_at_keyframe(log_reader *reader, uint64_t tick)
 {
-    release(&reader->held);
-    reader->held.tick = (log_tick){.record.tick = tick, .promises_keyframe = true};
+    release(&reader->current);
+    reader->current.tick = (log_tick){.record.tick = tick, .promises_keyframe = true};
     reader->closed = false;
     return reader->stopped = read_keyframe(reader);
 }
@@ -238,7 +237,7 @@ static read_result read_start(log_reader *reader)
     if (!header_read(reader->header_line, &reader->header, &reader->plan, &reader->failure))
         return blame_line(reader);
     reader->build = reader->header.build;
-    read_result result = arrive(reader, reader->header.first_tick);
+    read_result result = start_at_keyframe(reader, reader->header.first_tick);
     if (result == READ_END && !header_starts_from_scenario(&reader->header))
         return FAIL(reader, "the log is cut short before its first keyframe, so it holds no tick");
     return result;
@@ -266,7 +265,7 @@ void log_reader_close(log_reader *reader)
 {
     if (!reader)
         return;
-    release(&reader->held);
+    release(&reader->current);
     cJSON_Delete(reader->base);
     cJSON_Delete(reader->header_line);
     if (reader->plan)
@@ -293,14 +292,14 @@ static log_index *get_index(log_reader *reader)
 
 static read_result go_to(log_reader *reader, const keyframe_place *place)
 {
-    release(&reader->held);
+    release(&reader->current);
     if (reader->base_line != place->base.line + 1) {
         lines_seek(&reader->lines, place->base);
         if (lines_next(&reader->lines, &reader->failure) == READ_OK)
             take_base(reader);
     }
     lines_seek(&reader->lines, place->keyframe);
-    return arrive(reader, place->tick);
+    return start_at_keyframe(reader, place->tick);
 }
 
 read_result log_reader_jump(log_reader *reader, uint64_t tick, json_error *error)
@@ -325,13 +324,13 @@ read_result log_reader_jump(log_reader *reader, uint64_t tick, json_error *error
 
 const log_tick *log_reader_tick(const log_reader *reader)
 {
-    return &reader->held.tick;
+    return &reader->current.tick;
 }
 
 void log_reader_keyframe_lines(const log_reader *reader, const cJSON **base, const cJSON **keyframe)
 {
     *base = reader->base;
-    *keyframe = reader->held.keyframe_line;
+    *keyframe = reader->current.keyframe_line;
 }
 
 const log_header *log_reader_header(const log_reader *reader)

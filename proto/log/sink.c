@@ -48,7 +48,7 @@ static void start_compressing(log_sink *sink)
     sink->zstd = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
-    // So that mend_torn_frame can end a frame at any block.
+    // So that repair_torn_frame can end a frame at any block.
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_contentSizeFlag, 0);
 }
 
@@ -170,7 +170,7 @@ static const char *cut_tail(log_sink *sink, const json_lines *read)
     if (!lines_are_torn(read))
         return NULL;
     if (source_is_compressed(read->source))
-        return mend_torn_frame(sink->file, read->after);
+        return repair_torn_frame(sink->file, read->after);
     return ftruncate(sink->file, (off_t)read->after.offset) == 0 ? NULL : strerror(errno);
 }
 

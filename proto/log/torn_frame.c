@@ -79,7 +79,7 @@ static bool end_frame(frame_walk *walk, off_t frame_at)
                          put_byte(walk->file, walk->block_at, walk->block_byte | BLOCK_LAST));
 }
 
-const char *mend_torn_frame(int file, source_position end)
+const char *repair_torn_frame(int file, source_position end)
 {
     frame_walk *walk = allocate(1, sizeof *walk);
     walk->file = file;

@@ -5,4 +5,4 @@
 
 // Ends the file, and its last zstd frame, at `end`. It needs no free space, and if it is interrupted the
 // lines before `end` are still readable. NULL, or else why it could not be done.
-const char *mend_torn_frame(int file, source_position end);
+const char *repair_torn_frame(int file, source_position end);

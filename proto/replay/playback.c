@@ -1,6 +1,7 @@
 #include "proto/replay/playback.h"
 
 #include "proto/log/keyframe.h"
+#include "proto/replay/keyframe_check.h"
 
 #include <math.h>
 #include <stdio.h>
