@@ -668,6 +668,42 @@ typedef enum orr_described {
 
 ORR_API const orr_record *orr_describe(orr_described what);
 
+// What a command takes besides its entity. Text gives each under its `key`.
+typedef enum orr_argument_form {
+    ORR_ARGUMENT_VALUE,      // `field`
+    ORR_ARGUMENT_ENTITY,     // `field`: 0, or the id of an entity of one of its `kinds`
+    ORR_ARGUMENT_PLACE,      // `place`
+    ORR_ARGUMENT_DEFINITION, // `def`: the entity's own, with changes
+    ORR_ARGUMENT_NEW_ENTITY, // all that ORR_SPAWN takes
+    ORR_ARGUMENT_JSON,       // for a host's own commands: none of a world's takes it
+} orr_argument_form;
+
+// What it means when text leaves an argument out.
+typedef enum orr_if_absent {
+    ORR_ABSENT_ERROR,
+    ORR_ABSENT_ZERO,
+    ORR_ABSENT_ONE,       // of a uint32_t
+    ORR_ABSENT_UNSET,     // the bool at `link` in orr_command is false
+    ORR_ABSENT_UNCHANGED, // the doubles at `link` in orr_entity are taken; at least one of these is given
+} orr_if_absent;
+
+typedef struct orr_argument {
+    const char *key;
+    int32_t form;      // orr_argument_form
+    orr_field field;   // of orr_command
+    int32_t if_absent; // orr_if_absent
+    uint32_t link;     // an offset
+} orr_argument;
+
+typedef struct orr_command_info {
+    const char *name;
+    uint32_t kinds;                // 1 << kind for each kind that takes it; 0 is all
+    const orr_argument *arguments; // up to one whose key is NULL
+} orr_command_info;
+
+// NULL past the last orr_command_type.
+ORR_API const orr_command_info *orr_describe_command(uint32_t type);
+
 // The state is a list of tables. Rows are sorted by their first `key_fields` fields, which are uint32_t; in
 // a table of entities the first is `id`.
 typedef struct orr_table {

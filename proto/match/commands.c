@@ -52,9 +52,10 @@ static bool find_entities(pending_command *command)
     const match *game = command->game;
     const json_reader *in = command->in.json;
     command_spec *spec = &command->spec;
+    const orr_argument *other = command_argument(spec->info, ORR_ARGUMENT_ENTITY);
     const cJSON *entity = json_get(command->object, "entity"), *ends = json_get(entity, "between");
     return find_entity(game, in, entity, &spec->entity) &&
-           find_entity(game, in, json_get(command->object, "car"), &spec->car) &&
+           (!other || find_entity(game, in, json_get(command->object, other->key), &spec->other)) &&
            find_entity(game, in, json_get(entity, "driver"), &spec->spawn.driver) &&
            find_entity(game, in, cJSON_GetArrayItem(ends, 0), &spec->spawn.between[0]) &&
            find_entity(game, in, cJSON_GetArrayItem(ends, 1), &spec->spawn.between[1]);
@@ -113,27 +114,21 @@ static void set_data(match *game, orr_id id, const char *data)
         arena_text(&game->tick_memory, data);
 }
 
-// Fills in what the command leaves as it is.
 static bool complete(pending_command *command)
 {
-    orr_command *values = &command->spec.values;
+    command_spec *spec = &command->spec;
     orr_entity entity = {0};
-    values->entity = command->spec.entity.id;
-    values->other = command->spec.car.id;
-    orr_get_entity(command->game->world, values->entity, &entity);
-    if (values->type == ORR_SET_VELOCITY && !json_get(command->object, "velocity"))
-        values->velocity = entity.velocity;
-    if (values->type == ORR_SET_VELOCITY && !json_get(command->object, "angular_velocity"))
-        values->angular_velocity = entity.angular_velocity;
-    return values->type != ORR_RETUNE ||
-           retune_read(&command->in, command->object, entity.def, false, &command->spec);
+    spec->values.entity = spec->entity.id;
+    spec->values.other = spec->other.id;
+    orr_get_entity(command->game->world, spec->entity.id, &entity);
+    return command_complete(&command->in, command->object, &entity, false, spec);
 }
 
 static bool carry_out(pending_command *command, orr_id *entity)
 {
     const command_spec *spec = &command->spec;
     *entity = spec->entity.id;
-    if (spec->values.type == COMMAND_SET_DATA)
+    if (spec->info == &set_data_command)
         set_data(command->game, *entity, spec->data);
     else if (spec->values.type == ORR_SPAWN)
         return (*entity = spawn(command));
@@ -152,7 +147,7 @@ static bool apply(match *game, const json_reader *in, orr_id *entity, bool *malf
 {
     arena memory = {0};
     pending_command command = {.game = game, .in = {in, &memory, game->plan}, .object = in->root};
-    *malformed = !command_read(&command.in, in->root, &command.spec);
+    *malformed = !command_read(&command.in, in->root, false, &command.spec);
     bool applied = !*malformed && find_entities(&command) && carry_out(&command, entity);
     if (applied) {
         json_writer text = {0};
@@ -173,6 +168,8 @@ bool match_command(match *game, const cJSON *object, orr_id *entity, json_error 
     return applied;
 }
 
+const char *const match_note_names[] = {[MATCH_NOTE_KICK] = "kick", [MATCH_NOTE_MESSAGE] = "message", NULL};
+
 void match_note(match *game, const cJSON *object)
 {
     json_writer text = {0};
@@ -185,7 +182,7 @@ bool apply_command_text(match *game, const char *text, bool lenient, bool *malfo
 {
     cJSON *object = json_parse(text, strlen(text), error);
     const char *name = cJSON_GetStringValue(json_get(object, "command"));
-    bool note = name && find_word(WORDS("kick", "message"), name) >= 0;
+    bool note = name && find_word(match_note_names, name) >= 0;
     orr_id id;
     *malformed = !object;
     if (note)

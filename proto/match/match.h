@@ -78,7 +78,16 @@ bool match_leave(match *game, orr_id player, const char *reason);
 // If refused, nothing has changed and error->status says why. `entity` may be NULL.
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
 
-// Records a `kick` or `message` command, which changes nothing here. A replay passes it on likewise.
+// Commands about clients, which change nothing in a match.
+typedef enum match_note_type {
+    MATCH_NOTE_KICK,
+    MATCH_NOTE_MESSAGE,
+} match_note_type;
+
+// By type, ending in NULL.
+extern const char *const match_note_names[];
+
+// Records such a command. A replay passes it on likewise.
 void match_note(match *game, const cJSON *object);
 
 // Runs the script's entries for the next tick, then steps. Inputs come in any order, at most one a player,

@@ -1,57 +1,52 @@
 #include "proto/scenario/command.h"
 
+#include <assert.h>
 #include <string.h>
 
-const char *const match_command_names[] = {"spawn",        "despawn",  "teleport",   "impulse",
-                                           "set_velocity", "displace", "knock_down", "get_up",
-                                           "seat",         "retune",   "set_data",   NULL};
-
-const command_value command_values[] = {
-    {ORR_IMPULSE, "impulse", "vector", true, "N·s, in world axes"},
-    {ORR_IMPULSE, "point", "point", false, "where it acts, in world axes; else at the centre of mass"},
-    {ORR_SET_VELOCITY, "velocity", "velocity", false, "m/s, in world axes; else unchanged"},
-    {ORR_SET_VELOCITY, "angular_velocity", "angular_velocity", false, "rad/s, in world axes; else unchanged"},
-    {ORR_DISPLACE, "displacement", "vector", true, "how far to sweep the player, in world axes"},
-    {ORR_DISPLACE, "ticks", "ticks", false, "over how many ticks; else 1"},
-    {ORR_KNOCK_DOWN, "impulse", "vector", false, "N·s, in world axes"},
-    {ORR_KNOCK_DOWN, "hold", "hold", false, "stay down until a get_up command"},
-    {0},
-};
-
-const char *const *command_keys(int32_t type)
-{
 #define COMMON_KEYS "tick", "command", "entity"
-    static const char *const keys[COMMAND_COUNT][9] = {
-        [ORR_SPAWN] = {COMMON_KEYS},
-        [ORR_DESPAWN] = {COMMON_KEYS},
-        [ORR_TELEPORT] = {COMMON_KEYS, PLACE_KEYS, "respawn"},
-        [ORR_IMPULSE] = {COMMON_KEYS, "impulse", "point"},
-        [ORR_SET_VELOCITY] = {COMMON_KEYS, "velocity", "angular_velocity"},
-        [ORR_DISPLACE] = {COMMON_KEYS, "displacement", "ticks"},
-        [ORR_KNOCK_DOWN] = {COMMON_KEYS, "impulse", "hold"},
-        [ORR_GET_UP] = {COMMON_KEYS},
-        [ORR_SEAT] = {COMMON_KEYS, "car"},
-        [ORR_RETUNE] = {COMMON_KEYS, "shape"},
-        [COMMAND_SET_DATA] = {COMMON_KEYS, "data"},
-    };
-    return keys[type];
+
+const orr_command_info set_data_command = {"set_data", 0,
+                                           (const orr_argument[]){{"data", ORR_ARGUMENT_JSON}, {0}}};
+
+const orr_command_info *command_at(uint32_t index)
+{
+    const orr_command_info *info = orr_describe_command(index);
+    return info ? info : orr_describe_command(index - 1) ? &set_data_command : NULL;
 }
 
-const orr_field *command_value_field(const command_value *value)
+static void add_words(word_list *list, size_t *count, const char *const *words)
 {
-    return record_find_field(orr_describe(ORR_DESCRIBE_COMMAND), value->field);
-}
-
-static bool read_values(const json_reader *in, const cJSON *object, orr_command *values)
-{
-    for (const command_value *value = command_values; value->key; value++) {
-        if (value->type != values->type)
-            continue;
-        if ((value->required && !json_require(in, object, value->key)) ||
-            !json_read_field(in, json_get(object, value->key), command_value_field(value), values, NULL))
-            return false;
+    for (; *words; words++) {
+        assert(*count + 1 < COUNT_OF(list->words));
+        list->words[(*count)++] = *words;
     }
-    return true;
+}
+
+word_list command_names(void)
+{
+    word_list names = {0};
+    for (size_t count = 0; command_at((uint32_t)count);)
+        add_words(&names, &count, WORDS(command_at((uint32_t)count)->name));
+    return names;
+}
+
+word_list command_keys(const orr_command_info *info)
+{
+    word_list keys = {0};
+    size_t count = 0;
+    add_words(&keys, &count, WORDS(COMMON_KEYS));
+    for (const orr_argument *argument = info->arguments; argument->key; argument++)
+        add_words(&keys, &count,
+                  argument->form == ORR_ARGUMENT_PLACE ? WORDS(PLACE_KEYS, "respawn") : WORDS(argument->key));
+    return keys;
+}
+
+const orr_argument *command_argument(const orr_command_info *info, orr_argument_form form)
+{
+    for (const orr_argument *argument = info->arguments; argument->key; argument++)
+        if (argument->form == (int32_t)form)
+            return argument;
+    return NULL;
 }
 
 static bool read_destination(const part_reader *in, const cJSON *object, orr_place *place)
@@ -63,52 +58,82 @@ static bool read_destination(const part_reader *in, const cJSON *object, orr_pla
            json_fail(in->json, object, "a teleport needs one of \"position\", \"at\" and \"respawn\": true");
 }
 
-static bool read_particulars(const part_reader *in, const cJSON *object, command_spec *command)
+static bool read_argument(const part_reader *in, const cJSON *object, const orr_argument *argument,
+                          command_spec *command)
 {
-    const cJSON *car = json_get(object, "car");
-    switch (command->values.type) {
-    case ORR_TELEPORT:
+    const cJSON *value = json_get(object, argument->key), *repeat = json_get(value, "repeat");
+    char *values = (char *)&command->values;
+    if (argument->if_absent == ORR_ABSENT_ERROR && !json_require(in->json, object, argument->key))
+        return false;
+    switch ((orr_argument_form)argument->form) {
+    case ORR_ARGUMENT_VALUE:
+        if (argument->if_absent == ORR_ABSENT_UNSET)
+            *(bool *)(values + argument->link) = value;
+        if (argument->if_absent == ORR_ABSENT_ONE)
+            *(uint32_t *)(values + argument->field.offset) = 1;
+        return json_read_field(in->json, value, &argument->field, values, NULL);
+    case ORR_ARGUMENT_ENTITY:
+        return cJSON_IsNull(value) || ref_read(in, value, &command->other);
+    case ORR_ARGUMENT_PLACE:
         return read_destination(in, object, &command->values.place);
-    case ORR_IMPULSE:
-        command->values.has_point = json_get(object, "point");
-        return true;
-    case ORR_SET_VELOCITY:
-        return json_get(object, "angular_velocity") || json_require(in->json, object, "velocity");
-    case ORR_DISPLACE:
-        command->values.ticks = 1;
-        return true;
-    case ORR_SEAT:
-        return json_require(in->json, object, "car") &&
-               (cJSON_IsNull(car) || ref_read(in, car, &command->car));
-    case COMMAND_SET_DATA:
-        return json_require(in->json, object, "data") &&
-               data_read(in, json_get(object, "data"), &command->data);
-    default:
-        return true;
+    case ORR_ARGUMENT_DEFINITION:
+        break;
+    case ORR_ARGUMENT_NEW_ENTITY:
+        return repeat ? json_fail(in->json, repeat, "is only for a scenario's \"entities\"")
+                      : entity_read(in, value, &command->spawn);
+    case ORR_ARGUMENT_JSON:
+        return data_read(in, value, &command->data);
     }
+    return true;
 }
 
-bool command_read(const part_reader *in, const cJSON *object, command_spec *command)
+// A command that left all of those unchanged would do nothing.
+static bool check_changes(const json_reader *in, const cJSON *object, const orr_command_info *info)
+{
+    const char *first = NULL;
+    for (const orr_argument *argument = info->arguments; argument->key; argument++) {
+        if (argument->if_absent != ORR_ABSENT_UNCHANGED)
+            continue;
+        if (json_get(object, argument->key))
+            return true;
+        first = first ? first : argument->key;
+    }
+    return !first || json_require(in, object, first);
+}
+
+static bool read_target(const part_reader *in, const cJSON *object, command_spec *command)
+{
+    const cJSON *entity = json_get(object, "entity");
+    if (command_argument(command->info, ORR_ARGUMENT_NEW_ENTITY) ||
+        (command->info == &set_data_command && (!entity || cJSON_IsNull(entity))))
+        return true;
+    return json_require(in->json, object, "entity") && ref_read(in, entity, &command->entity);
+}
+
+bool command_read(const part_reader *in, const cJSON *object, bool strict, command_spec *command)
 {
     *command = (command_spec){0};
-    int32_t *type = &command->values.type;
+    word_list names = command_names();
     if (!json_require(in->json, object, "command") ||
-        !json_read_choice(in->json, json_get(object, "command"), match_command_names, type))
+        !json_read_choice(in->json, json_get(object, "command"), names.words, &command->values.type))
         return false;
-    const cJSON *entity = json_get(object, "entity");
-    bool for_room = *type == COMMAND_SET_DATA && (!entity || cJSON_IsNull(entity));
-    if (!for_room && !json_require(in->json, object, "entity"))
+    const orr_command_info *info = command->info = command_at((uint32_t)command->values.type);
+    // Keys are checked first, so that a mistyped one is not reported as a missing one.
+    if (strict && !command_argument(info, ORR_ARGUMENT_DEFINITION)) {
+        word_list keys = command_keys(info);
+        if (!json_check_keys(in->json, object, keys.words))
+            return false;
+    }
+    if (!read_target(in, object, command) || !check_changes(in->json, object, info))
         return false;
-    if (*type == ORR_SPAWN && json_get(entity, "repeat"))
-        return json_fail(in->json, json_get(entity, "repeat"), "is only for a scenario's \"entities\"");
-    if (*type == ORR_SPAWN)
-        return entity_read(in, entity, &command->spawn);
-    return (for_room || ref_read(in, entity, &command->entity)) && read_particulars(in, object, command) &&
-           read_values(in->json, object, &command->values);
+    for (const orr_argument *argument = info->arguments; argument->key; argument++)
+        if (!read_argument(in, object, argument, command))
+            return false;
+    return true;
 }
 
-bool retune_read(const part_reader *in, const cJSON *object, const orr_entity_def *current, bool strict,
-                 command_spec *command)
+static bool patch_definition(const part_reader *in, const cJSON *object, const orr_entity_def *current,
+                             bool strict, command_spec *command)
 {
     spelled_record spelled;
     const orr_record *record = spell_definition(&spelled, current->kind);
@@ -120,42 +145,63 @@ bool retune_read(const part_reader *in, const cJSON *object, const orr_entity_de
         present[count++] = member->string;
         changes = changes || record_find_field(record, member->string);
     }
-    const char *const *ignored = strict    ? command_keys(ORR_RETUNE)
-                                 : changes ? present
-                                           : WORDS("type", "id", COMMON_KEYS);
+    word_list own = command_keys(command->info);
+    const char *const *ignored = strict ? own.words : changes ? present : WORDS("type", "id", COMMON_KEYS);
     orr_entity_def *def = arena_copy(in->memory, current, 1, sizeof *def);
     command->values.def = def;
     return definition_patch(in, object, ignored, def) &&
            (changes || json_fail(in->json, object, "a retune needs a key to change, such as \"tuning\""));
 }
 
-static void write_particulars(json_writer *out, const scenario *plan, const command_spec *command)
+bool command_complete(const part_reader *in, const cJSON *object, const orr_entity *current, bool strict,
+                      command_spec *command)
+{
+    for (const orr_argument *argument = command->info->arguments; argument->key; argument++)
+        if (argument->if_absent == ORR_ABSENT_UNCHANGED && !json_get(object, argument->key))
+            memcpy((char *)&command->values + argument->field.offset, (const char *)current + argument->link,
+                   argument->field.count * sizeof(double));
+    return !command_argument(command->info, ORR_ARGUMENT_DEFINITION) ||
+           patch_definition(in, object, current->def, strict, command);
+}
+
+static void write_argument(json_writer *out, const scenario *plan, const orr_argument *argument,
+                           const command_spec *command)
 {
     const orr_command *values = &command->values;
-    if (values->type == ORR_TELEPORT && values->place.type == ORR_PLACE_ANYWHERE)
-        json_bool(out, "respawn", true);
-    else if (values->type == ORR_TELEPORT)
-        place_write(out, plan, &values->place);
-    else if (values->type == ORR_SEAT)
-        ref_write(out, "car", command->car);
-    else if (values->type == ORR_RETUNE)
+    switch ((orr_argument_form)argument->form) {
+    case ORR_ARGUMENT_VALUE:
+        if (argument->if_absent != ORR_ABSENT_UNSET || *(const bool *)((const char *)values + argument->link))
+            json_field(out, argument->key, &argument->field, values);
+        break;
+    case ORR_ARGUMENT_ENTITY:
+        ref_write(out, argument->key, command->other);
+        break;
+    case ORR_ARGUMENT_PLACE:
+        if (values->place.type == ORR_PLACE_ANYWHERE)
+            json_bool(out, "respawn", true);
+        else
+            place_write(out, plan, &values->place);
+        break;
+    case ORR_ARGUMENT_DEFINITION:
         definition_write_members(out, plan, values->def, true);
-    else if (values->type == COMMAND_SET_DATA)
-        json_raw(out, "data", command->data ? command->data : "null");
-    for (const command_value *value = command_values; value->key; value++)
-        if (value->type == values->type && (values->has_point || strcmp(value->key, "point") != 0))
-            json_field(out, value->key, command_value_field(value), values);
+        break;
+    case ORR_ARGUMENT_NEW_ENTITY:
+        entity_write(out, argument->key, plan, &command->spawn);
+        break;
+    case ORR_ARGUMENT_JSON:
+        json_raw(out, argument->key, command->data ? command->data : "null");
+        break;
+    }
 }
 
 void command_write(json_writer *out, const scenario *plan, const command_spec *command)
 {
     json_begin_object(out, NULL);
-    json_string(out, "command", match_command_names[command->values.type]);
-    if (command->values.type == ORR_SPAWN)
-        entity_write(out, "entity", plan, &command->spawn);
-    else
+    json_string(out, "command", command->info->name);
+    if (!command_argument(command->info, ORR_ARGUMENT_NEW_ENTITY))
         ref_write(out, "entity", command->entity);
-    write_particulars(out, plan, command);
+    for (const orr_argument *argument = command->info->arguments; argument->key; argument++)
+        write_argument(out, plan, argument, command);
     json_end_object(out);
 }
 

@@ -1,41 +1,40 @@
-// Commands as scripts, referees and logs spell them.
+// Commands as scripts, referees and logs spell them. All of it follows from their orr_command_info.
 #pragma once
 
 #include "proto/scenario/parts.h"
 
-// Goes on from orr_command_type.
-enum {
-    COMMAND_SET_DATA = ORR_RETUNE + 1,
-    COMMAND_COUNT,
-};
+// The match's own command, whose entity may be left out to mean the room.
+extern const orr_command_info set_data_command;
 
-// A key that fills a field of orr_command.
-typedef struct command_value {
-    int32_t type;
-    const char *key, *field;
-    bool required;
-    const char *help;
-} command_value;
+// The world's commands by type, then the match's own, then NULL.
+const orr_command_info *command_at(uint32_t index);
 
-// Ends with a row of zeroes.
-extern const command_value command_values[];
-const orr_field *command_value_field(const command_value *value);
+// Ends in NULL.
+typedef struct word_list {
+    const char *words[64];
+} word_list;
+
+// In the order of command_at.
+word_list command_names(void);
+// A command's own keys, with "tick". One that changes a definition takes that definition's as well.
+word_list command_keys(const orr_command_info *info);
+// Its first argument of that form, or NULL.
+const orr_argument *command_argument(const orr_command_info *info, orr_argument_form form);
 
 typedef struct command_spec {
-    orr_command values; // but for its ids, and for a retune's definition until retune_read
-    entity_ref entity, car;
+    const orr_command_info *info;
+    orr_command values;       // but for its ids, and for what command_complete fills in
+    entity_ref entity, other; // `other` is its ORR_ARGUMENT_ENTITY
     entity_spec spawn;
     const char *data;
 } command_spec;
 
-// A command's own keys, with "tick", ending in NULL. A retune takes those of a definition as well.
-const char *const *command_keys(int32_t type);
-
-// Ignores top-level keys that it doesn't know.
-bool command_read(const part_reader *in, const cJSON *object, command_spec *command);
-// Lays the command's keys over `current`. Unless `strict`, unknown ones are ignored beside a known one.
-bool retune_read(const part_reader *in, const cJSON *object, const orr_entity_def *current, bool strict,
-                 command_spec *command);
+// Ignores top-level keys that it doesn't know, unless `strict`.
+bool command_read(const part_reader *in, const cJSON *object, bool strict, command_spec *command);
+// Fills in what the command leaves as its entity has it. Unless `strict`, unknown keys of a definition are
+// ignored beside a known one.
+bool command_complete(const part_reader *in, const cJSON *object, const orr_entity *current, bool strict,
+                      command_spec *command);
 void command_write(json_writer *out, const scenario *plan, const command_spec *command);
 
 // What a world is told, for an entity whose references have been resolved to `ends`.

@@ -8,9 +8,6 @@
 // Of one entity's game data, or the room's, as compact JSON.
 #define MATCH_MAX_DATA_BYTES 65536
 
-// The commands that a script or a referee can give, by type and ending in NULL.
-extern const char *const match_command_names[];
-
 // With neither, nobody.
 typedef struct entity_ref {
     const char *name;

@@ -108,8 +108,6 @@ static const struct {
     {"between", "'between':{'type':'array','minItems':1,'maxItems':2,'items':" REF("reference_or_null") "}"},
     {"bones", "'bones':{'description':'Written for clients, and ignored'}"},
     {"respawn", "'respawn':{'type':'boolean','description':'Go to the next spawn'}"},
-    {"car", "'car':" DESCRIBED("reference_or_null", "null gets the player out")},
-    {"tick", tick_member},
 };
 
 static void put(json_writer *out, const char *members)
@@ -256,29 +254,44 @@ static void put_kind(json_writer *out, int32_t kind)
     put(out, "'kind':{}");
     put_loose_keys(out, keys);
     put_fields(out, spell_definition(&spelled, kind), &def);
-    for (const command_value *value = command_values; value->key; value++)
-        if (value->type == ORR_SET_VELOCITY && find_word(keys, value->key) >= 0)
-            put_field(out, value->key, command_value_field(value), "Initial, in world axes", NULL);
+    for (const orr_argument *motion = command_at(ORR_SET_VELOCITY)->arguments; motion->key; motion++)
+        if (find_word(keys, motion->key) >= 0)
+            put_field(out, motion->key, &motion->field, "Initial, in world axes", NULL);
     end_closed(out);
 }
 
-static void put_command(json_writer *out, int32_t type)
+static void put_argument(json_writer *out, const orr_argument *argument)
 {
-    const char *required[4] = {"tick", type == COMMAND_SET_DATA ? "data" : "entity",
-                               type == ORR_SEAT ? "car" : NULL};
-    for (const command_value *value = command_values; value->key; value++)
-        required[2] = value->type == type && value->required ? value->key : required[2];
-    json_begin_object(out, "then");
-    put_words(out, "required", required);
-    json_bool(out, "additionalProperties", type == ORR_RETUNE); // its keys depend on the entity's kind
+    if (argument->form == ORR_ARGUMENT_VALUE) {
+        put_field(out, argument->key, &argument->field, argument->field.help, NULL);
+    } else if (argument->form == ORR_ARGUMENT_ENTITY) {
+        json_begin_object(out, argument->key);
+        put(out, "'allOf':[" REF("reference_or_null") "]");
+        json_string(out, "description", argument->field.help);
+        json_end_object(out);
+    } else {
+        put_loose_keys(out, WORDS(argument->key, argument->form == ORR_ARGUMENT_PLACE ? "respawn" : NULL));
+    }
+}
+
+static void put_command(json_writer *out, int32_t index)
+{
+    const orr_command_info *info = command_at((uint32_t)index);
+    bool spawns = command_argument(info, ORR_ARGUMENT_NEW_ENTITY), for_room = info == &set_data_command;
+    put(out, spawns || for_room ? "'then':{'required':['tick'" : "'then':{'required':['tick','entity'");
+    for (const orr_argument *argument = info->arguments; argument->key; argument++)
+        if (argument->if_absent == ORR_ABSENT_ERROR)
+            json_string(out, NULL, argument->key);
+    json_end_array(out);
+    // A definition's keys depend on the entity's kind.
+    json_bool(out, "additionalProperties", command_argument(info, ORR_ARGUMENT_DEFINITION));
     put(out, "'properties':{'command':{}");
-    put(out, type == ORR_SPAWN          ? "'entity':" REF("entity")
-             : type == COMMAND_SET_DATA ? "'entity':" REF("reference_or_null")
-                                        : "'entity':" REF("reference"));
-    put_loose_keys(out, command_keys(type));
-    for (const command_value *value = command_values; value->key; value++)
-        if (value->type == type)
-            put_field(out, value->key, command_value_field(value), value->help, NULL);
+    put(out, spawns     ? "'entity':" REF("entity")
+             : for_room ? "'entity':" REF("reference_or_null")
+                        : "'entity':" REF("reference"));
+    put(out, tick_member);
+    for (const orr_argument *argument = info->arguments; argument->key; argument++)
+        put_argument(out, argument);
     end_closed(out);
 }
 
@@ -332,13 +345,14 @@ static void put_expectation(json_writer *out)
 
 static void put_definitions(json_writer *out)
 {
+    word_list commands = command_names();
     json_begin_object(out, "definitions");
     put(out, basics);
     put(out, shapes);
     put_places(out);
     put_defaults(out);
     put_union(out, "entity", "kind", kind_names, put_kind);
-    put_union(out, "command", "command", match_command_names, put_command);
+    put_union(out, "command", "command", commands.words, put_command);
     begin_closed(out, "input", WORDS("tick", "entity"));
     put(out, tick_member);
     put(out, input_members);

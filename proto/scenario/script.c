@@ -75,24 +75,33 @@ static bool read_input(script_reader *reader, const written_entry *written, scri
     return read;
 }
 
+// Where several kinds will do, a wrong one is left for the world to refuse when the command is applied.
+static int32_t sole_kind(uint32_t kinds)
+{
+    for (int32_t kind = 0; kind < ORR_KIND_COUNT; kind++)
+        if (kinds == 1u << kind)
+            return kind;
+    return ANY_KIND;
+}
+
 static bool check_refs(const loader *load, const cJSON *object, const command_spec *command)
 {
-    int32_t type = command->values.type;
-    bool for_player =
-        type == ORR_DISPLACE || type == ORR_KNOCK_DOWN || type == ORR_GET_UP || type == ORR_SEAT;
+    const orr_argument *other = command_argument(command->info, ORR_ARGUMENT_ENTITY);
     const cJSON *entity = json_get(object, "entity"), *ends = json_get(entity, "between");
-    return loader_check_ref(load, entity, command->entity, for_player ? ORR_PLAYER : ANY_KIND) &&
-           loader_check_ref(load, json_get(object, "car"), command->car, ORR_CAR) &&
+    return loader_check_ref(load, entity, command->entity, sole_kind(command->info->kinds)) &&
+           (!other || loader_check_ref(load, json_get(object, other->key), command->other,
+                                       sole_kind(other->field.kinds))) &&
            loader_check_ref(load, json_get(entity, "driver"), command->spawn.driver, ORR_PLAYER) &&
            loader_check_ref(load, cJSON_GetArrayItem(ends, 0), command->spawn.between[0], ANY_KIND) &&
            loader_check_ref(load, cJSON_GetArrayItem(ends, 1), command->spawn.between[1], ANY_KIND);
 }
 
 // What an id that is given out later will be is not known, so its retune is checked when it is applied.
-static bool check_retune(loader *load, const cJSON *object, command_spec *command)
+static bool check_completion(loader *load, const cJSON *object, command_spec *command)
 {
     uint32_t found = loader_find(load, command->entity);
-    return !found || retune_read(&load->in, object, load->declarations[found - 1].def, true, command);
+    return !found || command_complete(&load->in, object,
+                                      &(orr_entity){.def = load->declarations[found - 1].def}, true, command);
 }
 
 // As it was written, since what it leaves out may depend on the state, but with no file named.
@@ -118,24 +127,15 @@ static bool write_as_given(script_reader *reader, const written_entry *written)
     return true;
 }
 
-// Keys are checked first, so that a mistyped one is not reported as a missing one.
-static bool check_command_keys(const json_reader *in, const cJSON *object)
-{
-    int32_t type = 0;
-    return json_read_choice(in, json_get(object, "command"), match_command_names, &type) &&
-           (type == ORR_RETUNE || json_check_keys(in, object, command_keys(type)));
-}
-
 static bool read_command(script_reader *reader, const written_entry *written, script_entry *entry)
 {
     const cJSON *object = written->object;
     loader *load = reader->load;
     command_spec command;
-    if (!check_command_keys(load->in.json, object) || !command_read(&load->in, object, &command))
+    if (!command_read(&load->in, object, true, &command))
         return false;
     command.entity.name = written->copy ? written->copy : command.entity.name;
-    if (!check_refs(load, object, &command) ||
-        (command.values.type == ORR_RETUNE && !check_retune(load, object, &command)))
+    if (!check_refs(load, object, &command) || !check_completion(load, object, &command))
         return false;
     reader->text.size = 0;
     if (command.values.type == ORR_SPAWN)

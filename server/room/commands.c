@@ -1,4 +1,5 @@
 // A referee's commands wait here for their tick, and are answered once that tick is in the log.
+#include "proto/scenario/command.h"
 #include "proto/wire/ids.h"
 #include "server/room/internal.h"
 
@@ -11,19 +12,10 @@
 #define MAX_REASON_BYTES 200
 #define MAX_RECIPIENTS 16384
 
-// The room's own commands. The match applies the rest.
-typedef enum command_kind {
-    COMMAND_KICK,
-    COMMAND_MESSAGE,
-    COMMAND_OF_MATCH,
-} command_kind;
-
-static const char *const own_names[] = {"kick", "message", NULL};
-
 typedef struct queued_command {
     cJSON *object;
     size_t size;
-    command_kind kind;
+    int note; // a match_note_type, which the room carries out; or -1, for the match to apply
     uint64_t tick;
     room_member *referee; // NULL once it has gone
 
@@ -109,8 +101,8 @@ static void apply(room *self, queued_command *command)
 {
     json_error error;
     json_reader in = {.root = command->object, .error = &error};
-    bool ok = command->kind == COMMAND_KICK ? kick(self, command, &in)
-              : command->kind == COMMAND_MESSAGE
+    bool ok = command->note == MATCH_NOTE_KICK ? kick(self, command, &in)
+              : command->note == MATCH_NOTE_MESSAGE
                   ? address_message(self, command, &in)
                   : match_command(self->game, in.root, &command->entity, &error);
     command->applied = true;
@@ -136,7 +128,7 @@ static void deliver_message(room *self, const queued_command *command)
 
 static void answer(room *self, const queued_command *command)
 {
-    if (command->kind == COMMAND_MESSAGE && !command->refusal)
+    if (command->note == MATCH_NOTE_MESSAGE && !command->refusal)
         deliver_message(self, command);
     if (!command->referee)
         return;
@@ -153,19 +145,19 @@ static void answer(room *self, const queued_command *command)
     member_send(self, command->referee);
 }
 
-static bool read_kind(const json_reader *in, command_kind *kind)
+static bool read_name(const json_reader *in, int *note)
 {
     const cJSON *value = json_get(in->root, "command");
     const char *name = "";
     if (!json_require(in, in->root, "command") || !json_read_string(in, value, SIZE_MAX, &name))
         return false;
-    int own = find_word(own_names, name);
-    *kind = own < 0 ? COMMAND_OF_MATCH : (command_kind)own;
-    if (own >= 0 || find_word(match_command_names, name) >= 0)
+    word_list names = command_names();
+    *note = find_word(match_note_names, name);
+    if (*note >= 0 || find_word(names.words, name) >= 0)
         return true;
     suggestion guess = {.typed = name};
-    suggestion_offer_all(&guess, own_names);
-    suggestion_offer_all(&guess, match_command_names);
+    suggestion_offer_all(&guess, match_note_names);
+    suggestion_offer_all(&guess, names.words);
     return json_fail(in, value, "\"%.64s\" is not a command%s", name, suggestion_phrase(&guess));
 }
 
@@ -174,7 +166,7 @@ static bool schedule(const room *self, queued_command *command, wire_error *erro
     json_error cause;
     json_reader in = {.root = command->object, .error = &cause};
     const command_queue *queue = &self->commands;
-    if (!read_kind(&in, &command->kind) || !json_read_u64(&in, json_get(in.root, "tick"), &command->tick))
+    if (!read_name(&in, &command->note) || !json_read_u64(&in, json_get(in.root, "tick"), &command->tick))
         return wire_fail(error, "invalid", "%s", cause.message);
     if (command->tick < room_next_tick(self))
         return wire_fail(error, "too_late", "tick %" PRIu64 " has run; the next is %" PRIu64, command->tick,

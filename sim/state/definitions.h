@@ -30,7 +30,7 @@ typedef struct definition_store {
 } definition_store;
 
 extern const orr_record entity_def_record, shape_record, player_def_record, camera_def_record, car_def_record;
-extern const orr_record world_def_record, place_record, command_record, input_record;
+extern const orr_record world_def_record, place_record;
 
 orr_player_def default_player_def(void);
 orr_camera_def default_camera_def(void);

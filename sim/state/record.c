@@ -96,7 +96,7 @@ static double number_at(int32_t type, const unsigned char *bytes)
     }
 }
 
-static orr_status check_field(const orr_field *field, const void *value, orr_error *error)
+orr_status check_field(const orr_field *field, const void *value, orr_error *error)
 {
     field_items items = items_of(field, value);
     if (items.count > field->count)

@@ -70,6 +70,7 @@ orr_status blame(orr_error *error, const char *name, uint32_t index);
 
 // Checks every number's range. Here and below, `error` is never NULL.
 orr_status check_record(const orr_record *record, const void *value, orr_error *error);
+orr_status check_field(const orr_field *field, const void *value, orr_error *error);
 
 // Whether the fields follow each other with no byte left out, as those of a state's row must.
 bool covers_every_byte(const orr_record *record);

@@ -1,5 +1,6 @@
 #include "proto/base/memory.h"
 #include "proto/match/encode.h"
+#include "proto/scenario/command.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
@@ -124,6 +125,29 @@ START_TEST(records_alone_give_the_same_match)
     match_destroy(copy);
     scenario_destroy(copied_plan);
     cJSON_Delete(header);
+}
+
+START_TEST(every_described_command_is_tried_here_and_refused_by_other_kinds)
+{
+    start();
+    for (uint32_t type = 0; command_at(type); type++) {
+        const orr_command_info *info = command_at(type);
+        bool tried = false;
+        for (size_t i = 0; i < COUNT_OF(every_command); i++)
+            tried |= strstr(every_command[i], info->name) == every_command[i] + strlen("{'command':'");
+        ck_assert_msg(tried, "every_command lacks %s", info->name);
+        orr_entity entity;
+        for (orr_id id = 1; info->kinds && orr_get_entity(match_world(game), id, &entity); id++) {
+            orr_error refusal = {0};
+            orr_apply(match_world(game), &(orr_command){.type = (int32_t)type, .entity = id, .ticks = 1},
+                      &refusal);
+            if (!(info->kinds >> entity.kind & 1))
+                ck_assert_msg(refusal.status == ORR_WRONG_KIND, "entity %u took %s", id, info->name);
+        }
+    }
+    orr_error refusal;
+    ck_assert(!orr_apply(match_world(game), &(orr_command){.type = 99, .entity = 1}, &refusal));
+    ck_assert_str_eq(refusal.field, "type");
 }
 
 START_TEST(a_refused_command_says_why_and_changes_nothing)
@@ -259,6 +283,7 @@ START_TEST(inputs_are_recorded_in_order_and_win_over_the_script)
 Suite *test_suite(void)
 {
     return SUITE_OF("match", records_alone_give_the_same_match,
+                    every_described_command_is_tried_here_and_refused_by_other_kinds,
                     a_refused_command_says_why_and_changes_nothing, events_tell_what_changed,
                     a_welcome_shows_the_world_as_it_is_now, spans_cut_an_entity_into_its_members,
                     the_script_goes_on_from_a_restored_tick,
