@@ -32,11 +32,11 @@ determinism determinism-page determinism-short:
 	    $(if $(filter %-short,$@),--short) $(if $(filter %-page,$@),--page docs/determinism.md) \
 	    --machines $(MACHINES) --scenes $(SCENES)
 
-golden: $(PROGRAM) ## Store the golden hashes, after raising ORR_PHYSICS_REVISION or editing the corpus
+golden: $(PROGRAM) ## Store the golden hashes, after changing an unreleased revision or the corpus
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD) --rewrite
 	@$(PROGRAM) selftest --json | sed -n 's/.*"hash":"\([0-9a-f]*\)".*/\1/p' | grep . > $(BUILD)/selftest-hash
 	@cp $(BUILD)/selftest-hash server/selftest/hash
 	@$(MAKE) $(PROGRAM)
 
-golden-check: $(PROGRAM) ## Fail if a golden hash has changed and the physics revision has not
+golden-check: $(PROGRAM) ## Fail if a hash is not the stored one, or a released revision has changed
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD)

@@ -6,5 +6,5 @@ PHYSICS_REVISION := $(shell sed -n 's/.*define ORR_PHYSICS_REVISION //p' sim/orr
 
 .PHONY: fixtures
 
-fixtures: $(PROGRAM) ## Rewrite the fixture logs of the present physics revision
+fixtures: $(PROGRAM) ## Record the fixture logs of the present physics revision, when it is released
 	ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.fixtures.record_logs physics$(PHYSICS_REVISION)

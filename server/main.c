@@ -1,6 +1,7 @@
 #include "proto/log/build_info.h"
 #include "server/cli/options.h"
 #include "server/cli/tick_output.h"
+#include "server/forensics/handover.h"
 #include "server/selftest/scene.h"
 #include "sim/orrery.h"
 
@@ -89,6 +90,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     add_build_check(find_scene_fault);
+    handover_init(argv + (argc > 0));
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

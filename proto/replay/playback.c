@@ -177,8 +177,13 @@ static bool start(playback *play, json_error *error)
 
 playback *playback_open(const char *path, json_error *error)
 {
+    return playback_adopt(log_reader_open(path, error), error);
+}
+
+playback *playback_adopt(log_reader *reader, json_error *error)
+{
     playback *play = allocate(1, sizeof *play);
-    play->reader = log_reader_open(path, error);
+    play->reader = reader;
     if (play->reader && start(play, error))
         return play;
     playback_close(play);

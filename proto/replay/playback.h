@@ -34,6 +34,8 @@ typedef struct playback_drift {
 
 // Stands at the log's first tick. "-" is standard input. NULL on failure; every error names file and line.
 playback *playback_open(const char *path, json_error *error);
+// The same from a reader that has just been opened, or NULL. It takes the reader, even if it fails.
+playback *playback_adopt(log_reader *reader, json_error *error);
 void playback_close(playback *play);
 // Closes it, but hands the match and its scenario to the caller.
 void playback_release(playback *play, match **game, scenario **plan);

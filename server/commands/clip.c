@@ -2,6 +2,7 @@
 
 #include "server/cli/progress.h"
 #include "server/cli/tick_output.h"
+#include "server/forensics/handover.h"
 #include "server/forensics/range.h"
 #include "server/forensics/report.h"
 
@@ -69,7 +70,7 @@ static int cut_clip(const clip_settings *settings, playback *play, const char *p
 static int run_clip(const void *settings, const char *const *operands)
 {
     json_error error;
-    playback *play = playback_open(operands[0], &error);
+    playback *play = playback_adopt(open_or_hand_over(operands[0], &error), &error);
     int status = play ? cut_clip(settings, play, operands[1]) : cli_fail("%s", error.message);
     playback_close(play);
     return status;

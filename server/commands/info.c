@@ -1,4 +1,5 @@
 #include "server/cli/progress.h"
+#include "server/forensics/handover.h"
 #include "server/forensics/overview.h"
 #include "server/forensics/range.h"
 #include "server/forensics/report.h"
@@ -95,7 +96,7 @@ static int run_info(const void *settings, const char *const *operands)
     survey job = {.settings = settings};
     if (job.settings->player && job.settings->json)
         return cli_fail("--player has no --json form: the log's own lines are that");
-    job.reader = log_reader_open(operands[0], &error);
+    job.reader = open_or_hand_over(operands[0], &error);
     int status = job.reader ? survey_log(&job) : cli_fail("%s", error.message);
     summary_free(&job.summary);
     log_reader_close(job.reader);

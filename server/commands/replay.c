@@ -4,6 +4,7 @@
 #include "server/cli/record_options.h"
 #include "server/cli/step_options.h"
 #include "server/cli/tick_output.h"
+#include "server/forensics/handover.h"
 #include "server/forensics/range.h"
 #include "server/forensics/report.h"
 
@@ -279,7 +280,7 @@ static int run_replay(const void *settings, const char *const *operands)
     job.output = tick_output_create(&job.settings->output);
     if (!job.output)
         return STATUS_ERROR;
-    job.play = playback_open(job.path, &job.error);
+    job.play = playback_adopt(open_or_hand_over(job.path, &job.error), &job.error);
     thread_pool *pool = thread_pool_create((uint32_t)job.settings->step.threads);
     if (job.play) {
         job.reader = playback_reader(job.play);

@@ -1,15 +1,15 @@
-"""Holds the physics revision to its promise: while it stays the same, so does every hash."""
+"""Holds a released physics revision to its promise: none of its hashes ever changes."""
 
 import argparse
 import hashlib
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 from tests.determinism import corpus
 from tests.determinism.machines import ROOT
+from tests.support.releases import read_releases, released_file
 
 GOLDEN = "tests/determinism/golden.json"
 RAISE = "raise ORR_PHYSICS_REVISION in sim/orrery.h, then run `make golden`"
@@ -41,38 +41,24 @@ def measure(program, directory):
 
 
 def broken_promises(earlier, now):
-    """The scenes that are the same but step differently, though the revision has not risen."""
-    if now["physics"] > earlier["physics"]:
-        return []
+    """The scenes that are the same but step differently."""
     return [name for name, was in earlier["scenes"].items()
             if (scene := now["scenes"].get(name)) and scene["scenario"] == was["scenario"] and scene != was]
-
-
-def committed_versions(root):
-    """Every version of the golden file in this branch's history, by commit."""
-    if not (root / ".git").exists():
-        print("golden: this is not a git checkout, so there is no history to compare with")
-        return {}
-    log = subprocess.check_output(["git", "log", "--format=%h", "--diff-filter=AM", "--", GOLDEN], cwd=root,
-                                  text=True)
-    return {commit: json.loads(subprocess.check_output(["git", "show", f"{commit}:{GOLDEN}"], cwd=root))
-            for commit in re.findall(r"\w+", log)}
 
 
 def judge(root, now, rewrite):
     """Returns what is wrong, or None. With `rewrite` it stores `now` unless that would break a promise."""
     path = root / GOLDEN
-    versions = committed_versions(root)
-    if path.exists() and not rewrite:
-        versions[GOLDEN] = json.loads(path.read_text())
-    for source, earlier in versions.items():
-        if changed := broken_promises(earlier, now):
+    for release in read_releases(root):
+        if now["physics"] > release.physics:
+            continue
+        if changed := broken_promises(json.loads(released_file(root, release, GOLDEN)), now):
             return (f"the hashes of {', '.join(changed)} differ from those of physics revision "
-                    f"{earlier['physics']} in {source}. If that is meant, {RAISE}.")
+                    f"{release.physics}, released in {release.version}. If that is meant, {RAISE}.")
     if rewrite:
         path.write_text(json.dumps(now, indent=2) + "\n")
     if not path.exists() or json.loads(path.read_text()) != now:
-        return f"{GOLDEN} is missing, or is for another revision or other scenes. Run `make golden`."
+        return f"{GOLDEN} holds other results than this build's. If that is meant, run `make golden`."
     return None
 
 

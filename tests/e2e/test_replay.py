@@ -333,16 +333,3 @@ class OtherRevisions(LogTest):
         made = self.orrery_json("clip", "old.log", "c.log", "--from", 40, status=3)
         self.assertEqual(made["first_tick"], 30)
         self.orrery("diff", "old.log", "c.log", "--overlap")
-
-    def test_every_fixture_opens_and_there_is_one_for_this_revision(self):
-        self.record(ticks=1)
-        present = self.read_lines()[0]["physics"]
-        folder = ROOT / "tests" / "fixtures" / "logs"
-        self.assertTrue(list(folder.glob(f"physics{present}-*")), "run `make fixtures`")
-        for log in folder.glob("physics*"):
-            with self.subTest(log=log.name):
-                is_present = log.name.startswith(f"physics{present}-")
-                found = self.orrery_json("replay", log, status=0 if is_present else 3)
-                self.assertTrue(found["complete"])
-                self.assertGreaterEqual(found["ticks"], 60)
-                self.assertEqual(found.get("drift", {}).get("unusable_keyframes", 0), 0)

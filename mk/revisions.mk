@@ -1,0 +1,24 @@
+# The programs of earlier physics revisions, which verify the logs that they recorded: see docs/logs.md.
+
+# The last release of each revision before this one, as REVISION=VERSION.
+EARLIER := $(shell awk '/^[0-9]/ && $$2 < $(PHYSICS_REVISION) { last[$$2] = $$1 } \
+    END { for (revision in last) print revision "=" last[revision] }' mk/releases.txt)
+REVISION_PROGRAMS := $(foreach pair,$(EARLIER),$(BUILD)/revisions/orrery-physics$(firstword $(subst =, ,$(pair))))
+
+# An instrumented build shares the plain build's releases.
+BUILD_RELEASE = CACHE='$(abspath $(CACHE))' CC='$(if $(SANITIZE),cc,$(CC))' JOBS=$(JOBS) LIBRARIES='$(LIBRARIES)' \
+    mk/release.sh build
+
+$(BUILD)/revisions/orrery-physics%: mk/releases.txt | $(BUILD)/stamps/libraries-found
+	$(Q)tree=$$($(BUILD_RELEASE) $(patsubst $*=%,%,$(filter $*=%,$(EARLIER)))) && \
+	    install -D -m 755 "$$tree/build/orrery" $@
+
+.PHONY: revisions revisions-if-possible
+
+revisions: $(REVISION_PROGRAMS) ## Build the earlier physics revisions, which verify older logs
+
+# For goals that are still of use in a tree with no history.
+revisions-if-possible: $(BUILD)/stamps/libraries-found
+	@if mk/release.sh check; then $(MAKE) -s revisions; else echo "Going on without earlier physics revisions." >&2; fi
+
+suites e2e: | revisions-if-possible
