@@ -30,10 +30,10 @@ extern "C" {
 #define ORR_ANONYMOUS
 #endif
 
-#define ORR_VERSION "0.1.0"
+#define ORR_VERSION "0.2.0"
 
 // Rises whenever the same inputs would give other bits.
-#define ORR_PHYSICS_REVISION 1
+#define ORR_PHYSICS_REVISION 2
 
 // Those of the library that is loaded, which may be newer than this header.
 ORR_API const char *orr_version(void);

@@ -6,7 +6,7 @@ import resource
 import select
 import subprocess
 
-from tests.support.e2e import ORRERY, ROOT, TIMEOUT, json_lines, last_json, wait_until
+from tests.support.e2e import ORRERY, TIMEOUT, json_lines, last_json, wait_until
 from tests.support.logs import TICKS, LogTest, line_of, place_of, scene
 
 
