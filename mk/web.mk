@@ -9,7 +9,7 @@ NPM_BIN := node_modules/.bin
 
 WEB_STATIC := $(wildcard clients/web/static/*)
 WEB_SOURCES := $(call find,clients/web/src clients/typescript/src,*.ts)
-WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) clients/web/wasm/glue.c)
+WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) proto/wire/fields.c clients/web/wasm/glue.c)
 # No -flto: the linker would run the vectoriser after all.
 WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -DNDEBUG -msimd128 -mbulk-memory $(NO_VECTORISER)
 # Only what the page calls is linked.

@@ -2,20 +2,16 @@
 #pragma once
 
 #include "proto/json/writer.h"
-
-// A ragdoll's is the longest.
-#define WIRE_MAX_ROW (20 + 7 * ORR_BONE_COUNT)
-
-// A row ends in its camera, if it has one. Without that it is a row of the layout before its own.
-#define WIRE_CAMERA_VALUES 6
+#include "proto/wire/fields.h"
 
 typedef struct wire_row {
     uint32_t layout, count;
-    bool has_camera;
+    uint32_t camera_count; // of its last values. Without them it is a row of the layout before its own.
     int64_t values[WIRE_MAX_ROW];
 } wire_row;
 
-void wire_read_row(const orr_world *world, const orr_entity *entity, wire_row *row);
+// The entity must exist.
+void wire_read_row(const orr_world *world, orr_id id, wire_row *row);
 
 // The welcome's `layouts`.
 void wire_write_layouts(json_writer *out, const char *key);

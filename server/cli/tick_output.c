@@ -1,8 +1,8 @@
 #include "server/cli/tick_output.h"
 
 #include "proto/base/memory.h"
-#include "proto/match/encode.h"
 #include "proto/replay/dump.h"
+#include "proto/wire/encode.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "server/page/segment.h"
 
-#include "proto/match/encode.h"
 #include "proto/wire/debug.h"
+#include "proto/wire/encode.h"
 
 static bool moves(const match *game, orr_id id)
 {
@@ -24,7 +24,7 @@ static void write_shot(json_writer *out, const playback *play, bool debug)
     const match_label *labels = match_labels(game, &count);
     for (uint32_t i = 0; i < count; i++)
         if (moves(game, labels[i].id))
-            encode_entity(out, game, labels[i].id, ENCODE_WIRE, NULL);
+            encode_entity(out, game, labels[i].id, ENCODE_WIRE);
     json_end_array(out);
     if (debug)
         debug_write(out, "debug", match_world(game), NULL, 0);

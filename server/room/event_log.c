@@ -1,7 +1,7 @@
 #include "server/room/event_log.h"
 
 #include "proto/base/memory.h"
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 #include "proto/wire/ids.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "proto/base/memory.h"
 #include "proto/log/recorder.h"
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 #include "proto/wire/message.h"
 #include "server/room/event_log.h"
 #include "server/room/input_queue.h"

@@ -1,5 +1,5 @@
 // Rays and overlaps for referees, now or up to a second back.
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 #include "server/room/internal.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "server/room/scene.h"
 
 #include "proto/base/memory.h"
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 #include "proto/wire/row.h"
 
 #include <math.h>
@@ -30,8 +30,7 @@ typedef struct scene_item {
     uint32_t size_before_camera;
     span forms[FORM_COUNT][2]; // without the camera, and with it
     uint8_t written_forms;     // a bit for each of those
-    bool has_camera;
-    uint32_t layout, row_size;
+    uint32_t layout, row_size, camera_size;
     int64_t *rows; // one for each form
 } scene_item;
 
@@ -143,11 +142,10 @@ void scene_write_entity(scene *shown, json_writer *out, uint32_t index, bool cam
 {
     scene_item *item = &shown->items[index];
     if (item->whole_at != shown->number) {
-        entity_spans members;
         uint32_t offset = begin_span(shown);
-        encode_entity(&shown->text, shown->game, shown->spheres[index].id, ENCODE_WIRE, &members);
+        size_t camera_at = encode_entity(&shown->text, shown->game, shown->spheres[index].id, ENCODE_WIRE);
         item->whole = end_span(shown, offset);
-        item->size_before_camera = members.starts[MEMBER_CAMERA] - offset;
+        item->size_before_camera = (uint32_t)camera_at - offset;
         item->whole_at = shown->number;
     }
     json_splice(out, shown->text.text + item->whole.offset,
@@ -166,7 +164,7 @@ static void restart_rows(scene_item *item, const wire_row *row, uint64_t number)
     item->rows = reallocate(item->rows, (size_t)FORM_COUNT * row->count, sizeof *item->rows);
     item->layout = row->layout;
     item->row_size = row->count;
-    item->has_camera = row->has_camera;
+    item->camera_size = row->camera_count;
     item->rows_since = number;
     memcpy(row_of(item, FORM_VALUES), row->values, row->count * sizeof *row->values);
     memset(row_of(item, FORM_STEPS), 0, row->count * sizeof *row->values);
@@ -195,10 +193,8 @@ static scene_item *item_with_rows(scene *shown, uint32_t index)
     scene_item *item = &shown->items[index];
     if (item->rows_at == shown->number)
         return item;
-    orr_entity entity;
     wire_row row;
-    orr_get_entity(match_world(shown->game), shown->spheres[index].id, &entity);
-    wire_read_row(match_world(shown->game), &entity, &row);
+    wire_read_row(match_world(shown->game), shown->spheres[index].id, &row);
     if (item->rows && item->rows_at + 1 == shown->number && item->layout == row.layout)
         advance_rows(item, &row);
     else
@@ -211,7 +207,7 @@ static scene_item *item_with_rows(scene *shown, uint32_t index)
 static span encode_form(scene *shown, const scene_item *item, orr_id id, row_form form, bool camera)
 {
     json_writer *out = &shown->text;
-    bool cut = item->has_camera && !camera;
+    bool cut = item->camera_size > 0 && !camera;
     uint32_t offset = begin_span(shown);
     json_begin_array(out, NULL);
     json_uint(out, NULL, id);
@@ -223,7 +219,7 @@ static span encode_form(scene *shown, const scene_item *item, orr_id id, row_for
         else
             json_null(out, NULL);
     }
-    uint32_t written = wire_write_values(out, row_of(item, form), item->row_size - cut * WIRE_CAMERA_VALUES);
+    uint32_t written = wire_write_values(out, row_of(item, form), item->row_size - cut * item->camera_size);
     json_end_array(out);
     return written > 0 || form == FORM_VALUES ? end_span(shown, offset) : (span){0};
 }
@@ -231,7 +227,7 @@ static span encode_form(scene *shown, const scene_item *item, orr_id id, row_for
 static void write_form(scene *shown, json_writer *out, uint32_t index, row_form form, bool camera)
 {
     scene_item *item = item_with_rows(shown, index);
-    camera = camera && item->has_camera;
+    camera = camera && item->camera_size > 0;
     span *text = &item->forms[form][camera];
     uint8_t bit = (uint8_t)(1u << (2 * form + camera));
     if (!(item->written_forms & bit))

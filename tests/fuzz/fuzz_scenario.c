@@ -1,6 +1,6 @@
 // Whatever is accepted must be written as a scenario that reads back the same, and must step the same.
 #include "proto/expect/checker.h"
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 
 #include <stdlib.h>
 #include <string.h>

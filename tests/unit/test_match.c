@@ -1,6 +1,6 @@
 #include "proto/base/memory.h"
-#include "proto/match/encode.h"
 #include "proto/scenario/command.h"
+#include "proto/wire/encode.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
@@ -225,20 +225,13 @@ START_TEST(a_welcome_shows_the_world_as_it_is_now)
                   "position':[0,200.51,0]");
 }
 
-START_TEST(spans_cut_an_entity_into_its_members)
+START_TEST(a_camera_can_be_cut_off_an_entity)
 {
     start();
-    entity_spans spans;
-    json_begin_array(&out, NULL);
-    json_null(&out, NULL);
-    ck_assert(encode_entity(&out, game, 1, ENCODE_WIRE, &spans) &&
-              !encode_entity(&out, game, 99, ENCODE_WIRE, NULL));
-    const char *text = json_text(&out);
-    ck_assert_mem_eq(text + spans.starts[MEMBER_ID], "{\"id\":1,", 8);
-    ck_assert_uint_eq(spans.starts[MEMBER_ANGULAR_VELOCITY], spans.starts[MEMBER_MODE]);
-    ck_assert_str_eq(text + spans.starts[MEMBER_CAMERA],
+    size_t camera_at = encode_entity(&out, game, 1, ENCODE_WIRE);
+    ck_assert_uint_eq(encode_entity(&out, game, 99, ENCODE_WIRE), 0);
+    ck_assert_str_eq(json_text(&out) + camera_at,
                      ",\"camera\":{\"position\":[0,202.01,3],\"forward\":[0,0,-1]}}");
-    ck_assert_str_eq(text + spans.starts[MEMBER_COUNT], "}");
     out.size = 0;
 }
 
@@ -285,7 +278,7 @@ Suite *test_suite(void)
     return SUITE_OF("match", records_alone_give_the_same_match,
                     every_described_command_is_tried_here_and_refused_by_other_kinds,
                     a_refused_command_says_why_and_changes_nothing, events_tell_what_changed,
-                    a_welcome_shows_the_world_as_it_is_now, spans_cut_an_entity_into_its_members,
+                    a_welcome_shows_the_world_as_it_is_now, a_camera_can_be_cut_off_an_entity,
                     the_script_goes_on_from_a_restored_tick,
                     inputs_are_recorded_in_order_and_win_over_the_script);
 }

@@ -1,8 +1,7 @@
 // What clients are shown: interest, deltas, events, images and the debug stream.
 #include "proto/base/digest.h"
 #include "proto/base/memory.h"
-#include "proto/match/encode.h"
-#include "proto/wire/row.h"
+#include "proto/wire/encode.h"
 #include "tests/support/fake_room.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
@@ -19,11 +18,12 @@
     "'script':[{'tick':20,'entity':'bo','move':[0.4,1]}]"
 #define REFEREE ",'role':'referee','snapshots':false"
 #define MAX_ID 256
+#define MAX_ROW 256
 
 // A reader of deltas, written from docs/protocol.md.
 typedef struct tracked {
     const cJSON *layout, *name; // no layout: not in view
-    int64_t row[WIRE_MAX_ROW], trend[WIRE_MAX_ROW];
+    int64_t row[MAX_ROW], trend[MAX_ROW];
 } tracked;
 
 static void add_values(int64_t *sums, const cJSON *first)
@@ -41,7 +41,7 @@ static void apply_delta(tracked *known, const cJSON *layouts, const cJSON *delta
     cJSON_ArrayForEach(entry, json_get(delta, "update"))
         add_values(known[entry->child->valueint].trend, entry->child->next);
     for (tracked *entity = known; entity < known + MAX_ID; entity++)
-        for (int i = 0; entity->layout && i < WIRE_MAX_ROW; i++)
+        for (int i = 0; entity->layout && i < MAX_ROW; i++)
             entity->row[i] += entity->trend[i];
     cJSON_ArrayForEach(entry, json_get(delta, "add"))
     {

@@ -10,7 +10,9 @@ _DELTA_ONLY = ("reset", "remove", "update", "add")
 def _decode(field: Json, integer: int) -> Any:
     if field["type"] == "bool":
         return integer != 0
-    return (integer or None) if field["type"] == "id" else integer / field["scale"]
+    if field["type"] == "id":
+        return integer or None
+    return integer if field["scale"] == 1 else integer / field["scale"]
 
 
 class _Tracked:

@@ -19,6 +19,27 @@ class Frame(TypedDict, total=False):
     buttons: Sequence[Union[str, int]]
 
 
+# Written by `make fields`.
+class Wheel(TypedDict):
+    contact: bool
+    compression: float
+    load: float
+    force: list[float]
+    steer: float
+    spin: float
+    hub: list[float]
+
+
+class BonePose(TypedDict):
+    position: list[float]
+    rotation: list[float]
+
+
+class Camera(TypedDict):
+    position: list[float]
+    forward: list[float]
+
+
 class Entity(TypedDict, total=False):
     id: int
     kind: str
@@ -29,12 +50,13 @@ class Entity(TypedDict, total=False):
     angular_velocity: list[float]
     asleep: bool
     driver: Optional[int]
-    wheels: list[Json]
+    wheels: list[Wheel]
     mode: str
     grounded: bool
     up: list[float]
-    camera: dict[str, list[float]]
-    bones: list[dict[str, list[float]]]
+    bones: list[BonePose]
+    camera: Camera
+# End of what `make fields` writes.
 
 
 class Event(TypedDict, total=False):

@@ -23,7 +23,11 @@ function store(root: Container, path: Field['path'], value: unknown): void {
   }, root);
 }
 
-function build(id: number, { layout, name, row }: Tracked): Entity {
+export function rowLength({ fields }: Layout): number {
+  return fields.reduce((sum, field) => sum + (field.count ?? 1), 0);
+}
+
+export function buildEntity(id: number, layout: Layout, row: number[], name: string | null = null): Entity {
   const entity = {
     id,
     ...(JSON.parse(JSON.stringify(layout.base)) as object),
@@ -59,15 +63,16 @@ export class DeltaReader {
     for (const [id, index, name, ...values] of add) {
       const layout = this.layouts[index];
       if (!layout) throw new Error(`A delta names layout ${index}, which the welcome lacks`);
-      const length = layout.fields.reduce((sum, field) => sum + (field.count ?? 1), 0);
       this.tracked.set(id, {
         layout,
         name,
-        row: Array.from({ length }, (_, i) => values[i] ?? 0),
+        row: Array.from({ length: rowLength(layout) }, (_, i) => values[i] ?? 0),
         trend: [],
       });
     }
-    const entities = [...this.tracked].sort(([a], [b]) => a - b).map(([id, entity]) => build(id, entity));
+    const entities = [...this.tracked]
+      .sort(([a], [b]) => a - b)
+      .map(([id, { layout, row, name }]) => buildEntity(id, layout, row, name));
     return { ...rest, type: 'snapshot', entities };
   }
 }

@@ -4,6 +4,7 @@ export type Vec3 = [number, number, number];
 /** `[x, y, z, w]` */
 export type Quat = [number, number, number, number];
 export type Role = 'player' | 'spectator' | 'referee';
+export type Mode = 'walking' | 'driving' | 'ragdoll';
 export type Kind = 'player' | 'car' | 'body' | 'static' | 'platform' | 'zone' | 'joint';
 
 export interface Pose {
@@ -52,32 +53,65 @@ export interface Frame {
   buttons?: string[];
 }
 
+// Written by `make fields`.
 export interface Wheel {
+  /** Whether it touches anything */
   contact: boolean;
+  /** From full droop */
   compression: number;
+  /** The force that presses it down */
   load: number;
+  /** The tyre's `[forward, right]` on the car */
   force: [number, number];
+  /** Its angle to the right */
   steer: number;
+  /** Its angle, rolling forward */
   spin: number;
   /** In the chassis's axes */
   hub: Vec3;
 }
-
-export interface Entity extends Pose {
+export interface BonePose {
+  /** Of its centre */
+  position: Vec3;
+  /** It lies along its own Y */
+  rotation: Quat;
+}
+export interface Camera {
+  /** Where it is */
+  position: Vec3;
+  /** Where it looks */
+  forward: Vec3;
+}
+export interface Entity {
   id: number;
   kind: Kind;
   name?: string;
+  /** Of its centre, or a ragdoll's pelvis */
+  position: Vec3;
+  /** From its own axes to the world's */
+  rotation: Quat;
+  /** Of the same point as `position` */
   velocity: Vec3;
+  /** In world axes */
   angular_velocity?: Vec3;
+  /** Whether it is at rest, and not simulated */
   asleep?: boolean;
+  /** The player in its seat */
   driver?: number | null;
+  /** Front left, front right, rear left, rear right */
   wheels?: Wheel[];
+  /** What it is doing */
   mode?: 'walking' | 'driving' | 'ragdoll';
+  /** Whether it stands on something */
   grounded?: boolean;
+  /** Its own up, which follows gravity */
   up?: Vec3;
-  camera?: { position: Vec3; forward: Vec3 };
-  bones?: Pose[];
+  /** In the order of its definition's */
+  bones?: BonePose[];
+  /** Unless the client declines `cameras` */
+  camera?: Camera;
 }
+// End of what `make fields` writes.
 
 export interface Shape {
   box?: Vec3;

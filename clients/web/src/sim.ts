@@ -1,9 +1,10 @@
 // The simulation, compiled to WebAssembly. The other half of this file is ../wasm/glue.c.
-import type { Entity, Frame, Pose, Quat, Vec3, Wheel } from 'orrery-client';
+import { buildEntity, type Entity, type Frame, type Layout, rowLength, type Welcome } from 'orrery-client';
 import type { Vector3 } from 'three';
 
 interface Exports {
   memory: WebAssembly.Memory;
+  __wasm_call_ctors(): void;
   malloc(size: number): number;
   free(address: number): void;
   orr_load_image(image: number, size: number, error: number): number;
@@ -32,8 +33,7 @@ interface Exports {
 }
 
 // These follow sim/orrery.h.
-const MOVING_KINDS = { player: 0, car: 1, body: 2, platform: 4 } as const;
-const MODES = ['walking', 'driving', 'ragdoll'] as const;
+const MOVING_KINDS = Object.values({ player: 0, car: 1, body: 2, platform: 4 });
 const ORR_STALE = 6;
 export const MOVE_STEPS = 1000;
 export const LOOK_STEPS = 100000;
@@ -46,53 +46,10 @@ export function toSteps(value: number, steps: number): number {
   return Math.sign(value) * Math.round(Math.abs(value) * steps);
 }
 
-class Numbers {
-  private index = 0;
-
-  constructor(private readonly values: Float64Array) {}
-
-  next(): number {
-    return this.values[this.index++] ?? NaN;
-  }
-
-  vector(): Vec3 {
-    return [this.next(), this.next(), this.next()];
-  }
-
-  pose(): Pose {
-    return { position: this.vector(), rotation: [...this.vector(), this.next()] satisfies Quat };
-  }
-}
-
-function readPlayer(numbers: Numbers): Partial<Predicted> {
-  return {
-    mode: MODES[numbers.next()],
-    grounded: numbers.next() !== 0,
-    ground: numbers.next(),
-    up: numbers.vector(),
-    camera: { position: numbers.vector(), forward: numbers.vector() },
-    bones: Array.from({ length: numbers.next() }, () => numbers.pose()),
-  };
-}
-
-function readWheel(numbers: Numbers): Wheel {
-  return {
-    contact: numbers.next() !== 0,
-    compression: numbers.next(),
-    load: numbers.next(),
-    force: [numbers.next(), numbers.next()],
-    steer: numbers.next(),
-    spin: numbers.next(),
-    hub: numbers.vector(),
-  };
-}
-
-function readCar(numbers: Numbers): Partial<Predicted> {
-  return { driver: numbers.next() || null, wheels: Array.from({ length: 4 }, () => readWheel(numbers)) };
-}
-
 export class Sim {
-  private constructor(readonly exports: Exports) {}
+  private constructor(readonly exports: Exports) {
+    exports.__wasm_call_ctors();
+  }
 
   static async load(wasm: BufferSource): Promise<Sim> {
     // The simulation does no I/O; only a failed assertion would write.
@@ -112,10 +69,6 @@ export class Sim {
     const result = use(address, bytes.length);
     this.exports.free(address);
     return result;
-  }
-
-  numbers(): Numbers {
-    return new Numbers(new Float64Array(this.exports.memory.buffer, this.exports.web_numbers()));
   }
 
   /** Throws the reason for which the last call was refused. */
@@ -155,15 +108,20 @@ export class SimWorld {
 export class Predictor {
   private readonly api: Exports;
   private readonly predictor: number;
+  private readonly layouts: Layout[];
 
   constructor(
     private readonly sim: Sim,
     image: Uint8Array,
-    player: number,
+    { entity, layouts = [] }: Welcome,
   ) {
+    this.layouts = layouts.map(({ base, fields }) => ({
+      base,
+      fields: fields.map((f) => ({ ...f, scale: 1 })),
+    }));
     const api = (this.api = sim.exports);
     this.predictor = sim.lend(image, (at, size) =>
-      api.orr_create_predictor(at, size, player, api.web_error()),
+      api.orr_create_predictor(at, size, entity ?? 0, api.web_error()),
     );
     if (!this.predictor) sim.refuse("The world's image");
   }
@@ -197,22 +155,20 @@ export class Predictor {
   entities(): Map<number, Predicted> {
     const world = this.api.orr_predicted_world(this.predictor);
     const entities = new Map<number, Predicted>();
-    for (const kind of Object.keys(MOVING_KINDS) as (keyof typeof MOVING_KINDS)[]) {
-      const list = this.api.web_list(world, MOVING_KINDS[kind]);
+    for (const kind of MOVING_KINDS) {
+      const list = this.api.web_list(world, kind);
       const ids = new Uint32Array(this.api.memory.buffer, list);
       for (const id of ids.subarray(0, ids.indexOf(0))) {
-        if (!this.api.web_read_entity(world, id)) continue;
-        const numbers = this.sim.numbers();
-        const entity = {
-          id,
-          kind,
-          ...numbers.pose(),
-          velocity: numbers.vector(),
-          asleep: numbers.next() !== 0,
-        };
-        if (kind === 'player') Object.assign(entity, readPlayer(numbers));
-        if (kind === 'car') Object.assign(entity, readCar(numbers));
-        entities.set(id, entity);
+        const count = this.api.web_read_entity(world, id);
+        const [index = 0, ground, ...row] = new Float64Array(
+          this.api.memory.buffer,
+          this.api.web_numbers(),
+          count,
+        );
+        const layout = this.layouts[index];
+        if (!layout || rowLength(layout) !== row.length)
+          throw new Error('The server has changed: reload the page');
+        entities.set(id, { ...buildEntity(id, layout, row), ground });
       }
     }
     return entities;

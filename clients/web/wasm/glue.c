@@ -1,11 +1,7 @@
 // What the page needs beyond sim/orrery.h, whose functions it calls directly: structs become plain numbers.
-// clients/web/src/sim.ts reads the numbers back in the order in which they are put here.
-#include <stdlib.h>
-
-#include "sim/orrery.h"
+#include "proto/wire/fields.h"
 
 #define MAX_LISTED 512
-#define MAX_NUMBERS 128
 
 ORR_API const double *web_numbers(void);
 ORR_API orr_error *web_error(void);
@@ -14,10 +10,9 @@ ORR_API double web_surface_radius(const orr_world *world, uint32_t planet, doubl
 ORR_API void web_predict(orr_predictor *predictor, uint32_t seq, int32_t right, int32_t forward, int32_t turn,
                          int32_t pitch, int32_t brake, uint32_t buttons);
 ORR_API const orr_id *web_list(const orr_world *world, orr_kind kind);
-ORR_API bool web_read_entity(const orr_world *world, orr_id id);
+ORR_API uint32_t web_read_entity(const orr_world *world, orr_id id);
 
-static double numbers[MAX_NUMBERS];
-static size_t number_count;
+static double numbers[2 + WIRE_MAX_ROW];
 static orr_error last_error;
 
 const double *web_numbers(void)
@@ -33,27 +28,6 @@ orr_error *web_error(void)
 const char *web_error_reason(void)
 {
     return last_error.reason;
-}
-
-static void put(double number)
-{
-    if (number_count == MAX_NUMBERS)
-        abort();
-    numbers[number_count++] = number;
-}
-
-static void put_vector(orr_vec3 vector)
-{
-    put(vector.x);
-    put(vector.y);
-    put(vector.z);
-}
-
-static void put_pose(orr_vec3 position, orr_quat rotation)
-{
-    put_vector(position);
-    put_vector((orr_vec3){rotation.x, rotation.y, rotation.z});
-    put(rotation.w);
 }
 
 double web_surface_radius(const orr_world *world, uint32_t planet, double x, double y, double z)
@@ -77,51 +51,23 @@ const orr_id *web_list(const orr_world *world, orr_kind kind)
     return ids;
 }
 
-static void put_player(const orr_world *world, orr_id id, const orr_player *player)
+static void put(void *count, const wire_field *group, uint32_t index, const wire_field *field,
+                const char *items)
 {
-    put(player->mode);
-    put(player->grounded);
-    put(player->ground);
-    put_vector(player->up);
-    put_vector(player->camera_position);
-    put_vector(player->camera_forward);
-    orr_bone bones[ORR_BONE_COUNT];
-    int bone_count = orr_get_bones(world, id, bones) ? ORR_BONE_COUNT : 0;
-    put(bone_count);
-    for (int i = 0; i < bone_count; i++)
-        put_pose(bones[i].position, bones[i].rotation);
+    (void)group;
+    (void)index;
+    for (uint32_t i = 0; i < field->count; i++)
+        numbers[(*(uint32_t *)count)++] = wire_value(field, items, i);
 }
 
-static void put_car(const orr_car *car)
+// Returns the count of web_numbers: its layout, what it stands on, and its row, neither scaled nor rounded.
+uint32_t web_read_entity(const orr_world *world, orr_id id)
 {
-    put(car->driver);
-    for (int i = 0; i < 4; i++) {
-        const orr_wheel *wheel = &car->wheels[i];
-        put(wheel->contact);
-        put(wheel->compression);
-        put(wheel->load);
-        put(wheel->force[0]);
-        put(wheel->force[1]);
-        put(wheel->steer);
-        put(wheel->spin);
-        put_vector(wheel->hub);
-    }
-}
-
-bool web_read_entity(const orr_world *world, orr_id id)
-{
-    orr_entity entity;
-    orr_player player;
-    orr_car car;
-    if (!orr_get_entity(world, id, &entity))
-        return false;
-    number_count = 0;
-    put_pose(entity.position, entity.rotation);
-    put_vector(entity.velocity);
-    put(entity.asleep);
-    if (orr_get_player(world, id, &player))
-        put_player(world, id, &player);
-    if (orr_get_car(world, id, &car))
-        put_car(&car);
-    return true;
+    wire_entity shown = {0};
+    uint32_t count = 2;
+    wire_read_entity(world, id, &shown);
+    numbers[0] = shown.layout;
+    numbers[1] = shown.player.ground;
+    wire_visit_row(&shown, put, &count);
+    return count;
 }

@@ -41,7 +41,7 @@ export class Prediction {
     image: WorldImage,
     private readonly smoothing: Smoothing,
   ) {
-    this.predictor = new Predictor(sim, image.bytes, welcome.entity ?? 0);
+    this.predictor = new Predictor(sim, image.bytes, welcome);
     this.tick = this.serverTick = this.firstTick = image.tick;
     this.previous = this.present = this.predictor.entities();
     this.clock = new PacedClock(welcome.tick_rate, 'ahead');

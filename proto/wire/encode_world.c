@@ -1,5 +1,5 @@
 // A welcome's world. Most of it is scenery that never changes, and joins share a thread with ticks.
-#include "proto/match/encode.h"
+#include "proto/wire/encode.h"
 
 #include "proto/base/memory.h"
 #include "proto/scenario/expectation.h"

@@ -2,47 +2,16 @@
 #pragma once
 
 #include "proto/match/match.h"
+#include "proto/wire/fields.h"
 
 typedef enum encode_precision {
     ENCODE_EXACT, // for traces: numbers read back to the same bits
-    ENCODE_WIRE,  // kept to the decimals below
+    ENCODE_WIRE,  // kept to each field's decimals
 } encode_precision;
 
-enum {
-    WIRE_LENGTH_DECIMALS = 3,    // lengths and speeds, angular ones too
-    WIRE_DIRECTION_DECIMALS = 4, // directions, rotations and angles
-    WIRE_FORCE_DECIMALS = 1,
-};
-
-// An entity's members, in the order written. Its camera is last, so that it can be cut off.
-typedef enum entity_member {
-    MEMBER_ID,
-    MEMBER_KIND,
-    MEMBER_NAME,
-    MEMBER_POSITION,
-    MEMBER_ROTATION,
-    MEMBER_VELOCITY,
-    MEMBER_ANGULAR_VELOCITY, // bodies, cars, platforms
-    MEMBER_ASLEEP,           // bodies, cars
-    MEMBER_DRIVER,           // cars
-    MEMBER_WHEELS,           // cars
-    MEMBER_MODE,             // players, like all the rest
-    MEMBER_GROUNDED,
-    MEMBER_UP,
-    MEMBER_BONES, // ragdolls
-    MEMBER_CAMERA,
-    MEMBER_COUNT,
-} entity_member;
-
-// Member m is the writer's text from starts[m] to starts[m + 1]: empty if the entity lacks it, and else
-// `,"key":value`, but for the first, which is `{"id":7`. The closing brace is at starts[MEMBER_COUNT].
-typedef struct entity_spans {
-    uint32_t starts[MEMBER_COUNT + 1];
-} entity_spans;
-
-// Writes nothing and is false if there is no such entity. `spans` may be NULL.
-bool encode_entity(json_writer *out, const match *game, orr_id id, encode_precision precision,
-                   entity_spans *spans);
+// Returns the writer's size where the camera begins, or else the closing brace. Writes nothing and returns 0
+// if there is no such entity.
+size_t encode_entity(json_writer *out, const match *game, orr_id id, encode_precision precision);
 
 // Definitions, and the poses of statics and zones, are exact at either precision.
 void encode_event(json_writer *out, const match *game, const match_event *event, encode_precision precision);

@@ -1,6 +1,6 @@
-#include "proto/match/encode.h"
 #include "proto/scenario/expectation.h"
 #include "proto/scenario/parts.h"
+#include "proto/wire/encode.h"
 
 // The keys under which an event shows the fields that it uses.
 typedef struct event_keys {
