@@ -4,6 +4,7 @@
 #include "proto/base/memory.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,28 +60,6 @@ char *path_beside(const char *path, const char *name)
     return joined;
 }
 
-static void put_utf8(byte_buffer *text, uint32_t code)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text->bytes[text->size++] = (char)(leads[tail] | code >> (6 * tail));
-    while (tail--)
-        text->bytes[text->size++] = (char)(0x80 | (code >> (6 * tail) & 0x3f));
-}
-
-// `high` is the index of a unit's high byte. A lone surrogate comes out as malformed UTF-8.
-static void decode_utf16(const unsigned char *bytes, size_t size, size_t high, byte_buffer *text)
-{
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        uint32_t code = (uint32_t)bytes[i + high] << 8 | bytes[i + 1 - high];
-        if (code >> 10 == 0x36 && i + 3 < size && bytes[i + 2 + high] >> 2 == 0x37) {
-            i += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | (bytes[i + high] & 3u) << 8 | bytes[i + 1 - high]);
-        }
-        put_utf8(text, code);
-    }
-}
-
 static void normalize_text(byte_buffer *text)
 {
     size_t kept = 0;
@@ -93,21 +72,52 @@ static void normalize_text(byte_buffer *text)
     text->size = kept;
 }
 
-byte_buffer decode_text(const char *bytes, size_t size)
+static uint32_t line_at(const char *text, const char *place)
 {
-    const unsigned char *units = (const unsigned char *)bytes;
-    // With no mark, UTF-16 shows in the zero byte of its first letter.
-    bool little = size >= 2 && ((units[0] == 0xff && units[1] == 0xfe) || (units[0] && !units[1]));
-    bool big = size >= 2 && ((units[0] == 0xfe && units[1] == 0xff) || (!units[0] && units[1]));
-    byte_buffer text = {.bytes = allocate(size + (little || big ? size / 2 : 0) + 1, 1)};
-    if (little || big) {
-        decode_utf16(units, size, little, &text);
-    } else if (size) {
-        memcpy(text.bytes, bytes, size);
-        text.size = size;
-    }
-    normalize_text(&text);
-    return text;
+    uint32_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+// A byte order mark, or else the zero byte of the first letter, shows UTF-16.
+static const char *utf16_name(const unsigned char *bytes, size_t size)
+{
+    if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) || (bytes[0] && !bytes[1])))
+        return "UTF-16LE";
+    return size >= 2 && ((bytes[0] == 0xfe && bytes[1] == 0xff) || (!bytes[0] && bytes[1])) ? "UTF-16BE"
+                                                                                            : NULL;
+}
+
+static bool decode_utf16(const char *name, const char *bytes, size_t size, byte_buffer *text,
+                         json_error *error)
+{
+    size_t room = size / 2 * 3;
+    char *from = (char *)bytes, *to = text->bytes = allocate(room + 1, 1);
+    size -= size % 2; // a shell's `echo >>` leaves a last byte
+    iconv_t converter = iconv_open("UTF-8", name);
+    if ((intptr_t)converter == -1)
+        return json_error_set(error, ORR_INVALID, "this system's iconv cannot read %s", name);
+    iconv(converter, &from, &size, &to, &room);
+    iconv_close(converter);
+    text->size = (size_t)(to - text->bytes);
+    if (!size)
+        return true;
+    json_error_set(error, ORR_INVALID, "the text is not valid UTF-16");
+    error->line = line_at(text->bytes, to);
+    return false;
+}
+
+bool decode_text(const char *bytes, size_t size, byte_buffer *text, json_error *error)
+{
+    const char *utf16 = utf16_name((const unsigned char *)bytes, size);
+    *text = (byte_buffer){utf16 ? NULL : allocate(size + 1, 1), size};
+    if (!utf16 && size)
+        memcpy(text->bytes, bytes, size);
+    if (utf16 && !decode_utf16(utf16, bytes, size, text, error))
+        return false;
+    normalize_text(text);
+    return true;
 }
 
 // The closing quote, or the last byte of the line if there is none.
@@ -134,9 +144,7 @@ static char *blank_comment(char *at, char *end)
 static bool refuse_open_comment(const byte_buffer *text, const char *comment, json_error *error)
 {
     json_error_set(error, ORR_INVALID, "a comment has no closing */");
-    error->line = 1;
-    for (const char *at = text->bytes; at < comment; at++)
-        error->line += *at == '\n';
+    error->line = line_at(text->bytes, comment);
     return false;
 }
 

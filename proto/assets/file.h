@@ -17,8 +17,9 @@ bool read_file(const char *path, byte_buffer *contents, json_error *error);
 // The path of `name` as the file at `path` means it. Backslashes count as slashes. Free the result.
 char *path_beside(const char *path, const char *name);
 
-// UTF-8 or UTF-16, with or without a byte order mark and with any line ends, as UTF-8 with \n.
-byte_buffer decode_text(const char *bytes, size_t size);
+// UTF-8 or UTF-16, with or without a byte order mark and with any line ends, as UTF-8 with \n. Free the text
+// whatever the result.
+bool decode_text(const char *bytes, size_t size, byte_buffer *text, json_error *error);
 
 // Turns comments and trailing commas in JSON into spaces, so that every value keeps its line.
 bool blank_json_extras(byte_buffer *text, json_error *error);

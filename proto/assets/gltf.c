@@ -1,135 +1,166 @@
 // A glTF scene as one mesh: every node's triangles, where its transforms put them.
-#include "proto/assets/gltf_data.h"
-#include "proto/base/vector.h"
+#include "proto/assets/gltf_mesh.h"
+#include "proto/assets/hull.h"
 
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_NODE_DEPTH 256
+// What making a hull takes, in numbers read: see gltf_spend.
+#define HULL_COST(points) (2048 + 64 * (uint64_t)(points))
 
-enum {
-    MODE_TRIANGLES = 4,
-    MODE_STRIP,
-    MODE_FAN,
-};
-
-typedef struct transform {
-    orr_vec3 x, y, z, origin;
-} transform;
+typedef struct placed_node {
+    bool in_scene;
+    transform world;
+} placed_node;
 
 typedef struct scene_reader {
     gltf_document document;
-    bool *visited; // by node
+    placed_node *nodes;
+    bool suffixes;
     triangle_mesh *mesh;
 } scene_reader;
 
-static const transform identity = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+typedef enum solidity {
+    NOT_SOLID,
+    SOLID,
+    CONVEX,
+} solidity;
 
-static orr_vec3 turn(const transform *by, orr_vec3 v)
+// As Godot reads one: in any case, after - or _ and before a copy's number such as ".001", or anywhere after
+// $.
+static bool has_suffix(const cJSON *object, const char *suffix)
 {
-    return vec3_add(vec3_add(vec3_scale(by->x, v.x), vec3_scale(by->y, v.y)), vec3_scale(by->z, v.z));
-}
-
-static orr_vec3 move(const transform *by, orr_vec3 point)
-{
-    return vec3_add(turn(by, point), by->origin);
-}
-
-static bool read_transform(const json_reader *in, const cJSON *node, transform *local)
-{
-    double m[16], q[4] = {0, 0, 0, 1};
-    if (json_get(node, "matrix")) {
-        if (!json_read_doubles(in, json_get(node, "matrix"), 16, -FLT_MAX, FLT_MAX, m))
-            return false;
-        *local =
-            (transform){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
-        return true;
+    const char *name = cJSON_GetStringValue(json_get(object, "name"));
+    for (const char *mark = name; mark && (mark = strpbrk(mark, "-_$")); mark++) {
+        if (strncasecmp(mark + 1, suffix, strlen(suffix)) != 0)
+            continue;
+        const char *rest = mark + 1 + strlen(suffix);
+        if (*mark == '$' || !rest[strspn(rest, "0123456789._ ")])
+            return true;
     }
-    orr_vec3 scale = {1, 1, 1}, origin = {0};
-    if (!json_read_vec3(in, json_get(node, "scale"), FLT_MAX, &scale) ||
-        !json_read_vec3(in, json_get(node, "translation"), FLT_MAX, &origin) ||
-        !json_read_doubles(in, json_get(node, "rotation"), 4, -1.01, 1.01, q))
-        return false;
-    orr_quat rotation = {q[0], q[1], q[2], q[3]};
-    *local = (transform){quat_rotate(rotation, (orr_vec3){scale.x, 0, 0}),
-                         quat_rotate(rotation, (orr_vec3){0, scale.y, 0}),
-                         quat_rotate(rotation, (orr_vec3){0, 0, scale.z}), origin};
-    return true;
+    return false;
 }
 
-static bool add_points(scene_reader *reader, const cJSON *attributes, const transform *world, uint32_t *count)
+static solidity named_solidity(const cJSON *object)
 {
-    const cJSON *accessor = gltf_follow(&reader->document, attributes, "POSITION", GLTF_ACCESSORS);
-    double *numbers = accessor ? gltf_read_accessor(&reader->document, accessor, 3, count) : NULL;
-    bool added = numbers;
-    for (size_t i = 0; added && i < *count; i++)
-        added = mesh_add_point(
-            reader->mesh, move(world, (orr_vec3){numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]}),
-            reader->document.in.error);
-    free(numbers);
+    if (has_suffix(object, "convcol") || has_suffix(object, "convcolonly"))
+        return CONVEX;
+    return has_suffix(object, "col") || has_suffix(object, "colonly") ? SOLID : NOT_SOLID;
+}
+
+// A node's suffix goes before its mesh's. `node` may be NULL.
+static solidity solidity_of(const scene_reader *reader, const cJSON *node, const cJSON *mesh)
+{
+    if (!reader->suffixes)
+        return SOLID;
+    return named_solidity(named_solidity(node) ? node : mesh);
+}
+
+static bool add_mesh(scene_reader *reader, const cJSON *mesh, const gltf_placement *placement, solidity kind)
+{
+    size_t points = reader->mesh->point_count, triangles = reader->mesh->triangle_count;
+    return kind == NOT_SOLID ||
+           (gltf_add_mesh(&reader->document, mesh, placement, reader->mesh) &&
+            (kind != CONVEX ||
+             (gltf_spend(&reader->document, HULL_COST(reader->mesh->point_count - points)) &&
+              mesh_make_convex(reader->mesh, points, triangles, reader->document.in.error))));
+}
+
+// EXT_mesh_gpu_instancing: copies within the node's axes, in place of the mesh itself.
+static bool add_instances(scene_reader *reader, const cJSON *attributes, const cJSON *mesh,
+                          gltf_placement placement, solidity kind)
+{
+    static const struct {
+        const char *key;
+        uint32_t width;
+        double absent[4];
+    } parts[] = {{"TRANSLATION", 3, {0}}, {"ROTATION", 4, {0, 0, 0, 1}}, {"SCALE", 3, {1, 1, 1}}};
+    double *values[COUNT_OF(parts)] = {0};
+    uint32_t count = 0;
+    bool added = true;
+    for (size_t i = 0; added && i < COUNT_OF(parts); i++) {
+        if (!json_get(attributes, parts[i].key))
+            continue;
+        values[i] = gltf_read_attribute(&reader->document, attributes, parts[i].key, parts[i].width, &count);
+        added = values[i];
+    }
+    transform world = placement.world;
+    for (size_t copy = 0; added && copy < (count ? count : 1); copy++) {
+        const double *own[COUNT_OF(parts)];
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            own[i] = values[i] ? values[i] + copy * parts[i].width : parts[i].absent;
+        placement.world = transform_product(&world, transform_of_parts(own[0], own[1], own[2]));
+        added = add_mesh(reader, mesh, &placement, kind);
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        free(values[i]);
     return added;
 }
 
-// The primitive's corners in order, as indices of its own points, or NULL after failing. Free them.
-static double *read_corners(scene_reader *reader, const cJSON *primitive, uint32_t point_count,
-                            uint32_t *count)
+static bool place_joints(scene_reader *reader, const cJSON *list, const double *inverse_binds,
+                         transform *joints)
 {
-    if (!json_get(primitive, "indices")) {
-        double *corners = allocate(point_count, sizeof *corners);
-        for (*count = 0; *count < point_count; ++*count)
-            corners[*count] = *count;
-        return corners;
-    }
-    const cJSON *accessor = gltf_follow(&reader->document, primitive, "indices", GLTF_ACCESSORS);
-    double *corners = accessor ? gltf_read_accessor(&reader->document, accessor, 1, count) : NULL;
-    for (uint32_t i = 0; corners && i < *count; i++) {
-        if (!(corners[i] >= 0 && corners[i] < point_count)) {
-            json_fail(&reader->document.in, accessor, "holds the index %g, but there are %u vertices",
-                      corners[i], point_count);
-            free(corners);
-            return NULL;
-        }
-    }
-    return corners;
-}
-
-static bool add_triangles(scene_reader *reader, const cJSON *primitive, uint32_t mode, uint32_t point_count,
-                          bool mirrored)
-{
-    uint32_t count = 0, base = (uint32_t)reader->mesh->point_count - point_count;
-    double *corners = read_corners(reader, primitive, point_count, &count);
-    bool added = corners;
-    for (uint32_t i = 0; added && i + 2 < count; i += mode == MODE_TRIANGLES ? 3 : 1) {
-        bool flipped = mirrored != (mode == MODE_STRIP && i % 2);
-        added = mesh_add_triangle(reader->mesh, base + (uint32_t)corners[mode == MODE_FAN ? 0 : i],
-                                  base + (uint32_t)corners[i + 1 + flipped],
-                                  base + (uint32_t)corners[i + 2 - flipped], reader->document.in.error);
-    }
-    free(corners);
-    return added;
-}
-
-static bool add_mesh(scene_reader *reader, const cJSON *mesh, const transform *world)
-{
-    const json_reader *in = &reader->document.in;
-    const cJSON *primitives = json_get(mesh, "primitives");
-    bool mirrored = vec3_dot(vec3_cross(world->x, world->y), world->z) < 0;
-    if (!json_read_array(in, primitives, 0, UINT32_MAX, NULL))
-        return false;
-    for (const cJSON *primitive = primitives ? primitives->child : NULL; primitive;
-         primitive = primitive->next) {
-        const cJSON *attributes = json_get(primitive, "attributes");
-        uint32_t mode = MODE_TRIANGLES, point_count = 0;
-        if (!json_read_u32(in, json_get(primitive, "mode"), 0, MODE_FAN, &mode))
+    for (const cJSON *item = list->child; item; item = item->next) {
+        uint32_t index = 0;
+        if (!gltf_index(&reader->document, GLTF_NODES, item, &index))
             return false;
-        if (mode < MODE_TRIANGLES || !json_get(attributes, "POSITION"))
-            continue; // points and lines are not solid
-        if (!add_points(reader, attributes, world, &point_count) ||
-            !add_triangles(reader, primitive, mode, point_count, mirrored))
-            return false;
+        if (!reader->nodes[index].in_scene)
+            return json_fail(&reader->document.in, item, "node %u is a joint, but is not in the scene",
+                             index);
+        *joints++ =
+            transform_product(&reader->nodes[index].world,
+                              inverse_binds ? transform_of_matrix(inverse_binds) : IDENTITY_TRANSFORM);
+        inverse_binds = inverse_binds ? inverse_binds + 16 : NULL;
     }
     return true;
+}
+
+// Each joint's transform of a vertex, or NULL after failing. Free them.
+static transform *read_skin(scene_reader *reader, const cJSON *node, uint32_t *count)
+{
+    gltf_document *document = &reader->document;
+    const cJSON *skin = gltf_follow(document, node, "skin", GLTF_SKINS), *list = json_get(skin, "joints");
+    if (!skin || !json_require(&document->in, skin, "joints") ||
+        !json_read_array(&document->in, list, 1, UINT32_MAX, count) ||
+        !gltf_spend(document, 16 * (uint64_t)*count))
+        return NULL;
+    uint32_t matrix_count = 0;
+    bool bound = json_get(skin, "inverseBindMatrices");
+    double *matrices =
+        bound ? gltf_read_attribute(document, skin, "inverseBindMatrices", 16, &matrix_count) : NULL;
+    bool read = !bound ||
+                (matrices && (matrix_count >= *count ||
+                              json_fail(&document->in, skin, "has fewer inverse bind matrices than joints")));
+    transform *joints = allocate(*count, sizeof *joints);
+    read = read && place_joints(reader, list, matrices, joints);
+    free(matrices);
+    if (read)
+        return joints;
+    free(joints);
+    return NULL;
+}
+
+static bool add_node_mesh(scene_reader *reader, const cJSON *node, const transform *world)
+{
+    const cJSON *mesh = gltf_follow(&reader->document, node, "mesh", GLTF_MESHES);
+    const cJSON *instancing = json_get(json_get(node, "extensions"), "EXT_mesh_gpu_instancing");
+    gltf_placement placement = {*world, json_get(node, "weights")};
+    solidity kind = solidity_of(reader, node, mesh);
+    if (!mesh || kind == NOT_SOLID)
+        return mesh;
+    if (!json_get(node, "skin"))
+        return instancing ? add_instances(reader, json_get(instancing, "attributes"), mesh, placement, kind)
+                          : add_mesh(reader, mesh, &placement, kind);
+    if (instancing)
+        return json_fail(&reader->document.in, node,
+                         "is both skinned and instanced, which glTF does not define");
+    transform *joints = read_skin(reader, node, &placement.joint_count);
+    placement.joints = joints;
+    bool added = joints && add_mesh(reader, mesh, &placement, kind);
+    free(joints);
+    return added;
 }
 
 static size_t begin_part(const scene_reader *reader, const cJSON *object)
@@ -137,41 +168,56 @@ static size_t begin_part(const scene_reader *reader, const cJSON *object)
     return mesh_begin_part(reader->mesh, cJSON_GetStringValue(json_get(object, "name")));
 }
 
-static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, int depth);
-
-static bool add_node(scene_reader *reader, const cJSON *node, const transform *parent, int depth)
+// The list has been through place_nodes.
+static bool add_nodes(scene_reader *reader, const cJSON *list)
 {
-    transform local;
-    if (!read_transform(&reader->document.in, node, &local))
-        return false;
-    transform world = {turn(parent, local.x), turn(parent, local.y), turn(parent, local.z),
-                       move(parent, local.origin)};
-    size_t part = begin_part(reader, node);
-    if (json_get(node, "mesh")) {
-        const cJSON *mesh = gltf_follow(&reader->document, node, "mesh", GLTF_MESHES);
-        // A skinned mesh is in the scene's axes already.
-        if (!mesh || !add_mesh(reader, mesh, json_get(node, "skin") ? &identity : &world))
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
+        const cJSON *node = reader->document.items[GLTF_NODES][item->valueint];
+        if (reader->suffixes && has_suffix(node, "noimp"))
+            continue;
+        size_t part = begin_part(reader, node);
+        if ((json_get(node, "mesh") && !add_node_mesh(reader, node, &reader->nodes[item->valueint].world)) ||
+            !add_nodes(reader, json_get(node, "children")))
             return false;
+        mesh_end_part(reader->mesh, part);
     }
-    bool added = add_nodes(reader, json_get(node, "children"), &world, depth + 1);
-    mesh_end_part(reader->mesh, part);
-    return added;
+    return true;
 }
 
-static bool add_nodes(scene_reader *reader, const cJSON *list, const transform *parent, int depth)
+static bool read_transform(const json_reader *in, const cJSON *node, transform *local)
+{
+    double matrix[16] = {0}, translation[3] = {0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
+    if (json_get(node, "matrix")) {
+        bool read = json_read_doubles(in, json_get(node, "matrix"), 16, -FLT_MAX, FLT_MAX, matrix);
+        *local = transform_of_matrix(matrix);
+        return read;
+    }
+    bool read = json_read_doubles(in, json_get(node, "scale"), 3, -FLT_MAX, FLT_MAX, scale) &&
+                json_read_doubles(in, json_get(node, "translation"), 3, -FLT_MAX, FLT_MAX, translation) &&
+                json_read_doubles(in, json_get(node, "rotation"), 4, -1.01, 1.01, rotation);
+    *local = transform_of_parts(translation, rotation, scale);
+    return read;
+}
+
+// All before any mesh, since a skin's joints may come after the node that uses it.
+static bool place_nodes(scene_reader *reader, const cJSON *list, const transform *parent, int depth)
 {
     const gltf_document *document = &reader->document;
     if (!json_read_array(&document->in, list, 0, UINT32_MAX, NULL))
         return false;
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         uint32_t index = 0;
+        transform local;
         if (!gltf_index(document, GLTF_NODES, item, &index))
             return false;
-        if (reader->visited[index] || depth == MAX_NODE_DEPTH)
+        const cJSON *node = document->items[GLTF_NODES][index];
+        if (reader->nodes[index].in_scene || depth == MAX_NODE_DEPTH)
             return json_fail(&document->in, item, "node %u has two parents, or more than %d ancestors", index,
                              MAX_NODE_DEPTH);
-        reader->visited[index] = true;
-        if (!add_node(reader, document->items[GLTF_NODES][index], parent, depth))
+        if (!read_transform(&document->in, node, &local))
+            return false;
+        reader->nodes[index] = (placed_node){true, transform_product(parent, local)};
+        if (!place_nodes(reader, json_get(node, "children"), &reader->nodes[index].world, depth + 1))
             return false;
     }
     return true;
@@ -183,7 +229,7 @@ static bool add_library(scene_reader *reader)
     for (uint32_t i = 0; i < reader->document.counts[GLTF_MESHES]; i++) {
         const cJSON *mesh = reader->document.items[GLTF_MESHES][i];
         size_t part = begin_part(reader, mesh);
-        if (!add_mesh(reader, mesh, &identity))
+        if (!add_mesh(reader, mesh, &(gltf_placement){IDENTITY_TRANSFORM}, solidity_of(reader, NULL, mesh)))
             return false;
         mesh_end_part(reader->mesh, part);
     }
@@ -196,16 +242,19 @@ static bool add_scene(scene_reader *reader)
     if (!document->counts[GLTF_SCENES])
         return add_library(reader);
     uint32_t scene = 0;
-    reader->visited =
-        arena_allocate(&document->memory, document->counts[GLTF_NODES], sizeof *reader->visited);
-    return gltf_index(document, GLTF_SCENES, json_get(document->root, "scene"), &scene) &&
-           add_nodes(reader, json_get(document->items[GLTF_SCENES][scene], "nodes"), &identity, 0);
+    if (!gltf_index(document, GLTF_SCENES, json_get(document->root, "scene"), &scene))
+        return false;
+    const cJSON *roots = json_get(document->items[GLTF_SCENES][scene], "nodes");
+    reader->nodes = arena_allocate(&document->memory, document->counts[GLTF_NODES], sizeof *reader->nodes);
+    return place_nodes(reader, roots, &IDENTITY_TRANSFORM, 0) && add_nodes(reader, roots);
 }
 
 bool gltf_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error)
 {
-    scene_reader reader = {.mesh = mesh};
+    scene_reader reader = {.mesh = mesh, .suffixes = source->suffixes};
     bool parsed = gltf_open(source, &reader.document, error) && add_scene(&reader);
     gltf_close(&reader.document);
-    return parsed;
+    return parsed && (mesh->triangle_count || !source->suffixes ||
+                      json_error_set(error, ORR_INVALID,
+                                     "no mesh in it is named with -col, -colonly, -convcol or -convcolonly"));
 }

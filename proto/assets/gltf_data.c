@@ -9,6 +9,8 @@ enum {
     GLB_HEADER_SIZE = 12,
     CHUNK_HEADER_SIZE = 8,
     MAX_STRIDE = 252,
+    MAX_NUMBERS = 1 << 27,
+    LOOKUP_COST = 32, // finding an accessor or a primitive takes about as long as reading this many numbers
 };
 
 typedef enum component_type {
@@ -26,7 +28,7 @@ typedef struct layout {
     bool normalized;
 } layout;
 
-static const char *const list_keys[GLTF_LIST_COUNT] = {"scenes",    "nodes",       "meshes",
+static const char *const list_keys[GLTF_LIST_COUNT] = {"scenes",    "nodes",       "meshes", "skins",
                                                        "accessors", "bufferViews", "buffers"};
 
 static uint32_t little_endian(const char *bytes, size_t size)
@@ -76,6 +78,27 @@ static bool index_lists(gltf_document *document)
     return true;
 }
 
+static bool holds_any(const char *name, const char *const *words)
+{
+    while (*words && !strcasestr(name, *words))
+        words++;
+    return *words;
+}
+
+// Names follow a convention, so one that is not known yet can still be seen to concern only looks or sound.
+static bool can_be_read(const char *extension)
+{
+    if (find_word(WORDS("KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "KHR_node_visibility",
+                        "KHR_node_hoverability", "KHR_node_selectability", "KHR_interactivity", "MSFT_lod",
+                        "GODOT_single_root"),
+                  extension) >= 0)
+        return true;
+    return !holds_any(extension, WORDS("mesh", "geometry", "primitive", "vertex", "accessor", "buffer")) &&
+           holds_any(extension,
+                     WORDS("material", "texture", "_image", "_light", "_shader", "_technique", "_packing",
+                           "_blend", "_environment", "_camera", "_audio", "_animation", "_xmp"));
+}
+
 static bool check_features(const gltf_document *document)
 {
     const char *version = cJSON_GetStringValue(json_get(json_get(document->root, "asset"), "version"));
@@ -83,8 +106,11 @@ static bool check_features(const gltf_document *document)
         return json_error_set(document->in.error, ORR_INVALID, "it is JSON, but not glTF 2");
     const cJSON *required = json_get(document->root, "extensionsRequired");
     for (const cJSON *item = required ? required->child : NULL; item; item = item->next)
-        if (cJSON_IsString(item) && strstr(item->valuestring, "compression"))
-            return json_fail(&document->in, item, "%.64s is not read; export without compression",
+        if (cJSON_IsString(item) && !can_be_read(item->valuestring))
+            return json_fail(&document->in, item,
+                             strstr(item->valuestring, "compression")
+                                 ? "%.64s is not read; export without compression"
+                                 : "%.64s is not read, and may change the geometry; export without it",
                              item->valuestring);
     return true;
 }
@@ -249,22 +275,47 @@ static bool apply_sparse(gltf_document *document, const cJSON *sparse, const lay
     return read;
 }
 
+bool gltf_spend(gltf_document *document, uint64_t numbers)
+{
+    document->work += numbers + LOOKUP_COST;
+    return document->work <= MAX_NUMBERS ||
+           json_error_set(document->in.error, ORR_INVALID,
+                          "placing its meshes takes more than %d numbers; use fewer instances or vertices",
+                          MAX_NUMBERS);
+}
+
 double *gltf_read_accessor(gltf_document *document, const cJSON *accessor, uint32_t width, uint32_t *count)
 {
     const json_reader *in = &document->in;
+    static const char *const types[] = {[1] = "SCALAR", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
     const cJSON *sparse = json_get(accessor, "sparse");
     layout form = {.width = width};
     int32_t ignored;
-    if (!json_read_choice(in, json_get(accessor, "type"), WORDS(width == 1 ? "SCALAR" : "VEC3"), &ignored) ||
+    if (!json_read_choice(in, json_get(accessor, "type"), WORDS(types[width]), &ignored) ||
         !read_bounded(in, accessor, "componentType", SIGNED_BYTE, FLOAT, &form.type) ||
         !read_bounded(in, accessor, "count", 1, MESH_MAX_POINTS, &form.count) ||
-        !json_read_bool(in, json_get(accessor, "normalized"), &form.normalized))
+        !json_read_bool(in, json_get(accessor, "normalized"), &form.normalized) ||
+        !gltf_spend(document, (uint64_t)form.count * width))
         return NULL;
     double *numbers = allocate(form.count, width * sizeof *numbers);
     *count = form.count;
     if (((sparse && !json_get(accessor, "bufferView")) || read_view(document, accessor, &form, numbers)) &&
         (!sparse || apply_sparse(document, sparse, &form, numbers)))
         return numbers;
+    free(numbers);
+    return NULL;
+}
+
+double *gltf_read_attribute(gltf_document *document, const cJSON *object, const char *key, uint32_t width,
+                            uint32_t *count)
+{
+    uint32_t wanted = *count;
+    const cJSON *accessor = gltf_follow(document, object, key, GLTF_ACCESSORS);
+    double *numbers = accessor ? gltf_read_accessor(document, accessor, width, count) : NULL;
+    if (!numbers || !wanted || wanted == *count)
+        return numbers;
+    json_fail(&document->in, json_get(object, key), "has %u elements, but those beside it have %u", *count,
+              wanted);
     free(numbers);
     return NULL;
 }

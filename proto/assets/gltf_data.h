@@ -8,6 +8,7 @@ typedef enum gltf_list {
     GLTF_SCENES,
     GLTF_NODES,
     GLTF_MESHES,
+    GLTF_SKINS,
     GLTF_ACCESSORS,
     GLTF_VIEWS,
     GLTF_BUFFERS,
@@ -23,6 +24,7 @@ typedef struct gltf_document {
     const char *chunk; // a GLB's binary part
     size_t chunk_size;
     byte_buffer *buffers; // each is loaded when it is first used
+    uint64_t work;        // see gltf_spend
     arena memory;
 } gltf_document;
 
@@ -35,5 +37,11 @@ bool gltf_index(const gltf_document *document, gltf_list list, const cJSON *valu
 // The object that `object[key]` is the index of, or NULL after failing.
 const cJSON *gltf_follow(const gltf_document *document, const cJSON *object, const char *key, gltf_list list);
 
+// Counts numbers read against a limit, since instances and morph targets let a small file ask for many.
+bool gltf_spend(gltf_document *document, uint64_t numbers);
+
 // The `width` numbers of each of an accessor's elements, or NULL after failing. Free them.
 double *gltf_read_accessor(gltf_document *document, const cJSON *accessor, uint32_t width, uint32_t *count);
+// Likewise for the accessor that `object[key]` is the index of. Unless `*count` is 0, it must have that many.
+double *gltf_read_attribute(gltf_document *document, const cJSON *object, const char *key, uint32_t width,
+                            uint32_t *count);

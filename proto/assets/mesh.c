@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A cube's surface with this many steps from its centre to a face has 218 grid points.
-#define HULL_GRID 3
-
 typedef struct ranked_point {
     orr_vec3 point;
     uint32_t index;
@@ -136,15 +133,22 @@ static void merge_twins(triangle_mesh *mesh)
     free(twins);
 }
 
+static bool parse_text(mesh_source source, triangle_mesh *model, json_error *error)
+{
+    byte_buffer text;
+    bool parsed = decode_text(source.bytes, source.size, &text, error);
+    source.bytes = text.bytes;
+    source.size = text.size;
+    parsed = parsed &&
+             (text.bytes[strspn(text.bytes, " \t\n")] == '{' ? gltf_parse : obj_parse)(&source, model, error);
+    free(text.bytes);
+    return parsed;
+}
+
 bool mesh_parse(const mesh_source *source, triangle_mesh *model, json_error *error)
 {
     bool binary = source->size >= 4 && memcmp(source->bytes, "glTF", 4) == 0;
-    byte_buffer text = binary ? (byte_buffer){0} : decode_text(source->bytes, source->size);
-    mesh_source decoded = {text.bytes, text.size, source->path};
-    bool gltf = binary || text.bytes[strspn(text.bytes, " \t\n")] == '{';
-    bool parsed =
-        gltf ? gltf_parse(binary ? source : &decoded, model, error) : obj_parse(&decoded, model, error);
-    free(text.bytes);
+    bool parsed = binary ? gltf_parse(source, model, error) : parse_text(*source, model, error);
     if (parsed)
         merge_twins(model);
     return parsed;
@@ -252,43 +256,4 @@ void mesh_scale(triangle_mesh *mesh, orr_vec3 factors)
         const uint32_t *old = mesh->triangles[i].corners;
         mesh->triangles[i] = (orr_triangle){{old[0], old[2], old[1]}};
     }
-}
-
-static uint32_t outermost(const orr_vec3 *points, uint32_t count, orr_vec3 direction)
-{
-    uint32_t best = 0;
-    for (uint32_t i = 1; i < count; i++)
-        best = vec3_dot(points[i], direction) > vec3_dot(points[best], direction) ? i : best;
-    return best;
-}
-
-static double extent(const orr_vec3 *points, uint32_t count, orr_vec3 axis)
-{
-    orr_vec3 high = points[outermost(points, count, axis)],
-             low = points[outermost(points, count, vec3_scale(axis, -1))];
-    return fmax(vec3_dot(vec3_sub(high, low), axis), 1e-9);
-}
-
-uint32_t choose_hull_points(const orr_vec3 *points, uint32_t count, orr_vec3 *chosen)
-{
-    if (count <= ORR_MAX_HULL_POINTS) {
-        memcpy(chosen, points, count * sizeof *points);
-        return count;
-    }
-    // Directions are stretched to the bounding box, or those of a long shape would all find its ends.
-    orr_vec3 size = {extent(points, count, (orr_vec3){1, 0, 0}), extent(points, count, (orr_vec3){0, 1, 0}),
-                     extent(points, count, (orr_vec3){0, 0, 1})};
-    bool *taken = allocate(count, sizeof *taken);
-    uint32_t total = 0;
-    for (int side = 2 * HULL_GRID + 1, i = 0; i < side * side * side; i++) {
-        int x = i % side - HULL_GRID, y = i / side % side - HULL_GRID, z = i / (side * side) - HULL_GRID;
-        if (abs(x) < HULL_GRID && abs(y) < HULL_GRID && abs(z) < HULL_GRID)
-            continue;
-        uint32_t best = outermost(points, count, (orr_vec3){x / size.x, y / size.y, z / size.z});
-        if (!taken[best])
-            chosen[total++] = points[best];
-        taken[best] = true;
-    }
-    free(taken);
-    return total;
 }

@@ -25,6 +25,7 @@ typedef struct mesh_source {
     const char *bytes;
     size_t size;
     const char *path; // where a glTF's buffers are looked for; NULL allows none outside it
+    bool suffixes;    // only what Godot's suffixes on a glTF's names make solid
 } mesh_source;
 
 // Tells the format by the content, and merges equal points. Free the model whatever the result.
@@ -36,10 +37,6 @@ void mesh_free(triangle_mesh *mesh);
 
 // A negative factor mirrors the mesh, which stays right side out.
 void mesh_scale(triangle_mesh *mesh, orr_vec3 factors);
-
-// Writes at most ORR_MAX_HULL_POINTS of `points` and returns how many: all if they fit, else the outermost
-// in some two hundred directions.
-uint32_t choose_hull_points(const orr_vec3 *points, uint32_t count, orr_vec3 *chosen);
 
 // For the readers of each format. Corners are indices of points that have been added.
 bool mesh_add_point(triangle_mesh *mesh, orr_vec3 point, json_error *error);

@@ -9,7 +9,8 @@
 #define SPACE " \t\f\v"
 
 typedef struct obj_reader {
-    size_t object, group; // the parts that are open
+    size_t object;                  // the parts that are open
+    size_t first_group, last_group; // or 0
     triangle_mesh *mesh;
     json_error *error;
 } obj_reader;
@@ -70,10 +71,29 @@ static char *trim(char *name)
     return name + strspn(name, SPACE);
 }
 
-static void switch_part(triangle_mesh *mesh, size_t *open, char *name)
+static void end_groups(obj_reader *reader)
 {
-    mesh_end_part(mesh, *open);
-    *open = mesh_begin_part(mesh, name ? trim(name) : NULL);
+    for (size_t part = reader->first_group; part <= reader->last_group; part++)
+        mesh_end_part(reader->mesh, part);
+    reader->first_group = reader->last_group = 0;
+}
+
+// The format makes each word a group. Many exporters write one name with spaces in it, so that counts too.
+static void begin_groups(obj_reader *reader, char *names)
+{
+    end_groups(reader);
+    names = names ? trim(names) : NULL;
+    reader->first_group = reader->last_group = mesh_begin_part(reader->mesh, names);
+    if (names && strpbrk(names, SPACE))
+        for (const char *name; (name = strtok_r(names, SPACE, &names));)
+            reader->last_group = mesh_begin_part(reader->mesh, name);
+}
+
+static void begin_object(obj_reader *reader, char *name)
+{
+    end_groups(reader);
+    mesh_end_part(reader->mesh, reader->object);
+    reader->object = mesh_begin_part(reader->mesh, name ? trim(name) : NULL);
 }
 
 static bool read_statement(obj_reader *reader, char *line)
@@ -83,12 +103,10 @@ static bool read_statement(obj_reader *reader, char *line)
     const char *keyword = strtok_r(line, SPACE, &rest);
     if (!keyword || keyword[1])
         return true;
-    if (*keyword == 'o') {
-        switch_part(reader->mesh, &reader->group, NULL);
-        switch_part(reader->mesh, &reader->object, rest);
-    } else if (*keyword == 'g') {
-        switch_part(reader->mesh, &reader->group, rest);
-    }
+    if (*keyword == 'o')
+        begin_object(reader, rest);
+    else if (*keyword == 'g')
+        begin_groups(reader, rest);
     return *keyword == 'v' ? read_vertex(reader, rest) : *keyword != 'f' || read_face(reader, rest);
 }
 
@@ -110,6 +128,8 @@ bool obj_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error
 {
     if (strlen(source->bytes) != source->size)
         return json_error_set(error, ORR_INVALID, "it is not OBJ, glTF or GLB");
+    if (source->suffixes)
+        return json_error_set(error, ORR_INVALID, "\"suffixes\" is only for glTF and GLB");
     obj_reader reader = {.mesh = mesh, .error = error};
     char *text = copy_text(source->bytes);
     uint32_t number = 0;
@@ -118,8 +138,7 @@ bool obj_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error
         next = cut_line(line, &number);
         read = read_statement(&reader, line);
     }
-    mesh_end_part(mesh, reader.group);
-    mesh_end_part(mesh, reader.object);
+    begin_object(&reader, NULL);
     if (!read)
         error->line = number;
     free(text);

@@ -1,5 +1,7 @@
 #include "proto/scenario/geometry.h"
 
+#include "proto/assets/hull.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,8 @@ typedef struct mesh_choice {
     const cJSON *file;
     const char *object;
     orr_vec3 scale;
-    char name[2 * MAX_PATH_BYTES + 96]; // such as "level.glb#Bridge*2,2,2"
+    bool suffixes;
+    char name[2 * MAX_PATH_BYTES + 128]; // such as "level.glb#Bridge*2,2,2"
 } mesh_choice;
 
 struct geometry_cache {
@@ -71,18 +74,21 @@ bool asset_fail(const part_reader *in, const cJSON *value, const char *path, jso
     return json_fail(in->json, value, "%s", cause->message);
 }
 
-static const triangle_mesh *load_model(geometry_cache *cache, const char *path, json_error *error)
+static const triangle_mesh *load_model(geometry_cache *cache, const char *path, bool suffixes,
+                                       json_error *error)
 {
-    uint32_t found = name_table_get(&cache->model_paths, path);
+    char key[2 * MAX_PATH_BYTES + 8];
+    snprintf(key, sizeof key, "%d%s", suffixes, path);
+    uint32_t found = name_table_get(&cache->model_paths, key);
     if (found)
         return &cache->models[found - 1];
-    size_t index = add_name(cache, &cache->model_paths, path);
+    size_t index = add_name(cache, &cache->model_paths, key);
     cache->models = grow_array(cache->models, &cache->model_capacity, index + 1, sizeof *cache->models);
     cache->models[index] = (triangle_mesh){0};
     byte_buffer contents;
-    bool loaded =
-        read_file(path, &contents, error) &&
-        mesh_parse(&(mesh_source){contents.bytes, contents.size, path}, &cache->models[index], error);
+    bool loaded = read_file(path, &contents, error) &&
+                  mesh_parse(&(mesh_source){contents.bytes, contents.size, path, suffixes},
+                             &cache->models[index], error);
     free(contents.bytes);
     return loaded ? &cache->models[index] : NULL;
 }
@@ -94,7 +100,7 @@ static bool load_mesh(const part_reader *in, const mesh_choice *choice, orr_shap
         return false;
     json_error cause;
     triangle_mesh mesh = {0};
-    const triangle_mesh *model = load_model(in->geometry, path, &cause);
+    const triangle_mesh *model = load_model(in->geometry, path, choice->suffixes, &cause);
     bool loaded = (model && mesh_select(model, choice->object, &mesh, &cause)) ||
                   asset_fail(in, choice->file, path, &cause);
     mesh_scale(&mesh, choice->scale);
@@ -159,20 +165,24 @@ static bool read_scale(const json_reader *in, const cJSON *value, orr_vec3 *scal
     return json_read_double(in, value, -MESH_MAX_COORDINATE, MESH_MAX_COORDINATE, &scale->x);
 }
 
-// A name, or {"file", "object", "scale"}.
+// A name, or {"file", "object", "scale", "suffixes"}.
 static bool read_choice(const json_reader *in, const cJSON *value, mesh_choice *choice)
 {
     const char *file = "";
     choice->file = cJSON_IsString(value) ? value : json_get(value, "file");
     choice->object = NULL;
+    choice->suffixes = false;
     choice->scale = (orr_vec3){1, 1, 1};
-    if ((choice->file != value && !json_check_keys(in, value, WORDS("file", "object", "scale"))) ||
+    if ((choice->file != value &&
+         !json_check_keys(in, value, WORDS("file", "object", "scale", "suffixes"))) ||
+        !json_read_bool(in, json_get(value, "suffixes"), &choice->suffixes) ||
         !json_read_string(in, choice->file, MAX_PATH_BYTES, &file) ||
         !json_read_string(in, json_get(value, "object"), MAX_PATH_BYTES, &choice->object) ||
         !read_scale(in, json_get(value, "scale"), &choice->scale))
         return false;
-    size_t length = (size_t)snprintf(choice->name, sizeof choice->name, "%s%s%s", file,
-                                     choice->object ? "#" : "", choice->object ? choice->object : "");
+    size_t length = (size_t)snprintf(choice->name, sizeof choice->name, "%s%s%s%s", file,
+                                     choice->suffixes ? "?suffixes" : "", choice->object ? "#" : "",
+                                     choice->object ? choice->object : "");
     if (json_get(value, "scale"))
         snprintf(choice->name + length, sizeof choice->name - length, "*%.17g,%.17g,%.17g", choice->scale.x,
                  choice->scale.y, choice->scale.z);

@@ -200,8 +200,9 @@ scenario *scenario_read(const json_reader *in, const cJSON *object)
 
 scenario *scenario_parse(const char *bytes, size_t size, const char *path, json_error *error)
 {
-    byte_buffer text = decode_text(bytes, size);
-    cJSON *root = blank_json_extras(&text, error) ? json_parse(text.bytes, text.size, error) : NULL;
+    byte_buffer text;
+    bool clean = decode_text(bytes, size, &text, error) && blank_json_extras(&text, error);
+    cJSON *root = clean ? json_parse(text.bytes, text.size, error) : NULL;
     json_reader in = {.root = root, .error = error, .text = text.bytes, .size = text.size};
     scenario *plan = root ? read_scenario(&in, root, path, true) : NULL;
     if (!plan && path)

@@ -3,9 +3,11 @@
 import base64
 import json
 import math
+import random
 import struct
 
-from tests.support.assets import CUBE_POINTS, CUBE_QUADS, cube_gltf, embedded, glb, png, with_uri
+from tests.support.assets import (CUBE_POINTS, CUBE_QUADS, add_accessor, cube_gltf, embedded, glb, png,
+                                  with_uri)
 from tests.support.e2e import OrreryTest, json_lines
 
 CUBE_VERTICES = "".join(f"v {x:.6f} {y:.6f} {z:.6f}\n" for x, y, z in CUBE_POINTS)
@@ -116,11 +118,120 @@ class Meshes(AssetTest):
                              {"points": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 0, 1]],
                               "triangles": triangles})
 
+    def test_a_face_is_in_every_group_that_its_line_names(self):
+        text = CUBE_VERTICES + "g Deck\nf 1 2 3\ng Rail\tDeck  Rail \nf 5 6 7\ng Rail\nf 2 3 4\ng\nf 4 5 6\n"
+        for name, count in (("Deck", 2), ("Rail", 2), ("Rail\tDeck  Rail", 1)):
+            self.assertEqual(len(self.mesh(text, object=name)["triangles"]), count, name)
+
+    def instanced(self, node, **attributes):
+        document, buffer = cube_gltf([{"mesh": 0, **node}])
+        for key, accessor in attributes.items():
+            attributes[key], buffer = add_accessor(document, buffer, *accessor, normalized=accessor[1] == "h")
+        document["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+        return glb({**document, "extensionsRequired": ["EXT_mesh_gpu_instancing"]}, buffer)
+
+    def test_instances_are_scaled_turned_and_moved_within_their_node(self):
+        model = self.instanced({"translation": [0, 100, 0], "scale": [2, 2, 2]},
+                               TRANSLATION=("VEC3", "f", [10, 0, 0, -10, 0, 0]),
+                               ROTATION=("VEC4", "h", [0, 0, 0, 32767, 0, 0, 23170, 23170]),
+                               SCALE=("VEC3", "f", [-1, 1, 1, 3, 1, 1]))
+        mesh = self.mesh(model, "m.glb")
+        self.assertAlmostEqual(volume(mesh), 64 + 192, delta=0.1)
+        self.assertEqual([[round(v, 2) for v in end] for end in bounds(mesh)], [[-22, 94, -2], [22, 106, 2]])
+        uneven = self.instanced({}, TRANSLATION=("VEC3", "f", [0] * 6), SCALE=("VEC3", "f", [1] * 3))
+        self.assertIn("SCALE: has 1 elements, but those beside it have 2", self.refusal(uneven, "m.glb"))
+
+    def test_instances_of_nothing_solid_are_refused_when_they_are_too_many(self):
+        document, buffer = cube_gltf([{"mesh": 0}])
+        document["meshes"][0]["primitives"] = [{"mode": 0}] * 100
+        index, buffer = add_accessor(document, buffer, "VEC3", "f", [0] * 150000)
+        document["nodes"][0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": index}}}
+        self.assertIn("use fewer instances", self.refusal(glb(document, buffer), "m.glb"))
+
+    def skinned(self, joint_nodes, top_joint=1):
+        """A cube whose bottom follows one joint, and whose top is shared by both through a second set."""
+        document, buffer = cube_gltf([{"mesh": 0, "skin": 0, "translation": [999, 0, 0]}, *joint_nodes])
+        tops = [CUBE_POINTS[i][1] > 0 for quad in CUBE_QUADS for i in quad]
+        attributes = document["meshes"][0]["primitives"][0]["attributes"]
+        for key, rows in {"JOINTS_0": [[0, 7, 0, 0]] * 24, "JOINTS_1": [[0, 0, top_joint, 0]] * 24,
+                          "WEIGHTS_0": [[127 if top else 255, 0, 0, 0] for top in tops],
+                          "WEIGHTS_1": [[0, 0, 127 * top, 0] for top in tops]}.items():
+            attributes[key], buffer = add_accessor(document, buffer, "VEC4", "B", sum(rows, []),
+                                                   normalized=key[0] == "W")
+        identity = [float(i % 5 == 0) for i in range(16)]
+        binds, buffer = add_accessor(document, buffer, "MAT4", "f", identity + identity[:13] + [-1, 0, 1])
+        return glb({**document, "skins": [{"joints": [1, 2], "inverseBindMatrices": binds}]}, buffer)
+
+    def test_a_skin_places_vertices_by_their_joints_and_not_by_their_node(self):
+        for mirror in (1, -1):
+            joints = [{"translation": [5, 0, 0], "scale": [mirror, 1, 1], "children": [2]},
+                      {"translation": [0, 7, 0]}]
+            mesh = self.mesh(self.skinned(joints), "m.glb")
+            self.assertEqual(bounds(mesh), [[4, -1, -1], [6, 4, 1]])
+            self.assertAlmostEqual(volume(mesh), 20)
+        self.assertIn("holds the joint 2, but the skin has 2", self.refusal(self.skinned(joints, 2), "m.glb"))
+
+    def test_default_morph_weights_move_vertices(self):
+        document, buffer = cube_gltf([{"name": "own", "mesh": 0, "weights": [1, 1]},
+                                      {"name": "usual", "mesh": 0}])
+        lift, buffer = add_accessor(document, buffer, "VEC3", "f", [0, 4, 0] * 24)
+        document["meshes"][0]["primitives"][0]["targets"] = [{"NORMAL": lift}, {"POSITION": lift}]
+        document["meshes"][0]["weights"] = [0, 0.5]
+        for name, top in (("own", 5), ("usual", 3)):
+            self.assertEqual(bounds(self.mesh(glb(document, buffer), "m.glb", object=name))[1], [1, top, 1])
+
+    def test_only_required_extensions_that_may_bear_on_geometry_are_refused(self):
+        document, buffer = cube_gltf([{"mesh": 0}])
+        harmless = ["KHR_materials_unlit", "STUDIO_toon_material", "KHR_texture_basisu",
+                    "KHR_lights_punctual", "EXT_texture_compression_x", "KHR_mesh_quantization"]
+        model = {**document, "extensionsRequired": harmless, "extensionsUsed": ["STUDIO_lattice"]}
+        self.assertEqual(volume(self.mesh(glb(model, buffer), "m.glb")), 8)
+        for name in ("STUDIO_lattice", "CESIUM_RTC", "EXT_meshopt_compression", "STUDIO_mesh_from_texture"):
+            model["extensionsRequired"] = [*harmless, name]
+            self.assertIn(f"{name} is not read", self.refusal(glb(model, buffer), "m.glb"))
+
+    def test_godots_suffixes_say_what_is_solid_when_asked(self):
+        solid = ["a-col", "a-colonly", "a_COL", "a-col.001", "a$col b", "a-convcol", "a-convcolonly_2"]
+        loose = ["a", "acol", "a-column", "a-col b", "protocol", "a-navmesh"]
+        nodes = [{"name": name, "mesh": 0, "translation": [3 * i, 0, 0]}
+                 for i, name in enumerate(solid + loose)]
+        nodes[-1]["children"] = [len(nodes)]
+        nodes += [{"name": "child-col", "mesh": 0, "translation": [0, 9, 0]},
+                  {"name": "gone-noimp", "children": [len(nodes) + 2]}, {"name": "b-col", "mesh": 0},
+                  {"name": "by its mesh", "mesh": 1, "translation": [0, -9, 0]}]
+        document, buffer = cube_gltf(nodes)
+        document["meshes"].append({**document["meshes"][0], "name": "rock-colonly"})
+        self.write("m.glb", glb(document, buffer))
+        meshes = self.check(meshes={"all": "m.glb", "some": {"file": "m.glb", "suffixes": True}})["meshes"]
+        self.assertAlmostEqual(volume(meshes["all"]), 8 * (len(solid + loose) + 3))
+        self.assertAlmostEqual(volume(meshes["some"]), 8 * (len(solid) + 2))
+        for content, cause in ((glb(*cube_gltf([{"mesh": 0}])), "no mesh in it is named with -col"),
+                               (cube_obj(), "only for glTF")):
+            self.write("m", content)
+            self.assertIn(cause, self.check(2, meshes={"m": {"file": "m", "suffixes": True}}))
+
+    def test_a_convex_suffix_gives_a_closed_hull_round_every_point(self):
+        dice = random.Random(5)
+        clouds = [[[dice.gauss(0, size) for size in (1, 5, 0.2)] for _ in range(240)],
+                  [[dice.randint(-2, 2) for _ in range(3)] for _ in range(240)], CUBE_POINTS * 3]
+        for points in clouds:
+            document, buffer = cube_gltf([{"name": "rock-convcolonly", "mesh": 0}])
+            index, buffer = add_accessor(document, buffer, "VEC3", "f", sum(points, []))
+            document["meshes"][0]["primitives"] = [{"attributes": {"POSITION": index}}]
+            mesh = self.mesh(glb(document, buffer), "m.glb", suffixes=True)
+            edges = [(triangle[i - 1], triangle[i]) for triangle in mesh["triangles"] for i in range(3)]
+            self.assertEqual(sorted(edges), sorted({(b, a) for a, b in edges}))
+            for point in points:
+                around = [[a - b for a, b in zip(corner, point)] for corner in mesh["points"]]
+                self.assertGreater(min(volume({"points": around, "triangles": [triangle]})
+                                       for triangle in mesh["triangles"]), -1e-4)
+
     def test_bad_files_name_the_place_and_the_cause(self):
         document, buffer = cube_gltf([{"mesh": 0}])
         for content, cause in (
                 (CUBE_VERTICES + "f 1 2 9", "m.obj:9: a face uses vertex 9, but 8"),
                 ("v 1 2 x", 'm.obj:1: "x" is not a number'), ("v 1 2 nan", "m.obj:1: a vertex is not within"),
+                ("v 0 0 0\no \ud800\n".encode("utf-16", "surrogatepass"), ":2: the text is not valid UTF-16"),
                 ("", "is empty"), ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
                 ("solid cube\nendsolid", "no faces"), (b"Kaydara FBX Binary  \0", "not OBJ, glTF or GLB"),
                 (glb(document, buffer)[:-9], "cut short"),

@@ -28,6 +28,17 @@ def cube_gltf(nodes):
     return document, vertices + indices
 
 
+def add_accessor(document, buffer, kind, letter, values, **more):
+    """Returns the new accessor's index, and the longer buffer."""
+    data = struct.pack(f"<{len(values)}{letter}", *values)
+    document["bufferViews"].append({"buffer": 0, "byteOffset": len(buffer), "byteLength": len(data)})
+    document["accessors"].append({"bufferView": len(document["bufferViews"]) - 1, "type": kind, **more,
+                                  "componentType": {"f": 5126, "B": 5121, "h": 5122}[letter],
+                                  "count": len(values) // {"VEC3": 3, "VEC4": 4, "MAT4": 16}[kind]})
+    document["buffers"][0]["byteLength"] = len(buffer + data)
+    return len(document["accessors"]) - 1, buffer + data
+
+
 def with_uri(document, uri):
     document = copy.deepcopy(document)
     document["buffers"][0]["uri"] = uri
