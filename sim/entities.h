@@ -9,7 +9,6 @@ typedef struct entity_ref {
     int32_t kind;
 } entity_ref;
 
-table_id table_of_kind(int32_t kind);
 entity_ref find_entity(const orr_world *world, orr_id id);
 
 // Each takes a command whose ranges have been checked, and refuses before it changes anything.

@@ -3,6 +3,7 @@
 #include "sim/collide/sweep.h"
 #include "sim/collide/terrain.h"
 #include "sim/controllers/car/car.h"
+#include "sim/kinds.h"
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
 #include "sim/world/scan.h"
@@ -13,11 +14,6 @@
 #define CROWD_REACH 1.5
 #define SPAWN_RINGS 64
 #define GOLDEN_ANGLE_DEG 137.50776405003785
-
-static bool stands_upright(const definition *d)
-{
-    return d->def.kind == ORR_PLAYER || d->def.kind == ORR_CAR;
-}
 
 // How far above level ground its centre is at rest.
 static double resting_height(const definition *d, double pull)
@@ -62,7 +58,7 @@ static pose on_ground(const orr_world *world, const definition *d, uint32_t inde
     double height = resting_height(d, world->def.planets[index].gravity);
     vec3 position = add_scaled(planet->position, up, surface_radius(planet->shape, up) + height);
     quat rotation = facing(forward, up);
-    if (planet->shape->terrain && (stands_upright(d) || d->def.kind == ORR_BODY))
+    if (planet->shape->terrain && entity_kinds[d->def.kind].falls)
         position = clear_of_terrain(planet, d, height, position, rotation);
     return (pose){position, rotation, index};
 }
@@ -202,7 +198,7 @@ static pose pose_at(orr_world *world, const definition *d, const orr_place *plac
     pose found = {place->position, has_rotation ? unit_quat(place->rotation) : rotation,
                   nearest_planet(world, place->position)};
     // A player is always upright, and takes only its heading from a rotation.
-    if (d->def.kind == ORR_PLAYER || (stands_upright(d) && !has_rotation))
+    if (d->def.kind == ORR_PLAYER || (entity_kinds[d->def.kind].is_upright && !has_rotation))
         found.rotation = upright(world, d, found);
     return found;
 }

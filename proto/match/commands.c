@@ -29,7 +29,7 @@ static bool find_entity(const match *game, const json_reader *in, const cJSON *v
     }
     if (ref->name)
         json_fail(in, value, "no entity is named \"%s\"%s", ref->name,
-                  name_table_suggest(&game->roster.names, ref->name, phrase, sizeof phrase));
+                  name_table_suggest(&game->labels.names, ref->name, phrase, sizeof phrase));
     else
         json_fail(in, value, "no entity has the id %u", ref->id);
     return with_status(in, ORR_NO_ENTITY);
@@ -98,8 +98,9 @@ static orr_id spawn(pending_command *command)
     orr_id id = check_spawn(command) ? tell_world(command, &values) : 0;
     if (!id)
         return 0;
-    roster_put(&command->game->roster,
-               &(match_label){.id = id, .name = entity->name, .looks = entity->looks, .data = entity->data});
+    label_table_put(
+        &command->game->labels,
+        &(match_label){.id = id, .name = entity->name, .looks = entity->looks, .data = entity->data});
     if (entity->driver.id)
         orr_apply(command->game->world,
                   &(orr_command){.type = ORR_SEAT, .entity = entity->driver.id, .other = id}, NULL);
@@ -109,7 +110,7 @@ static orr_id spawn(pending_command *command)
 static void set_data(match *game, orr_id id, const char *data)
 {
     begin_tick(game);
-    replace_text(id ? &roster_find(&game->roster, id)->data : &game->room_data, data);
+    replace_text(id ? &label_table_find(&game->labels, id)->data : &game->room_data, data);
     record_event(game, &(orr_event){.type = MATCH_EVENT_DATA, .entity = id})->label.data =
         arena_text(&game->tick_memory, data);
 }

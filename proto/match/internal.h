@@ -1,13 +1,13 @@
 // What the match's own files share.
 #pragma once
 
-#include "proto/match/roster.h"
+#include "proto/match/label_table.h"
 #include "proto/scenario/model.h"
 
 struct match {
     const scenario *plan;
     orr_world *world;
-    roster roster;
+    label_table labels;
     const char *room_data;
     uint64_t event_seq;
     bool skips_hashes;

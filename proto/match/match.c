@@ -21,8 +21,8 @@ static bool populate(match *game, json_error *error)
                   refuse(error, "the scenario's entities", &refusal);
     for (uint32_t i = 0; filled && i < plan->entity_count; i++) {
         const entity_spec *entity = &plan->entities[i];
-        roster_put(
-            &game->roster,
+        label_table_put(
+            &game->labels,
             &(match_label){.id = ids[i], .name = entity->name, .looks = entity->looks, .data = entity->data});
     }
     free(ids);
@@ -63,7 +63,7 @@ void match_destroy(match *game)
         return;
     if (game->world)
         orr_destroy_world(game->world);
-    roster_clear(&game->roster);
+    label_table_clear(&game->labels);
     replace_text(&game->room_data, NULL);
     arena_free(&game->tick_memory);
     free(game->table_hashes);
@@ -111,7 +111,7 @@ static int compare_ids(const void *left, const void *right)
 }
 
 // In the order of their ids, so that each label goes at the end.
-static void label_every_entity(const orr_world *world, roster *list)
+static void label_every_entity(const orr_world *world, label_table *list)
 {
     uint32_t total = 0, count = 0;
     for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
@@ -121,19 +121,19 @@ static void label_every_entity(const orr_world *world, roster *list)
         count += orr_list_entities(world, kind, ids + count, total - count);
     qsort(ids, total, sizeof *ids, compare_ids);
     for (uint32_t i = 0; i < total; i++)
-        roster_put(list, &(match_label){.id = ids[i]});
+        label_table_put(list, &(match_label){.id = ids[i]});
     free(ids);
 }
 
 bool match_restore(match *game, const match_state *state, json_error *error)
 {
     bool valid = check_state(game, state, error);
-    roster fresh = {0};
+    label_table fresh = {0};
     label_every_entity(game->world, &fresh);
     for (uint32_t i = 0; valid && i < state->label_count; i++)
-        roster_put(&fresh, &state->labels[i]);
-    roster_clear(&game->roster);
-    game->roster = fresh;
+        label_table_put(&fresh, &state->labels[i]);
+    label_table_clear(&game->labels);
+    game->labels = fresh;
     replace_text(&game->room_data, valid ? state->room_data : NULL);
     game->event_seq = state->event_seq;
     start_at_world_tick(game);
@@ -168,18 +168,18 @@ void match_skip_hashes(match *game)
 
 const match_label *match_find_label(const match *game, orr_id id)
 {
-    return roster_find(&game->roster, id);
+    return label_table_find(&game->labels, id);
 }
 
 const match_label *match_labels(const match *game, uint32_t *count)
 {
-    *count = (uint32_t)game->roster.count;
-    return game->roster.labels;
+    *count = (uint32_t)game->labels.count;
+    return game->labels.items;
 }
 
 orr_id match_find_name(const match *game, const char *name)
 {
-    return name_table_get(&game->roster.names, name);
+    return name_table_get(&game->labels.names, name);
 }
 
 orr_id match_resolve(const match *game, entity_ref ref)

@@ -26,14 +26,14 @@ void record_action(match *game, match_action action)
 
 static const char *copy_name(match *game, orr_id id)
 {
-    const match_label *label = roster_find(&game->roster, id);
+    const match_label *label = label_table_find(&game->labels, id);
     return label ? arena_text(&game->tick_memory, label->name) : NULL;
 }
 
 match_event *record_event(match *game, const orr_event *what)
 {
     match_event event = {.seq = ++game->event_seq, .tick = game->record.tick + 1, .what = *what};
-    const match_label *label = roster_find(&game->roster, what->entity);
+    const match_label *label = label_table_find(&game->labels, what->entity);
     event.label = (match_label){
         .id = what->entity, .joined = label && label->joined, .name = copy_name(game, what->entity)};
     event.other_name = copy_name(game, what->other);
@@ -57,7 +57,7 @@ void collect_events(match *game)
         record_event(game, &events[i]);
     for (uint32_t i = 0; i < count; i++)
         if (events[i].type == ORR_EVENT_DESPAWN)
-            roster_remove(&game->roster, events[i].entity);
+            label_table_remove(&game->labels, events[i].entity);
     orr_clear_events(game->world);
 }
 
@@ -72,7 +72,7 @@ orr_id match_join(match *game, const char *name, const char *ticket, json_error 
         return json_error_set(error, refusal.status, "no player can be added: %s %s", refusal.field,
                               refusal.reason);
     begin_tick(game);
-    roster_put(&game->roster, &(match_label){.id = id, .joined = true, .name = name, .ticket = ticket});
+    label_table_put(&game->labels, &(match_label){.id = id, .joined = true, .name = name, .ticket = ticket});
     record_action(game, (match_action){MATCH_JOIN, id, name, ticket});
     collect_events(game);
     record_event(game, &(orr_event){.type = MATCH_EVENT_JOIN, .entity = id});
@@ -81,7 +81,7 @@ orr_id match_join(match *game, const char *name, const char *ticket, json_error 
 
 bool match_leave(match *game, orr_id player, const char *reason)
 {
-    const match_label *label = roster_find(&game->roster, player);
+    const match_label *label = label_table_find(&game->labels, player);
     if (!label || !orr_apply(game->world, &(orr_command){.type = ORR_DESPAWN, .entity = player}, NULL))
         return false;
     begin_tick(game);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-const char *const kind_names[] = {"player", "car", "body", "static", "platform", "zone", "joint", NULL};
-
 // A key that is right, but in the wrong place, deserves better than "unknown".
 static bool check_misplaced(const json_reader *in, const cJSON *object, const orr_record *own, int32_t kind)
 {
@@ -30,14 +28,14 @@ bool definition_patch(const part_reader *in, const cJSON *object, const char *co
     spelled_record spelled;
     const orr_record *record = spell_definition(&spelled, def->kind);
     const cJSON *shape = json_get(object, "shape");
-    if (shape && !kind_has_shape(def->kind))
+    if (shape && !kind_has_key(def->kind, "shape"))
         return json_fail(in->json, shape, "a %s has no shape%s", kind_names[def->kind],
-                         kind_has_tuning(def->kind) ? ": its size is in its \"tuning\"" : "");
+                         syntax_of(def->kind)->has_tuning ? ": its size is in its \"tuning\"" : "");
     if (!json_read_record(in->json, object, record, other_keys, def, in->memory))
         return check_misplaced(in->json, object, record, def->kind);
     if (!shape_read(in, shape, &def->shape))
         return false;
-    if (shape && def->shape.type == ORR_MESH && def->kind != ORR_STATIC && def->kind != ORR_PLATFORM)
+    if (shape && def->shape.type == ORR_MESH && !syntax_of(def->kind)->takes_mesh)
         return json_fail(in->json, shape, "a %s can't be a mesh; \"hull\" takes the same file",
                          kind_names[def->kind]);
     return true;
@@ -73,7 +71,7 @@ void bones_write(json_writer *out, const orr_player_def *player)
 
 void definition_write_members(json_writer *out, const scenario *plan, const orr_entity_def *def, bool whole)
 {
-    if (kind_has_shape(def->kind))
+    if (kind_has_key(def->kind, "shape"))
         shape_write(out, "shape", plan, &def->shape);
     orr_entity_def base = whole ? *def : plan->defaults[def->kind];
     if (def->kind == ORR_BODY)

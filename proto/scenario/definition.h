@@ -4,7 +4,7 @@
 #include "proto/json/record.h"
 
 // Indexed by orr_kind, and ending in NULL.
-extern const char *const kind_names[];
+#define kind_names (orr_describe(ORR_DESCRIBE_ENTITY_DEF)->fields[0].choices)
 
 // An object with `kind`, every field of that kind, and the shape inline.
 void definition_write(json_writer *out, const char *key, const orr_entity_def *def);

@@ -1,22 +1,6 @@
 #include "proto/base/vector.h"
 #include "proto/scenario/parts.h"
 
-#define COMMON_KEYS "kind", "name", "data", "repeat", LOOKS_KEYS, PLACE_KEYS
-#define MOVING_KEYS COMMON_KEYS, "velocity", "angular_velocity"
-
-const char *const *entity_keys(int32_t kind)
-{
-    static const char *const player[] = {MOVING_KEYS, "bones", NULL};
-    static const char *const car[] = {MOVING_KEYS, "driver", NULL};
-    static const char *const moving[] = {MOVING_KEYS, "shape", NULL};
-    static const char *const fixed[] = {COMMON_KEYS, "shape", NULL};
-    static const char *const joint[] = {COMMON_KEYS, "between", NULL};
-    static const char *const *const keys[ORR_KIND_COUNT] = {
-        [ORR_PLAYER] = player,   [ORR_CAR] = car,    [ORR_BODY] = moving, [ORR_STATIC] = fixed,
-        [ORR_PLATFORM] = moving, [ORR_ZONE] = fixed, [ORR_JOINT] = joint};
-    return keys[kind];
-}
-
 static bool read_optional_ref(const part_reader *in, const cJSON *value, entity_ref *ref)
 {
     return cJSON_IsNull(value) || ref_read(in, value, ref);
@@ -61,7 +45,7 @@ static bool check_still(const json_reader *in, const cJSON *object, int32_t kind
 {
     const cJSON *velocity = json_get(object, "velocity");
     const cJSON *motion = velocity ? velocity : json_get(object, "angular_velocity");
-    return !motion || find_word(entity_keys(kind), "velocity") >= 0 ||
+    return !motion || kind_has_key(kind, "velocity") ||
            json_fail(in, motion, "a %s does not move; a platform does", kind_names[kind]);
 }
 
@@ -72,13 +56,13 @@ bool entity_read(const part_reader *in, const cJSON *object, entity_spec *entity
         return false;
     orr_entity_def *def = arena_copy(in->memory, &in->plan->defaults[kind], 1, sizeof *def);
     *entity = (entity_spec){.def = def};
-    return definition_patch(in, object, entity_keys(kind), def) &&
-           (!kind_has_shape(kind) || json_require(in->json, object, "shape")) &&
+    return definition_patch(in, object, syntax_of(kind)->keys, def) &&
+           (!kind_has_key(kind, "shape") || json_require(in->json, object, "shape")) &&
            name_read(in, json_get(object, "name"), &entity->name) && looks_read(in, object, &entity->looks) &&
            data_read(in, json_get(object, "data"), &entity->data) && place_read(in, object, &entity->place) &&
            read_motion(in, object, entity) &&
            read_optional_ref(in, json_get(object, "driver"), &entity->driver) &&
-           (kind != ORR_JOINT || read_ends(in, object, entity));
+           (!kind_has_key(kind, "between") || read_ends(in, object, entity));
 }
 
 // A negative zero is written, because it is other bits.

@@ -57,8 +57,6 @@ void place_write(json_writer *out, const scenario *plan, const orr_place *place)
 
 // ---- Shapes ----
 
-bool kind_has_shape(int32_t kind);
-bool kind_has_tuning(int32_t kind);
 bool shape_read(const part_reader *in, const cJSON *value, orr_shape *shape);
 // A mesh that `plan` holds is written as its name. `plan` may be NULL.
 void shape_write(json_writer *out, const char *key, const scenario *plan, const orr_shape *shape);
@@ -78,6 +76,16 @@ void planets_write(json_writer *out, const scenario *plan);
 
 // ---- Entities ----
 
+typedef struct kind_syntax {
+    const char *const *keys; // those that are not its definition's fields, ending in NULL
+    const char *required;    // one of them, or NULL
+    bool has_tuning;         // its own fields stand in a `tuning`
+    bool falls, takes_mesh;
+} kind_syntax;
+
+const kind_syntax *syntax_of(int32_t kind);
+bool kind_has_key(int32_t kind, const char *key);
+
 // Changes the fields of `def` that `object` names. Its other keys must be in `other_keys`.
 bool definition_patch(const part_reader *in, const cJSON *object, const char *const *other_keys,
                       orr_entity_def *def);
@@ -87,8 +95,6 @@ void definition_write_members(json_writer *out, const scenario *plan, const orr_
 // The names and sizes of a ragdoll's parts.
 void bones_write(json_writer *out, const orr_player_def *player);
 
-// An entity's keys that are not its definition's, ending in NULL.
-const char *const *entity_keys(int32_t kind);
 // Leaves `repeat` to the caller.
 bool entity_read(const part_reader *in, const cJSON *object, entity_spec *entity);
 void entity_write(json_writer *out, const char *key, const scenario *plan, const entity_spec *entity);

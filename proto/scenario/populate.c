@@ -30,8 +30,7 @@ static uint32_t end_of_parking(const scenario *plan)
 
 static bool wants_free_spot(const entity_spec *entity)
 {
-    return entity->place.type == ORR_PLACE_ANYWHERE &&
-           (kind_has_tuning(entity->def->kind) || entity->def->kind == ORR_BODY);
+    return entity->place.type == ORR_PLACE_ANYWHERE && syntax_of(entity->def->kind)->falls;
 }
 
 // A world checks every triangle of a definition unless it is its own, and a level may use a mesh many times.

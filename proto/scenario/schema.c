@@ -247,11 +247,8 @@ static void put_kind(json_writer *out, int32_t kind)
 {
     spelled_record spelled;
     orr_entity_def def = orr_default_entity_def((orr_kind)kind);
-    const char *const *keys = entity_keys(kind);
-    begin_closed(out, "then",
-                 kind_has_shape(kind) ? WORDS("shape")
-                 : kind == ORR_JOINT  ? WORDS("between")
-                                      : NULL);
+    const char *const *keys = syntax_of(kind)->keys;
+    begin_closed(out, "then", syntax_of(kind)->required ? WORDS(syntax_of(kind)->required) : NULL);
     put(out, "'kind':{}");
     put_loose_keys(out, keys);
     put_fields(out, spell_definition(&spelled, kind), &def);

@@ -5,16 +5,6 @@
 // Indexed by orr_shape_type, and then the shapes that are short for a hull.
 static const char *const shape_keys[] = {"box", "sphere", "capsule", "hull", "mesh", "ramp", NULL};
 
-bool kind_has_tuning(int32_t kind)
-{
-    return kind == ORR_PLAYER || kind == ORR_CAR;
-}
-
-bool kind_has_shape(int32_t kind)
-{
-    return !kind_has_tuning(kind) && kind != ORR_JOINT;
-}
-
 // Half of a box: it rises toward its forward, -Z.
 static void make_ramp(const part_reader *in, const double size[3], orr_shape *shape)
 {

@@ -36,7 +36,7 @@ static const orr_record *spell_without(spelled_record *spelled, const orr_record
 
 static void add_own_fields(spelled_record *spelled, const orr_field *own, int32_t kind)
 {
-    if (!kind_has_tuning(kind)) {
+    if (!syntax_of(kind)->has_tuning) {
         for (uint32_t i = 0; i < own->record->field_count; i++)
             add_field(spelled, &own->record->fields[i], own->offset);
     } else {

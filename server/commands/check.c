@@ -1,5 +1,5 @@
 #include "proto/base/vector.h"
-#include "proto/scenario/model.h"
+#include "proto/scenario/parts.h"
 #include "server/cli/options.h"
 #include "server/cli/tick_output.h"
 #include "server/ops/open_scenario.h"
@@ -32,8 +32,7 @@ static void print_contents(const char *path, const scenario *plan)
 static double depth_of(const scenario *plan, const entity_spec *entity)
 {
     int32_t kind = entity->def->kind, place = entity->place.type;
-    if ((kind != ORR_PLAYER && kind != ORR_CAR && kind != ORR_BODY) ||
-        (place != ORR_PLACE_POSITION && place != ORR_PLACE_POSE))
+    if (!syntax_of(kind)->falls || (place != ORR_PLACE_POSITION && place != ORR_PLACE_POSE))
         return 0;
     double depth = 0;
     for (uint32_t i = 0; i < plan->world.planet_count; i++) {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "sim/collide/tree.h"
+#include "sim/math/error.h"
 #include "sim/math/mix.h"
-#include "sim/state/record.h"
 
 // Two faces that fall away from each other by less than this, as a sine, meet in a seam.
 #define FLAT_FOLD 0.02

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/collide/mesh.h"
-#include "sim/state/record.h"
+#include "sim/math/error.h"
 
 #define SMALLEST_SIZE 0.001
 

@@ -127,7 +127,7 @@ static bool is_all_asleep(const orr_world *world)
 {
     const dynamics *d = world->dynamics;
     return d->all_asleep.holds && d->all_asleep.edits == world->edits &&
-           d->all_asleep.rows_stamp == world->stamps.roster && !d->platforms_move;
+           d->all_asleep.rows_stamp == world->stamps.newest && !d->platforms_move;
 }
 
 void step_bodies(orr_world *world)
@@ -138,7 +138,7 @@ void step_bodies(orr_world *world)
         return;
     list_joint_edges(world);
     list_awake(world);
-    d->all_asleep = (all_asleep){d->awake_count == 0, world->edits, world->stamps.roster};
+    d->all_asleep = (all_asleep){d->awake_count == 0, world->edits, world->stamps.newest};
     if (d->awake_count == 0) {
         world->tables[TABLE_CONTACTS].count = 0;
         return;

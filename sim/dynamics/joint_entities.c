@@ -43,21 +43,17 @@ static joint_end end_at(const orr_world *world, orr_id end, vec3 position, quat 
     return (joint_end){end, rotate(back, sub(position, now.position)), unit_quat(compose(back, rotation))};
 }
 
-void join_entities(orr_world *world, row_head head, orr_id entity, orr_id other, vec3 position, quat rotation)
-{
-    add_joint(world, head.id, head.def, &definition_at(world, head.def)->def.joint,
-              end_at(world, entity, position, rotation), end_at(world, other, position, rotation));
-}
-
 void move_joint(orr_world *world, const joint *j, vec3 position, quat rotation)
 {
     joint was = *j;
     remove_rows(world, TABLE_JOINTS, was.id, was.id);
-    join_entities(world, (row_head){was.id, was.def}, was.a, was.b, position, rotation);
+    add_joint(world, was.id, was.def, &definition_at(world, was.def)->def.joint,
+              end_at(world, was.a, position, rotation), end_at(world, was.b, position, rotation));
 }
 
-void view_joint(const orr_world *world, const joint *j, orr_entity *entity)
+void view_joint(const orr_world *world, const void *row, orr_entity *entity)
 {
+    const joint *j = row;
     orr_entity end = pose_of(world, j->b);
     entity->position = add(end.position, rotate(end.rotation, j->anchor_b));
     entity->rotation = unit_quat(compose(end.rotation, frame_of(j->frame_b)));
@@ -79,8 +75,9 @@ static orr_status check_bone_joint(const orr_world *world, const joint *j, orr_e
     return ORR_OK;
 }
 
-orr_status check_joint(const orr_world *world, const joint *j, orr_error *error)
+orr_status check_joint(const orr_world *world, const void *row, orr_error *error)
 {
+    const joint *j = row;
     if (!is_unit_frame(j->frame_a) || !is_unit_frame(j->frame_b))
         return refuse(error, ORR_INVALID, is_unit_frame(j->frame_a) ? "frame_b" : "frame_a",
                       "is not of length 1");

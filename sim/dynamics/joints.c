@@ -37,6 +37,12 @@ static void wake_end(orr_world *world, orr_id end)
         wake_body(world, b);
 }
 
+void wake_joint_ends(orr_world *world, const joint *j)
+{
+    wake_end(world, j->a);
+    wake_end(world, j->b);
+}
+
 void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *limits, joint_end a,
                joint_end b)
 {
@@ -50,21 +56,18 @@ void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *l
     keep_frame(j->frame_b, b.frame);
     j->is_entity = definition_at(world, def)->def.kind == ORR_JOINT;
     set_limits(j, limits);
-    wake_end(world, j->a);
-    wake_end(world, j->b);
+    wake_joint_ends(world, j);
 }
 
 void retune_joint(orr_world *world, joint *j)
 {
     set_limits(j, &definition_at(world, j->def)->def.joint);
-    wake_end(world, j->a);
-    wake_end(world, j->b);
+    wake_joint_ends(world, j);
 }
 
-void remove_joint(orr_world *world, const joint *j)
+static void remove_joint(orr_world *world, const joint *j)
 {
-    wake_end(world, j->a);
-    wake_end(world, j->b);
+    wake_joint_ends(world, j);
     orr_entity now;
     if (j->is_entity && orr_get_entity(world, j->id, &now))
         emit_event(world, (orr_event){ORR_EVENT_DESPAWN, j->id, .def = now.def, .position = now.position,

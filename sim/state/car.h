@@ -30,6 +30,3 @@ typedef struct car {
 } car;
 
 extern const orr_record car_record;
-
-// Whether cars, chassis, drivers, ragdolls and bones agree with each other.
-orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *error);

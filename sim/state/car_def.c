@@ -92,8 +92,9 @@ orr_car_def default_car_def(void)
     };
 }
 
-orr_status check_car_def(const orr_car_def *car, orr_error *error)
+orr_status check_car_def(const orr_entity_def *def, orr_error *error)
 {
+    const orr_car_def *car = &def->car;
     if (magnitude(car->center_of_mass.x) >= car->track / 2)
         return refuse(error, ORR_INVALID, "car.center_of_mass", "is not between the left and right wheels");
     if (magnitude(car->center_of_mass.z) >= car->wheelbase / 2)

@@ -32,15 +32,17 @@ typedef struct definition_store {
 extern const orr_record entity_def_record, shape_record, player_def_record, camera_def_record, car_def_record;
 extern const orr_record world_def_record, place_record;
 
+// Whether its kind has a `shape`.
+bool has_shape(const orr_entity_def *def);
+
 orr_player_def default_player_def(void);
 orr_camera_def default_camera_def(void);
 orr_car_def default_car_def(void);
 
 // What ranges alone can't say. Each is called once the ranges hold.
 orr_status check_player_def(const orr_entity_def *def, orr_error *error);
-orr_status check_car_def(const orr_car_def *car, orr_error *error);
+orr_status check_car_def(const orr_entity_def *def, orr_error *error);
 
-orr_status check_entity_def(const orr_entity_def *def, orr_error *error);
 orr_status check_world_def(const orr_world_def *def, orr_error *error);
 
 orr_status check_place(const orr_world_def *def, const orr_place *place, orr_error *error);

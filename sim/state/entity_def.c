@@ -97,43 +97,7 @@ static const orr_field entity_fields[] = {
 };
 const orr_record entity_def_record = RECORD("entity", orr_entity_def, entity_fields);
 
-orr_entity_def orr_default_entity_def(orr_kind kind)
+bool has_shape(const orr_entity_def *def)
 {
-    orr_entity_def def = {
-        .kind = (int32_t)kind,
-        .shape = {.type = ORR_BOX, .size = {1, 1, 1}},
-        .friction = 0.6,
-        .layer = 1,
-        .mask = UINT32_MAX,
-    };
-    if (kind == ORR_PLAYER) {
-        def.player = default_player_def();
-        def.camera = default_camera_def();
-    } else if (kind == ORR_CAR) {
-        def.car = default_car_def();
-    } else if (kind == ORR_BODY) {
-        def.body = (orr_body_def){.mass = 20, .angular_damping = 0.05};
-    } else if (kind == ORR_PLATFORM) {
-        def.platform = (orr_platform_def){.speed = 2, .path = ORR_PATH_LOOP};
-    } else if (kind == ORR_ZONE) {
-        def.zone = (orr_zone_def){.strength = 24, .direction = {0, -1, 0}};
-    } else if (kind == ORR_JOINT) {
-        def.joint = (orr_joint_def){.min_twist_deg = -180, .max_twist_deg = 180, .max_swing_deg = 180};
-    }
-    return def;
-}
-
-orr_status check_entity_def(const orr_entity_def *def, orr_error *error)
-{
-    if (check_record(&entity_def_record, def, error) != ORR_OK)
-        return error->status;
-    if (def->kind == ORR_PLAYER)
-        return check_player_def(def, error);
-    if (def->kind == ORR_CAR)
-        return check_car_def(&def->car, error);
-    if ((def->kind == ORR_BODY || def->kind == ORR_ZONE) && def->shape.type == ORR_MESH)
-        return refuse(error, ORR_INVALID, "shape", "is a mesh, which only statics and platforms may be");
-    if (def->kind == ORR_ZONE && length_squared(def->zone.direction) < 1e-12)
-        return refuse(error, ORR_INVALID, "zone.direction", "has no length");
-    return ORR_OK;
+    return field_applies(&entity_fields[1], def);
 }

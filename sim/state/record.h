@@ -1,7 +1,7 @@
 // Writing field tables, and what is done to any record through one.
 #pragma once
 
-#include "sim/orrery.h"
+#include "sim/math/error.h"
 
 #define COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 #define MEMBER(record, member) (((record *)0)->member)
@@ -61,14 +61,7 @@ uint32_t item_size(const orr_field *field);
 // An entity's definition has only the fields of its kind, which is its first field.
 bool field_applies(const orr_field *field, const void *record);
 
-// Fills `error` and returns its status. `field` may be NULL.
-orr_status refuse(orr_error *error, orr_status status, const char *field, const char *reason);
-orr_status out_of_memory(orr_error *error);
-// Puts `name`, and `[index]` unless that is NO_INDEX, before the error's path.
-#define NO_INDEX UINT32_MAX
-orr_status blame(orr_error *error, const char *name, uint32_t index);
-
-// Checks every number's range. Here and below, `error` is never NULL.
+// Checks every number's range.
 orr_status check_record(const orr_record *record, const void *value, orr_error *error);
 orr_status check_field(const orr_field *field, const void *value, orr_error *error);
 

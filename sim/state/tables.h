@@ -48,26 +48,6 @@ static inline bool is_scenery(table_id id)
     return id == TABLE_STATICS || id == TABLE_ZONES;
 }
 
+extern const orr_table table_list[TABLE_COUNT];
+
 bool has_definitions(table_id id);
-
-// Reserves every table and points the world's typed rows at them.
-bool reserve_tables(orr_world *world);
-
-void *row_at(const orr_world *world, table_id id, uint32_t row);
-// The first row whose first key is at least `key`, or the count of rows.
-uint32_t first_row_from(const orr_world *world, table_id id, orr_id key);
-// By binary search on the first key. NULL if there is none.
-void *find_row(const orr_world *world, table_id id, orr_id key);
-
-// A zeroed row with a head, in its place by id. The caller has made sure that there is room.
-void *insert_row(orr_world *world, table_id id, orr_id key, uint32_t def);
-// Removes the rows whose first key is in first..last.
-void remove_rows(orr_world *world, table_id id, orr_id first, orr_id last);
-uint32_t free_rows(const orr_world *world, table_id id);
-
-uint64_t table_hash(orr_world *world, table_id id);
-
-// Tells what is derived from a table that its rows have changed places, or definitions.
-void note_rows_changed(orr_world *world, table_id id);
-// Tells what is derived from the state that it was changed outside a step's own phases.
-void note_state_changed(orr_world *world);

@@ -123,7 +123,7 @@ void sync_zone_colliders(orr_world *world)
 {
     // The rest may still be as a checkpoint has them, but a restore must not take the zones to be so too.
     if (world->collider_stamps.tables[TABLE_ZONES] != world->stamps.tables[TABLE_ZONES])
-        world->collider_stamps.roster = 0;
+        world->collider_stamps.newest = 0;
     sync_set(world, TABLE_ZONES, &world->broad.zones);
 }
 
@@ -159,10 +159,10 @@ const collider *collider_by_id(const orr_world *world, orr_id id)
     return world->by_id[slot];
 }
 
-static void sync_roster(orr_world *world)
+static void sync_rows(orr_world *world)
 {
     broad_phase *broad = &world->broad;
-    world->collider_stamps.roster = world->stamps.roster;
+    world->collider_stamps.newest = world->stamps.newest;
     sync_set(world, TABLE_ZONES, &broad->zones);
     sync_set(world, TABLE_STATICS, &broad->statics);
     sync_set(world, TABLE_PLATFORMS, &broad->platforms);
@@ -187,8 +187,8 @@ void sync_colliders(orr_world *world)
     if (world->collider_edits == world->edits)
         return;
     world->collider_edits = world->edits;
-    if (world->collider_stamps.roster != world->stamps.roster)
-        sync_roster(world);
+    if (world->collider_stamps.newest != world->stamps.newest)
+        sync_rows(world);
     place_platform_colliders(world);
     for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
         place_player_collider(world, row);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/state/codec.h"
-#include "sim/state/tables.h"
+#include "sim/world/rows.h"
 
 // The definitions that some rows use, numbered in the order of first use, so that what is written owes
 // nothing to the order in which a world happened to meet them.

@@ -9,12 +9,12 @@
 #include "sim/state/definitions.h"
 #include "sim/state/player.h"
 #include "sim/state/scenery.h"
-#include "sim/state/tables.h"
+#include "sim/world/rows.h"
 
 // A stamp names one version of something. No number is used twice in a world, even after a rollback.
 typedef struct stamps {
     uint64_t tables[TABLE_COUNT]; // which ids and definitions a table's rows have; all of a scenery table
-    uint64_t roster;              // the newest of those
+    uint64_t newest;              // of those
 } stamps;
 
 typedef struct event_list {

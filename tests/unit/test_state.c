@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/state/tables.h"
+#include "sim/world/rows.h"
 #include "tests/support/blocks.h"
 #include "tests/support/busy.h"
 #include "tests/support/suite.h"

@@ -47,7 +47,7 @@ static void read_driver(orr_world *world, car *c, car_tick *tick)
 static void find_chassis_rows(orr_world *world)
 {
     car_scratch *scratch = world->car_scratch;
-    scratch->stamp = world->stamps.roster;
+    scratch->stamp = world->stamps.newest;
     scratch->count = row_count(world, TABLE_CARS);
     for (uint32_t row = 0; row < scratch->count; row++) {
         scratch->ticks[row].chassis_row = collider_by_id(world, world->cars[row].id)->row;
@@ -58,7 +58,7 @@ static void find_chassis_rows(orr_world *world)
 void control_cars(orr_world *world)
 {
     car_scratch *scratch = world->car_scratch;
-    if (scratch->stamp != world->stamps.roster)
+    if (scratch->stamp != world->stamps.newest)
         find_chassis_rows(world);
     assert(scratch->count == row_count(world, TABLE_CARS));
     for (uint32_t row = 0; row < scratch->count; row++) {

@@ -1,22 +1,9 @@
 // Takes a state from outside, if a step could not trip over it.
 #include <string.h>
 
-#include "sim/dynamics/joint_entities.h"
+#include "sim/kinds.h"
 #include "sim/state/record.h"
 #include "sim/world/checkpoint.h"
-
-// The tables whose rows each have an id of their own, and the kinds that may define them.
-static const struct {
-    table_id table;
-    uint32_t kinds;
-} entity_tables[] = {
-    {TABLE_STATICS, 1 << ORR_STATIC},
-    {TABLE_ZONES, 1 << ORR_ZONE},
-    {TABLE_PLATFORMS, 1 << ORR_PLATFORM},
-    {TABLE_PLAYERS, 1 << ORR_PLAYER},
-    {TABLE_BODIES, 1 << ORR_BODY | 1 << ORR_CAR | 1 << ORR_PLAYER},
-    {TABLE_JOINTS, 1 << ORR_JOINT | 1 << ORR_PLAYER},
-};
 
 static bool keys_rise(const unsigned char *before, const unsigned char *row, uint32_t keys)
 {
@@ -60,72 +47,100 @@ static orr_status check_table(const orr_world *world, table_id id, orr_rows rows
     return ORR_OK;
 }
 
-static orr_status check_head(const orr_world *world, uint32_t listed, const row_head *head, orr_error *error)
+static orr_status check_head(const orr_world *world, table_id id, const row_head *head, orr_error *error)
 {
     if (head->id == 0 || head->id >= world->clock->next_id)
         return refuse(error, ORR_INVALID, "id", "has not been given out");
-    for (uint32_t earlier = 0; earlier < listed; earlier++)
-        if (find_row(world, entity_tables[earlier].table, head->id))
+    for (table_id earlier = 0; earlier < id; earlier++)
+        if (has_definitions(earlier) && find_row(world, earlier, head->id))
             return refuse(error, ORR_INVALID, "id", "is that of another entity");
-    if (!(entity_tables[listed].kinds >> definition_at(world, head->def)->def.kind & 1))
+    int32_t kind = definition_at(world, head->def)->def.kind;
+    bool is_bone = kind == ORR_PLAYER && id == TABLE_BODIES;
+    if (entity_kinds[kind].table != id && !is_bone)
         return refuse(error, ORR_INVALID, "def", "is of another kind");
     return ORR_OK;
 }
 
-static orr_status check_player(const orr_world *world, const player *p, orr_error *error)
-{
-    if (p->planet >= world->def.planet_count)
-        return refuse(error, ORR_INVALID, "planet", "is not one of the world's");
-    if (magnitude(dot(p->heading, p->up)) > 1e-3 || magnitude(dot(p->camera.heading, p->up)) > 1e-3)
-        return refuse(error, ORR_INVALID, "heading", "is not at right angles to up");
-    if (!(p->flags & PLAYER_ESCAPING) && length(p->shift) > 2 * MAX_SPEED * world->dt)
-        return refuse(error, ORR_INVALID, "shift", "is too fast");
-    return ORR_OK;
-}
-
-static orr_status check_body(const orr_world *world, const body *b, orr_error *error)
-{
-    bool is_bone = definition_at(world, b->def)->def.kind == ORR_PLAYER;
-    if (b->planet >= world->def.planet_count)
-        return refuse(error, ORR_INVALID, "planet", "is not one of the world's");
-    if (is_bone != (b->part > 0))
-        return refuse(error, ORR_INVALID, "part", "is not one of its definition's");
-    if (is_bone ? !find_row(world, TABLE_PLAYERS, b->owner) : b->owner != b->id)
-        return refuse(error, ORR_INVALID, "owner", "is neither the body nor a bone's player");
-    if (b->asleep && (b->id < b->island[0] || b->id > b->island[1]))
-        return refuse(error, ORR_INVALID, "island", "does not take in the body's own id");
-    if (is_bone && b->ticks_left > 0)
-        return refuse(error, ORR_INVALID, "ticks_left", "is not 0, as a bone's must be");
-    return ORR_OK;
-}
-
-static orr_status check_entity(const orr_world *world, uint32_t listed, const void *row, orr_error *error)
+static orr_status check_entity(const orr_world *world, table_id id, const void *row, orr_error *error)
 {
     // A bone's joint goes by the bone's id.
-    bool borrows_id = entity_tables[listed].table == TABLE_JOINTS && !((const joint *)row)->is_entity;
-    if (!borrows_id && check_head(world, listed, row, error) != ORR_OK)
+    bool borrows_id = id == TABLE_JOINTS && !((const joint *)row)->is_entity;
+    if (!borrows_id && check_head(world, id, row, error) != ORR_OK)
         return error->status;
-    switch (entity_tables[listed].table) {
-    case TABLE_PLAYERS:
-        return check_player(world, row, error);
-    case TABLE_BODIES:
-        return check_body(world, row, error);
-    case TABLE_JOINTS:
-        return check_joint(world, row, error);
-    default:
-        return ORR_OK;
-    }
+    const entity_kind *kind = entity_kinds;
+    while (kind->table != id)
+        kind++;
+    return kind->check_row ? kind->check_row(world, row, error) : ORR_OK;
+}
+
+static bool is_chassis(const orr_world *world, const body *b)
+{
+    return b && definition_at(world, b->def)->def.kind == ORR_CAR;
+}
+
+static orr_status check_car(const orr_world *world, const car *c, orr_error *error)
+{
+    if (!is_chassis(world, find_row(world, TABLE_BODIES, c->id)))
+        return refuse(error, ORR_INVALID, "id", "is not that of a chassis");
+    const player *driver = find_row(world, TABLE_PLAYERS, c->driver);
+    if (c->driver && (!driver || driver->car != c->id))
+        return refuse(error, ORR_INVALID, "driver", "is not in that car");
+    return ORR_OK;
+}
+
+static bool has_whole_skeleton(const orr_world *world, const player *p)
+{
+    const body *bones = find_row(world, TABLE_BODIES, p->pelvis);
+    if (!bones || (uint32_t)(bones - world->bodies) + ORR_BONE_COUNT > row_count(world, TABLE_BODIES))
+        return false;
+    for (uint32_t i = 0; i < ORR_BONE_COUNT; i++)
+        if (bones[i].id != p->pelvis + i || bones[i].owner != p->id || bones[i].part != 1 + i ||
+            bones[i].def != bones->def)
+            return false;
+    return definition_at(world, bones->def)->def.kind == ORR_PLAYER;
+}
+
+static orr_status check_mode(const orr_world *world, const player *p, orr_error *error)
+{
+    const car *c = find_row(world, TABLE_CARS, p->car);
+    if (p->mode == ORR_DRIVING ? !c || c->driver != p->id : p->car != 0)
+        return refuse(error, ORR_INVALID, "car", "disagrees with the mode");
+    if (p->pelvis && (p->mode != ORR_RAGDOLL || !has_whole_skeleton(world, p)))
+        return refuse(error, ORR_INVALID, "pelvis", "disagrees with the mode or the bones");
+    return ORR_OK;
+}
+
+static orr_status check_part(const orr_world *world, const body *b, orr_error *error)
+{
+    if (is_chassis(world, b) && !find_row(world, TABLE_CARS, b->id))
+        return refuse(error, ORR_INVALID, "id", "is that of a chassis with no car");
+    const player *owner = b->part ? find_row(world, TABLE_PLAYERS, b->owner) : NULL;
+    if (b->part && (!owner || !owner->pelvis || b->id != owner->pelvis + b->part - 1))
+        return refuse(error, ORR_INVALID, "owner", "has no such bone");
+    return ORR_OK;
+}
+
+static orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *error)
+{
+    for (uint32_t row = 0; row < row_count(world, TABLE_CARS); row++)
+        if (check_car(world, &world->cars[row], error) != ORR_OK)
+            return blame(error, "cars", row);
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
+        if (check_mode(world, &world->players[row], error) != ORR_OK)
+            return blame(error, "players", row);
+    for (uint32_t row = 0; row < row_count(world, TABLE_BODIES); row++)
+        if (check_part(world, &world->bodies[row], error) != ORR_OK)
+            return blame(error, "bodies", row);
+    return ORR_OK;
 }
 
 // What rows say of each other.
 static orr_status check_references(const orr_world *world, orr_error *error)
 {
-    for (uint32_t listed = 0; listed < COUNT_OF(entity_tables); listed++) {
-        table_id id = entity_tables[listed].table;
-        for (uint32_t i = 0; i < row_count(world, id); i++)
-            if (check_entity(world, listed, row_at(world, id, i), error) != ORR_OK)
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        for (uint32_t i = 0; has_definitions(id) && i < row_count(world, id); i++)
+            if (check_entity(world, id, row_at(world, id, i), error) != ORR_OK)
                 return blame(error, orr_get_table(id)->name, i);
-    }
     return check_cars_and_ragdolls(world, error);
 }
 

@@ -5,18 +5,18 @@
 #include "proto/match/match.h"
 
 // Start from zeroes. It owns the labels' texts.
-typedef struct roster {
-    match_label *labels; // by rising id
+typedef struct label_table {
+    match_label *items; // by rising id
     size_t count, capacity;
     name_table names; // but for those that players chose
-} roster;
+} label_table;
 
 // NULL if there is none.
-match_label *roster_find(const roster *list, orr_id id);
+match_label *label_table_find(const label_table *list, orr_id id);
 // Copies the label's texts, and replaces any label with its id.
-void roster_put(roster *list, const match_label *label);
-void roster_remove(roster *list, orr_id id);
-void roster_clear(roster *list);
+void label_table_put(label_table *list, const match_label *label);
+void label_table_remove(label_table *list, orr_id id);
+void label_table_clear(label_table *list);
 
 // Frees an owned text and copies another in its place.
 void replace_text(const char **owned, const char *text);

@@ -1,4 +1,4 @@
-#include "proto/match/roster.h"
+#include "proto/match/label_table.h"
 
 #include "proto/base/memory.h"
 
@@ -6,12 +6,12 @@
 #include <string.h>
 
 // Of the first label whose id is not lower.
-static size_t find_index(const roster *list, orr_id id)
+static size_t find_index(const label_table *list, orr_id id)
 {
     size_t low = 0, high = list->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (list->labels[middle].id < id)
+        if (list->items[middle].id < id)
             low = middle + 1;
         else
             high = middle;
@@ -19,10 +19,10 @@ static size_t find_index(const roster *list, orr_id id)
     return low;
 }
 
-match_label *roster_find(const roster *list, orr_id id)
+match_label *label_table_find(const label_table *list, orr_id id)
 {
     size_t index = find_index(list, id);
-    return index < list->count && list->labels[index].id == id ? &list->labels[index] : NULL;
+    return index < list->count && list->items[index].id == id ? &list->items[index] : NULL;
 }
 
 void replace_text(const char **owned, const char *text)
@@ -32,7 +32,7 @@ void replace_text(const char **owned, const char *text)
     *owned = copy;
 }
 
-static void release(roster *list, match_label *label)
+static void release(label_table *list, match_label *label)
 {
     if (label->name && name_table_get(&list->names, label->name) == label->id)
         name_table_remove(&list->names, label->name);
@@ -42,7 +42,7 @@ static void release(roster *list, match_label *label)
     replace_text(&label->data, NULL);
 }
 
-void roster_put(roster *list, const match_label *label)
+void label_table_put(label_table *list, const match_label *label)
 {
     match_label copy = {label->id,
                         label->joined,
@@ -51,32 +51,32 @@ void roster_put(roster *list, const match_label *label)
                         copy_text(label->looks),
                         copy_text(label->data)};
     size_t index = find_index(list, copy.id);
-    if (roster_find(list, copy.id)) {
-        release(list, &list->labels[index]);
+    if (label_table_find(list, copy.id)) {
+        release(list, &list->items[index]);
     } else {
-        list->labels = grow_array(list->labels, &list->capacity, list->count + 1, sizeof copy);
-        memmove(list->labels + index + 1, list->labels + index, (list->count++ - index) * sizeof copy);
+        list->items = grow_array(list->items, &list->capacity, list->count + 1, sizeof copy);
+        memmove(list->items + index + 1, list->items + index, (list->count++ - index) * sizeof copy);
     }
-    list->labels[index] = copy;
+    list->items[index] = copy;
     if (copy.name && !copy.joined)
         name_table_set(&list->names, copy.name, copy.id);
 }
 
-void roster_remove(roster *list, orr_id id)
+void label_table_remove(label_table *list, orr_id id)
 {
-    match_label *label = roster_find(list, id);
+    match_label *label = label_table_find(list, id);
     if (!label)
         return;
     release(list, label);
     list->count--;
-    memmove(label, label + 1, (size_t)(list->labels + list->count - label) * sizeof *label);
+    memmove(label, label + 1, (size_t)(list->items + list->count - label) * sizeof *label);
 }
 
-void roster_clear(roster *list)
+void label_table_clear(label_table *list)
 {
     name_table_free(&list->names);
     for (size_t i = 0; i < list->count; i++)
-        release(list, &list->labels[i]);
-    free(list->labels);
-    *list = (roster){0};
+        release(list, &list->items[i]);
+    free(list->items);
+    *list = (label_table){0};
 }

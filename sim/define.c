@@ -1,71 +1,40 @@
-#include "sim/state/definitions.h"
-
+// Checks a definition, works out what follows from it, and stores it once.
 #include <stdlib.h>
 
-#include "sim/state/bones.h"
+#include "sim/kinds.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
-#include "sim/world/world.h"
 
-// A body meets every triangle that it is near in every tick, so its size is what bounds that work.
-#define MAX_BODY_REACH 200.0
-
-static uint32_t ticks_in(double seconds, uint32_t tick_rate)
+orr_entity_def orr_default_entity_def(orr_kind kind)
 {
-    return (uint32_t)floor_to_int(seconds * tick_rate + 0.5);
+    orr_entity_def def = {
+        .kind = (int32_t)kind,
+        .shape = {.type = ORR_BOX, .size = {1, 1, 1}},
+        .friction = 0.6,
+        .layer = 1,
+        .mask = UINT32_MAX,
+    };
+    if ((uint32_t)kind < ORR_KIND_COUNT && entity_kinds[kind].set_defaults)
+        entity_kinds[kind].set_defaults(&def);
+    return def;
 }
 
-static void derive_player(definition *d, uint32_t tick_rate)
+static orr_status check_entity_def(const orr_entity_def *def, orr_error *error)
 {
-    const orr_player_def *def = &d->def.player;
-    // A hair of slack, so that ground built at exactly the limit is not lost to rounding or curvature.
-    angle slope = angle_of_degrees(def->max_slope_deg + 0.01);
-    d->player = (player_constants){
-        .slope_cos = slope.cos,
-        .slope_tan = slope.sin / slope.cos,
-        .turn = angle_of_degrees(minimum(def->turn_rate_deg / tick_rate, 180)),
-        .up_turn = angle_of_degrees(minimum(def->up_turn_rate_deg / tick_rate, 120)),
-        .min_pitch = d->def.camera.min_pitch_deg * RADIANS_PER_DEGREE,
-        .max_pitch = d->def.camera.max_pitch_deg * RADIANS_PER_DEGREE,
-        .coyote_ticks = ticks_in(def->coyote_time, tick_rate),
-        .buffer_ticks = ticks_in(def->jump_buffer_time, tick_rate),
-    };
-    d->solids[0].shape = capsule_shape(def->radius, def->height);
-
-    orr_bone bones[ORR_BONE_COUNT];
-    orr_standing_bones(def, bones);
-    for (uint32_t i = 0; i < ORR_BONE_COUNT; i++) {
-        solid *bone = &d->solids[1 + i];
-        bone->shape = capsule_shape(bones[i].radius, bones[i].height);
-        bone->mass = mass_of(&bone->shape, bone_mass(def, i));
-    }
+    if (check_record(&entity_def_record, def, error) != ORR_OK)
+        return error->status;
+    const entity_kind *kind = &entity_kinds[def->kind];
+    if (has_shape(def) && def->shape.type == ORR_MESH && !kind->is_ground)
+        return refuse(error, ORR_INVALID, "shape", "is a mesh, which only statics and platforms may be");
+    return kind->check_def ? kind->check_def(def, error) : ORR_OK;
 }
 
 static orr_status derive(definition *d, uint32_t tick_rate, orr_error *error)
 {
-    solid *own = &d->solids[0];
-    switch (d->def.kind) {
-    case ORR_PLAYER:
-        derive_player(d, tick_rate);
-        return ORR_OK;
-    case ORR_CAR:
-        own->shape = box_shape(d->def.car.size);
-        own->mass = mass_of(&own->shape, d->def.car.mass);
-        own->mass.center = d->def.car.center_of_mass;
-        return ORR_OK;
-    case ORR_JOINT:
-        return ORR_OK;
-    default:
-        break;
-    }
-    if (build_shape(&d->def.shape, &own->shape, error) != ORR_OK)
+    const entity_kind *kind = &entity_kinds[d->def.kind];
+    if (has_shape(&d->def) && build_shape(&d->def.shape, &d->solids[0].shape, error) != ORR_OK)
         return blame(error, "shape", NO_INDEX);
-    if (d->def.kind != ORR_BODY)
-        return ORR_OK;
-    if (own->shape.reach > MAX_BODY_REACH)
-        return refuse(error, ORR_INVALID, "shape", "reaches more than 200 m from a body's centre");
-    own->mass = mass_of(&own->shape, d->def.body.mass);
-    return ORR_OK;
+    return kind->derive ? kind->derive(d, tick_rate, error) : ORR_OK;
 }
 
 static void release_definition(definition *d)
@@ -77,7 +46,7 @@ static void release_definition(definition *d)
 
 static definition *make_definition(const orr_entity_def *def, uint32_t tick_rate, orr_error *error)
 {
-    size_t solids = def->kind == ORR_PLAYER ? 1 + ORR_BONE_COUNT : 1;
+    size_t solids = 1 + entity_kinds[def->kind].bones;
     definition *d = calloc(1, sizeof *d + solids * sizeof *d->solids);
     if (!d || !copy_record(&entity_def_record, def, &d->def))
         out_of_memory(error);

@@ -1,0 +1,49 @@
+// A new world, with the room that each part of a step needs.
+#include <stdlib.h>
+
+#include "sim/collide/terrain.h"
+#include "sim/controllers/car/car.h"
+#include "sim/controllers/player/player.h"
+#include "sim/dynamics/dynamics.h"
+#include "sim/state/codec.h"
+#include "sim/state/record.h"
+#include "sim/world/colliders.h"
+
+static bool shape_planets(orr_world *world)
+{
+    uint32_t count = world->def.planet_count;
+    terrain *terrains = reserve(world, count, sizeof *terrains);
+    world->planet_shapes = reserve(world, count, sizeof *world->planet_shapes);
+    if (!terrains || !world->planet_shapes)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        world->planet_shapes[i] = planet_shape(&world->def.planets[i], world->def.seed, &terrains[i]);
+    return true;
+}
+
+static bool reserve_world(orr_world *world)
+{
+    const orr_limits *limits = &world->def.limits;
+    world->player_ticks = reserve(world, limits->players, sizeof *world->player_ticks);
+    world->last_occupants = reserve(world, limits->occupants, sizeof *world->last_occupants);
+    return world->player_ticks && world->last_occupants && shape_planets(world) && reserve_tables(world) &&
+           reserve_colliders(world) && reserve_dynamics(world) && reserve_cars(world) &&
+           make_room_for_events(world);
+}
+
+orr_world *orr_create_world(const orr_world_def *def, orr_error *error)
+{
+    orr_error unread;
+    error = error ? error : &unread;
+    if (check_world_def(def, error) != ORR_OK)
+        return NULL;
+    orr_world *world = calloc(1, sizeof *world);
+    if (world && copy_record(&world_def_record, def, &world->def)) {
+        world->dt = 1.0 / def->tick_rate;
+        if (reserve_world(world))
+            return world;
+    }
+    orr_destroy_world(world);
+    out_of_memory(error);
+    return NULL;
+}
