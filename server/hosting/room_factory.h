@@ -30,7 +30,7 @@ void room_factory_free(room_factory *factory);
 
 // Starts or resumes the default room. NULL after a message.
 hosted_room *room_factory_make_default(room_factory *factory);
-// Continues a log in in_room, as the room that its header names. NULL after a message.
+// Continues a log in place, as the room that its header names. NULL after a message.
 hosted_room *room_factory_resume(room_factory *factory, const char *path);
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error);
 
