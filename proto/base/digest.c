@@ -1,5 +1,6 @@
 #include "proto/base/digest.h"
 
+#include <nettle/base16.h>
 #include <nettle/base64.h>
 #include <nettle/hmac.h>
 #include <nettle/memops.h>
@@ -41,6 +42,12 @@ void digest_hmac_sha256(uint8_t digest[SHA256_BYTES], const char *key, const cha
 bool digests_are_equal(const void *a, const void *b, size_t size)
 {
     return memeql_sec(a, b, size);
+}
+
+void hex_write(char *text, const void *bytes, size_t size)
+{
+    base16_encode_update(text, size, bytes);
+    text[2 * size] = 0;
 }
 
 size_t base64_write(char *text, const void *bytes, size_t size)

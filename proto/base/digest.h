@@ -15,6 +15,9 @@ void digest_hmac_sha256(uint8_t digest[SHA256_BYTES], const char *key, const cha
 // Takes the same time wherever they differ.
 bool digests_are_equal(const void *a, const void *b, size_t size);
 
+// Writes two lower-case digits a byte, and a zero.
+void hex_write(char *text, const void *bytes, size_t size);
+
 // Writes BASE64_LENGTH(size) characters and a zero, and returns that length.
 size_t base64_write(char *text, const void *bytes, size_t size);
 // `bytes` has room for `length` of them. False unless `text` is padded base64.

@@ -105,6 +105,7 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
         return false;
     }
     summarise(play, new_path, resumed);
+    resumed->started_ms = log_reader_header(playback_reader(play))->started_ms;
     playback_release(play, &resumed->game, &resumed->plan);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "server/auth/access.h"
 
+#include "proto/base/digest.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -12,41 +14,79 @@ bool check_room_name(const char *name, wire_error *error)
                      ROOM_MAX_NAME_BYTES);
 }
 
-static bool admit_guest(const access_policy *policy, const wire_hello *hello, wire_error *error)
+static bool admit_guest(const access_policy *policy, wire_hello *hello, wire_error *error)
 {
     if (hello->role == WIRE_REFEREE && policy->keys.count == 0)
         return wire_fail(error, "unauthorized", "a referee needs a token, but the server has no secret");
     if (hello->role == WIRE_REFEREE || (policy->keys.count && !policy->allow_guests))
         return wire_fail(error, "unauthorized", "a %s needs a token here", wire_role_names[hello->role]);
+    if (hello->role != WIRE_PLAYER)
+        hello->resume[0] = 0;
     return true;
 }
 
-static bool admit_bearer(const access_policy *policy, wire_hello *hello, double now, wire_error *error)
+static bool apply_claims(const token_claims *claims, wire_hello *hello, wire_error *error)
 {
-    token_claims claims;
-    if (!token_read(hello->token, &policy->keys, &claims, error))
-        return false;
-    // A match may outlast the token that let a player in, and a resume proves itself by its own secret.
-    bool resuming = hello->resume[0] && claims.role == WIRE_PLAYER;
-    if (!resuming && !token_is_current(&claims, now, error))
-        return false;
-    if (claims.role == TOKEN_ADMIN || (hello->has_role && (int32_t)hello->role != claims.role))
+    if (claims->role == TOKEN_ADMIN || (hello->has_role && (int32_t)hello->role != claims->role))
         return wire_fail(error, "unauthorized", "the token is for the role %s",
-                         token_role_names[claims.role]);
-    hello->role = (wire_role)claims.role;
-    if (claims.name[0])
-        memcpy(hello->name, claims.name, sizeof hello->name);
-    if (!hello->room[0] && strcmp(claims.room, TOKEN_ANY_ROOM) != 0)
-        memcpy(hello->room, claims.room, sizeof hello->room);
-    return token_opens_room(&claims, hello->room, error);
+                         token_role_names[claims->role]);
+    hello->role = (wire_role)claims->role;
+    if (claims->name[0])
+        memcpy(hello->name, claims->name, sizeof hello->name);
+    if (!hello->room[0] && strcmp(claims->room, TOKEN_ANY_ROOM) != 0)
+        memcpy(hello->room, claims->room, sizeof hello->room);
+    return token_opens_room(claims, hello->room, error);
 }
 
-bool access_admit(const access_policy *policy, wire_hello *hello, double now, wire_error *error)
+static void name_room(const access_policy *policy, wire_hello *hello)
 {
-    bool bearer = hello->token[0] && policy->keys.count;
-    if (bearer ? !admit_bearer(policy, hello, now, error) : !admit_guest(policy, hello, error))
-        return false;
     if (!hello->room[0])
         snprintf(hello->room, sizeof hello->room, "%s", policy->default_room);
+}
+
+// A referee or spectator has no entity to keep a secret with. Its secret is a MAC of its room and token,
+// which needs no state and so outlasts a restart. Returns whether the hello had it already.
+static bool issue_resume_secret(const char *key, wire_hello *hello)
+{
+    char text[sizeof hello->room + sizeof hello->token + 16], secret[sizeof hello->resume];
+    uint8_t mac[SHA256_BYTES];
+    snprintf(text, sizeof text, "resume\n%s\n%s", hello->room, hello->token);
+    digest_hmac_sha256(mac, key, text, strlen(text));
+    hex_write(secret, mac, WIRE_RESUME_DIGITS / 2);
+    bool shown = digests_are_equal(secret, hello->resume, sizeof secret);
+    memcpy(hello->resume, secret, sizeof secret);
+    return shown;
+}
+
+static bool admit_bearer(const access_policy *policy, wire_hello *hello, double now, access_grant *grant,
+                         wire_error *error)
+{
+    token_claims claims;
+    if (!token_read(hello->token, &policy->keys, &policy->audiences, &claims, error) ||
+        !apply_claims(&claims, hello, error))
+        return false;
+    name_room(policy, hello);
+    uint8_t digest[SHA256_BYTES];
+    digest_sha256(digest, hello->token);
+    memcpy(&grant->token_key, digest, sizeof grant->token_key);
+    grant->is_personal = claims.name[0];
+    grant->has_audience = claims.has_audience;
+    grant->expires = claims.expires;
+
+    // A match may outlast the token that let a client in. A player's secret is checked by its room.
+    if (hello->role == WIRE_PLAYER)
+        return hello->resume[0] || token_is_current(&claims, now, error);
+    grant->is_expired = now >= claims.expires;
+    return issue_resume_secret(claims.key, hello) || token_is_current(&claims, now, error);
+}
+
+bool access_admit(const access_policy *policy, wire_hello *hello, double now, access_grant *grant,
+                  wire_error *error)
+{
+    *grant = (access_grant){0};
+    bool bearer = hello->token[0] && policy->keys.count;
+    if (bearer ? !admit_bearer(policy, hello, now, grant, error) : !admit_guest(policy, hello, error))
+        return false;
+    name_room(policy, hello);
     return check_room_name(hello->room, error);
 }

@@ -8,12 +8,24 @@
 
 typedef struct access_policy {
     secrets keys;
-    bool allow_guests; // players and spectators with no token, though there is a secret
+    option_texts audiences; // with none, "aud" is not checked
+    bool allow_guests;      // players and spectators with no token, though there is a secret
     const char *default_room;
 } access_policy;
+
+// What a hello's token showed. Zeroes for a guest.
+typedef struct access_grant {
+    uint64_t token_key; // the same for each use of one token
+    bool is_personal;   // it gives a name, so it is not meant to be shared
+    bool has_audience;
+    bool is_expired; // it must then only come back to a match that began before `expires`
+    double expires;
+} access_grant;
 
 // Letters, digits, "_" and "-", which mean nothing in a URL, a page, a log or a metric's label.
 bool check_room_name(const char *name, wire_error *error);
 
-// Checks a hello, and fills in its room, role and name from its token or the defaults.
-bool access_admit(const access_policy *policy, wire_hello *hello, double now, wire_error *error);
+// Checks a hello, and fills in its room, role and name from its token or the defaults. For any role but a
+// player, `resume` becomes the secret that its welcome should give, or empty.
+bool access_admit(const access_policy *policy, wire_hello *hello, double now, access_grant *grant,
+                  wire_error *error);

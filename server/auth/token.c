@@ -40,7 +40,7 @@ static cJSON *parse_base64url(const char *text, size_t length)
     return base64_read(bytes, &size, padded, strlen(padded)) ? json_parse(bytes, size, &error) : NULL;
 }
 
-void token_sign(json_writer *out, const secrets *keys, const token_claims *claims)
+void token_sign(json_writer *out, const secrets *keys, const token_claims *claims, const char *audience)
 {
     static const char header[] = "{\"alg\":\"HS256\",\"typ\":\"JWT\"}";
     json_writer payload = {0};
@@ -49,6 +49,8 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
     json_string(&payload, "role", token_role_names[claims->role]);
     if (claims->name[0])
         json_string(&payload, "name", claims->name);
+    if (audience)
+        json_string(&payload, "aud", audience);
     json_int(&payload, "exp", (int64_t)claims->expires);
     json_end_object(&payload);
 
@@ -63,17 +65,24 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
     json_writer_free(&payload);
 }
 
-static bool is_signed(const char *token, const char *last_dot, const secrets *keys)
+static bool is_signed(const char *token, const char *last_dot, const char *key)
+{
+    uint8_t mac[SHA256_BYTES];
+    char expected[SIGNATURE_LENGTH + 2];
+    digest_hmac_sha256(mac, key, token, (size_t)(last_dot - token));
+    encode_base64url(expected, mac, sizeof mac);
+    return digests_are_equal(expected, last_dot + 1, SIGNATURE_LENGTH);
+}
+
+static const char *find_signing_key(const char *token, const char *last_dot, const secrets *keys)
 {
     for (size_t i = 0; i < keys->count && strlen(last_dot + 1) == SIGNATURE_LENGTH; i++) {
-        uint8_t mac[SHA256_BYTES];
-        char expected[SIGNATURE_LENGTH + 2];
-        digest_hmac_sha256(mac, keys->keys[i], token, (size_t)(last_dot - token));
-        encode_base64url(expected, mac, sizeof mac);
-        if (digests_are_equal(expected, last_dot + 1, SIGNATURE_LENGTH))
-            return true;
+        if (is_signed(token, last_dot, keys->keys[i]))
+            return keys->keys[i];
+        if (keys->untrimmed[i][0] && is_signed(token, last_dot, keys->untrimmed[i]))
+            return keys->untrimmed[i];
     }
-    return false;
+    return NULL;
 }
 
 static bool is_hs256(const char *text, size_t length)
@@ -89,7 +98,7 @@ static bool read_claims(const cJSON *payload, token_claims *claims, json_error *
 {
     json_reader in = {.root = payload, .error = error};
     const char *room = "", *name = "";
-    *claims = (token_claims){.role = WIRE_PLAYER};
+    *claims = (token_claims){.role = WIRE_PLAYER, .has_audience = json_get(payload, "aud")};
     if (!json_require(&in, payload, "exp") || !json_require(&in, payload, "room") ||
         !json_read_double(&in, json_get(payload, "exp"), 0, 1e11, &claims->expires) ||
         !json_read_double(&in, json_get(payload, "nbf"), 0, 1e11, &claims->not_before) ||
@@ -104,19 +113,40 @@ static bool read_claims(const cJSON *payload, token_claims *claims, json_error *
     return true;
 }
 
-bool token_read(const char *token, const secrets *keys, token_claims *claims, wire_error *error)
+static bool is_one_of(const cJSON *value, const option_texts *audiences)
+{
+    for (size_t i = 0; cJSON_IsString(value) && i < audiences->count; i++)
+        if (strcmp(value->valuestring, audiences->items[i]) == 0)
+            return true;
+    return false;
+}
+
+// The claim is one string or a list of them.
+static bool check_audience(const cJSON *claim, const option_texts *audiences, json_error *error)
+{
+    bool named = !claim || audiences->count == 0 || is_one_of(claim, audiences);
+    for (const cJSON *item = cJSON_IsArray(claim) ? claim->child : NULL; item; item = item->next)
+        named = named || is_one_of(item, audiences);
+    return named || json_error_set(error, ORR_INVALID, "aud names no --audience of this server");
+}
+
+bool token_read(const char *token, const secrets *keys, const option_texts *audiences, token_claims *claims,
+                wire_error *error)
 {
     const char *first_dot = strchr(token, '.'), *last_dot = strrchr(token, '.');
     if (keys->count == 0)
         return wire_fail(error, "unauthorized", "the server has no secret to check tokens with");
     if (!first_dot || first_dot == last_dot || strlen(token) > WIRE_MAX_TOKEN_BYTES)
         return wire_fail(error, "unauthorized", "the token is not a JWT");
-    if (!is_signed(token, last_dot, keys) || !is_hs256(token, (size_t)(first_dot - token)))
+    const char *key = find_signing_key(token, last_dot, keys);
+    if (!key || !is_hs256(token, (size_t)(first_dot - token)))
         return wire_fail(error, "unauthorized", "the token is not signed by this server's secret with HS256");
 
     cJSON *payload = parse_base64url(first_dot + 1, (size_t)(last_dot - first_dot - 1));
     json_error problem = {.message = "not a JSON object"};
-    bool ok = cJSON_IsObject(payload) && read_claims(payload, claims, &problem);
+    bool ok = cJSON_IsObject(payload) && read_claims(payload, claims, &problem) &&
+              check_audience(json_get(payload, "aud"), audiences, &problem);
+    claims->key = key;
     cJSON_Delete(payload);
     return ok || wire_fail(error, "unauthorized", "the token's claims: %.200s", problem.message);
 }

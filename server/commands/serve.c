@@ -49,6 +49,8 @@ static const cli_option rooms[] = {
 static const cli_option access_options[] = {
     {"secret-file", OPTION_TEXT, SETTING(secret_file), "FILE",
      "secrets that check tokens, one a line; read again on SIGHUP"},
+    {"audience", OPTION_TEXTS, SETTING(audiences), "NAME",
+     "refuse a token whose aud claim names none of these"},
     {"allow-guests", OPTION_FLAG, SETTING(allow_guests), NULL,
      "players and spectators need no token, though there is a secret"},
     {"allow-origin", OPTION_TEXTS, SETTING(allowed_origins), "ORIGIN",
@@ -70,6 +72,24 @@ static const cli_option limits[] = {
      "10", 0.001, DAY},
     {"idle-timeout", OPTION_NUMBER, SETTING(idle_timeout), "SECONDS",
      "that a player may send nothing, or any client read nothing; 0 is for ever", "90", 0, DAY},
+    {0},
+};
+
+static const cli_option client_limits[] = {
+    {"max-joins-per-address", OPTION_INTEGER, SETTING(max_joins[BY_ADDRESS]), "N",
+     "a minute; unless given, 1200, or more with --max-per-address", NULL, 0, 1e9},
+    {"max-seats-per-address", OPTION_INTEGER, SETTING(max_seats[BY_ADDRESS]), "N",
+     "in a room, with dropped players; unless given, as --max-per-address", NULL, 0, 1e9},
+    {"max-rooms-per-address", OPTION_INTEGER, SETTING(max_opened_rooms[BY_ADDRESS]), "N",
+     "that it opened; unless given, twice a given --max-per-address, or half of --max-rooms", NULL, 0, 1e9},
+    {"max-joins-per-token", OPTION_INTEGER, SETTING(max_joins[BY_TOKEN]), "N",
+     "a minute; unless given, 120 if it has a name", NULL, 0, 1e9},
+    {"max-seats-per-token", OPTION_INTEGER, SETTING(max_seats[BY_TOKEN]), "N",
+     "in a room, with dropped players; unless given, 16 if it has a name", NULL, 0, 1e9},
+    {"max-rooms-per-token", OPTION_INTEGER, SETTING(max_opened_rooms[BY_TOKEN]), "N",
+     "that it opened; unless given, 16 if it has a name", NULL, 0, 1e9},
+    {"ipv6-prefix", OPTION_INTEGER, SETTING(ipv6_prefix), "BITS",
+     "IPv6 addresses that share this many count as one", "64", 32, 64},
     {0},
 };
 
@@ -99,6 +119,7 @@ static const cli_option options[] = {
     {"Rooms", OPTION_GROUP, .group = rooms},
     {"Access", OPTION_GROUP, .group = access_options},
     {"Limits", OPTION_GROUP, .group = limits},
+    {"Limits on one address or token, 0 being none", OPTION_GROUP, .group = client_limits},
     {"Operations", OPTION_GROUP, .group = operations},
     {0},
 };

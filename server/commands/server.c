@@ -13,7 +13,6 @@
 enum {
     SUPERVISE_MS = 100,
     MAX_ADMIN_CONNECTIONS = 64,
-    DEFAULT_PER_ADDRESS = 128,
     SPARE_DESCRIPTORS = 64,
 };
 
@@ -64,7 +63,7 @@ static void finish(server *self)
 // NULL to go on.
 static const char *reason_to_stop(server *self)
 {
-    uint64_t now_ms = uv_now(&self->main.loop);
+    uint64_t now_ms = reactor_now_ms(&self->main.reactor);
     double timeout = self->lobby.settings->exit_when_empty;
     room_stats totals = directory_totals(&self->lobby.rooms);
     bool empty = totals.members[WIRE_PLAYER] + totals.dropped == 0;
@@ -72,7 +71,7 @@ static const char *reason_to_stop(server *self)
         self->last_player_ms = now_ms;
     if (!directory_find(&self->lobby.rooms, self->factory.default_room))
         return "the default room has finished";
-    if (self->lobby.draining && (empty || now_ms >= self->drain_until_ms))
+    if (self->lobby.draining && (empty || uv_now(&self->main.loop) >= self->drain_until_ms))
         return empty ? "drained" : "the drain time is up";
     if (empty && timeout != OPTION_ABSENT && now_ms - self->last_player_ms >= to_milliseconds(timeout))
         return "no players";
@@ -97,14 +96,22 @@ static void supervise_on_time(uv_timer_t *timer)
     supervise(timer->data);
 }
 
+static void warn_of_secrets(const secrets *keys)
+{
+    if (keys->warning[0])
+        log_event(LOGGER_WARN, "secrets_ambiguous", {"message", keys->warning});
+}
+
 static void reload_secrets(server *self)
 {
     json_error error;
     secrets *keys = &self->lobby.access.keys;
-    if (secrets_load(keys, self->lobby.settings->secret_file, &error))
-        log_event(LOGGER_INFO, "secrets_loaded", {"count", .number = keys->count});
-    else
+    if (!secrets_load(keys, self->lobby.settings->secret_file, &error)) {
         log_event(LOGGER_ERROR, "secrets_kept", {"message", error.message});
+        return;
+    }
+    warn_of_secrets(keys);
+    log_event(LOGGER_INFO, "secrets_loaded", {"count", .number = keys->count});
 }
 
 static void on_signal(void *user, int number)
@@ -180,16 +187,16 @@ static bool serve(server *self)
 {
     if (!bind_listeners(self))
         return false;
-    if (!main_loop_start(&self->main, on_signal, self)) {
+    if (!main_loop_start(&self->main, self->lobby.settings->secret_file, on_signal, self)) {
         close_listeners(self);
         return false;
     }
     uv_timer_init(&self->main.loop, &self->supervise_timer);
     self->supervise_timer.data = self;
-    bool started = directory_start(&self->lobby.rooms, &self->factory, &self->main.loop, supervise, self);
+    bool started = directory_start(&self->lobby.rooms, &self->factory, &self->main.reactor, supervise, self);
     if (started) {
         uv_update_time(&self->main.loop);
-        self->last_player_ms = uv_now(&self->main.loop);
+        self->last_player_ms = reactor_now_ms(&self->main.reactor);
         uv_timer_start(&self->supervise_timer, supervise_on_time, SUPERVISE_MS, SUPERVISE_MS);
         started = directory_resume_rooms(&self->lobby.rooms);
         if (started) {
@@ -213,18 +220,22 @@ static connection_quota *create_public_quota(const server_settings *settings)
         .connections = (uint32_t)settings->max_connections,
         .per_address = chosen ? (uint32_t)settings->max_per_address : DEFAULT_PER_ADDRESS,
         .exempt_loopback = !chosen,
+        .ipv6_prefix_bits = (uint32_t)settings->ipv6_prefix,
     });
 }
 
 bool server_run(const server_settings *settings, const char *scenario_path, server_outcome *outcome)
 {
     server self = {.lobby = {.settings = settings, .access.allow_guests = settings->allow_guests}};
+    self.lobby.access.audiences = settings->audiences;
     self.lobby.access.default_room = self.factory.default_room;
     json_error error;
     if (!secrets_load(&self.lobby.access.keys, settings->secret_file, &error)) {
         cli_warn("%s", error.message);
         return false;
     }
+    warn_of_secrets(&self.lobby.access.keys);
+    self.lobby.join_limiter = join_limiter_create();
     self.lobby.quota = create_public_quota(settings);
     self.admin_quota = quota_create((quota_limits){.connections = MAX_ADMIN_CONNECTIONS});
     bool served = room_factory_start(&self.factory, settings, scenario_path) && serve(&self);
@@ -233,5 +244,6 @@ bool server_run(const server_settings *settings, const char *scenario_path, serv
     room_factory_free(&self.factory);
     quota_destroy(self.admin_quota);
     quota_destroy(self.lobby.quota);
+    join_limiter_destroy(self.lobby.join_limiter);
     return served;
 }

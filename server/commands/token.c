@@ -8,7 +8,7 @@
 #include <uv.h>
 
 typedef struct token_settings {
-    const char *room, *name, *secret_file;
+    const char *room, *name, *audience, *secret_file;
     int role;
     int64_t lifetime;
     bool new_secret;
@@ -20,10 +20,12 @@ static const cli_option options[] = {
     {"role", OPTION_CHOICE, offsetof(token_settings, role), "ROLE", "what its bearer may do", "player",
      .choices = token_role_names},
     {"name", OPTION_TEXT, offsetof(token_settings, name), "NAME", "the name that its bearer must play under"},
+    {"audience", OPTION_TEXT, offsetof(token_settings, audience), "NAME",
+     "the servers that it is for: their --audience"},
     {"lifetime", OPTION_INTEGER, offsetof(token_settings, lifetime), "SECONDS", "until it expires", "3600", 1,
      1e9},
     {"secret-file", OPTION_TEXT, offsetof(token_settings, secret_file), "FILE",
-     "sign with its first line, in place of $ORRERY_SECRET"},
+     "sign with its first secret, in place of $ORRERY_SECRET"},
     {"new-secret", OPTION_FLAG, offsetof(token_settings, new_secret), NULL, "print a random secret instead"},
     {0},
 };
@@ -46,6 +48,9 @@ static bool fill_claims(token_claims *claims, const token_settings *settings, wi
         room = settings->role == TOKEN_ADMIN ? TOKEN_ANY_ROOM : DEFAULT_ROOM;
     if (strcmp(room, TOKEN_ANY_ROOM) != 0 && !check_room_name(room, error))
         return false;
+    const char *audience = settings->audience;
+    if (audience && (!audience[0] || strlen(audience) > TOKEN_MAX_AUDIENCE_BYTES))
+        return wire_fail(error, "bad_field", "an audience is 1 to %d bytes", TOKEN_MAX_AUDIENCE_BYTES);
     *claims = (token_claims){.role = settings->role, .expires = (double)(time(NULL) + settings->lifetime)};
     snprintf(claims->room, sizeof claims->room, "%s", room);
     snprintf(claims->name, sizeof claims->name, "%s", name);
@@ -70,11 +75,13 @@ static int make_token(const void *parsed, const char *const *operands)
     if (!secrets_load(&keys, settings->secret_file ? settings->secret_file : getenv("ORRERY_SECRET_FILE"),
                       &error))
         return cli_fail("%s", error.message);
+    if (keys.warning[0])
+        cli_warn("%s", keys.warning);
     if (keys.count == 0)
         return cli_fail("no secret: give --secret-file or set ORRERY_SECRET; --new-secret makes one");
 
     json_writer out = {0};
-    token_sign(&out, &keys, &claims);
+    token_sign(&out, &keys, &claims, settings->audience);
     puts(json_text(&out));
     json_writer_free(&out);
     return STATUS_DONE;

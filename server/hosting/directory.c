@@ -1,6 +1,7 @@
 #include "server/hosting/directory.h"
 
 #include "proto/base/memory.h"
+#include "server/hosting/client_limits.h"
 #include "server/hosting/worker.h"
 #include "server/ops/counters.h"
 #include "server/ops/heap.h"
@@ -92,18 +93,25 @@ void directory_close_all(directory *rooms, const char *code, const char *message
         directory_close(host, code, message);
 }
 
-static bool is_empty(const hosted_room *host, const room_report *report)
+static bool has_clients(const hosted_room *host, const room_report *report)
 {
-    uint32_t members = report->stats.dropped;
+    uint32_t members = 0;
     for (int role = 0; role < WIRE_ROLE_COUNT; role++)
         members += report->stats.members[role];
-    return members == 0 && report->joins == host->joins;
+    return members || report->joins != host->joins;
+}
+
+bool directory_has_clients(hosted_room *host)
+{
+    room_report report = worker_read_report(host);
+    return has_clients(host, &report);
 }
 
 static void postpone_closing(hosted_room *host)
 {
     const directory *rooms = host->directory;
-    host->keep_until_ms = uv_now(rooms->loop) + to_milliseconds(rooms->factory->settings->empty_room_timeout);
+    host->keep_until_ms =
+        reactor_now_ms(rooms->io) + to_milliseconds(rooms->factory->settings->empty_room_timeout);
 }
 
 static void sweep_room(directory *rooms, hosted_room *host)
@@ -115,15 +123,15 @@ static void sweep_room(directory *rooms, hosted_room *host)
                                                       : "the match is over");
     else if (report.stats.recording && recordings_are_full(&rooms->factory->logs))
         worker_stop_recording(host);
-    else if (!is_empty(host, &report))
+    else if (has_clients(host, &report) || report.stats.dropped)
         postpone_closing(host);
-    else if (!host->is_default && uv_now(rooms->loop) >= host->keep_until_ms)
+    else if (!host->is_default && reactor_now_ms(rooms->io) >= host->keep_until_ms)
         directory_close(host, "room_closed", "it was empty");
 }
 
 void directory_sweep(directory *rooms)
 {
-    recordings_update(&rooms->factory->logs, directory_totals(rooms).log_bytes, uv_now(rooms->loop));
+    recordings_update(&rooms->factory->logs, directory_totals(rooms).log_bytes, reactor_now_ms(rooms->io));
     for (hosted_room *host = TAILQ_FIRST(&rooms->rooms); host; host = TAILQ_NEXT(host, in_directory)) {
         if (!host->closing.code)
             sweep_room(rooms, host);
@@ -179,13 +187,15 @@ static void register_room(directory *rooms, hosted_room *host, worker *thread)
 hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms,
                             wire_error *error)
 {
-    if (rooms->open_count >= rooms->factory->settings->max_rooms) {
-        wire_fail(error, "server_full", "the server has its %u rooms", rooms->open_count);
+    if (!catalog_find(&rooms->factory->scenarios, request->scenario)) {
+        wire_fail(error, "no_room", "the server has no such scenario; GET /rooms lists them");
         return NULL;
     }
+    if (!find_room_slot(rooms, &request->opener, error))
+        return NULL;
     hosted_room *host = room_factory_make(rooms->factory, request, error);
     if (host) {
-        host->keep_until_ms = uv_now(rooms->loop) + wait_ms;
+        host->keep_until_ms = reactor_now_ms(rooms->io) + wait_ms;
         register_room(rooms, host, choose_worker(rooms));
     }
     return host;
@@ -209,10 +219,11 @@ static void post_join(void *argument)
     post_close_if_due(host);
 }
 
-void directory_send(hosted_room *host, connection *client, const wire_hello *hello)
+void directory_send(hosted_room *host, connection *client, const wire_hello *hello,
+                    const client_identity *who)
 {
     join_request *join = allocate(1, sizeof *join);
-    *join = (join_request){client, host, *hello};
+    *join = (join_request){client, host, *hello, *who};
     host->joins++;
     host->joins_in_handoff++;
     postpone_closing(host);
@@ -247,12 +258,12 @@ bool directory_resume_rooms(directory *rooms)
     return true;
 }
 
-bool directory_start(directory *rooms, room_factory *factory, uv_loop_t *loop, void (*on_change)(void *user),
-                     void *user)
+bool directory_start(directory *rooms, room_factory *factory, const reactor *io,
+                     void (*on_change)(void *user), void *user)
 {
-    *rooms = (directory){.factory = factory, .loop = loop, .on_change = on_change, .user = user};
+    *rooms = (directory){.factory = factory, .io = io, .on_change = on_change, .user = user};
     TAILQ_INIT(&rooms->rooms);
-    mailbox_start(&rooms->box, loop);
+    mailbox_start(&rooms->box, io->loop);
     worker *first = choose_worker(rooms);
     if (!first)
         cli_warn("cannot start a thread and its event loop");

@@ -9,7 +9,7 @@
 
 typedef struct directory {
     room_factory *factory;
-    uv_loop_t *loop;
+    const reactor *io; // for its clock
     mailbox box;
     TAILQ_HEAD(, hosted_room) rooms; // oldest first, with those that are closing
     uint32_t open_count;
@@ -23,8 +23,8 @@ typedef struct directory {
 } directory;
 
 // Opens the default room. False after a message; then too, stop it and join it.
-bool directory_start(directory *rooms, room_factory *factory, uv_loop_t *loop, void (*on_change)(void *user),
-                     void *user);
+bool directory_start(directory *rooms, room_factory *factory, const reactor *io,
+                     void (*on_change)(void *user), void *user);
 // Opens those of --resume-room. False after a message.
 bool directory_resume_rooms(directory *rooms);
 // When no room is left.
@@ -38,7 +38,10 @@ hosted_room *directory_find(const directory *rooms, const char *name);
 hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms,
                             wire_error *error);
 // From the connection's `message` callback.
-void directory_send(hosted_room *host, connection *client, const wire_hello *hello);
+void directory_send(hosted_room *host, connection *client, const wire_hello *hello,
+                    const client_identity *who);
+// Whether any is connected or on its way.
+bool directory_has_clients(hosted_room *host);
 void directory_close(hosted_room *host, const char *code, const char *message);
 void directory_close_all(directory *rooms, const char *code, const char *message);
 

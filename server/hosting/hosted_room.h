@@ -22,6 +22,8 @@ typedef struct hosted_room {
     char *log_path; // or NULL
     uint32_t max_players;
     bool is_default, lockstep;
+    double started;         // when its match began, before any restart, in seconds since 1970
+    client_identity opener; // zeroes unless a player or spectator opened it
     connection_limits limits[WIRE_ROLE_COUNT];
     worker *worker;
     struct directory *directory;
@@ -47,6 +49,7 @@ typedef struct join_request {
     connection *client;
     hosted_room *host;
     wire_hello hello;
+    client_identity who;
     STAILQ_ENTRY(join_request) in_worker;
     uint64_t overdue_ns; // from then on it no longer waits for ticks
 } join_request;

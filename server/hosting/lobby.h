@@ -1,13 +1,15 @@
 // What the main thread does for a new connection: it takes its hello, and finds or makes its room.
 #pragma once
 
-#include "server/hosting/directory.h"
+#include "server/hosting/client_limits.h"
 
 typedef struct lobby_state {
     const server_settings *settings;
     access_policy access;
     directory rooms;
     connection_quota *quota;
+    join_limiter *join_limiter;
+    bool warned_of_audience;
     bool draining; // those in a match may come back, but nobody new may start to play
 } lobby_state;
 

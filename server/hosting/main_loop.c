@@ -19,7 +19,14 @@ static void relay_signal(uv_signal_t *handle, int number)
         self->on_signal(self->user, number);
 }
 
-bool main_loop_start(main_loop *self, void (*on_signal)(void *user, int number), void *user)
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+bool main_loop_start(main_loop *self, bool hangup_reloads, void (*on_signal)(void *user, int number),
+                     void *user)
 {
     *self = (main_loop){.on_signal = on_signal, .user = user};
     int status = uv_loop_init(&self->loop);
@@ -36,7 +43,8 @@ bool main_loop_start(main_loop *self, void (*on_signal)(void *user, int number),
     for (size_t i = 0; i < COUNT_OF(signal_numbers); i++) {
         uv_signal_init(&self->loop, &self->signals[i]);
         self->signals[i].data = self;
-        uv_signal_start(&self->signals[i], relay_signal, signal_numbers[i]);
+        if (signal_numbers[i] != SIGHUP || hangup_reloads || !is_ignored(SIGHUP))
+            uv_signal_start(&self->signals[i], relay_signal, signal_numbers[i]);
         uv_unref((uv_handle_t *)&self->signals[i]);
     }
     return true;

@@ -12,8 +12,10 @@ typedef struct main_loop {
     void *user;
 } main_loop;
 
-// False, having said why, if the system refuses.
-bool main_loop_start(main_loop *self, void (*on_signal)(void *user, int number), void *user);
+// If the process began with SIGHUP ignored, as under nohup, it stays so unless `hangup_reloads`. False,
+// having said why, if the system refuses.
+bool main_loop_start(main_loop *self, bool hangup_reloads, void (*on_signal)(void *user, int number),
+                     void *user);
 // Returns after main_loop_stop, once the loop's other handles are closed too.
 void main_loop_run(main_loop *self);
 void main_loop_stop(main_loop *self);

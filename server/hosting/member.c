@@ -82,13 +82,14 @@ void member_admit(const join_request *join, reactor *io)
     *joiner = (member){join->client, join->host};
 
     wire_error error;
-    joiner->in_room = room_join(join->host->room, hello, joiner, uv_hrtime(), &error);
+    joiner->in_room = room_join(join->host->room, hello, &join->who, joiner, uv_hrtime(), &error);
     if (!joiner->in_room) {
         connection_refuse(join->client, &error);
         free(joiner);
         return;
     }
-    log_event(LOGGER_INFO, hello->resume[0] ? "resumed" : "joined", {"room", join->host->name},
+    bool resumed = hello->role == WIRE_PLAYER && hello->resume[0];
+    log_event(LOGGER_INFO, resumed ? "resumed" : "joined", {"room", join->host->name},
               {"client", connection_client(join->client).text}, {"role", wire_role_names[hello->role]},
               {"name", hello->name});
     connection_adopt(join->client, &handler, joiner, join->host->limits[hello->role]);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 enum {
     // Ten a tick are promised, and the rest is room for pings and for the bytes that they take.
@@ -78,6 +79,8 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->max_players = def.options.max_players;
+    host->started = (double)time(NULL);
+    host->opener = request->opener;
     host->lockstep = def.options.lockstep;
     set_limits(host, factory->settings, scenario_world(match_scenario(game))->tick_rate);
     uv_mutex_init(&host->lock);
@@ -128,10 +131,6 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
 
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error)
 {
-    if (!catalog_find(&factory->scenarios, request->scenario)) {
-        wire_fail(error, "no_room", "the server has no such scenario; GET /rooms lists them");
-        return NULL;
-    }
     json_error problem;
     const server_settings *settings = factory->settings;
     hosted_room *host = start_room(factory, request, NULL, settings->record.options,
@@ -158,8 +157,10 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
         snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
     catalog_add(&factory->scenarios, scenario_name, resumed.plan);
-    return host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
-                      new_path ? new_path : path);
+    hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
+                                   new_path ? new_path : path);
+    host->started = (double)resumed.started_ms / 1000;
+    return host;
 }
 
 hosted_room *room_factory_resume(room_factory *factory, const char *path)

@@ -22,6 +22,7 @@ typedef struct room_request {
     const char *name;
     const char *scenario; // empty is the default
     uint32_t max_players; // 0 is the server's
+    client_identity opener;
 } room_request;
 
 // Loads the scenarios; `scenario_path` may be NULL. False after a message. Free it either way.
@@ -32,6 +33,7 @@ void room_factory_free(room_factory *factory);
 hosted_room *room_factory_make_default(room_factory *factory);
 // Continues a log in place, as the room that its header names. NULL after a message.
 hosted_room *room_factory_resume(room_factory *factory, const char *path);
+// The catalog has the request's scenario.
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error);
 
 // Once its `room` has been destroyed.

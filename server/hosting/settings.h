@@ -1,10 +1,12 @@
 // Everything that `orrery serve` can be told. server/commands/serve.c describes each.
 #pragma once
 
+#include "server/auth/identity.h"
 #include "server/ops/option_values.h"
 #include "server/ops/recordings.h"
 
 #define MAX_ROOM_PLAYERS 100000
+#define DEFAULT_PER_ADDRESS 128
 
 typedef enum record_failure_policy {
     RECORD_FAILURE_CONTINUE,
@@ -30,9 +32,12 @@ typedef struct server_settings {
 
     const char *secret_file;
     bool allow_guests, proxy_protocol;
-    option_texts allowed_origins;
+    option_texts allowed_origins, audiences;
 
     int64_t max_connections, max_per_address, max_line, max_message_rate;
+    int64_t ipv6_prefix;
+    int64_t max_joins[IDENTITY_KIND_COUNT], max_seats[IDENTITY_KIND_COUNT],
+        max_opened_rooms[IDENTITY_KIND_COUNT];
     double hello_timeout, idle_timeout;
 
     double drain, exit_when_empty;

@@ -25,6 +25,7 @@ struct worker {
     worker_callbacks callbacks;
     LIST_HEAD(, hosted_room) rooms;
     STAILQ_HEAD(, join_request) joins;
+    uint64_t lost_ms; // of the reactor's, that the rooms have been told of
 };
 
 static void publish(hosted_room *host)
@@ -43,11 +44,26 @@ room_report worker_read_report(hosted_room *host)
     return report;
 }
 
+// Returns the time, having told the rooms of any part of it in which this thread did not run.
+static uint64_t read_clock(worker *self)
+{
+    uint64_t now_ns = uv_hrtime();
+    uv_update_time(&self->loop);
+    uint64_t lost_ms = reactor_lost_ms(&self->reactor) - self->lost_ms;
+    self->lost_ms += lost_ms;
+    if (lost_ms == 0)
+        return now_ns;
+    now_ns = uv_hrtime();
+    for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker))
+        room_discount_time(host->room, lost_ms * NS_PER_MS, now_ns);
+    return now_ns;
+}
+
 // Returns when it is next due.
 static uint64_t advance(hosted_room *host)
 {
     bool was_finished = host->latest.stats.finished;
-    uint64_t due_ns = was_finished ? ROOM_NEVER : room_advance(host->room, uv_hrtime());
+    uint64_t due_ns = was_finished ? ROOM_NEVER : room_advance(host->room, read_clock(host->worker));
     host->latest.stats = room_get_stats(host->room);
     publish(host);
     if (host->latest.stats.finished && !was_finished)

@@ -66,13 +66,15 @@ bool address_is_loopback(const address *of)
     return ntohl(plain.v4.sin_addr.s_addr) >> 24 == 127;
 }
 
-address_prefix address_get_prefix(const address *of)
+// IPv4 addresses take their keys from ::/8, where no routed IPv6 prefix is.
+uint64_t address_key(const address *of, uint32_t ipv6_prefix_bits)
 {
     address plain = unmap(of);
-    address_prefix prefix = {0};
-    if (plain.any.sa_family == AF_INET6)
-        memcpy(prefix.bytes, &plain.v6.sin6_addr, 8);
-    else
-        memcpy(prefix.bytes + 12, &plain.v4.sin_addr, 4);
-    return prefix;
+    if (plain.any.sa_family != AF_INET6)
+        return UINT64_C(1) << 32 | ntohl(plain.v4.sin_addr.s_addr);
+    uint64_t prefix = 0;
+    for (size_t i = 0; i < sizeof prefix; i++)
+        prefix = prefix << 8 | plain.v6.sin6_addr.s6_addr[i];
+    prefix &= UINT64_MAX << (64 - ipv6_prefix_bits);
+    return prefix ? prefix : 1;
 }

@@ -16,11 +16,6 @@ typedef struct address_text {
     char text[INET6_ADDRSTRLEN + 8];
 } address_text;
 
-// Who counts as one client: an IPv4 address, or the /64 that an IPv6 subscriber is given whole.
-typedef struct address_prefix {
-    uint8_t bytes[16];
-} address_prefix;
-
 // Reads HOST:PORT, with brackets round an IPv6 host. Returns NULL, or a static phrase that says what's wrong.
 const char *address_resolve(const char *text, address *resolved);
 
@@ -29,4 +24,6 @@ address_text address_format(const address *of);
 address_text address_format_local(const address *of);
 socklen_t address_size(const address *of);
 bool address_is_loopback(const address *of);
-address_prefix address_get_prefix(const address *of);
+// Who counts as one client: an IPv4 address, or the IPv6 prefix of 1 to 64 bits that a subscriber is given
+// whole. Never 0.
+uint64_t address_key(const address *of, uint32_t ipv6_prefix_bits);

@@ -161,6 +161,11 @@ uint32_t connection_round_trip_us(const connection *of)
     return socket_round_trip_us(of->socket_fd);
 }
 
+const address *connection_address(const connection *of)
+{
+    return &of->stream.client;
+}
+
 address_text connection_client(const connection *of)
 {
     return address_format(&of->stream.client);

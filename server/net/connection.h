@@ -14,6 +14,9 @@ typedef struct connection connection;
 typedef struct reactor {
     uv_loop_t *loop;
     uv_timer_t sweep;
+    uint64_t sweep_overdue_ms;           // on the loop's clock; time past it is lost
+    uint64_t lost_ms;                    // until the last sweep
+    uint64_t recent_lost_ms, lost_at_ms; // the part that clients may still be catching up on, and its end
     LIST_HEAD(, connection) all, dirty;
     // From this time on, writes wait for reactor_write_delayed, so that a tick can go first. 0 is never.
     uint64_t busy_from_ns;
@@ -56,6 +59,11 @@ typedef struct connection_def {
 } connection_def;
 
 void reactor_start(reactor *io, uv_loop_t *loop);
+// The clock of every time limit. It stands still while the thread does not run, as when the process is
+// stopped, since no client can be heard then.
+uint64_t reactor_now_ms(const reactor *io);
+// For how long it has stood still, in all.
+uint64_t reactor_lost_ms(const reactor *io);
 // Writes what was sent and finishes what was closed. Call it before the loop waits.
 void reactor_flush(reactor *io);
 // Writes what was delayed, in order, until `busy_from_ns`; and after that, whatever has waited
@@ -82,6 +90,7 @@ void connection_send(connection *to, const char *text, size_t size);
 size_t connection_pending(const connection *of);
 // As the kernel measures it, or 0.
 uint32_t connection_round_trip_us(const connection *of);
+const address *connection_address(const connection *of);
 address_text connection_client(const connection *of);
 
 // After either of these the owner must forget it. What is pending gets CONNECTION_LINGER_MS to go out.

@@ -86,9 +86,12 @@ void connection_handle_input(connection *client)
 
 static void earn_allowance(connection *client)
 {
-    double rate = client->limits.messages_per_second, most = rate * CONNECTION_BURST_SECONDS;
-    double earned = client->allowance + rate * (double)(connection_now_ms(client) - client->heard_ms) / 1000;
+    uint64_t now_ms = uv_now(client->io->loop);
+    double rate = client->limits.messages_per_second;
+    double most = rate * (CONNECTION_BURST_SECONDS + (double)reactor_recent_lost_ms(client->io) / 1000);
+    double earned = client->allowance + rate * (double)(now_ms - client->earned_ms) / 1000;
     client->allowance = earned < most ? earned : most;
+    client->earned_ms = now_ms;
     client->heard_ms = connection_now_ms(client);
 }
 

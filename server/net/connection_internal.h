@@ -26,7 +26,8 @@ struct connection {
     void *user;
     void (*left)(void *user);
     connection_limits limits;
-    double allowance; // of messages
+    double allowance;   // of messages
+    uint64_t earned_ms; // when that was last added to, on the loop's clock
     uint64_t began_ms, heard_ms, wrote_ms;
     size_t pong_bytes, discarded_bytes;
     stream stream;
@@ -37,13 +38,16 @@ struct connection {
 
 static inline uint64_t connection_now_ms(const connection *of)
 {
-    return uv_now(of->io->loop);
+    return reactor_now_ms(of->io);
 }
 
 static inline bool reactor_has_time(const reactor *io)
 {
     return io->busy_from_ns == 0 || uv_hrtime() < io->busy_from_ns;
 }
+
+// Time lost lately, whose messages arrive all at once.
+uint64_t reactor_recent_lost_ms(const reactor *io);
 
 // Has reactor_flush look at it.
 void connection_mark_dirty(connection *changed);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct address_count {
-    address_prefix prefix;
+    uint64_t prefix;
     uint32_t connections;
 } address_count;
 
@@ -21,7 +21,7 @@ struct connection_quota {
 
 static int compare_prefixes(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(address_prefix));
+    return memcmp(a, b, sizeof(uint64_t));
 }
 
 connection_quota *quota_create(quota_limits limits)
@@ -60,7 +60,7 @@ bool quota_admit_address(connection_quota *quota, quota_slot *slot, const addres
     if (limit == 0 || (quota->limits.exempt_loopback && address_is_loopback(client)))
         return true;
     address_count *fresh = allocate(1, sizeof *fresh);
-    fresh->prefix = address_get_prefix(client);
+    fresh->prefix = address_key(client, quota->limits.ipv6_prefix_bits);
 
     pthread_mutex_lock(&quota->lock);
     address_count **found = tsearch(fresh, &quota->addresses, compare_prefixes);

@@ -13,6 +13,7 @@ typedef struct quota_limits {
     uint32_t connections;
     uint32_t per_address; // 0 is no limit
     bool exempt_loopback; // from per_address
+    uint32_t ipv6_prefix_bits;
 } quota_limits;
 
 // A connection's place in the counts. Start from zeroes.

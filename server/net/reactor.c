@@ -8,6 +8,7 @@
 enum {
     REJECT_AFTER_MS = 250,
     SWEEP_MS = 250,
+    SWEEP_SLACK_MS = 50, // that a sweep may be late on a thread that is running
     STOPPING_SWEEP_MS = 10,
 };
 
@@ -48,6 +49,7 @@ void connection_enter(connection *moving, reactor *io)
     moving->handler = &nobody;
     moving->io = io;
     moving->began_ms = moving->heard_ms = moving->wrote_ms = connection_now_ms(moving);
+    moving->earned_ms = uv_now(io->loop);
     LIST_INSERT_HEAD(&io->all, moving, in_all);
     io->count++;
     connection_mark_dirty(moving);
@@ -177,6 +179,39 @@ bool reactor_resume(reactor *io)
 
 // ---- Time limits ------------------------------------------------------------------------------------------
 
+static uint64_t lost_since_sweep_ms(const reactor *io)
+{
+    uint64_t now_ms = uv_now(io->loop);
+    return now_ms > io->sweep_overdue_ms ? now_ms - io->sweep_overdue_ms : 0;
+}
+
+uint64_t reactor_lost_ms(const reactor *io)
+{
+    return io->lost_ms + lost_since_sweep_ms(io);
+}
+
+uint64_t reactor_recent_lost_ms(const reactor *io)
+{
+    return io->recent_lost_ms + lost_since_sweep_ms(io);
+}
+
+uint64_t reactor_now_ms(const reactor *io)
+{
+    return uv_now(io->loop) - reactor_lost_ms(io);
+}
+
+static void count_lost_time(reactor *io)
+{
+    uint64_t now_ms = uv_now(io->loop), lost_ms = lost_since_sweep_ms(io);
+    io->lost_ms += lost_ms;
+    io->recent_lost_ms += lost_ms;
+    if (lost_ms)
+        io->lost_at_ms = now_ms;
+    else if (now_ms - io->lost_at_ms > CONNECTION_BURST_SECONDS * UINT64_C(1000))
+        io->recent_lost_ms = 0;
+    io->sweep_overdue_ms = now_ms + SWEEP_MS + SWEEP_SLACK_MS;
+}
+
 static bool is_past(const connection *client, uint64_t since_ms, uint64_t limit_ms)
 {
     return limit_ms && connection_now_ms(client) - since_ms > limit_ms;
@@ -211,6 +246,7 @@ static void check_open(connection *client)
 static void sweep(uv_timer_t *timer)
 {
     reactor *io = timer->data;
+    count_lost_time(io);
     for (connection *client = LIST_FIRST(&io->all), *next; client; client = next) {
         next = LIST_NEXT(client, in_all);
         if (client->state == CONNECTION_OPEN)
@@ -223,7 +259,7 @@ static void sweep(uv_timer_t *timer)
 
 void reactor_start(reactor *io, uv_loop_t *loop)
 {
-    *io = (reactor){.loop = loop};
+    *io = (reactor){.loop = loop, .sweep_overdue_ms = uv_now(loop) + SWEEP_MS + SWEEP_SLACK_MS};
     TAILQ_INIT(&io->delayed);
     uv_timer_init(loop, &io->sweep);
     io->sweep.data = io;

@@ -42,7 +42,7 @@ bool site_serve(const char *host_and_port, http_route *route, void *user)
     site served = {.route = route, .user = user};
     if (!listener_bind(&served.listener, host_and_port))
         return false;
-    if (!main_loop_start(&served.main, stop, &served)) {
+    if (!main_loop_start(&served.main, false, stop, &served)) {
         listener_close(&served.listener);
         return false;
     }

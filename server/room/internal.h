@@ -46,7 +46,8 @@ typedef struct session {
 struct room_member {
     presence presence;
     wire_role role;
-    orr_id entity; // 0 unless a player
+    orr_id entity;            // 0 unless a player
+    client_identity identity; // as it joined
     uint64_t expires_ns;
     session session;
     input_queue inputs;
@@ -142,6 +143,13 @@ void members_remove_despawned(room *self, const match_record *record);
 // Ends grace periods, and frees those that are gone.
 void members_sweep(room *self);
 void members_free(room *self, const char *code, const char *message);
+
+// ---- seats.c
+
+// Whether a newcomer may join. It may end a grace period to make room.
+bool seat_find(room *self, wire_role role, const client_identity *who, wire_error *error);
+// Ends one, if over half of the room's players are the dropped ones of another address or token.
+bool seat_reclaim(room *self, const client_identity *who);
 
 // ---- welcome.c
 

@@ -1,23 +1,16 @@
 #include "proto/base/digest.h"
 #include "server/room/internal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static void write_hex(char *text, const uint8_t *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
-}
 
 // The match and its log keep this digest, and only the client keeps the secret.
 static void make_ticket(char ticket[TICKET_DIGITS + 1], const char *secret)
 {
     uint8_t digest[SHA256_BYTES];
     digest_sha256(digest, secret);
-    write_hex(ticket, digest, sizeof digest);
+    hex_write(ticket, digest, sizeof digest);
 }
 
 static room_member *add_member(room *self, wire_role role, orr_id entity)
@@ -47,6 +40,11 @@ static void end_session(room *self, room_member *member)
     member->noted = member->inputs.counts;
 }
 
+static uint64_t grace_ns(const room *self)
+{
+    return (uint64_t)(self->def.options.grace_seconds * NS_PER_SECOND);
+}
+
 static void set_presence(room *self, room_member *member, presence next)
 {
     if (member->presence == CONNECTED)
@@ -58,7 +56,7 @@ static void set_presence(room *self, room_member *member, presence next)
         return;
     member->expires_ns = self->now_ns;
     if (next == DROPPED)
-        member->expires_ns += (uint64_t)(self->def.options.grace_seconds * NS_PER_SECOND);
+        member->expires_ns += grace_ns(self);
     room_schedule_housekeeping(self, member->expires_ns);
 }
 
@@ -117,6 +115,17 @@ void room_drop(room *self, room_member *member, uint64_t now_ns)
 {
     self->now_ns = now_ns;
     set_presence(self, member, after_drop(member));
+}
+
+void room_discount_time(room *self, uint64_t lost_ns, uint64_t now_ns)
+{
+    uint64_t latest_ns = now_ns + grace_ns(self); // for one who dropped after that time
+    for (size_t i = 0; i < self->member_count; i++) {
+        room_member *member = self->members[i];
+        member->expires_ns =
+            member->expires_ns + lost_ns < latest_ns ? member->expires_ns + lost_ns : latest_ns;
+        member->session.transfer.moved_ns = now_ns;
+    }
 }
 
 static room_member *find_player(const room *self, orr_id entity)
@@ -199,7 +208,7 @@ static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME
     uint8_t entropy[WIRE_RESUME_DIGITS / 2];
     if (getentropy(entropy, sizeof entropy) != 0)
         return wire_fail(error, "server_full", "the system gave no random bytes for a resume secret");
-    write_hex(secret, entropy, sizeof entropy);
+    hex_write(secret, entropy, sizeof entropy);
     char ticket[TICKET_DIGITS + 1];
     make_ticket(ticket, secret);
     json_error cause;
@@ -209,35 +218,33 @@ static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME
     return entity;
 }
 
-static bool has_place(const room *self, wire_role role, wire_error *error)
+static room_member *admit(room *self, const wire_hello *hello, const client_identity *who, char *secret,
+                          wire_error *error)
 {
-    const room_options *options = &self->def.options;
-    const uint32_t limits[] = {options->max_players, options->max_spectators, options->max_referees};
-    uint32_t count = self->stats.members[role] + (role == WIRE_PLAYER ? self->stats.dropped : 0);
-    return count < limits[role] || wire_fail(error, "room_full", "the room's limit on %ss is %u",
-                                             wire_role_names[role], limits[role]);
-}
-
-static room_member *admit(room *self, const wire_hello *hello, char *secret, wire_error *error)
-{
-    if (hello->role == WIRE_PLAYER && *hello->resume) {
-        memcpy(secret, hello->resume, sizeof hello->resume);
+    memcpy(secret, hello->resume, sizeof hello->resume);
+    if (hello->role == WIRE_PLAYER && *secret)
         return resume_player(self, secret, error);
-    }
-    if (!has_place(self, hello->role, error))
+    if (!seat_find(self, hello->role, who, error))
         return NULL;
-    if (hello->role != WIRE_PLAYER)
-        return add_member(self, hello->role, 0);
-    orr_id entity = spawn_player(self, hello->name, secret, error);
-    return entity ? add_member(self, WIRE_PLAYER, entity) : NULL;
+    orr_id entity = 0;
+    if (hello->role == WIRE_PLAYER) {
+        entity = spawn_player(self, hello->name, secret, error);
+        if (!entity && seat_reclaim(self, who)) // the world's pool may be smaller than the room
+            entity = spawn_player(self, hello->name, secret, error);
+        if (!entity)
+            return NULL;
+    }
+    room_member *member = add_member(self, hello->role, entity);
+    member->identity = *who;
+    return member;
 }
 
-room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns,
-                       wire_error *error)
+room_member *room_join(room *self, const wire_hello *hello, const client_identity *who, void *connection,
+                       uint64_t now_ns, wire_error *error)
 {
     self->now_ns = now_ns;
-    char secret[WIRE_RESUME_DIGITS + 1] = "";
-    room_member *member = admit(self, hello, secret, error);
+    char secret[WIRE_RESUME_DIGITS + 1];
+    room_member *member = admit(self, hello, who, secret, error);
     if (!member)
         return NULL;
     set_presence(self, member, CONNECTED);

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "proto/wire/hello.h"
+#include "server/auth/identity.h"
 
 #define ROOM_NEVER UINT64_MAX
 #define ROOM_LONG_BROADCAST_MEMBERS 256
@@ -63,8 +64,8 @@ bool room_destroy(room *self, const char *code, const char *message);
 
 // The caller has checked the hello's token against its room and role. Sends the welcome, or else sends
 // nothing, fills `error` and returns NULL. A resume may close the connection that it replaces.
-room_member *room_join(room *self, const wire_hello *hello, void *connection, uint64_t now_ns,
-                       wire_error *error);
+room_member *room_join(room *self, const wire_hello *hello, const client_identity *who, void *connection,
+                       uint64_t now_ns, wire_error *error);
 
 // One message, which need not end in a zero. May close this or, by a kick, any other member.
 void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns);
@@ -79,6 +80,10 @@ bool room_end_input(room *self, room_member *member);
 
 // The connection is gone: the room will not use it again, nor call its `close`.
 void room_drop(room *self, room_member *member, uint64_t now_ns);
+
+// The room's thread did not run for this long, as when the process is stopped. That time is not held against
+// its clients.
+void room_discount_time(room *self, uint64_t lost_ns, uint64_t now_ns);
 
 // Runs at most one tick, so that sockets are read between ticks that catch up, and returns when to call it
 // next: perhaps already, or ROOM_NEVER. Call it also after each batch of joins, messages and drops.

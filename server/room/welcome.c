@@ -7,12 +7,13 @@ static void write_identity(json_writer *out, const room *self, const room_member
     json_uint(out, "physics", ORR_PHYSICS_REVISION);
     json_string(out, "room", self->name);
     json_string(out, "role", wire_role_names[member->role]);
+    if (*secret)
+        json_string(out, "resume", secret);
     if (!member->entity) {
         json_null(out, "entity");
         return;
     }
     json_uint(out, "entity", member->entity);
-    json_string(out, "resume", secret);
     json_double(out, "grace", self->def.options.grace_seconds);
 }
 

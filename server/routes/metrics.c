@@ -51,6 +51,8 @@ static void write_clients(byte_queue *out, const lobby_state *lobby, const room_
                           totals->members[role]);
     write_gauge(out, "orrery_dropped_players", totals->dropped, "Players who may still resume");
     write_counter(out, "orrery_resumes_total", totals->resumes, "Players who resumed");
+    write_counter(out, "orrery_reclaimed_seats_total", counter_get(COUNTER_RECLAIMED_SEATS),
+                  "Grace periods ended early to make room");
 
     refusal_count refusals[MAX_REFUSAL_CODES];
     describe(out, "orrery_refusals_total", "counter", "Connections and admin requests refused");
@@ -79,6 +81,8 @@ static void write_rooms(byte_queue *out, const directory *rooms, const room_stat
 {
     write_gauge(out, "orrery_rooms", rooms->open_count, "Open rooms");
     write_counter(out, "orrery_opened_rooms_total", counter_get(COUNTER_ROOMS_OPENED), "Rooms opened");
+    write_counter(out, "orrery_reclaimed_rooms_total", counter_get(COUNTER_RECLAIMED_ROOMS),
+                  "Abandoned rooms closed early to make room");
     write_gauge(out, "orrery_room_threads", rooms->worker_count, "Threads that run rooms");
     write_counter(out, "orrery_recorded_bytes_total", totals->log_bytes, "Bytes of logs written");
     write_gauge(out, "orrery_recording_failed", totals->recording_failed || rooms->recording_failed,

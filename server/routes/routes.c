@@ -102,7 +102,7 @@ static int authorize(const lobby_state *lobby, const http_request *request, cons
         return 401;
     }
     token_claims claims;
-    if (!token_read(header + 7, &lobby->access.keys, &claims, error) ||
+    if (!token_read(header + 7, &lobby->access.keys, &lobby->access.audiences, &claims, error) ||
         !token_is_current(&claims, (double)time(NULL), error))
         return 401;
     if (claims.role != TOKEN_ADMIN) {

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import signal
+import time
 
 from tests.support.e2e import OrreryTest, wait_until
 from tests.support.network import SECRET, SMALL_WORLD, WITH_SECRET, last_error, request, token
@@ -63,6 +64,70 @@ class AccessTest(OrreryTest):
         stranger = self.connect(server)
         stranger.send(type="hello", protocol=1, token=token(exp=1), resume="0" * 32)
         self.assertEqual(last_error(stranger), "bad_resume")
+
+    def test_a_referee_comes_back_to_its_match_with_an_expired_token(self):
+        flags = "--record", "match.log", "--resume-or-start"
+        server = self.start(*flags)
+        expiry = int(time.time()) + 3
+        hellos = [{"token": token(role=role, exp=expiry)} for role in ("referee", "spectator")]
+        for hello in hellos:
+            hello["resume"] = self.join(server, **hello).welcome["resume"]
+        self.assertNotIn("resume", self.join(self.start("--allow-guests"), role="spectator").welcome)
+        time.sleep(max(0, expiry + 0.1 - time.time()))
+        referee, spectator = hellos
+        self.assert_refused(server, token=referee["token"])
+        self.assert_refused(server, token=referee["token"], resume=spectator["resume"])
+        self.assert_refused(server, **referee, room="other")
+        self.join(server, **spectator)
+        server.stop()
+        self.assertEqual(self.join(self.start(*flags), **referee).welcome["resume"], referee["resume"])
+        self.assert_refused(self.start(), **referee)
+
+    def test_a_referee_with_a_current_token_needs_no_secret_nor_its_old_room(self):
+        self.join(self.start(), token=token(role="referee"), room="gone", resume="0" * 32)
+
+    def test_a_token_for_another_audience_is_refused_once_the_server_has_one(self):
+        server = self.start("--audience", "game", "--audience", "eu")
+        made = self.orrery("token", "--audience", "eu", env=WITH_SECRET).stdout.strip()
+        for text in (made, token(aud="game"), token(aud=["shop", "game"]), token()):
+            self.join(server, token=text)
+        others = [token(aud=aud) for aud in ("shop", "Game", "", [], ["shop"], 7, {"a": "game"}, [["game"]])]
+        others.append(self.orrery("token", "--audience", "shop", env=WITH_SECRET).stdout.strip())
+        for text in others:
+            self.assert_refused(server, token=text)
+        for aud, status in (("shop", 401), ("game", 201)):
+            admin = token(role="admin", aud=aud)
+            self.assertEqual(request(server.port, "PUT", "/rooms/a", bearer=admin)[0], status)
+
+        server = self.start()
+        for text in others:
+            self.join(server, token=text)
+        server.stop()
+        self.assertEqual(server.stderr.count("audience_unchecked"), 1)
+
+    def test_a_secret_file_as_people_write_it(self):
+        one, two, three, retired = (digit * 32 for digit in "1234")
+        comments = ["# Signing keys for the login service, newest first", "#" * 40, f"#{retired}",
+                    f"  # {retired}", "// Keep this file out of version control", "; short"]
+        lines = comments + [f"{one} ", "\t" * 40, f"\t{two}  # until March", f"{three}\u00a0", SECRET]
+        for encoding, line_end in (("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")):
+            path = self.write("secret", line_end.join(lines).encode(encoding))
+            server = self.start("--secret-file", path, env=None)
+            for key in (one, f"{one} ", two, three, SECRET):
+                self.join(server, token=token(key))
+            for key in comments + [retired, "\t" * 40]:
+                self.assert_refused(server, token=token(key))
+            self.assertIn("line 3: it starts with #", server.stderr)
+            made = self.orrery("token", "--secret-file", path).stdout.strip()
+            self.join(self.start(env={**os.environ, "ORRERY_SECRET": one}), token=made)
+
+    def test_a_lone_secret_may_start_with_a_hash_or_need_its_spaces(self):
+        for key in ("#" + "k" * 31, "//" + "k" * 30, "k" * 31 + " "):
+            self.join(self.start("--secret-file", self.write("secret", key), env=None), token=token(key))
+        for text, cause in (("# only a comment, however long it may be\n", "holds no secret"),
+                            (f"# keys\n{SECRET}\nshort\n", "line 3"), ("#\n" * 40000, "64 KiB")):
+            done = self.orrery("token", "--secret-file", self.write("secret", text), status=2)
+            self.assertIn(cause, done.stderr)
 
     def test_secrets_rotate_with_no_restart(self):
         old, new = (self.orrery("token", "--new-secret").stdout.strip() for _ in range(2))

@@ -90,7 +90,7 @@ static void join(stage *s, client *who, const char *text, size_t size, const cha
         return;
     if (secret)
         memcpy(hello.resume, secret, sizeof hello.resume);
-    who->member = room_join(s->room, &hello, who, s->now_ns, &error);
+    who->member = room_join(s->room, &hello, &(client_identity){0}, who, s->now_ns, &error);
 }
 
 static void tick(stage *s, int count)

@@ -8,7 +8,8 @@
 #define KEY "a secret for the fuzzer, of enough bytes"
 #define HS256_HEADER "eyJhbGciOiJIUzI1NiJ9."
 
-static const access_policy policy = {.keys = {{KEY}, 1}, .default_room = DEFAULT_ROOM};
+static const access_policy policy = {
+    .keys = {{KEY}, 1}, .audiences = {{"game"}, 1}, .default_room = DEFAULT_ROOM};
 
 static void append_base64url(char *token, const uint8_t *bytes, size_t size)
 {
@@ -26,7 +27,7 @@ static bool sign_and_admit(wire_hello *hello)
     digest_hmac_sha256(mac, KEY, hello->token, length);
     memcpy(hello->token + length, ".", 2);
     append_base64url(hello->token, mac, sizeof mac);
-    return access_admit(&policy, hello, 1000, &(wire_error){0});
+    return access_admit(&policy, hello, 1000, &(access_grant){0}, &(wire_error){0});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -35,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     wire_hello raw = {0}, claimed = {.token = HS256_HEADER};
     memcpy(raw.token, data, size);
-    if (access_admit(&policy, &raw, 1000, &(wire_error){0}))
+    if (access_admit(&policy, &raw, 1000, &(access_grant){0}, &(wire_error){0}))
         abort();
     sign_and_admit(&raw);
     append_base64url(claimed.token, data, size);

@@ -128,7 +128,7 @@ fake_client *fake_join(fake_room *fake, const char *fields, ...)
     ck_assert_uint_lt(fake->client_count, FAKE_MAX_CLIENTS);
     fake_client *client = &fake->clients[fake->client_count++];
     client->inbox = cJSON_CreateArray();
-    client->member = room_join(fake->room, &hello, client, fake->now_ns, &error);
+    client->member = room_join(fake->room, &hello, &fake->joiner, client, fake->now_ns, &error);
     client->refused = client->member ? NULL : error.code;
     client->welcome = client->inbox->child;
     if (cJSON_IsNumber(json_get(client->welcome, "entity")))

@@ -23,6 +23,7 @@ typedef struct fake_room {
     struct scenario *plan;
     struct match *game;
     uint64_t now_ns, due_ns;
+    client_identity joiner; // of the next fake_join
     fake_client clients[FAKE_MAX_CLIENTS];
     size_t client_count;
 } fake_room;
