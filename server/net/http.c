@@ -12,6 +12,27 @@ const char *http_header(const http_request *request, const char *name)
     return NULL;
 }
 
+bool http_list_next(http_list *list)
+{
+    while (!list->rest || !*(list->rest += strspn(list->rest, " \t,"))) {
+        if (list->next_header == list->request->header_count)
+            return false;
+        const http_field *header = &list->request->headers[list->next_header++];
+        list->rest = strcasecmp(header->name, list->name) == 0 ? header->value : NULL;
+    }
+    list->item = list->rest;
+    list->length = strcspn(list->item, ",");
+    list->rest += list->length;
+    while (strchr(" \t", list->item[list->length - 1]))
+        list->length--;
+    return true;
+}
+
+bool http_list_item_is(const http_list *list, const char *word)
+{
+    return list->length == strlen(word) && strncasecmp(list->item, word, list->length) == 0;
+}
+
 void http_reply_text(http_response *response, int status, const char *text)
 {
     response->status = status;

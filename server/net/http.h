@@ -7,6 +7,8 @@
 #define HTTP_MAX_HEAD_BYTES 16384
 #define HTTP_MAX_HEADERS 100
 #define HTTP_MAX_BODY_BYTES 16384
+// With its chunks' sizes, extensions and trailers. Enough for a whole body in chunks of one byte.
+#define HTTP_MAX_CHUNKED_BYTES (8 * HTTP_MAX_BODY_BYTES)
 
 typedef struct http_field {
     const char *name, *value;
@@ -39,6 +41,21 @@ typedef bool http_route(void *user, const http_request *request, http_response *
 
 // The first header of that name, in any case, or NULL.
 const char *http_header(const http_request *request, const char *name);
+
+// Walks the comma-separated items of every header of one name. Start with only the first two set.
+typedef struct http_list {
+    const http_request *request;
+    const char *name;
+    size_t next_header;
+    const char *item; // not terminated
+    size_t length;
+    const char *rest;
+} http_list;
+
+// False at the end. Empty items are skipped.
+bool http_list_next(http_list *list);
+// In any case.
+bool http_list_item_is(const http_list *list, const char *word);
 
 // Answers with plain text, which must outlast the route.
 void http_reply_text(http_response *response, int status, const char *text);

@@ -13,4 +13,7 @@ void http_reader_destroy(http_reader *reader);
 // NULL, with `refusal` 0 if more bytes are needed or else the status to answer with.
 const http_request *http_reader_next(http_reader *reader, byte_queue *input, int *refusal);
 
+// While a request is incomplete: true, once, if its client waits for a 100 (Continue) to send the body.
+bool http_reader_take_continue(http_reader *reader);
+
 const char *http_status_phrase(int status);

@@ -109,6 +109,8 @@ static stream_event_type next_request(stream *from, stream_event *event)
     event->request = http_reader_next(from->http, &from->input, &refusal);
     if (refusal)
         return fault(event, refusal, "bad_request", http_status_phrase(refusal));
+    if (!event->request && http_reader_take_continue(from->http))
+        byte_queue_add_text(&from->output, "HTTP/1.1 100 Continue\r\n\r\n");
     if (!event->request)
         return STREAM_WAITING;
     if (!from->options->http_only && websocket_is_requested(event->request))

@@ -3,6 +3,7 @@
 #include "proto/base/digest.h"
 #include "proto/base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -69,7 +70,28 @@ bool websocket_is_requested(const http_request *request)
     return request->upgrade && has_header(request, "Upgrade", "websocket");
 }
 
-static void write_handshake(byte_queue *output, const char *key)
+static bool is_token(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (!isalnum((unsigned char)text[i]) && !strchr("!#$%&'*+-.^_`|~", text[i]))
+            return false;
+    return true;
+}
+
+// A browser gives up unless one of those that it asked for is named (RFC 6455, 4.1), and toolkits ask for
+// names of their own, such as "binary". So failing ours, the first is taken as another name for it.
+static void write_subprotocol(byte_queue *output, const http_request *request)
+{
+    http_list chosen = {0};
+    for (http_list list = {request, "Sec-WebSocket-Protocol"}; http_list_next(&list);)
+        if (http_list_item_is(&list, WEBSOCKET_SUBPROTOCOL) ||
+            (!chosen.item && is_token(list.item, list.length)))
+            chosen = list;
+    if (chosen.item)
+        byte_queue_printf(output, "Sec-WebSocket-Protocol: %.*s\r\n", (int)chosen.length, chosen.item);
+}
+
+static void write_handshake(byte_queue *output, const http_request *request, const char *key)
 {
     char salted[KEY_LENGTH + sizeof HANDSHAKE_GUID];
     snprintf(salted, sizeof salted, "%.*s%s", KEY_LENGTH, key, HANDSHAKE_GUID);
@@ -79,8 +101,10 @@ static void write_handshake(byte_queue *output, const char *key)
     base64_write(proof, digest, sizeof digest);
     byte_queue_printf(output,
                       "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                      "Sec-WebSocket-Accept: %s\r\n\r\n",
+                      "Sec-WebSocket-Accept: %s\r\n",
                       proof);
+    write_subprotocol(output, request);
+    byte_queue_add_text(output, "\r\n");
 }
 
 websocket *websocket_accept(const http_request *request, byte_queue *input, byte_queue *output)
@@ -89,7 +113,7 @@ websocket *websocket_accept(const http_request *request, byte_queue *input, byte
     if (strcmp(request->method, "GET") != 0 || !has_header(request, "Sec-WebSocket-Version", "13") || !key ||
         strlen(key) != KEY_LENGTH)
         return NULL;
-    write_handshake(output, key);
+    write_handshake(output, request, key);
 
     websocket *peer = allocate(1, sizeof *peer);
     *peer = (websocket){.input = input, .output = output};

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define WEBSOCKET_MAX_HEADER_BYTES 10
+#define WEBSOCKET_SUBPROTOCOL "orrery"
 
 typedef struct websocket websocket;
 

@@ -5,9 +5,12 @@
 #include <string.h>
 
 #define BYTES(literal) literal, sizeof(literal) - 1
-#define UPGRADE                                                                                              \
+#define UPGRADE_HEAD                                                                                         \
     "GET /play HTTP/1.1\r\nUpgrade: WebSocket\r\nConnection: keep-alive, Upgrade\r\n"                        \
-    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: b3JyZXJ5IHRlc3Qga2V5IQ==\r\n\r\n"
+    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: b3JyZXJ5IHRlc3Qga2V5IQ==\r\n"
+#define UPGRADE UPGRADE_HEAD "\r\n"
+#define OFFER "Sec-WebSocket-Protocol: "
+#define CHUNKED "PUT /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
 #define PROXY_V2 "\r\n\r\n\0\r\nQUIT\n"
 
 static const stream_options direct = {0}, proxied = {.proxied = true};
@@ -71,9 +74,81 @@ START_TEST(requests)
            "GET /a ?b=c x=1 ();GET / ? x=none ();");
     expect(&direct, BYTES("PUT /a HTTP/1.1\r\nContent-Length: 2\r\nx:\r\n\r\n{}GET"), "PUT /a ? x= ({});");
     expect(&direct, BYTES("PUT /a HTTP/1.1\r\nContent-Length: 16385\r\n\r\n"), "413");
-    expect(&direct, BYTES("PUT /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"), "411");
+    expect(&direct, BYTES("GET http://a:1/b?c/d HTTP/1.1\r\n\r\nGET http://a?/ HTTP/1.1\r\n\r\n"),
+           "GET /b ?c/d x=none ();GET / ?/ x=none ();");
     expect(&direct, BYTES("GET / HTTP/1.1\r\nX: a\0b\r\n\r\n"), "400");
     expect(&direct, BYTES("GET / SMTP\r\n\r\n"), "400");
+}
+END_TEST
+
+START_TEST(chunked_bodies)
+{
+    expect(&direct,
+           BYTES(CHUNKED "1\r\n{\r\nA;ext=1\r\n\"wait\":10}\r\n0\r\nX: trailer\r\n\r\n" CHUNKED "0\r\n\r\n"),
+           "PUT /a ? x=none ({\"wait\":10});PUT /a ? x=none ();");
+    expect(&direct, BYTES("PUT /a HTTP/1.1\r\ntransfer-encoding:  Chunked \r\n\r\n1\r\nz\r\n0\r\n\r\n"),
+           "PUT /a ? x=none (z);");
+    expect(&direct, BYTES(CHUNKED "z\r\n"), "400");
+    expect(&direct, BYTES(CHUNKED "fffffffffffffffff\r\n"), "400");
+    expect(&direct, BYTES("PUT /a HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n"), "400");
+    expect(&direct,
+           BYTES("PUT /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\nContent-Length: 5\r\n\r\n0\r\n\r\n"),
+           "400");
+    expect(&direct, BYTES("PUT /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\nTransfer-Encoding: gzip\r\n\r\n"),
+           "400");
+    expect(&direct, BYTES("PUT /a HTTP/1.1\r\nTransfer-Encoding:\r\n\r\n"), "400");
+    expect(&direct, BYTES("PUT /a HTTP/1.1\r\nTransfer-Encoding: gzip, chunked\r\n\r\n"), "501");
+}
+END_TEST
+
+START_TEST(oversized_chunked_bodies)
+{
+    byte_queue body = {0}, extension = {0};
+    byte_queue_printf(&body, CHUNKED "%x\r\n%0*d\r\n1\r\nz", HTTP_MAX_BODY_BYTES, HTTP_MAX_BODY_BYTES, 0);
+    expect(&direct, byte_queue_front(&body), body.size - 1, "");
+    expect(&direct, byte_queue_front(&body), body.size, "413");
+    byte_queue_add_text(&extension, CHUNKED);
+    while (extension.size <= HTTP_MAX_HEAD_BYTES + HTTP_MAX_CHUNKED_BYTES)
+        byte_queue_printf(&extension, "1;%01000d\r\nz\r\n", 0);
+    expect(&direct, byte_queue_front(&extension), extension.size, "413");
+    byte_queue_free(&body);
+    byte_queue_free(&extension);
+}
+END_TEST
+
+// Of what the stream answers by itself, after any WebSocket key.
+static void expect_output(const char *input, const char *expected)
+{
+    stream peer = {.options = &direct, .max_message_bytes = 8};
+    for (const char *byte = input; *byte; byte++) {
+        byte_queue_add(&peer.input, byte, 1);
+        stream_next(&peer, &(stream_event){0});
+    }
+    byte_queue_add(&peer.output, "", 1);
+    const char *output = byte_queue_front(&peer.output), *key_end = strstr(output, "=\r\n");
+    ck_assert_str_eq(key_end ? key_end + 3 : output, expected);
+    stream_free(&peer);
+}
+
+START_TEST(a_client_that_waits_to_send_its_body_is_told_to_once)
+{
+    const char *go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+    expect_output("PUT /a HTTP/1.1\r\nExpect: 100-Continue\r\nContent-Length: 3\r\n\r\n{", go_on);
+    expect_output("PUT /a HTTP/1.1\r\nExpect: a, 100-continue\r\nTransfer-Encoding: chunked\r\n\r\n", go_on);
+    expect_output("PUT /a HTTP/1.0\r\nExpect: 100-continue\r\nContent-Length: 3\r\n\r\n", "");
+    expect_output("PUT /a HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 99999\r\n\r\n", "");
+    expect_output("PUT /a HTTP/1.1\r\nExpect: 100-continue\r\n\r\n", "");
+    expect_output("PUT /a HTTP/1.1\r\nContent-Length: 3\r\n\r\n", "");
+}
+END_TEST
+
+START_TEST(subprotocols)
+{
+    expect_output(UPGRADE, "\r\n");
+    expect_output(UPGRADE_HEAD OFFER "json , orrery,x\r\n\r\n", OFFER "orrery\r\n\r\n");
+    expect_output(UPGRADE_HEAD OFFER "a\r\n" OFFER "orrery\r\n\r\n", OFFER "orrery\r\n\r\n");
+    expect_output(UPGRADE_HEAD OFFER ", <b>, binary , json\r\n\r\n", OFFER "binary\r\n\r\n");
+    expect_output(UPGRADE_HEAD OFFER "\r\n\r\n", "\r\n");
 }
 END_TEST
 
@@ -146,6 +221,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("stream", lines, requests, oversized_requests, websocket_frames,
-                    websocket_lengths_take_the_shortest_form, proxy_headers);
+    return SUITE_OF("stream", lines, requests, chunked_bodies, oversized_chunked_bodies,
+                    a_client_that_waits_to_send_its_body_is_told_to_once, subprotocols, oversized_requests,
+                    websocket_frames, websocket_lengths_take_the_shortest_form, proxy_headers);
 }
