@@ -55,61 +55,38 @@ export interface Frame {
 
 // Written by `make fields`.
 export interface Wheel {
-  /** Whether it touches anything */
-  contact: boolean;
-  /** From full droop */
-  compression: number;
-  /** The force that presses it down */
-  load: number;
-  /** The tyre's `[forward, right]` on the car */
-  force: [number, number];
-  /** Its angle to the right */
-  steer: number;
-  /** Its angle, rolling forward */
-  spin: number;
-  /** In the chassis's axes */
-  hub: Vec3;
+  contact: boolean; // Whether it touches anything
+  compression: number; // From full droop
+  load: number; // The force that presses it down
+  force: [number, number]; // The tyre's `[forward, right]` on the car
+  steer: number; // Its angle to the right
+  spin: number; // Its angle, rolling forward
+  hub: Vec3; // In the chassis's axes
 }
 export interface BonePose {
-  /** Of its centre */
-  position: Vec3;
-  /** It lies along its own Y */
-  rotation: Quat;
+  position: Vec3; // Of its centre
+  rotation: Quat; // It lies along its own Y
 }
 export interface Camera {
-  /** Where it is */
-  position: Vec3;
-  /** Where it looks */
-  forward: Vec3;
+  position: Vec3; // Where it is
+  forward: Vec3; // Where it looks
 }
 export interface Entity {
   id: number;
   kind: Kind;
   name?: string;
-  /** Of its centre, or a ragdoll's pelvis */
-  position: Vec3;
-  /** From its own axes to the world's */
-  rotation: Quat;
-  /** Of the same point as `position` */
-  velocity: Vec3;
-  /** In world axes */
-  angular_velocity?: Vec3;
-  /** Whether it is at rest, and not simulated */
-  asleep?: boolean;
-  /** The player in its seat */
-  driver?: number | null;
-  /** Front left, front right, rear left, rear right */
-  wheels?: Wheel[];
-  /** What it is doing */
-  mode?: 'walking' | 'driving' | 'ragdoll';
-  /** Whether it stands on something */
-  grounded?: boolean;
-  /** Its own up, which follows gravity */
-  up?: Vec3;
-  /** In the order of its definition's */
-  bones?: BonePose[];
-  /** Unless the client declines `cameras` */
-  camera?: Camera;
+  position: Vec3; // Of its centre, or a ragdoll's pelvis
+  rotation: Quat; // From its own axes to the world's
+  velocity: Vec3; // Of the same point as `position`
+  angular_velocity?: Vec3; // In world axes
+  asleep?: boolean; // Whether it is at rest, and not simulated
+  driver?: number | null; // The player in its seat
+  wheels?: Wheel[]; // Front left, front right, rear left, rear right
+  mode?: Mode; // What it is doing
+  grounded?: boolean; // Whether it stands on something
+  up?: Vec3; // Its own up, which follows gravity
+  bones?: BonePose[]; // In the order of its definition's
+  camera?: Camera; // Unless the client declines `cameras`
 }
 // End of what `make fields` writes.
 
