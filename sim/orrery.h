@@ -668,6 +668,10 @@ typedef enum orr_described {
 
 ORR_API const orr_record *orr_describe(orr_described what);
 
+// A table's row or a list's item with every field at its default, which is what a stored one takes for the
+// fields that it lacks. NULL stands for zeroes.
+ORR_API const void *orr_get_defaults(const orr_record *record);
+
 // What a command takes besides its entity. Text gives each under its `key`.
 typedef enum orr_argument_form {
     ORR_ARGUMENT_VALUE,      // `field`

@@ -47,12 +47,21 @@ static orr_status check_table(const orr_world *world, table_id id, orr_rows rows
     return ORR_OK;
 }
 
+// NULL for a table whose rows are not entities.
+static const entity_kind *first_kind_in(table_id id)
+{
+    for (const entity_kind *kind = entity_kinds; kind < entity_kinds + ORR_KIND_COUNT; kind++)
+        if (kind->table == id)
+            return kind;
+    return NULL;
+}
+
 static orr_status check_head(const orr_world *world, table_id id, const row_head *head, orr_error *error)
 {
     if (head->id == 0 || head->id >= world->clock->next_id)
         return refuse(error, ORR_INVALID, "id", "has not been given out");
     for (table_id earlier = 0; earlier < id; earlier++)
-        if (has_definitions(earlier) && find_row(world, earlier, head->id))
+        if (first_kind_in(earlier) && find_row(world, earlier, head->id))
             return refuse(error, ORR_INVALID, "id", "is that of another entity");
     int32_t kind = definition_at(world, head->def)->def.kind;
     bool is_bone = kind == ORR_PLAYER && id == TABLE_BODIES;
@@ -67,9 +76,7 @@ static orr_status check_entity(const orr_world *world, table_id id, const void *
     bool borrows_id = id == TABLE_JOINTS && !((const joint *)row)->is_entity;
     if (!borrows_id && check_head(world, id, row, error) != ORR_OK)
         return error->status;
-    const entity_kind *kind = entity_kinds;
-    while (kind->table != id)
-        kind++;
+    const entity_kind *kind = first_kind_in(id);
     return kind->check_row ? kind->check_row(world, row, error) : ORR_OK;
 }
 
@@ -138,7 +145,7 @@ static orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *err
 static orr_status check_references(const orr_world *world, orr_error *error)
 {
     for (table_id id = 0; id < TABLE_COUNT; id++)
-        for (uint32_t i = 0; has_definitions(id) && i < row_count(world, id); i++)
+        for (uint32_t i = 0; first_kind_in(id) && i < row_count(world, id); i++)
             if (check_entity(world, id, row_at(world, id, i), error) != ORR_OK)
                 return blame(error, orr_get_table(id)->name, i);
     return check_cars_and_ragdolls(world, error);

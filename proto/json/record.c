@@ -184,6 +184,15 @@ static bool read_item(const json_reader *in, const cJSON *value, const orr_field
     }
 }
 
+void *default_records(arena *memory, const orr_record *record, size_t count)
+{
+    char *records = arena_allocate(memory, count, record->size);
+    const void *defaults = orr_get_defaults(record);
+    for (size_t i = 0; defaults && i < count; i++)
+        memcpy(records + i * record->size, defaults, record->size);
+    return records;
+}
+
 bool json_read_field(const json_reader *in, const cJSON *value, const orr_field *field, void *data,
                      arena *memory)
 {
@@ -196,7 +205,9 @@ bool json_read_field(const json_reader *in, const cJSON *value, const orr_field 
     if (!json_read_array(in, value, list ? 0 : field->count, field->count, &count))
         return false;
     if (list) {
-        item = count ? arena_allocate(memory, count, size) : NULL;
+        item = !count                      ? NULL
+               : field->type == ORR_RECORD ? default_records(memory, field->record, count)
+                                           : arena_allocate(memory, count, size);
         memcpy((char *)data + field->offset, &item, sizeof item);
         memcpy((char *)data + field->count_offset, &count, sizeof count);
     }

@@ -21,6 +21,9 @@ void json_field(json_writer *out, const char *key, const orr_field *field, const
 void json_fields(json_writer *out, const orr_record *record, const void *data, const void *base);
 void json_record(json_writer *out, const char *key, const orr_record *record, const void *data);
 
+// Rows or the items of a list, with every field at its default.
+void *default_records(arena *memory, const orr_record *record, size_t count);
+
 // These check types, counts and ranges, and leave alone what the JSON leaves out. Lists are allocated
 // from `memory`, which may be NULL if the record has none. Values are taken as written: none is normalised.
 bool json_read_field(const json_reader *in, const cJSON *value, const orr_field *field, void *data,

@@ -5,5 +5,5 @@
 #include "proto/match/match.h"
 
 // Puts a match in the state of an expanded keyframe. What another release added is skipped. From another
-// revision, missing tables and fields are zero and the solver's caches are left empty.
+// revision, missing tables and the solver's caches are left empty. Missing fields take their defaults.
 bool keyframe_restore(match *game, const cJSON *keyframe, const log_header *header, json_error *error);

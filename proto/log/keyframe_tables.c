@@ -13,7 +13,7 @@ static bool decode_table(keyframe_tables *decoded, uint32_t table)
     if (!(decoded->other_revision || json_require(&decoded->in, tables, about->name)) ||
         !json_read_array(&decoded->in, list, 0, INT32_MAX, &rows->count))
         return false;
-    char *next = arena_allocate(&decoded->memory, rows->count, about->record->size);
+    char *next = default_records(&decoded->memory, about->record, rows->count);
     rows->rows = next;
     for (const cJSON *item = first_item(list); item; item = item->next) {
         if (!json_read_record(&decoded->in, item, about->record, NULL, next, &decoded->memory))

@@ -18,3 +18,4 @@ static const orr_field body_fields[] = {
     {WHOLE(body, ticks_left)},
 };
 const orr_record body_record = RECORD("body", body, body_fields);
+const body default_body = {.rotation = {0, 0, 0, 1}};

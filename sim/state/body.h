@@ -20,3 +20,4 @@ typedef struct body {
 } body;
 
 extern const orr_record body_record;
+extern const body default_body;

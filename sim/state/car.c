@@ -28,3 +28,4 @@ static const orr_field car_fields[] = {
 };
 
 const orr_record car_record = RECORD("car", car, car_fields);
+const car default_car = {0};

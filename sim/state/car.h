@@ -30,3 +30,4 @@ typedef struct car {
 } car;
 
 extern const orr_record car_record;
+extern const car default_car;

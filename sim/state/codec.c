@@ -126,7 +126,10 @@ void read_record(byte_reader *reader, const orr_record *record, void *value)
             reader->failed |= count > field->count || count > reader->size - reader->at;
         }
         unsigned char *item = reader->failed ? NULL : make_items(field, value, count);
+        reader->no_memory |= !item && !reader->failed;
         reader->failed |= !item;
+        if (item && (field->flags & ORR_FIELD_LIST) && field->type == ORR_RECORD)
+            set_defaults(field->record, item, count);
         uint32_t size = item_size(field);
         for (uint32_t i = 0; i < count && !reader->failed; i++, item += size) {
             if (field->type == ORR_RECORD)

@@ -14,13 +14,15 @@ typedef struct byte_reader {
     const unsigned char *bytes;
     size_t size, at;
     bool failed;
+    bool no_memory; // was why
 } byte_reader;
 
 void write_unsigned(byte_writer *writer, uint64_t value, uint32_t size);
 uint64_t read_unsigned(byte_reader *reader, uint32_t size);
 
 void write_record(byte_writer *writer, const orr_record *record, const void *value);
-// `value` starts as zeroes. Its lists are allocated: release it, whether or not the reader failed.
+// `value` starts as its defaults, with empty lists. Its lists are allocated: release it, whether or not the
+// reader failed.
 void read_record(byte_reader *reader, const orr_record *record, void *value);
 void release_record(const orr_record *record, void *value);
 

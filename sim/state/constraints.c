@@ -12,6 +12,7 @@ static const orr_field contact_fields[] = {
 };
 
 const orr_record contact_record = RECORD("contact", contact, contact_fields);
+const contact default_contact = {0};
 
 static const orr_field joint_fields[] = {
     {WHOLE(joint, id)},
@@ -33,3 +34,5 @@ static const orr_field joint_fields[] = {
 };
 
 const orr_record joint_record = RECORD("joint", joint, joint_fields);
+const joint default_joint = {
+    .frame_a = {0, 0, 0, 1}, .frame_b = {0, 0, 0, 1}, .twist_reach = 1, .swing_reach = 1};

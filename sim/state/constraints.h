@@ -39,3 +39,5 @@ static inline quat frame_of(const float kept[4])
 }
 
 extern const orr_record contact_record, joint_record;
+extern const contact default_contact;
+extern const joint default_joint;

@@ -31,6 +31,9 @@ typedef struct definition_store {
 
 extern const orr_record entity_def_record, shape_record, player_def_record, camera_def_record, car_def_record;
 extern const orr_record world_def_record, place_record;
+extern const orr_planet_def default_planet;
+extern const orr_place default_place;
+extern const orr_waypoint default_waypoint;
 
 // Whether its kind has a `shape`.
 bool has_shape(const orr_entity_def *def);

@@ -46,6 +46,7 @@ static const orr_field waypoint_fields[] = {
     {FIELD(orr_waypoint, wait, 0, 1e6), .help = "Seconds that it stays there"},
 };
 static const orr_record waypoint_record = RECORD("waypoint", orr_waypoint, waypoint_fields);
+const orr_waypoint default_waypoint = {.wait = 0};
 
 static const orr_field platform_fields[] = {
     {LIST(orr_platform_def, waypoints, waypoint_count, MAX_WAYPOINTS), .type = ORR_RECORD,

@@ -38,3 +38,9 @@ static const orr_field player_fields[] = {
     {WHOLE(player, ragdoll_ticks)},
 };
 const orr_record player_record = RECORD("player", player, player_fields);
+const player default_player = {
+    .up = {0, 1, 0},
+    .heading = {0, 0, -1},
+    .camera = {.heading = {0, 0, -1}, .extent = 1},
+    .ground_normal = {0, 1, 0},
+};

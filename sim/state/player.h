@@ -45,3 +45,4 @@ typedef struct player {
 } player;
 
 extern const orr_record player_record;
+extern const player default_player;

@@ -27,6 +27,15 @@ bool field_applies(const orr_field *field, const void *record)
     return kind < ORR_KIND_COUNT && (field->kinds >> kind & 1);
 }
 
+void set_defaults(const orr_record *record, void *items, size_t count)
+{
+    const void *defaults = orr_get_defaults(record);
+    if (!defaults)
+        memset(items, 0, count * record->size);
+    for (size_t i = 0; defaults && i < count; i++)
+        memcpy((unsigned char *)items + i * record->size, defaults, record->size);
+}
+
 static double number_at(int32_t type, const unsigned char *bytes)
 {
     union {

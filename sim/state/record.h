@@ -61,6 +61,9 @@ uint32_t item_size(const orr_field *field);
 // An entity's definition has only the fields of its kind, which is its first field.
 bool field_applies(const orr_field *field, const void *record);
 
+// Of rows, or the items of a list.
+void set_defaults(const orr_record *record, void *items, size_t count);
+
 // Checks every number's range.
 orr_status check_record(const orr_record *record, const void *value, orr_error *error);
 orr_status check_field(const orr_field *field, const void *value, orr_error *error);

@@ -9,6 +9,7 @@ static const orr_field fixture_fields[] = {
     {UNIT(fixture, rotation)},
 };
 const orr_record fixture_record = RECORD("fixture", fixture, fixture_fields);
+const fixture default_fixture = {.rotation = {0, 0, 0, 1}};
 
 static const orr_field platform_fields[] = {
     {WHOLE(platform, id)},
@@ -22,6 +23,7 @@ static const orr_field platform_fields[] = {
     {FLAG(platform, returning)},
 };
 const orr_record platform_record = RECORD("platform", platform, platform_fields);
+const platform default_platform = {.rotation = {0, 0, 0, 1}};
 
 static const orr_field occupant_fields[] = {
     {WHOLE(occupant, entity)},

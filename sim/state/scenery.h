@@ -27,3 +27,5 @@ typedef struct occupant {
 } occupant;
 
 extern const orr_record fixture_record, platform_record, occupant_record;
+extern const fixture default_fixture;
+extern const platform default_platform;

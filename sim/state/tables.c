@@ -1,8 +1,11 @@
 #include "sim/state/tables.h"
 
+#include <string.h>
+
 #include "sim/state/body.h"
 #include "sim/state/car.h"
 #include "sim/state/constraints.h"
+#include "sim/state/definitions.h"
 #include "sim/state/player.h"
 #include "sim/state/record.h"
 #include "sim/state/scenery.h"
@@ -13,6 +16,7 @@ static const orr_field clock_fields[] = {
     {WHOLE(world_clock, placed)},
 };
 static const orr_record clock_record = RECORD("clock", world_clock, clock_fields);
+const world_clock default_clock = {.next_id = 1};
 
 const orr_table table_list[TABLE_COUNT] = {
     [TABLE_CLOCK] = {"clock", &clock_record, 0, false},
@@ -41,4 +45,24 @@ bool has_definitions(table_id id)
 {
     const orr_record *record = table_list[id].record;
     return record->field_count > 1 && (record->fields[1].flags & ORR_FIELD_DEFINITION);
+}
+
+// By name, which a record keeps when it is cut down to the fields of an older release.
+const void *orr_get_defaults(const orr_record *record)
+{
+#define DEFAULTS(name)                                                                                       \
+    {                                                                                                        \
+#name, &default_##name, sizeof default_##name                                                        \
+    }
+    static const struct {
+        const char *name;
+        const void *value;
+        size_t size;
+    } known[] = {DEFAULTS(body),    DEFAULTS(player),   DEFAULTS(joint),   DEFAULTS(car),
+                 DEFAULTS(fixture), DEFAULTS(platform), DEFAULTS(contact), DEFAULTS(clock),
+                 DEFAULTS(planet),  DEFAULTS(place),    DEFAULTS(waypoint)};
+    for (uint32_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i].size == record->size && strcmp(known[i].name, record->name) == 0)
+            return known[i].value;
+    return NULL;
 }

@@ -3,6 +3,10 @@
 // A row holds 4- and 8-byte numbers and no padding, and its size is a multiple of 8. Rows are packed and
 // sorted by key, so that their order owes nothing to history. A row's place changes when an earlier one is
 // removed: between ticks, refer to it by id. A table of entities starts its rows with `id` and `def`.
+//
+// Beside each field table stands a default row. New rows start from it, and a stored row that lacks a field
+// takes that field from it. So add fields freely, but never rename or remove a released one, except in a
+// cache.
 #pragma once
 
 #include "sim/orrery.h"
@@ -41,6 +45,8 @@ typedef struct world_clock {
     orr_id next_id;
     uint32_t placed; // how many entities have been given one of the spawns
 } world_clock;
+
+extern const world_clock default_clock;
 
 // Statics and zones change only by command, so their hashes, copies and trees are kept until one does.
 static inline bool is_scenery(table_id id)

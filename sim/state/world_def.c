@@ -29,6 +29,12 @@ static const orr_field planet_fields[] = {
     {NESTED(orr_planet_def, terrain, orr_terrain_def, terrain_record)},
 };
 static const orr_record planet_record = RECORD("planet", orr_planet_def, planet_fields);
+const orr_planet_def default_planet = {
+    .radius = 200,
+    .gravity = 24,
+    .friction = 0.6,
+    .terrain = {.height = 8, .cell_size = 2, .octaves = 4, .wavelength = 60, .roughness = 0.45},
+};
 
 static const orr_field place_fields[] = {
     {CHOICE(orr_place, type, place_names)},
@@ -41,6 +47,7 @@ static const orr_field place_fields[] = {
     {WITHIN(orr_place, height, 1e8), .help = "Clearance above the ground"},
 };
 const orr_record place_record = RECORD("place", orr_place, place_fields);
+const orr_place default_place = {.rotation = {0, 0, 0, 1}};
 
 static const orr_field limit_fields[] = {
     {FIELD(orr_limits, players, 0, 1 << 16), .help = "Players at once"},
@@ -71,12 +78,7 @@ const orr_record world_def_record = RECORD("world", orr_world_def, world_fields)
 
 orr_planet_def orr_default_planet_def(void)
 {
-    return (orr_planet_def){
-        .radius = 200,
-        .gravity = 24,
-        .friction = 0.6,
-        .terrain = {.height = 8, .cell_size = 2, .octaves = 4, .wavelength = 60, .roughness = 0.45},
-    };
+    return default_planet;
 }
 
 orr_world_def orr_default_world_def(void)

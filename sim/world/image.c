@@ -94,6 +94,7 @@ orr_status read_rows(byte_reader *reader, table_id id, const orr_record *stored,
     if (!row)
         return out_of_memory(error);
     *rows = (orr_rows){row, count};
+    set_defaults(stored, row, count);
     for (uint32_t i = 0; i < count && !reader->failed; i++, row += stored->size) {
         read_record(reader, stored, row);
         row_head *head = (row_head *)row;

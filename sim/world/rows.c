@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sim/math/error.h"
+#include "sim/state/record.h"
 #include "sim/world/world.h"
 
 static void *reserve_table(orr_world *world, table_id id, uint32_t capacity)
@@ -29,7 +29,7 @@ bool reserve_tables(orr_world *world)
             return false;
         note_rows_changed(world, id);
     }
-    *world->clock = (world_clock){.next_id = 1};
+    *world->clock = default_clock;
     world->tables[TABLE_CLOCK].count = 1;
     return true;
 }
@@ -75,7 +75,7 @@ void *insert_row(orr_world *world, table_id id, orr_id key, uint32_t def)
     uint32_t row = first_row_from(world, id, key);
     move_rows(world, id, row, row + 1);
     void *inserted = row_at(world, id, row);
-    memset(inserted, 0, table_list[id].record->size);
+    set_defaults(table_list[id].record, inserted, 1);
     memcpy(inserted, &(row_head){key, def}, sizeof(row_head));
     return inserted;
 }

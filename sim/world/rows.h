@@ -12,7 +12,7 @@ uint32_t first_row_from(const orr_world *world, table_id id, orr_id key);
 // By binary search on the first key. NULL if there is none.
 void *find_row(const orr_world *world, table_id id, orr_id key);
 
-// A zeroed row with a head, in its place by id. The caller has made sure that there is room.
+// A default row with a head, in its place by id. The caller has made sure that there is room.
 void *insert_row(orr_world *world, table_id id, orr_id key, uint32_t def);
 // Removes the rows whose first key is in first..last.
 void remove_rows(orr_world *world, table_id id, orr_id first, orr_id last);
