@@ -13,8 +13,9 @@ include $(sort $(wildcard mk/*.mk))
 all: $(PROGRAM) ## Build the program, and nothing else
 
 run: ## Install what is missing, build, and serve the default world (ARGS="--listen ...")
-	@mk/setup.sh build web
-	@$(MAKE) $(PARALLEL) all $(RUN_NEEDS)
+	@if mk/setup.sh build web; then $(MAKE) $(PARALLEL) all $(RUN_NEEDS); else mk/setup.sh build && \
+	    echo "Going on without the browser client. Other clients can play." >&2 && $(MAKE) $(PARALLEL) all; fi
+	@$(if $(findstring --resume,$(ARGS)),$(MAKE) revisions-if-possible)
 	$(PROGRAM) serve $(ARGS)
 
 clean: ## Remove everything that was built
