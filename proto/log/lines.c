@@ -52,6 +52,8 @@ static read_result classify_unparsed(json_lines *lines, source_line line, json_e
 read_result lines_next(json_lines *lines, json_error *error)
 {
     cJSON_Delete(lines_take(lines));
+    if (lines->after.line)
+        source_forget_start(lines->source);
     source_line line;
     read_result result = next_with_text(lines->source, &line, &lines->before, error);
     if (result != READ_OK)

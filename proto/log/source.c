@@ -26,6 +26,10 @@ struct line_source {
     unsigned char raw[CHUNK_BYTES];
     size_t raw_used, raw_size;
 
+    char *start; // all that has been read from a pipe, until source_forget_start
+    size_t start_capacity;
+    bool keeps_start;
+
     ZSTD_DStream *zstd; // NULL for plain text
     size_t wanted;      // bytes that zstd asks for next; 0 between frames
     uint64_t frame_offset, frame_start;
@@ -71,6 +75,11 @@ static read_result read_raw(line_source *source, json_error *error)
         json_error_set(error, ORR_INVALID, "cannot read %s: %s", source->name, strerror(errno));
         return READ_FAILED;
     }
+    if (source->keeps_start && got) {
+        size_t kept = (size_t)source->file_offset;
+        source->start = grow_array(source->start, &source->start_capacity, kept + (size_t)got, 1);
+        memcpy(source->start + kept, to, (size_t)got);
+    }
     source->raw_size += (size_t)got;
     source->file_offset += (uint64_t)got;
     return got ? READ_OK : READ_END;
@@ -106,6 +115,7 @@ static line_source *adopt(int file, const char *name, json_error *error)
     source->name = copy_text(name);
     source->file = file;
     fstat(file, &source->status);
+    source->keeps_start = !is_seekable(source);
     if (detect_compression(source, error))
         return source;
     source_close(source);
@@ -131,6 +141,7 @@ void source_close(line_source *source)
         return;
     close(source->file);
     ZSTD_freeDStream(source->zstd);
+    free(source->start);
     free(source->text);
     free(source->name);
     free(source);
@@ -242,6 +253,18 @@ void source_seek(line_source *source, source_position position)
     source->produced = source->zstd ? position.frame_offset : position.offset;
     if (source->zstd)
         ZSTD_DCtx_reset(source->zstd, ZSTD_reset_session_only);
+}
+
+pipe_start source_pipe_start(const line_source *source)
+{
+    return (pipe_start){source->file, source->start, source->keeps_start ? (size_t)source->file_offset : 0};
+}
+
+void source_forget_start(line_source *source)
+{
+    free(source->start);
+    source->start = NULL;
+    source->keeps_start = false;
 }
 
 const char *source_name(const line_source *source)

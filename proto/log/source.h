@@ -41,6 +41,16 @@ source_position source_tell(const line_source *source);
 // Not for a pipe.
 void source_seek(line_source *source, source_position position);
 
+// What another program needs to read a pipe from its beginning: `bytes`, and then the rest from `file`.
+typedef struct pipe_start {
+    int file;
+    const char *bytes;
+    size_t size; // 0 for a file, or once they are forgotten
+} pipe_start;
+
+pipe_start source_pipe_start(const line_source *source);
+void source_forget_start(line_source *source);
+
 const char *source_name(const line_source *source);
 bool source_is_compressed(const line_source *source);
 // At the end: whether the file stopped inside a zstd frame.
