@@ -33,14 +33,17 @@ libraries: $(LIBRARY_FILES) ## Build liborrery and liborrery-client, static and 
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 INSTALL_LIB = $(DESTDIR)$(LIBDIR)
 MAN_PAGE = $(INSTALL_ROOT)/share/man/man1/orrery.1
+INSTALL_REVISIONS = $(INSTALL_ROOT)/libexec/orrery
 COMPLETION = $(INSTALL_ROOT)/share/bash-completion/completions/orrery
 
 # Copies the files $1 under the directory $2, keeping their relative paths.
 install_tree = for file in $1; do install -D -m 644 "$$file" "$2/$$file" || exit; done
 
-install: $(PROGRAM) libraries ## Install the program, libraries, manual and scenarios (PREFIX, DESTDIR)
+install: $(PROGRAM) libraries revisions-if-possible ## Install the program, earlier revisions, libraries, manual and scenarios (PREFIX, DESTDIR)
 	$(call say,COPY,$(INSTALL_ROOT))
 	$(Q)install -D -m 755 $(PROGRAM) "$(INSTALL_ROOT)/bin/orrery"
+	$(Q)for program in $(REVISION_PROGRAMS); do \
+	    [ ! -f $$program ] || install -D -m 755 -t "$(INSTALL_REVISIONS)" $$program || exit; done
 	$(Q)install -D -m 644 -t "$(INSTALL_ROOT)/include" $(PUBLIC_HEADERS)
 	$(Q)install -D -m 644 -t "$(INSTALL_LIB)" $(LIBRARY_FILES)
 	$(Q)set -e; for name in $(LIBRARY_NAMES); do \
@@ -56,19 +59,21 @@ install: $(PROGRAM) libraries ## Install the program, libraries, manual and scen
 	$(Q)$(call install_tree,README.md LICENSE $(filter-out %.pyc,$(call find,docs examples deploy,*.*)),$(INSTALL_ROOT)/share/doc/orrery)
 
 uninstall: ## Remove what `make install` put there
-	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(MAN_PAGE)" "$(COMPLETION)" \
+	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(INSTALL_REVISIONS)" "$(MAN_PAGE)" "$(COMPLETION)" \
 	    "$(INSTALL_ROOT)/share/orrery" "$(INSTALL_ROOT)/share/doc/orrery" \
 	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$(INSTALL_ROOT)/include/$(header)") \
 	    $(foreach name,$(LIBRARY_NAMES),$(foreach file,pkgconfig/$(name).pc \
 	        $(addprefix lib$(name).,a so so.$(SO_VERSION) so.$(VERSION)),"$(INSTALL_LIB)/$(file)"))
 
-dist: ## Make a source archive of the last commit
-	@mkdir -p $(BUILD)
-	git archive --prefix=orrery-$(VERSION)/ -o $(BUILD)/orrery-$(VERSION).tar.gz HEAD
+RELEASE_ARCHIVES = $(RELEASES:%=$(BUILD)/releases/orrery-%.tar.gz)
+
+dist: $$(RELEASE_ARCHIVES) ## Make a source archive of the last commit, with the source of each release
+	git archive --prefix=orrery-$(VERSION)/releases/ $(RELEASE_ARCHIVES:%=--add-file=%) \
+	    --prefix=orrery-$(VERSION)/ -o $(BUILD)/orrery-$(VERSION).tar.gz HEAD
 
 deb: ## Make a Debian package, with the browser client and a systemd unit
 	@mk/setup.sh build web deb
-	@$(MAKE) $(PARALLEL) all libraries $(RUN_NEEDS)
+	@$(MAKE) $(PARALLEL) all libraries revisions $(RUN_NEEDS)
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb PREFIX=/usr LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 	@packaging/debian/build.sh $(BUILD)/deb $(VERSION) $(BUILD)

@@ -12,7 +12,7 @@ install -D -m 644 "$here/orrery.service" "$tree/usr/lib/systemd/system/orrery.se
 install -D -m 640 "$here/orrery.default" "$tree/etc/default/orrery"
 mv "$tree/usr/share/doc/orrery/LICENSE" "$tree/usr/share/doc/orrery/copyright"
 gzip -9n "$tree/usr/share/man/man1/orrery.1"
-binaries=$(cd "$tree" && find usr/bin usr/lib -type f \( -name orrery -o -name '*.so.*' \))
+binaries=$(cd "$tree" && find usr/bin usr/lib usr/libexec -type f \( -name orrery -o -name 'orrery-physics*' -o -name '*.so.*' \))
 
 # dpkg-shlibdeps insists on a debian/control in the directory where it runs.
 mkdir "$tree/DEBIAN" "$tree/debian"

@@ -1,4 +1,4 @@
-"""Orrery as its users get it: from the Debian package, from a clone, and from the source archive."""
+"""Orrery as its users get it: from the Debian package, from the source archive, and from a clone."""
 
 import os
 import re
@@ -11,9 +11,11 @@ from unittest import mock
 
 from tests.support import e2e
 from tests.support.e2e import ROOT, OrreryTest
+from tests.support.releases import read_releases
 
 BUILD = Path(os.environ["BUILD"])
 VERSION = os.environ["VERSION"]
+ARCHIVE = BUILD / f"orrery-{VERSION}.tar.gz"
 ROLLBACK = ROOT / "tests/install/rollback.c"
 WALK = ROOT / "clients/c/example/walk.c"
 
@@ -60,6 +62,10 @@ class Installed:
         verdict = self.orrery_json("replay", "match.log.zst")
         self.assertTrue(verdict["identical"] and verdict["complete"])
         self.assertGreaterEqual(verdict["ticks"], 30)
+
+    def test_the_logs_of_every_release_verify(self):
+        for log in (ROOT / "tests/fixtures/logs").iterdir():
+            self.assertTrue(self.orrery_json("replay", log)["verified"])
 
     def test_scenarios_come_with_the_files_they_name(self):
         scenarios = [path for path in (self.usr / "share/orrery/scenarios").rglob("*.json")
@@ -135,22 +141,34 @@ class FromThePackage(Installed, OrreryTest):
         self.assertIn("<script", page)
 
 
-class FromAClone(Installed, OrreryTest):
+class FromTheArchive(Installed, OrreryTest):
+    """With no history at hand, and an empty cache."""
+
     @classmethod
     def install(cls):
-        cls.make = 'make -C clone -j"$(nproc)" PREFIX=/usr'
-        shell('git clone -q "file://$1" clone', ROOT, cwd=cls.place)
+        shell('mkdir tree; tar -xf "$1" -C tree --strip-components 1', ARCHIVE, cwd=cls.place)
+        cls.make = 'make -C tree -j"$(nproc)" PREFIX=/usr CACHE="$PWD/cache"'
         shell(f'{cls.make} install DESTDIR="$1"', cls.root, cwd=cls.place)
 
-    def test_the_source_archive_holds_the_same_files(self):
-        with tarfile.open(BUILD / f"orrery-{VERSION}.tar.gz") as archive:
+    def test_it_holds_the_files_of_the_commit_and_the_releases(self):
+        with tarfile.open(ARCHIVE) as archive:
             names = {member.name.split("/", 1)[1] for member in archive if not member.isdir()}
-        self.assertEqual(names, set(shell("git ls-files", cwd=self.place / "clone").splitlines()))
+        releases = {f"releases/orrery-{release.version}.tar.gz" for release in read_releases(ROOT)}
+        self.assertEqual(names, releases | set(shell("git ls-tree -r --name-only HEAD", cwd=ROOT).splitlines()))
 
-    def test_building_leaves_the_clone_clean(self):
-        self.assertEqual(shell("git status --porcelain", cwd=self.place / "clone"), "")
+    def test_building_adds_only_what_git_ignores(self):
+        status = shell('git clone -q --no-checkout "file://$1" clone; cd clone; git reset -q;'
+                       'git --work-tree="$2" status --porcelain', ROOT, self.place / "tree", cwd=self.dir)
+        self.assertEqual(status, "?? releases/\n")
 
     def test_uninstall_leaves_no_file(self):
         for target in ("install", "uninstall"):
             shell(f'{self.make} {target} DESTDIR="$1"', self.dir, cwd=self.place)
         self.assertEqual([path for path in self.dir.rglob("*") if not path.is_dir()], [])
+
+
+class FromAShallowClone(OrreryTest):
+    def test_it_is_told_how_to_get_the_revisions(self):
+        shell('git clone -q --depth 1 "file://$1" .', ROOT, cwd=self.dir)
+        for goal in ("! make revisions", "! make dist", "make revisions-if-possible"):
+            self.assertIn("git fetch --unshallow", shell(f'{goal} CACHE="$PWD/cache"', cwd=self.dir))
