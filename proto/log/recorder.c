@@ -60,7 +60,8 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
 {
     if (!options->allow_unsound && !require_sound_build(error))
         return NULL;
-    log_sink *sink = sink_create(path, options->overwrite, error);
+    log_sink *sink = options->queue ? sink_create_queued(path, options->overwrite, options->queue)
+                                    : sink_create(path, options->overwrite, error);
     if (!sink)
         return NULL;
     recorder *log = start(sink, game, options->keyframe_seconds);
@@ -97,6 +98,8 @@ recorder *recorder_continue(log_sink *sink, const log_reader *reader, const matc
         recorder_close(log, false, NULL);
         return NULL;
     }
+    if (options->queue)
+        sink_use_queue(sink, options->queue);
     const log_tick *last = log_reader_tick(reader);
     if (last->promises_keyframe && !last->keyframe)
         keyframe_write(log->keyframes, sink);

@@ -13,6 +13,9 @@ typedef struct recorder_options {
     bool allow_unsound;      // record even if this build is unsound
     const char *room;        // a name for the header, or NULL
     const char *source;      // the path of the log that the match's state was taken from, or NULL
+    // If not NULL, a fresh queue that outlives the recorder. No call then waits for the file, and only the
+    // queue knows what has been written.
+    struct write_queue *queue;
 } recorder_options;
 
 // Writes the header and a keyframe of `game` as it is, which must be straight after match_create or a step.
@@ -28,7 +31,7 @@ recorder *recorder_continue(struct log_sink *sink, const struct log_reader *read
                             const recorder_options *options, json_error *error);
 
 // Call straight after each step: writes match_last_record, and a keyframe if one is due. If true, the tick is
-// with the operating system. After a failure nothing more is written. `notes` may be NULL.
+// with the operating system or the queue. After a failure nothing more is written. `notes` may be NULL.
 bool recorder_write(recorder *log, const tick_notes *notes);
 
 // Why writing failed, with the path, or NULL if it has not.

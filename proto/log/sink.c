@@ -1,14 +1,12 @@
 #include "proto/log/sink.h"
 
 #include "proto/base/memory.h"
+#include "proto/log/log_file.h"
 #include "proto/log/torn_frame.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -22,6 +20,7 @@
 struct log_sink {
     char *path;
     int file;
+    write_queue *queue; // which has the file, if it is not NULL
     uint64_t bytes;
     bool failed;
     json_error failure;
@@ -30,15 +29,10 @@ struct log_sink {
     size_t tick_bytes; // of the last write that left its frame open
 };
 
-static bool refuse(const char *path, const char *reason, json_error *error)
-{
-    return json_error_set(error, ORR_INVALID, "cannot record to %s: %s", path, reason);
-}
-
 static bool fail(log_sink *sink, const char *reason)
 {
     if (!sink->failed)
-        refuse(sink->path, reason, &sink->failure);
+        log_file_fail(sink->path, reason, &sink->failure);
     sink->failed = true;
     return false;
 }
@@ -52,74 +46,56 @@ static void start_compressing(log_sink *sink)
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_contentSizeFlag, 0);
 }
 
-static bool is_regular(int file)
+static log_sink *start(const char *path, int file)
 {
-    struct stat status;
-    return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-// Where the file system has no locks, recording goes on without one.
-static bool is_locked_elsewhere(int file)
-{
-    return is_regular(file) && flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
-static log_sink *open_locked(const char *path, int flags, json_error *error)
-{
-    int file = open(path, flags | O_CLOEXEC, 0666);
-    if (file < 0) {
-        refuse(path, errno == EEXIST ? "it exists (--overwrite replaces it)" : strerror(errno), error);
-        return NULL;
-    }
-    if (is_locked_elsewhere(file)) {
-        close(file);
-        refuse(path, "another recording is writing to it", error);
-        return NULL;
-    }
     log_sink *sink = allocate(1, sizeof *sink);
     sink->path = copy_text(path);
     sink->file = file;
     return sink;
 }
 
-log_sink *sink_create(const char *path, bool overwrite, json_error *error)
+static log_sink *start_new(const char *path, int file)
 {
-    if (strcmp(path, "-") == 0) {
-        refuse(path, "standard output carries results (name a file or a named pipe)", error);
-        return NULL;
-    }
-    struct stat status;
-    bool holds_nothing = stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode);
-    log_sink *sink = open_locked(path, O_WRONLY | O_CREAT | (overwrite || holds_nothing ? 0 : O_EXCL), error);
-    if (!sink)
-        return NULL;
-    // Only now that it is known not to be a live recording.
-    if (is_regular(sink->file) && ftruncate(sink->file, 0) != 0)
-        fail(sink, strerror(errno));
+    log_sink *sink = start(path, file);
     const char *extension = strrchr(path, '.');
     if (extension && strcmp(extension, ".zst") == 0)
         start_compressing(sink);
     return sink;
 }
 
+log_sink *sink_create(const char *path, bool overwrite, json_error *error)
+{
+    int file = log_file_create(path, overwrite, error);
+    return file < 0 ? NULL : start_new(path, file);
+}
+
+log_sink *sink_create_queued(const char *path, bool overwrite, write_queue *queue)
+{
+    log_sink *sink = start_new(path, -1);
+    sink->queue = queue;
+    write_queue_start(queue, path, -1, overwrite);
+    return sink;
+}
+
 log_sink *sink_reopen(const char *path, json_error *error)
 {
-    return open_locked(path, O_RDWR, error);
+    int file = log_file_reopen(path, error);
+    return file < 0 ? NULL : start(path, file);
+}
+
+void sink_use_queue(log_sink *sink, write_queue *queue)
+{
+    sink->queue = queue;
+    write_queue_start(queue, sink->path, sink->file, false);
 }
 
 static bool write_bytes(log_sink *sink, const char *bytes, size_t size)
 {
-    while (size) {
-        ssize_t written = write(sink->file, bytes, size);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0)
-            return fail(sink, strerror(errno));
-        sink->bytes += (uint64_t)written;
-        bytes += written;
-        size -= (size_t)written;
-    }
-    return true;
+    if (sink->queue)
+        write_queue_add(sink->queue, bytes, size);
+    size_t written = sink->queue ? size : log_file_write(sink->file, bytes, size);
+    sink->bytes += written;
+    return written == size || fail(sink, strerror(errno));
 }
 
 // A tick's line is most like the one before it, so the window need hold little more than that.
@@ -158,6 +134,13 @@ bool sink_write(log_sink *sink, json_writer *lines, bool ends_frame)
 {
     size_t size = lines->size;
     lines->size = 0;
+    const json_error *failure = sink->queue ? write_queue_failure(sink->queue) : NULL;
+    if (failure && !sink->failed) {
+        sink->failure = *failure;
+        sink->failed = true;
+    }
+    if (size > SOURCE_MAX_LINE_BYTES)
+        fail(sink, "a line would be longer than 1 GiB, which no reader takes");
     if (sink->failed)
         return false;
     return sink->zstd ? write_compressed(sink, lines->text, size, ends_frame)
@@ -178,7 +161,7 @@ bool sink_continue(log_sink *sink, const json_lines *read, json_error *error)
 {
     const char *problem = cut_tail(sink, read);
     if (problem)
-        return refuse(sink->path, problem, error);
+        return log_file_fail(sink->path, problem, error);
     sink->bytes = (uint64_t)lseek(sink->file, 0, SEEK_END);
     if (source_is_compressed(read->source))
         start_compressing(sink);
@@ -203,7 +186,9 @@ bool sink_close(log_sink *sink, json_error *error)
 {
     if (sink->frame_is_open)
         sink_write(sink, &(json_writer){0}, true);
-    if (close(sink->file) != 0)
+    if (sink->queue)
+        write_queue_close(sink->queue);
+    else if (close(sink->file) != 0)
         fail(sink, strerror(errno));
     bool ok = !sink->failed;
     if (!ok && error)

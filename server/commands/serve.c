@@ -7,7 +7,9 @@
 #include "server/ops/logger.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define SETTING(member) offsetof(server_settings, member)
 #define DAY 86400
@@ -166,8 +168,9 @@ static int serve(const void *parsed, const char *const *operands)
     server_outcome outcome;
     logger_start((logger_level)settings->log_level, (logger_format)settings->log_format);
     bool served = server_run(settings, operands[0], &outcome);
-    logger_stop();
-    if (served)
+    // Standard output may be the same full pipe as standard error.
+    bool can_print = logger_stop() || poll(&(struct pollfd){STDOUT_FILENO, POLLOUT}, 1, 0) == 1;
+    if (served && can_print)
         print_summary(settings, &outcome);
     return served && !outcome.recording_failed ? STATUS_DONE : STATUS_ERROR;
 }

@@ -167,8 +167,10 @@ static void announce(const server *self)
         printf("admin on %s\n", address_format(&self->admin_listener.bound).text);
         fflush(stdout);
     }
+    char hint[sizeof url + 64];
+    snprintf(hint, sizeof hint, "To play, open %s in a browser. Ctrl-C stops the server.", url);
     if (settings->log_format == LOGGER_TEXT)
-        fprintf(stderr, "To play, open %s in a browser. Ctrl-C stops the server.\n", url);
+        logger_print(hint);
 }
 
 static bool bind_listeners(server *self)

@@ -3,6 +3,7 @@
 
 #include "server/auth/access.h"
 #include "server/hosting/mailbox.h"
+#include "server/hosting/write_ahead.h"
 #include "server/net/connection.h"
 #include "server/room/room.h"
 
@@ -29,7 +30,10 @@ typedef struct hosted_room {
     struct directory *directory;
 
     // The worker's.
-    room *room;
+    room *room; // NULL while only its log is left to close
+    write_ahead log;
+    LIST_HEAD(, member) holding; // the members with output that waits for the log
+    uint64_t output_deadline_ns; // of the tick that made that output
     LIST_ENTRY(hosted_room) in_worker;
     room_report latest;
 

@@ -5,38 +5,126 @@
 #include "server/ops/logger.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+typedef struct held_message {
+    STAILQ_ENTRY(held_message) in_member;
+    uint64_t position; // in the log
+    size_t size;
+    char text[];
+} held_message;
 
 typedef struct member {
     connection *client;
     hosted_room *host;
-    room_member *in_room;
+    room_member *in_room; // NULL once it only waits for its last output
+    bool ends_in_error;
+    STAILQ_HEAD(, held_message) held;
+    size_t held_bytes;
+    LIST_ENTRY(member) in_holding;
 } member;
 
-static void forget(member *gone, const char *why)
+// ---- Output that waits for the log ----------------------------------------------------------------------
+
+static bool is_holding(const member *self)
 {
-    log_event(LOGGER_INFO, "left", {"room", gone->host->name},
-              {"client", connection_client(gone->client).text}, {"reason", why});
-    free(gone);
+    return !STAILQ_EMPTY(&self->held);
+}
+
+static void hold(member *self, uint64_t position, const char *text, size_t size)
+{
+    held_message *message = reallocate(NULL, 1, sizeof *message + size);
+    *message = (held_message){.position = position, .size = size};
+    memcpy(message->text, text, size);
+    if (!is_holding(self))
+        LIST_INSERT_HEAD(&self->host->holding, self, in_holding);
+    STAILQ_INSERT_TAIL(&self->held, message, in_member);
+    self->held_bytes += size;
+}
+
+static void drop_oldest(member *self)
+{
+    held_message *message = STAILQ_FIRST(&self->held);
+    STAILQ_REMOVE_HEAD(&self->held, in_member);
+    self->held_bytes -= message->size;
+    free(message);
+    if (!is_holding(self))
+        LIST_REMOVE(self, in_holding);
+}
+
+static void release(member *self)
+{
+    while (is_holding(self)) {
+        const held_message *message = STAILQ_FIRST(&self->held);
+        output_verdict verdict = write_ahead_verdict(&self->host->log, message->position);
+        if (verdict == OUTPUT_HOLD)
+            return;
+        // The error that ends a connection shows nothing of the match.
+        if (verdict == OUTPUT_SEND || (self->ends_in_error && !STAILQ_NEXT(message, in_member)))
+            connection_send(self->client, message->text, message->size);
+        drop_oldest(self);
+    }
+}
+
+static void close_if_done(member *self)
+{
+    if (self->in_room || is_holding(self))
+        return;
+    connection_close(self->client);
+    free(self);
+}
+
+void members_release_output(hosted_room *host)
+{
+    for (member *self = LIST_FIRST(&host->holding), *next; self; self = next) {
+        next = LIST_NEXT(self, in_holding);
+        release(self);
+        close_if_done(self);
+    }
+}
+
+// ---- The room's side ------------------------------------------------------------------------------------
+
+static void leave_room(member *self, const char *why)
+{
+    log_event(LOGGER_INFO, "left", {"room", self->host->name},
+              {"client", connection_client(self->client).text}, {"reason", why});
+    self->in_room = NULL;
 }
 
 static void send_message(void *user, const char *text, size_t size)
 {
-    connection_send(((member *)user)->client, text, size);
+    member *self = user;
+    uint64_t position = write_ahead_position(&self->host->log);
+    release(self);
+    if (!is_holding(self) && write_ahead_verdict(&self->host->log, position) == OUTPUT_SEND)
+        connection_send(self->client, text, size);
+    else
+        hold(self, position, text, size);
 }
 
+// On a healthy disk, held output costs a client no snapshot and never gets it cut off. When there is much of
+// it, the room is only told to pause.
 static size_t pending_bytes(void *user)
 {
-    return connection_pending(((member *)user)->client);
+    const member *self = user;
+    size_t unsent = connection_pending(self->client);
+    if (!is_holding(self))
+        return unsent;
+    if (write_ahead_is_slow(&self->host->log))
+        return unsent + self->held_bytes;
+    size_t allowance = room_default_options().max_pending_bytes;
+    return self->held_bytes > allowance / 2 && unsent < allowance ? allowance : unsent;
 }
 
 static void close_member(void *user, const char *code)
 {
-    static const char *const faults[] = {"too_slow", "too_many_errors", NULL};
     member *ending = user;
-    if (find_word(faults, code) >= 0)
+    if (find_word(WORDS("too_slow", "too_many_errors"), code) >= 0)
         count_refusal(code, "closed by its room", connection_client(ending->client).text);
-    connection_close(ending->client);
-    forget(ending, code);
+    ending->ends_in_error = find_word(WORDS("bye", "closed"), code) < 0;
+    leave_room(ending, code);
+    close_if_done(ending);
 }
 
 static uint32_t round_trip_us(void *user)
@@ -46,30 +134,46 @@ static uint32_t round_trip_us(void *user)
 
 const room_transport member_transport = {send_message, pending_bytes, close_member, round_trip_us};
 
+// ---- The connection's side ------------------------------------------------------------------------------
+
 static void on_message(void *user, connection *from, const char *text, size_t size)
 {
     (void)from;
     member *sender = user;
-    room_receive(sender->host->room, sender->in_room, text, size, uv_hrtime());
+    if (sender->in_room)
+        room_receive(sender->host->room, sender->in_room, text, size, uv_hrtime());
 }
 
 static bool is_ready(void *user)
 {
     member *sender = user;
-    return room_wants_input(sender->host->room, sender->in_room);
+    return !sender->in_room || room_wants_input(sender->host->room, sender->in_room);
+}
+
+static void drop(member *gone, const char *why)
+{
+    if (!gone->in_room)
+        return;
+    room_drop(gone->host->room, gone->in_room, uv_hrtime());
+    leave_room(gone, why);
 }
 
 static bool outlasts_input(void *user)
 {
     member *sender = user;
-    return room_end_input(sender->host->room, sender->in_room);
+    if (sender->in_room && room_end_input(sender->host->room, sender->in_room))
+        return true;
+    drop(sender, "closed");
+    return is_holding(sender);
 }
 
 static void on_lost(void *user, const char *why)
 {
     member *gone = user;
-    room_drop(gone->host->room, gone->in_room, uv_hrtime());
-    forget(gone, why);
+    drop(gone, why);
+    while (is_holding(gone))
+        drop_oldest(gone);
+    free(gone);
 }
 
 void member_admit(const join_request *join, reactor *io)
@@ -80,6 +184,7 @@ void member_admit(const join_request *join, reactor *io)
     connection_enter(join->client, io);
     member *joiner = allocate(1, sizeof *joiner);
     *joiner = (member){join->client, join->host};
+    STAILQ_INIT(&joiner->held);
 
     wire_error error;
     joiner->in_room = room_join(join->host->room, hello, &join->who, joiner, uv_hrtime(), &error);

@@ -7,3 +7,6 @@ extern const room_transport member_transport;
 
 // Joins the room, or refuses the connection.
 void member_admit(const join_request *join, reactor *io);
+
+// Sends the output that no longer waits for the room's log, and closes the connections that it ends.
+void members_release_output(hosted_room *host);

@@ -18,6 +18,10 @@ enum {
     // Ten a tick are promised, and the rest is room for pings and for the bytes that they take.
     MESSAGES_PER_TICK = 15,
     LEAST_TICK_RATE = 60,
+    // How long to wait for a new log's first lines, so that a bad path is refused and not just reported.
+    START_WAIT_MS = 2000,
+    OPEN_WAIT_MS = 100,
+    SLOW_DISK_WAIT_MS = 2, // after a wait that ran out
 };
 
 connection_limits player_limits(const server_settings *settings, uint32_t tick_rate)
@@ -67,9 +71,9 @@ static void on_tick(void *user, uint64_t duration_ns)
     count_tick(duration_ns);
 }
 
-// Takes the match and the recorder, and copies the path.
+// Takes the match, the recorder and its queue, and copies the path.
 static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
-                               const char *log_path)
+                               write_queue *queue, const char *log_path)
 {
     hosted_room *host = allocate(1, sizeof *host);
     host->is_default = strcmp(request->name, factory->default_room) == 0;
@@ -78,6 +82,7 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     snprintf(host->name, sizeof host->name, "%s", request->name);
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
+    host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};
     host->max_players = def.options.max_players;
     host->started = (double)time(NULL);
     host->opener = request->opener;
@@ -91,19 +96,41 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
 
 void hosted_room_free(hosted_room *host)
 {
+    if (host->log.queue)
+        write_queue_wait(host->log.queue, START_WAIT_MS);
+    write_queue_release(host->log.queue);
     uv_mutex_destroy(&host->lock);
     free(host->log_path);
     free(host);
 }
 
-// `log` stays NULL if the room is to play with none.
-static bool start_log(room_factory *factory, const char *path, const recorder_options *options, match *game,
-                      recorder **log, json_error *error)
+// False if the log has failed. One that is still being opened counts as good.
+static bool await_log(room_factory *factory, write_queue *queue, uint32_t wait_ms, json_error *error)
 {
-    if (recordings_are_full(&factory->logs))
-        return json_error_set(error, ORR_FULL, "the recording quota is used up");
-    *log = recorder_create(path, game, options, error);
-    return *log;
+    factory->disk_is_slow = !write_queue_wait(queue, factory->disk_is_slow ? SLOW_DISK_WAIT_MS : wait_ms);
+    const json_error *failure = write_queue_failure(queue);
+    if (failure)
+        *error = *failure;
+    return !failure;
+}
+
+// Gives the options a queue. NULL, and no queue, on failure.
+static recorder *start_log(room_factory *factory, const char *path, recorder_options *options, match *game,
+                           json_error *error)
+{
+    if (recordings_are_full(&factory->logs)) {
+        json_error_set(error, ORR_FULL, "the recording quota is used up");
+        return NULL;
+    }
+    uint32_t wait_ms = strcmp(options->room, factory->default_room) == 0 ? START_WAIT_MS : OPEN_WAIT_MS;
+    options->queue = write_queue_create();
+    recorder *log = recorder_create(path, game, options, error);
+    if (log && await_log(factory, options->queue, wait_ms, error))
+        return log;
+    recorder_close(log, false, NULL);
+    write_queue_release(options->queue);
+    options->queue = NULL;
+    return NULL;
 }
 
 // With a NULL `path`, a log is named if there is a directory for it. With `must_record`, no room starts
@@ -117,12 +144,13 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     char *named = path ? NULL : recordings_new_path(&factory->logs);
     path = path ? path : named;
     options.room = request->name;
-    recorder *log = NULL;
-    bool recorded = !path || start_log(factory, path, &options, game, &log, error);
+    recorder *log = path ? start_log(factory, path, &options, game, error) : NULL;
+    bool recorded = !path || log;
     if (!recorded && !must_record)
         log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
 
-    hosted_room *host = recorded || !must_record ? host_match(factory, request, game, log, path) : NULL;
+    hosted_room *host =
+        recorded || !must_record ? host_match(factory, request, game, log, options.queue, path) : NULL;
     if (!host)
         match_destroy(game);
     free(named);
@@ -147,9 +175,17 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
 {
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
+    options.queue = write_queue_create();
     resumed_match resumed;
-    if (!resume_match(path, new_path, &options, &resumed, error))
+    if (!resume_match(path, new_path, &options, &resumed, error) ||
+        !await_log(factory, options.queue, START_WAIT_MS, error)) {
+        recorder_close(resumed.log, false, NULL);
+        write_queue_release(options.queue);
+        match_destroy(resumed.game);
+        if (resumed.plan)
+            scenario_destroy(resumed.plan);
         return NULL;
+    }
     const char *name = check_room_name(resumed.room, &(wire_error){0}) ? resumed.room : DEFAULT_ROOM;
     char scenario_name[sizeof resumed.room + 16];
     snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
@@ -158,7 +194,7 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
     catalog_add(&factory->scenarios, scenario_name, resumed.plan);
     hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
-                                   new_path ? new_path : path);
+                                   options.queue, new_path ? new_path : path);
     host->started = (double)resumed.started_ms / 1000;
     return host;
 }

@@ -14,6 +14,7 @@ typedef struct room_factory {
     const server_settings *settings;
     catalog scenarios;
     recordings logs;
+    bool disk_is_slow; // the last log was not opened in time
     thread_pool *pool;
     char default_room[ROOM_MAX_NAME_BYTES + 1]; // DEFAULT_ROOM, unless a resumed log names another
 } room_factory;

@@ -55,15 +55,48 @@ static uint64_t read_clock(worker *self)
         return now_ns;
     now_ns = uv_hrtime();
     for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker))
-        room_discount_time(host->room, lost_ms * NS_PER_MS, now_ns);
+        if (host->room)
+            room_discount_time(host->room, lost_ms * NS_PER_MS, now_ns);
     return now_ns;
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool is_holding_output(const hosted_room *host)
+{
+    return !LIST_EMPTY(&host->holding);
+}
+
+static void on_log_progress(void *self)
+{
+    uv_async_send(&((worker *)self)->box.wakeup);
+}
+
+// Returns when it is next due.
+static uint64_t follow_log(hosted_room *host)
+{
+    uint64_t due_ns = write_ahead_update(&host->log, host->room, uv_hrtime());
+    members_release_output(host);
+    if (is_holding_output(host) || (!host->room && host->log.queue))
+        write_queue_notify(host->log.queue, host->log.seen, on_log_progress, host->worker);
+    return due_ns;
 }
 
 // Returns when it is next due.
 static uint64_t advance(hosted_room *host)
 {
+    reactor *sockets = &host->worker->reactor;
+    if (is_holding_output(host)) {
+        sockets->busy_from_ns = host->output_deadline_ns;
+        members_release_output(host);
+    }
+    sockets->busy_from_ns = host->output_deadline_ns = room_output_deadline(host->room);
     bool was_finished = host->latest.stats.finished;
     uint64_t due_ns = was_finished ? ROOM_NEVER : room_advance(host->room, read_clock(host->worker));
+    due_ns = least(due_ns, follow_log(host));
     host->latest.stats = room_get_stats(host->room);
     publish(host);
     if (host->latest.stats.finished && !was_finished)
@@ -71,14 +104,24 @@ static uint64_t advance(hosted_room *host)
     return due_ns;
 }
 
+// A room is closed once its log is. Returns when it is next due.
+static uint64_t advance_closing(hosted_room *host)
+{
+    uint64_t due_ns = follow_log(host);
+    host->latest.stats.recording_failed |= host->log.failed;
+    publish(host);
+    if (!write_ahead_is_done(&host->log))
+        return due_ns;
+    write_queue_release(host->log.queue);
+    host->log.queue = NULL;
+    LIST_REMOVE(host, in_worker);
+    mailbox_post(host->worker->callbacks.box, host->worker->callbacks.closed, host);
+    return ROOM_NEVER;
+}
+
 static void wake(uv_timer_t *timer)
 {
     (void)timer;
-}
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 static void wait_until(worker *self, uint64_t due_ns, bool batch)
@@ -133,19 +176,23 @@ static void run_rooms(uv_prepare_t *before_waiting)
     worker *self = before_waiting->data;
     reactor *sockets = &self->reactor;
     uint64_t due_ns = ROOM_NEVER;
-    bool lockstep = false;
+    bool may_batch = true;
     reactor_flush(sockets);
-    for (hosted_room *host = LIST_FIRST(&self->rooms); host; host = LIST_NEXT(host, in_worker)) {
-        sockets->busy_from_ns = room_output_deadline(host->room);
-        due_ns = least(due_ns, advance(host));
-        lockstep |= host->lockstep;
+    for (hosted_room *host = LIST_FIRST(&self->rooms), *next; host; host = next) {
+        next = LIST_NEXT(host, in_worker);
+        if (host->room) {
+            due_ns = least(due_ns, advance(host));
+            may_batch = may_batch && !host->lockstep && !is_holding_output(host);
+        } else {
+            due_ns = least(due_ns, advance_closing(host));
+        }
         reactor_flush(sockets);
     }
     bool done = work_until(self, due_ns);
     if (reactor_resume(sockets) || !done)
         due_ns = 0;
     reactor_flush(sockets);
-    wait_until(self, due_ns, !lockstep && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
+    wait_until(self, due_ns, may_batch && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
 }
 
 static void run_loop(void *loop)
@@ -245,12 +292,10 @@ static void close_room(void *argument)
     hosted_room *host = argument;
     while (host->latest.joins < host->joins) // which no longer changes
         admit_next(host->worker);
-    LIST_REMOVE(host, in_worker);
     host->latest.stats = room_get_stats(host->room);
     host->latest.stats.recording_failed =
         !room_destroy(host->room, host->closing.code, host->closing.message);
-    publish(host);
-    mailbox_post(host->worker->callbacks.box, host->worker->callbacks.closed, host);
+    host->room = NULL;
 }
 
 void worker_close_room(hosted_room *host)

@@ -67,7 +67,7 @@ void logger_start(logger_level level, logger_format format)
 }
 
 // Gives up after a second, since nobody may be reading.
-void logger_stop(void)
+bool logger_stop(void)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -82,6 +82,7 @@ void logger_stop(void)
     pthread_mutex_unlock(&state.lock);
     if (ended)
         pthread_join(state.thread, NULL);
+    return ended || !started;
 }
 
 static void append_word(json_writer *line, const char *word, const char *after)
@@ -143,6 +144,21 @@ static void format_time(char *text, size_t capacity)
     snprintf(text + length, capacity - length, ".%03dZ", (int)(now.tv_nsec / 1000000));
 }
 
+// Frees the line.
+static void emit(json_writer *line)
+{
+    pthread_mutex_lock(&state.lock);
+    if (!state.running)
+        fwrite(line->text, 1, line->size, stderr);
+    else if (state.waiting.size < LOGGER_MAX_WAITING_BYTES)
+        json_append(&state.waiting, line->text, line->size);
+    else
+        counter_add(COUNTER_DROPPED_LOG_LINES, 1);
+    pthread_cond_broadcast(&state.changed);
+    pthread_mutex_unlock(&state.lock);
+    json_writer_free(line);
+}
+
 void logger_write(logger_level level, const char *event, const logger_field *fields)
 {
     if (level < state.level)
@@ -153,15 +169,12 @@ void logger_write(logger_level level, const char *event, const logger_field *fie
     (state.format == LOGGER_JSON ? format_json : format_text)(&line, time, logger_level_names[level], event,
                                                               fields);
     json_end_line(&line);
+    emit(&line);
+}
 
-    pthread_mutex_lock(&state.lock);
-    if (!state.running)
-        fwrite(line.text, 1, line.size, stderr);
-    else if (state.waiting.size < LOGGER_MAX_WAITING_BYTES)
-        json_append(&state.waiting, line.text, line.size);
-    else
-        counter_add(COUNTER_DROPPED_LOG_LINES, 1);
-    pthread_cond_broadcast(&state.changed);
-    pthread_mutex_unlock(&state.lock);
-    json_writer_free(&line);
+void logger_print(const char *text)
+{
+    json_writer line = {0};
+    append_word(&line, text, "\n");
+    emit(&line);
 }

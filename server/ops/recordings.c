@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <libgen.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,11 +25,18 @@ enum {
     MAX_NAME_BYTES = 64,
 };
 
-static uint64_t measure(const recordings *logs)
+// One look at the disk. It is made on a thread of its own, since a disk can hang.
+typedef struct disk_scan {
+    char *directory, *named_log;
+    uint64_t written_before, total;
+    atomic_int users; // the thread until it is done, and the `recordings`
+} disk_scan;
+
+static uint64_t measure(const char *path, const char *named_log)
 {
     struct stat named = {0}, file;
-    uint64_t total = logs->named_log && stat(logs->named_log, &named) == 0 ? (uint64_t)named.st_size : 0;
-    DIR *directory = opendir(logs->directory);
+    uint64_t total = named_log && stat(named_log, &named) == 0 ? (uint64_t)named.st_size : 0;
+    DIR *directory = opendir(path);
     if (!directory)
         return total;
     for (const struct dirent *entry; (entry = readdir(directory));) {
@@ -38,6 +47,38 @@ static uint64_t measure(const recordings *logs)
     }
     closedir(directory);
     return total;
+}
+
+static void release_scan(disk_scan *scan)
+{
+    if (!scan || --scan->users > 0)
+        return;
+    free(scan->directory);
+    free(scan->named_log);
+    free(scan);
+}
+
+static void *run_scan(void *argument)
+{
+    disk_scan *scan = argument;
+    scan->total = measure(scan->directory, scan->named_log);
+    release_scan(scan);
+    return NULL;
+}
+
+// NULL if the system refuses a thread. Not libuv's pool, whose threads are waited for at exit.
+static disk_scan *start_scan(const recordings *logs)
+{
+    disk_scan *scan = allocate(1, sizeof *scan);
+    *scan = (disk_scan){copy_text(logs->directory), copy_text(logs->named_log), logs->written, .users = 2};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_scan, scan) == 0) {
+        pthread_detach(thread);
+        return scan;
+    }
+    scan->users = 1;
+    release_scan(scan);
+    return NULL;
 }
 
 bool recordings_start(recordings *logs, const char *directory, const char *named_log, uint64_t quota)
@@ -53,12 +94,13 @@ bool recordings_start(recordings *logs, const char *directory, const char *named
         free(path);
     }
     if (logs->directory && quota)
-        logs->used = measure(logs);
+        logs->used = measure(logs->directory, named_log);
     return true;
 }
 
 void recordings_free(recordings *logs)
 {
+    release_scan(logs->scan);
     free(logs->directory);
 }
 
@@ -82,8 +124,13 @@ void recordings_update(recordings *logs, uint64_t written, uint64_t now_ms)
 {
     logs->used += written - logs->written;
     logs->written = written;
-    if (logs->directory && logs->quota && now_ms - logs->measured_at_ms >= MEASURE_EVERY_MS) {
-        logs->used = measure(logs);
+    if (logs->scan && logs->scan->users == 1) {
+        logs->used = logs->scan->total + written - logs->scan->written_before;
+        release_scan(logs->scan);
+        logs->scan = NULL;
+    }
+    if (!logs->scan && logs->directory && logs->quota && now_ms - logs->measured_at_ms >= MEASURE_EVERY_MS) {
+        logs->scan = start_scan(logs);
         logs->measured_at_ms = now_ms;
     }
 }

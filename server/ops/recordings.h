@@ -14,6 +14,7 @@ typedef struct recordings {
     uint64_t quota;        // 0 is none
     uint64_t used;
     uint64_t written, measured_at_ms; // as of the last update, and the last look at the disk
+    struct disk_scan *scan;           // under way, or NULL
 } recordings;
 
 // Either path may be NULL. With no directory, logs go beside the named one. False after a message.

@@ -87,6 +87,8 @@ static void write_rooms(byte_queue *out, const directory *rooms, const room_stat
     write_counter(out, "orrery_recorded_bytes_total", totals->log_bytes, "Bytes of logs written");
     write_gauge(out, "orrery_recording_failed", totals->recording_failed || rooms->recording_failed,
                 "1 if any room has lost its recording");
+    write_counter(out, "orrery_recording_stalls_total", counter_get(COUNTER_RECORDING_STALLS),
+                  "Times that a write to a log has taken a second");
     write_gauge(out, "orrery_recordings_bytes", rooms->factory->logs.used,
                 "Bytes that count toward the quota");
     write_gauge(out, "orrery_recordings_quota_bytes", rooms->factory->logs.quota, "The quota, or 0");

@@ -1,6 +1,10 @@
 """What the tests of logs share: a small recorded match, and ways to tamper with its lines."""
 
+import contextlib
 import json
+import os
+import select
+import threading
 
 from tests.support.e2e import OrreryTest, json_lines
 
@@ -35,6 +39,47 @@ def place_of(lines, kind, tick):
 
 def line_of(lines, kind, tick):
     return lines[place_of(lines, kind, tick)]
+
+
+class BlockableLog:
+    """A named pipe that is read at once, except while it is blocked. It is then full, as a hung disk is."""
+
+    FILLER = b"\xff"  # never in a plain log
+
+    def __init__(self, path):
+        os.mkfifo(path)
+        self.pipe = os.open(path, os.O_RDWR | os.O_NONBLOCK)
+        self.chunks, self.lock, self.blocked, self.closing = [], threading.Lock(), False, False
+        self.thread = threading.Thread(target=self.keep_reading)
+        self.thread.start()
+
+    def read(self):
+        with self.lock, contextlib.suppress(BlockingIOError):
+            while not self.blocked:
+                self.chunks.append(os.read(self.pipe, 1 << 16).replace(self.FILLER, b""))
+
+    def keep_reading(self):
+        while not self.closing:
+            select.select([] if self.blocked else [self.pipe], [], [], 0.01)
+            self.read()
+
+    def block(self):
+        with self.lock, contextlib.suppress(BlockingIOError):
+            self.blocked = True
+            while True:
+                os.write(self.pipe, self.FILLER * (1 << 20))
+
+    def unblock(self):
+        self.blocked = False
+
+    def contents(self):
+        self.read()
+        return b"".join(self.chunks)
+
+    def close(self):
+        self.closing = True
+        self.thread.join()
+        os.close(self.pipe)
 
 
 class LogTest(OrreryTest):
