@@ -9,11 +9,14 @@ LINT_TYPED = $(filter-out tests/%,$(LINT_PYTHON))
 LINT_SHELL = $(call linted,*.sh,%) $(call linted,run,.ci/run)
 TIDY_FLAGS = $(APP_FLAGS) $(CHECK_CFLAGS) -Wno-gnu-zero-variadic-macro-arguments -Iclients/c -Isim
 
-.PHONY: lint lint-format lint-tidy lint-python lint-shell format
+.PHONY: lint lint-layers lint-format lint-tidy lint-python lint-shell format
 
 lint: ## Check layout, lint and types of all code (F=PATHS for some)
 	@$(if $(F),:,mk/setup.sh build python web test lint)
-	@$(MAKE) $(PARALLEL) -k -O lint-format lint-tidy lint-python lint-shell $(if $(F),,$(LINT_TARGETS))
+	@$(MAKE) $(PARALLEL) -k -O lint-layers lint-format lint-tidy lint-python lint-shell $(if $(F),,$(LINT_TARGETS))
+
+lint-layers:
+	@$(PYTHON) tests/layers.py
 
 lint-format:
 	$(if $(strip $(LINT_FORMATTED)),$(Q)clang-format --dry-run -Werror $(LINT_FORMATTED))

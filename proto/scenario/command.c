@@ -118,6 +118,7 @@ bool command_read(const part_reader *in, const cJSON *object, bool strict, comma
         !json_read_choice(in->json, json_get(object, "command"), names.words, &command->values.type))
         return false;
     const orr_command_info *info = command->info = command_at((uint32_t)command->values.type);
+    assert(info);
     // Keys are checked first, so that a mistyped one is not reported as a missing one.
     if (strict && !command_argument(info, ORR_ARGUMENT_DEFINITION)) {
         word_list keys = command_keys(info);
