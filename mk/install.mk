@@ -1,34 +1,9 @@
-# The libraries, installation and packages: see docs/installing.md.
+# Installation and packages: see docs/installing.md.
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
-# Rises when a program linked with an older library would break.
-SO_VERSION := 0
 
-LIBRARY_NAMES := orrery orrery-client
-LIBRARY_FILES := $(foreach name,$(LIBRARY_NAMES),$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so.$(VERSION))
-PUBLIC_HEADERS := sim/orrery.h clients/c/orrery_client.h
-CLIENT_SEALED := $(BUILD)/client.o
-
-$(BUILD)/obj/clients/c/%.o: EXTRA_FLAGS = -fPIC
-
-$(CLIENT_SEALED): $(call objects,$(wildcard clients/c/*.c))
-	$(Q)$(CC) -r -nostdlib $^ -o $@
-	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='orr_client_*' $@
-
-$(BUILD)/liborrery.a $(BUILD)/liborrery.so.$(VERSION): $(SIM_SEALED)
-$(BUILD)/liborrery-client.a $(BUILD)/liborrery-client.so.$(VERSION): $(CLIENT_SEALED)
-$(BUILD)/liborrery-client.so.$(VERSION): SHARED_LIBS = $(shell $(PKG_CONFIG) --libs libcjson)
-
-$(filter %.a,$(LIBRARY_FILES)):
-	$(archive)
-
-$(BUILD)/%.so.$(VERSION):
-	$(call link,-shared -Xlinker -soname=$*.so.$(SO_VERSION) -z defs $(SHARED_LIBS) -lm)
-
-.PHONY: libraries install uninstall dist deb install-test
-
-libraries: $(LIBRARY_FILES) ## Build liborrery and liborrery-client, static and shared
+.PHONY: install uninstall dist deb install-test
 
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
 INSTALL_LIB = $(DESTDIR)$(LIBDIR)
@@ -39,15 +14,19 @@ COMPLETION = $(INSTALL_ROOT)/share/bash-completion/completions/orrery
 # Copies the files $1 under the directory $2, keeping their relative paths.
 install_tree = for file in $1; do install -D -m 644 "$$file" "$2/$$file" || exit; done
 
-install: $(PROGRAM) libraries revisions-if-possible ## Install the program, earlier revisions, libraries, manual and scenarios (PREFIX, DESTDIR)
+install: $(PROGRAM) libraries revisions-if-possible adapters-if-possible ## Install the program, earlier revisions, libraries, manual and scenarios (PREFIX, DESTDIR)
 	$(call say,COPY,$(INSTALL_ROOT))
 	$(Q)install -D -m 755 $(PROGRAM) "$(INSTALL_ROOT)/bin/orrery"
 	$(Q)for program in $(REVISION_PROGRAMS); do \
 	    [ ! -f $$program ] || install -D -m 755 -t "$(INSTALL_REVISIONS)" $$program || exit; done
 	$(Q)install -D -m 644 -t "$(INSTALL_ROOT)/include" $(PUBLIC_HEADERS)
-	$(Q)install -D -m 644 -t "$(INSTALL_LIB)" $(LIBRARY_FILES)
+	$(Q)install -D -m 644 -t "$(INSTALL_LIB)" $(filter %.a,$(LIBRARY_FILES))
+	$(Q)set -e; for file in $(notdir $(SHARED_FILES)); do \
+	    [ -f $(BUILD)/$$file ] || continue; \
+	    install -m 644 -t "$(INSTALL_LIB)" $(BUILD)/$$file; \
+	    ln -sf $$file "$(INSTALL_LIB)/$${file%.*.*}"; \
+	done
 	$(Q)set -e; for name in $(LIBRARY_NAMES); do \
-	    ln -sf lib$$name.so.$(VERSION) "$(INSTALL_LIB)/lib$$name.so.$(SO_VERSION)"; \
 	    ln -sf lib$$name.so.$(SO_VERSION) "$(INSTALL_LIB)/lib$$name.so"; \
 	    sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' packaging/$$name.pc.in | \
 	        install -D -m 644 /dev/stdin "$(INSTALL_LIB)/pkgconfig/$$name.pc"; \
@@ -63,7 +42,8 @@ uninstall: ## Remove what `make install` put there
 	    "$(INSTALL_ROOT)/share/orrery" "$(INSTALL_ROOT)/share/doc/orrery" \
 	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$(INSTALL_ROOT)/include/$(header)") \
 	    $(foreach name,$(LIBRARY_NAMES),$(foreach file,pkgconfig/$(name).pc \
-	        $(addprefix lib$(name).,a so so.$(SO_VERSION) so.$(VERSION)),"$(INSTALL_LIB)/$(file)"))
+	        $(addprefix lib$(name).,a so),"$(INSTALL_LIB)/$(file)")) \
+	    $(foreach file,$(notdir $(SHARED_FILES)),"$(INSTALL_LIB)/$(file)" "$(INSTALL_LIB)/$(basename $(basename $(file)))")
 
 RELEASE_ARCHIVES = $(RELEASES:%=$(BUILD)/releases/orrery-%.tar.gz)
 

@@ -77,7 +77,7 @@ class Installed:
     def test_a_program_embeds_the_shared_library(self):
         output = self.compile_and_run(ROLLBACK, "$(pkg-config --cflags --libs orrery)")
         self.assertEqual(output, "the same second, twice\n")
-        self.assertIn("liborrery.so.0", shell("objdump -p program", cwd=self.dir))
+        self.assertIn("liborrery.so.1", shell("objdump -p program", cwd=self.dir))
 
     def test_a_program_embeds_the_static_library(self):
         output = self.compile_and_run(ROLLBACK, "-static $(pkg-config --static --cflags --libs orrery)")
