@@ -13,12 +13,37 @@ $(CACHE)/prometheus/usr/bin/promtool:
 	@mkdir -p $(CACHE)/prometheus
 	cd $(CACHE)/prometheus && apt-get download prometheus && dpkg -x prometheus_*.deb . && rm prometheus_*.deb
 
+# http-parser as it was last released, from the source of the system's package. Debian's build has later patches.
+HTTP_PARSER := $(CACHE)/http-parser-2.9.4
+HTTP_PARSER_SHA256 := 467b9e30fd0979ee301065e70f637d525c28193449e1b13fbcb1b1fab3ad224f
+
+$(HTTP_PARSER)/http_parser.c:
+	@mkdir -p $(CACHE)
+	cd $(CACHE) && package=$$(apt-get download --print-uris libhttp-parser-dev | cut -d "'" -f 2) && \
+	    /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User="$$(id -un)" download-file \
+	    "$${package%/*}/http-parser_2.9.4.orig.tar.gz" http-parser.tar.gz SHA256:$(HTTP_PARSER_SHA256) && \
+	    tar -xzmf http-parser.tar.gz && rm http-parser.tar.gz
+
+$(BUILD)/obj/released/http_parser.o: $(HTTP_PARSER)/http_parser.c
+	$(call compile,$(OPT) $(SANITIZE))
+
+$(BUILD)/obj/released/http_reader.o: server/net/http_reader.c $(HTTP_PARSER)/http_parser.c
+	$(call compile,-I$(HTTP_PARSER) $(APP_FLAGS))
+
+$(BUILD)/released/test_stream: $(call objects,released/http_parser.c released/http_reader.c tests/unit/test_stream.c) \
+    $$(APP_TEST_NEEDS)
+	$(call link,$(CHECK_LIBS) $(filter-out -lhttp_parser,$(LIBRARY_LIBS)) $(LDLIBS))
+
+.PHONY: test-http-parser
+test-http-parser: $(BUILD)/released/test_stream ## Run the stream's tests on http-parser's own last release
+	@$(RUN_TESTS) $<
+
 .PHONY: interop soak-bots soak-churn soak-faults
 
-interop: ## Try the server with npm's ws, promtool and HAProxy
+interop: ## Try the server with curl, fetch, requests, Chromium, npm's ws, promtool and HAProxy
 	@mk/setup.sh build python web test interop
 	@$(MAKE) $(PARALLEL) $(PROGRAM) $(STOCK_WS) $(PROMTOOL)
-	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) tests/interop/test_stock_tools.py
+	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) $(wildcard tests/interop/test_*.py)
 
 # Soaks for $1 seconds with the bots' flags $3, and replays on the build $2 of the determinism matrix.
 define soak
