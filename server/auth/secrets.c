@@ -73,6 +73,8 @@ static bool add_line(secrets *found, const char *line, const char *path, int num
 {
     char source[sizeof error->message / 2];
     snprintf(source, sizeof source, "%s, line %d", path, number);
+    if (strstr(line, "\x1B["))
+        return json_error_set(error, ORR_INVALID, "%s: remove the terminal's colour codes", source);
     span whole = {line, strlen(line)}, key = trim(line);
     if (key.length < SECRET_MIN_BYTES)
         return add_key(found, whole, source, error);
@@ -84,11 +86,15 @@ static bool add_line(secrets *found, const char *line, const char *path, int num
 }
 
 // A line that is a "#" and a key has been commented out, unless the file has no other key.
-static bool read_lines(secrets *found, char *text, const char *path, json_error *error)
+static bool read_lines(secrets *found, byte_buffer text, const char *path, json_error *error)
 {
     const char *doubtful = NULL;
     int number = 1, doubtful_number = 0;
-    for (const char *line; (line = strsep(&text, "\n")); number++) {
+    for (char *line = text.bytes, *end = line + text.size, *newline; line < end;
+         line = newline + 1, number++) {
+        newline = memchr(line, '\n', (size_t)(end - line));
+        newline = newline ? newline : end;
+        *newline = 0;
         span content = trim(line);
         if (content.length && !is_comment(content) && !add_line(found, line, path, number, error))
             return false;
@@ -130,7 +136,7 @@ bool secrets_parse(secrets *found, const char *bytes, size_t size, const char *p
     json_error cause;
     if (!decode_text(bytes, size, &text, &cause))
         return json_error_set(error, ORR_INVALID, "%s: %s", path, cause.message);
-    bool ok = read_lines(found, text.bytes, path, error);
+    bool ok = read_lines(found, text, path, error);
     free(text.bytes);
     return ok;
 }

@@ -125,7 +125,8 @@ class AccessTest(OrreryTest):
         for key in ("#" + "k" * 31, "//" + "k" * 30, "k" * 31 + " "):
             self.join(self.start("--secret-file", self.write("secret", key), env=None), token=token(key))
         for text, cause in (("# only a comment, however long it may be\n", "holds no secret"),
-                            (f"# keys\n{SECRET}\nshort\n", "line 3"), ("#\n" * 40000, "64 KiB")):
+                            (f"# keys\n{SECRET}\nshort\n", "line 3"), ("#\n" * 40000, "64 KiB"),
+                            (f"\x1b[31m# {SECRET}\x1b[0m\n", "colour codes")):
             done = self.orrery("token", "--secret-file", self.write("secret", text), status=2)
             self.assertIn(cause, done.stderr)
 
