@@ -42,7 +42,7 @@ test-http-parser: $(BUILD)/released/test_stream ## Run the stream's tests on htt
 
 interop: ## Try the server with curl, fetch, requests, Chromium, npm's ws, promtool and HAProxy
 	@mk/setup.sh build python web test interop
-	@$(MAKE) $(PARALLEL) $(PROGRAM) $(STOCK_WS) $(PROMTOOL)
+	@$(MAKE) $(PARALLEL) $(PROGRAM) revisions $(STOCK_WS) $(PROMTOOL)
 	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) $(wildcard tests/interop/test_*.py)
 
 # Soaks for $1 seconds with the bots' flags $3, and replays on the build $2 of the determinism matrix.

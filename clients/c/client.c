@@ -197,6 +197,17 @@ static void take_welcome(orr_client *client, const cJSON *welcome)
     orr_deltas_restart(&client->deltas, welcome);
 }
 
+// Whether trying again can cure it.
+static bool is_passing(const char *code)
+{
+    static const char *const codes[] = {"too_slow", "timeout", "shutting_down", "server_full",
+                                        "too_many_joins"};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++)
+        if (strcmp(code, codes[i]) == 0)
+            return true;
+    return false;
+}
+
 static void take_error(orr_client *client, const cJSON *error)
 {
     const char *code = text_member(error, "code");
@@ -204,7 +215,7 @@ static void take_error(orr_client *client, const cJSON *error)
         return;
     set_error(client, code, text_member(error, "message"));
     client->told_why = true;
-    if (strcmp(code, "too_slow") == 0 || strcmp(code, "timeout") == 0 || strcmp(code, "shutting_down") == 0)
+    if (is_passing(code))
         lose_connection(client, code, "");
     else
         end(client);

@@ -64,6 +64,16 @@ class Playing(PythonTest):
             self.assertEqual(until(packed, type="snapshot"), until(plain, type="snapshot"))
         self.assertEqual(modes, {"walking", "driving", "ragdoll"})
 
+    def test_a_referee_reconnects_after_its_token_has_expired(self):
+        self.start()
+        expiry = int(time.time()) + 3
+        referee = self.client(token=token(role="referee", exp=expiry))
+        until(referee, type="welcome")
+        time.sleep(max(0, expiry + 0.1 - time.time()))
+        cut(referee)
+        until(referee, type="welcome")
+        self.assertTrue(referee.command("spawn", entity=CRATE)["ok"])
+
     def test_a_refused_frame_raises_and_the_client_plays_on(self):
         self.start("--lockstep")
         ada = self.client()

@@ -15,7 +15,7 @@ MAX_UNREAD = 100_000
 _FIRST_RETRY_SECONDS = 0.2
 _LONGEST_RETRY_SECONDS = 2.0
 # Failures that trying again can cure.
-_PASSING = ("disconnected", "too_slow", "timeout", "shutting_down", "server_full")
+_PASSING = ("disconnected", "too_slow", "timeout", "shutting_down", "server_full", "too_many_joins")
 
 
 class Client:

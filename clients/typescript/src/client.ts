@@ -10,7 +10,7 @@ const MAX_SILENT_PINGS = 6;
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 3000;
 /** Fatal errors that trying again can cure. */
-const PASSING = new Set(['too_slow', 'timeout', 'shutting_down', 'server_full']);
+const PASSING = new Set(['too_slow', 'timeout', 'shutting_down', 'server_full', 'too_many_joins']);
 
 export type Status = 'connecting' | 'open' | 'reconnecting' | 'closed';
 

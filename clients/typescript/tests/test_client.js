@@ -118,6 +118,19 @@ test("a referee's commands are answered, and the world follows their events", op
   assert.equal((await referee.request({ type: 'command', command: 'despawn', entity: 'wall' })).ok, false);
 });
 
+test('a referee reconnects after its token has expired', options, async (t) => {
+  const secret = join(scratch, 'short-lived');
+  writeFileSync(secret, run('token', '--new-secret'));
+  const link = await relay((await serve(t, '--secret-file', secret)).address);
+  const token = run('token', '--secret-file', secret, '--role', 'referee', '--lifetime', '3').trim();
+  const referee = await enter(t, link, { token });
+  await new Promise((resolve) => setTimeout(resolve, 3100));
+  link.cut();
+  await referee.next('status', (status) => status === 'reconnecting');
+  link.mend();
+  assert.equal((await referee.ready()).welcome.role, 'referee');
+});
+
 test('a failed join says why', options, async (t) => {
   const server = await serve(t);
   await assert.rejects(connect(server.address, { role: 'referee' }), { code: 'unauthorized' });
