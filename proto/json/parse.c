@@ -63,9 +63,9 @@ static bool check_values(const json_reader *in, const cJSON *value)
     return true;
 }
 
-cJSON *json_parse(const char *text, size_t size, json_error *error)
+cJSON *json_parse_to_depth(const char *text, size_t size, int max_depth, json_error *error)
 {
-    if (!json_check_syntax(size ? text : "", size, error))
+    if (!json_check_syntax(size ? text : "", size, max_depth, error))
         return NULL;
     pthread_mutex_lock(&parser_lock);
     cJSON *root = cJSON_ParseWithLength(text, size);
@@ -78,4 +78,9 @@ cJSON *json_parse(const char *text, size_t size, json_error *error)
         return root;
     cJSON_Delete(root);
     return NULL;
+}
+
+cJSON *json_parse(const char *text, size_t size, json_error *error)
+{
+    return json_parse_to_depth(text, size, JSON_MAX_DEPTH, error);
 }

@@ -28,6 +28,8 @@ void json_error_name_file(json_error *error, const char *file);
 // finite or not spelled as JSON spells them, and nesting past JSON_MAX_DEPTH. Safe on any thread. `text`
 // needs no terminator. NULL on failure; free the tree with cJSON_Delete.
 cJSON *json_parse(const char *text, size_t size, json_error *error);
+// The same with another limit, for text that wraps such values.
+cJSON *json_parse_to_depth(const char *text, size_t size, int max_depth, json_error *error);
 
 // Reads one document. `text` is optional, and gives errors their line.
 typedef struct json_reader {

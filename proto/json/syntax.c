@@ -12,6 +12,7 @@ typedef struct scanner {
     const char *start, *at, *end;
     size_t values_left; // the walk stops, with no cause, at the value that finds this zero
     char cause[160];
+    int max_depth;
 } scanner;
 
 static bool scan_value(scanner *scan, int depth);
@@ -160,8 +161,8 @@ static bool scan_key(scanner *scan)
 // After the opening bracket.
 static bool scan_children(scanner *scan, char closer, int depth)
 {
-    if (depth > JSON_MAX_DEPTH) {
-        snprintf(scan->cause, sizeof scan->cause, "nested more than %d deep", JSON_MAX_DEPTH);
+    if (depth > scan->max_depth) {
+        snprintf(scan->cause, sizeof scan->cause, "nested more than %d deep", scan->max_depth);
         return false;
     }
     skip_space(scan);
@@ -200,9 +201,10 @@ static uint32_t current_line(const scanner *scan)
     return line;
 }
 
-bool json_check_syntax(const char *text, size_t size, json_error *error)
+bool json_check_syntax(const char *text, size_t size, int max_depth, json_error *error)
 {
-    scanner scan = {.start = text, .at = text, .end = text + size, .values_left = SIZE_MAX};
+    scanner scan = {
+        .start = text, .at = text, .end = text + size, .values_left = SIZE_MAX, .max_depth = max_depth};
     if (scan_value(&scan, 0)) {
         skip_space(&scan);
         if (peek(&scan) == EOF)
@@ -216,6 +218,10 @@ bool json_check_syntax(const char *text, size_t size, json_error *error)
 
 uint32_t json_line_of_value(const char *text, size_t size, size_t ordinal)
 {
-    scanner scan = {.start = text, .at = text, .end = text + size, .values_left = ordinal};
+    scanner scan = {.start = text,
+                    .at = text,
+                    .end = text + size,
+                    .values_left = ordinal,
+                    .max_depth = CJSON_NESTING_LIMIT};
     return scan_value(&scan, 0) || scan.cause[0] ? 0 : current_line(&scan);
 }

@@ -5,7 +5,7 @@
 #include "proto/json/reader.h"
 
 // Fails with the line and the cause unless the text is exactly one JSON value.
-bool json_check_syntax(const char *text, size_t size, json_error *error);
+bool json_check_syntax(const char *text, size_t size, int max_depth, json_error *error);
 
 // The line on which a value starts, counting values from 0 in the order written. 0 if there is none.
 uint32_t json_line_of_value(const char *text, size_t size, size_t ordinal);

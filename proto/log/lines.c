@@ -1,5 +1,7 @@
 #include "proto/log/lines.h"
 
+#include "proto/log/tree.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,7 +64,7 @@ read_result lines_next(json_lines *lines, json_error *error)
         lines->torn_bytes = line.size;
         return READ_END;
     }
-    lines->object = json_parse(line.text, line.size, error);
+    lines->object = parse_line(line.text, line.size, error);
     if (!lines->object)
         return classify_unparsed(lines, line, error);
     const char *type = cJSON_GetStringValue(json_get(lines->object, "type"));

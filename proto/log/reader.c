@@ -2,6 +2,7 @@
 
 #include "proto/log/index.h"
 #include "proto/log/keyframe_runs.h"
+#include "proto/log/mesh_reader.h"
 #include "proto/log/tree.h"
 
 #include <inttypes.h>
@@ -24,6 +25,7 @@ struct log_reader {
     cJSON *base;
     uint64_t base_line;
     log_index *index;
+    mesh_reader meshes;
     uint64_t resumes;
     bool closed;         // by an end line, with no resume since
     read_result stopped; // READ_OK while there may be more
@@ -61,12 +63,27 @@ static read_result blame_line(log_reader *reader)
 
 #define FAIL(reader, ...) (json_error_set(&(reader)->failure, ORR_INVALID, __VA_ARGS__), blame_line(reader))
 
-// Skips the types that a later release may add.
+// With its meshes put back.
+static read_result next_line(log_reader *reader)
+{
+    json_lines *lines = &reader->lines;
+    read_result result = lines_next(lines, &reader->failure);
+    if (result != READ_OK)
+        return result;
+    json_reader in = line_reader(reader);
+    bool ok = lines_type_is(lines, "mesh")
+                  ? mesh_reader_add(&reader->meshes, &in, lines->after.line)
+                  : lines_type_is(lines, "waiting") || lines_type_is(lines, "events") ||
+                        mesh_reader_expand(&reader->meshes, lines->object, lines->after.line, in.error);
+    return ok ? READ_OK : blame_line(reader);
+}
+
+// Skips meshes, the backlog, and the types that a later release may add.
 static read_result next_known_line(log_reader *reader)
 {
     static const char *const known[] = {"tick", "keyframe", "base", "end", "resume", "header", NULL};
     read_result result;
-    while ((result = lines_next(&reader->lines, &reader->failure)) == READ_OK) {
+    while ((result = next_line(reader)) == READ_OK) {
         if (!*reader->lines.type)
             return FAIL(reader, "is malformed: it must be an object with a \"type\"");
         if (find_word(known, reader->lines.type) >= 0)
@@ -270,6 +287,7 @@ void log_reader_close(log_reader *reader)
     cJSON_Delete(reader->header_line);
     if (reader->plan)
         scenario_destroy(reader->plan);
+    mesh_reader_free(&reader->meshes);
     index_destroy(reader->index);
     lines_close(&reader->lines);
     free(reader);
@@ -293,9 +311,10 @@ static log_index *get_index(log_reader *reader)
 static read_result go_to(log_reader *reader, const keyframe_place *place)
 {
     release(&reader->current);
+    reader->meshes.index = reader->index;
     if (reader->base_line != place->base.line + 1) {
         lines_seek(&reader->lines, place->base);
-        if (lines_next(&reader->lines, &reader->failure) == READ_OK)
+        if (next_line(reader) == READ_OK)
             take_base(reader);
     }
     lines_seek(&reader->lines, place->keyframe);
@@ -389,4 +408,35 @@ bool log_reader_find_complete(log_reader *reader)
     while (log_reader_next(reader, &ignored) == READ_OK)
         continue;
     return log_reader_progress(reader).complete;
+}
+
+// ---- For resuming ---------------------------------------------------------------------------------------
+
+const char *log_reader_mesh(log_reader *reader, uint32_t slot)
+{
+    return mesh_reader_find(&reader->meshes, slot, reader->lines.after.line + 1);
+}
+
+static bool read_backlog_lines(log_reader *reader, const indexed_line *(*list)(log_index *, size_t *),
+                               log_backlog *backlog, json_error *error)
+{
+    size_t count;
+    const indexed_line *lines = list(reader->index, &count);
+    for (size_t i = 0; i < count && lines[i].before.line < reader->lines.after.line; i++) {
+        uint64_t number = lines[i].before.line + 1;
+        cJSON *line = index_read_line(reader->index, lines[i].before, error);
+        bool ok = line && mesh_reader_expand(&reader->meshes, line, number, error) &&
+                  backlog_read_line(backlog, &(json_reader){.root = line, .error = error});
+        cJSON_Delete(line);
+        if (!ok)
+            return lines_blame(&reader->lines, number, error);
+    }
+    return true;
+}
+
+bool log_reader_backlog(log_reader *reader, log_backlog *backlog, json_error *error)
+{
+    reader->meshes.index = get_index(reader);
+    return !reader->index || (read_backlog_lines(reader, index_waiting_lines, backlog, error) &&
+                              read_backlog_lines(reader, index_event_lines, backlog, error));
 }

@@ -2,6 +2,7 @@
 // Memory does not grow with the log's length. Every error names the file and the line.
 #pragma once
 
+#include "proto/log/backlog.h"
 #include "proto/log/lines.h"
 #include "proto/log/tick_line.h"
 
@@ -52,3 +53,8 @@ double log_keyframe_seconds(const log_reader *reader, double wanted);
 bool log_reader_last_tick(log_reader *reader, uint64_t *tick);
 // Whether the log was closed by its recorder, found likewise. A pipe is read to its end.
 bool log_reader_find_complete(log_reader *reader);
+
+// At the end: what a slot of meshes holds, as JSON, or NULL.
+const char *log_reader_mesh(log_reader *reader, uint32_t slot);
+// At the end: adds the log's waiting commands and newest events, for backlog_trim. A pipe gives none.
+bool log_reader_backlog(log_reader *reader, log_backlog *backlog, json_error *error);

@@ -1,6 +1,7 @@
 #include "proto/log/recorder.h"
 
 #include "proto/log/keyframe_writer.h"
+#include "proto/log/mesh_writer.h"
 #include "proto/log/reader.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ struct recorder {
     log_sink *sink;
     json_writer out;
     uint64_t last_tick, last_hash, last_event;
-    bool ends_in_keyframe;
+    bool ends_in_keyframe, keeps_events;
     uint64_t keyframe_ticks;
     keyframe_writer *keyframes;
     frame_note *sorted_notes;
@@ -28,11 +29,12 @@ static void note_tick(recorder *log, bool ends_in_keyframe)
     log->ends_in_keyframe = ends_in_keyframe;
 }
 
-static recorder *start(log_sink *sink, const match *game, double keyframe_seconds)
+static recorder *start(log_sink *sink, const match *game, double keyframe_seconds, bool keeps_events)
 {
     recorder *log = allocate(1, sizeof *log);
     log->game = game;
     log->sink = sink;
+    log->keeps_events = keeps_events;
     note_tick(log, true);
     log->keyframes = keyframe_writer_create(game);
     double seconds = keyframe_seconds > 0 ? keyframe_seconds : DEFAULT_KEYFRAME_SECONDS;
@@ -64,7 +66,7 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
                                     : sink_create(path, options->overwrite, error);
     if (!sink)
         return NULL;
-    recorder *log = start(sink, game, options->keyframe_seconds);
+    recorder *log = start(sink, game, options->keyframe_seconds, options->keeps_events);
     header_write(&log->out, &(log_header){.first_tick = log->last_tick,
                                           .keyframe_ticks = log->keyframe_ticks,
                                           .started_ms = wall_clock_ms(),
@@ -89,15 +91,19 @@ static void write_resume_line(recorder *log)
     sink_write(log->sink, &log->out, false);
 }
 
-recorder *recorder_continue(log_sink *sink, const log_reader *reader, const match *game,
+recorder *recorder_continue(log_sink *sink, log_reader *reader, const match *game,
                             const recorder_options *options, json_error *error)
 {
-    recorder *log = start(sink, game, log_keyframe_seconds(reader, options->keyframe_seconds));
+    recorder *log =
+        start(sink, game, log_keyframe_seconds(reader, options->keyframe_seconds), options->keeps_events);
     if ((!options->allow_unsound && !require_sound_build(error)) ||
         !sink_continue(sink, log_reader_lines(reader), error)) {
         recorder_close(log, false, NULL);
         return NULL;
     }
+    const char *mesh;
+    for (uint32_t slot = 0; slot < LOG_MESH_SLOTS && (mesh = log_reader_mesh(reader, slot)); slot++)
+        sink_adopt_mesh(sink, mesh);
     if (options->queue)
         sink_use_queue(sink, options->queue);
     const log_tick *last = log_reader_tick(reader);
@@ -135,6 +141,11 @@ bool recorder_write(recorder *log, const tick_notes *notes)
     bool keyframe_is_due = record->tick % log->keyframe_ticks == 0;
     tick_notes ordered = notes ? in_order(log, *notes) : (tick_notes){0};
     note_tick(log, keyframe_is_due);
+    // First, so that no crash leaves a tick without them.
+    if (log->keeps_events && record->event_count) {
+        write_last_events(&log->out, log->game);
+        sink_write(log->sink, &log->out, false);
+    }
     json_begin_object(&log->out, NULL);
     write_tick_stamp(&log->out, "tick", record);
     write_tick_contents(&log->out, log->game, &ordered);
@@ -144,6 +155,26 @@ bool recorder_write(recorder *log, const tick_notes *notes)
     json_end_line(&log->out);
     return sink_write(log->sink, &log->out, keyframe_is_due) &&
            (!keyframe_is_due || keyframe_write(log->keyframes, log->sink));
+}
+
+bool recorder_write_waiting(recorder *log, const waiting_command *command)
+{
+    write_waiting_line(&log->out, log->last_tick, command);
+    return sink_write(log->sink, &log->out, false);
+}
+
+void recorder_write_backlog(recorder *log, const log_backlog *backlog)
+{
+    for (size_t i = 0; i < backlog->command_count; i++)
+        recorder_write_waiting(log, &backlog->commands[i]);
+    const encoded_event *events = backlog->events;
+    for (size_t first = 0, end = 0; first < backlog->event_count; first = end) {
+        while (end < backlog->event_count && events[end].tick == events[first].tick)
+            end++;
+        write_events_line(&log->out, backlog->last_seq - backlog->event_count + first + 1, events + first,
+                          end - first);
+        sink_write(log->sink, &log->out, false);
+    }
 }
 
 const char *recorder_failure(const recorder *log)

@@ -1,6 +1,7 @@
 // Writes a match's log, compressed if its path ends in .zst. See docs/logs.md. One thread uses it at a time.
 #pragma once
 
+#include "proto/log/backlog.h"
 #include "proto/log/notes.h"
 #include "proto/match/match.h"
 
@@ -13,6 +14,7 @@ typedef struct recorder_options {
     bool allow_unsound;      // record even if this build is unsound
     const char *room;        // a name for the header, or NULL
     const char *source;      // the path of the log that the match's state was taken from, or NULL
+    bool keeps_events;       // for a server that resumes the log
     // If not NULL, a fresh queue that outlives the recorder. No call then waits for the file, and only the
     // queue knows what has been written.
     struct write_queue *queue;
@@ -27,12 +29,17 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
 // it fails.
 struct log_sink;
 struct log_reader;
-recorder *recorder_continue(struct log_sink *sink, const struct log_reader *reader, const match *game,
+recorder *recorder_continue(struct log_sink *sink, struct log_reader *reader, const match *game,
                             const recorder_options *options, json_error *error);
 
 // Call straight after each step: writes match_last_record, and a keyframe if one is due. If true, the tick is
 // with the operating system or the queue. After a failure nothing more is written. `notes` may be NULL.
 bool recorder_write(recorder *log, const tick_notes *notes);
+
+// Call between ticks.
+bool recorder_write_waiting(recorder *log, const waiting_command *command);
+// Carries another log's backlog over to a new one.
+void recorder_write_backlog(recorder *log, const log_backlog *backlog);
 
 // Why writing failed, with the path, or NULL if it has not.
 const char *recorder_failure(const recorder *log);

@@ -2,6 +2,7 @@
 
 #include "proto/base/memory.h"
 #include "proto/log/log_file.h"
+#include "proto/log/mesh_writer.h"
 #include "proto/log/torn_frame.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ struct log_sink {
     bool failed;
     json_error failure;
     ZSTD_CCtx *zstd; // NULL for plain text
+    mesh_writer *meshes;
     bool frame_is_open;
     size_t tick_bytes; // of the last write that left its frame open
 };
@@ -51,6 +53,7 @@ static log_sink *start(const char *path, int file)
     log_sink *sink = allocate(1, sizeof *sink);
     sink->path = copy_text(path);
     sink->file = file;
+    sink->meshes = mesh_writer_create();
     return sink;
 }
 
@@ -130,21 +133,38 @@ static bool write_compressed(log_sink *sink, const char *bytes, size_t size, boo
     return true;
 }
 
-bool sink_write(log_sink *sink, json_writer *lines, bool ends_frame)
+static bool write_text(log_sink *sink, const char *text, size_t size, bool ends_frame)
 {
-    size_t size = lines->size;
-    lines->size = 0;
     const json_error *failure = sink->queue ? write_queue_failure(sink->queue) : NULL;
     if (failure && !sink->failed) {
         sink->failure = *failure;
         sink->failed = true;
     }
-    if (size > SOURCE_MAX_LINE_BYTES)
-        fail(sink, "a line would be longer than 1 GiB, which no reader takes");
     if (sink->failed)
         return false;
-    return sink->zstd ? write_compressed(sink, lines->text, size, ends_frame)
-                      : write_bytes(sink, lines->text, size);
+    return sink->zstd ? write_compressed(sink, text, size, ends_frame) : write_bytes(sink, text, size);
+}
+
+bool sink_write(log_sink *sink, json_writer *line, bool ends_frame)
+{
+    if (line->size > SOURCE_MAX_LINE_BYTES)
+        fail(sink, "a line would be longer than 1 GiB, which no reader takes");
+    json_writer mesh_lines = {0};
+    mesh_writer_share(sink->meshes, line, &mesh_lines);
+    // One at a time, so that a file that is cut among them ends at a frame that can be repaired.
+    for (size_t at = 0, size; at < mesh_lines.size; at += size) {
+        size = strcspn(json_text(&mesh_lines) + at, "\n") + 1;
+        write_text(sink, mesh_lines.text + at, size, true);
+    }
+    json_writer_free(&mesh_lines);
+    size_t size = line->size;
+    line->size = 0;
+    return write_text(sink, line->text, size, ends_frame);
+}
+
+void sink_adopt_mesh(log_sink *sink, const char *mesh)
+{
+    mesh_writer_adopt(sink->meshes, mesh);
 }
 
 // NULL, or why it can't be done.
@@ -165,10 +185,8 @@ bool sink_continue(log_sink *sink, const json_lines *read, json_error *error)
     sink->bytes = (uint64_t)lseek(sink->file, 0, SEEK_END);
     if (source_is_compressed(read->source))
         start_compressing(sink);
-    if (!read->whole) {
-        char newline = '\n';
-        sink_write(sink, &(json_writer){&newline, 1, 1}, false);
-    }
+    if (!read->whole)
+        write_text(sink, "\n", 1, false);
     return true;
 }
 
@@ -185,7 +203,7 @@ uint64_t sink_bytes(const log_sink *sink)
 bool sink_close(log_sink *sink, json_error *error)
 {
     if (sink->frame_is_open)
-        sink_write(sink, &(json_writer){0}, true);
+        write_text(sink, NULL, 0, true);
     if (sink->queue)
         write_queue_close(sink->queue);
     else if (close(sink->file) != 0)
@@ -193,6 +211,7 @@ bool sink_close(log_sink *sink, json_error *error)
     bool ok = !sink->failed;
     if (!ok && error)
         *error = sink->failure;
+    mesh_writer_destroy(sink->meshes);
     ZSTD_freeCCtx(sink->zstd);
     free(sink->path);
     free(sink);

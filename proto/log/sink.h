@@ -16,12 +16,15 @@ log_sink *sink_create_queued(const char *path, bool overwrite, write_queue *queu
 log_sink *sink_reopen(const char *path, json_error *error);
 // `read` has come to the end of that log. Cuts off what follows its last good line.
 bool sink_continue(log_sink *sink, const json_lines *read, json_error *error);
+// After that: notes what the log's next slot of meshes holds, from the first on.
+void sink_adopt_mesh(log_sink *sink, const char *mesh);
 // After that: hands the file to a queue.
 void sink_use_queue(log_sink *sink, write_queue *queue);
 
-// Writes whole lines and empties the writer. Unless `ends_frame`, the next lines may be compressed against
-// these, so that they can't be read without them. After a failure nothing more is written.
-bool sink_write(log_sink *sink, json_writer *lines, bool ends_frame);
+// Writes one line, after any of its meshes that are new, and empties the writer. Unless `ends_frame`, the
+// next lines may be compressed against it, so that they can't be read without it. After a failure nothing
+// more is written.
+bool sink_write(log_sink *sink, json_writer *line, bool ends_frame);
 
 // NULL while no write has failed.
 const char *sink_failure(const log_sink *sink);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define PART_DIGITS 4
-#define MAX_ITEMS (1u << 20)
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -169,7 +168,7 @@ static bool read_action(const json_reader *in, const cJSON *object, match_action
 static bool read_actions(const json_reader *in, match_record *record, arena *memory)
 {
     const cJSON *list = json_get(in->root, "actions");
-    if (!json_read_array(in, list, 0, MAX_ITEMS, &record->action_count))
+    if (!json_read_array(in, list, 0, INT32_MAX, &record->action_count))
         return false;
     match_action *next = arena_allocate(memory, record->action_count, sizeof *next);
     record->actions = next;
@@ -197,7 +196,7 @@ static bool read_frames(const json_reader *in, const button_names *buttons, log_
 {
     const cJSON *list = json_get(in->root, "inputs");
     uint32_t count = 0;
-    if (!json_require(in, in->root, "inputs") || !json_read_array(in, list, 0, MAX_ITEMS, &count))
+    if (!json_require(in, in->root, "inputs") || !json_read_array(in, list, 0, INT32_MAX, &count))
         return false;
     orr_input *inputs = arena_allocate(memory, count, sizeof *inputs);
     frame_note *notes = arena_allocate(memory, count, sizeof *notes);

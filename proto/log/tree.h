@@ -4,6 +4,12 @@
 #include "proto/base/memory.h"
 #include "proto/json/reader.h"
 
+// A line wraps what a client sent in a few more levels, so it may be nested deeper than any message.
+static inline cJSON *parse_line(const char *text, size_t size, json_error *error)
+{
+    return json_parse_to_depth(text, size, 2 * JSON_MAX_DEPTH, error);
+}
+
 // NULL unless `list` is an array with items.
 static inline cJSON *first_item(const cJSON *list)
 {

@@ -1,6 +1,7 @@
 #include "proto/replay/resume.h"
 
 #include "proto/log/sink.h"
+#include "proto/log/torn_start.h"
 #include "proto/replay/playback.h"
 
 #include <inttypes.h>
@@ -26,13 +27,16 @@ static void name_successor(const char *path, char successor[PATH_MAX])
              name + stem);
 }
 
-static bool play_to_end(playback *play, json_error *error)
+static bool play_to_end(playback *play, log_backlog *backlog, json_error *error)
 {
     playback_result result = playback_jump(play, UINT64_MAX, error) ? PLAYBACK_STEPPED : PLAYBACK_FAILED;
     while (result == PLAYBACK_STEPPED && !playback_last_check(play)->differs)
         result = playback_step(play, error);
-    if (result != PLAYBACK_STEPPED)
-        return result == PLAYBACK_END;
+    if (result != PLAYBACK_STEPPED) {
+        bool ok = result == PLAYBACK_END && log_reader_backlog(playback_reader(play), backlog, error);
+        backlog_trim(backlog, playback_match(play));
+        return ok;
+    }
     return source_fail(log_reader_lines(playback_reader(play))->source, playback_logged(play)->line, error,
                        "cannot resume: this build does not reproduce tick %" PRIu64
                        " (`orrery replay` says more)",
@@ -40,11 +44,11 @@ static bool play_to_end(playback *play, json_error *error)
 }
 
 static recorder *continue_in_place(playback *play, const char *path, const recorder_options *options,
-                                   json_error *error)
+                                   log_backlog *backlog, json_error *error)
 {
     // Locked first, so that nobody adds to it while its end is found.
     log_sink *sink = sink_reopen(path, error);
-    if (sink && play_to_end(play, error))
+    if (sink && play_to_end(play, backlog, error))
         return recorder_continue(sink, playback_reader(play), playback_match(play), options, error);
     if (sink)
         sink_close(sink, NULL);
@@ -52,12 +56,17 @@ static recorder *continue_in_place(playback *play, const char *path, const recor
 }
 
 static recorder *continue_elsewhere(playback *play, const char *new_path, recorder_options options,
-                                    json_error *error)
+                                    log_backlog *backlog, json_error *error)
 {
     const log_reader *reader = playback_reader(play);
     options.source = log_reader_name(reader);
     options.keyframe_seconds = log_keyframe_seconds(reader, options.keyframe_seconds);
-    return play_to_end(play, error) ? recorder_create(new_path, playback_match(play), &options, error) : NULL;
+    recorder *log = play_to_end(play, backlog, error)
+                        ? recorder_create(new_path, playback_match(play), &options, error)
+                        : NULL;
+    if (log)
+        recorder_write_backlog(log, backlog);
+    return log;
 }
 
 static void summarise(const playback *play, const char *new_path, resumed_match *resumed)
@@ -88,7 +97,7 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
     char successor[PATH_MAX];
     if (!new_path && !header_is_verifiable(log_reader_header(playback_reader(play)))) {
         name_successor(path, successor);
-        if (access(successor, F_OK) == 0) {
+        if (access(successor, F_OK) == 0 && !log_is_torn_start(successor)) {
             playback_close(play);
             return resume_match(successor, NULL, options, resumed, error);
         }
@@ -96,11 +105,13 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
     }
     const char *room = log_reader_header(playback_reader(play))->room;
     recorder_options named = *options;
+    named.overwrite |= new_path == successor && log_is_torn_start(successor);
     named.room = room ? room : options->room;
     snprintf(resumed->room, sizeof resumed->room, "%s", named.room ? named.room : "");
-    resumed->log = new_path ? continue_elsewhere(play, new_path, named, error)
-                            : continue_in_place(play, path, options, error);
+    resumed->log = new_path ? continue_elsewhere(play, new_path, named, &resumed->backlog, error)
+                            : continue_in_place(play, path, options, &resumed->backlog, error);
     if (!resumed->log) {
+        backlog_free(&resumed->backlog);
         playback_close(play);
         return false;
     }

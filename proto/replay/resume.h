@@ -3,11 +3,12 @@
 
 #include "proto/log/recorder.h"
 
-// The caller owns all three, and frees them in the opposite order.
+// The caller owns the first four, and frees them in the opposite order.
 typedef struct resumed_match {
     scenario *plan;
     match *game; // at the log's last whole tick, with match_last_record as after a step or match_restore
     recorder *log;
+    log_backlog backlog;
     int64_t started_ms; // as the log's header has it
     char room[128];     // as the log's header names it, or else the options
     char summary[1024]; // a sentence for the operator: the tick, what was cut off, where recording goes on

@@ -1,6 +1,7 @@
 #include "server/hosting/room_factory.h"
 
 #include "proto/base/memory.h"
+#include "proto/log/torn_start.h"
 #include "proto/replay/resume.h"
 #include "server/hosting/member.h"
 #include "server/ops/counters.h"
@@ -73,12 +74,12 @@ static void on_tick(void *user, uint64_t duration_ns)
 
 // Takes the match, the recorder and its queue, and copies the path.
 static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
-                               write_queue *queue, const char *log_path)
+                               write_queue *queue, const char *log_path, const log_backlog *backlog)
 {
     hosted_room *host = allocate(1, sizeof *host);
     host->is_default = strcmp(request->name, factory->default_room) == 0;
     room_options options = options_for(factory->settings, request, host->is_default);
-    room_def def = {request->name, options, &member_transport, game, log, on_tick};
+    room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
     snprintf(host->name, sizeof host->name, "%s", request->name);
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
@@ -144,13 +145,14 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     char *named = path ? NULL : recordings_new_path(&factory->logs);
     path = path ? path : named;
     options.room = request->name;
+    options.keeps_events = true;
     recorder *log = path ? start_log(factory, path, &options, game, error) : NULL;
     bool recorded = !path || log;
     if (!recorded && !must_record)
         log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
 
     hosted_room *host =
-        recorded || !must_record ? host_match(factory, request, game, log, options.queue, path) : NULL;
+        recorded || !must_record ? host_match(factory, request, game, log, options.queue, path, NULL) : NULL;
     if (!host)
         match_destroy(game);
     free(named);
@@ -175,12 +177,14 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
 {
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
+    options.keeps_events = true;
     options.queue = write_queue_create();
     resumed_match resumed;
     if (!resume_match(path, new_path, &options, &resumed, error) ||
         !await_log(factory, options.queue, START_WAIT_MS, error)) {
         recorder_close(resumed.log, false, NULL);
         write_queue_release(options.queue);
+        backlog_free(&resumed.backlog);
         match_destroy(resumed.game);
         if (resumed.plan)
             scenario_destroy(resumed.plan);
@@ -194,7 +198,8 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
     catalog_add(&factory->scenarios, scenario_name, resumed.plan);
     hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
-                                   options.queue, new_path ? new_path : path);
+                                   options.queue, new_path ? new_path : path, &resumed.backlog);
+    backlog_free(&resumed.backlog);
     host->started = (double)resumed.started_ms / 1000;
     return host;
 }
@@ -214,14 +219,18 @@ hosted_room *room_factory_make_default(room_factory *factory)
     const char *path = settings->record.path;
     recorder_options options = settings->record.options;
     struct stat file;
-    bool exists = settings->resume_or_start && stat(path, &file) == 0;
-    options.overwrite |= exists && file.st_size == 0; // a crash came before its first line
+    bool has_bytes = settings->resume_or_start && stat(path, &file) == 0 && file.st_size > 0;
+    bool is_torn = settings->resume_or_start && log_is_torn_start(path);
+    options.overwrite |= is_torn;
+    if (has_bytes && is_torn)
+        log_event(LOGGER_WARN, "torn_log_replaced", {"log", path},
+                  {"message", "an earlier start died before its first keyframe, so it held no tick"});
 
     json_error error;
     hosted_room *host;
     if (settings->resume)
         host = resume_room(factory, settings->resume, path, true, &error);
-    else if (exists && file.st_size > 0)
+    else if (has_bytes && !is_torn)
         host = resume_room(factory, path, NULL, true, &error);
     else
         host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);

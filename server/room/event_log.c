@@ -1,7 +1,6 @@
 #include "server/room/event_log.h"
 
 #include "proto/base/memory.h"
-#include "proto/wire/encode.h"
 #include "proto/wire/ids.h"
 
 #include <stdlib.h>
@@ -61,28 +60,38 @@ static void forget_old(event_log *log, uint64_t tick, uint32_t tick_rate)
         log->events[i].offset -= bytes;
 }
 
+static void append(event_log *log, const encoded_event *event)
+{
+    size_t offset = log->text.size;
+    log->events = grow_array(log->events, &log->capacity, log->count + 1, sizeof *log->events);
+    json_append(&log->text, event->text, strlen(event->text));
+    json_append(&log->text, ",", 1);
+    log->events[log->count++] =
+        (logged_event){offset, event->tick, event->entity, event->other, event->changes_world};
+}
+
 void event_log_add(event_log *log, const match *game, const match_record *record)
 {
     if (record->event_count == 0)
         return;
     forget_old(log, record->tick, orr_get_world_def(match_world(game))->tick_rate);
-    log->events =
-        grow_array(log->events, &log->capacity, log->count + record->event_count, sizeof *log->events);
-    json_writer one = {0};
-    for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
-        log->events[log->count++] = (logged_event){
-            .offset = log->text.size,
-            .tick = event->tick,
-            .entity = event->what.entity,
-            .other = event->what.other,
-            .changes_world = event_changes_world(event->what.type),
-        };
-        one.size = 0;
-        encode_event(&one, game, event, ENCODE_WIRE);
-        json_append(&log->text, one.text, one.size);
-        json_append(&log->text, ",", 1);
+    json_writer text = {0};
+    for (uint32_t i = 0; i < record->event_count; i++) {
+        encoded_event event = encode_whole_event(&text, game, &record->events[i]);
+        append(log, &event);
     }
-    json_writer_free(&one);
+    json_writer_free(&text);
+}
+
+void event_log_start(event_log *log, const match *game, const log_backlog *backlog)
+{
+    size_t kept = backlog ? backlog->event_count : 0;
+    const match_record *last = match_last_record(game);
+    *log = (event_log){.forgotten = match_event_seq(game) - (kept ? kept : last->event_count)};
+    for (size_t i = 0; i < kept; i++)
+        append(log, &backlog->events[i]);
+    if (!kept)
+        event_log_add(log, game, last);
 }
 
 uint64_t event_log_newest(const event_log *log)

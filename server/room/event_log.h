@@ -1,7 +1,7 @@
 // A room's recent events, each encoded once. Every client reads them at its own pace.
 #pragma once
 
-#include "proto/match/match.h"
+#include "proto/log/backlog.h"
 
 typedef struct event_log {
     json_writer text; // each event followed by a comma
@@ -16,6 +16,9 @@ typedef struct event_filter {
     uint32_t count;
 } event_filter;
 
+// Starts with the events of a match that was reopened: its backlog's, or if that has none or is NULL, those
+// of its last tick.
+void event_log_start(event_log *log, const match *game, const log_backlog *backlog);
 void event_log_free(event_log *log);
 
 // Adds a tick's events, and forgets old ones.

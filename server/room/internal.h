@@ -58,6 +58,7 @@ typedef struct command_queue {
     struct queued_command *commands; // in order of arrival
     size_t count, capacity;
     size_t bytes;
+    size_t early_count, early_bytes; // of those that were applied ahead of the coming tick
 } command_queue;
 
 typedef struct image_store {
@@ -173,6 +174,8 @@ void images_send(room *self);
 // Of the tick about to run, once the member's input has been taken.
 frame_note recording_note(const room *self, const room_member *member);
 void recording_write(room *self, uint32_t note_count);
+// A command that is not yet in a tick, so that a resumed room has it too.
+void recording_write_waiting(room *self, const cJSON *command, uint64_t due, bool answered);
 bool recording_end(room *self);
 
 // ---- results.c
@@ -188,6 +191,7 @@ const char *result_code(orr_status status);
 
 // Takes over `object`.
 void command_receive(room *self, room_member *referee, cJSON *object, size_t size);
+void commands_restore(room *self, const log_backlog *backlog);
 // Before a step, and then once it has been recorded.
 void commands_apply(room *self);
 void commands_answer(room *self);

@@ -39,15 +39,29 @@ frame_note recording_note(const room *self, const room_member *member)
     };
 }
 
+static void after_write(room *self, bool written)
+{
+    self->stats.log_bytes = recorder_bytes(self->def.recorder);
+    if (!written)
+        room_stop_recording(self, recorder_failure(self->def.recorder));
+}
+
 void recording_write(room *self, uint32_t note_count)
+{
+    recorder *log = self->def.recorder;
+    if (log)
+        after_write(self, recorder_write(log, &(tick_notes){self->notes, note_count, wall_clock_ms()}));
+}
+
+void recording_write_waiting(room *self, const cJSON *command, uint64_t due, bool answered)
 {
     recorder *log = self->def.recorder;
     if (!log)
         return;
-    bool written = recorder_write(log, &(tick_notes){self->notes, note_count, wall_clock_ms()});
-    self->stats.log_bytes = recorder_bytes(log);
-    if (!written)
-        room_stop_recording(self, recorder_failure(log));
+    json_writer text = {0};
+    json_tree(&text, NULL, command);
+    after_write(self, recorder_write_waiting(log, &(waiting_command){due, answered, json_text(&text)}));
+    json_writer_free(&text);
 }
 
 bool recording_end(room *self)

@@ -35,10 +35,7 @@ room *room_create(const room_def *def, uint64_t now_ns)
         self->def.options.snapshot_rate = self->tick_rate;
     self->now_ns = self->clock_start_ns = now_ns;
     self->housekeeping_ns = ROOM_NEVER;
-    // A crash can fall between logging a tick and sending its events, so a reopened match offers them again.
-    const match_record *last = match_last_record(def->match);
-    self->events.forgotten = match_event_seq(def->match) - last->event_count;
-    event_log_add(&self->events, def->match, last);
+    event_log_start(&self->events, def->match, def->backlog);
     self->stats = (room_stats){
         .tick = orr_tick(self->world),
         .hash = orr_hash(self->world),
@@ -47,6 +44,8 @@ room *room_create(const room_def *def, uint64_t now_ns)
         .log_bytes = def->recorder ? recorder_bytes(def->recorder) : 0,
     };
     members_restore(self);
+    if (def->backlog)
+        commands_restore(self, def->backlog);
     return self;
 }
 

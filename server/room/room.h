@@ -18,6 +18,7 @@ typedef struct room room;
 typedef struct room_member room_member;
 struct match;
 struct recorder;
+struct log_backlog;
 
 // What a room needs of a connection. None of these may call the room.
 typedef struct room_transport {
@@ -55,6 +56,7 @@ typedef struct room_def {
     // Optional. Told how long each tick took, with its recording and snapshots.
     void (*on_tick)(void *user, uint64_t duration_ns);
     void *user;
+    const struct log_backlog *backlog; // of a match that was reopened, or NULL; copied
 } room_def;
 
 room *room_create(const room_def *def, uint64_t now_ns);

@@ -72,3 +72,35 @@ class Resume(LogTest):
         self.write("whole.zst", packed)
         self.play_on("whole.zst")
         self.assertEqual(self.orrery_json("replay", "whole.zst")["compared"], TICKS + 5)
+
+
+class TornStart(LogTest):
+    def start(self, log, status=0):
+        return self.orrery("serve", "--listen", "127.0.0.1:0", "--record", log, "--resume-or-start", "--ticks", 1,
+                           status=status)
+
+    def test_it_is_started_again(self):
+        for log in "m.log", "m.log.zst":
+            self.start(log)
+            whole = (self.dir / log).read_bytes()
+            for size in 0, 3, 500:
+                with self.subTest(log=log, size=size):
+                    self.write(log, whole[:size])
+                    self.assertEqual("torn_log_replaced" in self.start(log).stderr, size > 0)
+                    self.assertEqual(self.orrery_json("replay", log)["ticks"], 1)
+
+    def test_nothing_else_is_replaced(self):
+        self.record()
+        self.record("a.log.zst")
+        plain, packed = (self.dir / "a.log").read_bytes(), (self.dir / "a.log.zst").read_bytes()
+        notes = subprocess.check_output(["zstd", "-c"], input=b"my notes, " * 9)
+        others = {"notes": b"my notes", "a scenario": b'{"planets":[{"rad', "compressed notes": notes[:-6],
+                  "a later format": b'{"type":"header","format":2,"phy', "zeroes": bytes(100),
+                  "no newlines": plain.replace(b"\n", b"\r"), "a damaged header": plain[:500] + plain[600:],
+                  "a lost brace": plain.replace(b"}\n", b"\n", 1), "a header and notes": plain[:500] + b"\nnotes",
+                  "a block that claims the rest": packed[:6] + b"\xfd\xff\x03" + packed[9:]}
+        for what, content in others.items():
+            with self.subTest(what):
+                path = self.write("other", content)
+                self.start(path, status=2)
+                self.assertEqual(path.read_bytes(), content)

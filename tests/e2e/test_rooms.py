@@ -74,7 +74,7 @@ class Resuming(RoomTest):
                 server = self.serve("--resume", log, "--lockstep")
                 back = self.join(server, "", resume=ada.welcome["resume"], since=0)
                 self.assertEqual((back.welcome["entity"], back.welcome["tick"]), (ada.welcome["entity"], 50))
-                self.assertEqual(back.welcome["missed"], back.welcome["event_seq"])
+                self.assertEqual(back.welcome["missed"], 0)
                 self.assertGreater(back.welcome["event_seq"], 2)
                 after = play(back, 10, move=[0, 1])
                 self.assertAlmostEqual(own(ada, before)["position"][2] - own(back, after)["position"][2],

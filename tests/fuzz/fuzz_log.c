@@ -1,4 +1,5 @@
 // Any bytes as a log or a dump: read, summarised, played, sought in, clipped and compared.
+#include "proto/log/torn_start.h"
 #include "proto/replay/clip.h"
 #include "proto/replay/compare.h"
 #include "proto/replay/summary.h"
@@ -21,6 +22,9 @@ static void summarise(const char *path)
         summary_add(&summary, log_reader_tick(reader));
     while (log_reader_next(reader, &error) == READ_OK);
     summary_free(&summary);
+    log_backlog backlog = {0};
+    log_reader_backlog(reader, &backlog, &error);
+    backlog_free(&backlog);
     log_reader_close(reader);
 }
 
@@ -66,6 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
         snprintf(paths[i], sizeof paths[i], "/proc/self/fd/%d", files[i]);
     }
+    log_is_torn_start(paths[0]);
     summarise(paths[0]);
     play_and_clip(paths[0]);
     compare_with_neighbour((const char *[]){paths[0], paths[1]}, files[1], data, size);

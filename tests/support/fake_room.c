@@ -68,14 +68,19 @@ PRINTF_LIKE(1, 2) static char *format_json(const char *format, ...)
     return text;
 }
 
-static fake_room *start(scenario *plan, match *game, recorder *log, room_options options)
+static fake_room *start(scenario *plan, match *game, recorder *log, const log_backlog *backlog,
+                        room_options options)
 {
     fake_room *fake = allocate(1, sizeof *fake);
     fake->plan = plan;
     fake->game = game;
     fake->now_ns = 1000 * FAKE_SECOND;
-    room_def def = {
-        .name = "test", .options = options, .transport = &transport, .match = game, .recorder = log};
+    room_def def = {.name = "test",
+                    .options = options,
+                    .transport = &transport,
+                    .match = game,
+                    .recorder = log,
+                    .backlog = backlog};
     fake->room = room_create(&def, fake->now_ns);
     return fake;
 }
@@ -89,17 +94,22 @@ fake_room *fake_open(const char *more, room_options options, const char *log_pat
     scenario *plan = scenario_parse(text, strlen(text), NULL, &error);
     free(text);
     match *game = plan ? match_create(plan, &error) : NULL;
-    recorder *log = game && log_path ? recorder_create(log_path, game, &(recorder_options){0}, &error) : NULL;
+    recorder *log = game && log_path
+                        ? recorder_create(log_path, game, &(recorder_options){.keeps_events = true}, &error)
+                        : NULL;
     REQUIRE(game && (log || !log_path), "%s", error.message);
-    return start(plan, game, log, options);
+    return start(plan, game, log, NULL, options);
 }
 
 fake_room *fake_reopen(const char *log_path, room_options options)
 {
     resumed_match resumed;
     json_error error;
-    REQUIRE(resume_match(log_path, NULL, &(recorder_options){0}, &resumed, &error), "%s", error.message);
-    return start(resumed.plan, resumed.game, resumed.log, options);
+    REQUIRE(resume_match(log_path, NULL, &(recorder_options){.keeps_events = true}, &resumed, &error), "%s",
+            error.message);
+    fake_room *fake = start(resumed.plan, resumed.game, resumed.log, &resumed.backlog, options);
+    backlog_free(&resumed.backlog);
+    return fake;
 }
 
 bool fake_close(fake_room *fake)

@@ -1,3 +1,4 @@
+#include "proto/log/torn_start.h"
 #include "proto/replay/differences.h"
 #include "proto/replay/dump.h"
 #include "proto/replay/playback.h"
@@ -211,6 +212,22 @@ START_TEST(a_log_cut_anywhere_resumes_in_place_and_then_verifies)
 }
 END_TEST
 
+START_TEST(a_log_is_a_torn_start_until_its_first_keyframe_can_be_read)
+{
+    take made = record_short_log(names[_i]);
+    size_t size;
+    char *bytes = read_file(names[_i], &size);
+    for (size_t cut = 0; cut <= size; cut += cut < 20 || labs((long)(cut - made.bytes[0])) < 40 ? 1 : 17) {
+        write_file("cut", bytes, cut);
+        log_reader *reader = log_reader_open("cut", &error);
+        bool has_keyframe = reader && log_reader_tick(reader)->keyframe;
+        ck_assert_msg(log_is_torn_start("cut") == !has_keyframe, "cut at %zu", cut);
+        log_reader_close(reader);
+    }
+    free(bytes);
+}
+END_TEST
+
 static char *dump_text(const match *game)
 {
     json_writer out = {0};
@@ -401,6 +418,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(files, enter_folder, leave_folder);
     tcase_add_loop_test(files, a_log_cut_anywhere_keeps_every_tick_that_was_written, 0, 2);
     tcase_add_loop_test(files, a_log_cut_anywhere_resumes_in_place_and_then_verifies, 0, 2);
+    tcase_add_loop_test(files, a_log_is_a_torn_start_until_its_first_keyframe_can_be_read, 0, 2);
     tcase_add_loop_test(files, a_seek_in_any_direction_gives_the_state_that_was_recorded, 0, 2);
     tcase_add_loop_test(files, a_live_recording_is_neither_overwritten_nor_resumed, 0, 2);
     tcase_add_test(files, statics_that_stay_put_are_not_written_again);

@@ -1,0 +1,145 @@
+#include "proto/log/backlog.h"
+
+#include "proto/log/tree.h"
+#include "proto/wire/encode.h"
+
+#include <stdlib.h>
+
+void backlog_free(log_backlog *backlog)
+{
+    free(backlog->commands);
+    free(backlog->events);
+    arena_free(&backlog->memory);
+    *backlog = (log_backlog){0};
+}
+
+// ---- Writing --------------------------------------------------------------------------------------------
+
+encoded_event encode_whole_event(json_writer *text, const match *game, const match_event *event)
+{
+    text->size = 0;
+    encode_event(text, game, event, ENCODE_WIRE);
+    return (encoded_event){event->tick, event->what.entity, event->what.other,
+                           event_changes_world(event->what.type), json_text(text)};
+}
+
+void write_waiting_line(json_writer *out, uint64_t tick, const waiting_command *command)
+{
+    json_begin_object(out, NULL);
+    json_string(out, "type", "waiting");
+    json_uint(out, "due", command->due);
+    json_uint(out, "tick", tick);
+    if (command->answered)
+        json_bool(out, "answered", true);
+    json_raw(out, "apply", command->text);
+    json_end_object(out);
+    json_end_line(out);
+}
+
+void write_events_line(json_writer *out, uint64_t first_seq, const encoded_event *events, size_t count)
+{
+    json_begin_object(out, NULL);
+    json_string(out, "type", "events");
+    json_uint(out, "first_seq", first_seq);
+    json_uint(out, "tick", events->tick);
+    json_begin_array(out, "events");
+    for (const encoded_event *event = events; event < events + count; event++) {
+        json_begin_array(out, NULL);
+        json_uint(out, NULL, event->entity);
+        json_uint(out, NULL, event->other);
+        json_bool(out, NULL, event->changes_world);
+        json_raw(out, NULL, event->text);
+        json_end_array(out);
+    }
+    json_end_array(out);
+    json_end_object(out);
+    json_end_line(out);
+}
+
+void write_last_events(json_writer *out, const match *game)
+{
+    const match_record *record = match_last_record(game);
+    arena memory = {0};
+    json_writer text = {0};
+    encoded_event *events = arena_allocate(&memory, record->event_count, sizeof *events);
+    for (uint32_t i = 0; i < record->event_count; i++) {
+        events[i] = encode_whole_event(&text, game, &record->events[i]);
+        events[i].text = arena_text(&memory, events[i].text);
+    }
+    write_events_line(out, record->events->seq, events, record->event_count);
+    json_writer_free(&text);
+    arena_free(&memory);
+}
+
+// ---- Reading --------------------------------------------------------------------------------------------
+
+static bool read_waiting(log_backlog *backlog, const json_reader *in)
+{
+    waiting_command command = {0};
+    const cJSON *apply = json_get(in->root, "apply");
+    if (!json_read_u64(in, json_get(in->root, "due"), &command.due) ||
+        !json_read_bool(in, json_get(in->root, "answered"), &command.answered) ||
+        !json_require(in, in->root, "apply") || !json_read_object(in, apply))
+        return false;
+    command.text = tree_to_text(apply, &backlog->memory);
+    backlog->commands =
+        grow_array(backlog->commands, &backlog->command_capacity, backlog->command_count + 1, sizeof command);
+    backlog->commands[backlog->command_count++] = command;
+    return true;
+}
+
+// Keeps those up to `seq`, or none if there would be a gap before it.
+static void end_events_at(log_backlog *backlog, uint64_t seq)
+{
+    bool reaches = seq <= backlog->last_seq && backlog->last_seq - seq <= backlog->event_count;
+    backlog->event_count = reaches ? backlog->event_count - (size_t)(backlog->last_seq - seq) : 0;
+    backlog->last_seq = seq;
+}
+
+static bool read_event(log_backlog *backlog, const json_reader *in, const cJSON *item, uint64_t tick)
+{
+    encoded_event event = {.tick = tick};
+    if (!json_read_array(in, item, 4, UINT32_MAX, NULL) ||
+        !json_read_u32(in, cJSON_GetArrayItem(item, 0), 0, UINT32_MAX, &event.entity) ||
+        !json_read_u32(in, cJSON_GetArrayItem(item, 1), 0, UINT32_MAX, &event.other) ||
+        !json_read_bool(in, cJSON_GetArrayItem(item, 2), &event.changes_world) ||
+        !json_read_object(in, cJSON_GetArrayItem(item, 3)))
+        return false;
+    event.text = tree_to_text(cJSON_GetArrayItem(item, 3), &backlog->memory);
+    backlog->events =
+        grow_array(backlog->events, &backlog->event_capacity, backlog->event_count + 1, sizeof event);
+    backlog->events[backlog->event_count++] = event;
+    backlog->last_seq++;
+    return true;
+}
+
+static bool read_events(log_backlog *backlog, const json_reader *in)
+{
+    const cJSON *list = json_get(in->root, "events");
+    int64_t first_seq = 1;
+    uint64_t tick = 0;
+    if (!json_require(in, in->root, "first_seq") ||
+        !json_read_int(in, json_get(in->root, "first_seq"), 1, JSON_MAX_INTEGER, &first_seq) ||
+        !read_tick_number(in, &tick) || !json_read_array(in, list, 1, INT32_MAX, NULL))
+        return false;
+    end_events_at(backlog, (uint64_t)first_seq - 1);
+    for (const cJSON *item = first_item(list); item; item = item->next)
+        if (!read_event(backlog, in, item, tick))
+            return false;
+    return true;
+}
+
+bool backlog_read_line(log_backlog *backlog, const json_reader *in)
+{
+    return json_get(in->root, "due") ? read_waiting(backlog, in) : read_events(backlog, in);
+}
+
+void backlog_trim(log_backlog *backlog, const match *game)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < backlog->command_count; i++)
+        if (backlog->commands[i].due > orr_tick(match_world(game)))
+            backlog->commands[kept++] = backlog->commands[i];
+    backlog->command_count = kept;
+    end_events_at(backlog, match_event_seq(game));
+}

@@ -1,0 +1,107 @@
+#include "proto/log/mesh_reader.h"
+
+#include "proto/log/mesh_writer.h"
+#include "proto/log/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// As text, which is a tenth of the size of a tree.
+typedef struct logged_mesh {
+    json_writer text;
+    uint64_t line; // 0 if the slot is empty
+} logged_mesh;
+
+void mesh_reader_free(mesh_reader *reader)
+{
+    for (size_t i = 0; i < reader->count; i++)
+        json_writer_free(&reader->slots[i].text);
+    free(reader->slots);
+}
+
+static logged_mesh *get_slot(mesh_reader *reader, uint32_t slot)
+{
+    reader->slots = grow_array(reader->slots, &reader->capacity, slot + 1, sizeof *reader->slots);
+    while (reader->count <= slot)
+        reader->slots[reader->count++] = (logged_mesh){0};
+    return &reader->slots[slot];
+}
+
+bool mesh_reader_add(mesh_reader *reader, const json_reader *in, uint64_t line)
+{
+    uint32_t slot = 0;
+    if (!json_require(in, in->root, "slot") || !json_require(in, in->root, "mesh") ||
+        !json_read_u32(in, json_get(in->root, "slot"), 0, LOG_MESH_SLOTS - 1, &slot) ||
+        !json_read_object(in, json_get(in->root, "mesh")))
+        return false;
+    logged_mesh *mesh = get_slot(reader, slot);
+    json_writer_free(&mesh->text);
+    json_tree(&mesh->text, NULL, json_get(in->root, "mesh"));
+    mesh->line = line;
+    return true;
+}
+
+const char *mesh_reader_find(mesh_reader *reader, uint32_t slot, uint64_t line)
+{
+    uint64_t known = get_slot(reader, slot)->line, least = 1;
+    source_position place;
+    if (reader->index && index_find_mesh(reader->index, slot, line, &place))
+        least = place.line + 1;
+    if (least > 1 && (known < least || known >= line)) {
+        json_error ignored;
+        cJSON *object = index_read_line(reader->index, place, &ignored);
+        if (object)
+            mesh_reader_add(reader, &(json_reader){.root = object, .error = &ignored}, least);
+        cJSON_Delete(object);
+    }
+    logged_mesh *mesh = get_slot(reader, slot);
+    return mesh->line >= least && mesh->line < line ? json_text(&mesh->text) : NULL;
+}
+
+typedef struct expansion {
+    mesh_reader *reader;
+    json_reader in;
+    uint64_t line, bytes_left;
+} expansion;
+
+static bool expand_reference(expansion *job, cJSON *reference)
+{
+    uint32_t slot = 0;
+    if (!json_read_u32(&job->in, reference->child, 0, LOG_MESH_SLOTS - 1, &slot))
+        return false;
+    const char *text = mesh_reader_find(job->reader, slot, job->line);
+    if (!text)
+        return json_error_set(job->in.error, ORR_INVALID,
+                              "a line is missing or damaged: none before this has the mesh of slot %u", slot);
+    size_t size = strlen(text);
+    if (size > job->bytes_left)
+        return json_error_set(job->in.error, ORR_INVALID, "with its meshes, is longer than 1 GiB");
+    job->bytes_left -= size;
+    cJSON *mesh = parse_line(text, size, job->in.error);
+    if (!mesh)
+        return false;
+    cJSON *slot_member = reference->child;
+    reference->child = mesh->child;
+    mesh->child = slot_member;
+    cJSON_Delete(mesh);
+    return true;
+}
+
+static bool expand_children(expansion *job, cJSON *value)
+{
+    for (cJSON *child = value->child; child; child = child->next) {
+        bool is_reference = json_get(child, "mesh_slot") && !child->child->next;
+        if (!(is_reference ? expand_reference(job, child) : expand_children(job, child)))
+            return false;
+    }
+    return true;
+}
+
+bool mesh_reader_expand(mesh_reader *reader, cJSON *object, uint64_t line, json_error *error)
+{
+    expansion job = {reader, {.root = object, .error = error}, line, SOURCE_MAX_LINE_BYTES};
+    if (!json_get(object, "mesh_bytes"))
+        return true;
+    cJSON_DeleteItemFromObjectCaseSensitive(object, "mesh_bytes");
+    return expand_children(&job, object);
+}

@@ -1,0 +1,117 @@
+"""What a resumed room still has beside its match: waiting commands, and events that nobody has read."""
+
+import itertools
+import signal
+
+from tests.support.logs import LogTest
+from tests.support.network import SMALL_WORLD, WITH_SECRET, token
+
+
+def crate(name):
+    return {"name": name, "kind": "body", "shape": {"box": [1, 1, 1]}, "position": [9, 60, 0]}
+
+
+def play(player, ticks):
+    for _ in range(ticks):
+        player.send_input()
+    return player.expect("snapshot", lambda snapshot: snapshot["ack"] == player.seq)
+
+
+def read_events(referee):
+    """Up to the welcome's newest."""
+    events = []
+    while not events or events[-1]["seq"] < referee.welcome["event_seq"]:
+        events += referee.expect("events")["events"]
+    return events
+
+
+class Backlog(LogTest):
+    def start(self, *flags):
+        return self.serve(*flags, "--lockstep", "--allow-guests", "--keyframe-interval", 0.1, env=WITH_SECRET)
+
+    def start_or_resume(self, log):
+        return self.start(self.write("small.json", SMALL_WORLD), "--record", log, "--resume-or-start")
+
+    def referee(self, server, **hello):
+        return self.join(server, role="referee", token=token(role="referee"), snapshots=False, **hello)
+
+    def command(self, referee, *commands):
+        """Returns once the server has them."""
+        for command in commands:
+            referee.send(type="command", **command)
+        referee.send(type="ping")
+        referee.expect("pong")
+
+    def applied(self, log):
+        """The tick and the data of each command of a plain copy of the log."""
+        self.orrery("replay", log)
+        self.orrery("clip", log, "plain.log", "--overwrite")
+        return [(line["tick"], action["apply"].get("data")) for line in self.read_lines("plain.log")
+                for action in line.get("actions", []) if "apply" in action]
+
+    def test_commands_run_once_and_every_event_is_still_there(self):
+        for how, log in itertools.product((signal.SIGKILL, signal.SIGINT), ("m.log", "m.log.zst")):
+            with self.subTest(how=how, log=log):
+                log, due, secret, events = f"{how}{log}", [3, 20, 20, 21, 35, 40, 41, 70], {}, []
+                for run in range(4):
+                    server = self.start_or_resume(log)
+                    referee = self.referee(server, since=0)
+                    if run:
+                        self.assertEqual((referee.welcome["missed"], read_events(referee)), (0, events))
+                    else:
+                        self.command(referee, *({"command": "set_data", "data": number, "tick": tick}
+                                                for number, tick in enumerate(due)))
+                    ada = self.join(server, **secret)
+                    secret = {"resume": ada.welcome["resume"]}
+                    play(ada, 20)
+                    events = read_events(self.referee(server, since=0))
+                    server.stop(how)
+                expected = [(tick, number) for number, tick in enumerate(due)]
+                self.assertEqual(self.applied(log), expected)
+                self.assertEqual([(e["tick"], e["data"]) for e in events if e["kind"] == "data"], expected)
+
+    def test_a_new_log_takes_both_over(self):
+        server = self.start_or_resume("a.log")
+        self.command(self.referee(server), {"command": "set_data", "data": "later", "tick": 30})
+        play(self.join(server), 20)
+        events = read_events(self.referee(server, since=0))
+        server.stop(signal.SIGKILL)
+        self.start("--resume", "a.log", "--record", "b.log").stop(signal.SIGKILL)
+        server = self.start("--resume", "b.log")
+        self.assertEqual(read_events(self.referee(server, since=0)), events)
+        play(self.join(server), 20)
+        server.stop()
+        self.assertEqual(self.applied("b.log"), [(30, "later")])
+
+    def test_what_lockstep_answered_ahead_of_its_tick_is_kept_and_not_said_again(self):
+        server = self.start_or_resume("m.log")
+        ada, referee = self.join(server), self.referee(server)
+        play(ada, 2)
+        self.command(referee, {"command": "message", "data": "soon", "tick": 4})
+        play(ada, 1)
+        self.command(referee, {"command": "spawn", "entity": crate("crate")}, {"command": "message", "data": "go"})
+        self.assertEqual([ada.expect("message")["data"] for _ in range(2)], ["soon", "go"])
+        for how in signal.SIGKILL, signal.SIGINT:
+            server.stop(how)
+            server = self.start_or_resume("m.log")
+        ada = self.join(server, resume=ada.welcome["resume"])
+        self.assertIn("crate", [entity.get("name") for entity in ada.welcome["scenario"]["entities"]])
+        ada.send_input()
+        self.assertEqual(ada.receive()["type"], "snapshot")
+        server.stop()
+        self.assertEqual(self.applied("m.log"), [(4, "soon"), (4, None), (4, "go")])
+
+    def test_events_of_a_tick_that_a_crash_lost_are_not_offered(self):
+        server = self.start_or_resume("m.log")
+        ada = self.join(server)
+        self.command(self.referee(server), {"command": "set_data", "data": "lost", "tick": 3})
+        play(ada, 3)
+        server.stop(signal.SIGKILL)
+        lines = [line for line in self.read_lines("m.log") if line["type"] != "waiting"]
+        self.assertEqual([line["type"] for line in lines[-2:]], ["events", "tick"])
+        self.write_lines("m.log", lines[:-1])
+        for kinds in ["spawn", "join"], ["spawn", "join"] * 2:
+            server = self.start_or_resume("m.log")
+            self.assertEqual([event["kind"] for event in read_events(self.referee(server, since=0))], kinds)
+            play(self.join(server), 8)
+            server.stop(signal.SIGKILL)
