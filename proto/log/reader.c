@@ -28,6 +28,7 @@ struct log_reader {
     mesh_reader meshes;
     uint64_t resumes;
     bool closed;         // by an end line, with no resume since
+    bool at_next_tick;   // the present line is the next tick's
     read_result stopped; // READ_OK while there may be more
     json_error failure;
 };
@@ -204,19 +205,30 @@ static read_result take_between_ticks(log_reader *reader)
     return READ_OK;
 }
 
-static read_result read_tick(log_reader *reader)
+static read_result reach_next_tick(log_reader *reader)
 {
     read_result result;
     while ((result = next_known_line(reader)) == READ_OK && !lines_type_is(&reader->lines, "tick"))
         if (take_between_ticks(reader) != READ_OK)
             return READ_FAILED;
-    return result == READ_OK ? take_tick(reader) : result;
+    return result;
+}
+
+bool log_reader_finish_tick(log_reader *reader)
+{
+    bool had_keyframe = reader->current.tick.keyframe != NULL;
+    if (reader->stopped == READ_OK && !reader->at_next_tick)
+        reader->stopped = reach_next_tick(reader);
+    reader->at_next_tick = true;
+    return !had_keyframe && reader->current.tick.keyframe;
 }
 
 read_result log_reader_next(log_reader *reader, json_error *error)
 {
+    log_reader_finish_tick(reader);
+    reader->at_next_tick = false;
     if (reader->stopped == READ_OK)
-        reader->stopped = read_tick(reader);
+        reader->stopped = take_tick(reader);
     read_result result = reader->stopped;
     // The tick is whole even if its keyframe is not, so that is told by the next call.
     if (result == READ_OK && reader->current.tick.promises_keyframe)
@@ -232,7 +244,7 @@ static read_result start_at_keyframe(log_reader *reader, uint64_t tick)
 {
     release(&reader->current);
     reader->current.tick = (log_tick){.record.tick = tick, .promises_keyframe = true};
-    reader->closed = false;
+    reader->closed = reader->at_next_tick = false;
     return reader->stopped = read_keyframe(reader);
 }
 

@@ -27,6 +27,10 @@ scenario *log_reader_take_scenario(log_reader *reader);
 // Unless it succeeds, the reader stays at its tick. At the end, that tick may have gained a keyframe.
 read_result log_reader_next(log_reader *reader, json_error *error);
 
+// Reads as far as the next tick, but stays at this one. True if it gains a keyframe by that: the one that a
+// recorder ends with, even if the match was then resumed.
+bool log_reader_finish_tick(log_reader *reader);
+
 // Moves to the last readable keyframe at or before `tick`, or else to the first, without checking the lines
 // before it. READ_END, with no move, if reading on from here is quicker or a pipe leaves no choice.
 read_result log_reader_jump(log_reader *reader, uint64_t tick, json_error *error);

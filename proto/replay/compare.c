@@ -1,5 +1,6 @@
 #include "proto/replay/compare.h"
 
+#include "proto/replay/data_differences.h"
 #include "proto/replay/dump.h"
 #include "proto/replay/dump_reader.h"
 #include "proto/replay/playback.h"
@@ -18,6 +19,7 @@ typedef struct contest {
     const char *const *paths;
     side sides[2];
     bool overlap, shares_a_tick;
+    uint64_t hash_at_parting, compared_at_data;
     comparison *result;
     json_error *error;
 } contest;
@@ -110,6 +112,7 @@ static void part(contest *both, parting_cause cause, uint64_t tick)
         return;
     both->result->cause = cause;
     both->result->tick = tick;
+    both->hash_at_parting = tick_of(&both->sides[0])->record.hash;
     for (int i = 0; i < 2; i++)
         if (both->sides[i].log)
             both->result->files[i].build = *log_reader_build(both->sides[i].log);
@@ -126,6 +129,31 @@ static void name_parts(contest *both, const log_tick *a, const log_tick *b)
             parting_add_part(state, header->tables[i]);
 }
 
+static void add_parts_of_fields(state_parting *state)
+{
+    for (uint32_t i = 0; i < state->fields.kept; i++)
+        parting_add_part(state, state->fields.first[i].part);
+}
+
+// Names, looks and tuning come from the scenarios, which decide nothing if they differ.
+static void compare_data(contest *both, uint64_t tick, uint64_t hash, const cJSON *a, const cJSON *b)
+{
+    difference_list fields = {0};
+    find_data_differences(&fields, a, b);
+    if (!both->result->scenarios.total)
+        find_description_differences(&fields, a, b);
+    if (!fields.total)
+        return;
+    both->result->data = (state_parting){.found = true,
+                                         .tick = tick,
+                                         .hashes = {hash, hash},
+                                         .has_fields = true,
+                                         .fields_tick = tick,
+                                         .fields = fields};
+    add_parts_of_fields(&both->result->data);
+    both->compared_at_data = both->result->compared;
+}
+
 // A state is compared wherever both files hold it, since a line that was edited keeps its hash.
 static void compare_states(contest *both, const log_tick *a, const log_tick *b)
 {
@@ -138,14 +166,15 @@ static void compare_states(contest *both, const log_tick *a, const log_tick *b)
         return;
     state->found = state->fields.total || (a->has_hash && b->has_hash && a->record.hash != b->record.hash);
     state->has_fields &= state->found;
+    if (!state->found && !both->result->data.found && a->keyframe && b->keyframe)
+        compare_data(both, a->record.tick, a->record.hash, a->keyframe, b->keyframe);
     if (!state->found)
         return;
     state->tick = a->record.tick;
     state->hashes[0] = a->record.hash;
     state->hashes[1] = b->record.hash;
     name_parts(both, a, b);
-    for (uint32_t i = 0; i < state->fields.kept; i++)
-        parting_add_part(state, state->fields.first[i].part);
+    add_parts_of_fields(state);
     part(both, PARTED_IN_STATE, state->tick);
 }
 
@@ -179,6 +208,11 @@ static bool take_turn(contest *both)
     int loner = find_loner(sides);
     if (loner < 0) {
         compare_tick(both, tick_of(&sides[0]), tick_of(&sides[1]));
+        int late_keyframes = 0;
+        for (int i = 0; i < 2 && sides[i].log; i++)
+            late_keyframes += log_reader_finish_tick(sides[i].log);
+        if (late_keyframes)
+            compare_states(both, tick_of(&sides[0]), tick_of(&sides[1]));
         return advance(&sides[0], both->error) && advance(&sides[1], both->error);
     }
     if (!both->overlap && both->result->cause == PARTED_NEVER) {
@@ -198,9 +232,6 @@ static bool run_contest(contest *both, compare_progress *report, void *user)
         if (report)
             report(user, tick_of(going)->record.tick, source_share(lines_of(going)->source));
     }
-    // Logs end with a keyframe that their last tick did not promise.
-    if (tick_of(&sides[0])->record.tick == tick_of(&sides[1])->record.tick)
-        compare_states(both, tick_of(&sides[0]), tick_of(&sides[1]));
     return both->shares_a_tick || !both->overlap ||
            json_error_set(both->error, ORR_INVALID, "the two files have no tick in common");
 }
@@ -231,11 +262,28 @@ static void look_closer(contest *both)
     uint64_t tick = result->state.found ? result->state.tick : result->tick;
     cJSON *a = reproduce(both, 0, tick), *b = reproduce(both, 1, tick);
     bool has_them_already = result->state.has_fields && result->state.fields_tick == tick;
-    if (result->state.found && !has_them_already && result->files[0].reproduced == REPRODUCTION_AGREES &&
-        result->files[1].reproduced == REPRODUCTION_AGREES)
+    bool are_exact = result->files[0].reproduced == REPRODUCTION_AGREES &&
+                     result->files[1].reproduced == REPRODUCTION_AGREES;
+    if (are_exact && result->state.found && !has_them_already)
         parting_find_fields(&result->state, tick, a, b);
+    // A command can change game data and no hash, and the next keyframe may no longer show it.
+    if (are_exact && !result->state.found && !(result->data.found && result->data.tick <= tick))
+        compare_data(both, tick, both->hash_at_parting, a, b);
     cJSON_Delete(a);
     cJSON_Delete(b);
+}
+
+// A tick whose hash differs leads, since it is exact, and data is seen only now and then.
+static void let_data_decide(contest *both)
+{
+    comparison *result = both->result;
+    if (!result->data.found || result->state.found)
+        return;
+    result->state = result->data;
+    result->data.found = false;
+    if (result->cause == PARTED_NEVER)
+        result->compared = both->compared_at_data;
+    part(both, PARTED_IN_STATE, result->state.tick);
 }
 
 static bool check_kinds(contest *both)
@@ -262,13 +310,15 @@ bool compare_files(const char *const paths[2], bool overlap, compare_progress *r
     contest both = {.paths = paths, .overlap = overlap, .result = result, .error = error};
     memset(result, 0, sizeof *result);
     bool ok = open_side(&both.sides[0], paths[0], &result->files[0], error) &&
-              open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both) &&
-              run_contest(&both, report, user);
-    if (ok && !result->are_dumps) {
+              open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both);
+    if (ok && !result->are_dumps)
         find_scenario_differences(&result->scenarios, scenario_of(&both.sides[0]),
                                   scenario_of(&both.sides[1]));
+    ok = ok && run_contest(&both, report, user);
+    if (ok && !result->are_dumps)
         look_closer(&both);
-    }
+    if (ok)
+        let_data_decide(&both);
     for (int i = 0; i < 2; i++) {
         if (ok)
             describe_ending(&both.sides[i], &result->files[i]);

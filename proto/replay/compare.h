@@ -46,6 +46,7 @@ typedef struct comparison {
     int longer;    // for PARTED_IN_LENGTH, which file has that tick
     difference_list inputs;
     state_parting state;
+    state_parting data; // what lies outside the hash, if it differed before `state` did
     difference_list scenarios;
 } comparison;
 

@@ -68,6 +68,19 @@ static difference *note(const walk *at, const cJSON *a, const cJSON *b)
     return found;
 }
 
+const char *difference_describe_place(const difference *found, char text[DIFFERENCE_PLACE_BYTES])
+{
+    char who[sizeof found->name + 32] = "";
+    if (found->name[0])
+        snprintf(who, sizeof who, "%s (id %u): ", found->name, found->entity);
+    else if (found->entity)
+        snprintf(who, sizeof who, "entity %u: ", found->entity);
+    bool has_row = found->row[0];
+    snprintf(text, DIFFERENCE_PLACE_BYTES, "%s%s%s%s%s.%s", who, found->part, has_row ? "[" : "", found->row,
+             has_row ? "]" : "", found->field);
+    return text;
+}
+
 static uint64_t bits_of(double number, number_width width)
 {
     if (width == REAL_32) {
@@ -168,6 +181,31 @@ static void compare_values(walk *at, const orr_field *field, const cJSON *a, con
         compare_objects(at, field ? field->record : NULL, a, b);
     else if (!cJSON_Compare(a, b, true))
         note(at, a, b);
+}
+
+void find_value_differences(difference_list *list, difference_place place, const cJSON *a, const cJSON *b)
+{
+    walk at = {.list = list, .part = place.part, .entity = place.entity};
+    snprintf(at.path, sizeof at.path, "%s", place.field);
+    if (a || b)
+        compare_values(&at, NULL, a, b);
+}
+
+static void compare_texts(walk *at, const json_writer texts[2])
+{
+    json_error ignored;
+    cJSON *a = json_parse(texts[0].text, texts[0].size, &ignored);
+    cJSON *b = json_parse(texts[1].text, texts[1].size, &ignored);
+    compare_values(at, NULL, a, b);
+    cJSON_Delete(a);
+    cJSON_Delete(b);
+}
+
+void find_text_differences(difference_list *list, difference_place place, const json_writer texts[2])
+{
+    walk at = {.list = list, .part = place.part, .entity = place.entity};
+    snprintf(at.path, sizeof at.path, "%s", place.field);
+    compare_texts(&at, texts);
 }
 
 void find_scenario_differences(difference_list *list, const cJSON *a, const cJSON *b)
@@ -276,15 +314,9 @@ void name_differences(difference_list *list, const cJSON *state)
 
 // ---- Inputs ---------------------------------------------------------------------------------------------
 
-// Each writer holds one JSON value, or nothing. Both are freed.
-static void compare_texts(walk *at, json_writer texts[2])
+static void compare_and_free(walk *at, json_writer texts[2])
 {
-    json_error ignored;
-    cJSON *a = json_parse(texts[0].text, texts[0].size, &ignored);
-    cJSON *b = json_parse(texts[1].text, texts[1].size, &ignored);
-    compare_values(at, NULL, a, b);
-    cJSON_Delete(a);
-    cJSON_Delete(b);
+    compare_texts(at, texts);
     json_writer_free(&texts[0]);
     json_writer_free(&texts[1]);
 }
@@ -313,7 +345,8 @@ static void compare_actions(difference_list *list, const match_record *a, const 
         if (i < b->action_count)
             spell_action(&texts[1], &b->actions[i]);
         orr_id entity = (i < a->action_count ? a : b)->actions[i].entity;
-        compare_texts(&(walk){.list = list, .part = "action", .entity = entity, .shows_bits = true}, texts);
+        compare_and_free(&(walk){.list = list, .part = "action", .entity = entity, .shows_bits = true},
+                         texts);
     }
 }
 
@@ -327,7 +360,7 @@ static void compare_frames(difference_list *list, const orr_input frames[2], con
         input_write(&texts[side], &frames[side], &frames[!side], buttons);
         json_end_object(&texts[side]);
     }
-    compare_texts(&(walk){.list = list, .part = "input", .entity = frames[0].entity}, texts);
+    compare_and_free(&(walk){.list = list, .part = "input", .entity = frames[0].entity}, texts);
 }
 
 void find_input_differences(difference_list *list, const match_record *a, const match_record *b,

@@ -14,7 +14,7 @@ typedef enum number_width {
 
 // Its texts are printable.
 typedef struct difference {
-    char part[32]; // a table's name, "input", "action" or "scenario"
+    char part[32]; // a table's name, or such as "labels", "input" or "scenario"
     orr_id entity; // or 0
     char name[MATCH_MAX_NAME_BYTES + 1];
     char row[64];   // the key of a row that is not an entity's own, such as "a 3, b 5"
@@ -32,7 +32,23 @@ typedef struct difference_list {
     uint64_t total;
 } difference_list;
 
-// Of two dumps or expanded keyframes. Entities come first, and the solver's caches last.
+#define DIFFERENCE_PLACE_BYTES (MATCH_MAX_NAME_BYTES + 256)
+
+// Writes such as "hero (id 1): players.position[1]", and returns `text`.
+const char *difference_describe_place(const difference *found, char text[DIFFERENCE_PLACE_BYTES]);
+
+typedef struct difference_place {
+    const char *part;
+    orr_id entity;
+    const char *field; // what the paths of the differences start with
+} difference_place;
+
+// Of any two values, either of which may be NULL.
+void find_value_differences(difference_list *list, difference_place place, const cJSON *a, const cJSON *b);
+// The same of two writers, which each hold a value or nothing.
+void find_text_differences(difference_list *list, difference_place place, const json_writer texts[2]);
+
+// In the tables of two dumps or expanded keyframes. Entities come first, and the solver's caches last.
 void find_state_differences(difference_list *list, const cJSON *a, const cJSON *b);
 
 // Joins, leaves and commands, then frames. What lies outside the hash does not count.

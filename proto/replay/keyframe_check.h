@@ -2,7 +2,18 @@
 #pragma once
 
 #include "proto/log/header.h"
-#include "proto/match/match.h"
+#include "proto/replay/differences.h"
 
-// Whether the world's tables hold what the keyframe's do. If not, the error says which does not.
-bool keyframe_agrees(const match *game, const cJSON *keyframe, const log_header *header, json_error *error);
+typedef enum keyframe_verdict {
+    KEYFRAME_AGREES,
+    KEYFRAME_DATA_DIFFERS, // only outside the hash: in game data, labels or definitions
+    KEYFRAME_DAMAGED,      // in its tables, or it is malformed
+} keyframe_verdict;
+
+// Unless it agrees, `found` (which starts from zeroes) has the differences, with the keyframe's values first.
+// If it has none, the error says what is wrong.
+keyframe_verdict keyframe_compare(const match *game, const cJSON *keyframe, const log_header *header,
+                                  difference_list *found, json_error *error);
+
+// Sets the error for a keyframe in which `found` has differences from a replay. Always false.
+bool keyframe_is_damaged(const difference_list *found, json_error *error);

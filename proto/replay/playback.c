@@ -12,7 +12,7 @@ struct playback {
     match *game;
     bool verifies, corrects;
     bool is_lost; // the match is not at the reader's tick, for the reason in `failure`
-    json_error failure;
+    json_error failure, data_damage;
     playback_check check;
     playback_drift drift;
 };
@@ -91,16 +91,31 @@ static void set_right(playback *play)
 
 // ---- Stepping -------------------------------------------------------------------------------------------
 
-static bool meet_keyframe(playback *play, json_error *error)
+static bool check_keyframe(playback *play, json_error *error)
 {
     const log_tick *logged = playback_logged(play);
-    if (!logged->keyframe)
+    const log_header *header = log_reader_header(play->reader);
+    difference_list found = {0};
+    keyframe_verdict verdict = keyframe_compare(play->game, logged->keyframe, header, &found, error);
+    if (verdict == KEYFRAME_AGREES)
+        return true;
+    if (found.kept)
+        keyframe_is_damaged(&found, error);
+    blame(play, logged->keyframe_line, error);
+    // What only another release can apply may have set game data.
+    bool is_excused = header_is_foreign(header) && (play->drift.refused_actions || header->lacks_entities);
+    if (verdict == KEYFRAME_DATA_DIFFERS && !is_excused && !playback_data_damage(play))
+        play->data_damage = *error;
+    return verdict == KEYFRAME_DATA_DIFFERS;
+}
+
+static bool meet_keyframe(playback *play, json_error *error)
+{
+    if (!playback_logged(play)->keyframe)
         return true;
     if (play->corrects)
         set_right(play);
-    return !play->verifies || play->check.differs ||
-           keyframe_agrees(play->game, logged->keyframe, log_reader_header(play->reader), error) ||
-           blame(play, logged->keyframe_line, error);
+    return !play->verifies || play->check.differs || check_keyframe(play, error);
 }
 
 static bool apply_tick(playback *play, json_error *error)
@@ -130,11 +145,11 @@ playback_result playback_step(playback *play, json_error *error)
         *error = play->failure;
         return PLAYBACK_FAILED;
     }
-    bool had_keyframe = playback_logged(play)->keyframe != NULL;
+    if (log_reader_finish_tick(play->reader) && !meet_keyframe(play, error))
+        return PLAYBACK_FAILED;
     read_result result = log_reader_next(play->reader, error);
     if (result != READ_OK)
-        return result == READ_END && (had_keyframe || meet_keyframe(play, error)) ? PLAYBACK_END
-                                                                                  : PLAYBACK_FAILED;
+        return result == READ_END ? PLAYBACK_END : PLAYBACK_FAILED;
     return lose_unless(play, apply_tick(play, error), error) ? PLAYBACK_STEPPED : PLAYBACK_FAILED;
 }
 
@@ -231,6 +246,11 @@ void playback_stop_correcting(playback *play)
 const playback_check *playback_last_check(const playback *play)
 {
     return &play->check;
+}
+
+const json_error *playback_data_damage(const playback *play)
+{
+    return play->data_damage.message[0] ? &play->data_damage : NULL;
 }
 
 const playback_drift *playback_get_drift(const playback *play)

@@ -60,6 +60,9 @@ playback_result playback_seek(playback *play, uint64_t tick, json_error *error);
 bool playback_jump(playback *play, uint64_t tick, json_error *error);
 
 const playback_check *playback_last_check(const playback *play);
+// The first keyframe passed whose game data, labels or definitions were not the match's, or NULL. Stepping
+// goes on after one, since a tick that differs later says more.
+const json_error *playback_data_damage(const playback *play);
 const playback_drift *playback_get_drift(const playback *play);
 // What the log holds for the present tick.
 const log_tick *playback_logged(const playback *play);

@@ -70,10 +70,15 @@ static void report_comparison(FILE *to, const comparison *found, const char *con
         report_inputs(to, found);
     else if (found->cause == PARTED_IN_STATE)
         report_state(to, found);
+    if (found->data.found) {
+        report_line(to, "Outside the hash, they differ at tick %" PRIu64 " already:", found->data.tick);
+        report_differences(to, &found->data.fields, sides);
+    }
     if (found->scenarios.total)
         report_line(to, "The scenarios differ:");
     report_differences(to, &found->scenarios, sides);
-    if (builds_differ || found->cause == PARTED_IN_STATE)
+    if (builds_differ ||
+        (found->cause == PARTED_IN_STATE && found->state.hashes[0] != found->state.hashes[1]))
         report_builds(to, a, b, sides);
     report_next_steps(to, found, paths);
     if (found->cause == PARTED_NEVER && to == stdout)

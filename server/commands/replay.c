@@ -243,6 +243,11 @@ static int conclude(replay *job)
     uint64_t refused = playback_get_drift(job->play)->refused_actions;
     if (!range_end(job->range, job->reader))
         return STATUS_ERROR;
+    const json_error *damage = playback_data_damage(job->play);
+    if (damage)
+        cli_warn("%s", damage->message);
+    if (damage && !job->parting.found)
+        return STATUS_ERROR;
     FILE *to = json || tick_output_is_streaming(job->output) ? stderr : stdout;
     if (!json)
         profile_print(job->times, to, scenario_world(log_reader_header(job->reader)->plan)->tick_rate);

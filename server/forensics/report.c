@@ -18,18 +18,6 @@ void report_line(FILE *to, const char *format, ...)
     fprintf(to, "%s\n", text);
 }
 
-static void report_place(FILE *to, const difference *found)
-{
-    char who[sizeof found->name + 32] = "";
-    if (found->name[0])
-        snprintf(who, sizeof who, "%s (id %u): ", found->name, found->entity);
-    else if (found->entity)
-        snprintf(who, sizeof who, "entity %u: ", found->entity);
-    bool has_row = found->row[0];
-    report_line(to, "  %s%s%s%s%s.%s", who, found->part, has_row ? "[" : "", found->row, has_row ? "]" : "",
-                found->field);
-}
-
 static void report_value(FILE *to, const difference *found, int side, const char *name)
 {
     if (found->width == NOT_REAL) {
@@ -49,7 +37,8 @@ static void report_value(FILE *to, const difference *found, int side, const char
 void report_differences(FILE *to, const difference_list *list, const char *const sides[2])
 {
     for (const difference *found = list->first; found < list->first + list->kept; found++) {
-        report_place(to, found);
+        char place[DIFFERENCE_PLACE_BYTES];
+        report_line(to, "  %s", difference_describe_place(found, place));
         for (int side = 0; side < 2; side++)
             report_value(to, found, side, sides[side]);
     }
@@ -73,7 +62,9 @@ static void report_fields(FILE *to, const state_parting *state, const char *cons
 
 void report_parting(FILE *to, const state_parting *state, const char *const sides[2])
 {
-    for (int side = 0; side < 2; side++)
+    if (state->hashes[0] == state->hashes[1])
+        report_line(to, "  Both have the hash %016" PRIx64 ".", state->hashes[0]);
+    for (int side = 0; side < 2 && state->hashes[0] != state->hashes[1]; side++)
         report_line(to, "  %s  hash %016" PRIx64, sides[side], state->hashes[side]);
     if (state->part_count == 0)
         fputs("  No part of the state differs, so the hash itself may have been altered.", to);
