@@ -1,12 +1,13 @@
 // An export is the part of a state that one entity's next ticks depend on: a signature, the physics
 // revision, a hash of the scenery, the definitions that its rows use, and its rows of every other table.
+#include <assert.h>
 #include <stdlib.h>
 
+#include "sim/export_definitions.h"
 #include "sim/math/mix.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
-#include "sim/world/image.h"
 
 #define EXPORT_SIGNATURE "orrery entity"
 #define MAX_COMPANIONS 16 // the nearest players, crates and cars
@@ -46,6 +47,7 @@ static void choose(const orr_world *world, chosen *set, orr_id id)
 {
     if (id == 0 || is_chosen(set, id))
         return;
+    assert(set->count < MAX_CHOSEN);
     uint32_t at = set->count++;
     for (; at > 0 && set->ids[at - 1] > id; at--)
         set->ids[at] = set->ids[at - 1];
@@ -76,6 +78,7 @@ static void choose_companions(const orr_world *world, chosen *set, const collide
 
 static void choose_around(const orr_world *world, chosen *set, const collider *own, double reach)
 {
+    assert(reach >= 0 && set->count == 0);
     orr_entity entity;
     orr_get_entity(world, own->id, &entity);
     choose(world, set, own->id);
@@ -105,7 +108,7 @@ static bool is_left_out(const orr_world *world, const chosen *set, orr_id id)
 
 typedef void row_visitor(void *context, table_id id, const void *row);
 
-// A row goes with the entity that its first key names, unless it ties that to one that is left out.
+// A row goes with the entity that its first key names, unless it links that to one that is left out.
 static void visit_chosen_rows(const orr_world *world, const chosen *set, table_id id, row_visitor *visit,
                               void *context)
 {
@@ -146,18 +149,9 @@ static void count_row(void *context, table_id id, const void *row)
 static void export_row(void *context, table_id id, const void *row)
 {
     exporter *e = context;
+    assert(!is_scenery(id) && e->counts[id] > 0);
+    e->counts[id]--;
     write_row(&e->writer, id, row, &e->definitions);
-}
-
-// A definition with a mesh is far too big to send each time, and the image has it.
-static void export_definition(byte_writer *writer, const definition *d)
-{
-    bool by_hash = d->def.shape.triangle_count > 0;
-    write_unsigned(writer, by_hash, 1);
-    if (by_hash)
-        write_unsigned(writer, d->hash, 8);
-    else
-        write_record(writer, &entity_def_record, &d->def);
 }
 
 size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes, size_t capacity)
@@ -167,7 +161,8 @@ size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes,
     if (!own || own->owner != id || (own->kind & (COLLIDERS_LEVEL | COLLIDER_ZONE)))
         return 0;
     chosen set = {.count = 0};
-    choose_around(world, &set, own, clamp(reach, 0, MAX_SIZE));
+    choose_around(world, &set, own, reach > 0 ? minimum(reach, MAX_SIZE) : 0);
+    assert(is_chosen(&set, id));
 
     exporter e = {.writer = {bytes, capacity, 0}};
     if (begin_definition_list(&e.definitions, world)) {
@@ -179,37 +174,18 @@ size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes,
         write_unsigned(&e.writer, scenery_hash(world), 8);
         write_unsigned(&e.writer, e.definitions.count, 4);
         for (uint32_t i = 0; i < e.definitions.count; i++)
-            export_definition(&e.writer, definition_at(world, e.definitions.indices[i]));
+            export_definition(&e.writer, definition_at(world, e.definitions.indices[i]),
+                              ORR_KNOWS_DEFINITION);
         for (table_id t = 0; t < TABLE_COUNT; t++) {
             if (is_scenery(t))
                 continue;
             write_unsigned(&e.writer, e.counts[t], 4);
             visit_chosen_rows(world, &set, t, export_row, &e);
+            assert(e.counts[t] == 0);
         }
     }
     release_definition_list(&e.definitions);
     return e.writer.size;
-}
-
-static orr_status import_definitions(byte_reader *reader, orr_world *world, definition_list *list,
-                                     orr_error *error)
-{
-    uint32_t count = (uint32_t)read_unsigned(reader, 4);
-    if (reader->failed || count > ORR_MAX_DEFINITIONS)
-        return refuse_bytes(error, "definitions");
-    list->indices = calloc((size_t)count + 1, sizeof *list->indices);
-    if (!list->indices)
-        return out_of_memory(error);
-    for (; list->count < count; list->count++) {
-        uint32_t *index = &list->indices[list->count];
-        if (read_unsigned(reader, 1) == 0) {
-            if (read_definition(reader, &entity_def_record, world, index, error) != ORR_OK)
-                return blame(error, "definitions", list->count);
-        } else if (!find_definition(&world->definitions, read_unsigned(reader, 8), index)) {
-            return refuse(error, ORR_STALE, NULL, "has a mesh that this world has not");
-        }
-    }
-    return ORR_OK;
 }
 
 static orr_status import(byte_reader *reader, orr_world *world, definition_list *list, orr_rows *tables,

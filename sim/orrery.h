@@ -560,6 +560,26 @@ ORR_API size_t orr_export_entity(orr_world *world, orr_id id, double reach, void
 // Takes the export's tick, and replaces everything that moves with what the export holds.
 ORR_API orr_status orr_import_entity(orr_world *world, const void *bytes, size_t size, orr_error *error);
 
+// What the receiver of a change has already. A mesh that it has is named, not sent.
+typedef enum orr_knowledge {
+    ORR_KNOWS_NOTHING,
+    ORR_KNOWS_MESH,
+    ORR_KNOWS_DEFINITION,
+} orr_knowledge;
+
+typedef struct orr_scenery_change {
+    orr_id id;
+    int32_t known; // orr_knowledge, of this entity as it is now
+} orr_scenery_change;
+
+// The statics and zones with these ids, which must rise, as they are now or as gone. Of any other entity only
+// the definition, which a predictor needs if it has a mesh. Returns 0 if memory ran out.
+ORR_API size_t orr_export_scenery(orr_world *world, const orr_scenery_change *changes, uint32_t count,
+                                  void *bytes, size_t capacity);
+// For orr_predicted_world: it wakes nothing and causes no events. ORR_STALE if the world lacks a mesh that it
+// was said to have. If refused, no state has changed.
+ORR_API orr_status orr_import_scenery(orr_world *world, const void *bytes, size_t size, orr_error *error);
+
 // ---- Queries --------------------------------------------------------------------------------------------
 
 typedef struct orr_query {
@@ -598,6 +618,10 @@ typedef struct orr_predictor orr_predictor;
 #define ORR_MAX_PREDICTED_FRAMES 512
 
 ORR_API orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id player, orr_error *error);
+// From an image that may be older than the player. Nothing moves in it until the first orr_reconcile, and
+// the same holds after each reload.
+ORR_API orr_predictor *orr_create_level_predictor(const void *image, size_t size, orr_id player,
+                                                  orr_error *error);
 ORR_API void orr_destroy_predictor(orr_predictor *predictor);
 
 // Swaps in a newer image, after ORR_STALE, and keeps the frames.

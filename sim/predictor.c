@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <stdlib.h>
 
 #include "sim/math/vector.h"
@@ -14,6 +15,8 @@ typedef struct frame {
 struct orr_predictor {
     orr_world *world;
     orr_id player;
+    bool from_level; // its images may be older than the player
+    bool has_present;
     vec3 present;                           // where the player was last predicted to be
     frame frames[ORR_MAX_PREDICTED_FRAMES]; // a ring of the unacknowledged ones
     uint32_t first, count;
@@ -21,11 +24,13 @@ struct orr_predictor {
 
 static frame *frame_at(orr_predictor *predictor, uint32_t i)
 {
+    assert(i < predictor->count && predictor->count <= ORR_MAX_PREDICTED_FRAMES);
     return &predictor->frames[(predictor->first + i) % ORR_MAX_PREDICTED_FRAMES];
 }
 
 static void drop_oldest(orr_predictor *predictor)
 {
+    assert(predictor->count > 0);
     predictor->first = (predictor->first + 1) % ORR_MAX_PREDICTED_FRAMES;
     predictor->count--;
 }
@@ -33,8 +38,10 @@ static void drop_oldest(orr_predictor *predictor)
 static void note_present(orr_predictor *predictor)
 {
     orr_entity entity;
-    if (orr_get_entity(predictor->world, predictor->player, &entity))
-        predictor->present = entity.position;
+    if (!orr_get_entity(predictor->world, predictor->player, &entity))
+        return;
+    predictor->present = entity.position;
+    predictor->has_present = true;
 }
 
 // A client has no use for the far side of a crowded world, and no time to step it.
@@ -51,6 +58,15 @@ static orr_status keep_only_what_is_near(orr_world *world, orr_id player, orr_er
     return status;
 }
 
+static orr_status keep_only_scenery(orr_world *world, orr_error *error)
+{
+    orr_rows tables[TABLE_COUNT] = {{0}};
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        if (id == TABLE_CLOCK || is_scenery(id))
+            tables[id] = orr_get_rows(world, id);
+    return orr_set_rows(world, tables, error);
+}
+
 orr_status orr_reload_predictor(orr_predictor *predictor, const void *image, size_t size, orr_error *error)
 {
     orr_error unread;
@@ -59,7 +75,10 @@ orr_status orr_reload_predictor(orr_predictor *predictor, const void *image, siz
     if (revision != 0 && revision != ORR_PHYSICS_REVISION)
         return refuse(error, ORR_OTHER_REVISION, NULL, "comes from another physics revision");
     orr_world *world = orr_load_image(image, size, error);
-    if (!world || keep_only_what_is_near(world, predictor->player, error) != ORR_OK) {
+    if (!world ||
+        (predictor->from_level ? keep_only_scenery(world, error)
+                               : keep_only_what_is_near(world, predictor->player, error)) != ORR_OK) {
+        assert(error->status != ORR_OK);
         orr_destroy_world(world);
         return error->status;
     }
@@ -69,7 +88,7 @@ orr_status orr_reload_predictor(orr_predictor *predictor, const void *image, siz
     return ORR_OK;
 }
 
-orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id player, orr_error *error)
+static orr_predictor *create(const void *image, size_t size, orr_id player, bool from_level, orr_error *error)
 {
     orr_error unread;
     orr_predictor *predictor = calloc(1, sizeof *predictor);
@@ -78,10 +97,21 @@ orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id playe
         return NULL;
     }
     predictor->player = player;
+    predictor->from_level = from_level;
     if (orr_reload_predictor(predictor, image, size, error) == ORR_OK)
         return predictor;
     free(predictor);
     return NULL;
+}
+
+orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id player, orr_error *error)
+{
+    return create(image, size, player, false, error);
+}
+
+orr_predictor *orr_create_level_predictor(const void *image, size_t size, orr_id player, orr_error *error)
+{
+    return create(image, size, player, true, error);
 }
 
 void orr_destroy_predictor(orr_predictor *predictor)
@@ -106,6 +136,7 @@ orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exp
                          orr_vec3 *correction, orr_error *error)
 {
     vec3 predicted = predictor->present;
+    bool had_present = predictor->has_present;
     orr_status status = orr_import_entity(predictor->world, exported, size, error);
     if (status == ORR_OK) {
         while (predictor->count > 0 && frame_at(predictor, 0)->seq <= ack)
@@ -115,7 +146,7 @@ orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exp
         note_present(predictor);
     }
     if (correction)
-        *correction = sub(predictor->present, predicted);
+        *correction = had_present ? sub(predictor->present, predicted) : ZERO;
     return status;
 }
 

@@ -15,7 +15,7 @@ typedef struct arena_block {
     max_align_t units[];
 } arena_block;
 
-static _Noreturn void out_of_memory(void)
+_Noreturn void out_of_memory(void)
 {
     fputs("orrery: out of memory\n", stderr);
     abort();

@@ -6,6 +6,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+// As when an allocation here fails.
+_Noreturn void out_of_memory(void);
+
 // Zeroed.
 void *allocate(size_t count, size_t item_size);
 void *reallocate(void *items, size_t count, size_t item_size);

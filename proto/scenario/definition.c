@@ -73,6 +73,11 @@ void definition_write_members(json_writer *out, const scenario *plan, const orr_
 {
     if (kind_has_key(def->kind, "shape"))
         shape_write(out, "shape", plan, &def->shape);
+    definition_write_fields(out, plan, def, whole);
+}
+
+void definition_write_fields(json_writer *out, const scenario *plan, const orr_entity_def *def, bool whole)
+{
     orr_entity_def base = whole ? *def : plan->defaults[def->kind];
     if (def->kind == ORR_BODY)
         base.body.mass = -1; // so that a body always shows its mass

@@ -89,7 +89,12 @@ void entity_write(json_writer *out, const char *key, const scenario *plan, const
     place_write(out, plan, &entity->place);
     write_motion(out, "velocity", entity->velocity);
     write_motion(out, "angular_velocity", entity->angular_velocity);
-    definition_write_members(out, plan, entity->def, false);
+    if (entity->shape_at && entity->def->shape.point_count > 0) {
+        *entity->shape_at = out->size;
+        definition_write_fields(out, plan, entity->def, false);
+    } else {
+        definition_write_members(out, plan, entity->def, false);
+    }
     if (has_own_bones(plan, entity->def))
         bones_write(out, &entity->def->player);
     if (ref_is_set(entity->driver))

@@ -19,6 +19,8 @@ typedef struct entity_spec {
     orr_vec3 velocity, angular_velocity;
     entity_ref driver;
     entity_ref between[2]; // a joint's ends
+    // Unless NULL, a shape made of points is left out, and the writer's size at its place is stored here.
+    size_t *shape_at;
 } entity_spec;
 
 typedef struct planet_label {

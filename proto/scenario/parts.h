@@ -92,6 +92,8 @@ bool definition_patch(const part_reader *in, const cJSON *object, const char *co
 // Members: the shape, and what differs from the kind's defaults. If `whole`, everything, and `plan` may be
 // NULL.
 void definition_write_members(json_writer *out, const scenario *plan, const orr_entity_def *def, bool whole);
+// The same without the shape.
+void definition_write_fields(json_writer *out, const scenario *plan, const orr_entity_def *def, bool whole);
 // The names and sizes of a ragdoll's parts.
 void bones_write(json_writer *out, const orr_player_def *player);
 

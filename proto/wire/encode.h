@@ -21,16 +21,10 @@ bool event_changes_world(int32_t type);
 // A welcome's `scenario`: settings and planets, then each entity as it is now, with its `id` and `data`.
 void encode_world(json_writer *out, const char *key, const match *game);
 
-// The text of one match's settings and entities as they were last encoded. Start from zeroes.
-typedef struct world_cache {
-    json_writer settings;
-    struct cached_entity *entities; // by rising id
-    uint32_t count;
-} world_cache;
-
-// The same text as encode_world, but what has not changed since the last call is only copied.
-void encode_world_again(json_writer *out, const char *key, const match *game, world_cache *cache);
-void world_cache_free(world_cache *cache);
+// These two leave out a shape that is made of points, for the caller to share. They then store the writer's
+// size at its place, where `,"shape":{…}` belongs. With a NULL `shape_at` they leave out nothing.
+void encode_definition(json_writer *out, const match *game, const match_label *label, size_t *shape_at);
+void encode_event_apart(json_writer *out, const match *game, const match_event *event, size_t *shape_at);
 
 // A line of a trace, without its newline: an exact snapshot of everything, with the last step's events.
 void encode_trace(json_writer *out, const match *game);

@@ -30,10 +30,11 @@ bool event_changes_world(int32_t type)
     return type <= ORR_EVENT_RETUNE || type >= MATCH_EVENT_JOIN;
 }
 
-static void write_definition(json_writer *out, const match *game, const match_event *event)
+static void write_definition(json_writer *out, const match *game, const match_event *event, size_t *shape_at)
 {
     const orr_event *what = &event->what;
     entity_spec spec = {what->entity, event->label.name, event->label.looks, event->label.data, what->def};
+    spec.shape_at = shape_at;
     if (what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_TELEPORT)
         spec.place = (orr_place){ORR_PLACE_POSE, what->position, what->rotation};
     if (what->type == ORR_EVENT_SPAWN)
@@ -47,7 +48,7 @@ static void write_definition(json_writer *out, const match *game, const match_ev
 }
 
 // What moves by itself is in every snapshot, so its teleport or despawn needs no definition.
-static void write_change(json_writer *out, const match *game, const match_event *event)
+static void write_change(json_writer *out, const match *game, const match_event *event, size_t *shape_at)
 {
     const orr_event *what = &event->what;
     bool scenery = what->def->kind == ORR_STATIC || what->def->kind == ORR_ZONE;
@@ -56,7 +57,7 @@ static void write_change(json_writer *out, const match *game, const match_event 
         json_quat(out, "rotation", what->rotation, JSON_EXACT);
     }
     if (scenery || what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_RETUNE)
-        write_definition(out, game, event);
+        write_definition(out, game, event, shape_at);
 }
 
 static void write_happening(json_writer *out, const match *game, const match_event *event, bool exact)
@@ -77,7 +78,8 @@ static void write_happening(json_writer *out, const match *game, const match_eve
         json_fixed(out, keys->amount, what->amount, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
 }
 
-void encode_event(json_writer *out, const match *game, const match_event *event, encode_precision precision)
+static void write_event(json_writer *out, const match *game, const match_event *event,
+                        encode_precision precision, size_t *shape_at)
 {
     int32_t type = event->what.type;
     json_begin_object(out, NULL);
@@ -91,8 +93,18 @@ void encode_event(json_writer *out, const match *game, const match_event *event,
     else if (event->reason)
         json_string(out, "reason", event->reason);
     else if (type <= ORR_EVENT_RETUNE)
-        write_change(out, game, event);
+        write_change(out, game, event, shape_at);
     else if (type < MATCH_EVENT_JOIN)
         write_happening(out, game, event, precision == ENCODE_EXACT);
     json_end_object(out);
+}
+
+void encode_event(json_writer *out, const match *game, const match_event *event, encode_precision precision)
+{
+    write_event(out, game, event, precision, NULL);
+}
+
+void encode_event_apart(json_writer *out, const match *game, const match_event *event, size_t *shape_at)
+{
+    write_event(out, game, event, ENCODE_WIRE, shape_at);
 }

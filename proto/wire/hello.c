@@ -17,6 +17,12 @@ static bool read_text(const json_reader *in, const char *key, char *text, size_t
     return strcmp(text, given) == 0 || json_fail(in, value, "must hold no control characters");
 }
 
+bool wire_read_digest(const json_reader *in, const char *key, wire_digest *digest)
+{
+    digest->given = json_get(in->root, key) != NULL;
+    return read_text(in, key, digest->text, sizeof digest->text);
+}
+
 static bool read_fields(const json_reader *in, wire_hello *hello)
 {
     const cJSON *role = json_get(in->root, "role");
@@ -31,7 +37,8 @@ static bool read_fields(const json_reader *in, wire_hello *hello)
               json_read_u64(in, since, &hello->since) &&
               json_read_bool(in, json_get(in->root, "image"), &hello->image) &&
               json_read_bool(in, json_get(in->root, "deltas"), &hello->view.deltas) &&
-              wire_read_view(in, &hello->view);
+              wire_read_digest(in, "have_level", &hello->have_level) &&
+              wire_read_digest(in, "have_image", &hello->have_image) && wire_read_view(in, &hello->view);
     hello->role = (wire_role)role_index;
     hello->has_role = role != NULL;
     hello->has_since = since != NULL;

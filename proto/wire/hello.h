@@ -11,6 +11,7 @@
 #define WIRE_MAX_NAME_BYTES 128
 #define WIRE_MAX_TOKEN_BYTES 4096
 #define WIRE_RESUME_DIGITS 32
+#define WIRE_DIGEST_DIGITS 64
 #define WIRE_MAX_ERROR_BYTES 2048
 
 typedef struct wire_error {
@@ -37,6 +38,12 @@ typedef struct wire_view {
     orr_vec3 center;
 } wire_view;
 
+// The level that a client says it has. It may be empty.
+typedef struct wire_digest {
+    bool given;
+    char text[WIRE_DIGEST_DIGITS + 1];
+} wire_digest;
+
 // Holds no pointers, so a copy can cross threads. A string that was not given is empty.
 typedef struct wire_hello {
     char name[WIRE_MAX_NAME_BYTES + 1];
@@ -47,6 +54,7 @@ typedef struct wire_hello {
     wire_role role;
     bool has_role;
     bool image;
+    wire_digest have_level, have_image;
     bool has_since;
     uint64_t since; // the last event that it has
     wire_view view;

@@ -30,3 +30,5 @@ bool wire_bad_field(const json_reader *in, wire_error *error);
 
 // Changes the fields that the reader's root names. On failure `view` is as it was.
 bool wire_read_view(const json_reader *in, wire_view *view);
+
+bool wire_read_digest(const json_reader *in, const char *key, wire_digest *digest);

@@ -10,6 +10,7 @@
 typedef struct held_message {
     STAILQ_ENTRY(held_message) in_member;
     uint64_t position; // in the log
+    splice_list splices;
     size_t size;
     char text[];
 } held_message;
@@ -31,22 +32,25 @@ static bool is_holding(const member *self)
     return !STAILQ_EMPTY(&self->held);
 }
 
-static void hold(member *self, uint64_t position, const char *text, size_t size)
+static void hold(member *self, uint64_t position, const char *text, size_t size, const splice_list *splices)
 {
     held_message *message = reallocate(NULL, 1, sizeof *message + size);
     *message = (held_message){.position = position, .size = size};
     memcpy(message->text, text, size);
+    for (size_t i = 0; i < splices->count; i++)
+        splices_add(&message->splices, splices->items[i].at, splices->items[i].text);
     if (!is_holding(self))
         LIST_INSERT_HEAD(&self->host->holding, self, in_holding);
     STAILQ_INSERT_TAIL(&self->held, message, in_member);
-    self->held_bytes += size;
+    self->held_bytes += size + splices->bytes;
 }
 
 static void drop_oldest(member *self)
 {
     held_message *message = STAILQ_FIRST(&self->held);
     STAILQ_REMOVE_HEAD(&self->held, in_member);
-    self->held_bytes -= message->size;
+    self->held_bytes -= message->size + message->splices.bytes;
+    splices_free(&message->splices);
     free(message);
     if (!is_holding(self))
         LIST_REMOVE(self, in_holding);
@@ -61,7 +65,7 @@ static void release(member *self)
             return;
         // The error that ends a connection shows nothing of the match.
         if (verdict == OUTPUT_SEND || (self->ends_in_error && !STAILQ_NEXT(message, in_member)))
-            connection_send(self->client, message->text, message->size);
+            connection_send_spliced(self->client, message->text, message->size, &message->splices);
         drop_oldest(self);
     }
 }
@@ -92,15 +96,15 @@ static void leave_room(member *self, const char *why)
     self->in_room = NULL;
 }
 
-static void send_message(void *user, const char *text, size_t size)
+static void send_message(void *user, const char *text, size_t size, const splice_list *splices)
 {
     member *self = user;
     uint64_t position = write_ahead_position(&self->host->log);
     release(self);
     if (!is_holding(self) && write_ahead_verdict(&self->host->log, position) == OUTPUT_SEND)
-        connection_send(self->client, text, size);
+        connection_send_spliced(self->client, text, size, splices);
     else
-        hold(self, position, text, size);
+        hold(self, position, text, size, splices);
 }
 
 // On a healthy disk, held output costs a client no snapshot and never gets it cut off. When there is much of

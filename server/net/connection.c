@@ -8,6 +8,7 @@
 
 // Less than this waits for reactor_flush, to share a write. More goes with no copy.
 #define WRITE_AT_ONCE_BYTES 1024
+#define MAX_PIECES 64 // in one write
 
 void connection_close(connection *ending)
 {
@@ -124,7 +125,15 @@ void connection_write(connection *client)
     connection_set_delayed(client, false);
     if (output->size == 0 || client->blocked || client->broken)
         return;
-    byte_queue_drop(output, write_parts(client, &(struct iovec){byte_queue_front(output), output->size}, 1));
+    for (size_t offered = 0, written = 0; written == offered && output->size > 0;) {
+        struct iovec pieces[MAX_PIECES];
+        size_t count = shared_output_front(&client->stream.shared, output, pieces, MAX_PIECES);
+        offered = 0;
+        for (size_t i = 0; i < count; i++)
+            offered += pieces[i].iov_len;
+        written = write_parts(client, pieces, count);
+        shared_output_drop(&client->stream.shared, output, written);
+    }
     byte_queue_trim(output);
     client->blocked = output->size > 0;
     if (output->size == 0)
@@ -151,9 +160,25 @@ void connection_send(connection *to, const char *text, size_t size)
         connection_mark_dirty(to);
 }
 
+void connection_send_spliced(connection *to, const char *text, size_t size, const splice_list *splices)
+{
+    if (splices->count == 0) {
+        connection_send(to, text, size);
+    } else if (to->state == CONNECTION_OPEN) {
+        bool first = to->stream.output.size == 0;
+        if (first)
+            to->wrote_ms = connection_now_ms(to);
+        stream_send_spliced(&to->stream, text, size, splices);
+        if (!first || reactor_has_time(to->io))
+            connection_write(to);
+        if (to->stream.output.size)
+            connection_mark_dirty(to);
+    }
+}
+
 size_t connection_pending(const connection *of)
 {
-    return of->blocked ? of->stream.output.size : 0;
+    return of->blocked ? of->stream.output.size + of->stream.shared.parts.bytes : 0;
 }
 
 uint32_t connection_round_trip_us(const connection *of)

@@ -86,6 +86,8 @@ void connection_adopt(connection *adopted, const connection_handler *handler, vo
                       connection_limits limits);
 
 void connection_send(connection *to, const char *text, size_t size);
+// The shared parts wait by reference.
+void connection_send_spliced(connection *to, const char *text, size_t size, const splice_list *splices);
 // Bytes that wait because the kernel takes no more.
 size_t connection_pending(const connection *of);
 // As the kernel measures it, or 0.

@@ -164,6 +164,19 @@ void stream_send(stream *to, const char *text, size_t size)
     stream_queue(to, &framed, 0);
 }
 
+void stream_send_spliced(stream *to, const char *text, size_t size, const splice_list *splices)
+{
+    framed_message framed;
+    stream_frame(to, &framed, text, size + splices->bytes);
+    bool after_header = to->protocol == STREAM_WEBSOCKET;
+    if (framed.parts[after_header].iov_len == 0)
+        return;
+    framed.parts[after_header].iov_len = size;
+    size_t offset = to->output.size + (after_header ? framed.parts[0].iov_len : 0);
+    stream_queue(to, &framed, 0);
+    shared_output_add(&to->shared, splices, offset);
+}
+
 void stream_respond(stream *to, const http_request *request, const http_response *response)
 {
     byte_queue *out = &to->output;
@@ -204,4 +217,5 @@ void stream_free(stream *done)
     http_reader_destroy(done->http);
     byte_queue_free(&done->input);
     byte_queue_free(&done->output);
+    splices_free(&done->shared.parts);
 }

@@ -5,6 +5,7 @@
 #include "server/net/address.h"
 #include "server/net/http_reader.h"
 #include "server/net/origin.h"
+#include "server/net/shared_output.h"
 #include "server/net/websocket.h"
 
 #include <sys/uio.h>
@@ -28,6 +29,7 @@ typedef struct stream {
     size_t max_message_bytes;
     address client; // a proxy's header replaces it
     byte_queue input, output;
+    shared_output shared; // what goes between the bytes of `output`
     stream_protocol protocol;
     bool past_proxy_header;
     size_t searched; // bytes of input known to hold no newline
@@ -65,6 +67,7 @@ void stream_frame(const stream *to, framed_message *framed, const char *text, si
 // Adds it to `output`, but for the bytes that have been written already.
 void stream_queue(stream *to, const framed_message *framed, size_t written);
 void stream_send(stream *to, const char *text, size_t size);
+void stream_send_spliced(stream *to, const char *text, size_t size, const splice_list *splices);
 void stream_respond(stream *to, const http_request *request, const http_response *response);
 // A last word, in whichever protocol the client speaks.
 void stream_refuse(stream *to, const wire_error *error, int http_status);

@@ -16,11 +16,12 @@
 static bool write_events(room *self, session *link, size_t max_bytes)
 {
     json_writer *out = &self->out;
-    event_filter near = {link->viewer.seen.ids, link->viewer.seen.count};
+    event_filter filter = {link->view.far_events, link->viewer.seen.ids, link->viewer.seen.count,
+                           link->has_level};
     json_begin_array(out, "events");
     size_t empty = out->size;
-    link->last_event = event_log_write(&self->events, out, link->last_event, max_bytes,
-                                       link->view.far_events ? NULL : &near);
+    link->last_event =
+        event_log_write(&self->events, out, &self->splices, link->last_event, max_bytes, &filter);
     bool any = out->size > empty;
     json_end_array(out);
     return any;
@@ -143,15 +144,37 @@ static bool catch_up(room *self, room_member *member)
            send_events(self, member, member->session.view.snapshots ? EVENT_BATCH_BYTES : 0);
 }
 
+// An exact state fits only a predictor whose scenery is of the same tick. False if the member was cut off.
+static bool update_scenery(room *self, room_member *member)
+{
+    const image_transfer *transfer = &member->session.transfer;
+    if (transfer->follows_scenery && transfer->scenery_seq != self->changes.scenery_seq)
+        scenery_send(self, member, false);
+    return member->presence == CONNECTED;
+}
+
+static void prune_changes(room *self)
+{
+    uint64_t oldest = self->changes.scenery_seq;
+    for (size_t i = 0; i < self->member_count; i++) {
+        const image_transfer *transfer = &self->members[i]->session.transfer;
+        if (transfer->follows_scenery && transfer->scenery_seq < oldest)
+            oldest = transfer->scenery_seq;
+    }
+    level_changes_prune(&self->changes, oldest);
+}
+
 static void serve_member(room *self, room_member *member, bool snapshot_due)
 {
     bool wants_snapshot = snapshot_due && member->session.view.snapshots;
+    if (snapshot_due && !wants_snapshot && is_ready(self, member) && !update_scenery(self, member))
+        return;
     if (!wants_snapshot && member->session.last_event == event_log_newest(&self->events))
         return;
     // A lockstep tick waited until its players had room, and each is owed the snapshot.
     bool owed = wants_snapshot && self->def.options.lockstep && member->entity &&
                 member->session.last_event >= self->events.forgotten;
-    if (owed || (catch_up(self, member) && wants_snapshot))
+    if ((owed || (catch_up(self, member) && wants_snapshot)) && update_scenery(self, member))
         send_snapshot(self, member);
     else
         self->stats.skipped_snapshots += wants_snapshot;
@@ -160,6 +183,7 @@ static void serve_member(room *self, room_member *member, bool snapshot_due)
 void broadcast_tick(room *self, bool snapshot_due)
 {
     self->debug_viewers = 0;
+    scene_note_retunes(&self->scene, match_last_record(self->game));
     if (snapshot_due && self->member_count > 0)
         scene_update(&self->scene, self->game);
     for (size_t i = 0; i < self->member_count; i++) {
@@ -169,6 +193,8 @@ void broadcast_tick(room *self, bool snapshot_due)
         if (snapshot_due && member->session.input_ended && member->inputs.count == 0)
             member_disconnect(self, member);
     }
+    if (level_changes_need_pruning(&self->changes))
+        prune_changes(self);
 }
 
 void broadcast_backlog(room *self)

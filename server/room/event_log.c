@@ -1,7 +1,9 @@
 #include "server/room/event_log.h"
 
 #include "proto/base/memory.h"
+#include "proto/wire/encode.h"
 #include "proto/wire/ids.h"
+#include "proto/wire/splice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,15 +18,33 @@ static const struct {
 // Forgetting moves all that is kept, so it waits until this share of it can go.
 #define SLACK_SHARE 8
 
+typedef struct logged_shape {
+    shared_text text;
+    size_t at; // in its event
+    bool in_level;
+} logged_shape;
+
 typedef struct logged_event {
     size_t offset;
+    uint64_t shape_bytes_before;
     uint64_t tick;
     orr_id entity, other;
     bool changes_world;
+    logged_shape *shape; // or NULL
 } logged_event;
+
+static void free_shapes(event_log *log, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (log->events[i].shape)
+            shared_release(&log->events[i].shape->text);
+        free(log->events[i].shape);
+    }
+}
 
 void event_log_free(event_log *log)
 {
+    free_shapes(log, log->count);
     json_writer_free(&log->text);
     free(log->events);
 }
@@ -34,11 +54,21 @@ static size_t offset_of(const event_log *log, size_t index)
     return index < log->count ? log->events[index].offset : log->text.size;
 }
 
+static size_t shape_bytes_from(const event_log *log, size_t index)
+{
+    return index < log->count ? (size_t)(log->shape_bytes - log->events[index].shape_bytes_before) : 0;
+}
+
+static size_t bytes_from(const event_log *log, size_t index)
+{
+    return log->text.size - offset_of(log, index) + shape_bytes_from(log, index);
+}
+
 static bool has_expired(const event_log *log, size_t index, uint64_t tick, uint32_t tick_rate)
 {
     for (size_t i = 0; i < COUNT_OF(expiries) && index < log->count; i++)
         if (log->events[index].tick + expiries[i].seconds * tick_rate < tick &&
-            log->text.size - offset_of(log, index + 1) >= expiries[i].bytes)
+            bytes_from(log, index + 1) >= expiries[i].bytes)
             return true;
     return false;
 }
@@ -51,6 +81,7 @@ static void forget_old(event_log *log, uint64_t tick, uint32_t tick_rate)
     while (has_expired(log, old, tick, tick_rate))
         old++;
     size_t bytes = offset_of(log, old);
+    free_shapes(log, old);
     log->forgotten += old;
     log->count -= old;
     log->text.size -= bytes;
@@ -66,32 +97,49 @@ static void append(event_log *log, const encoded_event *event)
     log->events = grow_array(log->events, &log->capacity, log->count + 1, sizeof *log->events);
     json_append(&log->text, event->text, strlen(event->text));
     json_append(&log->text, ",", 1);
-    log->events[log->count++] =
-        (logged_event){offset, event->tick, event->entity, event->other, event->changes_world};
+    log->events[log->count++] = (logged_event){offset,        log->shape_bytes, event->tick,
+                                               event->entity, event->other,     event->changes_world};
 }
 
-void event_log_add(event_log *log, const match *game, const match_record *record)
+static void add_shape(event_log *log, level_changes *changes, const match_event *event, size_t at)
 {
+    logged_shape *shape = log->events[log->count - 1].shape = allocate(1, sizeof *shape);
+    shape->text = level_changes_shape(changes, event->what.entity, &event->what.def->shape, event->seq);
+    shape->at = at;
+    shape->in_level = shape->text.block == changes->base->text.block;
+    log->shape_bytes += shape->text.size;
+}
+
+void event_log_add(event_log *log, level_changes *changes, const match_record *record)
+{
+    level_changes_follow(changes);
     if (record->event_count == 0)
         return;
-    forget_old(log, record->tick, orr_get_world_def(match_world(game))->tick_rate);
+    forget_old(log, record->tick, orr_get_world_def(match_world(changes->game))->tick_rate);
     json_writer text = {0};
-    for (uint32_t i = 0; i < record->event_count; i++) {
-        encoded_event event = encode_whole_event(&text, game, &record->events[i]);
-        append(log, &event);
+    for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
+        size_t shape_at = text.size = 0;
+        encode_event_apart(&text, changes->game, event, &shape_at);
+        append(log, &(encoded_event){.text = json_text(&text),
+                                     .tick = event->tick,
+                                     .entity = event->what.entity,
+                                     .other = event->what.other,
+                                     .changes_world = event_changes_world(event->what.type)});
+        if (shape_at)
+            add_shape(log, changes, event, shape_at);
     }
     json_writer_free(&text);
 }
 
-void event_log_start(event_log *log, const match *game, const log_backlog *backlog)
+void event_log_start(event_log *log, level_changes *changes, const log_backlog *backlog)
 {
     size_t kept = backlog ? backlog->event_count : 0;
-    const match_record *last = match_last_record(game);
-    *log = (event_log){.forgotten = match_event_seq(game) - (kept ? kept : last->event_count)};
+    const match_record *last = match_last_record(changes->game);
+    *log = (event_log){.forgotten = match_event_seq(changes->game) - (kept ? kept : last->event_count)};
     for (size_t i = 0; i < kept; i++)
         append(log, &backlog->events[i]);
     if (!kept)
-        event_log_add(log, game, last);
+        event_log_add(log, changes, last);
 }
 
 uint64_t event_log_newest(const event_log *log)
@@ -101,7 +149,7 @@ uint64_t event_log_newest(const event_log *log)
 
 size_t event_log_bytes_after(const event_log *log, uint64_t seq)
 {
-    return log->text.size - offset_of(log, (size_t)(seq - log->forgotten));
+    return bytes_from(log, (size_t)(seq - log->forgotten));
 }
 
 static void write_range(const event_log *log, json_writer *out, size_t begin, size_t end)
@@ -111,23 +159,42 @@ static void write_range(const event_log *log, json_writer *out, size_t begin, si
         json_splice(out, log->text.text + start, offset_of(log, end) - start - 1);
 }
 
+static void write_event(const event_log *log, json_writer *out, splice_list *splices, size_t index,
+                        bool has_level)
+{
+    const logged_event *event = &log->events[index];
+    const logged_shape *shape = event->shape;
+    if (!shape || (shape->in_level && has_level)) {
+        write_range(log, out, index, index + 1);
+        return;
+    }
+    size_t rest = event->offset + shape->at;
+    json_splice(out, log->text.text + event->offset, shape->at);
+    json_share(out, splices, shape->text);
+    json_append(out, log->text.text + rest, offset_of(log, index + 1) - rest - 1);
+}
+
 static bool passes(const logged_event *event, const event_filter *filter)
 {
-    return event->changes_world || ids_contain(filter->ids, filter->count, event->entity) ||
+    return filter->far_events || event->changes_world ||
+           ids_contain(filter->ids, filter->count, event->entity) ||
            ids_contain(filter->ids, filter->count, event->other);
 }
 
-uint64_t event_log_write(const event_log *log, json_writer *out, uint64_t seq, size_t max_bytes,
-                         const event_filter *filter)
+uint64_t event_log_write(const event_log *log, json_writer *out, splice_list *splices, uint64_t seq,
+                         size_t max_bytes, const event_filter *filter)
 {
     size_t begin = (size_t)(seq - log->forgotten), end = log->count;
-    if (event_log_bytes_after(log, seq) > max_bytes)
-        for (end = begin + 1; offset_of(log, end) - offset_of(log, begin) <= max_bytes;)
+    if (begin == end)
+        return seq;
+    if (bytes_from(log, begin) > max_bytes)
+        for (end = begin + 1; bytes_from(log, begin) - bytes_from(log, end) <= max_bytes;)
             end++;
-    if (!filter)
+    bool as_one = filter->far_events && shape_bytes_from(log, begin) == shape_bytes_from(log, end);
+    if (as_one)
         write_range(log, out, begin, end);
-    for (size_t i = begin; filter && i < end; i++)
+    for (size_t i = begin; !as_one && i < end; i++)
         if (passes(&log->events[i], filter))
-            write_range(log, out, i, i + 1);
+            write_event(log, out, splices, i, filter->has_level);
     return log->forgotten + end;
 }

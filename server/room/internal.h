@@ -21,13 +21,23 @@ typedef enum presence {
     GONE,    // freed by the next housekeeping, so that any loop over members may close any of them
 } presence;
 
+typedef enum image_wish {
+    WANTS_NOTHING,
+    WANTS_PRESENT, // an image of the world as it is
+    WANTS_LEVEL,   // the level's image, and then the scenery
+    WANTS_SCENERY, // only what has changed since
+} image_wish;
+
 typedef struct image_transfer {
-    bool wanted;
+    image_wish wanted;
     uint64_t wanted_after; // the count of images made when it asked
     uint64_t not_before_ns;
-    struct room_image *image; // being sent, or NULL
-    size_t offset;
+    bool sending;
+    struct room_image *image; // that is being sent; NULL for the level's
+    size_t part;
     uint64_t moved_ns;
+    bool follows_scenery;
+    uint64_t scenery_seq; // up to which it has been sent that
 } image_transfer;
 
 // What lasts as long as one connection.
@@ -38,6 +48,7 @@ typedef struct session {
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
     uint64_t last_event;
+    bool has_level; // so that the level's shapes can be left out
     wire_view view;
     viewer viewer;
     image_transfer transfer;
@@ -91,7 +102,7 @@ struct room {
     orr_input *inputs;
     frame_note *notes;
 
-    world_cache world_text;
+    level_changes changes;
     scene scene;
     viewer scratch_viewer;
     uint32_t debug_viewers; // who have asked, so far in this broadcast
@@ -100,7 +111,8 @@ struct room {
     image_store images;
     history history;
 
-    json_writer out; // the message being written
+    json_writer out;     // the message being written
+    splice_list splices; // and its shared parts
     uint8_t *exported;
     size_t exported_capacity;
     room_stats stats;
@@ -165,9 +177,11 @@ void broadcast_backlog(room *self);
 
 // ---- images.c
 
-void image_request(room *self, room_member *member);
+void image_request(room *self, room_member *member, const wire_digest *held);
 void image_cancel(room *self, room_member *member);
 void images_send(room *self);
+// The changes since the level, or else since the last that this member was sent.
+void scenery_send(room *self, room_member *member, bool from_level);
 
 // ---- recording.c
 

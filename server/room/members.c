@@ -251,7 +251,7 @@ room_member *room_join(room *self, const wire_hello *hello, const client_identit
     member->session = (session){.connection = connection, .view = hello->view};
     welcome_send(self, member, hello, secret);
     if (hello->image)
-        image_request(self, member);
+        image_request(self, member, &hello->have_image);
     if (hello->role == WIRE_REFEREE)
         history_start(self);
     return member;

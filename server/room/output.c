@@ -6,6 +6,7 @@
 json_writer *message_begin(room *self, const char *type)
 {
     self->out.size = 0;
+    splices_clear(&self->splices);
     json_begin_object(&self->out, NULL);
     json_string(&self->out, "type", type);
     return &self->out;
@@ -42,11 +43,11 @@ bool member_is_congested(const room *self, const room_member *member)
     return member_pending(self, member) > 0;
 }
 
-static void transmit(room *self, session *link, const char *text, size_t size)
+static void transmit(room *self, session *link, const char *text, size_t size, const splice_list *splices)
 {
-    if (size > link->largest_message)
-        link->largest_message = size;
-    self->def.transport->send(link->connection, text, size);
+    if (size + splices->bytes > link->largest_message)
+        link->largest_message = size + splices->bytes;
+    self->def.transport->send(link->connection, text, size, splices);
 }
 
 void member_send(room *self, room_member *member)
@@ -57,7 +58,7 @@ void member_send(room *self, room_member *member)
     if (member_pending(self, member) > self->def.options.max_pending_bytes + member->session.largest_message)
         member_cut_off(self, member, "too_slow", "too much is waiting to be sent to this client");
     else
-        transmit(self, &member->session, self->out.text, self->out.size);
+        transmit(self, &member->session, self->out.text, self->out.size, &self->splices);
 }
 
 void member_send_error(room *self, room_member *member, const wire_error *error, bool fatal)
@@ -65,10 +66,11 @@ void member_send_error(room *self, room_member *member, const wire_error *error,
     char text[WIRE_MAX_ERROR_BYTES];
     size_t size = wire_format_error(text, error, fatal);
     if (fatal) {
-        transmit(self, &member->session, text, size);
+        transmit(self, &member->session, text, size, &(splice_list){0});
         return;
     }
     self->out.size = 0;
+    splices_clear(&self->splices);
     json_append(&self->out, text, size);
     member_send(self, member);
 }

@@ -47,6 +47,15 @@ static bool on_view(room_member *member, const json_reader *in, wire_error *erro
     return true;
 }
 
+static bool on_image(room *self, room_member *member, const json_reader *in, wire_error *error)
+{
+    wire_digest held;
+    if (!wire_read_digest(in, "have_image", &held))
+        return wire_bad_field(in, error);
+    image_request(self, member, &held);
+    return true;
+}
+
 static bool on_ping(room *self, room_member *member, const json_reader *in, wire_error *error)
 {
     const cJSON *id = json_get(in->root, "id");
@@ -109,8 +118,7 @@ static bool dispatch(room *self, room_member *member, wire_type type, cJSON **ob
     case WIRE_MESSAGE:
         return on_message(self, member, &in, size, error);
     case WIRE_IMAGE:
-        image_request(self, member);
-        return true;
+        return on_image(self, member, &in, error);
     case WIRE_QUERY:
         query_receive(self, member, *object);
         return true;

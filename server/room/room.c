@@ -35,7 +35,8 @@ room *room_create(const room_def *def, uint64_t now_ns)
         self->def.options.snapshot_rate = self->tick_rate;
     self->now_ns = self->clock_start_ns = now_ns;
     self->housekeeping_ns = ROOM_NEVER;
-    event_log_start(&self->events, def->match, def->backlog);
+    level_changes_start(&self->changes, def->match);
+    event_log_start(&self->events, &self->changes, def->backlog);
     self->stats = (room_stats){
         .tick = orr_tick(self->world),
         .hash = orr_hash(self->world),
@@ -55,11 +56,12 @@ bool room_destroy(room *self, const char *code, const char *message)
     members_free(self, code, message);
     commands_free(self);
     history_free(self);
-    world_cache_free(&self->world_text);
+    level_changes_free(&self->changes);
     scene_free(&self->scene);
     viewer_free(&self->scratch_viewer);
     event_log_free(&self->events);
     json_writer_free(&self->out);
+    splices_free(&self->splices);
     match_destroy(self->game);
     free(self->exported);
     free(self->name);
@@ -122,7 +124,7 @@ static void run_tick(room *self)
         return; // the tick is not in the log, so nobody is shown it
     self->stats.finished = self->stats.ticks == self->def.options.tick_limit;
     report_script_error(self);
-    event_log_add(&self->events, self->game, record);
+    event_log_add(&self->events, &self->changes, record);
     members_remove_despawned(self, record);
     history_save(self);
     commands_answer(self);

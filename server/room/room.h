@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "proto/base/shared_text.h"
 #include "proto/wire/hello.h"
 #include "server/auth/identity.h"
 
@@ -23,7 +24,7 @@ struct log_backlog;
 // What a room needs of a connection. None of these may call the room.
 typedef struct room_transport {
     // One whole message, with no newline. Never refused: the room bounds what it leaves pending.
-    void (*send)(void *connection, const char *text, size_t size);
+    void (*send)(void *connection, const char *text, size_t size, const splice_list *splices);
     size_t (*pending)(void *connection); // bytes that wait because the kernel takes no more
     // The room has forgotten this connection, and its room_member is gone. What is pending should still be
     // delivered. `code` is the static code of the error that was just sent, "bye" or "closed".

@@ -116,6 +116,26 @@ static void follow_entities(scene *shown)
     shown->count = kept;
 }
 
+static int compare_id(const void *id, const void *sphere)
+{
+    orr_id a = *(const orr_id *)id, b = ((const interest_sphere *)sphere)->id;
+    return (a > b) - (a < b);
+}
+
+// A new definition may have the address of one that was freed.
+void scene_note_retunes(scene *shown, const match_record *record)
+{
+    for (uint32_t i = 0; i < record->event_count && shown->count > 0; i++) {
+        const orr_event *what = &record->events[i].what;
+        if (what->type != ORR_EVENT_RETUNE)
+            continue;
+        const interest_sphere *found =
+            bsearch(&what->entity, shown->spheres, shown->count, sizeof *found, compare_id);
+        if (found)
+            shown->items[found - shown->spheres].def = NULL;
+    }
+}
+
 void scene_update(scene *shown, const match *game)
 {
     shown->game = game;

@@ -20,6 +20,8 @@ typedef struct scene {
 
 void scene_free(scene *shown);
 
+// After every tick.
+void scene_note_retunes(scene *shown, const match_record *record);
 // Moves on to the next snapshot.
 void scene_update(scene *shown, const match *game);
 

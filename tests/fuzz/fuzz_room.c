@@ -5,6 +5,7 @@
 #include "proto/wire/frame.h"
 #include "proto/wire/message.h"
 #include "server/room/room.h"
+#include "tests/support/flatten.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,13 +48,17 @@ static void require(bool holds, const char *what)
     abort();
 }
 
-static void on_send(void *connection, const char *text, size_t size)
+static void on_send(void *connection, const char *own, size_t own_size, const splice_list *splices)
 {
     client *to = connection;
+    json_writer whole = flatten(own, own_size, splices);
+    const char *text = whole.text;
+    size_t size = whole.size;
     json_error error;
     cJSON *message = json_parse(text, size, &error);
     require(message, error.message);
     require(!memchr(text, '\n', size), "a message holds a newline");
+    json_writer_free(&whole);
     const char *secret = cJSON_GetStringValue(json_get(message, "resume"));
     if (secret)
         snprintf(to->secret, sizeof to->secret, "%s", secret);

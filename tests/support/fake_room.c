@@ -2,6 +2,7 @@
 
 #include "proto/base/memory.h"
 #include "proto/replay/resume.h"
+#include "tests/support/flatten.h"
 
 #include <check.h>
 #include <stdarg.h>
@@ -12,11 +13,15 @@
 // Unlike ck_assert, this costs nothing when it holds.
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 
-static void on_send(void *connection, const char *text, size_t size)
+static void on_send(void *connection, const char *text, size_t own_size, const splice_list *splices)
 {
     fake_client *client = connection;
+    json_writer whole = flatten(text, own_size, splices);
+    size_t size = whole.size;
+    client->copied_bytes += own_size;
     json_error error;
-    cJSON *message = json_parse(text, size, &error);
+    cJSON *message = json_parse(whole.text, size, &error);
+    json_writer_free(&whole);
     REQUIRE(message, "the room sent bad JSON: %s", error.message);
     REQUIRE(!client->closed, "the room sent to a connection that it had closed");
     cJSON_AddItemToArray(client->inbox, message);

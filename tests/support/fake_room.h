@@ -16,6 +16,7 @@ typedef struct fake_client {
     const char *refused, *closed; // error codes
     bool stalled;
     size_t pending, received_bytes;
+    size_t copied_bytes; // those that did not come by reference
 } fake_client;
 
 typedef struct fake_room {
