@@ -8,6 +8,7 @@
 #include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/entities.h"
+#include "sim/kinds.h"
 #include "sim/state/record.h"
 
 #define MAX_IMPULSE 1e10
@@ -285,6 +286,8 @@ orr_id orr_apply(orr_world *world, const orr_command *command, orr_error *error)
     request r = {.world = world, .command = command, .id = command->entity, .error = error ? error : &unread};
     if (apply(&r) != ORR_OK)
         return 0;
-    note_state_changed(world);
+    // Scenery has its journal, and a change of it moves nothing else.
+    if (!is_scenery(command->type == ORR_SPAWN ? entity_kinds[command->def->kind].table : r.entity.table))
+        note_state_changed(world);
     return r.id;
 }

@@ -75,7 +75,7 @@ orr_status retune_entity(orr_world *world, entity_ref entity, const orr_entity_d
     disturb_around(world, entity);
     const definition *before = definition_at(world, entity.row->def);
     entity.row->def = index;
-    note_rows_changed(world, entity.table);
+    note_row_changed(world, entity.table, entity.row->id);
     if (entity_kinds[entity.kind].retune)
         entity_kinds[entity.kind].retune(world, entity.row, before);
     disturb_around(world, entity);

@@ -18,15 +18,8 @@
 // Unlike a state's hash, this takes in the definitions.
 static uint64_t scenery_hash(orr_world *world)
 {
-    uint64_t stamp = mix(world->stamps.tables[TABLE_STATICS], world->stamps.tables[TABLE_ZONES]);
-    if (world->exported_scenery_stamp == stamp)
-        return world->exported_scenery_hash;
-    uint64_t hash = mix(table_hash(world, TABLE_STATICS), table_hash(world, TABLE_ZONES));
-    for (table_id id = 0; id < TABLE_COUNT; id++)
-        for (uint32_t i = 0; is_scenery(id) && i < row_count(world, id); i++)
-            hash = mix(hash, definition_at(world, ((const row_head *)row_at(world, id, i))->def)->hash);
-    world->exported_scenery_stamp = stamp;
-    return world->exported_scenery_hash = hash;
+    return mix(sync_scenery(world, TABLE_STATICS).with_definitions,
+               sync_scenery(world, TABLE_ZONES).with_definitions);
 }
 
 typedef struct chosen {

@@ -203,7 +203,7 @@ static void apply_changes(orr_world *world, const scenery_import *in, size_t lis
         assert(own || free_rows(world, id) > 0);
         own = own ? own : insert_row(world, id, row->id, row->def);
         *own = *row;
-        note_rows_changed(world, id);
+        note_row_changed(world, id, row->id);
     }
 }
 

@@ -226,7 +226,7 @@ static void place_fixture(orr_world *world, void *row, const placement *to)
     fixture *f = row;
     f->position = to->at.position;
     f->rotation = to->at.rotation;
-    note_rows_changed(world, entity_kinds[definition_at(world, f->def)->def.kind].table);
+    note_row_changed(world, entity_kinds[definition_at(world, f->def)->def.kind].table, f->id);
 }
 
 static void view_fixture(const orr_world *world, const void *row, orr_entity *entity)

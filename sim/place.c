@@ -180,7 +180,7 @@ static pose beside_spawn(const orr_world *world, const definition *d, orr_id id,
 
 static quat upright(orr_world *world, const definition *d, pose at)
 {
-    sync_zone_colliders(world);
+    sync_scenery(world, TABLE_ZONES);
     collider asker = {.layer = d->def.layer, .mask = d->def.mask};
     vec3 up = gravity_at(world, &asker, at.position, &at.planet).up;
     if (is_zero(up))

@@ -157,10 +157,13 @@ static void take_rows(orr_world *world, table_id id, orr_rows rows)
     table *t = &world->tables[id];
     if (rows.rows == t->rows && rows.count == t->count)
         return;
+    if (is_scenery(id))
+        note_scenery_rows(world, id, rows);
+    else
+        note_row_changed(world, id, 0);
     if (rows.count > 0)
         memmove(t->rows, rows.rows, (size_t)rows.count * orr_get_table(id)->record->size);
     t->count = rows.count;
-    note_rows_changed(world, id);
 }
 
 orr_status orr_set_rows(orr_world *world, const orr_rows *tables, orr_error *error)

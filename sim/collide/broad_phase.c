@@ -19,10 +19,12 @@ typedef struct short_list {
 } short_list;
 
 typedef struct neighbours {
-    aabb clear;              // overlaps no static, so most searches end here
+    aabb clear;              // overlaps no static that it could meet, so most searches end here
+    uint64_t changes_seen;   // of statics
     const collider *touched; // the static that it last came near, or NULL
     const shape *touched_shape;
-    short_list movers; // at least every one whose loose bounds overlap this one's
+    bool is_dense;
+    short_list movers; // at least every one in the grid whose loose bounds overlap this one's
     aabb statics_box;
     short_list statics; // every one that overlaps statics_box
 } neighbours;
@@ -34,103 +36,71 @@ static void append(short_list *list, uint32_t item)
     list->count++;
 }
 
-typedef struct search {
-    const collider *asker;
-    const collider *movers;
-    aabb box;
-    uint32_t kinds;
-    collider_list *found;
-} search;
-
-static double distance_rank(const search *s, const collider *c)
-{
-    return c->kind == COLLIDER_PLANET ? -1 : aabb_distance_squared(&c->bounds, aabb_center(s->box));
-}
-
-// Drops the furthest of those found, unless the new one is further still. Of equals the highest id goes.
-NEVER_INLINE static bool make_room_for(const search *s, const collider *added)
-{
-    collider_list *found = s->found;
-    uint32_t last = 0;
-    double furthest = -1;
-    for (uint32_t i = 0; i < found->count; i++) {
-        if (distance_rank(s, found->items[i]) >= furthest) {
-            furthest = distance_rank(s, found->items[i]);
-            last = i;
-        }
-    }
-    double own = distance_rank(s, added);
-    if (own > furthest || (own == furthest && added->id > found->items[last]->id))
-        return false;
-    for (found->count--; last < found->count; last++)
-        found->items[last] = found->items[last + 1];
-    return true;
-}
-
-static void insert_by_id(const search *s, const collider *c)
-{
-    collider_list *found = s->found;
-    if (found->count == MAX_NEARBY && !make_room_for(s, c))
-        return;
-    uint32_t at = found->count++;
-    for (; at > 0 && found->items[at - 1]->id > c->id; at--)
-        found->items[at] = found->items[at - 1];
-    found->items[at] = c;
-}
-
-// The kind comes first, since other threads may be moving colliders of the kinds that are not asked for.
-static inline void consider(const search *s, const collider *c)
-{
-    if ((c->kind & s->kinds) && aabb_overlaps(&c->bounds, &s->box) && c->id != s->asker->id &&
-        layers_meet(c, s->asker))
-        insert_by_id(s, c);
-}
-
-static void consider_mover(void *context, uint32_t mover)
-{
-    const search *s = context;
-    consider(s, &s->movers[mover]);
-}
-
-NEVER_INLINE static void search_set(const search *s, const collider_set *set)
-{
-    uint32_t row;
-    for (uint32_t cursor = 0; next_in_tree(&set->tree, &s->box, &cursor, &row);)
-        consider(s, &set->items[row]);
-}
-
 // Planets, platforms and zones are few, and nobody keeps lists of them.
-static inline void begin_search(const broad_phase *broad, const search *s)
+static inline void begin_search(const broad_phase *broad, const box_query *s)
 {
     s->found->count = 0;
+    s->found->cut_short = false;
     for (uint32_t i = 0; (s->kinds & COLLIDER_PLANET) && i < broad->planet_count; i++)
         if (aabb_overlaps(&broad->planets[i].bounds, &s->box))
             s->found->items[s->found->count++] = &broad->planets[i];
-    if ((s->kinds & COLLIDER_PLATFORM) && broad->platforms.tree.count > 0)
-        search_set(s, &broad->platforms);
+    if ((s->kinds & COLLIDER_PLATFORM) && broad->platforms.tree.root != NO_NODE)
+        search_tree(s, &broad->platforms.tree);
     if (s->kinds & COLLIDER_ZONE)
-        search_set(s, &broad->zones);
+        search_tree(s, &broad->zones.tree);
 }
 
 void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds,
                  collider_list *found)
 {
-    search s = {asker, broad->movers, box, kinds, found};
+    box_query s = {asker, box, kinds, found};
     found->terrain = NULL;
     begin_search(broad, &s);
     if (kinds & COLLIDER_STATIC)
-        search_set(&s, &broad->statics);
+        search_tree(&s, &broad->statics.tree);
     if (kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES))
-        visit_grid(&broad->grid, &box, consider_mover, &s);
+        search_movers(&s, &broad->grid, &broad->dense);
+    finish_search(&s);
 }
 
-static void list_statics(const broad_phase *broad, neighbours *near, const aabb *box)
+void visit_movers(const broad_phase *broad, const aabb *box, grid_visitor *visit, void *context)
 {
-    near->statics_box = aabb_grown(*box, STATICS_MARGIN);
+    visit_grid(&broad->grid, box, visit, context);
+    visit_tree(&broad->dense, box, visit, context);
+}
+
+// ---- A mover's statics ----
+
+static_assert(LIST_SIZE <= PILE_LEVEL, "a list of statics is never cut short as a pile");
+
+static void list_statics(const broad_phase *broad, neighbours *near, const box_query *s)
+{
+    near->statics_box = aabb_grown(s->box, STATICS_MARGIN);
     near->statics.count = 0;
-    uint32_t row;
-    for (uint32_t cursor = 0; next_in_tree(&broad->statics.tree, &near->statics_box, &cursor, &row);)
-        append(&near->statics, row);
+    tree_walk walk;
+    start_walk(&walk, &broad->statics.tree, s->asker, near->statics_box, COLLIDER_STATIC);
+    for (const collider *c; near->statics.count <= LIST_SIZE && (c = next_in_walk(&walk));)
+        append(&near->statics, (uint32_t)(c - broad->statics.items));
+}
+
+void note_static_change(broad_phase *broad, aabb bounds)
+{
+    broad->static_changes[broad->static_change_count++ % STATIC_CHANGES] = bounds;
+}
+
+// `clear` may be from an earlier list, so it is judged by itself.
+NEVER_INLINE static void see_static_changes(const broad_phase *broad, neighbours *near)
+{
+    bool missed_some = broad->static_change_count - near->changes_seen > STATIC_CHANGES;
+    if (missed_some)
+        near->clear = near->statics_box = EMPTY_AABB;
+    for (uint64_t i = near->changes_seen; !missed_some && i < broad->static_change_count; i++) {
+        if (aabb_overlaps(&near->clear, &broad->static_changes[i % STATIC_CHANGES]))
+            near->clear = EMPTY_AABB;
+        if (aabb_overlaps(&near->statics_box, &broad->static_changes[i % STATIC_CHANGES]))
+            near->statics_box = EMPTY_AABB;
+    }
+    near->changes_seen = broad->static_change_count;
 }
 
 // Cuts `room` back from an obstacle, on the side where that is furthest from `box`.
@@ -148,12 +118,12 @@ static void cut_back(aabb *room, const aabb *box, const aabb *obstacle)
                                   above.z == widest ? high.z : DBL_MAX});
 }
 
-NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *near, const search *s)
+NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *near, const box_query *s)
 {
     if (!aabb_contains(&near->statics_box, &s->box))
-        list_statics(broad, near, &s->box);
+        list_statics(broad, near, s);
     if (near->statics.count > LIST_SIZE) {
-        search_set(s, &broad->statics);
+        search_tree(s, &broad->statics.tree);
         return;
     }
     const collider *statics = broad->statics.items;
@@ -165,7 +135,7 @@ NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *ne
         is_clear = false;
         near->touched = c;
         near->touched_shape = c->shape;
-        consider(s, c);
+        add_found(s, c);
     }
     if (!is_clear)
         return;
@@ -174,24 +144,50 @@ NEVER_INLINE static void search_statics(const broad_phase *broad, neighbours *ne
         cut_back(&near->clear, &s->box, &statics[near->statics.items[i]].bounds);
 }
 
-void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
-                     collider_list *found)
+// ---- A mover's searches ----
+
+NEVER_INLINE static bool has_match(const collider_tree *t, const box_query *s)
+{
+    tree_walk walk;
+    start_walk(&walk, t, s->asker, s->box, s->kinds);
+    return next_in_walk(&walk) != NULL;
+}
+
+// False if its list can't give the answer.
+static inline bool search_listed_movers(const broad_phase *broad, size_t index, const box_query *s)
+{
+    const short_list *list = &broad->neighbours[index].movers;
+    if (list->count > LIST_SIZE || !aabb_contains(&broad->grid.items[index].bounds, &s->box) ||
+        (tree_overlaps(&broad->dense, &s->box) && has_match(&broad->dense, s)))
+        return false;
+    const collider *matched[LIST_SIZE];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (matches(s, &broad->movers[list->items[i]]))
+            matched[count++] = &broad->movers[list->items[i]];
+    if (count > PILE_MOVERS)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        add_found(s, matched[i]);
+    return true;
+}
+
+void find_few_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, uint32_t most,
+                         collider_list *found)
 {
     size_t index = (size_t)(mover - broad->movers);
-    assert(index < broad->mover_count);
+    assert(index < broad->mover_count && (most == 0 || most > PILE_MOVERS));
     neighbours *near = &broad->neighbours[index];
-    search s = {mover, broad->movers, box, kinds, found};
+    box_query s = {mover, box, kinds, found, most};
     found->terrain = broad->terrain ? &broad->terrain[index] : NULL;
     begin_search(broad, &s);
+    if (near->changes_seen != broad->static_change_count)
+        see_static_changes(broad, near);
     if ((kinds & COLLIDER_STATIC) && !aabb_contains(&near->clear, &box))
         search_statics(broad, near, &s);
-    if (kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES)) {
-        if (near->movers.count > LIST_SIZE || !aabb_contains(&broad->grid.items[index].bounds, &box))
-            visit_grid(&broad->grid, &s.box, consider_mover, &s);
-        else
-            for (uint32_t i = 0; i < near->movers.count; i++)
-                consider(&s, &broad->movers[near->movers.items[i]]);
-    }
+    if ((kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES)) && !search_listed_movers(broad, index, &s))
+        search_movers(&s, &broad->grid, &broad->dense);
+    finish_search(&s);
 }
 
 void expect_search(const broad_phase *broad, const collider *mover)
@@ -207,8 +203,11 @@ void expect_search(const broad_phase *broad, const collider *mover)
 
 bool is_alone(const broad_phase *broad, const collider *mover)
 {
-    return broad->neighbours[mover - broad->movers].movers.count == 0;
+    return broad->neighbours[mover - broad->movers].movers.count == 0 &&
+           !tree_overlaps(&broad->dense, &mover->bounds);
 }
+
+// ---- Keeping lists of movers ----
 
 void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
 {
@@ -217,17 +216,14 @@ void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
     // Players and cars ask about more than their own bounds: a stride and a step, or their wheels.
     double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? 1.0 : 0.15;
     aabb needed = aabb_grown(mover->bounds, 0.6 * margin);
-    if (mover->kind == 0 || aabb_contains(&broad->grid.items[index].bounds, &needed))
+    // A dense one has no loose bounds, and so escapes every time.
+    if (mover->kind == 0 ? !broad->neighbours[index].is_dense
+                         : aabb_contains(&broad->grid.items[index].bounds, &needed))
         return;
     vec3 lead = cap_length(scale(travel, LEAD_TICKS), LONGEST_LEAD);
     broad->wanted_bounds[index] = aabb_swept(aabb_grown(mover->bounds, margin), lead);
     broad->escaped[index] = 1;
 }
-
-typedef struct pairing {
-    broad_phase *broad;
-    uint32_t added;
-} pairing;
 
 // Drops those who have gone, to make room.
 static void prune(const broad_phase *broad, short_list *list, const aabb *bounds)
@@ -239,33 +235,58 @@ static void prune(const broad_phase *broad, short_list *list, const aabb *bounds
     list->count = kept;
 }
 
-static void add_pair(void *context, uint32_t other)
+static void add_neighbour(broad_phase *broad, uint32_t mover, uint32_t added)
 {
-    const pairing *pair = context;
-    broad_phase *broad = pair->broad;
-    if (other == pair->added)
+    short_list *list = &broad->neighbours[mover].movers;
+    if (list->count > LIST_SIZE)
         return;
-    append(&broad->neighbours[pair->added].movers, other);
-    short_list *theirs = &broad->neighbours[other].movers;
-    if (theirs->count > LIST_SIZE)
-        return;
-    for (uint32_t i = 0; i < theirs->count; i++)
-        if (theirs->items[i] == pair->added)
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i] == added)
             return;
-    if (theirs->count == LIST_SIZE)
-        prune(broad, theirs, &broad->grid.items[other].bounds);
-    append(theirs, pair->added);
+    if (list->count == LIST_SIZE)
+        prune(broad, list, &broad->grid.items[mover].bounds);
+    append(list, added);
+}
+
+static void append_mover(void *list, uint32_t mover)
+{
+    append(list, mover);
+}
+
+static bool enter_grid(broad_phase *broad, uint32_t index)
+{
+    short_list *list = &broad->neighbours[index].movers;
+    list->count = 0;
+    visit_grid(&broad->grid, &broad->wanted_bounds[index], append_mover, list);
+    if (list->count > LIST_SIZE || !put_in_grid(&broad->grid, index, broad->wanted_bounds[index]))
+        return false;
+    for (uint32_t i = 0; i < list->count; i++)
+        add_neighbour(broad, list->items[i], index);
+    return true;
+}
+
+// A dense one tries the grid again whenever it has to move in the tree.
+static void update_mover(broad_phase *broad, uint32_t index)
+{
+    neighbours *near = &broad->neighbours[index];
+    bool is_solid = broad->movers[index].kind != 0;
+    if (near->is_dense && is_solid && refit_in_tree(&broad->dense, index))
+        return;
+    if (near->is_dense)
+        remove_from_tree(&broad->dense, index);
+    take_from_grid(&broad->grid, index);
+    near->is_dense = is_solid && !enter_grid(broad, index);
+    if (near->is_dense) {
+        near->movers.count = LIST_SIZE + 1;
+        insert_in_tree(&broad->dense, index);
+    }
 }
 
 void update_neighbours(broad_phase *broad)
 {
     const uint8_t *end = broad->escaped + broad->mover_count;
-    for (uint8_t *flag = broad->escaped; (flag = memchr(flag, 1, (size_t)(end - flag))); *flag++ = 0) {
-        uint32_t index = (uint32_t)(flag - broad->escaped);
-        put_in_grid(&broad->grid, index, broad->wanted_bounds[index]);
-        broad->neighbours[index].movers.count = 0;
-        visit_grid(&broad->grid, &broad->wanted_bounds[index], add_pair, &(pairing){broad, index});
-    }
+    for (uint8_t *flag = broad->escaped; (flag = memchr(flag, 1, (size_t)(end - flag))); *flag++ = 0)
+        update_mover(broad, (uint32_t)(flag - broad->escaped));
 }
 
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
@@ -274,9 +295,12 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
     broad->bodies = broad->movers + players;
     broad->mover_count = players + bodies;
     reset_grid(&broad->grid, broad->mover_count);
+    clear_tree(&broad->dense);
     memset(broad->escaped, 0, broad->mover_count);
     for (uint32_t i = 0; i < broad->mover_count; i++) {
         broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
+        broad->neighbours[i].changes_seen = broad->static_change_count;
+        broad->neighbours[i].is_dense = false;
         broad->neighbours[i].movers.count = 0;
         broad->neighbours[i].touched = NULL;
         broad->neighbours[i].touched_shape = NULL;
@@ -286,18 +310,18 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
         memset(&broad->terrain[broad->terrain_ready], 0, sizeof *broad->terrain);
 }
 
-void rebuild_collider_tree(collider_set *set, uint32_t count)
+static bool reserve_tree(const allocator *from, collider_tree *t, const collider *items, uint32_t capacity)
 {
-    for (uint32_t i = 0; i < count; i++)
-        set_tree_item(&set->tree, i, set->items[i].bounds);
-    build_tree(&set->tree, count);
+    t->items = items;
+    t->nodes = from->allocate(from->owner, capacity, 2 * sizeof *t->nodes);
+    clear_tree(t);
+    return t->items && t->nodes;
 }
 
 static bool reserve_set(const allocator *from, collider_set *set, uint32_t capacity)
 {
     set->items = from->allocate(from->owner, capacity, sizeof *set->items);
-    set->tree.nodes = from->allocate(from->owner, tree_nodes_for(capacity), sizeof *set->tree.nodes);
-    return set->items && set->tree.nodes;
+    return reserve_tree(from, &set->tree, set->items, capacity);
 }
 
 bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_terrain,
@@ -314,7 +338,9 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
     broad->grid.items = from->allocate(from->owner, movers, sizeof *broad->grid.items);
     broad->grid.buckets = from->allocate(from->owner, grid_buckets_for(movers), sizeof *broad->grid.buckets);
     return broad->planets && broad->movers && broad->neighbours && broad->wanted_bounds && broad->escaped &&
-           broad->grid.items && broad->grid.buckets && reserve_set(from, &broad->statics, limits->statics) &&
+           broad->grid.items && broad->grid.buckets &&
+           reserve_tree(from, &broad->dense, broad->movers, movers) &&
+           reserve_set(from, &broad->statics, limits->statics) &&
            reserve_set(from, &broad->zones, limits->zones) &&
            reserve_set(from, &broad->platforms, limits->platforms);
 }

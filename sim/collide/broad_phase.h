@@ -1,25 +1,18 @@
 // Finds the colliders near a place. Whatever its caches hold, the answer depends on the state alone.
 //
 // Statics, zones and platforms each have a tree. Players and bodies, the movers, have loose bounds in a
-// grid, and each keeps lists of its neighbours until something leaves its loose bounds.
+// grid, and each keeps lists of its neighbours until something leaves its loose bounds. A mover that would
+// have too many neighbours there goes in a tree instead, where a search can stop early.
 #pragma once
 
-#include "sim/collide/grid.h"
-#include "sim/collide/tree.h"
-#include "sim/collide/triangles.h"
+#include "sim/collide/search.h"
 
-// Past this many around one place, the furthest are left out.
-#define MAX_NEARBY 512
-
-typedef struct collider_list {
-    uint32_t count;
-    terrain_cache *terrain;            // the asker's, or NULL
-    const collider *items[MAX_NEARBY]; // planets, and then by id
-} collider_list;
+// A mover that has missed more changes of statics than this lists them afresh.
+#define STATIC_CHANGES 32
 
 typedef struct collider_set {
-    collider *items; // by row
-    tree tree;
+    collider *items; // platforms by row, and the rest in any slot
+    collider_tree tree;
 } collider_set;
 
 typedef struct broad_phase {
@@ -35,17 +28,30 @@ typedef struct broad_phase {
     terrain_cache *terrain;        // by mover, if any planet has terrain
     uint32_t terrain_ready;
     grid grid;
+    collider_tree dense; // the movers that are not in the grid
+    uint64_t static_change_count;
+    aabb static_changes[STATIC_CHANGES]; // the latest
 } broad_phase;
 
 // Lists the colliders of `kinds` whose bounds overlap `box` and whose layers meet the asker's, apart from
-// the asker itself. It may be a copy, or made up. Safe from any thread.
+// the asker itself and what search.h leaves out. It may be a copy, or made up. Safe from any thread.
 void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint32_t kinds,
                  collider_list *found);
 
 // The same answer, much sooner, for a box near one of `movers`. It updates that mover's caches, so in a
 // parallel phase only the task that has the mover may ask.
-void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
-                     collider_list *found);
+// With `most`, it takes no more than that of each class of movers.
+void find_few_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, uint32_t most,
+                         collider_list *found);
+
+static inline void find_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
+                                   collider_list *found)
+{
+    find_few_near_mover(broad, mover, box, kinds, 0, found);
+}
+
+// Visits every mover whose bounds overlap `box`, and perhaps some near it, in no fixed order.
+void visit_movers(const broad_phase *broad, const aabb *box, grid_visitor *visit, void *context);
 
 // Starts loading what find_near_mover will probably read, which in a big world has left the caches.
 void expect_search(const broad_phase *broad, const collider *mover);
@@ -57,6 +63,8 @@ bool is_alone(const broad_phase *broad, const collider *mover);
 void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel);
 // Call after a phase that changed bounds and before one that asks.
 void update_neighbours(broad_phase *broad);
+// Call when a static with these bounds comes or goes.
+void note_static_change(broad_phase *broad, aabb bounds);
 
 // Gives memory that its owner frees, or NULL.
 typedef struct allocator {
@@ -69,4 +77,3 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
                          const allocator *from);
 // Forgets every mover, and makes room for these.
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies);
-void rebuild_collider_tree(collider_set *set, uint32_t count);

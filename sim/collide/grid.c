@@ -7,6 +7,7 @@
 #include "sim/math/hints.h"
 
 #define SMALLEST_CELL 2.0
+#define BUCKET_SIZE 48
 
 static double cell_size(uint32_t level)
 {
@@ -46,25 +47,27 @@ void reset_grid(grid *g, uint32_t items)
         g->items[i] = (grid_item){.bounds = EMPTY_AABB, .level = NOT_IN_GRID};
 }
 
-static void take_out(grid *g, const grid_item *item)
+void take_from_grid(grid *g, uint32_t item)
 {
-    assert(g->level_counts[item->level] > 0);
-    if (item->previous == NOT_IN_GRID)
-        *bucket_of(g, item->level, item->cell) = item->next;
+    grid_item *entry = &g->items[item];
+    if (entry->level == NOT_IN_GRID)
+        return;
+    assert(g->level_counts[entry->level] > 0);
+    if (entry->previous == NOT_IN_GRID)
+        *bucket_of(g, entry->level, entry->cell) = entry->next;
     else
-        g->items[item->previous].next = item->next;
-    if (item->next != NOT_IN_GRID)
-        g->items[item->next].previous = item->previous;
-    g->level_counts[item->level]--;
+        g->items[entry->previous].next = entry->next;
+    if (entry->next != NOT_IN_GRID)
+        g->items[entry->next].previous = entry->previous;
+    g->level_counts[entry->level]--;
+    *entry = (grid_item){.bounds = EMPTY_AABB, .level = NOT_IN_GRID};
 }
 
-void put_in_grid(grid *g, uint32_t item, aabb bounds)
+bool put_in_grid(grid *g, uint32_t item, aabb bounds)
 {
-    assert(item < g->item_count);
+    assert(item < g->item_count && g->items[item].level == NOT_IN_GRID);
     assert(bounds.low.x <= bounds.high.x && bounds.low.y <= bounds.high.y && bounds.low.z <= bounds.high.z);
     grid_item *entry = &g->items[item];
-    if (entry->level != NOT_IN_GRID)
-        take_out(g, entry);
     vec3 size = sub(bounds.high, bounds.low);
     double longest = maximum(size.x, maximum(size.y, size.z));
     entry->bounds = bounds;
@@ -80,6 +83,13 @@ void put_in_grid(grid *g, uint32_t item, aabb bounds)
         g->items[*bucket].previous = item;
     *bucket = item;
     g->level_counts[entry->level]++;
+
+    uint32_t length = 0;
+    for (uint32_t i = item; i != NOT_IN_GRID; i = g->items[i].next)
+        length++;
+    if (length > BUCKET_SIZE)
+        take_from_grid(g, item);
+    return length <= BUCKET_SIZE;
 }
 
 static void visit_cell(const grid *g, uint32_t level, const int32_t cell[3], const aabb *box,

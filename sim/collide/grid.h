@@ -24,7 +24,9 @@ typedef struct grid {
 // How many buckets to reserve for that many items.
 uint32_t grid_buckets_for(uint32_t items);
 void reset_grid(grid *g, uint32_t items);
-void put_in_grid(grid *g, uint32_t item, aabb bounds);
+// False if its cell is full. An item that is not in the grid has empty bounds.
+bool put_in_grid(grid *g, uint32_t item, aabb bounds);
+void take_from_grid(grid *g, uint32_t item);
 
 typedef void grid_visitor(void *context, uint32_t item);
 // Visits each item that overlaps `box` once, in no fixed order.

@@ -221,6 +221,19 @@ static uint32_t list_edges(const builder *b, const uint16_t *vertex_of, hull_edg
     return count;
 }
 
+// A pyramid on each face, from the origin.
+static double volume_of(const hull *h)
+{
+    double volume = 0;
+    for (const hull_face *face = h->faces; face < h->faces + h->face_count; face++) {
+        const uint16_t *corners = h->corners + face->first;
+        for (uint32_t i = 2; i < face->count; i++)
+            volume +=
+                dot(h->vertices[corners[0]], cross(h->vertices[corners[i - 1]], h->vertices[corners[i]]));
+    }
+    return volume / 6;
+}
+
 static hull *pack_hull(const builder *b)
 {
     struct packed {
@@ -248,6 +261,7 @@ static hull *pack_hull(const builder *b)
     }
     uint32_t edge_count = list_edges(b, vertex_of, edges);
     packed->head = (hull){packed->vertices, faces, edges, corners, vertex_count, b->face_count, edge_count};
+    packed->head.volume = volume_of(&packed->head);
     return &packed->head;
 }
 

@@ -20,6 +20,7 @@ typedef struct hull {
     const hull_edge *edges;
     const uint16_t *corners; // indices of vertices
     uint32_t vertex_count, face_count, edge_count;
+    double volume;
 } hull;
 
 // One allocation, to be freed. ORR_INVALID if the points enclose no volume.

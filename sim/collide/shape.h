@@ -57,7 +57,7 @@ typedef struct collider {
     uint32_t kind; // collider_kind; 0 for a player who drives or lies, whose capsule meets nothing
     orr_id id;     // 0 for a planet
     orr_id owner;  // a bone's player, or else `id`
-    uint32_t row;  // in its table, or among the planets
+    uint32_t row;  // in its table, or among the planets; for a static or zone, its definition
     uint32_t layer, mask;
     float friction, restitution;
     const shape *shape;

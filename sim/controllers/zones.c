@@ -43,7 +43,7 @@ static void act_on_bodies(orr_world *world, body *first, uint32_t count, const v
 static void act(orr_world *world, const collider *zone, const collider *inside, bool entered)
 {
     assert(zone->kind == COLLIDER_ZONE);
-    const orr_zone_def *def = &definition_at(world, world->zones[zone->row].def)->def.zone;
+    const orr_zone_def *def = zone_def_of(world, zone);
     bool launches = entered && !is_zero(def->launch);
     if (!launches && is_zero(def->boost))
         return;

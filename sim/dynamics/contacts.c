@@ -2,6 +2,7 @@
 //
 // A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
 // manifolds, in the order of the broad phase, are a run of the table of contacts.
+#include "sim/dynamics/piles.h"
 #include "sim/dynamics/scratch.h"
 
 #include "sim/state/bones.h"
@@ -26,6 +27,8 @@ typedef struct finder {
     body_tick *tick;
     double margin;
     double knock; // how far it may be knocked in this tick, by the bodies around it
+    bool in_pile;
+    uint32_t pile_pairs;
 } finder;
 
 static bool should_collide(const finder *f, const collider *other)
@@ -107,7 +110,9 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, ve
     // The points are on a, and the other's arms must reach only to its own surface.
     double closed = maximum(-dot(p->advance, p->normal), 0);
     vec3 offset = add_scaled(sub(center, other_center), p->normal, -maximum(deepest - closed, 0));
-    m->offset = quad_of(offset, is_player ? 0 : maximum(self->restitution, other->restitution));
+    m->offset = quad_of(offset, is_player && self->kind != COLLIDER_CRATE
+                                    ? 0
+                                    : maximum(self->restitution, other->restitution));
     m->advance = quad_of(p->advance, closed);
     if (other->kind & COLLIDERS_LEVEL)
         f->tick->level_overlap = (float)maximum(f->tick->level_overlap, -deepest);
@@ -169,12 +174,17 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
     collider rider;
     shape_pair m = make_pair(f, other, &rider);
     patch patches[MAX_PATCHES + 1];
-    uint32_t count = find_patches(&m, cache, patches);
+    bool in_pile = f->in_pile && is_body(other) && other->shape->reach < 2 * f->self->shape->reach;
+    if (in_pile && f->pile_pairs == PILE_PAIRS)
+        return;
+    bool as_balls = in_pile && part_as_balls(world, &m, patches);
+    uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
     if (count == 0)
         return;
+    f->pile_pairs += in_pile;
     f->tick->wakes |= is_body(other) && world->bodies[other->row].asleep;
     vec3 other_center = center_of_mass(world, other);
-    if (is_body(other) && length_squared(m.travel) > square(SPECULATIVE_MARGIN))
+    if (is_body(other) && !as_balls && length_squared(m.travel) > square(SPECULATIVE_MARGIN))
         count += find_core_patch(f, m, other_center, patches + count);
     uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
     for (uint32_t i = 0; i < count; i++)
@@ -196,6 +206,18 @@ static double knock_margin(const finder *f, const collider_list *nearby)
                : minimum(sqrt(squared) * dt, f->self->shape->reach);
 }
 
+static void find_neighbours(finder *f, collider_list *nearby)
+{
+    broad_phase *broad = &f->world->broad;
+    aabb box = aabb_grown(f->self->bounds, f->tick->gravity.w);
+    find_few_near_mover(broad, f->self, box, COLLIDERS_SOLID, CROWD, nearby);
+    f->in_pile = nearby->cut_short && is_in_pile(f->world, f->row, nearby);
+    f->pile_pairs = 0;
+    f->knock = knock_margin(f, nearby);
+    if (!f->in_pile && (f->knock > 0 || nearby->cut_short))
+        find_near_mover(broad, f->self, aabb_grown(box, f->knock), COLLIDERS_SOLID, nearby);
+}
+
 static void find_manifolds(finder *f, uint32_t row)
 {
     orr_world *world = f->world;
@@ -209,12 +231,7 @@ static void find_manifolds(finder *f, uint32_t row)
     f->margin = SPECULATIVE_MARGIN + f->tick->gravity.w + swing_of(world, f->body, f->self->shape);
 
     collider_list nearby;
-    find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w), COLLIDERS_SOLID,
-                    &nearby);
-    f->knock = knock_margin(f, &nearby);
-    if (f->knock > 0)
-        find_near_mover(&world->broad, f->self, aabb_grown(f->self->bounds, f->tick->gravity.w + f->knock),
-                        COLLIDERS_SOLID, &nearby);
+    find_neighbours(f, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
         if (should_collide(f, nearby.items[i]))
             collide_with(f, nearby.items[i], nearby.terrain);

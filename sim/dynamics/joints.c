@@ -173,8 +173,9 @@ static placed_end place_end(const orr_world *world, const collider *c, vec3 anch
     if (is_body(c))
         return (placed_end){anchor, sub(anchor, world->dynamics->ticks[c->row].center),
                             compose(world->bodies[c->row].rotation, frame_of(frame))};
-    quat rotation = c->kind == COLLIDER_PLATFORM ? platform_start_rotation(world, c->row)
-                                                 : world->statics[c->row].rotation;
+    quat rotation = c->kind == COLLIDER_PLATFORM
+                        ? platform_start_rotation(world, c->row)
+                        : ((const fixture *)find_row(world, TABLE_STATICS, c->id))->rotation;
     return (placed_end){anchor, sub(anchor, center_of_mass(world, c)), compose(rotation, frame_of(frame))};
 }
 

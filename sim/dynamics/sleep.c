@@ -108,11 +108,16 @@ static void wake_if_inside(orr_world *world, body *b, const aabb *box)
         wake_body(world, b);
 }
 
+static bool needs_waking(const body *b)
+{
+    return b->asleep || b->still_ticks > 0;
+}
+
 static void wake_mover(void *context, uint32_t mover)
 {
     const wake_query *query = context;
     const collider *c = &query->world->broad.movers[mover];
-    if (is_body(c))
+    if (is_body(c) && needs_waking(&query->world->bodies[c->row]))
         wake_if_inside(query->world, &query->world->bodies[c->row], &query->box);
 }
 
@@ -120,10 +125,11 @@ void wake_bodies_in(orr_world *world, aabb box)
 {
     if (world->collider_edits == world->edits) {
         aabb wider = aabb_grown(box, LONGEST_WHEEL_REACH);
-        visit_grid(&world->broad.grid, &wider, wake_mover, &(wake_query){world, box});
+        visit_movers(&world->broad, &wider, wake_mover, &(wake_query){world, box});
         return;
     }
     // Between commands the grid is out of date, and a scan costs less than mending it.
     for (uint32_t row = 0; row < row_count(world, TABLE_BODIES); row++)
-        wake_if_inside(world, &world->bodies[row], &box);
+        if (needs_waking(&world->bodies[row]))
+            wake_if_inside(world, &world->bodies[row], &box);
 }

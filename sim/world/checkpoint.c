@@ -26,19 +26,22 @@ static bool make_room(table *t, uint32_t count, size_t row_size)
 {
     if (count <= t->capacity)
         return true;
-    free(t->rows);
-    t->capacity = count + count / 4;
-    t->rows = malloc(t->capacity * row_size);
-    return t->rows != NULL;
+    uint32_t capacity = count + count / 4;
+    void *rows = realloc(t->rows, capacity * row_size);
+    if (rows)
+        *t = (table){rows, t->count, capacity};
+    return rows != NULL;
 }
 
-// Scenery with the same stamp is the same, and is left as it is.
-static void copy_tables(table *to, stamps *to_stamps, const table *from, const stamps *from_stamps)
+static void copy_tables(const orr_world *world, table *to, stamps *to_stamps, const table *from,
+                        const stamps *from_stamps)
 {
     for (table_id id = 0; id < TABLE_COUNT; id++) {
-        to[id].count = from[id].count;
-        if (from[id].count > 0 && (!is_scenery(id) || to_stamps->tables[id] != from_stamps->tables[id]))
+        if (is_scenery(id))
+            copy_scenery(world, id, &to[id], to_stamps->tables[id], &from[id], from_stamps->tables[id]);
+        else if (from[id].count > 0)
             memcpy(to[id].rows, from[id].rows, (size_t)from[id].count * orr_get_table(id)->record->size);
+        to[id].count = from[id].count;
     }
     *to_stamps = *from_stamps;
 }
@@ -53,7 +56,7 @@ orr_status orr_save_checkpoint(orr_world *world, orr_checkpoint *checkpoint)
             return ORR_NO_MEMORY;
         }
     }
-    copy_tables(checkpoint->tables, &checkpoint->stamps, world->tables, &world->stamps);
+    copy_tables(world, checkpoint->tables, &checkpoint->stamps, world->tables, &world->stamps);
     checkpoint->world = world;
     return ORR_OK;
 }
@@ -62,7 +65,7 @@ orr_status orr_restore_checkpoint(orr_world *world, const orr_checkpoint *checkp
 {
     if (checkpoint->world != world)
         return ORR_INVALID;
-    copy_tables(world->tables, &world->stamps, checkpoint->tables, &checkpoint->stamps);
+    copy_tables(world, world->tables, &world->stamps, checkpoint->tables, &checkpoint->stamps);
     note_state_changed(world);
     orr_clear_events(world);
     return ORR_OK;

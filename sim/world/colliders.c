@@ -1,7 +1,6 @@
 #include "sim/world/colliders.h"
 
 #include <assert.h>
-#include <string.h>
 
 static void define_collider(collider *c, const definition *d, orr_id id, uint32_t kind)
 {
@@ -97,9 +96,13 @@ void place_body_collider(orr_world *world, uint32_t row)
 void place_platform_colliders(orr_world *world)
 {
     collider_set *set = &world->broad.platforms;
-    for (uint32_t row = 0; row < row_count(world, TABLE_PLATFORMS); row++)
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLATFORMS); row++) {
         pose_platform(&set->items[row], &world->platforms[row], world->dt);
-    rebuild_collider_tree(set, row_count(world, TABLE_PLATFORMS));
+        if (!refit_in_tree(&set->tree, row)) {
+            remove_from_tree(&set->tree, row);
+            insert_in_tree(&set->tree, row);
+        }
+    }
 }
 
 static void fill_colliders(const orr_world *world, table_id id, collider *colliders)
@@ -110,80 +113,45 @@ static void fill_colliders(const orr_world *world, table_id id, collider *collid
     }
 }
 
-static void sync_set(orr_world *world, table_id id, collider_set *set)
-{
-    if (world->collider_stamps.tables[id] == world->stamps.tables[id])
-        return;
-    world->collider_stamps.tables[id] = world->stamps.tables[id];
-    fill_colliders(world, id, set->items);
-    rebuild_collider_tree(set, row_count(world, id));
-}
-
-void sync_zone_colliders(orr_world *world)
-{
-    // The rest may still be as a checkpoint has them, but a restore must not take the zones to be so too.
-    if (world->collider_stamps.tables[TABLE_ZONES] != world->stamps.tables[TABLE_ZONES])
-        world->collider_stamps.newest = 0;
-    sync_set(world, TABLE_ZONES, &world->broad.zones);
-}
-
-static uint32_t slots_for(uint32_t colliders)
-{
-    uint32_t slots = 16;
-    while (slots < 2 * colliders)
-        slots *= 2;
-    return slots;
-}
-
-// An odd multiplier spreads runs of ids, which would otherwise pile up when they wrap round the table.
-static uint32_t first_slot(const orr_world *world, orr_id id)
-{
-    return id * 5 & world->by_id_mask;
-}
-
-static void index_colliders(orr_world *world, const collider *colliders, uint32_t count)
-{
-    for (const collider *c = colliders; c < colliders + count; c++) {
-        uint32_t slot = first_slot(world, c->id);
-        while (world->by_id[slot])
-            slot = (slot + 1) & world->by_id_mask;
-        world->by_id[slot] = c;
-    }
-}
-
 const collider *collider_by_id(const orr_world *world, orr_id id)
 {
-    uint32_t slot = first_slot(world, id);
-    while (world->by_id[slot] && world->by_id[slot]->id != id)
-        slot = (slot + 1) & world->by_id_mask;
-    return world->by_id[slot];
+    const collider *c = find_in_index(&world->by_id, id);
+    c = c ? c : find_in_index(&world->scenery[0].by_id, id);
+    return c ? c : find_in_index(&world->scenery[1].by_id, id);
+}
+
+static void sync_platform_rows(orr_world *world)
+{
+    collider_set *set = &world->broad.platforms;
+    world->collider_stamps.tables[TABLE_PLATFORMS] = world->stamps.tables[TABLE_PLATFORMS];
+    fill_colliders(world, TABLE_PLATFORMS, set->items);
+    clear_tree(&set->tree);
+    for (uint32_t row = 0; row < row_count(world, TABLE_PLATFORMS); row++)
+        insert_in_tree(&set->tree, row);
 }
 
 static void sync_rows(orr_world *world)
 {
     broad_phase *broad = &world->broad;
     world->collider_stamps.newest = world->stamps.newest;
-    sync_set(world, TABLE_ZONES, &broad->zones);
-    sync_set(world, TABLE_STATICS, &broad->statics);
-    sync_set(world, TABLE_PLATFORMS, &broad->platforms);
+    if (world->collider_stamps.tables[TABLE_PLATFORMS] != world->stamps.tables[TABLE_PLATFORMS])
+        sync_platform_rows(world);
     reset_movers(broad, row_count(world, TABLE_PLAYERS), row_count(world, TABLE_BODIES));
     fill_colliders(world, TABLE_PLAYERS, broad->players);
     fill_colliders(world, TABLE_BODIES, broad->bodies);
 
-    uint32_t statics = row_count(world, TABLE_STATICS);
-    uint32_t zones = row_count(world, TABLE_ZONES);
     uint32_t platforms = row_count(world, TABLE_PLATFORMS);
-    uint32_t slots = slots_for(statics + zones + platforms + broad->mover_count);
-    world->by_id_mask = slots - 1;
-    memset((void *)world->by_id, 0, slots * sizeof(collider *));
-    index_colliders(world, broad->movers, broad->mover_count);
-    index_colliders(world, broad->platforms.items, platforms);
-    index_colliders(world, broad->statics.items, statics);
-    index_colliders(world, broad->zones.items, zones);
+    clear_index(&world->by_id, platforms + broad->mover_count);
+    for (uint32_t i = 0; i < broad->mover_count; i++)
+        add_to_index(&world->by_id, &broad->movers[i]);
+    for (uint32_t row = 0; row < platforms; row++)
+        add_to_index(&world->by_id, &broad->platforms.items[row]);
 }
 
 void sync_colliders(orr_world *world)
 {
+    sync_scenery(world, TABLE_STATICS);
+    sync_scenery(world, TABLE_ZONES);
     if (world->collider_edits == world->edits)
         return;
     world->collider_edits = world->edits;
@@ -233,13 +201,13 @@ static void *allocate(void *world, size_t count, size_t size)
 bool reserve_colliders(orr_world *world)
 {
     const orr_limits *most = &world->def.limits;
-    uint32_t colliders = most->players + most->bodies + most->statics + most->platforms + most->zones;
-    world->by_id = reserve(world, slots_for(colliders), sizeof(collider *));
+    world->by_id.slots =
+        reserve(world, index_slots_for(most->players + most->bodies + most->platforms), sizeof(collider *));
     bool has_terrain = false;
     for (uint32_t i = 0; i < world->def.planet_count; i++)
         has_terrain |= world->planet_shapes[i].terrain != NULL;
     world->broad.planet_count = world->def.planet_count;
-    if (!world->by_id ||
+    if (!world->by_id.slots ||
         !reserve_broad_phase(&world->broad, most, has_terrain, &(allocator){allocate, world}))
         return false;
     for (uint32_t i = 0; i < world->def.planet_count; i++)

@@ -12,9 +12,6 @@ bool reserve_colliders(orr_world *world);
 // with it. A phase or command that adds or removes rows calls it again before anything uses a collider.
 void sync_colliders(orr_world *world);
 
-// Only as much as gravity_at needs.
-void sync_zone_colliders(orr_world *world);
-
 // After changing a row, from the task that has it; then update_neighbours.
 void place_player_collider(orr_world *world, uint32_t row);
 void place_body_collider(orr_world *world, uint32_t row);
@@ -25,6 +22,11 @@ const collider *collider_by_id(const orr_world *world, orr_id id);
 
 // How far turning may carry a body's surface in this tick, past where it is.
 double swing_of(const orr_world *world, const body *b, const shape *s);
+
+static inline const orr_zone_def *zone_def_of(const orr_world *world, const collider *zone)
+{
+    return &definition_at(world, zone->row)->def.zone;
+}
 
 // From any row, past or present.
 collider collider_of_row(const orr_world *world, table_id id, const void *row);

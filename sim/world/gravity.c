@@ -2,6 +2,7 @@
 
 #include "sim/collide/distance.h"
 #include "sim/math/hints.h"
+#include "sim/world/colliders.h"
 
 static double height_over_sphere(const orr_world *world, uint32_t planet, vec3 position)
 {
@@ -34,23 +35,15 @@ uint32_t nearest_planet(const orr_world *world, vec3 position)
     return ruling_planet(world, 0, position, 0);
 }
 
-static const orr_zone_def *zone_def_of(const orr_world *world, const collider *zone)
-{
-    return &definition_at(world, world->zones[zone->row].def)->def.zone;
-}
-
 NEVER_INLINE static const collider *ruling_zone(const orr_world *world, const collider *asker, vec3 position)
 {
-    const collider_set *zones = &world->broad.zones;
-    const collider *best = NULL;
-    aabb point = {position, position};
-    uint32_t row;
-    for (uint32_t cursor = 0; next_in_tree(&zones->tree, &point, &cursor, &row);) {
-        const collider *zone = &zones->items[row];
+    const collider *best = NULL, *zone;
+    tree_walk walk;
+    start_walk(&walk, &world->broad.zones.tree, asker, (aabb){position, position}, COLLIDER_ZONE);
+    for (uint32_t examined = 0; examined < MAX_NEARBY && (zone = next_in_walk(&walk)); examined++) {
         const orr_zone_def *def = zone_def_of(world, zone);
         int32_t lead = best ? def->priority - zone_def_of(world, best)->priority : 1;
         if (def->gravity != ORR_GRAVITY_UNCHANGED && (lead > 0 || (lead == 0 && zone->id < best->id)) &&
-            layers_meet(zone, asker) &&
             capsule_gap(&(capsule){position, position, 0}, (piece){zone, NULL}).distance <= 0)
             best = zone;
     }
@@ -82,7 +75,9 @@ gravity gravity_at(const orr_world *world, const collider *asker, vec3 position,
 {
     if (world->def.planet_count > 1)
         *planet = ruling_planet(world, *planet, position, world->def.handover_margin);
-    const collider *zone = world->broad.zones.tree.count > 0 ? ruling_zone(world, asker, position) : NULL;
+    const collider *zone = tree_overlaps(&world->broad.zones.tree, &(aabb){position, position})
+                               ? ruling_zone(world, asker, position)
+                               : NULL;
     if (zone)
         return zone_gravity(zone, zone_def_of(world, zone), position);
     return pull_against(sub(position, world->def.planets[*planet].center),

@@ -25,9 +25,9 @@ bool reserve_tables(orr_world *world)
     world->contacts = reserve_table(world, TABLE_CONTACTS, limits->contacts);
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
-        if (!world->tables[id].rows)
+        if (!world->tables[id].rows || (is_scenery(id) && !reserve_scenery(world, id)))
             return false;
-        note_rows_changed(world, id);
+        note_row_changed(world, id, 0);
     }
     *world->clock = default_clock;
     world->tables[TABLE_CLOCK].count = 1;
@@ -67,13 +67,13 @@ static void move_rows(orr_world *world, table_id id, uint32_t from, uint32_t to)
     uint32_t moved = row_count(world, id) - from;
     memmove(row_at(world, id, to), row_at(world, id, from), (size_t)moved * table_list[id].record->size);
     world->tables[id].count = to + moved;
-    note_rows_changed(world, id);
 }
 
 void *insert_row(orr_world *world, table_id id, orr_id key, uint32_t def)
 {
     uint32_t row = first_row_from(world, id, key);
     move_rows(world, id, row, row + 1);
+    note_row_changed(world, id, key);
     void *inserted = row_at(world, id, row);
     set_defaults(table_list[id].record, inserted, 1);
     memcpy(inserted, &(row_head){key, def}, sizeof(row_head));
@@ -84,8 +84,10 @@ void remove_rows(orr_world *world, table_id id, orr_id first, orr_id last)
 {
     uint32_t begin = first_row_from(world, id, first);
     uint32_t end = first_row_from(world, id, last + 1);
-    if (end > begin)
-        move_rows(world, id, end, begin);
+    if (end == begin)
+        return;
+    move_rows(world, id, end, begin);
+    note_row_changed(world, id, first == last ? first : 0);
 }
 
 uint32_t free_rows(const orr_world *world, table_id id)
@@ -100,8 +102,12 @@ orr_status need_row(const orr_world *world, table_id id, orr_error *error)
                : refuse(error, ORR_FULL, table_list[id].name, "are at the world's limit");
 }
 
-void note_rows_changed(orr_world *world, table_id id)
+void note_row_changed(orr_world *world, table_id id, orr_id key)
 {
+    if (is_scenery(id)) {
+        note_scenery_edit(world, id, key);
+        return;
+    }
     world->stamps.tables[id] = ++world->last_stamp;
     world->stamps.newest = world->last_stamp;
     note_state_changed(world);

@@ -20,9 +20,12 @@ uint32_t free_rows(const orr_world *world, table_id id);
 // Refuses if the table is full.
 orr_status need_row(const orr_world *world, table_id id, orr_error *error);
 
+// The seed keeps equal rows in different places from hashing alike.
+uint64_t hash_row(table_id id, const void *row, uint64_t seed);
 uint64_t table_hash(orr_world *world, table_id id);
 
-// Tells what is derived from a table that its rows have changed places, or definitions.
-void note_rows_changed(orr_world *world, table_id id);
+// Tells what is derived from a table that a row came, went or has another definition, or if it is scenery,
+// changed at all. A key of 0 stands for any rows.
+void note_row_changed(orr_world *world, table_id id, orr_id key);
 // Tells what is derived from the state that it was changed outside a step's own phases.
 void note_state_changed(orr_world *world);

@@ -10,11 +10,12 @@
 #include "sim/state/player.h"
 #include "sim/state/scenery.h"
 #include "sim/world/rows.h"
+#include "sim/world/scenery.h"
 
-// A stamp names one version of something. No number is used twice in a world, even after a rollback.
+// A stamp names one version of something. No number is used twice for it, even after a rollback.
 typedef struct stamps {
     uint64_t tables[TABLE_COUNT]; // which ids and definitions a table's rows have; all of a scenery table
-    uint64_t newest;              // of those
+    uint64_t newest;              // of those, apart from scenery's
 } stamps;
 
 typedef struct event_list {
@@ -45,15 +46,12 @@ struct orr_world {
 
     // Scratch
     uint64_t last_stamp;
-    uint64_t edits;          // rises with every command, restore and load: a cache of the state compares it
+    uint64_t edits;          // rises with every restore, load and command, unless that is on scenery
     uint64_t collider_edits; // `edits` and `stamps` when the colliders were last brought up to date
     stamps collider_stamps;
     broad_phase broad;
-    const collider **by_id; // open addressing
-    uint32_t by_id_mask;
-    stamps hashed_stamps;
-    uint64_t table_hashes[TABLE_COUNT];
-    uint64_t exported_scenery_stamp, exported_scenery_hash;
+    collider_index by_id;             // movers and platforms
+    scenery_cache scenery[2];         // statics and zones
     struct player_tick *player_ticks; // by row
     occupant *last_occupants;
     struct car_scratch *car_scratch;

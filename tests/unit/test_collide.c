@@ -157,9 +157,10 @@ static void check_neighbours(orr_world *world, const collider *asker, aabb box)
     find_near_mover(broad, asker, box, COLLIDERS_SOLID, &cached);
     find_nearby(broad, asker, box, COLLIDERS_SOLID, &searched);
     uint32_t count = count_overlaps(broad->planets, broad->planet_count, asker, &box) +
-                     count_overlaps(broad->statics.items, row_count(world, TABLE_STATICS), asker, &box) +
                      count_overlaps(broad->platforms.items, row_count(world, TABLE_PLATFORMS), asker, &box) +
                      count_overlaps(broad->movers, broad->mover_count, asker, &box);
+    for (uint32_t row = 0; row < row_count(world, TABLE_STATICS); row++)
+        count += count_overlaps(collider_by_id(world, world->statics[row].id), 1, asker, &box);
     bool same = cached.count == count && searched.count == count;
     for (uint32_t i = 0; same && i < count; i++)
         same = cached.items[i] == searched.items[i] &&

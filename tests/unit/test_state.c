@@ -157,21 +157,25 @@ static orr_world *after_a_while(void)
     return world;
 }
 
+// Scenery is hashed as its colliders are made, which needs rows that are valid.
+static uint64_t hash_with_first_row(orr_world *world, table_id id)
+{
+    return is_scenery(id) ? hash_row(id, row_at(world, id, 0), 0) : orr_hash(world);
+}
+
 START_TEST(every_bit_of_every_field_is_hashed)
 {
     orr_world *world = after_a_while();
-    uint64_t hash = orr_hash(world);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
         ck_assert_msg(orr_get_rows(world, id).count > 0, "no %s", orr_get_table(id)->name);
         unsigned char *row = row_at(world, id, 0);
+        uint64_t hash = hash_with_first_row(world, id);
         for (uint32_t bit = 0; bit < 8 * orr_get_table(id)->record->size; bit++) {
             bool is_definition = has_definitions(id) && bit / 32 == 1;
             row[bit / 8] ^= 1 << bit % 8;
-            note_rows_changed(world, id);
-            if ((orr_hash(world) == hash) != is_definition)
+            if ((hash_with_first_row(world, id) == hash) != is_definition)
                 ck_abort_msg("bit %u of %s", bit, orr_get_table(id)->name);
             row[bit / 8] ^= 1 << bit % 8;
-            note_rows_changed(world, id);
         }
     }
     orr_destroy_world(world);
