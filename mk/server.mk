@@ -2,6 +2,12 @@
 
 THREADED_TESTS += faults directory serve
 
+# The program with an allocator that fails when a test says so.
+$(PROGRAM)-scarce-memory: $(call objects,server/main.c tests/faults/scarce_memory.c) $(APP_ARCHIVE) $(SIM_SEALED)
+	$(call link,$(LIBRARY_LIBS) $(LDLIBS))
+
+suites e2e: | $(PROGRAM)-scarce-memory
+
 STOCK_WS := $(CACHE)/ws/node_modules/ws
 PROMTOOL ?= $(or $(shell command -v promtool),$(CACHE)/prometheus/usr/bin/promtool)
 

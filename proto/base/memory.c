@@ -1,7 +1,6 @@
 #include "proto/base/memory.h"
 
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,12 +14,6 @@ typedef struct arena_block {
     max_align_t units[];
 } arena_block;
 
-_Noreturn void out_of_memory(void)
-{
-    fputs("orrery: out of memory\n", stderr);
-    abort();
-}
-
 static size_t size_of_items(size_t count, size_t item_size)
 {
     if (item_size && count > SIZE_MAX / 2 / item_size)
@@ -31,16 +24,18 @@ static size_t size_of_items(size_t count, size_t item_size)
 
 void *allocate(size_t count, size_t item_size)
 {
-    void *items = calloc(1, size_of_items(count, item_size));
-    if (!items)
+    size_t size = size_of_items(count, item_size);
+    void *items = memory_may_allocate(size) ? calloc(1, size) : NULL;
+    if (!items && !(memory_spend_reserve(size) && (items = calloc(1, size))))
         out_of_memory();
     return items;
 }
 
 void *reallocate(void *items, size_t count, size_t item_size)
 {
-    void *moved = realloc(items, size_of_items(count, item_size));
-    if (!moved)
+    size_t size = size_of_items(count, item_size);
+    void *moved = memory_may_allocate(size) ? realloc(items, size) : NULL;
+    if (!moved && !(memory_spend_reserve(size) && (moved = realloc(items, size))))
         out_of_memory();
     return moved;
 }
@@ -58,8 +53,10 @@ void *grow_array(void *items, size_t *capacity, size_t count, size_t item_size)
     if (items && count <= *capacity)
         return items;
     size_t doubled = *capacity < 4 ? 8 : *capacity * 2;
-    *capacity = count > doubled ? count : doubled;
-    return reallocate(items, *capacity, item_size);
+    size_t grown = count > doubled ? count : doubled;
+    items = reallocate(items, grown, item_size);
+    *capacity = grown;
+    return items;
 }
 
 void *arena_allocate(arena *memory, size_t count, size_t item_size)

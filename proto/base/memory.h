@@ -1,6 +1,8 @@
-// Allocation for the tools. Every size that comes from outside is bounded first, so running out of memory
-// ends the process with a message instead of being handled at each call.
+// Allocation for the tools. Every size that comes from outside is bounded first, so running out of memory is
+// not handled at each call: see memory_guard.h.
 #pragma once
+
+#include "proto/base/memory_guard.h"
 
 #include <stddef.h>
 

@@ -57,6 +57,11 @@ static const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+static void abandon(void *log)
+{
+    recorder_close(log, false, NULL);
+}
+
 recorder *recorder_create(const char *path, const match *game, const recorder_options *options,
                           json_error *error)
 {
@@ -67,6 +72,7 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
     if (!sink)
         return NULL;
     recorder *log = start(sink, game, options->keyframe_seconds, options->keeps_events);
+    ON_UNWIND(abandon, log);
     header_write(&log->out, &(log_header){.first_tick = log->last_tick,
                                           .keyframe_ticks = log->keyframe_ticks,
                                           .started_ms = wall_clock_ms(),
@@ -133,10 +139,15 @@ static tick_notes in_order(recorder *log, tick_notes notes)
     return notes;
 }
 
-bool recorder_write(recorder *log, const tick_notes *notes)
+typedef struct tick_to_write {
+    recorder *log;
+    const tick_notes *notes;
+} tick_to_write;
+
+static void write_tick(void *argument)
 {
-    if (recorder_failure(log))
-        return false;
+    recorder *log = ((tick_to_write *)argument)->log;
+    const tick_notes *notes = ((tick_to_write *)argument)->notes;
     const match_record *record = match_last_record(log->game);
     bool keyframe_is_due = record->tick % log->keyframe_ticks == 0;
     tick_notes ordered = notes ? in_order(log, *notes) : (tick_notes){0};
@@ -153,8 +164,15 @@ bool recorder_write(recorder *log, const tick_notes *notes)
         json_bool(&log->out, "keyframe", true);
     json_end_object(&log->out);
     json_end_line(&log->out);
-    return sink_write(log->sink, &log->out, keyframe_is_due) &&
-           (!keyframe_is_due || keyframe_write(log->keyframes, log->sink));
+    if (sink_write(log->sink, &log->out, keyframe_is_due) && keyframe_is_due)
+        keyframe_write(log->keyframes, log->sink);
+}
+
+bool recorder_write(recorder *log, const tick_notes *notes)
+{
+    if (!recorder_failure(log) && !memory_try_vital(write_tick, &(tick_to_write){log, notes}))
+        sink_run_out_of_memory(log->sink);
+    return !recorder_failure(log);
 }
 
 bool recorder_write_waiting(recorder *log, const waiting_command *command)
@@ -189,8 +207,9 @@ uint64_t recorder_bytes(const recorder *log)
 
 // A last keyframe lets a difference in the last seconds be traced to its fields. It is left out if the match
 // has changed since its last tick.
-static void write_ending(recorder *log)
+static void write_ending(void *argument)
 {
+    recorder *log = argument;
     bool adds_keyframe = !log->ends_in_keyframe && match_event_seq(log->game) == log->last_event &&
                          orr_hash(match_world(log->game)) == log->last_hash;
     if (adds_keyframe)
@@ -203,8 +222,8 @@ bool recorder_close(recorder *log, bool complete, json_error *error)
 {
     if (!log)
         return true;
-    if (complete && !recorder_failure(log))
-        write_ending(log);
+    if (complete && !recorder_failure(log) && !memory_try_vital(write_ending, log))
+        sink_run_out_of_memory(log->sink);
     bool ok = sink_close(log->sink, error);
     keyframe_writer_destroy(log->keyframes);
     json_writer_free(&log->out);

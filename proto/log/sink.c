@@ -39,9 +39,18 @@ static bool fail(log_sink *sink, const char *reason)
     return false;
 }
 
+void sink_run_out_of_memory(log_sink *sink)
+{
+    fail(sink, strerror(ENOMEM));
+}
+
 static void start_compressing(log_sink *sink)
 {
     sink->zstd = ZSTD_createCCtx();
+    if (!sink->zstd) {
+        sink_run_out_of_memory(sink);
+        return;
+    }
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
     // So that repair_torn_frame can end a frame at any block.
@@ -145,11 +154,18 @@ static bool write_text(log_sink *sink, const char *text, size_t size, bool ends_
     return sink->zstd ? write_compressed(sink, text, size, ends_frame) : write_bytes(sink, text, size);
 }
 
+static void fail_midway(void *sink)
+{
+    sink_run_out_of_memory(sink);
+}
+
 bool sink_write(log_sink *sink, json_writer *line, bool ends_frame)
 {
     if (line->size > SOURCE_MAX_LINE_BYTES)
         fail(sink, "a line would be longer than 1 GiB, which no reader takes");
     json_writer mesh_lines = {0};
+    FREE_ON_UNWIND(mesh_lines.text);
+    ON_UNWIND(fail_midway, sink);
     mesh_writer_share(sink->meshes, line, &mesh_lines);
     // One at a time, so that a file that is cut among them ends at a frame that can be repaired.
     for (size_t at = 0, size; at < mesh_lines.size; at += size) {

@@ -26,6 +26,8 @@ void sink_use_queue(log_sink *sink, write_queue *queue);
 // more is written.
 bool sink_write(log_sink *sink, json_writer *line, bool ends_frame);
 
+// For a line that there was no memory to finish. Nothing more is written.
+void sink_run_out_of_memory(log_sink *sink);
 // NULL while no write has failed.
 const char *sink_failure(const log_sink *sink);
 uint64_t sink_bytes(const log_sink *sink);

@@ -15,6 +15,7 @@ static bool populate(match *game, json_error *error)
 {
     const scenario *plan = game->plan;
     orr_id *ids = allocate(plan->entity_count, sizeof *ids);
+    FREE_ON_UNWIND(ids);
     orr_error refusal;
     uint32_t refused;
     bool filled = scenario_populate(plan, game->world, ids, &refused, &refusal) ||
@@ -40,9 +41,15 @@ static void start_at_world_tick(match *game)
     memset(game->script_held, 0, game->plan->track_count * sizeof *game->script_held);
 }
 
+static void abandon(void *game)
+{
+    match_destroy(game);
+}
+
 match *match_create(const scenario *plan, json_error *error)
 {
     match *game = allocate(1, sizeof *game);
+    ON_UNWIND(abandon, game);
     orr_error refusal;
     game->plan = plan;
     game->room_data = copy_text(plan->data);

@@ -67,6 +67,9 @@ static const cli_option limits[] = {
     {"max-per-address", OPTION_INTEGER, SETTING(max_per_address), "N",
      "connections from one address, or 0 for any; unless given, 128, and any from loopback", NULL, 0,
      1000000},
+    {"max-memory", OPTION_BYTES, SETTING(max_memory), "BYTES",
+     "take nobody new when resident memory is near this; unless given, the container's limit", NULL,
+     16 << 20},
     {"max-line", OPTION_BYTES, SETTING(max_line), "BYTES", "in a message", "64K", 256, 16 << 20},
     {"max-message-rate", OPTION_INTEGER, SETTING(max_message_rate), "N",
      "a second from one client, or 0 for any; unless given, 15 a tick, and any in lockstep", NULL, 0, 1e9},
@@ -172,7 +175,8 @@ static int serve(const void *parsed, const char *const *operands)
     bool can_print = logger_stop() || poll(&(struct pollfd){STDOUT_FILENO, POLLOUT}, 1, 0) == 1;
     if (served && can_print)
         print_summary(settings, &outcome);
-    return served && !outcome.recording_failed ? STATUS_DONE : STATUS_ERROR;
+    return served && !outcome.recording_failed && !outcome.default_room.out_of_memory ? STATUS_DONE
+                                                                                      : STATUS_ERROR;
 }
 
 const cli_command serve_command = {

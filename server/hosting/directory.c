@@ -9,6 +9,7 @@
 #include "server/ops/messages.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static void add_counts(room_stats *sum, const room_stats *stats)
 {
@@ -117,7 +118,9 @@ static void postpone_closing(hosted_room *host)
 static void sweep_room(directory *rooms, hosted_room *host)
 {
     room_report report = worker_read_report(host);
-    if (report.stats.finished)
+    if (report.stats.out_of_memory)
+        directory_close(host, "room_closed", "the server ran out of memory");
+    else if (report.stats.finished)
         directory_close(host, "room_closed",
                         report.stats.recording_failed ? "it could no longer be recorded"
                                                       : "the match is over");
@@ -131,6 +134,7 @@ static void sweep_room(directory *rooms, hosted_room *host)
 
 void directory_sweep(directory *rooms)
 {
+    memory_refill_reserve();
     recordings_update(&rooms->factory->logs, directory_totals(rooms).log_bytes, reactor_now_ms(rooms->io));
     for (hosted_room *host = TAILQ_FIRST(&rooms->rooms); host; host = TAILQ_NEXT(host, in_directory)) {
         if (!host->closing.code)
@@ -151,6 +155,16 @@ static uint32_t load_of(const directory *rooms, const worker *thread)
     return load;
 }
 
+// libuv counts them only from 1.44, and Ubuntu 22.04 has 1.43.
+static int64_t count_processors(void)
+{
+#if UV_VERSION_HEX >= 0x012c00
+    return uv_available_parallelism();
+#else
+    return sysconf(_SC_NPROCESSORS_ONLN);
+#endif
+}
+
 // The least loaded, or a new one if all are in use and more are allowed. NULL if there is none at all.
 static worker *choose_worker(directory *rooms)
 {
@@ -165,7 +179,7 @@ static worker *choose_worker(directory *rooms)
     }
     int64_t allowed = rooms->factory->settings->room_threads;
     if (allowed == OPTION_ABSENT)
-        allowed = uv_available_parallelism();
+        allowed = count_processors();
     if (least == 0 || rooms->worker_count >= allowed || rooms->worker_count == DIRECTORY_MAX_WORKERS)
         return best;
     worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed});
@@ -184,6 +198,14 @@ static void register_room(directory *rooms, hosted_room *host, worker *thread)
     worker_open_room(host);
 }
 
+bool directory_check_memory(const directory *rooms, wire_error *error)
+{
+    if (heap_has_headroom(rooms->memory_limit))
+        return true;
+    *error = *count_memory_shortage();
+    return false;
+}
+
 hosted_room *directory_open(directory *rooms, const room_request *request, uint64_t wait_ms,
                             wire_error *error)
 {
@@ -191,12 +213,13 @@ hosted_room *directory_open(directory *rooms, const room_request *request, uint6
         wire_fail(error, "no_room", "the server has no such scenario; GET /rooms lists them");
         return NULL;
     }
-    if (!find_room_slot(rooms, &request->opener, error))
+    if (!directory_check_memory(rooms, error) || !find_room_slot(rooms, &request->opener, error))
         return NULL;
+    worker *thread = choose_worker(rooms); // first, since nothing may fail once the room is made
     hosted_room *host = room_factory_make(rooms->factory, request, error);
     if (host) {
         host->keep_until_ms = reactor_now_ms(rooms->io) + wait_ms;
-        register_room(rooms, host, choose_worker(rooms));
+        register_room(rooms, host, thread);
     }
     return host;
 }
@@ -263,6 +286,8 @@ bool directory_start(directory *rooms, room_factory *factory, const reactor *io,
 {
     *rooms = (directory){.factory = factory, .io = io, .on_change = on_change, .user = user};
     TAILQ_INIT(&rooms->rooms);
+    int64_t max_memory = factory->settings->max_memory;
+    rooms->memory_limit = max_memory == OPTION_ABSENT ? uv_get_constrained_memory() : (uint64_t)max_memory;
     mailbox_start(&rooms->box, io->loop);
     worker *first = choose_worker(rooms);
     if (!first)

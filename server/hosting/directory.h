@@ -13,6 +13,7 @@ typedef struct directory {
     mailbox box;
     TAILQ_HEAD(, hosted_room) rooms; // oldest first, with those that are closing
     uint32_t open_count;
+    uint64_t memory_limit; // or 0
     worker *workers[DIRECTORY_MAX_WORKERS];
     uint32_t worker_count;
     room_stats closed; // the sum of the counts of rooms that are gone
@@ -32,6 +33,8 @@ void directory_stop(directory *rooms);
 // Waits for the threads.
 void directory_join(directory *rooms);
 
+// Whether there is memory for a new client or room.
+bool directory_check_memory(const directory *rooms, wire_error *error);
 // NULL unless it is open.
 hosted_room *directory_find(const directory *rooms, const char *name);
 // It stays for `wait_ms` even if nobody comes.

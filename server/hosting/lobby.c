@@ -18,7 +18,7 @@ static hosted_room *find_room(lobby_state *lobby, const wire_hello *hello, const
     else if (grant->is_expired && (!host || host->started >= grant->expires))
         wire_fail(error, "unauthorized", "the token has expired, and the match that it joined is over");
     else if (host)
-        return host;
+        return is_resuming(hello) || directory_check_memory(&lobby->rooms, error) ? host : NULL;
     else if (is_resuming(hello))
         wire_fail(error, "bad_resume", "the room is gone: join again without resume");
     else if (!lobby->settings->create_on_join)

@@ -7,25 +7,27 @@
 typedef struct task {
     void (*call)(void *argument);
     void *argument;
+    STAILQ_ENTRY(task) in_box;
 } task;
 
 static void deliver(uv_async_t *wakeup)
 {
     mailbox *box = wakeup->data;
     uv_mutex_lock(&box->lock);
-    task *tasks = box->tasks;
-    size_t count = box->count;
-    box->tasks = NULL;
-    box->count = box->capacity = 0;
+    task *posted = STAILQ_FIRST(&box->tasks);
+    STAILQ_INIT(&box->tasks);
     uv_mutex_unlock(&box->lock);
-    for (size_t i = 0; i < count; i++)
-        tasks[i].call(tasks[i].argument);
-    free(tasks);
+    for (task *next; posted; posted = next) {
+        next = STAILQ_NEXT(posted, in_box);
+        posted->call(posted->argument);
+        free(posted);
+    }
 }
 
 void mailbox_start(mailbox *box, uv_loop_t *loop)
 {
     *box = (mailbox){0};
+    STAILQ_INIT(&box->tasks);
     uv_mutex_init(&box->lock);
     uv_async_init(loop, &box->wakeup, deliver);
     box->wakeup.data = box;
@@ -34,9 +36,10 @@ void mailbox_start(mailbox *box, uv_loop_t *loop)
 // The wakeup is sent under the lock, so that the task cannot close the mailbox first.
 void mailbox_post(mailbox *box, void (*call)(void *argument), void *argument)
 {
+    task *posted = allocate(1, sizeof *posted);
+    *posted = (task){call, argument};
     uv_mutex_lock(&box->lock);
-    box->tasks = grow_array(box->tasks, &box->capacity, box->count + 1, sizeof *box->tasks);
-    box->tasks[box->count++] = (task){call, argument};
+    STAILQ_INSERT_TAIL(&box->tasks, posted, in_box);
     uv_async_send(&box->wakeup);
     uv_mutex_unlock(&box->lock);
 }

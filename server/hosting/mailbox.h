@@ -1,13 +1,13 @@
 // Calls made on another thread's event loop, in the order in which they were posted.
 #pragma once
 
+#include <sys/queue.h>
 #include <uv.h>
 
 typedef struct mailbox {
     uv_async_t wakeup;
     uv_mutex_t lock;
-    struct task *tasks;
-    size_t count, capacity;
+    STAILQ_HEAD(, task) tasks;
 } mailbox;
 
 void mailbox_start(mailbox *box, uv_loop_t *loop);

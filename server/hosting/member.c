@@ -32,17 +32,43 @@ static bool is_holding(const member *self)
     return !STAILQ_EMPTY(&self->held);
 }
 
-static void hold(member *self, uint64_t position, const char *text, size_t size, const splice_list *splices)
+typedef struct outgoing {
+    member *to;
+    const char *text;
+    size_t size;
+    const splice_list *splices;
+    uint64_t position;
+} outgoing;
+
+static void hold(void *argument)
 {
-    held_message *message = reallocate(NULL, 1, sizeof *message + size);
-    *message = (held_message){.position = position, .size = size};
-    memcpy(message->text, text, size);
-    for (size_t i = 0; i < splices->count; i++)
-        splices_add(&message->splices, splices->items[i].at, splices->items[i].text);
+    const outgoing *out = argument;
+    member *self = out->to;
+    held_message *message = reallocate(NULL, 1, sizeof *message + out->size);
+    FREE_ON_UNWIND(message);
+    *message = (held_message){.position = out->position, .size = out->size};
+    memcpy(message->text, out->text, out->size);
+    for (size_t i = 0; i < out->splices->count; i++)
+        splices_add(&message->splices, out->splices->items[i].at, out->splices->items[i].text);
     if (!is_holding(self))
         LIST_INSERT_HEAD(&self->host->holding, self, in_holding);
     STAILQ_INSERT_TAIL(&self->held, message, in_member);
-    self->held_bytes += size + splices->bytes;
+    self->held_bytes += out->size + out->splices->bytes;
+}
+
+static void transmit(void *argument)
+{
+    const outgoing *out = argument;
+    connection_send_spliced(out->to->client, out->text, out->size, out->splices);
+}
+
+// A client whose output there is no memory for is dropped, and may resume.
+static void pass_on(void (*how)(void *argument), outgoing out)
+{
+    if (memory_try_vital(how, &out))
+        return;
+    count_memory_shortage();
+    connection_abort(out.to->client);
 }
 
 static void drop_oldest(member *self)
@@ -65,7 +91,7 @@ static void release(member *self)
             return;
         // The error that ends a connection shows nothing of the match.
         if (verdict == OUTPUT_SEND || (self->ends_in_error && !STAILQ_NEXT(message, in_member)))
-            connection_send_spliced(self->client, message->text, message->size, &message->splices);
+            pass_on(transmit, (outgoing){self, message->text, message->size, &message->splices});
         drop_oldest(self);
     }
 }
@@ -101,10 +127,8 @@ static void send_message(void *user, const char *text, size_t size, const splice
     member *self = user;
     uint64_t position = write_ahead_position(&self->host->log);
     release(self);
-    if (!is_holding(self) && write_ahead_verdict(&self->host->log, position) == OUTPUT_SEND)
-        connection_send_spliced(self->client, text, size, splices);
-    else
-        hold(self, position, text, size, splices);
+    bool may_send = !is_holding(self) && write_ahead_verdict(&self->host->log, position) == OUTPUT_SEND;
+    pass_on(may_send ? transmit : hold, (outgoing){self, text, size, splices, position});
 }
 
 // On a healthy disk, held output costs a client no snapshot and never gets it cut off. When there is much of

@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     // Ten a tick are promised, and the rest is room for pings and for the bytes that they take.
@@ -77,6 +78,8 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
                                write_queue *queue, const char *log_path, const log_backlog *backlog)
 {
     hosted_room *host = allocate(1, sizeof *host);
+    FREE_ON_UNWIND(host);
+    FREE_ON_UNWIND(host->log_path);
     host->is_default = strcmp(request->name, factory->default_room) == 0;
     room_options options = options_for(factory->settings, request, host->is_default);
     room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
@@ -115,23 +118,45 @@ static bool await_log(room_factory *factory, write_queue *queue, uint32_t wait_m
     return !failure;
 }
 
-// Gives the options a queue. NULL, and no queue, on failure.
-static recorder *start_log(room_factory *factory, const char *path, recorder_options *options, match *game,
-                           json_error *error)
+// A room that is being made.
+typedef struct room_parts {
+    match *game;
+    char *named; // a path that the server chose
+    write_queue *queue;
+    recorder *log;
+} room_parts;
+
+static void drop_log(room_parts *parts)
 {
-    if (recordings_are_full(&factory->logs)) {
-        json_error_set(error, ORR_FULL, "the recording quota is used up");
-        return NULL;
-    }
-    uint32_t wait_ms = strcmp(options->room, factory->default_room) == 0 ? START_WAIT_MS : OPEN_WAIT_MS;
-    options->queue = write_queue_create();
-    recorder *log = recorder_create(path, game, options, error);
-    if (log && await_log(factory, options->queue, wait_ms, error))
-        return log;
-    recorder_close(log, false, NULL);
-    write_queue_release(options->queue);
-    options->queue = NULL;
-    return NULL;
+    recorder_close(parts->log, false, NULL);
+    write_queue_release(parts->queue);
+    parts->log = NULL;
+    parts->queue = NULL;
+}
+
+// For want of memory. The log may be too short to read, and has no tick.
+static void abandon_room(void *argument)
+{
+    room_parts *parts = argument;
+    if (parts->queue && parts->named && write_queue_wait(parts->queue, OPEN_WAIT_MS))
+        unlink(parts->named);
+    drop_log(parts);
+    match_destroy(parts->game);
+    free(parts->named);
+}
+
+// On failure the parts have no log and no queue.
+static bool start_log(room_factory *factory, const char *path, recorder_options options, room_parts *parts,
+                      json_error *error)
+{
+    if (recordings_are_full(&factory->logs))
+        return json_error_set(error, ORR_FULL, "the recording quota is used up");
+    uint32_t wait_ms = strcmp(options.room, factory->default_room) == 0 ? START_WAIT_MS : OPEN_WAIT_MS;
+    options.queue = parts->queue = write_queue_create();
+    parts->log = recorder_create(path, parts->game, &options, error);
+    if (!parts->log || !await_log(factory, parts->queue, wait_ms, error))
+        drop_log(parts);
+    return parts->log;
 }
 
 // With a NULL `path`, a log is named if there is a directory for it. With `must_record`, no room starts
@@ -139,23 +164,24 @@ static recorder *start_log(room_factory *factory, const char *path, recorder_opt
 static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
                                recorder_options options, bool must_record, json_error *error)
 {
-    match *game = match_create(catalog_find(&factory->scenarios, request->scenario)->plan, error);
-    if (!game)
+    room_parts parts = {match_create(catalog_find(&factory->scenarios, request->scenario)->plan, error)};
+    if (!parts.game)
         return NULL;
-    char *named = path ? NULL : recordings_new_path(&factory->logs);
-    path = path ? path : named;
+    ON_UNWIND(abandon_room, &parts);
+    parts.named = path ? NULL : recordings_new_path(&factory->logs);
+    path = path ? path : parts.named;
     options.room = request->name;
     options.keeps_events = true;
-    recorder *log = path ? start_log(factory, path, &options, game, error) : NULL;
-    bool recorded = !path || log;
+    bool recorded = !path || start_log(factory, path, options, &parts, error);
     if (!recorded && !must_record)
         log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
 
-    hosted_room *host =
-        recorded || !must_record ? host_match(factory, request, game, log, options.queue, path, NULL) : NULL;
+    hosted_room *host = recorded || !must_record
+                            ? host_match(factory, request, parts.game, parts.log, parts.queue, path, NULL)
+                            : NULL;
     if (!host)
-        match_destroy(game);
-    free(named);
+        match_destroy(parts.game);
+    free(parts.named);
     return host;
 }
 
@@ -167,7 +193,10 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
                                    settings->on_record_failure == RECORD_FAILURE_STOP, &problem);
     if (!host) {
         log_event(LOGGER_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
-        wire_fail(error, "server_full", "the server cannot open another room now");
+        if (problem.status == ORR_NO_MEMORY)
+            *error = *count_memory_shortage();
+        else
+            wire_fail(error, "server_full", "the server cannot open another room now");
     }
     return host;
 }

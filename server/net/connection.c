@@ -21,6 +21,12 @@ void connection_close(connection *ending)
     connection_mark_dirty(ending);
 }
 
+void connection_abort(connection *ending)
+{
+    ending->broken = true;
+    connection_mark_dirty(ending);
+}
+
 static void refuse(connection *ending, const wire_error *error, int http_status)
 {
     count_refusal(error->code, error->message, connection_client(ending).text);

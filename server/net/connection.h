@@ -88,6 +88,8 @@ void connection_adopt(connection *adopted, const connection_handler *handler, vo
 void connection_send(connection *to, const char *text, size_t size);
 // The shared parts wait by reference.
 void connection_send_spliced(connection *to, const char *text, size_t size, const splice_list *splices);
+// For when part of its output is lost. Nothing more is written, and the handler is soon told `lost`.
+void connection_abort(connection *ending);
 // Bytes that wait because the kernel takes no more.
 size_t connection_pending(const connection *of);
 // As the kernel measures it, or 0.

@@ -1,5 +1,6 @@
 #include "server/net/connection_internal.h"
 
+#include "proto/base/memory_guard.h"
 #include "server/net/socket.h"
 #include "server/ops/counters.h"
 
@@ -15,6 +16,7 @@ enum {
 static void answer_request(connection *client, const http_request *request)
 {
     http_response response = {.status = 200};
+    FREE_ON_UNWIND(response.to_free);
     if (!client->handler->route(client->user, request, &response))
         http_reply_text(&response, 404, "not found\n");
     stream_respond(&client->stream, request, &response);
@@ -64,8 +66,9 @@ bool connection_is_ready(const connection *client)
     return !client->handler->is_ready || client->handler->is_ready(client->user);
 }
 
-void connection_handle_input(connection *client)
+static void handle_input(void *argument)
 {
+    connection *client = argument;
     while (client->state == CONNECTION_OPEN) {
         connection_set_paused(client, !connection_is_ready(client));
         if (client->paused)
@@ -82,6 +85,33 @@ void connection_handle_input(connection *client)
         handle(client, type, &event);
     }
     byte_queue_trim(&client->stream.input);
+}
+
+// The stream may have stopped in the middle of a message, so nothing more is read from it.
+static void refuse_for_memory(connection *client)
+{
+    byte_queue_free(&client->stream.input);
+    if (client->state == CONNECTION_OPEN)
+        connection_fail(client, count_memory_shortage(), 503);
+}
+
+void connection_handle_input(connection *client)
+{
+    if (!memory_try(handle_input, client))
+        refuse_for_memory(client);
+}
+
+typedef struct received {
+    connection *client;
+    const char *bytes;
+    size_t size;
+} received;
+
+static void take_input(void *argument)
+{
+    const received *input = argument;
+    byte_queue_add(&input->client->stream.input, input->bytes, input->size);
+    handle_input(input->client);
 }
 
 static void earn_allowance(connection *client)
@@ -115,7 +145,7 @@ void connection_read(connection *client)
     } else if (size > 0 && client->state == CONNECTION_OPEN) {
         earn_allowance(client);
         client->allowance -= (double)size / BYTES_PER_MESSAGE;
-        byte_queue_add(&client->stream.input, bytes, (size_t)size);
-        connection_handle_input(client);
+        if (!memory_try(take_input, &(received){client, bytes, (size_t)size}))
+            refuse_for_memory(client);
     }
 }

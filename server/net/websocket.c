@@ -120,7 +120,7 @@ websocket *websocket_accept(const http_request *request, byte_queue *input, byte
     struct wslay_event_callbacks callbacks = {
         .recv_callback = take_input, .send_callback = give_output, .on_msg_recv_callback = on_message};
     if (wslay_event_context_server_init(&peer->context, &callbacks, peer) != 0)
-        abort(); // out of memory, as in allocate
+        out_of_memory();
     return peer;
 }
 

@@ -65,6 +65,13 @@ void count_refusal(const char *code, const char *message, const char *client)
               {"total", .number = total});
 }
 
+const wire_error *count_memory_shortage(void)
+{
+    static const wire_error error = {"server_full", "the server is short of memory"};
+    counter_add(COUNTER_MEMORY_SHORTAGES, 1);
+    return &error;
+}
+
 size_t list_refusals(refusal_count counts[MAX_REFUSAL_CODES])
 {
     pthread_mutex_lock(&refusals_lock);

@@ -1,6 +1,8 @@
 // What the whole process has counted since it started. Safe on any thread.
 #pragma once
 
+#include "proto/wire/hello.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,6 +16,7 @@ typedef enum counter {
     COUNTER_RECLAIMED_ROOMS,
     COUNTER_RECORDING_STALLS,
     COUNTER_DROPPED_LOG_LINES,
+    COUNTER_MEMORY_SHORTAGES,
     COUNTER_TICK_NS,
     COUNTER_COUNT,
 } counter;
@@ -37,5 +40,7 @@ typedef struct refusal_count {
 
 // `code` is static. Logs it too, though no more than once a second for a code, so that a flood stays cheap.
 void count_refusal(const char *code, const char *message, const char *client);
+// Counts one client or room that there was no memory for, and returns the error that tells it so.
+const wire_error *count_memory_shortage(void);
 // Returns how many codes it wrote.
 size_t list_refusals(refusal_count counts[MAX_REFUSAL_CODES]);

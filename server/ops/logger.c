@@ -1,5 +1,6 @@
 #include "server/ops/logger.h"
 
+#include "proto/base/memory_guard.h"
 #include "proto/base/text.h"
 #include "proto/json/writer.h"
 #include "server/ops/counters.h"
@@ -144,15 +145,19 @@ static void format_time(char *text, size_t capacity)
     snprintf(text + length, capacity - length, ".%03dZ", (int)(now.tv_nsec / 1000000));
 }
 
+static void queue_line(void *argument)
+{
+    const json_writer *line = argument;
+    json_append(&state.waiting, line->text, line->size);
+}
+
 // Frees the line.
 static void emit(json_writer *line)
 {
     pthread_mutex_lock(&state.lock);
     if (!state.running)
         fwrite(line->text, 1, line->size, stderr);
-    else if (state.waiting.size < LOGGER_MAX_WAITING_BYTES)
-        json_append(&state.waiting, line->text, line->size);
-    else
+    else if (state.waiting.size >= LOGGER_MAX_WAITING_BYTES || !memory_try(queue_line, line))
         counter_add(COUNTER_DROPPED_LOG_LINES, 1);
     pthread_cond_broadcast(&state.changed);
     pthread_mutex_unlock(&state.lock);

@@ -3,6 +3,7 @@
 // other, one image of the present serves all who asked before it was made.
 #include "proto/base/digest.h"
 #include "proto/wire/splice.h"
+#include "server/ops/counters.h"
 #include "server/room/internal.h"
 
 #include <stdlib.h>
@@ -40,6 +41,14 @@ static shared_text level_part(const level *base, size_t part)
                         BASE64_LENGTH(part_size(base->image_size, part)));
 }
 
+static void free_image(void *argument)
+{
+    room_image *image = argument;
+    for (size_t i = 0; i < count_parts(image->size); i++)
+        shared_release(&image->parts[i]);
+    free(image);
+}
+
 void image_request(room *self, room_member *member, const wire_digest *held)
 {
     image_transfer *transfer = &member->session.transfer;
@@ -61,9 +70,7 @@ void image_cancel(room *self, room_member *member)
     while (*link != image)
         link = &(*link)->older;
     *link = image->older;
-    for (size_t i = 0; i < count_parts(image->size); i++)
-        shared_release(&image->parts[i]);
-    free(image);
+    free_image(image);
 }
 
 static bool may_make_image(const room *self)
@@ -85,16 +92,19 @@ static shared_text encode_part(const level *base, const uint8_t *bytes, size_t s
     return shared_retain(usual);
 }
 
-static void make_image(room *self)
+static void make_image(void *argument)
 {
+    room *self = argument;
     image_store *store = &self->images;
     size_t size = orr_save_image(self->world, NULL, 0);
     uint8_t *bytes = reallocate(NULL, size + 1, 1);
+    FREE_ON_UNWIND(bytes);
     if (size == 0 || orr_save_image(self->world, bytes, size) != size)
         out_of_memory();
     room_image *image = allocate(1, sizeof *image + count_parts(size) * sizeof *image->parts);
     *image =
         (room_image){.older = store->newest, .number = ++store->made, .tick = self->stats.tick, .size = size};
+    ON_UNWIND(free_image, image);
     for (size_t i = 0; i < count_parts(size); i++)
         image->parts[i] = encode_part(self->changes.base, bytes, size, i);
     free(bytes);
@@ -102,15 +112,20 @@ static void make_image(room *self)
     store->next_ns = self->now_ns + ROOM_INTERVAL_NS;
 }
 
-static void try_to_start(room *self, image_transfer *transfer)
+static void try_to_start(room *self, room_member *member)
 {
+    image_transfer *transfer = &member->session.transfer;
     if (!transfer->wanted || transfer->sending || self->now_ns < transfer->not_before_ns)
         return;
     bool present = transfer->wanted == WANTS_PRESENT;
     if (present && (!self->images.newest || self->images.newest->number <= transfer->wanted_after)) {
         if (!may_make_image(self))
             return;
-        make_image(self);
+        if (!memory_try(make_image, self)) {
+            const wire_error *error = count_memory_shortage();
+            member_cut_off(self, member, error->code, error->message);
+            return;
+        }
     }
     *transfer = (image_transfer){
         .sending = true,
@@ -187,7 +202,7 @@ void images_send(room *self)
 {
     // All start before any can finish, which would free the image.
     for (size_t i = 0; i < self->member_count; i++)
-        try_to_start(self, &self->members[i]->session.transfer);
+        try_to_start(self, self->members[i]);
     for (size_t i = 0; i < self->member_count; i++) {
         const image_transfer *transfer = &self->members[i]->session.transfer;
         if (transfer->sending)

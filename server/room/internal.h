@@ -157,6 +157,11 @@ void members_remove_despawned(room *self, const match_record *record);
 void members_sweep(room *self);
 void members_free(room *self, const char *code, const char *message);
 
+// ---- shortage.c
+
+// False if there was no memory for `work`, or for earlier work, which finishes the room.
+bool room_try(room *self, void (*work)(void *context), void *context);
+
 // ---- seats.c
 
 // Whether a newcomer may join. It may end a grace period to make room.
@@ -166,6 +171,7 @@ bool seat_reclaim(room *self, const client_identity *who);
 
 // ---- welcome.c
 
+// The level's changes must be up to date. It changes nothing that other members see.
 void welcome_send(room *self, room_member *member, const wire_hello *hello, const char *secret);
 
 // ---- broadcast.c

@@ -29,6 +29,7 @@ static void write_entity(json_writer *out, const match *game, const match_label 
                          const orr_shape *shape, level_entity *entity)
 {
     json_writer rest = {0};
+    FREE_ON_UNWIND(rest.text);
     size_t shape_at = 0;
     encode_definition(&rest, game, label, &shape_at);
     *entity = (level_entity){.id = label->id, .shape = shape, .begin = out->size};
@@ -48,6 +49,7 @@ static void encode_text(level *made, const match *game)
     const match_label *labels = match_labels(game, &made->entity_count);
     made->entities = allocate(made->entity_count + 1, sizeof *made->entities);
     json_writer out = {0};
+    FREE_ON_UNWIND(out.text);
     json_begin_object(&out, NULL);
     settings_write(&out, plan);
     size_t settings_end = out.size;
@@ -65,6 +67,7 @@ static void encode_image(level *made, orr_world *world)
 {
     made->image_size = orr_save_image(world, NULL, 0);
     void *bytes = reallocate(NULL, made->image_size, 1);
+    FREE_ON_UNWIND(bytes);
     orr_save_image(world, bytes, made->image_size);
     made->image = shared_base64(bytes, made->image_size);
     free(bytes);
@@ -100,6 +103,16 @@ static void list_meshes(cached_level *made)
             made->meshes[made->mesh_count++] = made->meshes[i];
 }
 
+static void free_level(void *argument)
+{
+    cached_level *cached = argument;
+    shared_release(&cached->shared.text);
+    shared_release(&cached->shared.image);
+    free(cached->shared.entities);
+    free(cached->meshes);
+    free(cached);
+}
+
 static cached_level *make_level(const match *game)
 {
     // A scenario that has started one match can fail to start another only for want of memory.
@@ -108,6 +121,7 @@ static cached_level *make_level(const match *game)
     if (!at_start && !fresh)
         out_of_memory();
     cached_level *made = allocate(1, sizeof *made);
+    ON_UNWIND(free_level, made);
     made->plan = match_scenario(game);
     made->rooms = 1;
     encode_text(&made->shared, fresh ? fresh : game);
@@ -146,13 +160,8 @@ void level_release(const level *shared)
     if (last)
         LIST_REMOVE(cached, in_cache);
     pthread_mutex_unlock(&cache_lock);
-    if (!last)
-        return;
-    shared_release(&cached->shared.text);
-    shared_release(&cached->shared.image);
-    free(cached->shared.entities);
-    free(cached->meshes);
-    free(cached);
+    if (last)
+        free_level(cached);
 }
 
 uint32_t level_position(const level *shared, orr_id id)

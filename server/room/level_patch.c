@@ -18,6 +18,7 @@ static orr_knowledge knowledge_of(const level_changes *changes, const changed_en
 static shared_text encode_patch(const level_changes *changes, uint64_t seq)
 {
     orr_scenery_change *list = reallocate(NULL, changes->count + 1, sizeof *list);
+    FREE_ON_UNWIND(list);
     uint32_t count = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const changed_entity *changed = &changes->entities[i];
@@ -27,6 +28,7 @@ static shared_text encode_patch(const level_changes *changes, uint64_t seq)
     orr_world *world = match_world(changes->game);
     size_t size = orr_export_scenery(world, list, count, NULL, 0);
     void *bytes = reallocate(NULL, size + 1, 1);
+    FREE_ON_UNWIND(bytes);
     if (size == 0 || orr_export_scenery(world, list, count, bytes, size) != size)
         out_of_memory();
     shared_text text = shared_base64(bytes, size);

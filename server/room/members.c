@@ -1,4 +1,5 @@
 #include "proto/base/digest.h"
+#include "server/ops/counters.h"
 #include "server/room/internal.h"
 
 #include <stdlib.h>
@@ -239,20 +240,55 @@ static room_member *admit(room *self, const wire_hello *hello, const client_iden
     return member;
 }
 
+typedef struct join_call {
+    room *self;
+    const wire_hello *hello;
+    const client_identity *who;
+    void *connection;
+    wire_error *error;
+    room_member *member;
+    char secret[WIRE_RESUME_DIGITS + 1];
+} join_call;
+
+static void welcome(void *argument)
+{
+    const join_call *call = argument;
+    welcome_send(call->self, call->member, call->hello, call->secret);
+}
+
+static void join(void *argument)
+{
+    join_call *call = argument;
+    room *self = call->self;
+    const wire_hello *hello = call->hello;
+    room_member *member = call->member = admit(self, hello, call->who, call->secret, call->error);
+    if (!member)
+        return;
+    if (hello->role == WIRE_REFEREE)
+        history_start(self);
+    level_changes_follow(&self->changes);
+    set_presence(self, member, CONNECTED);
+    member->session = (session){.connection = call->connection, .view = hello->view};
+    bool welcomed = memory_try(welcome, call);
+    if (welcomed && hello->image)
+        image_request(self, member, &hello->have_image);
+    if (welcomed)
+        return;
+    // A player who was resuming may try again. A new one never learnt its secret.
+    set_presence(self, member, after_drop(member));
+    if (member->entity && !*hello->resume)
+        member_remove(self, member, "dropped", NULL);
+    *call->error = *count_memory_shortage();
+    call->member = NULL;
+}
+
 room_member *room_join(room *self, const wire_hello *hello, const client_identity *who, void *connection,
                        uint64_t now_ns, wire_error *error)
 {
     self->now_ns = now_ns;
-    char secret[WIRE_RESUME_DIGITS + 1];
-    room_member *member = admit(self, hello, who, secret, error);
-    if (!member)
-        return NULL;
-    set_presence(self, member, CONNECTED);
-    member->session = (session){.connection = connection, .view = hello->view};
-    welcome_send(self, member, hello, secret);
-    if (hello->image)
-        image_request(self, member, &hello->have_image);
-    if (hello->role == WIRE_REFEREE)
-        history_start(self);
-    return member;
+    join_call call = {self, hello, who, connection, error};
+    if (room_try(self, join, &call))
+        return call.member;
+    *error = *count_memory_shortage();
+    return NULL;
 }

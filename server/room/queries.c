@@ -30,8 +30,8 @@ void history_start(room *self)
     history *past = &self->history;
     if (past->checkpoints)
         return;
+    past->checkpoints = allocate(self->tick_rate + 1, sizeof(orr_checkpoint *));
     past->count = self->tick_rate + 1;
-    past->checkpoints = allocate(past->count, sizeof(orr_checkpoint *));
     past->first_tick = room_next_tick(self);
 }
 

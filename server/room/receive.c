@@ -144,11 +144,20 @@ static bool handle(room *self, room_member *member, const char *text, size_t siz
     return ok;
 }
 
-void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns)
+typedef struct receive_call {
+    room *self;
+    room_member *member;
+    const char *text;
+    size_t size;
+} receive_call;
+
+static void receive(void *argument)
 {
-    self->now_ns = now_ns;
+    const receive_call *call = argument;
+    room *self = call->self;
+    room_member *member = call->member;
     wire_error error;
-    if (handle(self, member, text, size, &error)) {
+    if (handle(self, member, call->text, call->size, &error)) {
         member->session.errors_in_a_row = 0;
         return;
     }
@@ -156,6 +165,12 @@ void room_receive(room *self, room_member *member, const char *text, size_t size
     member_send_error(self, member, &error, false);
     if (++member->session.errors_in_a_row == MAX_ERRORS_IN_A_ROW)
         member_cut_off(self, member, "too_many_errors", "too many messages in a row were refused");
+}
+
+void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns)
+{
+    self->now_ns = now_ns;
+    room_try(self, receive, &(receive_call){self, member, text, size});
 }
 
 bool room_wants_input(const room *self, const room_member *member)

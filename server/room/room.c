@@ -22,9 +22,27 @@ room_options room_default_options(void)
     };
 }
 
+// All but its members, match and recorder.
+static void free_room(void *argument)
+{
+    room *self = argument;
+    commands_free(self);
+    history_free(self);
+    level_changes_free(&self->changes);
+    scene_free(&self->scene);
+    viewer_free(&self->scratch_viewer);
+    event_log_free(&self->events);
+    json_writer_free(&self->out);
+    splices_free(&self->splices);
+    free(self->exported);
+    free(self->name);
+    free(self);
+}
+
 room *room_create(const room_def *def, uint64_t now_ns)
 {
     room *self = allocate(1, sizeof *self);
+    ON_UNWIND(free_room, self);
     self->def = *def;
     self->name = copy_text(def->name);
     self->game = def->match;
@@ -54,18 +72,9 @@ bool room_destroy(room *self, const char *code, const char *message)
 {
     bool recorded = recording_end(self);
     members_free(self, code, message);
-    commands_free(self);
-    history_free(self);
-    level_changes_free(&self->changes);
-    scene_free(&self->scene);
-    viewer_free(&self->scratch_viewer);
-    event_log_free(&self->events);
-    json_writer_free(&self->out);
-    splices_free(&self->splices);
-    match_destroy(self->game);
-    free(self->exported);
-    free(self->name);
-    free(self);
+    match *game = self->game;
+    free_room(self);
+    match_destroy(game);
     return recorded;
 }
 
@@ -196,15 +205,27 @@ static void do_housekeeping(room *self)
     images_send(self);
 }
 
+typedef struct advance_call {
+    room *self;
+    uint64_t tick_ns; // when the next is due
+} advance_call;
+
+static void advance(void *argument)
+{
+    advance_call *call = argument;
+    room *self = call->self;
+    call->tick_ns = self->def.options.lockstep ? follow_players(self) : follow_clock(self);
+    if (!self->stats.finished && self->housekeeping_ns <= self->now_ns)
+        do_housekeeping(self);
+}
+
 uint64_t room_advance(room *self, uint64_t now_ns)
 {
     if (self->stats.finished)
         return ROOM_NEVER;
     self->now_ns = now_ns;
-    uint64_t tick_ns = self->def.options.lockstep ? follow_players(self) : follow_clock(self);
-    if (self->stats.finished)
+    advance_call call = {self};
+    if (!room_try(self, advance, &call) || self->stats.finished)
         return ROOM_NEVER;
-    if (self->housekeeping_ns <= now_ns)
-        do_housekeeping(self);
-    return tick_ns < self->housekeeping_ns ? tick_ns : self->housekeeping_ns;
+    return call.tick_ns < self->housekeeping_ns ? call.tick_ns : self->housekeeping_ns;
 }

@@ -60,6 +60,7 @@ typedef struct room_def {
     const struct log_backlog *backlog; // of a match that was reopened, or NULL; copied
 } room_def;
 
+// If it runs out of memory it unwinds, as in memory_guard.h, and has taken nothing. No other call does.
 room *room_create(const room_def *def, uint64_t now_ns);
 
 // Closes every member with this error, ends the log and frees the room. False if its recording ever failed.
@@ -113,7 +114,8 @@ typedef struct room_stats {
     uint64_t bad_messages, resumes;
     uint64_t log_bytes;
     bool recording, recording_failed;
-    bool finished; // by tick_limit or stop_if_unrecorded: destroy it
+    bool out_of_memory;
+    bool finished; // by that, tick_limit or stop_if_unrecorded: destroy it
 } room_stats;
 
 room_stats room_get_stats(const room *self);

@@ -49,7 +49,6 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     write_event_range(out, self, member, hello);
     if (hello->view.deltas)
         wire_write_layouts(out, "layouts");
-    level_changes_follow(&self->changes);
     member->session.has_level = hello->have_level.given;
     if (hello->have_level.given)
         level_write_changes(&self->changes, out, &self->splices, hello->have_level.text);

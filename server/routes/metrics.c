@@ -102,6 +102,8 @@ static void write_process(byte_queue *out, const lobby_state *lobby)
     write_gauge(out, "orrery_draining", lobby->draining, "1 while the server is stopping");
     write_counter(out, "orrery_dropped_log_lines_total", counter_get(COUNTER_DROPPED_LOG_LINES),
                   "Lines that standard error was too slow for");
+    write_counter(out, "orrery_memory_shortages_total", counter_get(COUNTER_MEMORY_SHORTAGES),
+                  "Clients and rooms refused or closed for want of memory");
 
     size_t resident = 0;
     uv_resident_set_memory(&resident);
