@@ -4,6 +4,7 @@
 #include "proto/replay/dump.h"
 #include "proto/replay/dump_reader.h"
 #include "proto/replay/playback.h"
+#include "proto/replay/successor.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,9 @@
 typedef struct side {
     log_reader *log; // or else it is a dump
     dump_reader dump;
+    char path[PATH_MAX]; // the file that was named, or a successor
     bool ended;
+    bool repeats; // it stands at a successor's first tick, which was the last of the file before
 } side;
 
 typedef struct contest {
@@ -81,19 +84,13 @@ static bool open_log(side *file, json_lines *lines, compared_file *about, json_e
 static bool open_side(side *file, const char *path, compared_file *about, json_error *error)
 {
     json_lines lines;
+    snprintf(file->path, sizeof file->path, "%s", path);
     if (!lines_open(&lines, path, error))
         return false;
     if (!(lines_type_is(&lines, "dump") ? open_dump : open_log)(file, &lines, about, error))
         return false;
     about->first_tick = tick_of(file)->record.tick;
     return true;
-}
-
-static bool advance(side *file, json_error *error)
-{
-    read_result result = file->log ? log_reader_next(file->log, error) : dump_reader_next(&file->dump, error);
-    file->ended = result != READ_OK;
-    return result != READ_FAILED;
 }
 
 static void describe_ending(const side *file, compared_file *about)
@@ -116,6 +113,70 @@ static void part(contest *both, parting_cause cause, uint64_t tick)
     for (int i = 0; i < 2; i++)
         if (both->sides[i].log)
             both->result->files[i].build = *log_reader_build(both->sides[i].log);
+}
+
+static void enter_successor(side *file, log_reader *next, const char *path)
+{
+    log_reader_close(file->log);
+    file->log = next;
+    memcpy(file->path, path, PATH_MAX);
+}
+
+// The files in which inputs or states parted are the ones to look closer at, so their successors are left.
+static bool advance(contest *both, int which)
+{
+    side *file = &both->sides[which];
+    parting_cause cause = both->result->cause;
+    read_result result =
+        file->log ? log_reader_next(file->log, both->error) : dump_reader_next(&file->dump, both->error);
+    file->repeats = false;
+    if (result == READ_END && file->log && (cause == PARTED_NEVER || cause == PARTED_IN_LENGTH)) {
+        char path[PATH_MAX];
+        log_reader *next;
+        result = successor_open(file->log, memcpy(path, file->path, PATH_MAX), &next, both->error);
+        file->repeats = next != NULL;
+        if (next)
+            enter_successor(file, next, path);
+    }
+    file->ended = result != READ_OK;
+    return result != READ_FAILED;
+}
+
+// A log that starts at a change of revision is compared with the other's successor, and not with its end.
+static bool skip_to_revision(contest *both, int which)
+{
+    side *file = &both->sides[which];
+    const log_header *other = log_reader_header(both->sides[!which].log);
+    uint64_t last;
+    while (log_reader_header(file->log)->physics < other->physics && log_reader_last_tick(file->log, &last) &&
+           last <= other->first_tick) {
+        char path[PATH_MAX];
+        log_reader *next;
+        read_result result =
+            successor_open(file->log, memcpy(path, file->path, PATH_MAX), &next, both->error);
+        if (!next)
+            return result == READ_END;
+        if (!both->overlap && both->result->cause == PARTED_NEVER && tick_of(file)->record.tick < last) {
+            both->result->longer = which;
+            part(both, PARTED_IN_LENGTH, tick_of(file)->record.tick);
+        }
+        enter_successor(file, next, path);
+    }
+    return true;
+}
+
+// Those of the last ticks compared, or of the first whose revisions differed.
+static void note_revisions(contest *both)
+{
+    compared_file *files = both->result->files;
+    if (both->result->are_dumps || (both->shares_a_tick && files[0].physics != files[1].physics))
+        return;
+    for (int i = 0; i < 2; i++) {
+        const log_header *header = log_reader_header(both->sides[i].log);
+        if (files[i].physics != header->physics)
+            files[i].build = header->build;
+        files[i].physics = header->physics;
+    }
 }
 
 static void name_parts(contest *both, const log_tick *a, const log_tick *b)
@@ -181,9 +242,10 @@ static void compare_states(contest *both, const log_tick *a, const log_tick *b)
 static void compare_tick(contest *both, const log_tick *a, const log_tick *b)
 {
     comparison *result = both->result;
+    note_revisions(both);
     both->shares_a_tick = true;
     if (result->cause == PARTED_NEVER) {
-        result->compared += a->record.tick > 0;
+        result->compared += a->record.tick > 0 && !both->sides[0].repeats;
         if (a->json && b->json)
             find_input_differences(&result->inputs, &a->record, &b->record,
                                    scenario_buttons(log_reader_header(both->sides[0].log)->plan));
@@ -213,13 +275,13 @@ static bool take_turn(contest *both)
             late_keyframes += log_reader_finish_tick(sides[i].log);
         if (late_keyframes)
             compare_states(both, tick_of(&sides[0]), tick_of(&sides[1]));
-        return advance(&sides[0], both->error) && advance(&sides[1], both->error);
+        return advance(both, 0) && advance(both, 1);
     }
-    if (!both->overlap && both->result->cause == PARTED_NEVER) {
+    if (!both->overlap && both->result->cause == PARTED_NEVER && !sides[loner].repeats) {
         both->result->longer = loner;
         part(both, PARTED_IN_LENGTH, tick_of(&sides[loner])->record.tick);
     }
-    return advance(&sides[loner], both->error);
+    return advance(both, loner);
 }
 
 static bool run_contest(contest *both, compare_progress *report, void *user)
@@ -236,21 +298,47 @@ static bool run_contest(contest *both, compare_progress *report, void *user)
            json_error_set(both->error, ORR_INVALID, "the two files have no tick in common");
 }
 
-// The state of a log's tick, if this build can make it again. Names the differing inputs meanwhile.
-static cJSON *reproduce(contest *both, int which, uint64_t tick)
+static cJSON *step_here(const char *path, uint64_t tick, reproduction *verdict)
 {
     json_error ignored;
-    bool is_file = source_share(lines_of(&both->sides[which])->source) >= 0;
-    playback *play = is_file ? playback_open(both->paths[which], &ignored) : NULL;
+    playback *play = playback_open(path, &ignored);
     cJSON *state = NULL;
     if (play && playback_seek(play, tick, &ignored) == PLAYBACK_STEPPED) {
         state = dump_tree(playback_match(play));
-        name_differences(&both->result->inputs, state);
-        bool agrees = !playback_last_check(play)->differs;
         if (header_is_verifiable(log_reader_header(playback_reader(play))))
-            both->result->files[which].reproduced = agrees ? REPRODUCTION_AGREES : REPRODUCTION_DIFFERS;
+            *verdict = playback_last_check(play)->differs ? REPRODUCTION_DIFFERS : REPRODUCTION_AGREES;
     }
     playback_close(play);
+    return state;
+}
+
+static cJSON *step_earlier(rerun *earlier, uint64_t tick, uint64_t logged_hash, reproduction *verdict)
+{
+    json_error ignored;
+    const cJSON *state = rerun_state(earlier, tick, 0, &ignored);
+    if (!state)
+        return NULL;
+    *verdict = rerun_hash(earlier) == logged_hash ? REPRODUCTION_AGREES : REPRODUCTION_DIFFERS;
+    return cJSON_Duplicate(state, true);
+}
+
+// The state of a log's tick, if it can be made again here. Names the differing inputs meanwhile.
+static cJSON *reproduce(contest *both, int which, uint64_t tick)
+{
+    if (source_share(lines_of(&both->sides[which])->source) < 0)
+        return NULL;
+    const char *path = both->sides[which].path;
+    reproduction *verdict = &both->result->files[which].reproduced;
+    rerun earlier;
+    json_error ignored;
+    cJSON *state = rerun_init(&earlier, both->sides[which].log, path, &ignored)
+                       ? step_earlier(&earlier, tick,
+                                      both->result->state.found ? both->result->state.hashes[which]
+                                                                : both->hash_at_parting,
+                                      verdict)
+                       : step_here(path, tick, verdict);
+    rerun_free(&earlier);
+    name_differences(&both->result->inputs, state);
     return state;
 }
 
@@ -311,6 +399,7 @@ bool compare_files(const char *const paths[2], bool overlap, compare_progress *r
     memset(result, 0, sizeof *result);
     bool ok = open_side(&both.sides[0], paths[0], &result->files[0], error) &&
               open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both);
+    ok = ok && (result->are_dumps || (skip_to_revision(&both, 0) && skip_to_revision(&both, 1)));
     if (ok && !result->are_dumps)
         find_scenario_differences(&result->scenarios, scenario_of(&both.sides[0]),
                                   scenario_of(&both.sides[1]));

@@ -53,9 +53,9 @@ typedef struct comparison {
 // Told the tick, and the share of the work that is done.
 typedef void compare_progress(void *user, uint64_t tick, double share);
 
-// Reads both files to their ends. With `overlap`, ticks that only one has are passed over. False if either is
-// unreadable or damaged, if they are of two kinds, or if with `overlap` they share no tick.
-// `report` may be NULL.
+// Reads both files to their ends, and logs' successors too. With `overlap`, ticks that only one has are
+// passed over. False if either is unreadable or damaged, if they are of two kinds, or if with `overlap` they
+// share no tick. `report` may be NULL.
 bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
                    comparison *result, json_error *error);
 

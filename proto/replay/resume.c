@@ -3,38 +3,51 @@
 #include "proto/log/sink.h"
 #include "proto/log/torn_start.h"
 #include "proto/replay/playback.h"
+#include "proto/replay/rerun.h"
+#include "proto/replay/successor.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-// Puts ".physicsN" before the extension, and before any ".zst".
-static void name_successor(const char *path, char successor[PATH_MAX])
+// What a resume starts from.
+typedef struct resume_source {
+    playback *play;
+    log_backlog *backlog;
+    rerun earlier;
+    bool has_earlier;       // the log's revision is an earlier one, whose program is installed
+    json_error why_inexact; // otherwise, for another revision
+} resume_source;
+
+// Today's physics only came near it, unless the log ends in a keyframe.
+static bool take_exact_state(resume_source *from, json_error *error)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    size_t stem = strlen(name);
-    if (stem > 4 && strcmp(name + stem - 4, ".zst") == 0)
-        stem -= 4;
-    for (size_t dot = stem; dot-- > 1;) {
-        if (name[dot] == '.') {
-            stem = dot;
-            break;
-        }
-    }
-    snprintf(successor, PATH_MAX, "%.*s.physics%d%s", (int)(name + stem - path), path, ORR_PHYSICS_REVISION,
-             name + stem);
+    const log_tick *logged = playback_logged(from->play);
+    if (!rerun_restore(&from->earlier, playback_match(from->play), logged->record.tick, 0, error))
+        return false;
+    return !logged->has_hash || rerun_hash(&from->earlier) == logged->record.hash ||
+           source_fail(log_reader_lines(playback_reader(from->play))->source, logged->line, error,
+                       "cannot resume: its own physics revision does not reproduce tick %" PRIu64
+                       " (`orrery replay` says more)",
+                       logged->record.tick);
 }
 
-static bool play_to_end(playback *play, log_backlog *backlog, json_error *error)
+static bool play_to_end(resume_source *from, json_error *error)
 {
+    playback *play = from->play;
     playback_result result = playback_jump(play, UINT64_MAX, error) ? PLAYBACK_STEPPED : PLAYBACK_FAILED;
     while (result == PLAYBACK_STEPPED && !playback_last_check(play)->differs)
         result = playback_step(play, error);
     if (result != PLAYBACK_STEPPED) {
-        bool ok = result == PLAYBACK_END && log_reader_backlog(playback_reader(play), backlog, error);
-        backlog_trim(backlog, playback_match(play));
+        bool ok = result == PLAYBACK_END && (!from->has_earlier || take_exact_state(from, error)) &&
+                  log_reader_backlog(playback_reader(play), from->backlog, error);
+        backlog_trim(from->backlog, playback_match(play));
         return ok;
     }
     return source_fail(log_reader_lines(playback_reader(play))->source, playback_logged(play)->line, error,
@@ -43,80 +56,136 @@ static bool play_to_end(playback *play, log_backlog *backlog, json_error *error)
                        playback_tick(play));
 }
 
-static recorder *continue_in_place(playback *play, const char *path, const recorder_options *options,
-                                   log_backlog *backlog, json_error *error)
+static recorder *continue_in_place(resume_source *from, const char *path, const recorder_options *options,
+                                   json_error *error)
 {
     // Locked first, so that nobody adds to it while its end is found.
     log_sink *sink = sink_reopen(path, error);
-    if (sink && play_to_end(play, backlog, error))
-        return recorder_continue(sink, playback_reader(play), playback_match(play), options, error);
+    if (sink && play_to_end(from, error))
+        return recorder_continue(sink, playback_reader(from->play), playback_match(from->play), options,
+                                 error);
     if (sink)
         sink_close(sink, NULL);
     return NULL;
 }
 
-static recorder *continue_elsewhere(playback *play, const char *new_path, recorder_options options,
-                                    log_backlog *backlog, json_error *error)
+static recorder *continue_elsewhere(resume_source *from, const char *new_path, recorder_options options,
+                                    json_error *error)
 {
-    const log_reader *reader = playback_reader(play);
+    const log_reader *reader = playback_reader(from->play);
     options.source = log_reader_name(reader);
     options.keyframe_seconds = log_keyframe_seconds(reader, options.keyframe_seconds);
-    recorder *log = play_to_end(play, backlog, error)
-                        ? recorder_create(new_path, playback_match(play), &options, error)
+    recorder *log = play_to_end(from, error)
+                        ? recorder_create(new_path, playback_match(from->play), &options, error)
                         : NULL;
     if (log)
-        recorder_write_backlog(log, backlog);
+        recorder_write_backlog(log, from->backlog);
     return log;
 }
 
-static void summarise(const playback *play, const char *new_path, resumed_match *resumed)
+static void describe_revision(const resume_source *from, char *text, size_t capacity)
 {
-    const log_reader *reader = playback_reader(play);
-    char revision[128] = "";
-    if (!header_is_verifiable(log_reader_header(reader)))
-        snprintf(revision, sizeof revision, ", unverified, as its physics is revision %u and this is %d",
-                 log_reader_header(reader)->physics, ORR_PHYSICS_REVISION);
-    snprintf(
-        resumed->summary, sizeof resumed->summary,
-        "resumed %.380s at tick %" PRIu64 "%s%s%s; recording goes on in %.380s", log_reader_name(reader),
-        playback_tick(play), lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
-        log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read" : "",
-        new_path ? new_path : "the same file");
+    uint32_t physics = log_reader_header(playback_reader(from->play))->physics;
+    bool can_help = revision_is_earlier(physics);
+    if (physics == ORR_PHYSICS_REVISION)
+        text[0] = '\0';
+    else if (from->has_earlier)
+        snprintf(text, capacity, ", from physics revision %u to %d", physics, ORR_PHYSICS_REVISION);
+    else
+        snprintf(text, capacity, ", unverified%s, as its physics is revision %u and this is %d%s%.200s%s",
+                 playback_logged(from->play)->keyframe ? "" : " and not exactly", physics,
+                 ORR_PHYSICS_REVISION, can_help ? " (" : "", can_help ? from->why_inexact.message : "",
+                 can_help ? ")" : "");
+}
+
+static void summarise(const resume_source *from, const char *new_path, resumed_match *resumed)
+{
+    const log_reader *reader = playback_reader(from->play);
+    char revision[320];
+    describe_revision(from, revision, sizeof revision);
+    snprintf(resumed->summary, sizeof resumed->summary,
+             "resumed %.270s at tick %" PRIu64 "%s%s%s; recording goes on in %.270s", log_reader_name(reader),
+             playback_tick(from->play),
+             lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
+             log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read"
+                                                     : "",
+             new_path ? new_path : "the same file");
     make_printable(resumed->summary);
+}
+
+// Its recorder would add ticks that the successor knows nothing of.
+static bool check_is_closed(const char *path, json_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool is_locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (file >= 0)
+        close(file);
+    return !is_locked || json_error_set(error, ORR_INVALID,
+                                        "cannot resume %.200s: another recording is writing to it", path);
+}
+
+static recorder *go_on(resume_source *from, const char *path, const char *new_path, recorder_options options,
+                       resumed_match *resumed, json_error *error)
+{
+    const log_reader *reader = playback_reader(from->play);
+    const log_header *header = log_reader_header(reader);
+    char successor[PATH_MAX];
+    if (new_path && log_reader_reads(reader, new_path))
+        new_path = NULL;
+    if (!new_path && !header_is_verifiable(header)) {
+        if (!check_is_closed(path, error))
+            return NULL;
+        successor_name(path, ORR_PHYSICS_REVISION, successor);
+        options.overwrite |= log_is_torn_start(successor);
+        new_path = successor;
+    }
+    options.room = header->room ? header->room : options.room;
+    snprintf(resumed->room, sizeof resumed->room, "%s", options.room ? options.room : "");
+    recorder *log = new_path ? continue_elsewhere(from, new_path, options, error)
+                             : continue_in_place(from, path, &options, error);
+    summarise(from, new_path, resumed);
+    return log;
+}
+
+// Leaves `path` as the file that holds the match's last ticks.
+static log_reader *open_last_part(char path[PATH_MAX], json_error *error)
+{
+    log_reader *reader = log_reader_open(path, error), *next;
+    while (reader && successor_open(reader, path, &next, error) != READ_END) {
+        log_reader_close(reader);
+        reader = next;
+    }
+    return reader;
+}
+
+static bool names_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool resume_match(const char *path, const char *new_path, const recorder_options *options,
                   resumed_match *resumed, json_error *error)
 {
     *resumed = (resumed_match){0};
-    playback *play = playback_open(path, error);
-    if (!play)
+    char last[PATH_MAX];
+    snprintf(last, sizeof last, "%s", path);
+    resume_source from = {.play = playback_adopt(open_last_part(last, error), error),
+                          .backlog = &resumed->backlog};
+    if (!from.play)
         return false;
-    if (new_path && log_reader_reads(playback_reader(play), new_path))
-        new_path = NULL;
-    char successor[PATH_MAX];
-    if (!new_path && !header_is_verifiable(log_reader_header(playback_reader(play)))) {
-        name_successor(path, successor);
-        if (access(successor, F_OK) == 0 && !log_is_torn_start(successor)) {
-            playback_close(play);
-            return resume_match(successor, NULL, options, resumed, error);
-        }
-        new_path = successor;
-    }
-    const char *room = log_reader_header(playback_reader(play))->room;
-    recorder_options named = *options;
-    named.overwrite |= new_path == successor && log_is_torn_start(successor);
-    named.room = room ? room : options->room;
-    snprintf(resumed->room, sizeof resumed->room, "%s", named.room ? named.room : "");
-    resumed->log = new_path ? continue_elsewhere(play, new_path, named, &resumed->backlog, error)
-                            : continue_in_place(play, path, options, &resumed->backlog, error);
+    const log_reader *reader = playback_reader(from.play);
+    from.has_earlier = rerun_init(&from.earlier, reader, last, &from.why_inexact);
+    resumed->log = go_on(&from, last, new_path && names_same_file(path, new_path) ? NULL : new_path, *options,
+                         resumed, error);
+    rerun_free(&from.earlier);
     if (!resumed->log) {
         backlog_free(&resumed->backlog);
-        playback_close(play);
+        playback_close(from.play);
         return false;
     }
-    summarise(play, new_path, resumed);
-    resumed->started_ms = log_reader_header(playback_reader(play))->started_ms;
-    playback_release(play, &resumed->game, &resumed->plan);
+    resumed->started_ms = log_reader_header(reader)->started_ms;
+    playback_release(from.play, &resumed->game, &resumed->plan);
     return true;
 }

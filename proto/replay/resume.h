@@ -16,7 +16,8 @@ typedef struct resumed_match {
 
 // Steps from the last keyframe to the last whole tick, checking every hash. Recording goes on in the same
 // file, once a torn last line is cut off, or else in a new log at `new_path` if that is not NULL. A log of
-// another physics revision is never added to: with no `new_path`, a.log goes on in a.physics2.log, and is
-// resumed from there if that exists. On failure the log is unchanged.
+// another physics revision is never added to: it goes on in its successor (see successor.h), and is resumed
+// from there if that exists. Its last state comes from its own revision's program, if that is installed. On
+// failure the log is unchanged.
 bool resume_match(const char *path, const char *new_path, const recorder_options *options,
                   resumed_match *resumed, json_error *error);

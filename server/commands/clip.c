@@ -1,5 +1,6 @@
 #include "proto/replay/clip.h"
 
+#include "proto/replay/successor.h"
 #include "server/cli/progress.h"
 #include "server/cli/tick_output.h"
 #include "server/forensics/handover.h"
@@ -7,6 +8,8 @@
 #include "server/forensics/report.h"
 
 #include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
 
 typedef struct clip_settings {
     range_settings range;
@@ -67,13 +70,102 @@ static int cut_clip(const clip_settings *settings, playback *play, const char *p
     return header_is_verifiable(log_reader_header(reader)) ? STATUS_DONE : warn_unverified(reader);
 }
 
+static int cut_with_earlier(const clip_settings *settings, const earlier_log *log, const char *path)
+{
+    char from[32], to[32];
+    snprintf(from, sizeof from, "--from=%" PRId64, settings->range.from);
+    snprintf(to, sizeof to, "--to=%" PRId64, settings->range.to);
+    json_error error;
+    int status =
+        revision_run(WORDS(log->program, "clip", from, to, settings->json ? "--json" : "--no-json",
+                           settings->overwrite ? "--overwrite" : "--no-overwrite", "--", log->path, path),
+                     &error);
+    return status >= 0 ? status : cli_fail("%s", error.message);
+}
+
+// Takes the reader.
+static int cut_here(const clip_settings *settings, log_reader *reader, const char *path, json_error *error)
+{
+    playback *play = playback_adopt(reader, error);
+    int status = play ? cut_clip(settings, play, path) : cli_fail("%s", error->message);
+    playback_close(play);
+    return status;
+}
+
+// Cuts from a log that may have an earlier revision, and takes its reader.
+static int cut_part(clip_settings settings, log_reader *reader, const char *source, const char *path)
+{
+    const log_header *header = log_reader_header(reader);
+    earlier_log log;
+    json_error error;
+    if (!earlier_log_open(&log, header->physics, log_reader_lines(reader), source, &error)) {
+        earlier_log_close(&log);
+        return cut_here(&settings, reader, path, &error);
+    }
+    uint64_t last = 0;
+    log_reader_last_tick(reader, &last);
+    if (settings.range.from == OPTION_ABSENT)
+        settings.range.from = (int64_t)header->first_tick;
+    if (settings.range.to == OPTION_ABSENT)
+        settings.range.to = (int64_t)last;
+    log_reader_close(reader);
+    int status = cut_with_earlier(&settings, &log, path);
+    earlier_log_close(&log);
+    return status;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat about;
+    return strcmp(path, "-") == 0 || (stat(path, &about) == 0 && !S_ISREG(about.st_mode));
+}
+
+// A range that crosses a change of revision gives a clip with a successor of its own. Takes the reader.
+static int cut_parts(clip_settings settings, log_reader *reader, const char *source, const char *path)
+{
+    char later_source[PATH_MAX], later_path[PATH_MAX];
+    snprintf(later_source, sizeof later_source, "%s", source);
+    json_error error;
+    log_reader *next = NULL;
+    uint64_t last;
+    bool goes_on = successor_find(reader, source, later_path) && log_reader_last_tick(reader, &last) &&
+                   (settings.range.to == OPTION_ABSENT || settings.range.to > (int64_t)last);
+    if (!goes_on)
+        return cut_part(settings, reader, source, path);
+    if (successor_open(reader, later_source, &next, &error) != READ_OK) {
+        log_reader_close(reader);
+        return cli_fail("%s", error.message);
+    }
+    if (settings.range.from >= (int64_t)last) {
+        log_reader_close(reader);
+        return cut_parts(settings, next, later_source, path);
+    }
+    clip_settings before = settings;
+    before.range.to = (int64_t)last;
+    settings.range.from = OPTION_ABSENT;
+    successor_name(path, log_reader_header(next)->physics, later_path);
+    if (is_stream(path) || log_reader_reads(next, path)) {
+        log_reader_close(reader);
+        log_reader_close(next);
+        return cli_fail("cannot write the clip to %s: the physics revision changes at tick %" PRIu64
+                        ", so it takes two files of its own",
+                        path, last);
+    }
+    int status = cut_part(before, reader, source, path);
+    if (status == STATUS_ERROR) {
+        log_reader_close(next);
+        return status;
+    }
+    int later_status = cut_parts(settings, next, later_source, later_path);
+    return later_status == STATUS_DONE ? status : later_status;
+}
+
 static int run_clip(const void *settings, const char *const *operands)
 {
     json_error error;
-    playback *play = playback_adopt(open_or_hand_over(operands[0], &error), &error);
-    int status = play ? cut_clip(settings, play, operands[1]) : cli_fail("%s", error.message);
-    playback_close(play);
-    return status;
+    log_reader *reader = open_or_hand_over(operands[0], &error);
+    return reader ? cut_parts(*(const clip_settings *)settings, reader, operands[0], operands[1])
+                  : cli_fail("%s", error.message);
 }
 
 static const cli_option options[] = {

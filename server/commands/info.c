@@ -1,3 +1,4 @@
+#include "proto/replay/successor.h"
 #include "server/cli/progress.h"
 #include "server/forensics/handover.h"
 #include "server/forensics/overview.h"
@@ -14,7 +15,10 @@ typedef struct info_settings {
 
 typedef struct survey {
     const info_settings *settings;
-    log_reader *reader;
+    log_reader *first;  // of the log that was named
+    log_reader *reader; // the same, or of a successor
+    char path[PATH_MAX];
+    uint64_t earlier_resumes;
     tick_range range;
     log_summary summary;
     bool has_met_player;
@@ -51,14 +55,35 @@ static void add_tick(survey *job)
         follow_player(job, tick);
 }
 
+// To the keyframe before the range, so that the first tick wanted comes with its inputs.
+static read_result approach(survey *job, json_error *error)
+{
+    bool jumps = job->range.from > log_reader_progress(job->reader).last_tick;
+    return jumps && log_reader_jump(job->reader, job->range.from - 1, error) == READ_FAILED ? READ_FAILED
+                                                                                            : READ_OK;
+}
+
+// Moves to the successor's second tick, since its first has been counted.
+static read_result enter_successor(survey *job, json_error *error)
+{
+    log_reader *next;
+    read_result result = successor_open(job->reader, job->path, &next, error);
+    if (result != READ_OK)
+        return result;
+    job->earlier_resumes += log_reader_progress(job->reader).resumes + 1;
+    if (job->reader != job->first)
+        log_reader_close(job->reader);
+    job->reader = next;
+    result = log_reader_next(next, error);
+    if (result == READ_END)
+        return enter_successor(job, error);
+    return result == READ_OK ? approach(job, error) : result;
+}
+
 static bool read_range(survey *job, json_error *error)
 {
     progress bar = progress_start("reading", job->settings->player != NULL);
-    // From the keyframe before, so that the first tick wanted comes with its inputs.
-    bool jumps = job->range.from > log_reader_progress(job->reader).last_tick;
-    read_result result = jumps && log_reader_jump(job->reader, job->range.from - 1, error) == READ_FAILED
-                             ? READ_FAILED
-                             : READ_OK;
+    read_result result = approach(job, error);
     while (result == READ_OK) {
         add_tick(job);
         const log_tick *tick = log_reader_tick(job->reader);
@@ -68,6 +93,8 @@ static bool read_range(survey *job, json_error *error)
         bool had_keyframe = tick->keyframe != NULL;
         result = log_reader_next(job->reader, error);
         job->summary.keyframes += result == READ_END && !had_keyframe && tick->keyframe;
+        if (result == READ_END)
+            result = enter_successor(job, error);
     }
     progress_clear(&bar);
     return result != READ_FAILED;
@@ -84,10 +111,14 @@ static int survey_log(survey *job)
         return STATUS_ERROR;
     if (job->settings->player && !job->has_met_player)
         return cli_fail("no player in those ticks has the name or id \"%s\"", job->settings->player);
+    overview about = {log_reader_header(job->first), job->reader, job->range.from, job->earlier_resumes,
+                      &job->summary};
     if (!job->settings->player)
-        (job->settings->json ? print_overview_json : print_overview)(job->reader, job->range.from,
-                                                                     &job->summary);
-    return header_is_verifiable(log_reader_header(job->reader)) ? STATUS_DONE : warn_unverified(job->reader);
+        (job->settings->json ? print_overview_json : print_overview)(&about);
+    char program[PATH_MAX];
+    return header_is_verifiable(about.origin) || revision_find(about.origin->physics, program, &error)
+               ? STATUS_DONE
+               : warn_unverified(job->first);
 }
 
 static int run_info(const void *settings, const char *const *operands)
@@ -96,10 +127,13 @@ static int run_info(const void *settings, const char *const *operands)
     survey job = {.settings = settings};
     if (job.settings->player && job.settings->json)
         return cli_fail("--player has no --json form: the log's own lines are that");
-    job.reader = open_or_hand_over(operands[0], &error);
+    snprintf(job.path, sizeof job.path, "%s", operands[0]);
+    job.reader = job.first = open_or_hand_over(operands[0], &error);
     int status = job.reader ? survey_log(&job) : cli_fail("%s", error.message);
     summary_free(&job.summary);
-    log_reader_close(job.reader);
+    if (job.reader != job.first)
+        log_reader_close(job.reader);
+    log_reader_close(job.first);
     return status;
 }
 

@@ -4,7 +4,7 @@
 #include "server/cli/record_options.h"
 #include "server/cli/step_options.h"
 #include "server/cli/tick_output.h"
-#include "server/forensics/handover.h"
+#include "server/forensics/earlier_parts.h"
 #include "server/forensics/range.h"
 #include "server/forensics/report.h"
 
@@ -20,6 +20,7 @@ typedef struct replay_settings {
 typedef struct replay {
     const replay_settings *settings;
     const char *path;
+    earlier_parts earlier;
     playback *play;
     log_reader *reader;
     tick_range range;
@@ -38,6 +39,12 @@ static const char *const sides[2] = {"recorded", "replayed"};
 static bool verifies(const replay *job)
 {
     return header_is_verifiable(log_reader_header(job->reader));
+}
+
+// A successor's first tick is the last of the part before.
+static bool is_seen_already(const replay *job)
+{
+    return job->earlier.has_ticks && playback_tick(job->play) == job->range.from;
 }
 
 static bool produces_ticks(const replay *job)
@@ -76,7 +83,7 @@ static void check_tick(replay *job)
 {
     uint64_t tick = playback_tick(job->play);
     if (!job->parting.found) {
-        job->compared += verifies(job) && tick > 0 && tick >= job->range.from;
+        job->compared += verifies(job) && tick > 0 && tick >= job->range.from && !is_seen_already(job);
         if (playback_last_check(job->play)->differs)
             note_parting(job);
     }
@@ -106,7 +113,9 @@ static bool record_tick(replay *job)
 
 static bool produce_tick(replay *job)
 {
-    return playback_tick(job->play) < job->range.from ||
+    if (job->earlier.has_ticks && playback_tick(job->play) % (uint64_t)job->settings->output.every)
+        return true;
+    return playback_tick(job->play) < job->range.from || is_seen_already(job) ||
            (record_tick(job) && tick_output_write(job->output, playback_match(job->play)));
 }
 
@@ -185,9 +194,7 @@ static void report_outcome(FILE *to, const replay *job)
         if (!job->settings->record.path)
             report_drift(to, playback_get_drift(job->play));
     } else if (to == stdout) {
-        report_line(
-            to, "Identical: %" PRIu64 " tick%s compared, up to tick %" PRIu64 " with hash %016" PRIx64 ".",
-            job->compared, job->compared == 1 ? "" : "s", last->tick, last->hash);
+        report_identical(job->compared, last);
     }
 }
 
@@ -268,7 +275,7 @@ static int play_log(replay *job)
     const char *copy = job->settings->record.path;
     if (copy && log_reader_reads(job->reader, copy))
         return cli_fail("cannot record to %s: it is the log being replayed", copy);
-    if (!range_begin(&job->settings->range, job->reader, &job->range))
+    if (!range_begin(&job->earlier.range, job->reader, &job->range))
         return STATUS_ERROR;
     bool ok = step_through(job);
     ok = recorder_close(job->log, ok, ok ? &job->error : NULL) && ok;
@@ -281,17 +288,30 @@ static int play_log(replay *job)
 
 static int run_replay(const void *settings, const char *const *operands)
 {
-    replay job = {.settings = settings, .path = operands[0]};
+    replay job = {.settings = settings};
+    job.earlier = (earlier_parts){.operand = operands[0],
+                                  .range = job.settings->range,
+                                  .output = &job.settings->output,
+                                  .step = &job.settings->step,
+                                  .records = job.settings->record.path != NULL};
+    int status;
+    log_reader *reader = replay_earlier_parts(&job.earlier, &status);
+    if (!reader)
+        return status;
+    job.path = job.earlier.path;
+    job.compared = job.earlier.compared;
     job.output = tick_output_create(&job.settings->output);
-    if (!job.output)
+    if (!job.output) {
+        log_reader_close(reader);
         return STATUS_ERROR;
-    job.play = playback_adopt(open_or_hand_over(job.path, &job.error), &job.error);
+    }
+    job.play = playback_adopt(reader, &job.error);
     thread_pool *pool = thread_pool_create((uint32_t)job.settings->step.threads);
     if (job.play) {
         job.reader = playback_reader(job.play);
         job.times = step_settings_apply(&job.settings->step, match_world(playback_match(job.play)), pool);
     }
-    int status = job.play ? play_log(&job) : cli_fail("%s", job.error.message);
+    status = job.play ? play_log(&job) : cli_fail("%s", job.error.message);
     playback_close(job.play);
     profile_destroy(job.times);
     thread_pool_destroy(pool);
@@ -315,7 +335,9 @@ const cli_command replay_command = {
     .summary = "Step a log's inputs again and check every tick's hash",
     .details = "LOG may be compressed, or - for standard input. The range is inclusive, and starts from the\n"
                "keyframe before it. A log that was cut short plays to its last whole tick, with a warning.\n"
-               "Exit status: 0 identical, 1 different, 2 a damaged log, 3 another physics revision.",
+               "A log of an earlier physics revision is checked by that revision's program, and then the\n"
+               "log in which its match was resumed, if that is beside it.\n"
+               "Exit status: 0 identical, 1 different, 2 a damaged log, 3 its revision is not installed.",
     .options = options,
     .settings_size = sizeof(replay_settings),
     .run = run_replay,

@@ -1,4 +1,5 @@
 #include "proto/replay/compare.h"
+#include "proto/replay/successor.h"
 #include "server/cli/command.h"
 #include "server/cli/progress.h"
 #include "server/page/site.h"
@@ -11,17 +12,53 @@ typedef struct view_settings {
     const char *listen;
 } view_settings;
 
+static void find_earlier_revision(viewed_log *log, viewed_part *part, const char *path)
+{
+    const log_reader *reader = playback_reader(part->play);
+    const log_header *header = log_reader_header(reader);
+    json_error why;
+    part->has_earlier = rerun_init(&part->earlier, reader, path, &why);
+    log->is_inexact |= !part->has_earlier && !header_is_verifiable(header);
+    if (part->has_earlier)
+        playback_stop_correcting(part->play);
+    else if (revision_is_earlier(header->physics))
+        cli_warn("warning: %s is shown exactly only at its keyframes, as %s", path, why.message);
+}
+
+static bool refuse_pipe(const char *path, json_error *error)
+{
+    return json_error_set(error, ORR_INVALID, "%s: the viewer goes back and forth, so it needs a file", path);
+}
+
 static bool open_log(viewed_log *log, json_error *error)
 {
-    const char *path = log->path;
-    if (strcmp(path, "-") != 0) {
-        log->play = playback_open(path, error);
-        if (!log->play)
+    if (strcmp(log->path, "-") == 0)
+        return refuse_pipe(log->path, error);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", log->path);
+    log_reader *reader = log_reader_open(path, error);
+    for (viewed_part **link = &log->parts;; link = &(*link)->next) {
+        viewed_part *part = *link = allocate(1, sizeof *part);
+        part->play = playback_adopt(reader, error);
+        if (!part->play)
             return false;
-        if (log_reader_last_tick(playback_reader(log->play), &log->last_tick))
-            return true;
+        if (!log_reader_last_tick(reader, &log->last_tick))
+            return refuse_pipe(path, error);
+        find_earlier_revision(log, part, path);
+        read_result result = successor_open(playback_reader(part->play), path, &reader, error);
+        if (result != READ_OK)
+            return result == READ_END;
     }
-    return json_error_set(error, ORR_INVALID, "%s: the viewer goes back and forth, so it needs a file", path);
+}
+
+static void close_log(viewed_log *log)
+{
+    for (viewed_part *part = log->parts, *next; part; part = next) {
+        next = part->next;
+        rerun_free(&part->earlier);
+        playback_close(part->play);
+        free(part);
+    }
 }
 
 static void write_difference(json_writer *out, const comparison *found)
@@ -73,8 +110,7 @@ static int run_view(const void *user, const char *const *paths)
     }
     ok = ok && site_serve(settings->listen, viewer_route, &view);
     for (size_t i = 0; i < view.log_count; i++)
-        if (view.logs[i].play)
-            playback_close(view.logs[i].play);
+        close_log(&view.logs[i]);
     json_writer_free(&view.difference);
     return ok ? STATUS_DONE : STATUS_ERROR;
 }

@@ -72,11 +72,18 @@ static void print_player(const player_summary *player, uint64_t last_tick)
                 player->jump_presses, gap, round_trip, player->name ? player->name : "-");
 }
 
-void print_overview(log_reader *reader, uint64_t first_tick, const log_summary *summary)
+void print_overview(const overview *about)
 {
+    log_reader *reader = about->reader;
+    const log_summary *summary = about->summary;
+    uint64_t first_tick = about->first_tick;
     log_progress read = log_reader_progress(reader);
     uint64_t hash = log_reader_tick(reader)->record.hash;
-    print_origin(log_reader_header(reader), log_reader_build(reader));
+    print_origin(about->origin, log_reader_build(reader));
+    if (log_reader_header(reader) != about->origin)
+        report_line(stdout, "successor  %s, physics revision %u, after tick %" PRIu64,
+                    log_reader_name(reader), log_reader_header(reader)->physics,
+                    log_reader_header(reader)->first_tick);
     report_line(stdout, "ticks      %" PRIu64 " to %" PRIu64 " at %u Hz, %.1f s of play; the log is %s",
                 first_tick, read.last_tick, tick_rate(reader),
                 (double)(read.last_tick - first_tick) / tick_rate(reader),
@@ -90,7 +97,8 @@ void print_overview(log_reader *reader, uint64_t first_tick, const log_summary *
     report_line(stdout,
                 "contents   joins %" PRIu64 ", leaves %" PRIu64 ", commands %" PRIu64 ", keyframes %" PRIu64
                 ", resumes %" PRIu64,
-                summary->joins, summary->leaves, summary->commands, summary->keyframes, read.resumes);
+                summary->joins, summary->leaves, summary->commands, summary->keyframes,
+                about->earlier_resumes + read.resumes);
     if (summary->player_count)
         printf("\n%6s  %-15s %7s %8s %6s %5s %5s  %-18s %-18s %s\n", "id", "ticks", "frames", "repeated",
                "merged", "late", "jumps", "longest gap", "round trip (ms)", "name");
@@ -146,8 +154,11 @@ static void json_origin(json_writer *out, const log_header *header)
         json_string(out, "source", header->source);
 }
 
-void print_overview_json(log_reader *reader, uint64_t first_tick, const log_summary *summary)
+void print_overview_json(const overview *about)
 {
+    log_reader *reader = about->reader;
+    const log_summary *summary = about->summary;
+    uint64_t first_tick = about->first_tick;
     log_progress read = log_reader_progress(reader);
     json_writer out = {0};
     json_begin_object(&out, NULL);
@@ -156,7 +167,9 @@ void print_overview_json(log_reader *reader, uint64_t first_tick, const log_summ
     json_hash(&out, "hash", log_reader_tick(reader)->record.hash);
     json_bool(&out, "complete", log_reader_find_complete(reader));
     json_uint(&out, "tick_rate", tick_rate(reader));
-    json_origin(&out, log_reader_header(reader));
+    json_origin(&out, about->origin);
+    if (log_reader_header(reader) != about->origin)
+        json_string(&out, "successor", log_reader_name(reader));
     if (summary->first_wall_ms)
         json_steps(&out, "wall_seconds", summary->last_wall_ms - summary->first_wall_ms, 3);
     json_longest(&out, "longest_wait", "ms", summary->pause_ms);
@@ -164,7 +177,7 @@ void print_overview_json(log_reader *reader, uint64_t first_tick, const log_summ
     json_uint(&out, "leaves", summary->leaves);
     json_uint(&out, "commands", summary->commands);
     json_uint(&out, "keyframes", summary->keyframes);
-    json_uint(&out, "resumes", read.resumes);
+    json_uint(&out, "resumes", about->earlier_resumes + read.resumes);
     json_begin_array(&out, "players");
     for (size_t i = 0; i < summary->player_count; i++)
         json_player(&out, &summary->players[i], read.last_tick);

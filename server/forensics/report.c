@@ -1,5 +1,7 @@
 #include "server/forensics/report.h"
 
+#include "proto/replay/revisions.h"
+#include "proto/replay/successor.h"
 #include "server/cli/command.h"
 
 #include <inttypes.h>
@@ -196,9 +198,27 @@ void warn_if_cut(const log_reader *reader)
 int warn_unverified(const log_reader *reader)
 {
     const log_header *header = log_reader_header(reader);
+    char program[PATH_MAX];
+    json_error why;
+    if (revision_is_earlier(header->physics) && !revision_find(header->physics, program, &why))
+        cli_warn("%s", why.message);
     cli_warn("not verified: %s has physics revision %u and this build has %d; orrery %s, which recorded it, "
              "can verify it",
              log_reader_name(reader), header->physics, ORR_PHYSICS_REVISION,
              header->build.facts[BUILD_VERSION]);
     return STATUS_UNVERIFIED;
+}
+
+void tell_of_successor(const log_reader *reader, const char *path)
+{
+    char next[PATH_MAX];
+    if (successor_find(reader, path, next))
+        cli_warn("note: after the ticks of %s, the match goes on in %s", path, next);
+}
+
+void report_identical(uint64_t compared, const match_record *last)
+{
+    report_line(stdout,
+                "Identical: %" PRIu64 " tick%s compared, up to tick %" PRIu64 " with hash %016" PRIx64 ".",
+                compared, compared == 1 ? "" : "s", last->tick, last->hash);
 }

@@ -5,7 +5,6 @@
 
 #include "proto/base/memory.h"
 #include "server/page/page.h"
-#include "server/page/segment.h"
 
 static void reply(http_response *response, const char *content_type, void *bytes, size_t size)
 {
@@ -17,14 +16,14 @@ static void reply(http_response *response, const char *content_type, void *bytes
 
 static void write_log(json_writer *out, const viewed_log *log)
 {
-    const log_header *header = log_reader_header(playback_reader(log->play));
+    const log_header *header = log_reader_header(playback_reader(log->parts->play));
     const char *slash = strrchr(log->path, '/');
     json_begin_object(out, NULL);
     json_string(out, "name", slash ? slash + 1 : log->path);
     json_uint(out, "first_tick", header->first_tick);
     json_uint(out, "last_tick", log->last_tick);
     json_uint(out, "tick_rate", scenario_world(header->plan)->tick_rate);
-    json_bool(out, "other_revision", header->physics != ORR_PHYSICS_REVISION);
+    json_bool(out, "other_revision", log->is_inexact);
     json_end_object(out);
 }
 
@@ -45,7 +44,7 @@ static void serve_info(viewer *view, http_response *response)
 // The page takes only the ground from it, so any tick will do.
 static void serve_image(const viewer *view, http_response *response)
 {
-    orr_world *world = match_world(playback_match(view->logs[0].play));
+    orr_world *world = match_world(playback_match(view->logs[0].parts->play));
     size_t size = orr_save_image(world, NULL, 0);
     void *bytes = allocate(size, 1);
     reply(response, "application/octet-stream", bytes, orr_save_image(world, bytes, size));
@@ -79,7 +78,7 @@ static void serve_segment(const viewer *view, const char *query, http_response *
         return;
     }
     json_writer out = {0};
-    segment_write(&out, view->logs[log].play, &segment);
+    segment_write(&out, view->logs[log].parts, &segment);
     reply(response, "application/json", out.text, out.size);
 }
 

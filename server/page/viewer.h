@@ -1,14 +1,15 @@
 // The routes behind the replay viewer. They serve that page alone, and are no public interface.
 #pragma once
 
-#include "proto/replay/playback.h"
 #include "server/net/http.h"
+#include "server/page/segment.h"
 
 #define VIEWER_MAX_LOGS 2
 
 typedef struct viewed_log {
     const char *path;
-    playback *play;
+    viewed_part *parts;
+    bool is_inexact; // between some keyframes, for want of their revision
     uint64_t last_tick;
 } viewed_log;
 
