@@ -1,5 +1,6 @@
 #include "proto/log/mesh_reader.h"
 
+#include "proto/base/digest.h"
 #include "proto/log/mesh_writer.h"
 #include "proto/log/tree.h"
 
@@ -12,11 +13,17 @@ typedef struct logged_mesh {
     uint64_t line; // 0 if the slot is empty
 } logged_mesh;
 
+typedef struct header_mesh {
+    const cJSON *mesh;
+    char digest[BASE64_LENGTH(SHA256_BYTES) + 1];
+} header_mesh;
+
 void mesh_reader_free(mesh_reader *reader)
 {
     for (size_t i = 0; i < reader->count; i++)
         json_writer_free(&reader->slots[i].text);
     free(reader->slots);
+    free(reader->header_meshes);
 }
 
 static logged_mesh *get_slot(mesh_reader *reader, uint32_t slot)
@@ -27,16 +34,50 @@ static logged_mesh *get_slot(mesh_reader *reader, uint32_t slot)
     return &reader->slots[slot];
 }
 
+static void list_header_meshes(mesh_reader *reader, const cJSON *value)
+{
+    for (const cJSON *child = value->child; child; child = child->next)
+        list_header_meshes(reader, child);
+    if (!json_get(value, "points") || !json_get(value, "triangles") || cJSON_GetArraySize(value) != 2)
+        return;
+    json_writer text = {0};
+    uint8_t digest[SHA256_BYTES];
+    json_tree(&text, NULL, value);
+    digest_sha256(digest, json_text(&text));
+    json_writer_free(&text);
+    reader->header_meshes = grow_array(reader->header_meshes, &reader->header_capacity,
+                                       reader->header_count + 1, sizeof(header_mesh));
+    header_mesh *found = &reader->header_meshes[reader->header_count++];
+    found->mesh = value;
+    base64_write(found->digest, digest, sizeof digest);
+}
+
+// NULL after an error.
+static const cJSON *find_geometry(mesh_reader *reader, const json_reader *in)
+{
+    const cJSON *own = json_get(in->root, "mesh");
+    const char *digest = cJSON_GetStringValue(json_get(in->root, "in_header"));
+    if (!digest)
+        return json_require(in, in->root, "mesh") && json_read_object(in, own) ? own : NULL;
+    if (!reader->header_count)
+        list_header_meshes(reader, reader->header);
+    for (size_t i = 0; i < reader->header_count; i++)
+        if (strcmp(reader->header_meshes[i].digest, digest) == 0)
+            return reader->header_meshes[i].mesh;
+    json_fail(in, json_get(in->root, "in_header"), "no mesh of the header has this digest");
+    return NULL;
+}
+
 bool mesh_reader_add(mesh_reader *reader, const json_reader *in, uint64_t line)
 {
     uint32_t slot = 0;
-    if (!json_require(in, in->root, "slot") || !json_require(in, in->root, "mesh") ||
-        !json_read_u32(in, json_get(in->root, "slot"), 0, LOG_MESH_SLOTS - 1, &slot) ||
-        !json_read_object(in, json_get(in->root, "mesh")))
+    const cJSON *geometry = find_geometry(reader, in);
+    if (!geometry || !json_require(in, in->root, "slot") ||
+        !json_read_u32(in, json_get(in->root, "slot"), 0, LOG_MESH_SLOTS - 1, &slot))
         return false;
     logged_mesh *mesh = get_slot(reader, slot);
     json_writer_free(&mesh->text);
-    json_tree(&mesh->text, NULL, json_get(in->root, "mesh"));
+    json_tree(&mesh->text, NULL, geometry);
     mesh->line = line;
     return true;
 }

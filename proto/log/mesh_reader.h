@@ -3,8 +3,11 @@
 
 #include "proto/log/index.h"
 
-// Start from zeroes.
+// Start from zeroes, and the header.
 typedef struct mesh_reader {
+    const cJSON *header;
+    struct header_mesh *header_meshes; // listed when one is first needed
+    size_t header_count, header_capacity;
     struct logged_mesh *slots;
     size_t count, capacity;
     log_index *index; // set it once lines have been skipped, whose meshes it then finds

@@ -11,7 +11,6 @@
 // Slots are filled in turn, and from the first again after this much, which bounds what a reader holds.
 #define BYTES_PER_ROUND (64u << 20)
 
-#define HEADER_START "{\"type\":\"header\""
 #define REFERENCE_START "{\"mesh_slot\":"
 #define NUMBER_LIST_BYTES "0123456789,.-+eE[]"
 
@@ -23,6 +22,8 @@ typedef struct mesh_slot {
 struct mesh_writer {
     mesh_slot *slots;
     size_t count, capacity, next;
+    uint8_t (*header_digests)[SHA256_BYTES];
+    size_t header_count, header_capacity;
     size_t round_bytes;
     uint64_t line; // counts those that hold a mesh
     json_writer mesh, shared;
@@ -35,7 +36,10 @@ mesh_writer *mesh_writer_create(void)
 
 void mesh_writer_destroy(mesh_writer *writer)
 {
+    if (!writer)
+        return;
     free(writer->slots);
+    free(writer->header_digests);
     json_writer_free(&writer->mesh);
     json_writer_free(&writer->shared);
     free(writer);
@@ -95,12 +99,43 @@ void mesh_writer_adopt(mesh_writer *writer, const char *mesh)
     fill_next_slot(writer, digest, strlen(mesh));
 }
 
-static void write_mesh_line(json_writer *out, size_t slot, const char *mesh)
+static void take_mesh(mesh_writer *writer, const char *start, const char *end)
+{
+    writer->mesh.size = 0;
+    json_append(&writer->mesh, start, (size_t)(end - start));
+}
+
+void mesh_writer_note_header(mesh_writer *writer, const char *header)
+{
+    for (const char *mesh, *end = header; (mesh = find_mesh(end, &end));) {
+        take_mesh(writer, mesh, end);
+        writer->header_digests = grow_array(writer->header_digests, &writer->header_capacity,
+                                            writer->header_count + 1, SHA256_BYTES);
+        digest_sha256(writer->header_digests[writer->header_count++], json_text(&writer->mesh));
+    }
+    json_writer_free(&writer->mesh);
+}
+
+static bool is_in_header(const mesh_writer *writer, const uint8_t *digest)
+{
+    for (size_t i = 0; i < writer->header_count; i++)
+        if (memcmp(writer->header_digests[i], digest, SHA256_BYTES) == 0)
+            return true;
+    return false;
+}
+
+static void write_mesh_line(json_writer *out, mesh_writer *writer, size_t slot)
 {
     json_begin_object(out, NULL);
     json_string(out, "type", "mesh");
     json_uint(out, "slot", slot);
-    json_raw(out, "mesh", mesh);
+    if (is_in_header(writer, writer->slots[slot].digest)) {
+        char digest[BASE64_LENGTH(SHA256_BYTES) + 1];
+        base64_write(digest, writer->slots[slot].digest, SHA256_BYTES);
+        json_string(out, "in_header", digest);
+    } else {
+        json_raw(out, "mesh", json_text(&writer->mesh));
+    }
     json_end_object(out);
     json_end_line(out);
 }
@@ -120,7 +155,7 @@ static bool find_slot(mesh_writer *writer, json_writer *mesh_lines, size_t *slot
         return false;
     }
     *slot = fill_next_slot(writer, digest, writer->mesh.size);
-    write_mesh_line(mesh_lines, *slot, json_text(&writer->mesh));
+    write_mesh_line(mesh_lines, writer, *slot);
     return true;
 }
 
@@ -143,7 +178,7 @@ void mesh_writer_share(mesh_writer *writer, json_writer *line, json_writer *mesh
 {
     if (line->size < MIN_MESH_BYTES)
         return;
-    const char *rest = json_text(line), *end, *mesh = skip(rest, HEADER_START) ? NULL : find_mesh(rest, &end);
+    const char *rest = json_text(line), *end, *mesh = find_mesh(rest, &end);
     // Game data may look like a reference, and then the line is left as it is.
     if (!mesh || strstr(rest, REFERENCE_START))
         return;
@@ -151,8 +186,7 @@ void mesh_writer_share(mesh_writer *writer, json_writer *line, json_writer *mesh
     size_t mesh_bytes = 0;
     for (; mesh; rest = end, mesh = find_mesh(rest, &end)) {
         json_append(&writer->shared, rest, (size_t)(mesh - rest));
-        writer->mesh.size = 0;
-        json_append(&writer->mesh, mesh, (size_t)(end - mesh));
+        take_mesh(writer, mesh, end);
         mesh_bytes += write_reference(writer, mesh_lines);
     }
     json_append(&writer->shared, rest, strlen(rest) - strlen("}\n"));

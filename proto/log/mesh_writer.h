@@ -11,7 +11,10 @@ typedef struct mesh_writer mesh_writer;
 mesh_writer *mesh_writer_create(void);
 void mesh_writer_destroy(mesh_writer *writer);
 
-// Takes the meshes out of one whole line. Adds to `mesh_lines` the lines that must be written before it.
+// The header keeps its meshes, and a `mesh` line then gives only the digest of one.
+void mesh_writer_note_header(mesh_writer *writer, const char *header);
+// Takes the meshes out of any other whole line. Adds to `mesh_lines` the lines that must be written before
+// it.
 void mesh_writer_share(mesh_writer *writer, json_writer *line, json_writer *mesh_lines);
 
 // For a log that is continued: notes that its next slot, from 0, holds this.

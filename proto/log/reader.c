@@ -262,7 +262,7 @@ static read_result read_start(log_reader *reader)
 {
     if (!lines_type_is(&reader->lines, "header"))
         return refuse_first_line(reader);
-    reader->header_line = lines_take(&reader->lines);
+    reader->meshes.header = reader->header_line = lines_take(&reader->lines);
     if (!header_read(reader->header_line, &reader->header, &reader->plan, &reader->failure))
         return blame_line(reader);
     reader->build = reader->header.build;

@@ -1,7 +1,6 @@
 #include "proto/log/recorder.h"
 
 #include "proto/log/keyframe_writer.h"
-#include "proto/log/mesh_writer.h"
 #include "proto/log/reader.h"
 
 #include <stdlib.h>
@@ -97,6 +96,17 @@ static void write_resume_line(recorder *log)
     sink_write(log->sink, &log->out, false);
 }
 
+static void adopt_meshes(mesh_writer *meshes, log_reader *reader)
+{
+    json_writer header = {0};
+    json_tree(&header, NULL, log_reader_header(reader)->json);
+    mesh_writer_note_header(meshes, json_text(&header));
+    json_writer_free(&header);
+    const char *mesh;
+    for (uint32_t slot = 0; slot < LOG_MESH_SLOTS && (mesh = log_reader_mesh(reader, slot)); slot++)
+        mesh_writer_adopt(meshes, mesh);
+}
+
 recorder *recorder_continue(log_sink *sink, log_reader *reader, const match *game,
                             const recorder_options *options, json_error *error)
 {
@@ -107,9 +117,7 @@ recorder *recorder_continue(log_sink *sink, log_reader *reader, const match *gam
         recorder_close(log, false, NULL);
         return NULL;
     }
-    const char *mesh;
-    for (uint32_t slot = 0; slot < LOG_MESH_SLOTS && (mesh = log_reader_mesh(reader, slot)); slot++)
-        sink_adopt_mesh(sink, mesh);
+    adopt_meshes(sink_meshes(sink), reader);
     if (options->queue)
         sink_use_queue(sink, options->queue);
     const log_tick *last = log_reader_tick(reader);

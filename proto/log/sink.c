@@ -2,7 +2,6 @@
 
 #include "proto/base/memory.h"
 #include "proto/log/log_file.h"
-#include "proto/log/mesh_writer.h"
 #include "proto/log/torn_frame.h"
 
 #include <errno.h>
@@ -25,8 +24,9 @@ struct log_sink {
     uint64_t bytes;
     bool failed;
     json_error failure;
-    ZSTD_CCtx *zstd; // NULL for plain text
-    mesh_writer *meshes;
+    ZSTD_CCtx *zstd;     // NULL for plain text
+    mesh_writer *meshes; // NULL if they stay where they are
+    bool has_header;
     bool frame_is_open;
     size_t tick_bytes; // of the last write that left its frame open
 };
@@ -166,7 +166,11 @@ bool sink_write(log_sink *sink, json_writer *line, bool ends_frame)
     json_writer mesh_lines = {0};
     FREE_ON_UNWIND(mesh_lines.text);
     ON_UNWIND(fail_midway, sink);
-    mesh_writer_share(sink->meshes, line, &mesh_lines);
+    if (sink->meshes && sink->has_header)
+        mesh_writer_share(sink->meshes, line, &mesh_lines);
+    else if (sink->meshes)
+        mesh_writer_note_header(sink->meshes, json_text(line));
+    sink->has_header = true;
     // One at a time, so that a file that is cut among them ends at a frame that can be repaired.
     for (size_t at = 0, size; at < mesh_lines.size; at += size) {
         size = strcspn(json_text(&mesh_lines) + at, "\n") + 1;
@@ -178,9 +182,15 @@ bool sink_write(log_sink *sink, json_writer *line, bool ends_frame)
     return write_text(sink, line->text, size, ends_frame);
 }
 
-void sink_adopt_mesh(log_sink *sink, const char *mesh)
+mesh_writer *sink_meshes(log_sink *sink)
 {
-    mesh_writer_adopt(sink->meshes, mesh);
+    return sink->meshes;
+}
+
+void sink_keep_meshes_inline(log_sink *sink)
+{
+    mesh_writer_destroy(sink->meshes);
+    sink->meshes = NULL;
 }
 
 // NULL, or why it can't be done.
@@ -198,6 +208,7 @@ bool sink_continue(log_sink *sink, const json_lines *read, json_error *error)
     const char *problem = cut_tail(sink, read);
     if (problem)
         return log_file_fail(sink->path, problem, error);
+    sink->has_header = true;
     sink->bytes = (uint64_t)lseek(sink->file, 0, SEEK_END);
     if (source_is_compressed(read->source))
         start_compressing(sink);

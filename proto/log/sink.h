@@ -3,6 +3,7 @@
 
 #include "proto/json/writer.h"
 #include "proto/log/lines.h"
+#include "proto/log/mesh_writer.h"
 #include "proto/log/write_queue.h"
 
 typedef struct log_sink log_sink;
@@ -16,10 +17,13 @@ log_sink *sink_create_queued(const char *path, bool overwrite, write_queue *queu
 log_sink *sink_reopen(const char *path, json_error *error);
 // `read` has come to the end of that log. Cuts off what follows its last good line.
 bool sink_continue(log_sink *sink, const json_lines *read, json_error *error);
-// After that: notes what the log's next slot of meshes holds, from the first on.
-void sink_adopt_mesh(log_sink *sink, const char *mesh);
+// After that: to be told of the meshes that the log holds.
+mesh_writer *sink_meshes(log_sink *sink);
 // After that: hands the file to a queue.
 void sink_use_queue(log_sink *sink, write_queue *queue);
+
+// For a log of physics revision 1, whose program knows no `mesh` lines.
+void sink_keep_meshes_inline(log_sink *sink);
 
 // Writes one line, after any of its meshes that are new, and empties the writer. Unless `ends_frame`, the
 // next lines may be compressed against it, so that they can't be read without it. After a failure nothing

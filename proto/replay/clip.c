@@ -75,6 +75,8 @@ clip *clip_begin(playback *play, uint64_t from, const char *path, bool overwrite
         return NULL;
     clip *cut = allocate(1, sizeof *cut);
     *cut = (clip){.reader = playback_reader(play), .sink = sink, .base_id = -1, .ends_in_keyframe = true};
+    if (log_reader_header(cut->reader)->physics == 1)
+        sink_keep_meshes_inline(sink);
     copy_header(cut, playback_tick(play));
     if (playback_logged(play)->keyframe)
         copy_keyframe(cut);

@@ -3,45 +3,14 @@
 import itertools
 import signal
 
-from tests.support.logs import LogTest
-from tests.support.network import SMALL_WORLD, WITH_SECRET, token
+from tests.support.logs import RefereedLogTest, play, read_events
 
 
 def crate(name):
     return {"name": name, "kind": "body", "shape": {"box": [1, 1, 1]}, "position": [9, 60, 0]}
 
 
-def play(player, ticks):
-    for _ in range(ticks):
-        player.send_input()
-    return player.expect("snapshot", lambda snapshot: snapshot["ack"] == player.seq)
-
-
-def read_events(referee):
-    """Up to the welcome's newest."""
-    events = []
-    while not events or events[-1]["seq"] < referee.welcome["event_seq"]:
-        events += referee.expect("events")["events"]
-    return events
-
-
-class Backlog(LogTest):
-    def start(self, *flags):
-        return self.serve(*flags, "--lockstep", "--allow-guests", "--keyframe-interval", 0.1, env=WITH_SECRET)
-
-    def start_or_resume(self, log):
-        return self.start(self.write("small.json", SMALL_WORLD), "--record", log, "--resume-or-start")
-
-    def referee(self, server, **hello):
-        return self.join(server, role="referee", token=token(role="referee"), snapshots=False, **hello)
-
-    def command(self, referee, *commands):
-        """Returns once the server has them."""
-        for command in commands:
-            referee.send(type="command", **command)
-        referee.send(type="ping")
-        referee.expect("pong")
-
+class Backlog(RefereedLogTest):
     def applied(self, log):
         """The tick and the data of each command of a plain copy of the log."""
         self.orrery("replay", log)
@@ -89,7 +58,8 @@ class Backlog(LogTest):
         play(ada, 2)
         self.command(referee, {"command": "message", "data": "soon", "tick": 4})
         play(ada, 1)
-        self.command(referee, {"command": "spawn", "entity": crate("crate")}, {"command": "message", "data": "go"})
+        self.command(referee, {"command": "spawn", "entity": crate("crate")},
+                     {"command": "message", "data": "go"})
         self.assertEqual([ada.expect("message")["data"] for _ in range(2)], ["soon", "go"])
         for how in signal.SIGKILL, signal.SIGINT:
             server.stop(how)

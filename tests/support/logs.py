@@ -7,6 +7,7 @@ import select
 import threading
 
 from tests.support.e2e import OrreryTest, json_lines
+from tests.support.network import SMALL_WORLD, WITH_SECRET, token
 
 TICKS = 100
 KEYFRAME_TICKS = 30
@@ -39,6 +40,21 @@ def place_of(lines, kind, tick):
 
 def line_of(lines, kind, tick):
     return lines[place_of(lines, kind, tick)]
+
+
+def play(player, ticks):
+    """Steps a lockstep room, and returns the last snapshot."""
+    for _ in range(ticks):
+        player.send_input()
+    return player.expect("snapshot", lambda snapshot: snapshot["ack"] == player.seq)
+
+
+def read_events(referee):
+    """Up to the welcome's newest."""
+    events = []
+    while not events or events[-1]["seq"] < referee.welcome["event_seq"]:
+        events += referee.expect("events")["events"]
+    return events
 
 
 class BlockableLog:
@@ -102,3 +118,23 @@ class LogTest(OrreryTest):
     def recorded_lines(self):
         self.record()
         return self.read_lines()
+
+
+class RefereedLogTest(LogTest):
+    """For lockstep servers with a referee and frequent keyframes."""
+
+    def start(self, *flags):
+        return self.serve(*flags, "--lockstep", "--allow-guests", "--keyframe-interval", 0.1, env=WITH_SECRET)
+
+    def start_or_resume(self, log):
+        return self.start(self.write("small.json", SMALL_WORLD), "--record", log, "--resume-or-start")
+
+    def referee(self, server, **hello):
+        return self.join(server, role="referee", token=token(role="referee"), snapshots=False, **hello)
+
+    def command(self, referee, *commands):
+        """Returns once the server has them."""
+        for command in commands:
+            referee.send(type="command", **command)
+        referee.send(type="ping")
+        referee.expect("pong")
