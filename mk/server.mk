@@ -44,20 +44,20 @@ $(BUILD)/released/test_stream: $(call objects,released/http_parser.c released/ht
 test-http-parser: $(BUILD)/released/test_stream ## Run the stream's tests on http-parser's own last release
 	@$(RUN_TESTS) $<
 
-.PHONY: interop soak-bots soak-churn soak-faults
+.PHONY: interop soak-bots soak-churn soak-server soak-faults
 
 interop: ## Try the server with curl, fetch, requests, Chromium, npm's ws, promtool and HAProxy
 	@mk/setup.sh build python web test interop
 	@$(MAKE) $(PARALLEL) $(PROGRAM) revisions $(STOCK_WS) $(PROMTOOL)
 	@NODE_PATH=$(dir $(STOCK_WS)) PROMTOOL=$(PROMTOOL) $(RUN_TESTS) $(wildcard tests/interop/test_*.py)
 
-# Soaks for $1 seconds with the bots' flags $3, and replays on the build $2 of the determinism matrix.
+# Soaks for $1 seconds with the bots' flags $3 and the soak's $4, and replays on the build $2 of the determinism matrix.
 define soak
 @mk/setup.sh build python
 @$(MAKE) $(PARALLEL) $(PROGRAM)
 @replayer=$$($(PYTHON) -m tests.determinism.machines --build $(BUILD) --cache $(CACHE) $(or $(REPLAY_ON),$2)) && \
     ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.soak.soak --log $(BUILD)/$@.log.zst \
-    --replay-with "$$replayer" --seconds $(or $(SOAK_SECONDS),$1) -- $3
+    --replay-with "$$replayer" --seconds $(or $(SOAK_SECONDS),$1) $4 -- $3
 endef
 
 soak-bots: ## 200 bots for a minute; the log must replay on aarch64 (or REPLAY_ON=s390x, x86-64)
@@ -65,6 +65,9 @@ soak-bots: ## 200 bots for a minute; the log must replay on aarch64 (or REPLAY_O
 
 soak-churn: ## 500 bots come and go for ten minutes; memory must stay flat, and the log replay
 	$(call soak,600,x86-64,--count 500 --churn 20 --deltas)
+
+soak-server: ## Churn, debris, retunes and three kill -9 resumes for MINUTES=30; flat memory, and a log that replays
+	$(call soak,$$((60 * $(or $(MINUTES),30))),x86-64,--count 8 --churn 3 --deltas,--referee --kills 3)
 
 soak-faults: ## The fault test with more seeds (FAULT_SEEDS=1-20), under ASan, UBSan and TSan
 	@FAULT_SEEDS=$(or $(FAULT_SEEDS),1-20) $(MAKE) sanitize GOAL=e2e T=faults
