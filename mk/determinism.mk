@@ -16,7 +16,7 @@ $(BUILD)/taping-sim.o: $(call objects,tests/determinism/tape_writer.c $(SIM_SOUR
 	$(Q)$(CC) -r -nostdlib $^ -o $@
 	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='orr_*' --keep-global-symbol='__wrap_*' $@
 
-TAPED_CALLS := -Wl,--wrap=orr_create_world,--wrap=orr_apply,--wrap=orr_step,--wrap=add_build_check
+TAPED_CALLS := -Wl,--wrap=orr_create_world_sharing,--wrap=orr_apply,--wrap=orr_step,--wrap=add_build_check
 $(TAPER): $(call objects,server/main.c) $(APP_ARCHIVE) $(BUILD)/taping-sim.o
 	$(call link,$(TAPED_CALLS) $(LIBRARY_LIBS))
 

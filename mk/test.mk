@@ -30,6 +30,9 @@ $(APP_SUPPORT): $(call objects,$(SUPPORT_SOURCES))
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $$(call for_test,$$*,$(APP_TEST_NEEDS),$(SIM_TEST_NEEDS))
 	$(call link,$(CHECK_LIBS) $(call for_test,$*,$(LIBRARY_LIBS),-lm) $(LDLIBS))
 
+# It counts allocations, and makes them fail.
+$(BUILD)/tests/test_memory: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
+
 RUN_TESTS = ORRERY=$(abspath $(PROGRAM)) $(PYTHON) tests/support/run_tests.py --jobs $(JOBS)
 
 .PHONY: test unit e2e suites

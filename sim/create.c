@@ -31,19 +31,27 @@ static bool reserve_world(orr_world *world)
            make_room_for_events(world);
 }
 
-orr_world *orr_create_world(const orr_world_def *def, orr_error *error)
+orr_world *orr_create_world_sharing(const orr_world_def *def, const orr_assets *assets, orr_error *error)
 {
     orr_error unread;
     error = error ? error : &unread;
     if (check_world_def(def, error) != ORR_OK)
         return NULL;
     orr_world *world = calloc(1, sizeof *world);
-    if (world && copy_record(&world_def_record, def, &world->def)) {
+    if (world) {
+        world->def = *def;
         world->dt = 1.0 / def->tick_rate;
-        if (reserve_world(world))
+        world->definitions.shared = assets;
+        world->borrows_def = assets != NULL;
+        if ((assets || copy_record(&world_def_record, def, &world->def)) && reserve_world(world))
             return world;
     }
     orr_destroy_world(world);
     out_of_memory(error);
     return NULL;
+}
+
+orr_world *orr_create_world(const orr_world_def *def, orr_error *error)
+{
+    return orr_create_world_sharing(def, NULL, error);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/kinds.h"
+#include "sim/math/mix.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
 
@@ -32,57 +33,86 @@ static orr_status check_entity_def(const orr_entity_def *def, orr_error *error)
 static orr_status derive(definition *d, uint32_t tick_rate, orr_error *error)
 {
     const entity_kind *kind = &entity_kinds[d->def.kind];
-    if (has_shape(&d->def) && build_shape(&d->def.shape, &d->solids[0].shape, error) != ORR_OK)
+    if (d->geometry)
+        d->solids[0].shape = d->geometry->built;
+    else if (has_shape(&d->def) && build_shape(&d->def.shape, &d->solids[0].shape, error) != ORR_OK)
         return blame(error, "shape", NO_INDEX);
     return kind->derive ? kind->derive(d, tick_rate, error) : ORR_OK;
 }
 
-static void release_definition(definition *d)
+// A definition with its hull or mesh, if it has one, set apart.
+typedef struct split_def {
+    orr_entity_def rest;
+    geometry *geometry;
+} split_def;
+
+static geometry *held_geometry(const definition_store *store, const orr_shape *s)
 {
-    release_shape(&d->solids[0].shape);
-    release_record(&entity_def_record, &d->def);
-    free(d);
+    geometry *g = find_geometry_by_address(store->shared, s);
+    return g ? g : find_geometry_by_address(&store->own, s);
 }
 
-static definition *make_definition(const orr_entity_def *def, uint32_t tick_rate, orr_error *error)
+// A mesh is slow to check, hash and compare, and one that is known by its address needs none of that.
+static orr_status check_and_split(definition_store *store, const orr_entity_def *def, split_def *split,
+                                  orr_error *error)
 {
-    size_t solids = 1 + entity_kinds[def->kind].bones;
-    definition *d = calloc(1, sizeof *d + solids * sizeof *d->solids);
-    if (!d || !copy_record(&entity_def_record, def, &d->def))
-        out_of_memory(error);
-    else if (derive(d, tick_rate, error) == ORR_OK)
-        return d;
-    if (d)
-        release_definition(d);
-    return NULL;
+    *split = (split_def){*def, NULL};
+    if (!has_shape(def) || !is_geometry(&def->shape))
+        return check_entity_def(def, error);
+    set_lists(&split->rest.shape, NULL);
+    if ((split->geometry = held_geometry(store, &def->shape)))
+        return check_entity_def(&split->rest, error);
+    if (check_entity_def(def, error) != ORR_OK)
+        return error->status;
+    uint64_t hash = hash_geometry(&def->shape);
+    geometry *g = find_geometry(store->shared, &def->shape, hash);
+    g = g ? g : find_geometry(&store->own, &def->shape, hash);
+    split->geometry = g ? g : add_geometry(&store->own, &def->shape, hash, false, error);
+    return split->geometry                  ? ORR_OK
+           : error->status == ORR_NO_MEMORY ? ORR_NO_MEMORY
+                                            : blame(error, "shape", NO_INDEX);
 }
 
-// The slot that holds this hash, and `def` too unless that is NULL; or else the empty one where it belongs.
-static uint32_t *slot_for(const definition_store *store, uint64_t hash, const orr_entity_def *def)
+static definition *make_definition(const split_def *split, uint32_t tick_rate, orr_error *error)
 {
-    uint32_t mask = 2 * store->capacity - 1;
-    for (uint32_t at = (uint32_t)hash & mask;; at = (at + 1) & mask) {
-        const definition *held = store->slots[at] ? store->items[store->slots[at] - 1] : NULL;
-        if (!held || (held->hash == hash && (!def || records_equal(&entity_def_record, &held->def, def))))
-            return &store->slots[at];
+    size_t bytes = sizeof(definition) + (1 + entity_kinds[split->rest.kind].bones) * sizeof(solid);
+    definition *d = calloc(1, bytes);
+    bool copied = d && copy_record(&entity_def_record, &split->rest, &d->def);
+    if (copied && (d->geometry = split->geometry))
+        set_lists(&d->def.shape, &d->geometry->lists);
+    if ((copied ? derive(d, tick_rate, error) : out_of_memory(error)) != ORR_OK) {
+        if (d)
+            free_definition(d);
+        return NULL;
     }
+    // Its lists count too: a platform's path can be far larger than the rest.
+    byte_writer measure = {0};
+    write_record(&measure, &entity_def_record, &split->rest);
+    d->bytes = (uint32_t)(bytes + measure.size);
+    return d;
 }
 
-static bool grow(definition_store *store)
+static definition *find_or_add(orr_world *world, const split_def *split, orr_error *error)
 {
-    uint32_t capacity = store->capacity ? 2 * store->capacity : 16;
-    definition **items = realloc(store->items, capacity * sizeof(definition *));
-    if (items)
-        store->items = items;
-    uint32_t *slots = items ? calloc(2 * (size_t)capacity, sizeof *slots) : NULL;
-    if (!slots)
-        return false;
-    free(store->slots);
-    store->slots = slots;
-    store->capacity = capacity;
-    for (uint32_t i = 0; i < store->count; i++)
-        *slot_for(store, items[i]->hash, &items[i]->def) = i + 1;
-    return true;
+    definition_store *store = &world->definitions;
+    uint64_t hash = hash_record(&entity_def_record, &split->rest);
+    orr_entity_def whole = split->rest;
+    if (split->geometry) {
+        hash = mix(hash, split->geometry->hash);
+        set_lists(&whole.shape, &split->geometry->lists);
+    }
+    definition *d = find_equal_definition(store, &whole, hash);
+    if (d)
+        return d;
+    if (!store->is_unlimited && store->count >= ORR_MAX_DEFINITIONS) {
+        refuse(error, ORR_FULL, NULL, "the world holds as many different definitions as it can");
+    } else if (!make_room_for_definition(store)) {
+        out_of_memory(error);
+    } else if ((d = make_definition(split, world->def.tick_rate, error))) {
+        d->hash = hash;
+        add_definition(store, d);
+    }
+    return d;
 }
 
 orr_status orr_define(orr_world *world, const orr_entity_def *def, uint32_t *index, orr_error *error)
@@ -91,51 +121,39 @@ orr_status orr_define(orr_world *world, const orr_entity_def *def, uint32_t *ind
     error = error ? error : &unread;
     if (!def)
         return refuse(error, ORR_INVALID, "def", "is NULL");
-    definition_store *store = &world->definitions;
-    // A mesh is slow to check and to hash, and one that the world holds needs neither.
-    for (uint32_t held = 0; def->shape.type == ORR_MESH && held < store->count; held++) {
-        if (def == &store->items[held]->def) {
-            *index = held;
-            return ORR_OK;
-        }
-    }
-    if (check_entity_def(def, error) != ORR_OK)
+    split_def split;
+    if (check_and_split(&world->definitions, def, &split, error) != ORR_OK)
         return error->status;
-    if (store->count == store->capacity && !grow(store))
-        return out_of_memory(error);
-
-    uint64_t hash = hash_record(&entity_def_record, def);
-    uint32_t *slot = slot_for(store, hash, def);
-    if (*slot == 0) {
-        if (store->count == ORR_MAX_DEFINITIONS)
-            return refuse(error, ORR_FULL, NULL, "the world holds as many different definitions as it can");
-        definition *made = make_definition(def, world->def.tick_rate, error);
-        if (!made)
-            return error->status;
-        made->hash = hash;
-        store->items[store->count++] = made;
-        *slot = store->count;
+    definition *d = find_or_add(world, &split, error);
+    if (!d) {
+        if (split.geometry && !split.geometry->is_shared && split.geometry->users == 0)
+            remove_geometry(&world->definitions.own, split.geometry);
+        return error->status;
     }
-    *index = *slot - 1;
+    keep_definition(&world->definitions, d);
+    *index = d->index;
     return ORR_OK;
 }
 
-bool find_definition(const definition_store *store, uint64_t hash, uint32_t *index)
+static const definition *definition_if_any(const orr_world *world, uint32_t index)
 {
-    uint32_t slot = store->count ? *slot_for(store, hash, NULL) : 0;
-    *index = slot - 1;
-    return slot != 0;
+    return index < world->definitions.count ? world->definitions.items[index] : NULL;
 }
 
 const orr_entity_def *orr_get_definition(const orr_world *world, uint32_t index)
 {
-    return index < world->definitions.count ? &definition_at(world, index)->def : NULL;
+    const definition *d = definition_if_any(world, index);
+    return d ? &d->def : NULL;
 }
 
-void release_definitions(definition_store *store)
+uint64_t orr_definition_hash(const orr_world *world, uint32_t index)
 {
-    for (uint32_t i = 0; i < store->count; i++)
-        release_definition(store->items[i]);
-    free(store->items);
-    free(store->slots);
+    const definition *d = definition_if_any(world, index);
+    return d ? d->hash : 0;
+}
+
+uint64_t orr_geometry_hash(const orr_world *world, const orr_shape *s)
+{
+    const geometry *g = world ? held_geometry(&world->definitions, s) : NULL;
+    return g ? g->hash : is_geometry(s) ? hash_geometry(s) : 0;
 }

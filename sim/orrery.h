@@ -341,6 +341,30 @@ ORR_API orr_world *orr_create_world(const orr_world_def *def, orr_error *error);
 ORR_API void orr_destroy_world(orr_world *world);
 ORR_API const orr_world_def *orr_get_world_def(const orr_world *world);
 
+// Hulls and meshes, ready for collision, that any number of worlds on any threads use with no copy of their
+// own. Fill it before the first such world is made, and destroy it after the last.
+typedef struct orr_assets orr_assets;
+
+ORR_API orr_assets *orr_create_assets(void);
+ORR_API void orr_destroy_assets(orr_assets *assets);
+// Adds a hull or mesh, whose lists are borrowed and must stay as they are. If there is an equal one already,
+// points `shape` to its lists instead. Other shapes are left alone.
+ORR_API orr_status orr_share_shape(orr_assets *assets, orr_shape *shape, orr_error *error);
+// Unless `assets` is NULL, the world borrows it and the lists of `def` too, height maps included.
+ORR_API orr_world *orr_create_world_sharing(const orr_world_def *def, const orr_assets *assets,
+                                            orr_error *error);
+
+// Of a hull's or mesh's points and triangles, the same on every machine; 0 for other shapes. It takes
+// constant time for lists that `world` (which may be NULL) or its assets hold, and so does spawning with
+// those.
+ORR_API uint64_t orr_geometry_hash(const orr_world *world, const orr_shape *shape);
+
+// A world keeps every definition that it has met, up to ORR_MAX_DEFINITIONS, unless the host calls this. Call
+// it after each step: it lifts that limit and, when enough has been added to be worth a pass, frees those
+// that no entity or checkpoint has and that no event or orr_define has given since the call before. Their
+// addresses and indices are used again. It changes no result.
+ORR_API void orr_collect_definitions(orr_world *world);
+
 // What the caller lends to a step. Neither member changes a result, and either may be NULL.
 typedef void orr_task(void *context, uint32_t begin, uint32_t end);
 typedef struct orr_host {
@@ -452,7 +476,7 @@ ORR_API void orr_clear_events(orr_world *world);
 typedef struct orr_entity {
     orr_id id;
     int32_t kind;              // orr_kind
-    const orr_entity_def *def; // lives as long as the world; equal definitions share one address
+    const orr_entity_def *def; // lives as long as the world, or until collected; equal ones share an address
     orr_vec3 position;         // of the shape's centre
     orr_quat rotation;
     orr_vec3 velocity, angular_velocity;
@@ -544,12 +568,13 @@ typedef struct orr_checkpoint orr_checkpoint;
 
 ORR_API orr_checkpoint *orr_create_checkpoint(void);
 ORR_API void orr_destroy_checkpoint(orr_checkpoint *checkpoint);
-// Overwrites the checkpoint, allocating only if it has to grow.
+// Overwrites the checkpoint, allocating only if it has to grow. After a failure it is as it was.
 ORR_API orr_status orr_save_checkpoint(orr_world *world, orr_checkpoint *checkpoint);
 ORR_API orr_status orr_restore_checkpoint(orr_world *world, const orr_checkpoint *checkpoint);
 
 // An image holds definitions and state in a form that every machine reads. Functions that write bytes
-// return how many are needed, and have written them if that is no more than `capacity`.
+// return how many are needed, and have written them if that is no more than `capacity`. They return 0 if
+// memory runs out.
 ORR_API size_t orr_save_image(orr_world *world, void *bytes, size_t capacity);
 // Checks everything that it reads. NULL on failure.
 ORR_API orr_world *orr_load_image(const void *bytes, size_t size, orr_error *error);
@@ -757,6 +782,8 @@ ORR_API uint64_t orr_hash_tables(orr_world *world, uint64_t *hashes);
 // Checks and stores a definition, or finds an equal one, and gives its index in this world.
 ORR_API orr_status orr_define(orr_world *world, const orr_entity_def *def, uint32_t *index, orr_error *error);
 ORR_API const orr_entity_def *orr_get_definition(const orr_world *world, uint32_t index);
+// Of all that it holds, in constant time: the same in every world and on every machine.
+ORR_API uint64_t orr_definition_hash(const orr_world *world, uint32_t index);
 
 // Replaces the whole state with orr_table_count() sets of rows, if they pass every check.
 ORR_API orr_status orr_set_rows(orr_world *world, const orr_rows *tables, orr_error *error);

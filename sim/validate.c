@@ -25,7 +25,7 @@ static orr_status check_row(const orr_world *world, table_id id, const unsigned 
         return error->status;
     if (!first && !keys_rise(row - about->record->size, row, about->key_fields))
         return refuse(error, ORR_INVALID, NULL, "is out of order or repeated");
-    if (has_definitions(id) && ((const row_head *)row)->def >= world->definitions.count)
+    if (has_definitions(id) && !orr_get_definition(world, ((const row_head *)row)->def))
         return refuse(error, ORR_INVALID, "def", "is not defined");
     return ORR_OK;
 }

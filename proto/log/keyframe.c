@@ -49,7 +49,7 @@ static int by_logged_index(const void *a, const void *b)
 static bool define_all(decoded_state *state, orr_world *world)
 {
     const cJSON *list = json_get(state->keyframe.in.root, "definitions");
-    if (!json_read_array(&state->keyframe.in, list, 0, ORR_MAX_DEFINITIONS, &state->definition_count))
+    if (!json_read_array(&state->keyframe.in, list, 0, INT32_MAX, &state->definition_count))
         return false;
     state->definitions =
         arena_allocate(&state->keyframe.memory, state->definition_count + 1, sizeof(index_pair));

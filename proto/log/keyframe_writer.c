@@ -115,8 +115,12 @@ static void write_row(json_writer *out, const keyframe_writer *writer, uint32_t 
 
 static uint64_t fingerprint_row(keyframe_writer *writer, uint32_t list, uint32_t row)
 {
-    if (list == LIST_DEFINITIONS)
-        return writer->definitions.rows[row].fingerprint;
+    if (list == LIST_DEFINITIONS) {
+        // An index may have passed to another definition since the base.
+        uint64_t index = writer->definitions.rows[row].fingerprint;
+        uint64_t parts[] = {index, orr_definition_hash(match_world(writer->game), (uint32_t)index)};
+        return fingerprint_bytes((const char *)parts, sizeof parts);
+    }
     if (list == LIST_LABELS) {
         writer->label.size = 0;
         write_row(&writer->label, writer, list, row);

@@ -34,6 +34,7 @@ static bool populate(match *game, json_error *error)
 static void start_at_world_tick(match *game)
 {
     orr_clear_events(game->world);
+    orr_collect_definitions(game->world);
     game->record = (match_record){.tick = orr_tick(game->world), .table_hashes = game->table_hashes};
     game->record.hash = orr_hash_tables(game->world, game->table_hashes);
     game->sealed = true;
@@ -55,7 +56,7 @@ match *match_create(const scenario *plan, json_error *error)
     game->room_data = copy_text(plan->data);
     game->table_hashes = allocate(orr_table_count(), sizeof *game->table_hashes);
     game->script_held = allocate(plan->track_count, sizeof *game->script_held);
-    game->world = orr_create_world(&plan->world, &refusal);
+    game->world = scenario_create_world(plan, &refusal);
     if (game->world ? !populate(game, error) : !refuse(error, "the scenario", &refusal)) {
         match_destroy(game);
         return NULL;

@@ -183,6 +183,7 @@ static const match_record *finish_step(match *game)
     sort_inputs(game);
     orr_step(game->world, game->inputs, game->record.input_count);
     collect_events(game);
+    orr_collect_definitions(game->world);
     game->record.tick = orr_tick(game->world);
     game->record.hash = game->skips_hashes ? 0 : orr_hash_tables(game->world, game->table_hashes);
     game->sealed = true;

@@ -2,6 +2,7 @@
 
 #include "proto/assets/hull.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -288,6 +289,51 @@ bool hull_read(const part_reader *in, const cJSON *value, orr_shape *shape)
     return read_choice(in->json, value, &choice) && read_chosen_hull(in, &choice, shape);
 }
 
+// ---- Sharing --------------------------------------------------------------------------------------------
+
+// Returns how many times it had been counted.
+static uint32_t count_use(name_table *uses, arena *memory, const orr_shape *shape)
+{
+    char key[32];
+    snprintf(key, sizeof key, "%p", (const void *)shape->triangles);
+    uint32_t count = name_table_get(uses, key);
+    if (count < 2)
+        name_table_set(uses, arena_text(memory, key), count + 1);
+    return count;
+}
+
+static void name_repeated_meshes(scenario *plan)
+{
+    name_table uses = {0};
+    arena memory = {0};
+    for (size_t i = 0; i < 2 * plan->mesh_count; i++)
+        count_use(&uses, &memory, &plan->meshes[i / 2].shape);
+    for (uint32_t i = 0; i < plan->entity_count && plan->mesh_count < MAX_MESHES; i++) {
+        const orr_shape *shape = &plan->entities[i].def->shape;
+        if (shape->type != ORR_MESH || count_use(&uses, &memory, shape) != 1)
+            continue;
+        char name[32];
+        snprintf(name, sizeof name, "#%016" PRIx64, orr_geometry_hash(NULL, shape));
+        if (!name_table_get(&plan->mesh_names, name))
+            keep_mesh(plan, name, *shape);
+    }
+    name_table_free(&uses);
+    arena_free(&memory);
+}
+
+// A shape that is refused here is refused again, with its entity's line, by a world that meets it.
+void share_geometry(scenario *plan)
+{
+    if (!(plan->assets = orr_create_assets()))
+        return;
+    for (size_t i = 0; i < plan->mesh_count; i++)
+        orr_share_shape(plan->assets, &plan->meshes[i].shape, NULL);
+    for (uint32_t i = 0; i < plan->entity_count; i++)
+        if (orr_share_shape(plan->assets, (orr_shape *)&plan->entities[i].def->shape, NULL) != ORR_OK)
+            break;
+    name_repeated_meshes(plan);
+}
+
 // ---- Writing --------------------------------------------------------------------------------------------
 
 void points_write(json_writer *out, const char *key, const orr_shape *shape)
@@ -313,8 +359,10 @@ static void write_geometry(json_writer *out, const char *key, const orr_shape *s
 static bool same_geometry(const orr_shape *a, const orr_shape *b)
 {
     return a->point_count == b->point_count && a->triangle_count == b->triangle_count &&
-           memcmp(a->points, b->points, a->point_count * sizeof *a->points) == 0 &&
-           memcmp(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles) == 0;
+           (a->points == b->points ||
+            memcmp(a->points, b->points, a->point_count * sizeof *a->points) == 0) &&
+           (a->triangles == b->triangles ||
+            memcmp(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles) == 0);
 }
 
 void mesh_write(json_writer *out, const scenario *plan, const orr_shape *shape)

@@ -15,6 +15,10 @@ bool mesh_read(const part_reader *in, const cJSON *value, orr_shape *shape);
 // A list of points, or any mesh.
 bool hull_read(const part_reader *in, const cJSON *value, orr_shape *shape);
 
+// Once the scenario is read: builds each hull and mesh once, for all its matches, and names the inline meshes
+// that several entities have, so that those are written once too.
+void share_geometry(scenario *plan);
+
 void points_write(json_writer *out, const char *key, const orr_shape *shape);
 // The member "mesh": its name if `plan` holds it. `plan` may be NULL.
 void mesh_write(json_writer *out, const scenario *plan, const orr_shape *shape);

@@ -49,6 +49,7 @@ struct scenario {
     orr_entity_def defaults[ORR_KIND_COUNT];
     named_mesh *meshes;
     size_t mesh_count, mesh_capacity;
+    orr_assets *assets;
     name_table mesh_names; // 1 + an index of `meshes`
     entity_spec *entities; // in the order of their ids
     uint32_t entity_count;

@@ -3,15 +3,7 @@
 #include "proto/base/vector.h"
 #include "proto/scenario/command.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define PARKING_HEIGHT 1e4
-
-// The last definition that used one named mesh, and the world's own copy of it.
-typedef struct mesh_use {
-    const orr_entity_def *written, *held;
-} mesh_use;
 
 static orr_id resolve(const orr_id *ids, entity_ref ref)
 {
@@ -33,30 +25,12 @@ static bool wants_free_spot(const entity_spec *entity)
     return entity->place.type == ORR_PLACE_ANYWHERE && syntax_of(entity->def->kind)->falls;
 }
 
-// A world checks every triangle of a definition unless it is its own, and a level may use a mesh many times.
-static const orr_entity_def *reuse_definition(const scenario *plan, orr_world *world, mesh_use *uses,
-                                              const orr_entity_def *def)
-{
-    for (size_t i = 0; def->shape.type == ORR_MESH && i < plan->mesh_count; i++) {
-        if (plan->meshes[i].shape.points != def->shape.points)
-            continue;
-        uint32_t index;
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false mismatch only costs time
-        if (uses[i].written && memcmp(uses[i].written, def, sizeof *def) == 0)
-            return uses[i].held;
-        if (orr_define(world, def, &index, NULL) == ORR_OK)
-            uses[i] = (mesh_use){def, orr_get_definition(world, index)};
-    }
-    return def;
-}
-
-static orr_id spawn(const scenario *plan, orr_world *world, const orr_id *ids, mesh_use *uses, uint32_t index,
-                    bool parked, orr_error *error)
+static orr_id spawn(const scenario *plan, orr_world *world, const orr_id *ids, uint32_t index, bool parked,
+                    orr_error *error)
 {
     const entity_spec *entity = &plan->entities[index];
     orr_command command =
         spawn_command(entity, (orr_id[]){resolve(ids, entity->between[0]), resolve(ids, entity->between[1])});
-    command.def = reuse_definition(plan, world, uses, entity->def);
     if (parked) {
         const orr_planet_def *home = plan->world.planets;
         command.place.type = ORR_PLACE_POSITION;
@@ -83,21 +57,25 @@ static bool seat_driver(orr_world *world, orr_id driver, orr_id car, orr_error *
            orr_apply(world, &(orr_command){.type = ORR_SEAT, .entity = driver, .other = car}, error);
 }
 
+orr_world *scenario_create_world(const scenario *plan, orr_error *error)
+{
+    orr_world *world = orr_create_world_sharing(&plan->world, plan->assets, error);
+    // This lifts the limit on definitions, which a live match and its replay would meet at different ticks.
+    if (world)
+        orr_collect_definitions(world);
+    return world;
+}
+
 bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint32_t *refused,
                        orr_error *error)
 {
     uint32_t parking = end_of_parking(plan), *i = refused;
-    mesh_use *uses = allocate(plan->mesh_count, sizeof *uses);
     for (*i = 0; *i < plan->entity_count; ++*i) {
-        ids[*i] =
-            spawn(plan, world, ids, uses, *i, *i < parking && wants_free_spot(&plan->entities[*i]), error);
+        ids[*i] = spawn(plan, world, ids, *i, *i < parking && wants_free_spot(&plan->entities[*i]), error);
         if (!ids[*i])
-            break;
+            return false;
         orr_clear_events(world);
     }
-    free(uses);
-    if (*i < plan->entity_count)
-        return false;
     for (*i = 0; *i < parking; ++*i)
         if (wants_free_spot(&plan->entities[*i]) && !unpark(world, &plan->entities[*i], ids[*i], error))
             return false;

@@ -6,3 +6,6 @@
 // is its index.
 bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint32_t *refused,
                        orr_error *error);
+
+// Empty, and sharing the geometry of `plan`, which must outlive it. NULL on failure.
+orr_world *scenario_create_world(const scenario *plan, orr_error *error);

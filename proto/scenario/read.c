@@ -161,7 +161,7 @@ static bool try_definitions(const loader *load, const cJSON *root, orr_world *wo
 static bool try_world(const loader *load, const cJSON *root)
 {
     orr_error refusal;
-    orr_world *world = orr_create_world(&load->plan->world, &refusal);
+    orr_world *world = scenario_create_world(load->plan, &refusal);
     if (!world)
         return blame_world(load->in.json, root, &refusal);
     orr_id *ids = allocate(load->plan->entity_count, sizeof *ids);
@@ -179,7 +179,10 @@ static scenario *read_scenario(const json_reader *in, const cJSON *root, const c
     scenario *plan = allocate(1, sizeof *plan);
     loader load = {.in = {in, &plan->memory, plan, path, path ? geometry_cache_create(plan) : NULL},
                    .plan = plan};
-    bool read = read_parts(&load, root) && (!trial || try_world(&load, root));
+    bool read = read_parts(&load, root);
+    if (read)
+        share_geometry(plan);
+    read = read && (!trial || try_world(&load, root));
     geometry_cache_destroy(load.in.geometry);
     free(load.declarations);
     name_table_free(&load.names);
@@ -238,6 +241,7 @@ void scenario_destroy(scenario *plan)
 {
     if (!plan)
         return;
+    orr_destroy_assets(plan->assets);
     arena_free(&plan->memory);
     name_table_free(&plan->mesh_names);
     free(plan->meshes);

@@ -182,6 +182,8 @@ bool records_equal(const orr_record *record, const void *a, const void *b)
         field_items second = items_of(field, b);
         if (first.count != second.count)
             return false;
+        if (first.bytes == second.bytes)
+            continue;
         for (size_t at = 0; at < (size_t)first.count * first.size; at += first.size) {
             bool equal = field->type == ORR_RECORD
                              ? records_equal(field->record, first.bytes + at, second.bytes + at)

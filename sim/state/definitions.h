@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/collide/mass.h"
+#include "sim/state/geometry.h"
 
 typedef struct solid {
     shape shape;
@@ -17,16 +18,27 @@ typedef struct player_constants {
 } player_constants;
 
 typedef struct definition {
-    orr_entity_def def;
+    orr_entity_def def; // first, so that an event's `def` leads here
     uint64_t hash;
+    geometry *geometry; // which holds the lists of `def.shape`, if that is a hull or a mesh
+    uint32_t index, bytes;
+    uint64_t kept_in; // the last epoch in which it was known to be in use
+    bool is_pinned;   // it is never collected
     player_constants player;
     solid solids[]; // its own; a player's are followed by its bones'
 } definition;
 
+// Which index a definition has depends on the world's history, so no result may depend on it.
 typedef struct definition_store {
-    definition **items;
+    definition **items; // NULL where one was collected
     uint32_t count, capacity;
-    uint32_t *slots; // open addressing by hash: index + 1, in twice `capacity` slots
+    uint32_t first_free; // none before it is
+    hash_index by_hash;
+    orr_assets own;
+    const orr_assets *shared;
+    bool is_unlimited;
+    uint64_t epoch; // calls of orr_collect_definitions
+    uint64_t bytes, collect_at;
 } definition_store;
 
 extern const orr_record entity_def_record, shape_record, player_def_record, camera_def_record, car_def_record;
@@ -50,5 +62,19 @@ orr_status check_world_def(const orr_world_def *def, orr_error *error);
 
 orr_status check_place(const orr_world_def *def, const orr_place *place, orr_error *error);
 
+definition *find_equal_definition(const definition_store *store, const orr_entity_def *def, uint64_t hash);
 bool find_definition(const definition_store *store, uint64_t hash, uint32_t *index);
+
+// False if there is no memory. Call it before each add_definition.
+bool make_room_for_definition(definition_store *store);
+void add_definition(definition_store *store, definition *d);
+void remove_definition(definition_store *store, definition *d);
+// One that no store holds.
+void free_definition(definition *d);
 void release_definitions(definition_store *store);
+
+// From the next collection.
+static inline void keep_definition(const definition_store *store, definition *d)
+{
+    d->kept_in = store->epoch;
+}

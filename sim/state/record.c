@@ -71,6 +71,9 @@ orr_status check_field(const orr_field *field, const void *value, orr_error *err
         return refuse(error, ORR_INVALID, field->name, "has too many items");
     if (items.count > 0 && !items.bytes)
         return refuse(error, ORR_INVALID, field->name, "is NULL");
+    // A height map has millions of numbers, and none can be out of range.
+    if (field->type == ORR_U16 && field->min <= 0 && field->max >= UINT16_MAX)
+        return ORR_OK;
     double squared = 0;
     for (uint32_t i = 0; i < items.count; i++) {
         const unsigned char *item = items.bytes + (size_t)i * items.size;

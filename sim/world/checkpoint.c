@@ -8,20 +8,40 @@ orr_checkpoint *orr_create_checkpoint(void)
     return calloc(1, sizeof(orr_checkpoint));
 }
 
-static void empty_checkpoint(orr_checkpoint *checkpoint)
+void detach_checkpoint(orr_checkpoint *checkpoint)
 {
-    for (table_id id = 0; id < TABLE_COUNT; id++)
-        free(checkpoint->tables[id].rows);
-    *checkpoint = (orr_checkpoint){0};
+    if (!checkpoint->world)
+        return;
+    assert(*checkpoint->link == checkpoint);
+    *checkpoint->link = checkpoint->next;
+    if (checkpoint->next)
+        checkpoint->next->link = checkpoint->link;
+    checkpoint->world = NULL;
+    checkpoint->stamps = (stamps){0};
+}
+
+static void attach_checkpoint(orr_checkpoint *checkpoint, orr_world *world)
+{
+    detach_checkpoint(checkpoint);
+    checkpoint->world = world;
+    checkpoint->link = &world->checkpoints;
+    checkpoint->next = world->checkpoints;
+    if (checkpoint->next)
+        checkpoint->next->link = &checkpoint->next;
+    world->checkpoints = checkpoint;
 }
 
 void orr_destroy_checkpoint(orr_checkpoint *checkpoint)
 {
-    if (checkpoint)
-        empty_checkpoint(checkpoint);
+    if (!checkpoint)
+        return;
+    detach_checkpoint(checkpoint);
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        free(checkpoint->tables[id].rows);
     free(checkpoint);
 }
 
+// Keeps the rows, so that a checkpoint which can't grow still holds its last state.
 static bool make_room(table *t, uint32_t count, size_t row_size)
 {
     if (count <= t->capacity)
@@ -48,16 +68,12 @@ static void copy_tables(const orr_world *world, table *to, stamps *to_stamps, co
 
 orr_status orr_save_checkpoint(orr_world *world, orr_checkpoint *checkpoint)
 {
-    if (checkpoint->world != world)
-        empty_checkpoint(checkpoint);
-    for (table_id id = 0; id < TABLE_COUNT; id++) {
-        if (!make_room(&checkpoint->tables[id], row_count(world, id), orr_get_table(id)->record->size)) {
-            empty_checkpoint(checkpoint);
+    for (table_id id = 0; id < TABLE_COUNT; id++)
+        if (!make_room(&checkpoint->tables[id], row_count(world, id), orr_get_table(id)->record->size))
             return ORR_NO_MEMORY;
-        }
-    }
+    if (checkpoint->world != world)
+        attach_checkpoint(checkpoint, world);
     copy_tables(world, checkpoint->tables, &checkpoint->stamps, world->tables, &world->stamps);
-    checkpoint->world = world;
     return ORR_OK;
 }
 

@@ -38,6 +38,8 @@ void drop_reported_events(orr_world *world)
 void emit_event(orr_world *world, orr_event event)
 {
     assert(world->events.count < world->events.capacity);
+    if (event.def)
+        keep_definition(&world->definitions, (definition *)event.def);
     world->events.items[world->events.count++] = event;
 }
 

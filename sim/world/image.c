@@ -1,16 +1,22 @@
 // An image is: a signature, its format and its physics revision; the world's definition; the entities'
 // definitions; and each table under its name, with its size in bytes. A layout precedes each kind of record.
+//
+// If SHARED_GEOMETRY comes before the definitions, a number precedes each: 0, or 1 + the number of an earlier
+// one whose points and triangles it has in place of its own. Release 0.1.0 wrote neither.
 #include "sim/world/image.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/math/mix.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
 #include "sim/world/world.h"
 
 #define IMAGE_SIGNATURE "orrery image"
 #define IMAGE_FORMAT 1
+#define SHARED_GEOMETRY "shared geometry"
+#define MAX_IMAGE_DEFINITIONS (1u << 22) // more than the rows of any world
 
 bool begin_definition_list(definition_list *list, const orr_world *world)
 {
@@ -53,11 +59,37 @@ static void write_table(byte_writer *writer, const orr_world *world, table_id id
     write_unsigned(&at_size, writer->size - at_size.size - 4, 4);
 }
 
+// False if there is no memory.
+static bool write_definitions(byte_writer *writer, const orr_world *world, const definition_list *list)
+{
+    write_name(writer, SHARED_GEOMETRY);
+    write_layout(writer, &entity_def_record);
+    write_unsigned(writer, list->count, 4);
+    hash_index first_users = {0};
+    uint32_t number = 0;
+    for (; number < list->count && make_room_in_index(&first_users); number++) {
+        definition *d = world->definitions.items[list->indices[number]];
+        // This is one to one, so nothing need be compared.
+        uint64_t key = scramble((uintptr_t)d->geometry);
+        const definition *first = next_in_index(&first_users, key, &(uint32_t){0});
+        orr_entity_def def = d->def;
+        if (first)
+            set_lists(&def.shape, NULL);
+        else if (d->geometry)
+            add_to_index(&first_users, key, d);
+        write_unsigned(writer, first ? list->numbers[first->index] : 0, 4);
+        write_record(writer, &entity_def_record, &def);
+    }
+    free(first_users.slots);
+    return number == list->count;
+}
+
 size_t orr_save_image(orr_world *world, void *bytes, size_t capacity)
 {
     definition_list list;
     byte_writer writer = {bytes, capacity, 0};
-    if (begin_definition_list(&list, world)) {
+    bool has_memory = begin_definition_list(&list, world);
+    if (has_memory) {
         for (table_id id = 0; id < TABLE_COUNT; id++)
             for (uint32_t i = 0; has_definitions(id) && i < row_count(world, id); i++)
                 list_definition(&list, ((const row_head *)row_at(world, id, i))->def);
@@ -66,21 +98,23 @@ size_t orr_save_image(orr_world *world, void *bytes, size_t capacity)
         write_unsigned(&writer, ORR_PHYSICS_REVISION, 4);
         write_layout(&writer, &world_def_record);
         write_record(&writer, &world_def_record, &world->def);
-        write_layout(&writer, &entity_def_record);
-        write_unsigned(&writer, list.count, 4);
-        for (uint32_t i = 0; i < list.count; i++)
-            write_record(&writer, &entity_def_record, &definition_at(world, list.indices[i])->def);
+        has_memory = write_definitions(&writer, world, &list);
         write_unsigned(&writer, TABLE_COUNT, 4);
         for (table_id id = 0; id < TABLE_COUNT; id++)
             write_table(&writer, world, id, &list);
     }
     release_definition_list(&list);
-    return writer.size;
+    return has_memory ? writer.size : 0;
 }
 
 orr_status refuse_bytes(orr_error *error, const char *part)
 {
     return refuse(error, ORR_INVALID, part, "is cut short, malformed, or from a later release");
+}
+
+static orr_status refuse_record(const byte_reader *reader, const char *part, orr_error *error)
+{
+    return reader->no_memory ? out_of_memory(error) : refuse_bytes(error, part);
 }
 
 orr_status read_rows(byte_reader *reader, table_id id, const orr_record *stored, const definition_list *list,
@@ -104,8 +138,9 @@ orr_status read_rows(byte_reader *reader, table_id id, const orr_record *stored,
     return reader->failed ? refuse_bytes(error, name) : ORR_OK;
 }
 
-orr_status read_definition(byte_reader *reader, const orr_record *stored, orr_world *world, uint32_t *index,
-                           orr_error *error)
+// `lists` is NULL, or what the definition has in place of points and triangles of its own.
+static orr_status read_definition_with(byte_reader *reader, const orr_record *stored, const orr_shape *lists,
+                                       orr_world *world, uint32_t *index, orr_error *error)
 {
     byte_reader ahead = *reader;
     uint64_t kind = read_unsigned(&ahead, 4);
@@ -113,9 +148,21 @@ orr_status read_definition(byte_reader *reader, const orr_record *stored, orr_wo
         return refuse_bytes(error, "kind");
     orr_entity_def def = orr_default_entity_def((orr_kind)kind);
     read_record(reader, stored, &def);
-    orr_status status = reader->failed ? refuse_bytes(error, NULL) : orr_define(world, &def, index, error);
+    orr_entity_def whole = def;
+    if (lists) {
+        reader->failed |= def.shape.type != lists->type;
+        set_lists(&whole.shape, lists);
+    }
+    orr_status status =
+        reader->failed ? refuse_record(reader, NULL, error) : orr_define(world, &whole, index, error);
     release_record(&entity_def_record, &def);
     return status;
+}
+
+orr_status read_definition(byte_reader *reader, const orr_record *stored, orr_world *world, uint32_t *index,
+                           orr_error *error)
+{
+    return read_definition_with(reader, stored, NULL, world, index, error);
 }
 
 typedef struct loader {
@@ -135,26 +182,49 @@ static orr_status read_world_def(loader *load, orr_error *error)
     orr_world_def def = orr_default_world_def();
     read_record(&load->reader, stored, &def);
     if (load->reader.failed)
-        refuse_bytes(error, "world");
+        refuse_record(&load->reader, "world", error);
     else
         load->world = orr_create_world(&def, error);
     release_record(&world_def_record, &def);
     return load->world ? ORR_OK : error->status;
 }
 
+static orr_status read_next_definition(loader *load, const orr_record *stored, bool may_share,
+                                       orr_error *error)
+{
+    definition_list *list = &load->definitions;
+    uint64_t source = may_share ? read_unsigned(&load->reader, 4) : 0;
+    const geometry *g = source > 0 && source <= list->count
+                            ? definition_at(load->world, list->indices[source - 1])->geometry
+                            : NULL;
+    if (source > 0 && !g)
+        return refuse_bytes(error, "shape");
+    uint32_t *index = &list->indices[list->count];
+    if (read_definition_with(&load->reader, stored, g ? &g->lists : NULL, load->world, index, error) !=
+        ORR_OK)
+        return error->status;
+    // An export names a mesh and does not hold it, so a world that imports must keep those of its image.
+    definition *d = load->world->definitions.items[*index];
+    d->is_pinned = d->def.shape.triangle_count > 0;
+    return ORR_OK;
+}
+
 static orr_status read_definitions(loader *load, orr_error *error)
 {
+    bool may_share = read_name_if(&load->reader, SHARED_GEOMETRY);
     const orr_record *stored = read_layout(&load->reader, &entity_def_record, &load->pool);
     uint32_t count = (uint32_t)read_unsigned(&load->reader, 4);
-    if (!stored || load->reader.failed || count > ORR_MAX_DEFINITIONS)
+    if (!stored || load->reader.failed || count > MAX_IMAGE_DEFINITIONS)
         return refuse_bytes(error, "definitions");
     definition_list *list = &load->definitions;
     list->indices = calloc((size_t)count + 1, sizeof *list->indices);
     if (!list->indices)
         return out_of_memory(error);
+    load->world->definitions.is_unlimited = true;
     for (; list->count < count; list->count++)
-        if (read_definition(&load->reader, stored, load->world, &list->indices[list->count], error) != ORR_OK)
+        if (read_next_definition(load, stored, may_share, error) != ORR_OK)
             return blame(error, "definitions", list->count);
+    load->world->definitions.is_unlimited = false;
     return ORR_OK;
 }
 

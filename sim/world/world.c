@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/state/codec.h"
+#include "sim/world/checkpoint.h"
 
 #define ALIGNMENT 64
 
@@ -26,6 +27,8 @@ void orr_destroy_world(orr_world *world)
 {
     if (!world)
         return;
+    while (world->checkpoints)
+        detach_checkpoint(world->checkpoints);
     while (world->reservations) {
         reservation *block = world->reservations;
         world->reservations = block->next;
@@ -33,7 +36,8 @@ void orr_destroy_world(orr_world *world)
     }
     free(world->events.items);
     release_definitions(&world->definitions);
-    release_record(&world_def_record, &world->def);
+    if (!world->borrows_def)
+        release_record(&world_def_record, &world->def);
     free(world);
 }
 

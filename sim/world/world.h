@@ -2,6 +2,8 @@
 // next step reads; and scratch, which is derived from those two and may hold anything between steps.
 #pragma once
 
+#include <assert.h>
+
 #include "sim/collide/broad_phase.h"
 #include "sim/state/body.h"
 #include "sim/state/car.h"
@@ -27,6 +29,7 @@ typedef struct event_list {
 struct orr_world {
     // Definitions
     orr_world_def def;
+    bool borrows_def; // its lists are the host's
     double dt;
     shape *planet_shapes;
     definition_store definitions;
@@ -59,6 +62,7 @@ struct orr_world {
     event_list events;
     orr_host host;
     struct reservation *reservations;
+    orr_checkpoint *checkpoints; // a list of those that hold a state of it
 };
 
 // Memory that lasts as long as the world, aligned to 64 bytes and NOT zeroed: pages that are never used
@@ -72,6 +76,7 @@ static inline uint32_t row_count(const orr_world *world, table_id id)
 
 static inline const definition *definition_at(const orr_world *world, uint32_t index)
 {
+    assert(index < world->definitions.count && world->definitions.items[index]);
     return world->definitions.items[index];
 }
 

@@ -9,7 +9,7 @@
 
 #define IMAGE_EVERY 500 // ticks
 
-__typeof__(orr_create_world) __wrap_orr_create_world, __real_orr_create_world;
+__typeof__(orr_create_world_sharing) __wrap_orr_create_world_sharing, __real_orr_create_world_sharing;
 __typeof__(orr_apply) __wrap_orr_apply, __real_orr_apply;
 __typeof__(orr_step) __wrap_orr_step, __real_orr_step;
 void __wrap_add_build_check(const char *(*find_fault)(void));
@@ -39,9 +39,10 @@ void __wrap_add_build_check(const char *(*find_fault)(void))
     (void)find_fault;
 }
 
-orr_world *__wrap_orr_create_world(const orr_world_def *def, orr_error *error)
+orr_world *__wrap_orr_create_world_sharing(const orr_world_def *def, const orr_assets *assets,
+                                           orr_error *error)
 {
-    orr_world *world = __real_orr_create_world(def, error);
+    orr_world *world = __real_orr_create_world_sharing(def, assets, error);
     const char *path = getenv("ORRERY_TAPE");
     if (tape)
         fclose(tape);
