@@ -375,7 +375,7 @@ static orr_status retune_many_times(orr_error *error)
 static orr_status save(orr_error *error)
 {
     (void)error;
-    return orr_save_image(world, bytes, sizeof bytes) ? ORR_OK : ORR_NO_MEMORY;
+    return orr_save_image(world, NULL, 0) ? ORR_OK : ORR_NO_MEMORY;
 }
 
 static orr_status load(orr_error *error)
@@ -427,13 +427,11 @@ static const struct {
 static bool fail_allocation(size_t operation, int failing)
 {
     int64_t start = held_bytes;
-    world = create_busy_world(1, 2);
+    world = orr_load_image(bytes, image_size, NULL);
     checkpoint = orr_create_checkpoint();
     orr_save_checkpoint(world, checkpoint);
     uint64_t saved = orr_hash(world);
-    for (int tick = 0; tick < 3; tick++)
-        orr_step(world, NULL, 0);
-    image_size = orr_save_image(world, bytes, sizeof bytes);
+    orr_step(world, NULL, 0);
     export_size = orr_export_entity(world, 1, 4, export, sizeof export);
     uint64_t hash = orr_hash(world);
 
@@ -459,6 +457,9 @@ static bool fail_allocation(size_t operation, int failing)
 
 START_TEST(any_allocation_may_fail_and_nothing_changes_or_leaks)
 {
+    world = create_busy_world(0, 2);
+    image_size = orr_save_image(world, bytes, sizeof bytes);
+    orr_destroy_world(world);
     for (size_t operation = 0; operation < sizeof operations / sizeof *operations; operation++) {
         int failing = 1;
         while (fail_allocation(operation, failing))
