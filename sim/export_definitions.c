@@ -17,8 +17,7 @@ void export_definition(byte_writer *writer, const definition *d, orr_knowledge k
     }
     orr_entity_def def = d->def;
     if (known == ORR_KNOWS_MESH) {
-        write_unsigned(writer, def.shape.triangle_count, 4);
-        write_unsigned(writer, hash_record(&shape_record, &def.shape), 8);
+        write_unsigned(writer, d->geometry->hash, 8);
         def.shape = (orr_shape){.type = ORR_MESH};
     }
     write_record(writer, &entity_def_record, &def);
@@ -29,26 +28,22 @@ static orr_status refuse_mesh(orr_error *error)
     return refuse(error, ORR_STALE, NULL, "has a mesh that this world has not");
 }
 
-static const orr_shape *find_mesh(const orr_world *world, uint64_t triangle_count, uint64_t hash)
+static const orr_shape *find_mesh(const definition_store *store, uint64_t hash)
 {
-    for (uint32_t i = 0; triangle_count > 0 && i < world->definitions.count; i++) {
-        const orr_entity_def *def = orr_get_definition(world, i);
-        if (def && def->shape.triangle_count == triangle_count &&
-            hash_record(&shape_record, &def->shape) == hash)
-            return &def->shape;
-    }
-    return NULL;
+    const geometry *g = next_in_index(&store->own.by_content, hash, &(uint32_t){0});
+    if (!g && store->shared)
+        g = next_in_index(&store->shared->by_content, hash, &(uint32_t){0});
+    return g ? &g->lists : NULL;
 }
 
 static orr_status import_around_mesh(byte_reader *reader, orr_world *world, uint32_t *index, orr_error *error)
 {
-    uint64_t triangle_count = read_unsigned(reader, 4);
-    const orr_shape *mesh = find_mesh(world, triangle_count, read_unsigned(reader, 8));
+    const orr_shape *mesh = find_mesh(&world->definitions, read_unsigned(reader, 8));
     orr_entity_def rest = {0};
     read_record(reader, &entity_def_record, &rest);
     orr_entity_def def = rest;
     def.shape = mesh ? *mesh : def.shape;
-    orr_status status = reader->failed ? refuse_bytes(error, NULL)
+    orr_status status = reader->failed ? refuse_record(reader, NULL, error)
                         : mesh         ? orr_define(world, &def, index, error)
                                        : refuse_mesh(error);
     release_record(&entity_def_record, &rest);

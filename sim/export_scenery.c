@@ -1,9 +1,11 @@
 // Changes to statics and zones, for a predictor: a signature, the physics revision, the next id, definitions,
-// the ids that are gone, and the rows of each table that are new or changed.
+// which of those belong to entities that move, the ids that are gone, and the rows of each table that are new
+// or changed.
 #include <assert.h>
 #include <stdlib.h>
 
 #include "sim/export_definitions.h"
+#include "sim/kinds.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
 #include "sim/world/world.h"
@@ -40,6 +42,22 @@ static void write_definitions(byte_writer *writer, const orr_world *world, const
     write_unsigned(writer, list->count, 4);
     for (uint32_t i = 0; i < list->count; i++)
         export_definition(writer, definition_at(world, list->indices[i]), (orr_knowledge)known[i]);
+}
+
+// A predictor has no row for these until they come near, and must not collect their meshes before then.
+static void write_holders(byte_writer *writer, const orr_world *world, const orr_scenery_change *changes,
+                          uint32_t count, const definition_list *list)
+{
+    byte_writer at_count = *writer;
+    write_unsigned(writer, 0, 4);
+    for (uint32_t i = 0; i < count; i++) {
+        const row_head *head = find_head(world, changes[i].id);
+        if (!head || is_scenery(entity_kinds[definition_at(world, head->def)->def.kind].table))
+            continue;
+        write_unsigned(writer, head->id, 4);
+        write_unsigned(writer, list->numbers[head->def] - 1, 4);
+    }
+    write_unsigned(&at_count, (writer->size - at_count.size - 4) / 8, 4);
 }
 
 static void write_removals(byte_writer *writer, const orr_world *world, const orr_scenery_change *changes,
@@ -79,6 +97,7 @@ size_t orr_export_scenery(orr_world *world, const orr_scenery_change *changes, u
         write_unsigned(&writer, ORR_PHYSICS_REVISION, 4);
         write_unsigned(&writer, world->clock->next_id, 4);
         write_definitions(&writer, world, changes, count, &list, known);
+        write_holders(&writer, world, changes, count, &list);
         write_removals(&writer, world, changes, count);
         for (size_t i = 0; i < COUNT_OF(scenery); i++)
             write_rows(&writer, world, scenery[i].table, changes, count, &list);
@@ -91,10 +110,20 @@ size_t orr_export_scenery(orr_world *world, const orr_scenery_change *changes, u
 typedef struct scenery_import {
     orr_id next_id;
     definition_list definitions;
-    byte_reader removals; // at the first
-    uint32_t removal_count;
+    byte_reader holders, removals; // each at its first
+    uint32_t holder_count, removal_count;
     orr_rows tables[COUNT_OF(scenery)];
 } scenery_import;
+
+static bool read_holders(byte_reader *reader, scenery_import *in)
+{
+    in->holder_count = (uint32_t)read_unsigned(reader, 4);
+    in->holders = *reader;
+    for (uint32_t i = 0; i < in->holder_count && !reader->failed; i++)
+        if (read_unsigned(reader, 4) >= in->next_id || read_unsigned(reader, 4) >= in->definitions.count)
+            return false;
+    return !reader->failed;
+}
 
 static orr_status read_changes(byte_reader *reader, orr_world *world, scenery_import *in, orr_error *error)
 {
@@ -108,6 +137,8 @@ static orr_status read_changes(byte_reader *reader, orr_world *world, scenery_im
         return refuse(error, ORR_OTHER_REVISION, NULL, "comes from another physics revision");
     if (import_definitions(reader, world, &in->definitions, error) != ORR_OK)
         return error->status;
+    if (!read_holders(reader, in))
+        return refuse_bytes(error, "holders");
     in->removal_count = (uint32_t)read_unsigned(reader, 4);
     if (reader->failed || in->removal_count > (reader->size - reader->at) / 4)
         return refuse_bytes(error, "removals");
@@ -179,6 +210,19 @@ static orr_status check_changes(const orr_world *world, const scenery_import *in
     return ORR_OK;
 }
 
+static orr_status hold_definitions(definition_store *store, const scenery_import *in, orr_error *error)
+{
+    byte_reader holders = in->holders, removals = in->removals;
+    for (uint32_t i = 0; i < in->holder_count; i++) {
+        orr_id id = (orr_id)read_unsigned(&holders, 4);
+        if (!hold_definition(store, id, store->items[in->definitions.indices[read_unsigned(&holders, 4)]]))
+            return out_of_memory(error);
+    }
+    for (uint32_t i = 0; i < in->removal_count; i++)
+        hold_definition(store, (orr_id)read_unsigned(&removals, 4), NULL);
+    return ORR_OK;
+}
+
 static void remove_fixture(orr_world *world, table_id id, orr_id gone)
 {
     if (!find_row(world, id, gone))
@@ -215,6 +259,8 @@ orr_status orr_import_scenery(orr_world *world, const void *bytes, size_t size, 
     orr_status status = read_changes(&(byte_reader){bytes, size, 0, false}, world, &in, error);
     for (size_t i = 0; status == ORR_OK && i < COUNT_OF(scenery); i++)
         status = check_changes(world, &in, i, error);
+    if (status == ORR_OK)
+        status = hold_definitions(&world->definitions, &in, error);
     for (size_t i = 0; status == ORR_OK && i < COUNT_OF(scenery); i++)
         apply_changes(world, &in, i);
     if (status == ORR_OK && in.next_id > world->clock->next_id)

@@ -145,6 +145,7 @@ orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exp
             orr_step(predictor->world, &frame_at(predictor, i)->input, 1);
         note_present(predictor);
     }
+    orr_collect_definitions(predictor->world);
     if (correction)
         *correction = had_present ? sub(predictor->present, predicted) : ZERO;
     return status;

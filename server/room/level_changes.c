@@ -114,6 +114,9 @@ static void follow(level_changes *changes, const match_event *event)
     else if (what->type != MATCH_EVENT_DATA && is_scenery(what->def->kind))
         entity->changed_seq = changes->scenery_seq = event->seq;
     if (what->type == ORR_EVENT_DESPAWN) {
+        // Predictors that were sent its mesh hold that until they hear of this.
+        if (entity->changed_seq > 0)
+            entity->changed_seq = changes->scenery_seq = event->seq;
         entity->gone = true;
         changes->gone_count += !level_find(changes->base, entity->id);
     }

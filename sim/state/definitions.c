@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "sim/math/mix.h"
 #include "sim/state/codec.h"
 
 definition *find_equal_definition(const definition_store *store, const orr_entity_def *def, uint64_t hash)
@@ -76,6 +77,19 @@ void remove_definition(definition_store *store, definition *d)
     free_definition(d);
 }
 
+bool hold_definition(definition_store *store, orr_id entity, definition *d)
+{
+    uint64_t key = scramble(entity); // one to one, so nothing need be compared
+    if (d && !make_room_in_index(&store->held))
+        return false;
+    const definition *before = next_in_index(&store->held, key, &(uint32_t){0});
+    if (before)
+        remove_from_index(&store->held, key, before);
+    if (d)
+        add_to_index(&store->held, key, d);
+    return true;
+}
+
 void release_definitions(definition_store *store)
 {
     for (uint32_t i = 0; i < store->count; i++)
@@ -84,4 +98,5 @@ void release_definitions(definition_store *store)
     release_assets(&store->own);
     free(store->items);
     free(store->by_hash.slots);
+    free(store->held.slots);
 }

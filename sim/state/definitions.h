@@ -34,6 +34,7 @@ typedef struct definition_store {
     uint32_t count, capacity;
     uint32_t first_free; // none before it is
     hash_index by_hash;
+    hash_index held; // by the scrambled id of an entity that the world knows of, but may have no row for
     orr_assets own;
     const orr_assets *shared;
     bool is_unlimited;
@@ -72,6 +73,10 @@ void remove_definition(definition_store *store, definition *d);
 // One that no store holds.
 void free_definition(definition *d);
 void release_definitions(definition_store *store);
+
+// Keeps `d` from being collected until this is called again for that entity, with another or with NULL. False
+// if there is no memory.
+bool hold_definition(definition_store *store, orr_id entity, definition *d);
 
 // From the next collection.
 static inline void keep_definition(const definition_store *store, definition *d)

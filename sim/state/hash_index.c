@@ -47,7 +47,7 @@ static hash_slot take_out(hash_index *index, hash_slot *slot)
 void remove_from_index(hash_index *index, uint64_t hash, const void *item)
 {
     uint32_t step = 0;
-    while (probe(index, hash, step)->item != item)
+    while (probe(index, hash, step)->item != item || probe(index, hash, step)->hash != hash)
         step++;
     take_out(index, probe(index, hash, step));
     // Items further on may have been pushed past the gap.

@@ -35,7 +35,10 @@ static size_t mark(orr_world *world)
     for (uint32_t i = 0; i < world->events.count; i++)
         if (world->events.items[i].def)
             keep_definition(store, (definition *)world->events.items[i].def);
-    return rows;
+    for (uint32_t i = 0; i < store->held.capacity; i++)
+        if (store->held.slots[i].item)
+            keep_definition(store, store->held.slots[i].item);
+    return rows + store->held.capacity;
 }
 
 void orr_collect_definitions(orr_world *world)

@@ -112,7 +112,7 @@ orr_status refuse_bytes(orr_error *error, const char *part)
     return refuse(error, ORR_INVALID, part, "is cut short, malformed, or from a later release");
 }
 
-static orr_status refuse_record(const byte_reader *reader, const char *part, orr_error *error)
+orr_status refuse_record(const byte_reader *reader, const char *part, orr_error *error)
 {
     return reader->no_memory ? out_of_memory(error) : refuse_bytes(error, part);
 }

@@ -29,6 +29,8 @@ orr_status read_definition(byte_reader *reader, const orr_record *stored, orr_wo
                            orr_error *error);
 
 orr_status refuse_bytes(orr_error *error, const char *part);
+// After read_record has failed, which may be for want of memory.
+orr_status refuse_record(const byte_reader *reader, const char *part, orr_error *error);
 
 // 0 if the bytes are not an image.
 uint32_t image_revision(const void *bytes, size_t size);

@@ -285,6 +285,59 @@ START_TEST(a_world_keeps_the_meshes_of_its_image)
 }
 END_TEST
 
+static void send_scenery(orr_world *from, orr_predictor *to, orr_id id)
+{
+    unsigned char patch[1 << 14];
+    size_t size = orr_export_scenery(from, &(orr_scenery_change){id}, 1, patch, sizeof patch);
+    ck_assert_int_eq(orr_import_scenery(orr_predicted_world(to), patch, size, NULL), ORR_OK);
+}
+
+static void reconcile(orr_world *from, orr_predictor *to, orr_id player)
+{
+    unsigned char exported[1 << 14];
+    size_t size = orr_export_entity(from, player, 4, exported, sizeof exported);
+    ck_assert_int_eq(orr_reconcile(to, 0, exported, size, NULL, NULL), ORR_OK);
+}
+
+START_TEST(a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform)
+{
+    site s = open_site(200, 60, 1);
+    orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
+    orr_id player = put(&s, &walker, Y_AXIS, UNROTATED);
+    size_t size;
+    void *image = save_image(s.world, &size);
+    orr_predictor *predictor = orr_create_level_predictor(image, size, player, NULL);
+    orr_entity_def lift = floor_def(ORR_PLATFORM, 2, 1);
+    orr_id far = put(&s, &lift, (vec3){0, 90, 0}, UNROTATED);
+    send_scenery(s.world, predictor, far);
+
+    int64_t most[2] = {0};
+    for (int tick = 0; tick < 600; tick++) {
+        walker.player.mass = 50 + tick / 16.0;
+        must_apply(s.world, (orr_command){ORR_RETUNE, player, .def = &walker});
+        lift = floor_def(ORR_PLATFORM, 6, 1 + tick / 1024.0);
+        orr_id brief = put(&s, &lift, (vec3){0, 50, 0}, UNROTATED);
+        send_scenery(s.world, predictor, brief);
+        must_apply(s.world, (orr_command){ORR_DESPAWN, brief});
+        send_scenery(s.world, predictor, brief);
+        orr_step(s.world, NULL, 0);
+        orr_collect_definitions(s.world);
+        reconcile(s.world, predictor, player);
+        most[tick >= 100] = held_bytes > most[tick >= 100] ? held_bytes : most[tick >= 100];
+    }
+    ck_assert_int_lt(most[1] - most[0], 64 << 10);
+
+    orr_entity near;
+    orr_get_entity(s.world, player, &near);
+    must_apply(s.world, (orr_command){ORR_TELEPORT, far, .place = {ORR_PLACE_POSITION, near.position}});
+    reconcile(s.world, predictor, player);
+    ck_assert_uint_eq(def_of(orr_predicted_world(predictor), far)->shape.triangle_count, 8);
+    free(image);
+    orr_destroy_predictor(predictor);
+    close_site(&s);
+}
+END_TEST
+
 START_TEST(collecting_changes_no_result_even_across_rollbacks)
 {
     for (uint32_t seed = 0; seed < 2; seed++) {
@@ -390,6 +443,15 @@ static orr_status import(orr_error *error)
     return orr_import_entity(world, export, export_size, error);
 }
 
+// A far platform, as it is sent to a world that has never met it.
+static unsigned char scenery[1 << 12];
+static size_t scenery_size;
+
+static orr_status import_scenery(orr_error *error)
+{
+    return orr_import_scenery(world, scenery, scenery_size, error);
+}
+
 static orr_status predict(orr_error *error)
 {
     orr_predictor *made = orr_create_predictor(bytes, image_size, 1, error);
@@ -419,6 +481,7 @@ static const struct {
     OPERATION(save),
     OPERATION(load),
     OPERATION(import),
+    OPERATION(import_scenery),
     OPERATION(predict),
     OPERATION(overwrite_checkpoint),
 };
@@ -459,6 +522,9 @@ START_TEST(any_allocation_may_fail_and_nothing_changes_or_leaks)
 {
     world = create_busy_world(0, 2);
     image_size = orr_save_image(world, bytes, sizeof bytes);
+    orr_entity_def lift = floor_def(ORR_PLATFORM, 2, 3);
+    orr_scenery_change change = {must_apply(world, (orr_command){ORR_SPAWN, .def = &lift})};
+    scenery_size = orr_export_scenery(world, &change, 1, scenery, sizeof scenery);
     orr_destroy_world(world);
     for (size_t operation = 0; operation < sizeof operations / sizeof *operations; operation++) {
         int failing = 1;
@@ -488,6 +554,7 @@ Suite *test_suite(void)
                     lists_that_the_caller_has_changed_are_another_mesh,
                     worlds_copy_no_shared_mesh_or_height_map, debris_retunes_and_new_meshes_leave_memory_flat,
                     checkpoints_and_events_keep_their_definitions, a_world_keeps_the_meshes_of_its_image,
+                    a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform,
                     collecting_changes_no_result_even_across_rollbacks,
                     any_allocation_may_fail_and_nothing_changes_or_leaks, a_step_allocates_nothing);
 }
