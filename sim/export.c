@@ -1,5 +1,7 @@
 // An export is the part of a state that one entity's next ticks depend on: a signature, the physics
 // revision, a hash of the scenery, the definitions that its rows use, and its rows of every other table.
+#include "sim/export.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -147,14 +149,19 @@ static void export_row(void *context, table_id id, const void *row)
     write_row(&e->writer, id, row, &e->definitions);
 }
 
-size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes, size_t capacity)
+bool can_export(orr_world *world, orr_id id)
 {
     sync_colliders(world);
     const collider *own = collider_by_id(world, id);
-    if (!own || own->owner != id || (own->kind & (COLLIDERS_LEVEL | COLLIDER_ZONE)))
+    return own && own->owner == id && !(own->kind & (COLLIDERS_LEVEL | COLLIDER_ZONE));
+}
+
+size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes, size_t capacity)
+{
+    if (!can_export(world, id))
         return 0;
     chosen set = {.count = 0};
-    choose_around(world, &set, own, reach > 0 ? minimum(reach, MAX_SIZE) : 0);
+    choose_around(world, &set, collider_by_id(world, id), reach > 0 ? minimum(reach, MAX_SIZE) : 0);
     assert(is_chosen(&set, id));
 
     exporter e = {.writer = {bytes, capacity, 0}};

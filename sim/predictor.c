@@ -1,6 +1,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "sim/export.h"
 #include "sim/math/vector.h"
 #include "sim/state/record.h"
 #include "sim/world/image.h"
@@ -47,10 +48,10 @@ static void note_present(orr_predictor *predictor)
 // A client has no use for the far side of a crowded world, and no time to step it.
 static orr_status keep_only_what_is_near(orr_world *world, orr_id player, orr_error *error)
 {
-    size_t size = orr_export_entity(world, player, FIRST_REACH, NULL, 0);
-    if (size == 0)
+    if (!can_export(world, player))
         return refuse(error, ORR_NO_ENTITY, "player", "is not in the image");
-    void *bytes = malloc(size);
+    size_t size = orr_export_entity(world, player, FIRST_REACH, NULL, 0);
+    void *bytes = size > 0 ? malloc(size) : NULL;
     orr_status status = bytes && orr_export_entity(world, player, FIRST_REACH, bytes, size) == size
                             ? orr_import_entity(world, bytes, size, error)
                             : out_of_memory(error);
