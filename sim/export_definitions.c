@@ -30,9 +30,9 @@ static orr_status refuse_mesh(orr_error *error)
 
 static const orr_shape *find_mesh(const definition_store *store, uint64_t hash)
 {
-    const geometry *g = next_in_index(&store->own.by_content, hash, &(uint32_t){0});
+    const geometry *g = next_in_hash_index(&store->own.by_content, hash, &(uint32_t){0});
     if (!g && store->shared)
-        g = next_in_index(&store->shared->by_content, hash, &(uint32_t){0});
+        g = next_in_hash_index(&store->shared->by_content, hash, &(uint32_t){0});
     return g ? &g->lists : NULL;
 }
 

@@ -10,7 +10,7 @@
 definition *find_equal_definition(const definition_store *store, const orr_entity_def *def, uint64_t hash)
 {
     definition *d;
-    for (uint32_t cursor = 0; (d = next_in_index(&store->by_hash, hash, &cursor));)
+    for (uint32_t cursor = 0; (d = next_in_hash_index(&store->by_hash, hash, &cursor));)
         if (records_equal(&entity_def_record, &d->def, def))
             return d;
     return NULL;
@@ -18,7 +18,7 @@ definition *find_equal_definition(const definition_store *store, const orr_entit
 
 bool find_definition(const definition_store *store, uint64_t hash, uint32_t *index)
 {
-    const definition *d = next_in_index(&store->by_hash, hash, &(uint32_t){0});
+    const definition *d = next_in_hash_index(&store->by_hash, hash, &(uint32_t){0});
     *index = d ? d->index : UINT32_MAX;
     return d != NULL;
 }
@@ -37,7 +37,7 @@ bool make_room_for_definition(definition_store *store)
         store->items = items;
         store->capacity = (uint32_t)capacity;
     }
-    return make_room_in_index(&store->by_hash);
+    return make_room_in_hash_index(&store->by_hash);
 }
 
 void add_definition(definition_store *store, definition *d)
@@ -47,7 +47,7 @@ void add_definition(definition_store *store, definition *d)
     d->index = store->first_free++;
     store->items[d->index] = d;
     store->count += d->index == store->count;
-    add_to_index(&store->by_hash, d->hash, d);
+    add_to_hash_index(&store->by_hash, d->hash, d);
     store->bytes += d->bytes;
     if (d->geometry && !d->geometry->is_shared && d->geometry->users++ == 0)
         store->bytes += geometry_bytes(d->geometry);
@@ -64,7 +64,7 @@ void free_definition(definition *d)
 void remove_definition(definition_store *store, definition *d)
 {
     assert(store->items[d->index] == d && store->bytes >= d->bytes);
-    remove_from_index(&store->by_hash, d->hash, d);
+    remove_from_hash_index(&store->by_hash, d->hash, d);
     store->items[d->index] = NULL;
     store->first_free = d->index < store->first_free ? d->index : store->first_free;
     while (store->count > store->first_free && !store->items[store->count - 1])
@@ -80,13 +80,13 @@ void remove_definition(definition_store *store, definition *d)
 bool hold_definition(definition_store *store, orr_id entity, definition *d)
 {
     uint64_t key = scramble(entity); // one to one, so nothing need be compared
-    if (d && !make_room_in_index(&store->held))
+    if (d && !make_room_in_hash_index(&store->held))
         return false;
-    const definition *before = next_in_index(&store->held, key, &(uint32_t){0});
+    const definition *before = next_in_hash_index(&store->held, key, &(uint32_t){0});
     if (before)
-        remove_from_index(&store->held, key, before);
+        remove_from_hash_index(&store->held, key, before);
     if (d)
-        add_to_index(&store->held, key, d);
+        add_to_hash_index(&store->held, key, d);
     return true;
 }
 

@@ -45,7 +45,8 @@ size_t geometry_bytes(const geometry *g)
 geometry *find_geometry_by_address(const orr_assets *assets, const orr_shape *s)
 {
     geometry *g;
-    for (uint32_t cursor = 0; assets && (g = next_in_index(&assets->by_address, hash_address(s), &cursor));)
+    for (uint32_t cursor = 0;
+         assets && (g = next_in_hash_index(&assets->by_address, hash_address(s), &cursor));)
         if (g->lists.type == s->type && g->lists.points == s->points &&
             g->lists.point_count == s->point_count && g->lists.triangle_count == s->triangle_count &&
             (s->triangle_count == 0 || g->lists.triangles == s->triangles))
@@ -57,7 +58,7 @@ geometry *find_geometry(const orr_assets *assets, const orr_shape *s, uint64_t h
 {
     orr_shape lists = lists_of(s);
     geometry *g;
-    for (uint32_t cursor = 0; assets && (g = next_in_index(&assets->by_content, hash, &cursor));)
+    for (uint32_t cursor = 0; assets && (g = next_in_hash_index(&assets->by_content, hash, &cursor));)
         if (records_equal(&shape_record, &g->lists, &lists))
             return g;
     return NULL;
@@ -74,7 +75,8 @@ static void free_geometry(geometry *g)
 geometry *add_geometry(orr_assets *assets, const orr_shape *s, uint64_t hash, bool shared, orr_error *error)
 {
     assert(is_geometry(s));
-    bool has_room = make_room_in_index(&assets->by_content) && make_room_in_index(&assets->by_address);
+    bool has_room =
+        make_room_in_hash_index(&assets->by_content) && make_room_in_hash_index(&assets->by_address);
     geometry *g = has_room ? malloc(sizeof *g) : NULL;
     if (!g) {
         out_of_memory(error);
@@ -87,16 +89,16 @@ geometry *add_geometry(orr_assets *assets, const orr_shape *s, uint64_t hash, bo
         free_geometry(g);
         return NULL;
     }
-    add_to_index(&assets->by_content, hash, g);
-    add_to_index(&assets->by_address, hash_address(&g->lists), g);
+    add_to_hash_index(&assets->by_content, hash, g);
+    add_to_hash_index(&assets->by_address, hash_address(&g->lists), g);
     return g;
 }
 
 void remove_geometry(orr_assets *assets, geometry *g)
 {
     assert(!g->is_shared && g->users == 0);
-    remove_from_index(&assets->by_content, g->hash, g);
-    remove_from_index(&assets->by_address, hash_address(&g->lists), g);
+    remove_from_hash_index(&assets->by_content, g->hash, g);
+    remove_from_hash_index(&assets->by_address, hash_address(&g->lists), g);
     free_geometry(g);
 }
 

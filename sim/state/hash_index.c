@@ -9,7 +9,7 @@ static hash_slot *probe(const hash_index *index, uint64_t hash, uint32_t step)
     return &index->slots[((uint32_t)hash + step) & (index->capacity - 1)];
 }
 
-void add_to_index(hash_index *index, uint64_t hash, void *item)
+void add_to_hash_index(hash_index *index, uint64_t hash, void *item)
 {
     assert(item && index->count < index->capacity / 2);
     uint32_t step = 0;
@@ -19,7 +19,7 @@ void add_to_index(hash_index *index, uint64_t hash, void *item)
     index->count++;
 }
 
-bool make_room_in_index(hash_index *index)
+bool make_room_in_hash_index(hash_index *index)
 {
     if (index->count < index->capacity / 2)
         return true;
@@ -29,7 +29,7 @@ bool make_room_in_index(hash_index *index)
         return false;
     for (uint32_t i = 0; i < index->capacity; i++)
         if (index->slots[i].item)
-            add_to_index(&grown, index->slots[i].hash, index->slots[i].item);
+            add_to_hash_index(&grown, index->slots[i].hash, index->slots[i].item);
     free(index->slots);
     *index = grown;
     return true;
@@ -44,7 +44,7 @@ static hash_slot take_out(hash_index *index, hash_slot *slot)
     return taken;
 }
 
-void remove_from_index(hash_index *index, uint64_t hash, const void *item)
+void remove_from_hash_index(hash_index *index, uint64_t hash, const void *item)
 {
     uint32_t step = 0;
     while (probe(index, hash, step)->item != item || probe(index, hash, step)->hash != hash)
@@ -53,11 +53,11 @@ void remove_from_index(hash_index *index, uint64_t hash, const void *item)
     // Items further on may have been pushed past the gap.
     while (probe(index, hash, ++step)->item) {
         hash_slot moved = take_out(index, probe(index, hash, step));
-        add_to_index(index, moved.hash, moved.item);
+        add_to_hash_index(index, moved.hash, moved.item);
     }
 }
 
-void *next_in_index(const hash_index *index, uint64_t hash, uint32_t *cursor)
+void *next_in_hash_index(const hash_index *index, uint64_t hash, uint32_t *cursor)
 {
     while (index->count > 0) {
         const hash_slot *slot = probe(index, hash, (*cursor)++);

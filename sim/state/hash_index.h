@@ -15,8 +15,8 @@ typedef struct hash_index {
 } hash_index;
 
 // For one more item. False if there is no memory.
-bool make_room_in_index(hash_index *index);
-void add_to_index(hash_index *index, uint64_t hash, void *item);
-void remove_from_index(hash_index *index, uint64_t hash, const void *item);
+bool make_room_in_hash_index(hash_index *index);
+void add_to_hash_index(hash_index *index, uint64_t hash, void *item);
+void remove_from_hash_index(hash_index *index, uint64_t hash, const void *item);
 // Steps through the items with that hash, and then gives NULL. `cursor` starts at 0.
-void *next_in_index(const hash_index *index, uint64_t hash, uint32_t *cursor);
+void *next_in_hash_index(const hash_index *index, uint64_t hash, uint32_t *cursor);

@@ -67,16 +67,16 @@ static bool write_definitions(byte_writer *writer, const orr_world *world, const
     write_unsigned(writer, list->count, 4);
     hash_index first_users = {0};
     uint32_t number = 0;
-    for (; number < list->count && make_room_in_index(&first_users); number++) {
+    for (; number < list->count && make_room_in_hash_index(&first_users); number++) {
         definition *d = world->definitions.items[list->indices[number]];
         // This is one to one, so nothing need be compared.
         uint64_t key = scramble((uintptr_t)d->geometry);
-        const definition *first = next_in_index(&first_users, key, &(uint32_t){0});
+        const definition *first = next_in_hash_index(&first_users, key, &(uint32_t){0});
         orr_entity_def def = d->def;
         if (first)
             set_lists(&def.shape, NULL);
         else if (d->geometry)
-            add_to_index(&first_users, key, d);
+            add_to_hash_index(&first_users, key, d);
         write_unsigned(writer, first ? list->numbers[first->index] : 0, 4);
         write_record(writer, &entity_def_record, &def);
     }
