@@ -41,9 +41,10 @@ $(WEB)/obj/%.o: %.c mk/web.mk
 	@mkdir -p $(@D)
 	$(Q)$(CCACHE) $(WASM_CC) $(WASM_FLAGS) -I. $(WARNINGS) $(filter-out -msse2 -mfpmath=sse,$(EXACT_FLAGS)) -MMD -MP -c $< -o $@
 
+# With -O, clang would also run any wasm-opt that is installed, which refuses a stripped module that has SIMD.
 $(WEB)/sim.wasm: $(WASM_OBJECTS) clients/web/src/sim.ts $(BUILD)/stamps/sim
 	$(call say,LINK,$@)
-	$(Q)$(WASM_CC) $(WASM_FLAGS) -nostartfiles -s -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
+	$(Q)$(WASM_CC) $(filter-out -O2,$(WASM_FLAGS)) -nostartfiles -s -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
 	    $(WASM_EXPORTS:%=-Wl,--export=%) $(WASM_OBJECTS) -o $@
 
 $(WEB)/prediction.mjs: $(WEB_SOURCES) $(call find,clients/web/measure,*.ts) $(NODE_MODULES)
