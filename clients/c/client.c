@@ -1,6 +1,7 @@
 #include "clients/c/orrery_client.h"
 
 #include "clients/c/deltas.h"
+#include "clients/c/level.h"
 #include "clients/c/line_socket.h"
 #include "clients/c/values.h"
 
@@ -21,7 +22,8 @@ struct orr_client {
     cJSON *hello; // as it would be sent now, with what the last welcome added
     cJSON *latest;
     delta_reader deltas;
-    bool skim, may_resume, welcomed;
+    level_reader level;
+    bool skim, may_resume, welcomed, had_level;
     bool told_why; // the server has said why this connection ends
     uint32_t id, seq;
     uint64_t event_seq;
@@ -169,6 +171,7 @@ void orr_client_abandon(orr_client *client)
     orr_deltas_restart(&client->deltas, NULL);
     cJSON_Delete(client->hello);
     cJSON_Delete(client->latest);
+    orr_level_forget(&client->level);
     free(client);
 }
 
@@ -190,6 +193,9 @@ static void take_welcome(orr_client *client, const cJSON *welcome)
         client->event_seq = whole_member(client->hello, "since");
     if (text_member(welcome, "resume")[0])
         set_hello_field(client, "resume", cJSON_CreateString(text_member(welcome, "resume")));
+    if (client->level.scenario || client->had_level)
+        set_hello_field(client, "have_level", cJSON_CreateString(client->level.digest));
+    client->had_level = client->level.scenario != NULL;
     client->state = ORR_CLIENT_JOINED;
     client->welcomed = true;
     client->id = (uint32_t)whole_member(welcome, "entity");
@@ -230,14 +236,23 @@ static orr_client_message_type type_of(const cJSON *message)
     return (orr_client_message_type)type;
 }
 
+// Puts back what the server left out because the client has it.
+static bool expand(orr_client *client, cJSON *message)
+{
+    if (type_of(message) == ORR_CLIENT_WELCOME)
+        return orr_level_read_welcome(&client->level, message);
+    if (strcmp(text_member(message, "type"), "delta") == 0 && !orr_deltas_apply(&client->deltas, message))
+        return false;
+    return orr_level_read_events(&client->level, json_member(message, "events"));
+}
+
 static bool take_line(orr_client *client, char *line, orr_client_message *message)
 {
     if (client->skim && orr_skim(line, message))
         return true;
     size_t size = client->skim ? orr_cut_scenario(line, message->size) : message->size;
     cJSON *json = client->latest = cJSON_ParseWithLength(line, size);
-    if (!cJSON_IsObject(json) ||
-        (strcmp(text_member(json, "type"), "delta") == 0 && !orr_deltas_apply(&client->deltas, json))) {
+    if (!cJSON_IsObject(json) || !expand(client, json)) {
         fail(client, "bad_message", "the server sent something that is not of this protocol");
         return false;
     }

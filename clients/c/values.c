@@ -90,6 +90,9 @@ size_t orr_cut_scenario(char *line, size_t size)
     char *scenario = strncmp(line, welcome, sizeof welcome - 1) == 0 ? strstr(line, ",\"scenario\":") : NULL;
     if (!scenario)
         return size;
+    *scenario = '\0';
+    char *level = strstr(line, ",\"level\":"); // which has a scenario of its own
+    scenario = level ? level : scenario;
     *scenario = '}';
     return (size_t)(scenario - line) + 1;
 }

@@ -1,5 +1,6 @@
 """The Python library against a real server."""
 
+import json
 import signal
 import socket
 import threading
@@ -139,6 +140,42 @@ class Refereeing(PythonTest):
         cut(referee)
         self.assertEqual(self.failure(referee.command, "set_data", data=1), "disconnected")
         self.assertTrue(referee.command("set_data", data=2)["ok"])
+
+
+class Levels(PythonTest):
+    MESH = {"mesh": {"points": [[0, 0, 0], [1, 0, 0], [0, 0, 1]], "triangles": [[0, 1, 2]]}}
+
+    def start_with(self, *names):
+        statics = [{"name": name, "kind": "static", "shape": self.MESH, "position": [0, 90, 0]}
+                   for name in names]
+        self.start(world={**SMALL_WORLD, "data": "first", "entities": statics})
+
+    def whole_scenario(self):
+        with socket.create_connection(("127.0.0.1", self.server.port)) as plain, plain.makefile() as lines:
+            plain.sendall(b'{"type":"hello","protocol":1,"role":"spectator"}\n')
+            return json.loads(lines.readline())["scenario"]
+
+    def test_a_level_comes_once_and_the_world_is_whole(self):
+        self.start_with("wall", "door", "gate")
+        referee = self.referee()
+        referee.command("despawn", entity="door")
+        referee.command("spawn", entity={"kind": "zone", "shape": {"sphere": 1}, "position": [0, 95, 0]})
+        referee.command("set_data", data=None)
+        referee.command("teleport", entity="gate", position=[0, 80, 0])
+        self.assertEqual(until(referee, kind="teleport")["definition"]["shape"], self.MESH)
+        cut(referee)
+        stored = json.loads(json.dumps(referee.level))
+        for welcome in until(referee, type="welcome"), self.client(role="spectator", level=stored).welcome:
+            self.assertNotIn("scenario", welcome["level"])
+            self.assertEqual(welcome["scenario"], self.whole_scenario())
+
+    def test_another_level_replaces_the_one_held(self):
+        self.start_with("wall")
+        old = self.client(role="spectator").level
+        self.start_with("tower")
+        client = self.client(role="spectator", level=old)
+        self.assertNotEqual(client.level["digest"], old["digest"])
+        self.assertEqual(client.welcome["scenario"], self.whole_scenario())
 
 
 class Resuming(PythonTest):

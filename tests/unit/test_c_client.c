@@ -75,6 +75,11 @@ static bool deliver(const char *text)
     return orr_client_next(client, ORR_CLIENT_FOREVER, &message);
 }
 
+static const cJSON *member(const char *key)
+{
+    return cJSON_GetObjectItem(message.json, key);
+}
+
 static void open_client(orr_client_def def)
 {
     ck_assert(listener_bind(&listening, "127.0.0.1:0"));
@@ -154,6 +159,40 @@ START_TEST(it_resumes_from_its_last_event_but_not_after_a_kick)
 }
 END_TEST
 
+START_TEST(it_keeps_the_level_and_makes_welcomes_and_events_whole)
+{
+    open_client((orr_client_def){.hello = "{\"have_level\":\"\"}"});
+    accept_client();
+    expect_line("{'type':'hello','protocol':1,'have_level':''}");
+    deliver("{'type':'welcome','level':{'digest':'d1','removed':[],'scenario':{'tick_rate':30,'entities':["
+            "{'id':1,'shape':'a'},{'id':2,'shape':'b'},{'id':3,'shape':'c'},{'id':4,'shape':'d'}]}},"
+            "'scenario':{'entities':[]}}");
+    ck_assert_int_eq(cJSON_GetArraySize(cJSON_GetObjectItem(member("scenario"), "entities")), 4);
+    deliver("{'type':'events','events':[{'seq':1,'definition':{'id':3}},{'seq':2,'definition':{'id':9}}]}");
+    expect_json(message.events,
+                "[{'seq':1,'definition':{'id':3,'shape':'c'}},{'seq':2,'definition':{'id':9}}]");
+
+    fclose(peer);
+    accept_client();
+    expect_line("{'type':'hello','protocol':1,'have_level':'d1','since':2}");
+    deliver("{'type':'welcome','level':{'digest':'d1','removed':[2]},"
+            "'scenario':{'data':5,'entities':[{'id':3,'data':1},{'id':4,'shape':'e'},{'id':9}]}}");
+    expect_json(member("scenario"), "{'tick_rate':30,'data':5,'entities':[{'id':1,'shape':'a'},"
+                                    "{'id':3,'data':1,'shape':'c'},{'id':4,'shape':'e'},{'id':9}]}");
+    finish();
+}
+END_TEST
+
+START_TEST(skimming_cuts_off_a_level_too)
+{
+    open_client((orr_client_def){.skim = true});
+    accept_client();
+    ck_assert(deliver("{'type':'welcome','entity':7,'level':{'digest':'d1','scenario':{}},'scenario':{}}"));
+    expect_json(message.json, "{'type':'welcome','entity':7}");
+    finish();
+}
+END_TEST
+
 START_TEST(a_server_that_never_answers_is_given_up)
 {
     open_client((orr_client_def){.timeout = 0.02});
@@ -167,5 +206,6 @@ Suite *test_suite(void)
 {
     return SUITE_OF("c_client", deltas_become_snapshots, frames_are_rounded_and_numbered,
                     it_resumes_from_its_last_event_but_not_after_a_kick,
+                    it_keeps_the_level_and_makes_welcomes_and_events_whole, skimming_cuts_off_a_level_too,
                     a_server_that_never_answers_is_given_up);
 }

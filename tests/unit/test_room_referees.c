@@ -106,6 +106,11 @@ START_TEST(a_kicked_or_despawned_player_is_closed_and_cannot_resume)
     fake_ticks(fake, 1);
     ck_assert_str_eq(text_at(fake_last(ada, "error"), "message"), "camping");
     ck_assert_str_eq(text_at(fake_event(referee, "leave"), "reason"), "kicked");
+    int leaves = 0;
+    for (const cJSON *message = referee->inbox->child, *event; message; message = message->next)
+        cJSON_ArrayForEach(event, json_get(message, "events")) leaves +=
+            !strcmp(text_at(event, "kind"), "leave");
+    ck_assert_int_eq(leaves, 1);
     ck_assert_pstr_eq(ada->closed, "kicked");
     ck_assert_pstr_eq(bo->closed, "kicked");
     ck_assert_str_eq(fake_join(fake, ",'resume':'%s'", text_at(ada->welcome, "resume"))->refused,

@@ -2,8 +2,8 @@
 
 from .client import Client
 from .errors import OrreryError
-from .messages import Entity, Event, Frame, GameMessage, Message, Result, Snapshot, Welcome
+from .messages import Entity, Event, Frame, GameMessage, Level, Message, Result, Snapshot, Welcome
 from .world import World
 
-__all__ = ["Client", "Entity", "Event", "Frame", "GameMessage", "Message", "OrreryError", "Result",
-           "Snapshot", "Welcome", "World"]
+__all__ = ["Client", "Entity", "Event", "Frame", "GameMessage", "Level", "Message", "OrreryError",
+           "Result", "Snapshot", "Welcome", "World"]

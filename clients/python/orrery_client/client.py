@@ -7,8 +7,9 @@ from typing import Any, Iterator, Optional, cast
 
 from .deltas import DeltaReader
 from .errors import OrreryError
+from .level import LevelReader
 from .link import Link, split_address
-from .messages import Entity, Frame, Json, Message, Result, Snapshot, Welcome
+from .messages import Entity, Frame, Json, Level, Message, Result, Snapshot, Welcome
 from .world import World
 
 MAX_UNREAD = 100_000
@@ -22,13 +23,15 @@ class Client:
     """A member of the room at HOST:PORT. Other keywords are fields of the hello, such as `name` and `role`.
 
     It starts no threads: it reads, pings and reconnects inside the calls that wait. After a drop it tries to
-    resume for `patience` seconds.
+    resume for `patience` seconds. `level` is an earlier client's, which the server then need not send.
     """
 
     welcome: Welcome
     world: World
 
-    def __init__(self, address: str, *, patience: float = 30, **hello: Any) -> None:
+    def __init__(self, address: str, *, patience: float = 30, level: Optional[Level] = None,
+                 **hello: Any) -> None:
+        self.level = level
         self.snapshot: Optional[Snapshot] = None
         self.overflowed = 0
         self._address = split_address(address)
@@ -156,7 +159,7 @@ class Client:
         try:
             link = Link(self._address)
             try:
-                link.send(self._hello)
+                link.send({**self._hello, "have_level": self.level["digest"] if self.level else ""})
                 self._greet(link.receive(math.inf) or {})
             except BaseException:
                 link.close()
@@ -170,6 +173,8 @@ class Client:
     def _greet(self, answer: Json) -> None:
         if answer["type"] != "welcome":
             raise OrreryError(answer.get("code", "bad_message"), answer.get("message", "no welcome came"))
+        self._level_reader = LevelReader.read(answer, self.level)
+        self.level = self._level_reader.level
         self.welcome = cast(Welcome, answer)
         self.world = World(answer["scenario"])
         self.snapshot = self._unread_snapshot = None
@@ -220,6 +225,8 @@ class Client:
             for event in message["events"]:
                 event["type"] = "event"
                 self._hello["since"] = event["seq"]
+                if "definition" in event:
+                    self._level_reader.complete(event["definition"])
                 # Older events are news of changes that the welcome already showed.
                 if event["seq"] > self.welcome["event_seq"]:
                     self.world.apply(event)

@@ -96,6 +96,13 @@ class Snapshot(TypedDict, total=False):
     debug: Json
 
 
+class Level(TypedDict):
+    """A scenario's world at tick 0. Any client may be given one that another was sent."""
+
+    digest: str
+    scenario: Json
+
+
 class Welcome(TypedDict, total=False):
     type: Literal["welcome"]
     protocol: int
@@ -114,7 +121,8 @@ class Welcome(TypedDict, total=False):
     view_limit: int
     event_seq: int
     missed: int
-    scenario: Json
+    scenario: Json  # whole, whatever `level` says
+    level: Json
     layouts: list[Json]
 
 

@@ -1,5 +1,6 @@
 import { DeltaReader } from './deltas.js';
-import { ImageReader, type WorldImage } from './image.js';
+import { fromBase64, ImageReader, type Scenery, type WorldImage } from './image.js';
+import { LevelReader } from './level.js';
 import type * as wire from './messages.js';
 import type { Dial, Link } from './transport.js';
 import { World } from './world.js';
@@ -22,6 +23,8 @@ export interface ClientEvents {
   /** Each once and in order, across reconnections too. */
   event: wire.GameEvent;
   image: WorldImage;
+  /** Before the snapshot whose `exact` needs it. */
+  scenery: Scenery;
   message: wire.GameMessage;
   error: wire.Refusal;
   status: Status;
@@ -60,6 +63,7 @@ export class Client {
   private readonly images = new ImageReader();
   private readonly heartbeat = setInterval(() => this.beat(), PING_MS);
   private deltas = new DeltaReader([]);
+  private levelReader?: LevelReader;
   private link?: Link;
   private retry?: ReturnType<typeof setTimeout>;
   private retryMs = FIRST_RETRY_MS;
@@ -71,6 +75,8 @@ export class Client {
   constructor(
     private readonly dial: Dial,
     hello: wire.Hello = {},
+    /** The newest that it has, which a server with the same one does not send again. */
+    public level?: wire.Level,
   ) {
     this.hello = { deltas: true, ...hello };
     try {
@@ -135,6 +141,11 @@ export class Client {
     this.send({ type: 'view', ...view });
   }
 
+  /** Asks for `scenery` from the level on, as `image: 'level'` in the hello does. */
+  requestScenery(): boolean {
+    return this.send({ type: 'image', ...this.imageHeld });
+  }
+
   /** Sends a referee's command or query. Rejects if the connection ends before the answer. */
   request(message: { type: 'command' | 'query'; [key: string]: unknown }): Promise<wire.Result> {
     return new Promise((resolve, reject) => {
@@ -150,6 +161,10 @@ export class Client {
     if (this.status === 'closed') return;
     this.send({ type: 'bye' });
     this.end(new OrreryError('closed', 'the client was closed'), false);
+  }
+
+  private get imageHeld(): { have_image: string } {
+    return { have_image: this.level?.image ? this.level.digest : '' };
   }
 
   private emit<K extends keyof ClientEvents>(type: K, value: ClientEvents[K]): void {
@@ -168,7 +183,9 @@ export class Client {
       open: () => {
         if (this.link !== link) return;
         this.helloTime = performance.now();
-        this.write({ type: 'hello', protocol: 1, ...this.hello });
+        const image = this.hello.image === 'level' && { image: true, ...this.imageHeld };
+        const have_level = this.level?.digest ?? '';
+        this.write({ type: 'hello', protocol: 1, ...this.hello, ...image, have_level });
       },
       message: (text) => this.link === link && this.receive(text),
       close: (reason) => this.link === link && this.end(new OrreryError('disconnected', reason), true),
@@ -210,6 +227,7 @@ export class Client {
     try {
       message = JSON.parse(text) as wire.ServerMessage;
       if (message.type === 'delta') message = this.deltas.read(message);
+      if (message.type === 'welcome') this.levelReader = LevelReader.read(message, this.level);
     } catch (error) {
       return this.end(
         new OrreryError('bad_message', `the server's message is malformed: ${String(error)}`),
@@ -229,9 +247,11 @@ export class Client {
         return this.emit('snapshot', message);
       case 'events':
         return this.report(message.events);
-      case 'image': {
-        const image = this.images.read(message);
-        return image && this.emit('image', image);
+      case 'image':
+        return this.takeImagePart(message);
+      case 'scenery': {
+        const image = message.level ? this.level?.image : undefined;
+        return this.emit('scenery', { tick: message.tick, bytes: fromBase64(message.data), image });
       }
       case 'pong':
         this.roundTrip = (performance.now() - message.id) / 1000;
@@ -250,6 +270,7 @@ export class Client {
     this.roundTrip = (performance.now() - this.helloTime) / 1000;
     this.retryMs = FIRST_RETRY_MS;
     this.welcome = welcome;
+    this.level = this.levelReader?.level;
     this.world = new World(welcome.scenario);
     this.snapshot = undefined;
     this.deltas = new DeltaReader(welcome.layouts ?? []);
@@ -260,9 +281,17 @@ export class Client {
     this.emit('status', this.status);
   }
 
+  private takeImagePart(part: wire.ImagePart): void {
+    const image = this.images.read(part);
+    if (!image) return;
+    if (!part.level) this.emit('image', image);
+    else if (part.level === this.level?.digest) this.level.image = image.bytes;
+  }
+
   private report(events: wire.GameEvent[]): void {
     for (const event of events) {
       this.hello.since = event.seq;
+      this.levelReader?.complete(event);
       // Older events are news of changes that the welcome already showed.
       if (event.seq > (this.welcome?.event_seq ?? 0)) this.world?.apply(event);
       this.emit('event', event);

@@ -6,6 +6,12 @@ export interface WorldImage {
   bytes: Uint8Array;
 }
 
+/** Changes to statics and zones, for `orr_import_scenery`. */
+export interface Scenery extends WorldImage {
+  /** The level's image, if they are changes to that rather than to the last scenery */
+  image?: Uint8Array;
+}
+
 export function fromBase64(text: string): Uint8Array {
   const binary = atob(text);
   return new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));

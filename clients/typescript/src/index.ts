@@ -1,5 +1,5 @@
 import { Client } from './client.js';
-import type { Hello } from './messages.js';
+import type { Hello, Level } from './messages.js';
 import { webSocket } from './transport.js';
 
 export * from './client.js';
@@ -10,6 +10,6 @@ export * from './transport.js';
 export * from './world.js';
 
 /** Joins a room over WebSocket. */
-export async function connect(url: string, hello: Hello = {}): Promise<Client> {
-  return new Client(webSocket(url), hello).ready();
+export async function connect(url: string, hello: Hello = {}, level?: Level): Promise<Client> {
+  return new Client(webSocket(url), hello, level).ready();
 }

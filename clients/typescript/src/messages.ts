@@ -35,7 +35,8 @@ export interface Hello extends View {
   since?: number;
   /** On unless false. Either way, listeners get whole snapshots. */
   deltas?: boolean;
-  image?: boolean;
+  /** With `level`, the client emits `scenery` in place of `image`. */
+  image?: boolean | 'level';
 }
 
 /** One tick's controls. A missing field is zero or false. */
@@ -193,6 +194,14 @@ export interface Scenario {
   entities: SparseDefinition[];
 }
 
+/** A scenario's world at tick 0. Any client may be given one that another was sent. */
+export interface Level {
+  digest: string;
+  scenario: Scenario;
+  /** For `orr_create_level_predictor`, once it has come */
+  image?: Uint8Array;
+}
+
 export interface Layout {
   base: object;
   fields: { path: (string | number)[]; type: 'number' | 'bool' | 'id'; scale?: number; count?: number }[];
@@ -214,7 +223,9 @@ export interface Welcome {
   lockstep: boolean;
   event_seq: number;
   missed: number;
+  /** A `Client` has made it whole, whatever `level` says. */
   scenario: Scenario;
+  level?: { digest: string; removed: number[]; scenario?: Scenario };
   layouts?: Layout[];
 }
 
@@ -283,6 +294,14 @@ export interface ImagePart {
   size: number;
   offset: number;
   data: string;
+  level?: string;
+}
+
+export interface SceneryMessage {
+  type: 'scenery';
+  tick: number;
+  level?: string;
+  data: string;
 }
 
 export interface GameMessage {
@@ -312,6 +331,7 @@ export type ServerMessage =
   | Snapshot
   | Delta
   | ImagePart
+  | SceneryMessage
   | GameMessage
   | Result
   | Refusal

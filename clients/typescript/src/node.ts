@@ -1,7 +1,7 @@
 import { createConnection } from 'node:net';
 import { createInterface } from 'node:readline';
 import { Client } from './client.js';
-import type { Hello } from './messages.js';
+import type { Hello, Level } from './messages.js';
 import type { Dial } from './transport.js';
 
 export * from './index.js';
@@ -31,6 +31,6 @@ export function tcp(address: string): Dial {
 }
 
 /** Joins a room over TCP. */
-export async function connect(address: string, hello: Hello = {}): Promise<Client> {
-  return new Client(tcp(address), hello).ready();
+export async function connect(address: string, hello: Hello = {}, level?: Level): Promise<Client> {
+  return new Client(tcp(address), hello, level).ready();
 }

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { connect, DeltaReader } from 'orrery-client/node';
+import { Client, connect, DeltaReader, tcp } from 'orrery-client/node';
 import { relay, run, scratch, start, writeJson } from './server.js';
 
 const options = { timeout: 60_000 };
@@ -81,6 +81,57 @@ test('a dropped player resumes its entity and misses no event', options, async (
     events.map(({ seq }) => seq),
     events.map((_, i) => event_seq + 1 + i),
   );
+});
+
+test('a level and its image come once, and definitions are whole', options, async (t) => {
+  const shape = {
+    mesh: {
+      points: [
+        [0, 0, 0],
+        [1, 0, 0],
+        [0, 0, 1],
+      ],
+      triangles: [[0, 1, 2]],
+    },
+  };
+  const level = writeJson({
+    planets: [{ radius: 30 }],
+    entities: ['wall', 'door', 'gate'].map((name) => ({ name, kind: 'static', shape, position: [0, 90, 0] })),
+    script: [
+      { tick: 1, command: 'despawn', entity: 'door' },
+      { tick: 1, command: 'teleport', entity: 'gate', position: [0, 80, 0] },
+    ],
+  });
+  const server = await start('serve', level, '--lockstep');
+  t.after(server.stop);
+  const link = await relay(server.address);
+  const client = new Client(tcp(link.address), { image: 'level' });
+  t.after(() => client.close());
+  const { image } = await client.next('scenery');
+  assert.ok(image.length > 0);
+  client.input({});
+  const [change, teleport] = await Promise.all([
+    client.next('scenery'),
+    client.next('event', ({ kind }) => kind === 'teleport'),
+  ]);
+  assert.deepEqual([change.image, teleport.definition.shape], [undefined, shape]);
+
+  link.cut();
+  link.mend();
+  assert.equal((await client.next('scenery')).image, image);
+  const given = await connect(server.address, { role: 'spectator' }, client.level);
+  t.after(() => given.close());
+  for (const { welcome } of [client, given]) {
+    assert.equal(welcome.level.scenario, undefined);
+    const statics = welcome.scenario.entities.filter(({ kind }) => kind === 'static');
+    assert.deepEqual(
+      statics.map((entity) => [entity.name, entity.position[1], entity.shape]),
+      [
+        ['wall', 90, shape],
+        ['gate', 80, shape],
+      ],
+    );
+  }
 });
 
 test('after a restart that forgot it, a player joins afresh', options, async (t) => {

@@ -58,9 +58,9 @@ class Jolts {
 async function play(sim: Sim, client: Client, frame: Trial['frame']): Promise<Session> {
   let frames = 0;
   const session = new Session(sim, client, await client.next('welcome'), () => frame(frames++));
-  client.on('image', (image) => session.takeImage(image));
+  client.on('scenery', (scenery) => session.takeScenery(scenery));
   client.on('snapshot', (snapshot) => session.takeSnapshot(snapshot));
-  client.send({ type: 'image' });
+  client.requestScenery();
   setInterval(() => session.advance(seconds()), 4).unref();
   return session;
 }

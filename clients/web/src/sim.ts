@@ -10,7 +10,8 @@ interface Exports {
   orr_load_image(image: number, size: number, error: number): number;
   orr_destroy_world(world: number): void;
   orr_terrain_cells(world: number, planet: number): number;
-  orr_create_predictor(image: number, size: number, player: number, error: number): number;
+  orr_import_scenery(world: number, bytes: number, size: number, error: number): number;
+  orr_create_level_predictor(image: number, size: number, player: number, error: number): number;
   orr_reload_predictor(predictor: number, image: number, size: number, error: number): number;
   orr_reconcile(
     predictor: number,
@@ -104,7 +105,7 @@ export class SimWorld {
   }
 }
 
-/** An orr_predictor. */
+/** An orr_predictor that starts from a level's image. */
 export class Predictor {
   private readonly api: Exports;
   private readonly predictor: number;
@@ -121,7 +122,7 @@ export class Predictor {
     }));
     const api = (this.api = sim.exports);
     this.predictor = sim.lend(image, (at, size) =>
-      api.orr_create_predictor(at, size, entity ?? 0, api.web_error()),
+      api.orr_create_level_predictor(at, size, entity ?? 0, api.web_error()),
     );
     if (!this.predictor) sim.refuse("The world's image");
   }
@@ -134,6 +135,16 @@ export class Predictor {
     if (status !== 0) sim.refuse("The world's image");
   }
 
+  /** False if it has to start from the level again. */
+  importScenery(bytes: Uint8Array): boolean {
+    const { api, predictor, sim } = this;
+    const status = sim.lend(bytes, (at, size) =>
+      api.orr_import_scenery(api.orr_predicted_world(predictor), at, size, api.web_error()),
+    );
+    if (status !== 0 && status !== ORR_STALE) sim.refuse('The scenery');
+    return status === 0;
+  }
+
   predict(seq: number, { move = [0, 0], look = [0, 0], brake = 0, jump, interact, handbrake }: Frame): void {
     const buttons = (jump ? 1 : 0) | (interact ? 2 : 0) | (handbrake ? 4 : 0);
     const sticks = move.map((value) => toSteps(value, MOVE_STEPS));
@@ -141,7 +152,7 @@ export class Predictor {
     this.api.web_predict(this.predictor, seq, ...sticks, ...turns, toSteps(brake, MOVE_STEPS), buttons);
   }
 
-  /** False if a newer image is needed. */
+  /** False if it has to start from the level again. */
   reconcile(ack: number, exact: Uint8Array): boolean {
     const { api, predictor, sim } = this;
     const status = sim.lend(exact, (at, size) =>

@@ -87,6 +87,26 @@ test('the game page', options, async (t) => {
     await page.locator('#marker').waitFor({ state: 'hidden' });
   });
 
+  await t.test('predicts with changed scenery, and does not ask for the level again', async () => {
+    const { id: entity } = await until(() => true);
+    await page.evaluate(() => {
+      window.restarts = 0;
+      window.orrery.client.on('scenery', ({ image }) => image && window.restarts++);
+    });
+    const predicts = (height) =>
+      page.waitForFunction((height) => {
+        const { own } = window.orrery.session.prediction;
+        return own.grounded && Math.abs(Math.hypot(...own.position) - height) < 2;
+      }, height);
+    const lift = { name: 'lift', kind: 'static', shape: { box: [4, 1, 4] } };
+    await command('spawn', { entity: { ...lift, at: { lat_deg: 0, lon_deg: 0, height: 5 } } });
+    await command('teleport', { entity, at: { lat_deg: 0, lon_deg: 0, height: 7 } });
+    await predicts(47);
+    await command('despawn', { entity: 'lift' });
+    await predicts(41);
+    assert.equal(await page.evaluate(() => window.restarts), 0);
+  });
+
   await t.test('jumps', () => hold('Space', (me) => Math.hypot(...me.position) > 41.5));
 
   await t.test('drives', async () => {

@@ -2,10 +2,11 @@ import {
   Client,
   type Entity,
   type Frame,
+  type Level,
   type Role,
+  type Scenery,
   type Welcome,
   webSocket,
-  type WorldImage,
 } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
 import type { Stage } from '../draw/stage.js';
@@ -46,7 +47,7 @@ export class Game {
   ) {
     const name = bindSettings(this.controls, (chosen) => {
       this.client.close();
-      this.client = this.join(chosen);
+      this.client = this.join(chosen, this.client.level);
     });
     this.client = this.join(name);
     bindKeys({ KeyG: () => this.client.view({ debug: (this.debug = !this.debug) }) });
@@ -61,22 +62,17 @@ export class Game {
     return this.entities.get(this.client.welcome?.entity ?? 0);
   }
 
-  private join(name: string): Client {
+  private join(name: string, level?: Level): Client {
     const address = new URL('.', location.href).href.replace(/^http/, 'ws');
     const [room, scenario, token] = ['room', 'scenario', 'token'].map(option);
     const playing = this.role === 'player';
     const who = { name: name || undefined, role: this.role, room, scenario, token };
-    const client = new Client(webSocket(address), {
-      ...who,
-      image: true,
-      exact: playing,
-      cameras: false,
-      debug: this.debug,
-    });
+    const view = { exact: playing, cameras: false, debug: this.debug };
+    const client = new Client(webSocket(address), { ...who, ...view, image: 'level' }, level);
     setStatus('Connecting…');
     client.on('status', () => this.explain(client));
     client.on('welcome', (welcome) => this.begin(client, welcome));
-    client.on('image', (image) => this.takeImage(image));
+    client.on('scenery', (scenery) => this.takeScenery(scenery));
     client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
     client.on('event', (event) => announceEvent(event, client.welcome?.entity));
     client.on('message', ({ data }) => showMessage(data));
@@ -100,11 +96,11 @@ export class Game {
     this.grounded = false;
   }
 
-  private takeImage(image: WorldImage): void {
-    if (!this.grounded)
-      this.stage.setGround(this.sim, image.bytes, this.client.welcome?.scenario.planets ?? []);
+  private takeScenery(scenery: Scenery): void {
+    this.session?.takeScenery(scenery);
+    if (this.grounded || !scenery.image) return;
+    this.stage.setGround(this.sim, scenery.image, this.client.welcome?.scenario.planets ?? []);
     this.grounded = true;
-    this.session?.takeImage(image);
     setStatus('');
   }
 

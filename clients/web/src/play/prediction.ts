@@ -1,4 +1,4 @@
-import { type Frame, fromBase64, type Snapshot, type Welcome, type WorldImage } from 'orrery-client';
+import { type Frame, fromBase64, type Scenery, type Snapshot, type Welcome } from 'orrery-client';
 import { blend, type Entities, moved, vector } from '../blend.js';
 import { type Predicted, Predictor, type Sim } from '../sim.js';
 import { PacedClock } from './clock.js';
@@ -28,7 +28,7 @@ export class Prediction {
   private tick: number;
   private serverTick: number;
   private readonly firstTick: number;
-  private newerImage?: WorldImage;
+  private waiting: Scenery[] = [];
   private previous: Entities<Predicted>;
   private readonly predictor: Predictor;
   private readonly clock: PacedClock;
@@ -38,11 +38,13 @@ export class Prediction {
   constructor(
     sim: Sim,
     private readonly welcome: Welcome,
-    image: WorldImage,
+    image: Uint8Array,
+    { tick, bytes }: Scenery,
     private readonly smoothing: Smoothing,
   ) {
-    this.predictor = new Predictor(sim, image.bytes, welcome);
-    this.tick = this.serverTick = this.firstTick = image.tick;
+    this.predictor = new Predictor(sim, image, welcome);
+    this.predictor.importScenery(bytes);
+    this.tick = this.serverTick = this.firstTick = tick;
     this.previous = this.present = this.predictor.entities();
     this.clock = new PacedClock(welcome.tick_rate, 'ahead');
   }
@@ -59,9 +61,10 @@ export class Prediction {
     this.clock.restart(now, (lockstep ? this.serverTick : newestTick + lead) - now * tick_rate);
   }
 
-  /** An image is from the past, so it waits for a snapshot that brings the predictor back to the present. */
-  reload(image: WorldImage): void {
-    this.newerImage = image;
+  /** It waits for the next snapshot, since a reloaded level has nothing in it that moves. */
+  takeScenery(scenery: Scenery): void {
+    if (scenery.image) this.waiting = [];
+    this.waiting.push(scenery);
   }
 
   /** Predicts every tick that is due, with the frame that `send` has sent for it. */
@@ -81,14 +84,12 @@ export class Prediction {
     this.share = due < this.tick ? 1 : Math.max(due - this.tick, due === horizon ? 1 : 0);
   }
 
-  /** Returns how far the player was corrected, in metres, or 'stale' if a newer image is needed. */
+  /** Returns how far the player was corrected, in metres, or 'stale' if it has to start from the level again. */
   reconcile(now: number, { tick, exact, pace }: Snapshot): number | 'stale' {
     this.serverTick = Math.max(tick, this.serverTick);
     if (pace?.lead !== undefined) this.steer(now, tick, pace.lead);
-    if (!exact || tick < (this.newerImage?.tick ?? this.firstTick)) return 0;
-    if (this.newerImage) this.predictor.reload(this.newerImage.bytes);
-    this.newerImage = undefined;
-    if (!this.predictor.reconcile(tick, fromBase64(exact))) return 'stale';
+    if (!exact || tick < this.firstTick) return 0;
+    if (!this.updateScenery() || !this.predictor.reconcile(tick, fromBase64(exact))) return 'stale';
     const was = tick <= this.tick ? this.own : undefined;
     this.tick = Math.max(tick, this.tick);
     this.replacePresent(this.predictor.entities());
@@ -101,6 +102,13 @@ export class Prediction {
 
   dispose(): void {
     this.predictor.dispose();
+  }
+
+  private updateScenery(): boolean {
+    return this.waiting.splice(0).every(({ image, bytes }) => {
+      if (image) this.predictor.reload(image);
+      return this.predictor.importScenery(bytes);
+    });
   }
 
   /** A lead describes a frame sent a round trip ago, so it is measured against the clock as it was then. */

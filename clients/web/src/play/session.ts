@@ -1,4 +1,4 @@
-import type { Client, Frame, Snapshot, Welcome, WorldImage } from 'orrery-client';
+import type { Client, Frame, Scenery, Snapshot, Welcome } from 'orrery-client';
 import { type Entities, moved, vector } from '../blend.js';
 import type { Sim } from '../sim.js';
 import { Interpolation } from './interpolation.js';
@@ -13,7 +13,7 @@ export class Session {
   readonly interpolation: Interpolation;
   prediction?: Prediction;
   private readonly smoothing = new Smoothing();
-  private awaitingImage = true;
+  private awaitingLevel = true;
   /** Ticks less local time, by the snapshot that came soonest; others wait in line while the page loads. */
   private arrivalOffset: number;
   private sampleTime = seconds();
@@ -30,11 +30,11 @@ export class Session {
     this.arrivalOffset = welcome.tick - seconds() * welcome.tick_rate;
   }
 
-  takeImage(image: WorldImage): void {
-    this.awaitingImage = false;
-    if (this.welcome.entity === null) return;
-    if (this.prediction) return this.prediction.reload(image);
-    this.prediction = new Prediction(this.sim, this.welcome, image, this.smoothing);
+  takeScenery(scenery: Scenery): void {
+    if (scenery.image) this.awaitingLevel = false;
+    if (this.prediction) return this.prediction.takeScenery(scenery);
+    if (this.welcome.entity === null || !scenery.image) return;
+    this.prediction = new Prediction(this.sim, this.welcome, scenery.image, scenery, this.smoothing);
     const now = seconds();
     if (this.client.snapshot) this.prediction.reconcile(now, this.client.snapshot);
     this.prediction.start(now, now * this.welcome.tick_rate + this.arrivalOffset, this.client.roundTrip);
@@ -46,7 +46,7 @@ export class Session {
     this.arrivalOffset = Math.max(this.arrivalOffset, snapshot.tick - now * this.welcome.tick_rate);
     const correction = this.prediction?.reconcile(now, snapshot) ?? 0;
     if (correction === 'stale') {
-      this.awaitingImage ||= this.client.send({ type: 'image' });
+      this.awaitingLevel ||= this.client.requestScenery();
     } else if (correction > 0) {
       this.corrections.count++;
       this.corrections.last = correction;
