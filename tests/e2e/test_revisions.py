@@ -135,9 +135,8 @@ class AcrossTheChange(EarlierTest):
     def test_a_difference_on_either_side_or_at_the_join_is_found(self):
         later = self.read_lines(self.successor)
         for name, lines, tick in ("a.log", self.lines, 50), (self.successor, later, 80):
-            self.write_lines(name,
-                             [{**line, "hash": "0" * 16} if line is line_of(lines, "tick", tick) else line
-                                    for line in lines])
+            wrong = line_of(lines, "tick", tick)
+            self.write_lines(name, [{**line, "hash": "0" * 16} if line is wrong else line for line in lines])
             self.assertEqual(self.orrery_json("replay", "a.log", status=1)["tick"], tick)
             self.write_lines(name, lines)
         line_of(later, "keyframe", CUT)["room_data"]["winner"] = "bo"
