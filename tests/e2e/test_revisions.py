@@ -2,11 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 import urllib.request
 from pathlib import Path
 
-from tests.support.e2e import ORRERY, ROOT, json_lines, last_json
+from tests.support.e2e import ORRERY, ROOT, Server, json_lines, last_json
 from tests.support.logs import KEYFRAME_TICKS, TICKS, LogTest, line_of, place_of, scene
 from tests.support.releases import read_releases
 
@@ -46,6 +47,12 @@ class EarlierTest(LogTest):
                           KEYFRAME_TICKS / 60)
         self.assertEqual(done.returncode, 0, done.stderr)
         return self.read_lines(name)
+
+    def serve_earlier(self, *flags, **options):
+        server = Server([FIRST, "serve", "--record", "m.log", "--listen", "127.0.0.1:0", *flags],
+                        cwd=self.dir, **options)
+        self.addCleanup(server.close)
+        return server
 
     def hashes(self, log, *flags):
         trace = json_lines(self.orrery("replay", log, "--trace", *flags).stdout)
@@ -95,6 +102,41 @@ class RevisionOne(EarlierTest):
         self.write_lines("b.log", lines)
         self.assertIn("room.data.winner", self.orrery("replay", "b.log", status=2).stderr)
         self.assertIn("room.data.winner", self.orrery("diff", "a.log", "b.log", status=1).stdout)
+
+    def test_a_message_too_deep_for_its_own_release_to_read_back(self):
+        secret = {**os.environ, "ORRERY_SECRET": "a secret that is only for this test"}
+        server = self.serve_earlier(env=secret)
+        token = self.orrery("token", "--role", "referee", env=secret).stdout.strip()
+        referee = self.join(server, role="referee", token=token)
+        referee.send(type="command", id=1, command="message", data=json.loads("[" * 30 + "]" * 30))
+        self.assertTrue(referee.expect("result")["ok"])
+        server.stop()
+        self.assertIn("nested", self.first("replay", "m.log").stderr)
+        self.assertTrue(self.orrery_json("replay", "m.log")["verified"])
+
+    def test_a_player_comes_back_to_an_upgraded_server(self):
+        server = self.serve_earlier("--lockstep")
+        player = self.join(server)
+        for tick in range(20):
+            player.send_input(move=[0, 1], jump=tick == 10)
+        player.expect("snapshot", lambda snapshot: snapshot["ack"] == 20)
+        server.stop(signal.SIGKILL)
+        server = self.serve("--record", "m.log", "--resume-or-start")
+        back = self.join(server, resume=player.welcome["resume"])
+        self.assertEqual(back.welcome["entity"], player.welcome["entity"])
+        back.expect("snapshot")
+        server.stop()
+        self.assertGreater(self.orrery_json("replay", "m.log")["compared"], 20)
+
+    def test_a_log_torn_around_a_keyframe_is_resumed_twice(self):
+        place = place_of(self.record_earlier(), "keyframe", 60)
+        lines = (self.dir / "a.log").read_text().splitlines(keepends=True)
+        for torn in place - 1, place, place + 1:
+            log = self.write(f"{torn}.log", "".join(lines[:torn]) + lines[torn][:20])
+            ticks = self.orrery_json("replay", log)["ticks"]
+            for _ in range(2):
+                self.assertEqual(self.serve("--resume", log, "--ticks", 1).wait(), 0)
+            self.assertEqual(self.orrery_json("replay", log)["compared"], ticks + 2)
 
     def test_without_its_program_the_status_is_3_and_the_remedy_is_told(self):
         self.record_earlier()
