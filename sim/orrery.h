@@ -661,7 +661,7 @@ ORR_API void orr_predict(orr_predictor *predictor, uint32_t seq, const orr_input
 ORR_API orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exported, size_t size,
                                  orr_vec3 *correction, orr_error *error);
 
-// The predicted present, to read and query. Valid until the predictor is reloaded.
+// The predicted present, to read and query. Valid until a reload, and each `def` in it until a reconcile.
 ORR_API orr_world *orr_predicted_world(orr_predictor *predictor);
 
 // ---- Field tables ---------------------------------------------------------------------------------------
