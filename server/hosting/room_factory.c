@@ -229,6 +229,7 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
     hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
                                    options.queue, new_path ? new_path : path, &resumed.backlog);
     backlog_free(&resumed.backlog);
+    heap_trim(); // of the backlog and the log's lines
     host->started = (double)resumed.started_ms / 1000;
     return host;
 }

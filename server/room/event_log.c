@@ -136,8 +136,11 @@ void event_log_start(event_log *log, level_changes *changes, const log_backlog *
     size_t kept = backlog ? backlog->event_count : 0;
     const match_record *last = match_last_record(changes->game);
     *log = (event_log){.forgotten = match_event_seq(changes->game) - (kept ? kept : last->event_count)};
-    for (size_t i = 0; i < kept; i++)
+    // A backlog has more than a room holds, and the buffers never shrink.
+    for (size_t i = 0; i < kept; i++) {
+        forget_old(log, last->tick, orr_get_world_def(match_world(changes->game))->tick_rate);
         append(log, &backlog->events[i]);
+    }
     if (!kept)
         event_log_add(log, changes, last);
 }
