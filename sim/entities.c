@@ -72,12 +72,15 @@ orr_status retune_entity(orr_world *world, entity_ref entity, const orr_entity_d
         return error->status;
     if (def->kind != entity.kind)
         return refuse(error, ORR_WRONG_KIND, "kind", "is not the entity's");
+    const entity_kind *kind = &entity_kinds[entity.kind];
+    if (kind->check_retune && kind->check_retune(world, entity.row, def, error) != ORR_OK)
+        return error->status;
     disturb_around(world, entity);
     const definition *before = definition_at(world, entity.row->def);
     entity.row->def = index;
     note_row_changed(world, entity.table, entity.row->id);
-    if (entity_kinds[entity.kind].retune)
-        entity_kinds[entity.kind].retune(world, entity.row, before);
+    if (kind->retune)
+        kind->retune(world, entity.row, before);
     disturb_around(world, entity);
     report(world, ORR_EVENT_RETUNE, entity.row->id);
     return ORR_OK;

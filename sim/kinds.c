@@ -4,6 +4,7 @@
 #include "sim/controllers/modes/ragdoll.h"
 #include "sim/controllers/modes/seats.h"
 #include "sim/controllers/player/player.h"
+#include "sim/controllers/player/resize.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/dynamics/joint_entities.h"
 #include "sim/dynamics/joints.h"
@@ -70,13 +71,20 @@ static void pose_player_anew(orr_world *world, void *row, const placement *to)
     p->planet = to->at.planet;
     if (held) {
         p->mode = ORR_RAGDOLL;
-        p->flags = PLAYER_HELD_DOWN;
+        p->flags = PLAYER_HELD_DOWN | PLAYER_CAMERA_UNSWEPT;
     }
 }
 
-static void unsettle_player(orr_world *world, void *row, const definition *before)
+static orr_status check_player_retune(orr_world *world, const void *row, const orr_entity_def *def,
+                                      orr_error *error)
 {
-    ((player *)row)->flags |= PLAYER_PLACED;
+    return prepare_resize(world, row, def, error);
+}
+
+static void retune_player(orr_world *world, void *row, const definition *before)
+{
+    resize_player(world, row, before);
+    ((player *)row)->flags |= PLAYER_PLACED | PLAYER_CAMERA_UNSWEPT;
 }
 
 static void despawn_player(orr_world *world, void *row)
@@ -84,6 +92,7 @@ static void despawn_player(orr_world *world, void *row)
     if (((player *)row)->mode == ORR_DRIVING)
         leave_seat(world, row);
     remove_bones(world, row);
+    remove_rows(world, TABLE_RESIZES, ((player *)row)->id, ((player *)row)->id);
 }
 
 static void view_player(const orr_world *world, const void *row, orr_entity *entity)
@@ -306,8 +315,8 @@ static void despawn_joint(orr_world *world, void *row)
 const entity_kind entity_kinds[ORR_KIND_COUNT] = {
     [ORR_PLAYER] = {TABLE_PLAYERS, .bones = ORR_BONE_COUNT, .falls = true, .is_upright = true,
                     .set_defaults = player_defaults, .check_def = check_player_def, .derive = derive_player,
-                    .place = pose_player_anew, .retune = unsettle_player, .despawn = despawn_player,
-                    .view = view_player, .check_row = check_player},
+                    .place = pose_player_anew, .check_retune = check_player_retune, .retune = retune_player,
+                    .despawn = despawn_player, .view = view_player, .check_row = check_player},
     [ORR_CAR] = {TABLE_BODIES, .falls = true, .is_upright = true, .set_defaults = car_defaults,
                  .check_def = check_car_def, .derive = derive_car, .check_spawn = check_car_spawn,
                  .spawn = spawn_car, .place = place_car, .retune = retune_car, .despawn = despawn_car,

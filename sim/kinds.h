@@ -26,6 +26,9 @@ typedef struct entity_kind {
     orr_status (*check_spawn)(const orr_world *world, const orr_command *command, orr_error *error);
     void (*spawn)(orr_world *world, void *row, const orr_command *command);
     void (*place)(orr_world *world, void *row, const placement *to);
+    // May refuse a retune, before anything has changed.
+    orr_status (*check_retune)(orr_world *world, const void *row, const orr_entity_def *def,
+                               orr_error *error);
     // The row already has its new definition.
     void (*retune)(orr_world *world, void *row, const definition *before);
     // Its row and its joints are removed afterwards.

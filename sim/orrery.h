@@ -538,6 +538,10 @@ ORR_API bool orr_get_player(const orr_world *world, orr_id id, orr_player *playe
 ORR_API bool orr_get_car(const orr_world *world, orr_id id, orr_car *car);
 ORR_API bool orr_get_bones(const orr_world *world, orr_id ragdoll, orr_bone bones[ORR_BONE_COUNT]);
 
+// The definition that an entity was last given, which is the one to change for another retune. It differs
+// from orr_entity's only while a player waits for room to grow. NULL if there is no such entity.
+ORR_API const orr_entity_def *orr_wanted_def(const orr_world *world, orr_id id);
+
 // The parts of such a player's ragdoll, posed in the axes of its capsule.
 ORR_API void orr_standing_bones(const orr_player_def *def, orr_bone bones[ORR_BONE_COUNT]);
 

@@ -5,6 +5,7 @@
 #include "sim/controllers/platform/platforms.h"
 #include "sim/controllers/player/camera.h"
 #include "sim/controllers/player/player.h"
+#include "sim/controllers/player/resize.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/entities.h"
@@ -27,6 +28,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     drop_reported_events(world);
     world->clock->tick++;
     sync_colliders(world);
+    grow_players(world);
     read_inputs(world, inputs, input_count);
     use_seats(world);
 

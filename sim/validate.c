@@ -141,6 +141,16 @@ static orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *err
     return ORR_OK;
 }
 
+static orr_status check_resize(const orr_world *world, const row_head *waiting, orr_error *error)
+{
+    const player *p = find_row(world, TABLE_PLAYERS, waiting->id);
+    if (!p)
+        return refuse(error, ORR_INVALID, "id", "is not that of a player");
+    if (definition_at(world, waiting->def)->def.kind != ORR_PLAYER)
+        return refuse(error, ORR_INVALID, "def", "is of another kind");
+    return ORR_OK;
+}
+
 // What rows say of each other.
 static orr_status check_references(const orr_world *world, orr_error *error)
 {
@@ -148,6 +158,9 @@ static orr_status check_references(const orr_world *world, orr_error *error)
         for (uint32_t i = 0; first_kind_in(id) && i < row_count(world, id); i++)
             if (check_entity(world, id, row_at(world, id, i), error) != ORR_OK)
                 return blame(error, orr_get_table(id)->name, i);
+    for (uint32_t i = 0; i < row_count(world, TABLE_RESIZES); i++)
+        if (check_resize(world, row_at(world, TABLE_RESIZES, i), error) != ORR_OK)
+            return blame(error, orr_get_table(TABLE_RESIZES)->name, i);
     return check_cars_and_ragdolls(world, error);
 }
 

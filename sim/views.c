@@ -36,14 +36,13 @@ bool orr_get_player(const orr_world *world, orr_id id, orr_player *view)
     if (!p)
         return false;
     mat3 rig = camera_axes(p);
-    vec3 offset = camera_offset(&definition_at(world, p->def)->def.camera, p);
     *view = (orr_player){
         .mode = p->mode,
         .grounded = p->flags & PLAYER_GROUNDED,
         .ground = p->ground,
         .car = p->car,
         .up = p->up,
-        .camera_position = add_scaled(p->position, to_world(&rig, offset), p->camera.extent),
+        .camera_position = camera_position(world, p, &rig),
         .camera_forward = negate(rig.z),
         .camera_heading = p->camera.heading,
         .camera_pitch = p->camera.pitch,

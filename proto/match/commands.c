@@ -122,6 +122,7 @@ static bool complete(pending_command *command)
     spec->values.entity = spec->entity.id;
     spec->values.other = spec->other.id;
     orr_get_entity(command->game->world, spec->entity.id, &entity);
+    entity.def = orr_wanted_def(command->game->world, spec->entity.id);
     return command_complete(&command->in, command->object, &entity, false, spec);
 }
 

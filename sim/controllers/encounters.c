@@ -16,6 +16,8 @@
 #define OVERHEAD 0.9
 // The longest row of players that a car shoves along. A longer one stops it.
 #define MAX_SHOVED_ROW 5
+// How many shoves one car passes on in a tick. In a crowd, rows branch at every player.
+#define MAX_PASSED_SHOVES 64
 // How far beyond its needs a shove must be free to go, or else the player is pinned.
 #define PIN_SLACK 0.03
 // Of the closing speed: how much faster than the car a player flies off, and how much of it goes upward.
@@ -129,7 +131,9 @@ static void apply_weight(orr_world *world, const player *p, const player_tick *t
         return;
     uint32_t planet = p->planet;
     gravity pull = gravity_at(world, collider_by_id(world, p->id), p->position, &planet);
-    double mass = minimum(walker_def(world, p)->mass, MAX_LOAD_RATIO * solid_of(world, b)->mass.mass);
+    double mass = tick->carried && tick->base == (uint32_t)(p - world->players) ? tick->stack_mass
+                                                                                : walker_def(world, p)->mass;
+    mass = minimum(mass, MAX_LOAD_RATIO * solid_of(world, b)->mass.mass);
     // Through the core of a ball or a log, which would otherwise be driven along for as long as it carried.
     capsule self = player_capsule(world, p, p->position);
     gap under = capsule_gap(&self, (piece){ground, NULL});
@@ -218,7 +222,8 @@ static vec3 shove_way(const player *p, vec3 normal)
 
 typedef struct shove {
     orr_id car;
-    bool trial; // everyone is put back
+    bool trial;       // everyone is put back
+    uint32_t *passed; // how many the car has passed on so far, in trials or in earnest
 } shove;
 
 static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement, int place_in_row);
@@ -237,8 +242,10 @@ static vec3 pass_shove_on(orr_world *world, shove how, const player *p, vec3 way
         vec3 apart = unit_or(flatten(sub(next->position, p->position), p->up), ZERO);
         if (depth <= 0 || dot(apart, way) <= 0 || (next->flags & PLAYER_ESCAPING))
             continue;
-        if (place_in_row < MAX_SHOVED_ROW)
+        if (place_in_row < MAX_SHOVED_ROW && *how.passed < MAX_PASSED_SHOVES) {
+            ++*how.passed;
             depth -= dot(shove_row(world, how, next, scale(apart, depth), place_in_row + 1), apart);
+        }
         back = add_scaled(back, apart, -maximum(depth + dot(back, apart), 0));
     }
     return back;
@@ -261,14 +268,14 @@ static vec3 shove_row(orr_world *world, shove how, player *p, vec3 displacement,
     return moved;
 }
 
-static bool can_give_way(orr_world *world, player *p, const impact *hit, orr_id car_id)
+static bool can_give_way(orr_world *world, player *p, const impact *hit, shove trial)
 {
     double wanted = maximum(hit->overrun, 0) + PIN_SLACK;
-    vec3 moved = shove_row(world, (shove){car_id, true}, p, scale(shove_way(p, hit->normal), wanted), 1);
+    vec3 moved = shove_row(world, trial, p, scale(shove_way(p, hit->normal), wanted), 1);
     return dot(moved, hit->normal) > wanted - PIN_SLACK / 2;
 }
 
-static void collide_with_player(orr_world *world, const collider *chassis, player *p)
+static void collide_with_player(orr_world *world, const collider *chassis, player *p, uint32_t passed[2])
 {
     impact hit;
     if (p->ground == chassis->id || (p->flags & PLAYER_ESCAPING) || !find_impact(world, chassis, p, &hit) ||
@@ -280,12 +287,12 @@ static void collide_with_player(orr_world *world, const collider *chassis, playe
         knock_over(world, chassis, p, &hit, closing);
         return;
     }
-    if (!can_give_way(world, p, &hit, chassis->id))
+    if (!can_give_way(world, p, &hit, (shove){chassis->id, true, &passed[0]}))
         p->flags |= PLAYER_PINNED;
     if (hit.overrun <= 0)
         return;
     vec3 way = shove_way(p, hit.normal);
-    shove_row(world, (shove){chassis->id, false}, p, scale(way, hit.overrun), 1);
+    shove_row(world, (shove){chassis->id, false, &passed[1]}, p, scale(way, hit.overrun), 1);
     if (closing > 0 && !(p->flags & PLAYER_PINNED))
         kick_player(p, scale(way, closing));
 }
@@ -299,8 +306,9 @@ static void collide_with_players(orr_world *world, uint32_t chassis_row)
         aabb_grown(aabb_swept(tight_bounds(chassis), scale(b->velocity, world->dt)), swing + PIN_SLACK);
     collider_list nearby;
     find_near_mover(&world->broad, chassis, path, COLLIDER_PLAYER, &nearby);
+    uint32_t passed[2] = {0, 0};
     for (uint32_t i = 0; i < nearby.count; i++)
-        collide_with_player(world, chassis, &world->players[nearby.items[i]->row]);
+        collide_with_player(world, chassis, &world->players[nearby.items[i]->row], passed);
 }
 
 void run_cars_into_players(orr_world *world)

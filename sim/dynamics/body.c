@@ -28,9 +28,12 @@ bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, ve
         *velocity = world->platforms[c->row].velocity;
         *spin = world->platforms[c->row].angular_velocity;
     } else if (c && c->kind == COLLIDER_PLAYER) {
-        const collider *ground = collider_by_id(world, world->players[c->row].ground);
+        const player *p = &world->players[c->row];
+        const collider *ground = collider_by_id(world, p->ground);
         if (ground && ground->kind == COLLIDER_PLATFORM)
             *velocity = velocity_at(world, ground, c->position);
+        else if (ground && ground->kind == COLLIDER_PLAYER)
+            *velocity = sub(p->velocity, p->motion); // that of the ground under its stack
     }
     return !is_zero(*velocity) || !is_zero(*spin);
 }

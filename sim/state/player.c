@@ -26,7 +26,7 @@ static const orr_field player_fields[] = {
     {WITHIN(player, shift, STATE_RANGE)},
     {WHOLE(player, shift_ticks)},
     {CHOICE(player, mode, mode_names)},
-    {FIELD(player, flags, 0, 2 * PLAYER_PINNED - 1)},
+    {FIELD(player, flags, 0, 2 * PLAYER_CAMERA_UNSWEPT - 1)},
     {WHOLE(player, buttons)},
     {WHOLE(player, planet)},
     {WHOLE(player, ground)},

@@ -14,7 +14,8 @@ enum {
     PLAYER_PLACED = 1 << 1,   // put here from outside: it may be inside something, or already standing
     PLAYER_ESCAPING = 1 << 2, // `shift` is taking it out of something, and nothing blocks that
     PLAYER_HELD_DOWN = 1 << 3,
-    PLAYER_PINNED = 1 << 4, // between a car and the world
+    PLAYER_PINNED = 1 << 4,         // between a car and the world
+    PLAYER_CAMERA_UNSWEPT = 1 << 5, // it or the level was moved after the camera's `extent` was found
 };
 
 typedef struct player {

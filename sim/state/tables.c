@@ -18,6 +18,12 @@ static const orr_field clock_fields[] = {
 static const orr_record clock_record = RECORD("clock", world_clock, clock_fields);
 const world_clock default_clock = {.next_id = 1};
 
+static const orr_field resize_fields[] = {
+    {WHOLE(row_head, id)},
+    {DEFINITION(row_head, def)},
+};
+static const orr_record resize_record = RECORD("resize", row_head, resize_fields);
+
 const orr_table table_list[TABLE_COUNT] = {
     [TABLE_CLOCK] = {"clock", &clock_record, 0, false},
     [TABLE_STATICS] = {"statics", &fixture_record, 1, false},
@@ -29,6 +35,7 @@ const orr_table table_list[TABLE_COUNT] = {
     [TABLE_JOINTS] = {"joints", &joint_record, 1, false},
     [TABLE_CONTACTS] = {"contacts", &contact_record, 3, true},
     [TABLE_OCCUPANTS] = {"occupants", &occupant_record, 2, false},
+    [TABLE_RESIZES] = {"resizes", &resize_record, 1, false},
 };
 
 uint32_t orr_table_count(void)

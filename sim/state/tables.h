@@ -22,6 +22,7 @@ typedef enum table_id {
     TABLE_JOINTS,
     TABLE_CONTACTS,
     TABLE_OCCUPANTS,
+    TABLE_RESIZES, // players who wait for room to grow, each with the definition that it then takes
     TABLE_COUNT,
 } table_id;
 

@@ -3,8 +3,9 @@
 
 #include "sim/world/world.h"
 
-// Besides its buttons: getting out of a car and into another, being knocked down, crushed and getting up.
-#define OTHER_EVENTS_A_PLAYER 6
+// Besides its buttons: growing, getting out of a car and into another, being knocked down, crushed and
+// getting up.
+#define OTHER_EVENTS_A_PLAYER 7
 
 // The most that one command and then one step can cause. Either may take every joint with it.
 static uint32_t most_new_events(const orr_limits *limits)

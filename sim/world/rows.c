@@ -24,6 +24,7 @@ bool reserve_tables(orr_world *world)
     world->joints = reserve_table(world, TABLE_JOINTS, limits->joints);
     world->contacts = reserve_table(world, TABLE_CONTACTS, limits->contacts);
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
+    reserve_table(world, TABLE_RESIZES, limits->players);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
         if (!world->tables[id].rows || (is_scenery(id) && !reserve_scenery(world, id)))
             return false;

@@ -49,6 +49,7 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
     if (kind == ORR_PLAYER) {
         def.player.coyote_time = def.player.jump_buffer_time = 0.1;
         def.player.facing = (int32_t)random_below(dice, 3);
+        def.player.height += 0.4 * def.player.facing;
     } else if (kind == ORR_CAR) {
         def.car.wheels = (int32_t)random_below(dice, 2);
         def.car.air_righting = random_below(dice, 2);

@@ -326,6 +326,21 @@ START_TEST(the_camera_stays_out_of_a_wall_and_eases_back)
 }
 END_TEST
 
+START_TEST(the_camera_is_out_of_a_wall_before_any_step)
+{
+    for (material made_of = 0; made_of < MATERIAL_COUNT; made_of++) {
+        site s = open_site(FLAT_RADIUS, 60, 21 + made_of);
+        orr_id first = put_walker(&s, NULL);
+        put_block(&s, made_of, (vec3){9, 9, 4}, (vec3){0, 0, 3}, UNROTATED);
+        orr_entity_def def = orr_default_entity_def(ORR_PLAYER);
+        orr_id later = put(&s, &def, (vec3){2, STANDING, 0}, UNROTATED);
+        ck_assert_double_eq_tol(player_on(&s, first).camera_position.z, 0.8, 1e-4);
+        ck_assert_double_eq_tol(player_on(&s, later).camera_position.z, 0.8, 1e-4);
+        close_site(&s);
+    }
+}
+END_TEST
+
 START_TEST(the_camera_stays_out_of_the_ground)
 {
     site s = open_site(FLAT_RADIUS, 60, 14);
@@ -362,5 +377,5 @@ Suite *test_suite(void)
                     players_on_one_spot_part_gently, a_crowd_spreads_out_from_its_spawn_but_not_through_walls,
                     a_wall_on_another_layer_stops_neither_player_nor_camera,
                     the_camera_stays_out_of_a_wall_and_eases_back, the_camera_stays_out_of_the_ground,
-                    an_aim_sets_heading_and_pitch);
+                    the_camera_is_out_of_a_wall_before_any_step, an_aim_sets_heading_and_pitch);
 }

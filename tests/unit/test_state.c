@@ -148,12 +148,25 @@ START_TEST(the_order_of_parallel_work_changes_nothing)
 }
 END_TEST
 
+static void grow_under_a_roof(orr_world *world)
+{
+    orr_entity_def roof = box_def(ORR_STATIC, (vec3){2, 0.4, 2}), def = orr_default_entity_def(ORR_PLAYER);
+    must_apply(world, (orr_command){ORR_SPAWN, .def = &roof,
+                                    .place = {ORR_PLACE_POSITION, .position = {0, -101, 0}}});
+    orr_id id = must_apply(world, (orr_command){ORR_SPAWN, .def = &def,
+                                                .place = {ORR_PLACE_POSITION, .position = {0, -100, 0}}});
+    def.player.height = 2;
+    must_apply(world, (orr_command){ORR_RETUNE, id, .def = &def});
+}
+
 // With a row in every table.
 static orr_world *after_a_while(void)
 {
     orr_world *world = create_busy_world(1, 8);
     while (orr_tick(world) < 60 || orr_get_rows(world, TABLE_OCCUPANTS).count == 0)
         step_busy_world(world, 1);
+    grow_under_a_roof(world);
+    orr_step(world, NULL, 0);
     return world;
 }
 

@@ -246,10 +246,42 @@ START_TEST(walks_off_a_ledge_without_being_pulled_down)
 }
 END_TEST
 
+static bool stays_grounded_over_drop(uint32_t seed, double over_limit)
+{
+    trial t = begin_trial(seed);
+    orr_player_def *def = &t.def.player;
+    def->step_height = random_between(&t.dice, 0.1, 0.7);
+    def->radius = random_between(&t.dice, 0.2, 0.6);
+    def->height = 2 * def->radius + random_between(&t.dice, 0, 1);
+    def->move_speed = random_between(&t.dice, 1, 12);
+    double height = def->step_height + over_limit, edge = random_between(&t.dice, 0.5, 1);
+    put_block(&t.site, t.made_of, (vec3){40, height + 1, 2 * edge}, (vec3){0, (height - 1) / 2, 0},
+              UNROTATED);
+    orr_id p = put(&t.site, &t.def, (vec3){0, height + def->height / 2 + 0.005, 0}, UNROTATED);
+    angle approach = angle_of_degrees(random_between(&t.dice, -60, 60));
+    bool grounded = true;
+    while (grounded && entity_on(&t.site, p).position.z > -edge - 2 * def->radius) {
+        step_with(&t.site, stick(p, approach.sin, approach.cos), 1);
+        grounded = player_on(&t.site, p).grounded;
+    }
+    close_site(&t.site);
+    return grounded;
+}
+
+START_TEST(a_drop_over_step_height_is_a_fall)
+{
+    for (uint32_t seed = 0; seed < trials(300); seed++) {
+        ck_assert_msg(stays_grounded_over_drop(seed, 0), "seed %u: a step is a fall", seed);
+        ck_assert_msg(!stays_grounded_over_drop(seed, 0.005 + 0.02 * (seed % 11)), "seed %u: no fall", seed);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("steps", step_height_is_exact, max_slope_is_exact_and_jumping_does_not_beat_it,
                     stays_grounded_on_stairs, stays_grounded_on_slopes, rests_in_corners,
                     glides_over_seams_and_gains_no_speed_along_walls, a_ceiling_ends_a_jump,
-                    comes_out_of_things_gently, walks_off_a_ledge_without_being_pulled_down);
+                    comes_out_of_things_gently, walks_off_a_ledge_without_being_pulled_down,
+                    a_drop_over_step_height_is_a_fall);
 }

@@ -19,6 +19,7 @@ void change_mode(orr_world *world, player *p, orr_mode mode)
         .camera = p->camera,
         .ground_normal = p->up,
         .mode = mode,
+        .flags = PLAYER_CAMERA_UNSWEPT,
         .buttons = p->buttons,
         .planet = p->planet,
     };

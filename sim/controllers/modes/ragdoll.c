@@ -19,6 +19,8 @@
 #define REST_SPEED 0.3
 // How far a ragdoll that has lain its longest looks for room: enough to come out from under a car.
 #define CRAWL_REACH 1.0
+// Each removes rows, and so has every collider placed again. The rest wait for the next tick.
+#define MAX_GET_UPS_A_TICK 16
 
 static const orr_player_def *player_def_at(const orr_world *world, uint32_t def)
 {
@@ -79,6 +81,8 @@ bool has_room_for_ragdoll(const orr_world *world)
     uint32_t players = row_count(world, TABLE_PLAYERS);
     if (has_room_for(world, players))
         return true;
+    if (!has_room_for(world, 1))
+        return false;
     uint32_t falling = 0;
     for (uint32_t row = 0; row < players; row++)
         falling += is_falling(&world->players[row]);
@@ -195,7 +199,7 @@ static bool find_standing_spot(const orr_world *world, const player *p, const ca
     return capsule_fits(world, p, origin) || find_free_spot(world, p, origin, reach, found);
 }
 
-static void try_to_get_up(orr_world *world, player *p, bool overdue)
+static bool try_to_get_up(orr_world *world, player *p, bool overdue)
 {
     const orr_player_def *def = player_def_at(world, p->def);
     cast_hit floor;
@@ -204,23 +208,26 @@ static void try_to_get_up(orr_world *world, player *p, bool overdue)
     bool resting = (floor.collider || bones_of(world, p)->asleep) && is_at_rest(world, p, floor.collider);
     double reach = 2 * def->radius + (overdue ? CRAWL_REACH : 0);
     vec3 spot;
-    if ((resting || overdue) && find_standing_spot(world, p, &floor, reach, &spot)) {
-        stand_ragdoll(world, p, spot, p->velocity);
-        sync_colliders(world);
-    }
+    if (!(resting || overdue) || !find_standing_spot(world, p, &floor, reach, &spot))
+        return false;
+    stand_ragdoll(world, p, spot, p->velocity);
+    sync_colliders(world);
+    return true;
 }
 
 // It tries at intervals that end on its longest time down, and the count then goes round the last interval.
-static void count_time_down(orr_world *world, player *p)
+static void count_time_down(orr_world *world, player *p, uint32_t *got_up)
 {
     uint32_t rate = world->def.tick_rate;
     uint32_t longest = MOST_SECONDS_DOWN * rate - 1;
     uint32_t interval = rate / TRIES_A_SECOND + 1;
-    p->ragdoll_ticks = p->ragdoll_ticks < longest + interval - 1 ? p->ragdoll_ticks + 1 : longest;
-    bool due =
-        p->ragdoll_ticks >= LEAST_SECONDS_DOWN * rate && p->ragdoll_ticks % interval == longest % interval;
-    if (due && !(p->flags & PLAYER_HELD_DOWN))
-        try_to_get_up(world, p, p->ragdoll_ticks >= longest);
+    uint32_t ticks = p->ragdoll_ticks < longest + interval - 1 ? p->ragdoll_ticks + 1 : longest;
+    bool due = ticks >= LEAST_SECONDS_DOWN * rate && ticks % interval == longest % interval &&
+               !(p->flags & PLAYER_HELD_DOWN);
+    if (due && *got_up == MAX_GET_UPS_A_TICK)
+        return;
+    p->ragdoll_ticks = ticks;
+    *got_up += due && try_to_get_up(world, p, ticks >= longest);
 }
 
 static void follow_pelvis(orr_world *world, player *p)
@@ -234,12 +241,13 @@ static void follow_pelvis(orr_world *world, player *p)
 void finish_ragdolls(orr_world *world)
 {
     uint32_t count = row_count(world, TABLE_PLAYERS);
+    uint32_t got_up = 0;
     bool any_falling = false;
     for (player *p = world->players; p < world->players + count; p++) {
         any_falling |= is_falling(p);
         if (p->pelvis) {
             follow_pelvis(world, p);
-            count_time_down(world, p);
+            count_time_down(world, p, &got_up);
         }
     }
     for (player *p = world->players; any_falling && p < world->players + count; p++) {

@@ -3,7 +3,7 @@
 #include "sim/collide/sweep.h"
 #include "sim/controllers/player/player.h"
 #include "sim/math/hints.h"
-#include "sim/world/colliders.h"
+#include "sim/world/scan.h"
 
 // A car that goes this fast pulls the camera round at the full rate; a parked one leaves it free.
 #define FULL_FOLLOW_SPEED 5.0
@@ -54,11 +54,16 @@ NEVER_INLINE static void follow_car(const orr_world *world, player *p, const orr
     turn_right(p, arc_tangent(to_the_right, ahead) * minimum(def->follow_rate * world->dt, 1) * pull);
 }
 
+// Any wider, and it would start inside the wall that the capsule touches.
+static capsule camera_sphere(const definition *d, vec3 pivot)
+{
+    return (capsule){pivot, pivot, minimum(d->def.camera.radius, d->def.player.radius)};
+}
+
 // The share of `offset` that is free.
 static double free_extent(orr_world *world, const collider *own, const definition *d, vec3 offset)
 {
-    // Any wider, and it would start inside the wall that the capsule touches.
-    capsule sphere = {own->position, own->position, minimum(d->def.camera.radius, d->def.player.radius)};
+    capsule sphere = camera_sphere(d, own->position);
     collider_list nearby;
     find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&sphere), offset), COLLIDERS_LEVEL,
                     &nearby);
@@ -73,6 +78,7 @@ static void move_camera(orr_world *world, uint32_t row)
     player *p = &world->players[row];
     const definition *d = definition_at(world, p->def);
     const orr_camera_def *def = &d->def.camera;
+    p->flags &= ~(uint32_t)PLAYER_CAMERA_UNSWEPT;
     if (p->mode == ORR_DRIVING)
         follow_car(world, p, def, &world->player_ticks[row].input);
     vec3 offset = camera_offset(def, p);
@@ -101,4 +107,32 @@ ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t
 void move_cameras(orr_world *world)
 {
     for_each_player(world, move_camera_range);
+}
+
+typedef struct camera_sweep {
+    collider own;
+    capsule sphere;
+    vec3 offset;
+    cast_hit first;
+} camera_sweep;
+
+static void sweep_camera_at(void *context, const collider *c)
+{
+    camera_sweep *sweep = context;
+    if (layers_meet(c, &sweep->own))
+        sweep_capsule_at(c, NULL, &sweep->sphere, sweep->offset, 0, &sweep->first);
+}
+
+// A command can't sweep it: the wall may be the next thing to be spawned.
+vec3 camera_position(const orr_world *world, const player *p, const mat3 *rig)
+{
+    const definition *d = definition_at(world, p->def);
+    vec3 offset = to_world(rig, camera_offset(&d->def.camera, p));
+    if (!(p->flags & PLAYER_CAMERA_UNSWEPT) || d->def.camera.radius == 0)
+        return add_scaled(p->position, offset, p->camera.extent);
+    camera_sweep sweep = {
+        collider_of_row(world, TABLE_PLAYERS, p), camera_sphere(d, p->position), offset, {.fraction = 1}};
+    capsule path = {p->position, add(p->position, offset), sweep.sphere.radius};
+    scan_present(world, COLLIDERS_LEVEL, &path, sweep_camera_at, &sweep);
+    return add_scaled(p->position, offset, minimum(p->camera.extent, sweep.first.fraction));
 }

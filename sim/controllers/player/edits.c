@@ -1,4 +1,5 @@
 // What commands and other controllers do to a walking player.
+#include "sim/controllers/player/camera.h"
 #include "sim/controllers/player/mover.h"
 #include "sim/controllers/player/player.h"
 #include "sim/state/record.h"
@@ -22,7 +23,7 @@ void stand_player(player *p, vec3 position, vec3 velocity)
     p->drift = p->shift = ZERO;
     p->ground_normal = p->up;
     p->ground_rise = 0;
-    p->flags = PLAYER_PLACED;
+    p->flags = PLAYER_PLACED | PLAYER_CAMERA_UNSWEPT;
     p->shift_ticks = p->jumps = p->buffer_ticks = 0;
     leave_ground(p);
 }
@@ -88,8 +89,12 @@ vec3 shove_player(orr_world *world, player *p, vec3 displacement, orr_id ignored
 void unsettle_players_in(orr_world *world, aabb box)
 {
     for (player *p = world->players; p < world->players + row_count(world, TABLE_PLAYERS); p++) {
-        aabb bounds = aabb_around(p->position, splat(definition_at(world, p->def)->solids[0].shape.reach));
+        const definition *d = definition_at(world, p->def);
+        aabb bounds = aabb_around(p->position, splat(d->solids[0].shape.reach));
         if (p->mode == ORR_WALKING && aabb_overlaps(&bounds, &box))
             p->flags |= PLAYER_PLACED;
+        if (aabb_distance_squared(&box, p->position) <=
+            square(length(camera_offset(&d->def.camera, p)) + d->def.camera.radius))
+            p->flags |= PLAYER_CAMERA_UNSWEPT;
     }
 }

@@ -37,9 +37,9 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         tick->pressed = tick->input.buttons & ~p->buttons;
         tick->wish = ZERO;
         tick->push_count = 0;
-        tick->crusher = 0;
+        tick->crusher = tick->head = 0;
         tick->pusher = NULL;
-        tick->riding = tick->separated = false;
+        tick->riding = tick->separated = tick->carried = tick->has_ridden = false;
         p->buttons = tick->input.buttons;
         any_placed |= (p->flags & PLAYER_PLACED) != 0;
     }

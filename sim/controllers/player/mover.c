@@ -105,6 +105,7 @@ static void stand_on(mover *m, const cast_hit *hit, vec3 normal)
     assert(hit->collider && is_unit(normal));
     m->grounded = true;
     m->ground = hit->collider;
+    m->ground_point = hit->point;
     m->ground_normal = normal;
     m->ground_rise = height_over_feet(m, hit->point);
 }
@@ -140,6 +141,11 @@ static uint32_t descend(mover *m, double distance, vec3 support)
     return count;
 }
 
+static bool is_over_a_step_below(const mover *m, vec3 support)
+{
+    return dot(sub(support, support_point(m)), m->up) > m->def->step_height + STEP_TOLERANCE;
+}
+
 // Holds the ground after a stride, if it goes on as a walkable slope or a step down.
 static void settle(mover *m, vec3 start, vec3 support, double stride)
 {
@@ -150,8 +156,12 @@ static void settle(mover *m, vec3 start, vec3 support, double stride)
     if (m->grounded && dot(sub(start, m->position), m->up) > slope_drop)
         m->grounded =
             slides == 0 && dot(sub(support, support_point(m)), m->up) <= m->def->step_height + slope_drop;
-    if (!m->grounded)
-        m->position = before;
+    if (m->grounded && !(is_over_a_step_below(m, support) && is_drop(m, start)))
+        return;
+    m->grounded = false;
+    m->position = before;
+    m->left_ledge = true;
+    m->ledge = support;
 }
 
 void walk_mover(mover *m, vec3 displacement)
@@ -195,4 +205,7 @@ const collider *raise_mover(mover *m, double distance)
 void lower_mover(mover *m, double distance)
 {
     descend(m, distance, support_point(m));
+    // A fall that is over within the tick is a fall all the same, or the limit would depend on the tick rate.
+    if (m->grounded && m->left_ledge && is_over_a_step_below(m, m->ledge))
+        m->grounded = false;
 }

@@ -5,6 +5,8 @@
 #include "sim/world/world.h"
 
 #define MAX_WALLS 4
+// A step may be this much over the limit, so that one built at the limit passes.
+#define STEP_TOLERANCE 0.001
 // What a capsule can't pass. It walks through bones.
 #define COLLIDERS_BLOCKING (COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR | COLLIDER_PLAYER)
 
@@ -28,6 +30,9 @@ typedef struct mover {
     vec3 ground_normal;
     double ground_rise; // of the point of contact above the feet
     const collider *ground;
+    vec3 ground_point; // set with `ground`
+    bool left_ledge;   // it has walked off the ground in this tick, at the height of `ledge`
+    vec3 ledge;
 
     uint32_t wall_count; // met in this tick
     wall walls[MAX_WALLS];
@@ -49,6 +54,7 @@ static inline void begin_mover(mover *m, const orr_world *world, const player *p
     m->ground_normal = p->ground_normal;
     m->ground_rise = p->ground_rise;
     m->ground = NULL;
+    m->left_ledge = false;
     m->wall_count = 0;
 }
 
@@ -91,13 +97,17 @@ typedef struct overlap {
     orr_id platform; // one that it is still pressed against
 } overlap;
 
-// Slides out of whatever, players apart, is nearer than the margin allows.
-overlap recover_mover(mover *m);
+// Slides out of whatever, of `kinds`, is nearer than the margin allows.
+overlap recover_mover(mover *m, uint32_t kinds);
 
 // steps.c
 
 // Whether what was touched is low enough to be walked onto. If so, `top` is its height above the feet.
 bool is_step(const mover *m, const cast_hit *hit, double *top);
+
+// Whether the ground that it has come down on is more than a step below what it stood on at `from`, with no
+// slope from one to the other.
+bool is_drop(const mover *m, vec3 from);
 
 // mover.c
 

@@ -207,6 +207,8 @@ static vec3 ground_velocity(const orr_world *world, const collider *ground, cons
 {
     if (!ground)
         return ZERO;
+    if (ground->kind == COLLIDER_PLAYER)
+        return carry_velocity(&world->player_ticks[ground->row]);
     if (ground->kind & COLLIDERS_BODIES)
         position = point_of_support(m, ground);
     return cap_length(velocity_at(world, ground, position), MAX_SPEED);
@@ -221,6 +223,7 @@ static void note_ground(player *p, player_tick *tick, const mover *m)
     p->ground_rise = m->grounded ? m->ground_rise : 0;
     if (m->grounded)
         p->jumps = 0;
+    tick->head = m->grounded && m->ground->kind == COLLIDER_PLAYER ? m->ground->id : 0;
     tick->riding = m->grounded && (m->ground->kind & COLLIDERS_BODIES);
     if (tick->riding) {
         tick->foot = point_of_support(m, m->ground);
@@ -275,7 +278,7 @@ static void escape(orr_world *world, uint32_t row)
 // Returns false if there is no room where it is, and something else has been done about that.
 NEVER_INLINE static bool resolve_overlap(const orr_world *world, player *p, player_tick *tick, mover *m)
 {
-    overlap left = recover_mover(m);
+    overlap left = recover_mover(m, COLLIDERS_BLOCKING & ~COLLIDER_PLAYER);
     if (left.depth <= m->def->skin)
         return true;
     p->position = m->position;
@@ -409,7 +412,8 @@ static void settle_placed(orr_world *world, uint32_t row)
     begin_mover(&m, world, p);
     find_near_mover(&world->broad, own, mover_bounds(&m, m.def->step_height + m.shape->radius),
                     COLLIDERS_BLOCKING, &m.nearby);
-    lower_mover(&m, m.def->skin);
+    // One who was standing may have been made narrower on an edge.
+    lower_mover(&m, m.def->skin + (m.grounded ? m.def->step_height : 0));
     if (m.grounded)
         p->position = m.position;
     note_ground(p, &world->player_ticks[row], &m);

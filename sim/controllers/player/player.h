@@ -1,8 +1,8 @@
 // The player's phases, and what other controllers may do to a player.
 #pragma once
 
+#include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
-#include "sim/world/world.h"
 
 #define MAX_PUSHES 4
 
@@ -14,14 +14,24 @@ typedef struct push {
     double speed;   // at which the player wants to go that way
 } push;
 
+// How its ground carried a player in this tick.
+typedef struct ride {
+    vec3 from, shift;
+    angle turn; // about up
+} ride;
+
 // What a player's phases tell each other within one tick.
 typedef struct player_tick {
     orr_input input;  // clamped to its ranges
     uint32_t pressed; // buttons held now and not before
     uint32_t push_count;
     orr_id crusher;
-    bool separated;         // from another player
-    bool riding;            // on a body, which it touches at `foot`, and at `anchor` in the body's axes
+    orr_id head;     // the player that it stands on after its own move
+    uint32_t base;   // the row at the bottom of its stack, or its own: see find_stacks
+    bool separated;  // from another player
+    bool riding;     // on a body, which it touches at `foot`, and at `anchor` in the body's axes
+    bool carried;    // as the tick began, it or its stack stood on ground that moves at `carry_velocity`
+    bool has_ridden; // `ride` is filled in
     const collider *pusher; // a platform that was near while it was in the air, or NULL
     vec3 wish;              // the level velocity that its stick asks for
     gravity pull;
@@ -29,6 +39,9 @@ typedef struct player_tick {
     vec3 unpushed; // where it was before `pusher` came
     vec3 foot, anchor, anchor_forward;
     push pushes[MAX_PUSHES];
+    vec3 carry_velocity;
+    double stack_mass; // its own and that of all above it, if it is the base of a stack that is carried
+    ride ride;
 } player_tick;
 
 void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
@@ -42,6 +55,17 @@ void report_players(orr_world *world);
 static inline void for_each_player(orr_world *world, orr_task *task)
 {
     parallel_for(world, task, world, row_count(world, TABLE_PLAYERS), 64);
+}
+
+// What it stands on, or NULL for a planet or the air.
+static inline const collider *ground_of(const orr_world *world, const player *p)
+{
+    return p->ground && p->mode == ORR_WALKING ? collider_by_id(world, p->ground) : NULL;
+}
+
+static inline vec3 carry_velocity(const player_tick *tick)
+{
+    return tick->carried ? tick->carry_velocity : ZERO;
 }
 
 // All of them, and then their neighbours.
@@ -58,7 +82,7 @@ void set_player_up(player *p, vec3 up);
 void kick_player(player *p, vec3 change);
 // Sets its velocity. If that takes it off the ground, steering adds to it and doesn't wear it down.
 void launch_player(player *p, vec3 velocity);
-// Makes those near a change of the level check that they are not inside it.
+// Makes those near a change of the level check that neither they nor their cameras are inside it.
 void unsettle_players_in(orr_world *world, aabb box);
 
 // The functions below need colliders that are up to date.

@@ -53,6 +53,39 @@ static vec3 share_of_overlap(const orr_world *world, const collider *own, const 
     return scale(direction, minimum(depth / 2 + margin, limit));
 }
 
+// A player that a lift carries is a floor that rises: whoever it comes up under is lifted, and not pushed
+// aside. Returns by how much.
+static double lift_onto(const orr_world *world, const collider *upper, const collider *lower)
+{
+    const player_tick *above = &world->player_ticks[upper->row], *below = &world->player_ticks[lower->row];
+    if (!below->carried && above->head != lower->id)
+        return 0;
+    vec3 up = upper->axes.y;
+    capsule now = capsule_at(upper->shape, upper->position, up);
+    if (capsule_gap(&now, (piece){lower, NULL}).distance >= 0)
+        return 0;
+    vec3 back = add_scaled(sub(way_back(world, upper), way_back(world, lower)),
+                           sub(carry_velocity(below), carry_velocity(above)), world->dt);
+    double height = maximum(dot(back, up), 0) + upper->shape->radius;
+    const definition *d = definition_at(world, world->players[upper->row].def);
+    capsule before = capsule_at(upper->shape, add_scaled(upper->position, up, height), up);
+    cast_hit hit = {.fraction = 1};
+    sweep_capsule_at(lower, NULL, &before, scale(up, -height), d->def.player.skin / 2, &hit);
+    return hit.fraction > 0 && dot(hit.normal, up) >= d->player.slope_cos ? height * (1 - hit.fraction) : 0;
+}
+
+static void land_on(player *p, orr_id head, vec3 velocity)
+{
+    if (p->flags & PLAYER_GROUNDED)
+        return;
+    p->flags |= PLAYER_GROUNDED;
+    p->ground = head;
+    p->jumps = 0;
+    p->motion = flatten(p->motion, p->up);
+    p->drift = ZERO;
+    p->velocity = add(p->motion, velocity);
+}
+
 static void separate(orr_world *world, uint32_t row)
 {
     const collider *own = &world->broad.players[row];
@@ -60,18 +93,31 @@ static void separate(orr_world *world, uint32_t row)
     find_near_mover(&world->broad, own, aabb_swept(own->bounds, way_back(world, own)), COLLIDER_PLAYER,
                     &others);
     vec3 shift = ZERO;
-    double longest = 0;
+    double longest = 0, lift = 0;
+    const collider *below = NULL;
     for (uint32_t i = 0; i < others.count; i++) {
-        vec3 share = share_of_crossing(world, own, others.items[i]);
+        const collider *other = others.items[i];
+        double needed = lift_onto(world, own, other);
+        below = needed > lift ? other : below;
+        lift = maximum(lift, needed);
+        if (needed > 0 || lift_onto(world, other, own) > 0)
+            continue;
+        vec3 share = share_of_crossing(world, own, other);
         if (is_zero(share))
-            share = share_of_overlap(world, own, others.items[i]);
+            share = share_of_overlap(world, own, other);
         shift = add(shift, share);
         longest = maximum(longest, length(share));
     }
-    if (longest > 0 && !(world->players[row].flags & PLAYER_ESCAPING)) {
-        shove_player(world, &world->players[row], cap_length(shift, longest), 0);
-        world->player_ticks[row].separated = true;
-    }
+    player *p = &world->players[row];
+    if ((longest == 0 && !below) || (p->flags & PLAYER_ESCAPING))
+        return;
+    vec3 moved = shove_player(world, p, add_scaled(cap_length(shift, longest), p->up, lift), 0);
+    world->player_ticks[row].separated = true;
+    // Under a ceiling there is nowhere to go but aside.
+    if (below && dot(moved, p->up) < lift / 2)
+        shove_player(world, p, share_of_overlap(world, own, below), 0);
+    else if (below)
+        land_on(p, below->id, carry_velocity(&world->player_ticks[below->row]));
 }
 
 static void separate_range(void *context, uint32_t begin, uint32_t end)

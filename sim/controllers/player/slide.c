@@ -151,13 +151,12 @@ static void slide_along_level(mover *m, vec3 displacement)
 
 // Pushes are swept, so nothing can press a capsule through a wall. Bodies have their say first, and the
 // level has the last word.
-overlap recover_mover(mover *m)
+overlap recover_mover(mover *m, uint32_t kinds)
 {
     penetrations found;
     double too_near = 0.49 * m->margin;
     for (int round = 0; round < RECOVERY_ROUNDS; round++) {
-        measure(m, round < RECOVERY_ROUNDS / 2 ? COLLIDERS_BLOCKING & ~COLLIDER_PLAYER : COLLIDERS_LEVEL,
-                &found);
+        measure(m, round < RECOVERY_ROUNDS / 2 ? kinds : COLLIDERS_LEVEL, &found);
         if (found.least >= too_near)
             return (overlap){0, 0};
         vec3 push = cap_length(depenetration(&found, m->margin), m->shape->radius);

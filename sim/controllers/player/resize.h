@@ -1,0 +1,13 @@
+// A walking player changes size from its feet. It shrinks at once, and grows when there is room: until then
+// it has the new tuning at the old size, and TABLE_RESIZES holds the definition that it waits for.
+#pragma once
+
+#include "sim/world/world.h"
+
+// Makes the definition that the player has while it waits, so that resize_player cannot fail.
+orr_status prepare_resize(orr_world *world, const player *p, const orr_entity_def *wanted, orr_error *error);
+// For a player whose row has just been given a definition in place of `before`.
+void resize_player(orr_world *world, player *p, const definition *before);
+
+// Those who wait grow if they now can. It leaves the colliders up to date.
+void grow_players(orr_world *world);
