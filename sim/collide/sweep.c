@@ -207,6 +207,12 @@ void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *st
         advance(&swept, (piece){c, NULL});
 }
 
+void sweep_capsule_at_triangle(const collider *c, const triangle *t, const capsule *start, vec3 displacement,
+                               cast_hit *first)
+{
+    advance_to_triangle(&(cast){*start, displacement, 0, first}, c, t);
+}
+
 bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_hit *first)
 {
     aabb box = aabb_between(origin, add(origin, displacement));

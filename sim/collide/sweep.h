@@ -20,6 +20,8 @@ void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 disp
 // Stops with a gap of `stop`. What is already that near blocks only a move toward it.
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
                       double stop, cast_hit *first);
+void sweep_capsule_at_triangle(const collider *c, const triangle *t, const capsule *start, vec3 displacement,
+                               cast_hit *first);
 
 bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_hit *first);
 // Stops with a gap of `margin`. To count, something must come nearer than half of that, so that a capsule

@@ -6,7 +6,7 @@
 
 // Vectors are in world axes, and arms count from a centre of mass. Torques are given as forces at the tread.
 typedef struct wheel_rig {
-    quad anchor;     // its arm; w: the compression, negative while the ground is further than full droop
+    quad anchor;     // its arm; w: the spring's compression, negative past full droop
     quad contact;    // its arm; w: the friction coefficient
     quad normal;     // zero in the air; w: the drive
     quad pointing;   // the way that the wheel is steered, of any length; w: the brake

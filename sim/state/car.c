@@ -8,7 +8,8 @@ static const orr_field wheel_fields[] = {
     {FIELD(wheel, grip, 0, STATE_RANGE)},
     {WITHIN(wheel, tread_speed, STATE_RANGE)},
     {WITHIN(wheel, spin, 4)},
-    {FIELD(wheel, compression, 0, 10)},
+    {FIELD(wheel, compression, 0, STATE_RANGE)},
+    {FIELD(wheel, lag, 0, STATE_RANGE)},
     {WITHIN(wheel, creep, 1)},
     {FLAG(wheel, contact)},
 };

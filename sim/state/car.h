@@ -11,8 +11,9 @@ typedef struct wheel {
     float grip;           // the radius of the friction circle
     float tread_speed;    // its spin, as the speed that it would roll at
     float spin;
-    float compression;
-    float creep[2]; // how far a standing tyre has been dragged from where it gripped: forward, right
+    float compression; // from full droop, and on past the bump stop
+    float lag;         // how much of that is a step which the spring has yet to take up
+    float creep[2];    // how far a standing tyre has been dragged from where it gripped: forward, right
     uint32_t contact;
 } wheel;
 

@@ -345,7 +345,7 @@ START_TEST(any_tuning_leaves_a_valid_state)
     for (uint32_t seed = 0; seed < 300; seed++) {
         tune_wildly(seed);
         orr_error error = {.reason = ""};
-        if (check_car_def(knobs, &error) != ORR_OK)
+        if (check_car_def(&def, &error) != ORR_OK)
             continue;
         accepted++;
         drive(10, (orr_input){.move = {FULL, FULL}}, 1);

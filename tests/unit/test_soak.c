@@ -1,14 +1,12 @@
 // 50 players, 10 cars and 300 crates mill about on terrain. SOAK_SECONDS and SOAK_SEED choose the run.
 //
 // The world is stirred for 40 s of every minute and then left alone. While it is left alone nothing does
-// work on the bodies, so their energy may only fall. The one exception is a ray wheel's nature: on meeting
-// a step it is compressed at once, for nothing. That is measured and allowed for from tick to tick, but not
-// over the 20 s as a whole.
+// work on the bodies, so their energy may only fall.
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "sim/collide/triangles.h"
-#include "sim/controllers/car/car.h"
+#include "sim/controllers/car/climb.h"
 #include "sim/world/colliders.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
@@ -28,9 +26,6 @@ enum {
 #define SPEED_LIMIT 90.0
 // What pushing overlaps apart may add, in joules for each kg in the world.
 #define ENERGY_SLACK 0.02
-// A wheel that finds the ground this far from where it left it has met a step, or is rolling over an edge.
-#define LEAST_STEP 0.003
-#define FASTEST_LIFT 0.5
 
 typedef struct soak {
     orr_world *world;
@@ -38,8 +33,7 @@ typedef struct soak {
     orr_input inputs[PLAYERS];
     orr_id cars[CARS];
     uint32_t events[ORR_EVENT_BUTTON + 1];
-    double least_energy, first_energy; // since the bodies were last worked on
-    car last_cars[CARS];
+    double least_energy; // since the bodies were last worked on
     uint32_t quiet_ticks;
     double fastest, lowest, worst_gain;
 } soak;
@@ -157,34 +151,18 @@ static double body_energy(const orr_world *world, const body *b)
            dot(spin, to_world(&mass->inertia, spin)) / 2;
 }
 
+// Past the bump stop, a spring pushes with a steady force.
 static double wheel_energy(const car *c)
 {
     orr_car_def def = default_car_def();
     double energy = 0;
     for (int i = 0; i < WHEEL_COUNT; i++) {
-        const wheel *w = &c->wheels[i];
-        energy += def.stiffness * square(w->compression) / 2 + def.wheel_mass * square(w->tread_speed) / 4 +
-                  def.anti_roll[i / 2] * square(w->compression - c->wheels[i ^ 1].compression) / 4;
+        double whole = spring_compression(&c->wheels[i]), sprung = minimum(whole, def.travel);
+        double twist = sprung - minimum(spring_compression(&c->wheels[i ^ 1]), def.travel);
+        energy += def.stiffness * sprung * (whole - sprung / 2) + def.anti_roll[i / 2] * square(twist) / 4 +
+                  def.wheel_mass * square(c->wheels[i].tread_speed) / 4;
     }
     return energy;
-}
-
-// What the steps that a car's wheels met in this tick put into its springs, and what its bump stops may
-// do to lift it onto them.
-static double step_energy(const soak *s, uint32_t index)
-{
-    const car_tick *tick = &s->world->car_scratch->ticks[index];
-    const car *before = &s->last_cars[index];
-    car after = *before;
-    double travel = default_car_def().travel, lifting = 0;
-    for (int i = 0; tick->linked && i < WHEEL_COUNT; i++) {
-        const wheel_rig *rig = &tick->rig.wheels[i];
-        lifting += rig->forces.z * clamp(rig->anchor.w - travel, 0, FASTEST_LIFT / RATE);
-        double found = clamp(rig->anchor.w, 0, travel);
-        if (magnitude(found - before->wheels[i].compression) > LEAST_STEP)
-            after.wheels[i].compression = (float)found;
-    }
-    return lifting + maximum(wheel_energy(&after) - wheel_energy(before), 0);
 }
 
 // A ragdoll that comes or goes changes the sum, so the count starts again.
@@ -195,14 +173,8 @@ static void check_energy(soak *s, bool worked_on)
         energy += body_energy(s->world, b);
         mass += solid_of(s->world, b)->mass.mass;
     }
-    for (uint32_t i = 0; i < CARS; i++) {
+    for (uint32_t i = 0; i < CARS; i++)
         energy += wheel_energy(&s->world->cars[i]);
-        s->least_energy += step_energy(s, i);
-        s->last_cars[i] = s->world->cars[i];
-    }
-    s->first_energy = worked_on ? energy : s->first_energy;
-    if (orr_tick(s->world) % ROUND_TICKS == 0)
-        s->least_energy = minimum(s->least_energy, s->first_energy);
     s->least_energy = worked_on ? energy : minimum(s->least_energy, energy);
     s->quiet_ticks += !worked_on;
     s->worst_gain = maximum(s->worst_gain, (energy - s->least_energy) / mass);

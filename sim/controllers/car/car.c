@@ -102,6 +102,13 @@ static float turned_spin(float spin, double turn)
     return (float)(magnitude(turned) > PI ? wrap_radians(turned) : turned) + 0.0f;
 }
 
+static void read_compression(float spring, float lag, wheel *w)
+{
+    float found = spring + lag;
+    w->compression = found > 0 ? found : 0;
+    w->lag = spring > 0 ? lag : w->compression;
+}
+
 static void read_wheel_results(const orr_world *world, const car_tick *tick, car *c)
 {
     double turn_per_speed = world->dt / tuning_of(world, &world->bodies[tick->chassis_row])->wheel_radius;
@@ -113,7 +120,7 @@ static void read_wheel_results(const orr_world *world, const car_tick *tick, car
         w->load = rig->forces.z;
         w->grip = rig->forces.w;
         w->tread_speed = rig->outcome.x;
-        w->compression = rig->outcome.y;
+        read_compression(rig->outcome.y, tick->lags[i], w);
         w->contact = w->load > 0 || w->compression > 0;
         w->spin = turned_spin(w->spin, w->tread_speed * turn_per_speed);
         if (tick->friction_anchors[i].ground)
@@ -164,8 +171,11 @@ void reset_car(orr_world *world, orr_id id)
 {
     car *c = find_row(world, TABLE_CARS, id);
     *c = (car){.id = id, .driver = c->driver, .steer = c->steer, .placed = true};
-    if (c->driver)
-        move_to_seat(find_row(world, TABLE_PLAYERS, c->driver), find_row(world, TABLE_BODIES, id));
+    player *driver = find_row(world, TABLE_PLAYERS, c->driver);
+    if (!driver)
+        return;
+    move_to_seat(driver, find_row(world, TABLE_BODIES, id));
+    driver->flags |= PLAYER_CAMERA_UNSWEPT;
 }
 
 double car_rest_height(const orr_car_def *def, double gravity_strength)

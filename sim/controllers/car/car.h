@@ -24,6 +24,7 @@ typedef struct car_tick {
     vec3 center; // of mass, as the tick began
     vec3 end;    // where the chassis was left: `rig` describes the car for as long as it is there
     car_rig rig;
+    float lags[WHEEL_COUNT]; // of each spring behind its wheel
     friction_anchor friction_anchors[WHEEL_COUNT];
 } car_tick;
 

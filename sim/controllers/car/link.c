@@ -1,4 +1,5 @@
 // Readies one car's wheels for the solver.
+#include "sim/controllers/car/climb.h"
 #include "sim/controllers/car/drivetrain.h"
 #include "sim/controllers/car/wheel_probe.h"
 #include "sim/dynamics/dynamics.h"
@@ -13,6 +14,8 @@
 // A car has settled once it sinks no faster than this, or its dampers bear no more than this share of it.
 #define SETTLED_SPEED 0.002
 #define SETTLED_SHARE 0.01
+// Slower than this, it has not itself come onto a step.
+#define STILL_SPEED 0.01
 #define FORESEEN_GRAVITY 50.0
 #define RIGHTING_FREQUENCY 5.0
 #define MAX_RIGHTING_ACCELERATION 12.0
@@ -53,6 +56,27 @@ static void find_wheel_contacts(orr_world *world, car_view *view)
     view->velocity = view->chassis->velocity;
     if (view->support && !(view->support->kind & (COLLIDER_PLANET | COLLIDER_STATIC)))
         view->velocity = sub(view->velocity, velocity_at(world, view->support, view->tick->center));
+}
+
+// Leaves the springs' compressions in `contacts`. One that is put down takes the ground as it finds it.
+static vec3 climbing_force(const orr_world *world, car_view *view)
+{
+    vec3 up = view->collider->axes.y;
+    climb state = {flatten(view->velocity, up)};
+    state.still = view->state->placed || length_squared(state.velocity) < square(STILL_SPEED);
+    // A body is not pushed back, so its own speed must pay for nothing.
+    if (view->support && (view->support->kind & COLLIDERS_BODIES)) {
+        vec3 own = flatten(view->chassis->velocity, up);
+        state.velocity = length_squared(own) < length_squared(state.velocity) ? own : state.velocity;
+    }
+    for (int i = 0; i < WHEEL_COUNT; i++)
+        state.compressions[i] = view->contacts[i].compression;
+    vec3 force = climb_steps(view->def, view->state, world->dt, &state);
+    for (int i = 0; i < WHEEL_COUNT; i++) {
+        view->tick->lags[i] = (float)maximum(view->contacts[i].compression - state.compressions[i], 0);
+        view->contacts[i].compression = state.compressions[i];
+    }
+    return force;
 }
 
 static void rig_tuning(const orr_car_def *def, car_rig *rig)
@@ -178,6 +202,7 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
     tick->linked = true;
     tick->center = point_to_world(view.collider, def->center_of_mass);
     find_wheel_contacts(world, &view);
+    vec3 climbing = climbing_force(world, &view);
 
     double speed = -dot(view.velocity, view.collider->axes.z);
     bool standing = length_squared(view.velocity) < square(STANDING_SPEED);
@@ -199,7 +224,7 @@ void link_wheels(orr_world *world, uint32_t body_row, wheel_link *link)
     for (int i = 0; i < WHEEL_COUNT; i++)
         link->grounds[i] = view.contacts[i].ground;
     link->rig = &tick->rig;
-    link->force = drag_force(world, &view);
+    link->force = add(drag_force(world, &view), climbing);
     if (def->air_righting && !view.support)
         link->torque = righting_torque(world, &view);
 }

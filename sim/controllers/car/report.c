@@ -13,16 +13,17 @@ static double steer_of(const orr_car_def *def, const car *c, int index)
 static orr_wheel wheel_from_state(const orr_car_def *def, const car *c, int index)
 {
     const wheel *w = &c->wheels[index];
+    double compression = minimum(w->compression, def->travel);
     return (orr_wheel){
         .contact = w->contact,
-        .compression = w->compression,
+        .compression = compression,
         .load = w->load,
         .force = {w->force[0], w->force[1]},
         .grip = w->grip,
         .steer = steer_of(def, c, index),
         .spin = w->spin,
         .spin_rate = w->tread_speed / def->wheel_radius,
-        .hub = add_scaled(wheel_anchor(def, index), Y_AXIS, w->compression - def->travel),
+        .hub = add_scaled(wheel_anchor(def, index), Y_AXIS, compression - def->travel),
     };
 }
 

@@ -2,18 +2,21 @@
 
 #include "sim/collide/sweep.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/math/hints.h"
 
 // The cosine of the steepest face, seen from the chassis, that a wheel stands on.
 #define STEEPEST_GROUND 0.3
 // Wheels pass over ragdolls: a quarter of a car on one forearm would fling it.
 #define WHEEL_GROUNDS (COLLIDERS_LEVEL | COLLIDER_CRATE | COLLIDER_CAR)
+#define WALL_CLEARANCE 0.005
 
 typedef struct probe {
+    const orr_world *world;
     const orr_car_def *def;
+    const collider_list *nearby;
     vec3 up;
     double reach; // of a ray, from its anchor
     double lead;  // how far above a low anchor it starts: within the chassis, which the ground stays out of
-    terrain_cache *terrain;
 } probe;
 
 static void keep_highest(wheel_contact *best, const probe *p, wheel_contact offered)
@@ -27,36 +30,86 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
 {
     cast_hit first = {.fraction = 1};
     double span = p->lead + p->reach;
-    cast_ray_at(posed, p->terrain, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
+    cast_ray_at(posed, p->nearby->terrain, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
     if (first.fraction >= 1)
         return;
     double compression = p->def->travel + p->def->wheel_radius + p->lead - first.fraction * span;
     keep_highest(best, p, (wheel_contact){ground, first.point, first.normal, compression});
 }
 
+// The share of a segment that is clear of everything near.
+static double clear_share(const probe *p, vec3 from, vec3 displacement)
+{
+    cast_hit first = {.fraction = 1};
+    for (uint32_t i = 0; i < p->nearby->count; i++)
+        cast_ray_at(collider_at_start(p->world, p->nearby->items[i]), p->nearby->terrain, from, displacement,
+                    &first);
+    return first.fraction;
+}
+
 // On an edge the sphere's own normal leans back, and at speed the damper would throw the car up along it.
-// The sphere therefore gives only the height, and the face on top of the edge gives the normal.
-static vec3 face_normal_at(const probe *p, const collider *posed, const cast_hit *edge)
+// The sphere therefore gives only the height, and the face on top of the edge gives the normal. Returns false
+// if that face is covered, as at a seam between the blocks of a wall.
+static bool find_top_face(const probe *p, const collider *posed, vec3 anchor, cast_hit *edge)
 {
     double size = 0.1 * p->def->wheel_radius;
     vec3 above = add_scaled(add_scaled(edge->point, flatten(edge->normal, p->up), -size), p->up, size);
-    cast_hit face = {.fraction = 1, .normal = edge->normal};
-    cast_ray_at(posed, p->terrain, above, scale(p->up, -2 * size), &face);
-    return face.normal;
+    if (clear_share(p, anchor, sub(above, anchor)) < 1)
+        return false;
+    cast_hit face = {.fraction = 1, .normal = p->up};
+    cast_ray_at(posed, p->nearby->terrain, above, scale(p->up, -2 * size), &face);
+    edge->normal = face.normal;
+    return true;
 }
 
-static void probe_with_sphere(const probe *p, const collider *ground, const collider *posed, vec3 anchor,
-                              wheel_contact *best)
+typedef struct sphere_sweep {
+    vec3 up, stroke;
+    capsule sphere;
+    cast_hit first;
+} sphere_sweep;
+
+// The sphere is wider than the car, and reaches into a wall that the car scrapes. There it would come down on
+// the inner edges of the wall's triangles. Every edge that can bear it belongs to a gentle triangle too.
+static void sweep_at_gentle_triangle(void *context, const collider *c, const triangle *t)
+{
+    sphere_sweep *sweep = context;
+    if (magnitude(dot(t->normal, sweep->up)) <= STEEPEST_GROUND)
+        return;
+    cast_hit hit = sweep->first;
+    sweep_capsule_at_triangle(c, t, &sweep->sphere, sweep->stroke, &hit);
+    if (dot(hit.normal, sweep->up) > STEEPEST_GROUND)
+        sweep->first = hit;
+}
+
+NEVER_INLINE static void probe_with_sphere(const probe *p, const collider *ground, const collider *posed,
+                                           vec3 anchor, wheel_contact *best)
 {
     double stroke = p->reach - p->def->wheel_radius;
-    capsule sphere = {anchor, anchor, p->def->wheel_radius};
-    cast_hit first = {.fraction = 1};
-    sweep_capsule_at(posed, p->terrain, &sphere, scale(p->up, -stroke), 0, &first);
-    if (first.fraction >= 1 || dot(first.normal, p->up) <= STEEPEST_GROUND)
-        return;
-    double compression = p->def->travel - first.fraction * stroke;
-    keep_highest(best, p,
-                 (wheel_contact){ground, first.point, face_normal_at(p, posed, &first), compression});
+    sphere_sweep sweep = {
+        p->up, scale(p->up, -stroke), {anchor, anchor, p->def->wheel_radius}, {.fraction = 1}};
+    if (has_triangles(posed->shape)) {
+        aabb box = aabb_swept(capsule_bounds(&sweep.sphere), sweep.stroke);
+        visit_triangles(posed, &box, p->nearby->terrain, sweep_at_gentle_triangle, &sweep);
+    } else {
+        sweep_capsule_at(posed, NULL, &sweep.sphere, sweep.stroke, 0, &sweep.first);
+    }
+    cast_hit *hit = &sweep.first;
+    double compression = p->def->travel - hit->fraction * stroke;
+    if (hit->fraction < 1 && compression > best->compression && dot(hit->normal, p->up) > STEEPEST_GROUND &&
+        (hit->on_face || find_top_face(p, posed, anchor, hit)))
+        keep_highest(best, p, (wheel_contact){ground, hit->point, hit->normal, compression});
+}
+
+// Nothing keeps a wheel that stands out from the chassis out of a wall. It is then probed from this side.
+NEVER_INLINE static vec3 outside_walls(const probe *p, const collider *chassis, int index, vec3 anchor)
+{
+    vec3 local = wheel_anchor(p->def, index), half = chassis->shape->half;
+    vec3 overhang = {local.x - clamp(local.x, -half.x, half.x), 0, local.z - clamp(local.z, -half.z, half.z)};
+    // From well inside, since the chassis may itself be pressed a little way into the wall.
+    overhang = add_scaled(overhang, unit_or(overhang, ZERO), minimum(half.x, half.z) / 2);
+    overhang = to_world(&chassis->axes, overhang);
+    double share = clear_share(p, sub(add_scaled(anchor, p->up, p->lead), overhang), overhang);
+    return share < 1 ? add_scaled(anchor, overhang, share - 1 - WALL_CLEARANCE / length(overhang)) : anchor;
 }
 
 static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
@@ -70,20 +123,27 @@ void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *
                   const vec3 anchors[WHEEL_COUNT], double lookahead, wheel_contact contacts[WHEEL_COUNT])
 {
     assert(chassis->kind == COLLIDER_CAR && lookahead >= 0);
-    probe p = {def, chassis->axes.y, def->travel + def->wheel_radius + lookahead,
-               maximum(-def->size.y / 4 - def->anchor_height, 0)};
     collider_list nearby;
+    probe p = {world,
+               def,
+               &nearby,
+               chassis->axes.y,
+               def->travel + def->wheel_radius + lookahead,
+               maximum(-def->size.y / 4 - def->anchor_height, 0)};
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
-    p.terrain = nearby.terrain;
-    for (int i = 0; i < WHEEL_COUNT; i++)
+    bool stands_out = def->track >= def->size.x || def->wheelbase >= def->size.z;
+    vec3 origins[WHEEL_COUNT];
+    for (int i = 0; i < WHEEL_COUNT; i++) {
+        origins[i] = stands_out ? outside_walls(&p, chassis, i, anchors[i]) : anchors[i];
         contacts[i] = (wheel_contact){NULL, add_scaled(anchors[i], p.up, -p.reach), ZERO, -lookahead};
+    }
     for (uint32_t n = 0; n < nearby.count; n++) {
         const collider *ground = nearby.items[n];
         const collider *posed = collider_at_start(world, ground);
         for (int i = 0; i < WHEEL_COUNT; i++) {
-            probe_with_ray(&p, ground, posed, anchors[i], &contacts[i]);
+            probe_with_ray(&p, ground, posed, origins[i], &contacts[i]);
             if (def->wheels == ORR_WHEEL_SWEPT)
-                probe_with_sphere(&p, ground, posed, anchors[i], &contacts[i]);
+                probe_with_sphere(&p, ground, posed, origins[i], &contacts[i]);
         }
     }
 }

@@ -374,7 +374,7 @@ static void finish_wheels(wheel_bundle *bundle)
         wide3 totals = {w->rows[ALONG].total, w->rows[ACROSS].total, w->rows[SPRING].total};
         wide3 forces = scale3(totals, spread(bundle->per_tick));
         SCATTER_WHEEL(bundle, index, forces, settled4(forces, w->friction * forces.z));
-        wide compression = only(w->touching, wide_clamp(compressions[index], WIDE_ZERO, bundle->travel));
+        wide compression = only(w->touching, compressions[index]);
         wide gripped = only(~w->sliding, spread(1));
         wide3 outcome = {w->tread_speed, compression, only(w->locked, gripped)};
         SCATTER_WHEEL(bundle, index, outcome, settled4(outcome, gripped));
