@@ -167,6 +167,38 @@ class Author:
                         if index else {}))
             holder = link
 
+    def add_controller_yard(self):
+        """High over the pole: a stack of players on a lift, a ball thrown at them, a player who waits for room
+        to grow and then walks off a drop, and a car that scrapes a mesh wall and mounts a kerb."""
+        def place(x, height, z):
+            return self.over_pole(x - 20, height + 40, z)
+
+        def add_block(size, *position):
+            self.entities.append({"kind": "static", "shape": {"box": size}, "position": place(*position)})
+
+        wall = {"points": [[0, y, z] for z in range(-12, 13, 2) for y in (0, 0.5, 2)],
+                "triangles": [triangle for a in range(36) if a % 3 < 2
+                              for triangle in ([a, a + 1, a + 3], [a + 1, a + 4, a + 3])]}
+        add_block([24, 1, 40], 0, -0.5, 0)
+        add_block([4, 0.15, 10], 6, 0.075, -6)
+        add_block([2, 0.4, 2], 0, 0.2, 0)
+        add_block([2, 0.2, 2], 0, 1.7, 0)
+        self.entities += [
+            {"kind": "zone", "shape": {"box": [24, 20, 40]}, "position": place(0, 9, 0), "priority": 2,
+             "gravity": "direction", "direction": [0, -1, 0], "strength": 15},
+            {"kind": "static", "shape": {"mesh": wall}, "position": place(7, 0, 0), "friction": 0.1},
+            {"kind": "car", "position": place(6, 0.75, 5), "velocity": [1.5, 0, -12],
+             "tuning": {"wheels": "swept"}},
+            {"kind": "platform", "shape": {"box": [3, 0.2, 3]}, "position": place(-6, 0.2, 0),
+             "velocity": [0, 1, 0], "angular_velocity": [0, 0.5, 0]},
+            *({"kind": "player", "position": place(-5.5, 0.81 + 1.01 * level, 0)} for level in range(3)),
+            {"kind": "body", "shape": {"sphere": 0.3}, "restitution": 0.7, "position": place(-5.5, 2.2, 2),
+             "velocity": [0, 1, -12]},
+            {"name": "croucher", "kind": "player", "position": place(0, 0.91, 0)}]
+        self.script += [{"tick": 3, **order("retune", "croucher", tuning={"height": 1.8})},
+                        {"tick": 5, "entity": "croucher", "move": [0, 1]},
+                        {"tick": 70, "entity": "croucher", "move": [0, 0]}]
+
     def add_inputs(self, player):
         tick = 1
         while tick <= self.recipe.ticks:
@@ -213,7 +245,8 @@ class Author:
             [order("seat", player, car=car), self.choice(order("seat", player, car=None),
                                                          order("knock_down", player))],
             [order("retune", car, tuning=self.car_tuning(tick))],
-            [order("retune", player, tuning={"step_height": self.choice(0.2, 0.3, 0.4)})],
+            [order("retune", player, tuning={"step_height": self.choice(0.2, 0.3, 0.4),
+                                             "height": self.choice(0.7, 1, 1.8)})],
             [order("retune", body, mass=self.number(5, 40)),
              order("retune", "joint1", friction_torque=self.number(0, 3))],
             [order("set_data", player, data={"score": tick}), order("get_up", "player0")]]
@@ -228,7 +261,7 @@ class Author:
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
-                     self.add_chain):
+                     self.add_chain, self.add_controller_yard):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)
