@@ -241,6 +241,62 @@ START_TEST(welcomes_and_predictors_follow_any_changes_across_reconnects_and_a_re
     ck_assert(unlink(log_path) == 0 && rmdir(path) == 0);
 }
 
+static void order(fake_room *fake, fake_client *referee, const char *command)
+{
+    fake_send(fake, referee, "{'type':'command','command':%s}", command);
+}
+
+static uint32_t count_definitions(const orr_world *world)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 4096; i++)
+        count += orr_get_definition(world, i) != NULL;
+    return count;
+}
+
+// Every tick gives the door and a body near the player definitions that nothing has had before.
+static void churn(fake_room *fake, fake_client *referee, follower *f)
+{
+    char text[128];
+    for (int i = 0; i < 200; i++) {
+        double size = 1 + (double)orr_tick(match_world(fake->game)) / 4096;
+        snprintf(text, sizeof text, "'retune','entity':'door','shape':{'ramp':[%f,1,1]}", size);
+        order(fake, referee, text);
+        snprintf(text, sizeof text, "'retune','entity':6,'shape':{'ramp':[1,%f,1]}", size);
+        order(fake, referee, text);
+        step(fake, f);
+    }
+}
+
+START_TEST(meshes_stay_known_while_unused_definitions_are_freed)
+{
+    fake_room *fake = open_level(40, NULL);
+    follower ada = {0};
+    follow(fake, &ada, "");
+    const cJSON *level = json_get(ada.client->welcome, "level");
+    fake_client *referee = fake_join(fake, REFEREE);
+    order(fake, referee, "'despawn','entity':3");
+    order(fake, referee, "'despawn','entity':4");
+    order(fake, referee,
+          "'spawn','entity':{'name':'raft','kind':'platform','position':[0,900,0],"
+          "'shape':{'mesh':{'points':[[0,0,0],[1,0,0],[0,0,2]],'triangles':[[0,1,2]]}}}");
+    churn(fake, referee, &ada);
+    order(fake, referee, "'spawn','entity':{'kind':'static','shape':{'mesh':'rock'},'position':[0,209,0]}");
+    order(fake, referee, "'teleport','entity':'raft','position':[0,204,0]");
+    fake_send(fake, referee, "{'type':'command','command':'teleport','entity':%u,'position':[0,201,0]}",
+              ada.client->entity);
+    step(fake, &ada);
+
+    ck_assert_uint_eq(ada.reconciled, 201);
+    const orr_world *predicted = orr_predicted_world(ada.predictor);
+    ck_assert_uint_eq(orr_list_entities(predicted, ORR_PLATFORM, NULL, 0), 1);
+    ck_assert_uint_lt(count_definitions(predicted), 150);
+    ck_assert_uint_lt(count_definitions(match_world(fake->game)), 150);
+    check_welcomes(fake, json_get(level, "scenario"), text_at(level, "digest"));
+    stop_following(&ada);
+    fake_close(fake);
+}
+
 START_TEST(a_change_costs_a_client_with_the_level_no_geometry)
 {
     static const char *const changes[] = {
@@ -342,6 +398,7 @@ START_TEST(shared_output_keeps_its_order_however_it_is_written)
 Suite *test_suite(void)
 {
     return SUITE_OF("level", welcomes_and_predictors_follow_any_changes_across_reconnects_and_a_restart,
+                    meshes_stay_known_while_unused_definitions_are_freed,
                     a_change_costs_a_client_with_the_level_no_geometry,
                     other_clients_get_geometry_whole_but_by_reference,
                     another_digest_gets_the_level_and_a_malformed_one_an_error,
