@@ -8,9 +8,10 @@
 
 void orr_level_forget(level_reader *level)
 {
-    cJSON_Delete(level->scenario);
-    free(level->entities);
+    level_reader old = *level;
     *level = (level_reader){0};
+    cJSON_Delete(old.scenario);
+    free(old.entities);
 }
 
 static bool keep(level_reader *level, cJSON *sent)
@@ -79,8 +80,10 @@ bool orr_level_read_welcome(level_reader *level, cJSON *welcome)
     cJSON *sent = json_member(welcome, "level");
     if (json_member(sent, "scenario") && !keep(level, sent))
         return false;
-    if (!sent || strcmp(level->digest, text_member(sent, "digest")) != 0)
+    if (!sent || strcmp(level->digest, text_member(sent, "digest")) != 0) {
         orr_level_forget(level);
+        return true;
+    }
     return !level->scenario || merge(level, json_member(welcome, "scenario"), json_member(sent, "removed"));
 }
 

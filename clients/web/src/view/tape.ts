@@ -71,7 +71,9 @@ export class Tape {
   /** The state at a tick or between two, held at the log's ends. Undefined until it has been fetched. */
   at(wanted: number, detail: Detail): Moment | undefined {
     const tick = Math.max(Math.min(wanted, this.info.last_tick), this.info.first_tick);
-    const segments = this.segments.filter(({ every, debug }) => every <= detail.every && (debug || !detail.debug));
+    const segments = this.segments.filter(
+      ({ every, debug }) => every <= detail.every && (debug || !detail.debug),
+    );
     const covering = (time: number): Segment | undefined =>
       segments.find(({ first, last }) => first.tick <= time && time <= last.tick);
     const segment = covering(tick);
