@@ -56,7 +56,8 @@ class SystemdUnitTest(OrreryTest):
                              set(UNIT["RestrictAddressFamilies"].split()))
         self.assertNotRegex(trace, r"PROT_WRITE\|PROT_EXEC|mprotect\(.*PROT_EXEC|CLONE_NEW")
         written = re.findall(r'open\w*\(.*"(.*)", O_(?:WRONLY|RDWR)', trace)
-        self.assertEqual({(self.dir / path).parent for path in written} - {Path("/dev")}, {self.dir})
+        self.assertEqual({(self.dir / path).parent for path in written} - {Path("/dev"), Path("/dev/fd")},
+                         {self.dir})
         return trace
 
     def test_rooms_recording_reloading_draining_and_resuming(self):
@@ -70,6 +71,13 @@ class SystemdUnitTest(OrreryTest):
             wait_until(lambda: "secrets_loaded" in server.stderr)
             self.assert_within_sandbox(server, pid)
         self.assertIn("match_resumed", server.stderr)
+
+    def test_resuming_a_log_of_an_earlier_revision(self):
+        shutil.copy(ROOT / "tests/fixtures/logs/physics1-served.log", self.dir / "old.log")
+        server, pid = self.start(ORRERY_SECRET_FILE="", ORRERY_RECORD="old.log")
+        self.assertRegex(self.assert_within_sandbox(server, pid), r'execve\("[^"]*orrery-physics1"')
+        self.assertRegex(server.stderr, "match_resumed")
+        self.assertNotIn("unverified", server.stderr)
 
     def test_a_reload_with_no_secret_file_changes_nothing(self):
         server, pid = self.start(ORRERY_SECRET_FILE="")
