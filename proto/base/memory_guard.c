@@ -44,6 +44,15 @@ bool memory_try_vital(void (*work)(void *context), void *context)
     return run_guarded(work, context, true);
 }
 
+void *allocate_or_abort(size_t size)
+{
+    guard *suspended = innermost;
+    innermost = NULL;
+    void *block = allocate(1, size);
+    innermost = suspended;
+    return block;
+}
+
 void memory_cleanup_push(memory_cleanup *cleanup)
 {
     cleanup->outer = cleanups;

@@ -17,6 +17,9 @@ bool memory_try(void (*work)(void *context), void *context);
 // The same, for work that is given the reserve before it is given up.
 bool memory_try_vital(void (*work)(void *context), void *context);
 
+// For a small block that the caller can't do without, halfway through a change: it never unwinds.
+void *allocate_or_abort(size_t size);
+
 // Calls `run(argument)` if the stack is unwound before the end of the enclosing block.
 #define ON_UNWIND(run, argument) NAMED_CLEANUP(__LINE__, run, argument)
 // The same, to free whatever a pointer then holds.

@@ -36,7 +36,7 @@ void mailbox_start(mailbox *box, uv_loop_t *loop)
 // The wakeup is sent under the lock, so that the task cannot close the mailbox first.
 void mailbox_post(mailbox *box, void (*call)(void *argument), void *argument)
 {
-    task *posted = allocate(1, sizeof *posted);
+    task *posted = allocate_or_abort(sizeof *posted);
     *posted = (task){call, argument};
     uv_mutex_lock(&box->lock);
     STAILQ_INSERT_TAIL(&box->tasks, posted, in_box);

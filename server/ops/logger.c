@@ -164,17 +164,29 @@ static void emit(json_writer *line)
     json_writer_free(line);
 }
 
-void logger_write(logger_level level, const char *event, const logger_field *fields)
+typedef struct entry {
+    logger_level level;
+    const char *event;
+    const logger_field *fields;
+} entry;
+
+static void write_entry(void *argument)
 {
-    if (level < state.level)
-        return;
+    const entry *what = argument;
     char time[48];
     format_time(time, sizeof time);
     json_writer line = {0};
-    (state.format == LOGGER_JSON ? format_json : format_text)(&line, time, logger_level_names[level], event,
-                                                              fields);
+    FREE_ON_UNWIND(line.text);
+    (state.format == LOGGER_JSON ? format_json : format_text)(&line, time, logger_level_names[what->level],
+                                                              what->event, what->fields);
     json_end_line(&line);
     emit(&line);
+}
+
+void logger_write(logger_level level, const char *event, const logger_field *fields)
+{
+    if (level >= state.level && !memory_try(write_entry, &(entry){level, event, fields}))
+        counter_add(COUNTER_DROPPED_LOG_LINES, 1);
 }
 
 void logger_print(const char *text)

@@ -14,14 +14,16 @@ from tests.support.scarce_memory import ScarceServer
 SIDE = 30
 GROUND = {"points": [[x / 7, 0, z / 7] for x in range(SIDE) for z in range(SIDE)],
           "triangles": [[i, i + 1, i + SIDE] for i in range(SIDE * (SIDE - 1) - 1) if (i + 1) % SIDE]}
-LEVEL = {**SMALL_WORLD, "entities": [{"kind": "static", "shape": {"mesh": GROUND}, "position": [0, 80, 0]}] + [
-    {"kind": "body", "shape": {"sphere": 0.2}, "position": [i % 20, 60, i // 20]} for i in range(300)]}
+LEVEL = {**SMALL_WORLD, "entities": [
+    {"kind": "static", "shape": {"mesh": GROUND}, "position": [0, 80, 0]},
+    *({"kind": "body", "shape": {"sphere": 0.2}, "position": [i % 20, 60, i // 20]} for i in range(300))]}
 
 
 class MemoryShortageTest(OrreryTest):
     def try_to_play(self, server, **hello):
         """Returns "played", or the code of the error that came instead, or None if the server just closed."""
-        with contextlib.closing(self.connect(server)) as client, contextlib.suppress(ConnectionError, ValueError):
+        client = self.connect(server)
+        with contextlib.closing(client), contextlib.suppress(ConnectionError, ValueError):
             client.send(type="hello", protocol=1, image=True, padding="x" * 40000, **hello)
             client.send_input()
             awaited = {"snapshot", "image"}
@@ -45,8 +47,8 @@ class MemoryShortageTest(OrreryTest):
 
     def test_each_large_allocation_of_a_new_room_may_fail(self):
         server = ScarceServer(self.dir, self.write("small.json", SMALL_WORLD), "--lockstep", "--allow-guests",
-                              "--scenario", self.write("level.json", LEVEL), "--record-dir", "logs", "--grace", 0,
-                              "--empty-room-timeout", 0, "--max-line", "1M", "--max-rooms", 1000)
+                              "--scenario", self.write("level.json", LEVEL), "--record-dir", "logs",
+                              "--grace", 0, "--empty-room-timeout", 0, "--max-line", "1M")
         self.addCleanup(server.close)
         bystander = self.join(server)
 
@@ -67,8 +69,21 @@ class MemoryShortageTest(OrreryTest):
         for log in (self.dir / "logs").iterdir():
             self.orrery("replay", log)
 
+    def test_small_allocations_may_fail_too(self):
+        # Small blocks that only the stack knows of are not freed.
+        server = ScarceServer(self.dir, self.write("small.json", SMALL_WORLD), "--lockstep", "--allow-guests",
+                              "--record-dir", "logs", "--grace", 0, "--empty-room-timeout", 0,
+                              "--max-rooms", 1000, FAIL_SMALL_BLOCKS="1",
+                              ASAN_OPTIONS="exitcode=99:detect_leaks=0")
+        self.addCleanup(server.close)
+        outcomes = self.fail_each_allocation(server, lambda n: self.try_to_play(server, room=f"r{n}"))
+        self.assertGreaterEqual(outcomes, {"server_full", "room_closed"})
+        status = server.stop()
+        self.assertEqual(status, 2 if "recording_failed" in server.stderr else 0)
+
     def test_each_large_allocation_of_a_join_may_fail(self):
-        server = ScarceServer(self.dir, self.write("level.json", LEVEL), "--lockstep", "--record", "match.log")
+        server = ScarceServer(self.dir, self.write("level.json", LEVEL), "--lockstep",
+                              "--record", "match.log")
         self.addCleanup(server.close)
         bystander = self.join(server, token=token())
 
@@ -114,9 +129,11 @@ class MemoryShortageTest(OrreryTest):
         self.fail("no room was refused")
 
     def start_for_real_limits(self, *flags):
-        environment = {**os.environ, "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:quarantine_size_mb=0"}
-        return self.serve(self.write("level.json", LEVEL), "--lockstep", "--max-rooms", 1000, "--room-threads", 1,
-                          "--empty-room-timeout", 0, *flags, env=environment)
+        sanitizer = "exitcode=99:allocator_may_return_null=1"
+        environment = {**os.environ, "ASAN_OPTIONS": f"{sanitizer}:quarantine_size_mb=0",
+                       "TSAN_OPTIONS": sanitizer}
+        return self.serve(self.write("level.json", LEVEL), "--lockstep", "--max-rooms", 1000,
+                          "--room-threads", 1, "--empty-room-timeout", 0, *flags, env=environment)
 
     def test_under_a_limit_on_address_space(self):
         server = self.start_for_real_limits("--record-dir", "logs")

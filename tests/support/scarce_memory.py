@@ -7,13 +7,13 @@ from tests.support.network import WITH_SECRET
 
 
 class ScarceServer(Server):
-    def __init__(self, directory, *flags):
+    def __init__(self, directory, *flags, **environment):
         path = directory / "countdown"
         path.write_bytes(bytes(4))
         with path.open("r+b") as file:
             self._countdown = memoryview(mmap.mmap(file.fileno(), 4)).cast("I")
-        super().__init__([f"{ORRERY}-scarce-memory", "serve", *flags, "--listen", "127.0.0.1:0"], cwd=directory,
-                         env={**WITH_SECRET, "FAIL_ALLOCATION": str(path)})
+        super().__init__([f"{ORRERY}-scarce-memory", "serve", *flags, "--listen", "127.0.0.1:0"],
+                         cwd=directory, env={**WITH_SECRET, **environment, "FAIL_ALLOCATION": str(path)})
 
     def fail_allocation(self, number):
         """Makes that one of the large allocations from now on fail, or with 0 none. Returns whether the one
