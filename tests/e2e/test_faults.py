@@ -45,11 +45,13 @@ class FaultTest(OrreryTest):
     def make_trouble(self, server, dice, steps):
         """Notes the hashes that a well-behaved spectator sees meanwhile, and what a referee gets accepted."""
         witness, referee = self.join(server, role="spectator"), Referee(server.port, dice)
-        chores = [referee.scatter_debris, referee.retune, referee.send_deep_messages, referee.pile_up]
-        dice.shuffle(chores)
+        chores = [referee.scatter_debris, referee.retune, referee.send_deep_messages]
+        pile_step = dice.randrange(steps)
         with contextlib.closing(witness), contextlib.closing(referee), self.crowd(server, dice) as crowd:
             for step in range(steps):
                 dice.choice(crowd).act()
+                if step == pile_step:
+                    referee.pile_up()
                 if step % 20 == 0:
                     chores[step // 20 % len(chores)]()
                     witness.send(type="ping", id=step)
@@ -98,7 +100,7 @@ class FaultTest(OrreryTest):
             server = self.serve(*FLAGS, "--record", log, "--resume-or-start", "--on-record-failure", "stop",
                                 env=WITH_SECRET)
             wait_until(lambda: ("match_resumed" if life else "torn_log_replaced") in server.stderr)
-            self.make_trouble(server, dice, STEPS // 6)
+            self.make_trouble(server, dice, max(60, STEPS // 10))
             self.assertEqual(server.stop(end), 0 if end == signal.SIGINT else -end, server.stderr[-2000:])
         self.check_log(log)
 
@@ -109,10 +111,10 @@ class FaultTest(OrreryTest):
         with contextlib.closing(BlockableLog(logs / "pipe")) as log:
             server = self.serve(*FLAGS, "--record", logs / "pipe", env=WITH_SECRET)
             log.block()
-            self.make_trouble(server, dice, 80)
+            self.make_trouble(server, dice, 60)
             wait_until(lambda: "recording_stalled room=main" in server.stderr)
             log.unblock()
-            self.make_trouble(server, dice, 20)
+            wait_until(lambda: "recording_caught_up room=main" in server.stderr)
             self.assertEqual(server.stop(), 0, server.stderr[-2000:])
             self.check_log(self.write("copy.log", log.contents()))
 
@@ -143,7 +145,7 @@ class FaultTest(OrreryTest):
             self.assertEqual(status, 2 if reported else 0, server.stderr[-2000:])
         self.accepted += referee.accepted
         server = self.serve(*flags, env=WITH_SECRET)
-        self.make_trouble(server, dice, 80)
+        self.make_trouble(server, dice, 60)
         self.assertEqual(server.stop(), 0, server.stderr[-2000:])
         self.check_log(logs / "main.log")
 

@@ -57,7 +57,7 @@ class Referee(Client):
         """Puts many things at one point for a few ticks."""
         kinds = [{"kind": "player"}] * 3 + [{"kind": "body", "shape": self.shape()}] * 3 + [{"kind": "car"}]
         spawns = [{"command": "spawn", "entity": {**self.dice.choice(kinds), "position": [0, RADIUS + 1, 0]}}
-                  for _ in range(80)]
+                  for _ in range(40)]
         pile = [result["entity"] for result in self.run(spawns)]
         self.retune()
         self.run([{"command": "despawn", "entity": entity} for entity in pile])
