@@ -5,15 +5,18 @@
 #include <assert.h>
 #include <string.h>
 
+#include "sim/dynamics/direct/system.h"
 #include "sim/dynamics/scratch.h"
+#include "sim/state/record.h"
 #include "sim/world/colliders.h"
 
 // Past these, each constraint has a colour of its own.
 #define COLOURS 32
 // For the lanes that are left empty at the end of each colour. A batch that needs more runs narrower.
 #define SPARE_BUNDLE_BYTES 65536
-
-#define STRAINED_PASSES 4
+#define MOST_BATCH_ARRAYS 22
+// In radians. A body that turns by less in a tick has the inertia that it had.
+#define SLIGHT_TURN 1e-3
 
 typedef struct builder {
     orr_world *world;
@@ -24,12 +27,8 @@ typedef struct builder {
     constraint *unsorted, *sorted;
     uint32_t *colours_taken; // by slot
     size_t bundle_room;
+    direct_system direct;
 } builder;
-
-static size_t aligned(size_t size)
-{
-    return (size + 63) / 64 * 64;
-}
 
 // What moves by itself has a slot for each constraint that it is in.
 static size_t most_slots(const batch_plan *plan)
@@ -49,36 +48,60 @@ static size_t bundle_room_for(const batch_plan *plan)
     size_t packed = (size_t)plan->joint_count * sizes[GROUP_JOINTS] +
                     (size_t)plan->car_count * sizes[GROUP_WHEELS] +
                     (size_t)plan->manifold_count * sizes[GROUP_PAIRS];
-    return packed + packed / 2 + SPARE_BUNDLE_BYTES;
+    return packed + packed / 2 + (plan->effort == EFFORT_DIRECT ? 0 : SPARE_BUNDLE_BYTES);
+}
+
+static direct_sizes direct_sizes_for(const batch_plan *plan)
+{
+    uint32_t wheels = 4 * plan->car_count;
+    return (direct_sizes){
+        plan->body_count, (uint32_t)most_slots(plan), plan->manifold_count + plan->joint_count + wheels,
+        (size_t)ROWS_A_CONTACT * plan->manifold_count + (size_t)ROWS_A_JOINT * plan->joint_count + wheels};
+}
+
+static void take_memory(builder *b, arena *memory)
+{
+    const batch_plan *plan = b->plan;
+    b->batch.bodies = take(memory, most_slots(plan), sizeof(solver_body));
+    b->colours_taken = take(memory, most_slots(plan), sizeof(uint32_t));
+    b->unsorted = take(memory, most_constraints(plan), sizeof(constraint));
+    b->sorted = take(memory, most_constraints(plan), sizeof(constraint));
+    b->poses = take(memory, plan->joint_count, sizeof(joint_pose));
+    if (plan->effort >= EFFORT_METERED)
+        b->batch.meters = take(memory, 1 + plan->body_count, sizeof(energy_meter));
+    b->bundle_room = bundle_room_for(plan);
+    b->batch.bundles = take(memory, b->bundle_room, 1);
+    if (plan->effort == EFFORT_DIRECT)
+        b->direct = take_direct_system(memory, direct_sizes_for(plan));
 }
 
 size_t batch_memory_for(const batch_plan *plan)
 {
-    return aligned(most_slots(plan) * sizeof(solver_body)) + aligned(most_slots(plan) * sizeof(uint32_t)) +
-           aligned((1 + plan->body_count) * sizeof(rebound_guard)) +
-           2 * aligned(most_constraints(plan) * sizeof(constraint)) +
-           aligned(plan->joint_count * sizeof(joint_pose)) + aligned(bundle_room_for(plan));
+    arena sizes = {NULL};
+    take_memory(&(builder){.plan = plan}, &sizes);
+    return sizes.used;
 }
 
-static void *take(unsigned char **memory, size_t size)
+// Each batch adds its fixed part, and rounds up each of its arrays. Any body may be a direct one by itself.
+size_t most_batch_memory(batch_plan everything)
 {
-    void *taken = *memory;
-    *memory += aligned(size);
-    return taken;
+    size_t rounding = (size_t)MOST_BATCH_ARRAYS * ARENA_ALIGNMENT;
+    size_t shared =
+        ((size_t)everything.body_count + (size_t)CAR_WEIGHT * everything.car_count) / BATCH_WEIGHT +
+        (size_t)2 * EFFORT_DIRECT;
+    everything.effort = EFFORT_DIRECT;
+    return batch_memory_for(&everything) +
+           shared * (batch_memory_for(&(batch_plan){.effort = EFFORT_PASSES}) + rounding) +
+           everything.body_count * (batch_memory_for(&(batch_plan){.effort = EFFORT_DIRECT}) + rounding);
 }
 
 static builder start_batch(orr_world *world, const batch_plan *plan, unsigned char *memory)
 {
     builder b = {world, plan, world->dynamics->batch_rows + plan->first_body, {&world->dynamics->steps}};
-    b.batch.bodies = take(&memory, most_slots(plan) * sizeof(solver_body));
-    b.colours_taken = take(&memory, most_slots(plan) * sizeof(uint32_t));
-    b.unsorted = take(&memory, most_constraints(plan) * sizeof(constraint));
-    b.sorted = take(&memory, most_constraints(plan) * sizeof(constraint));
-    b.poses = take(&memory, plan->joint_count * sizeof(joint_pose));
-    b.batch.guards = take(&memory, (1 + plan->body_count) * sizeof(rebound_guard));
-    b.batch.bundles = memory;
-    b.batch.passes = plan->strained ? STRAINED_PASSES : 1;
-    b.bundle_room = bundle_room_for(plan);
+    take_memory(&b, &(arena){memory});
+    b.batch.dynamic_count = plan->body_count;
+    b.batch.passes = plan->effort >= EFFORT_PASSES ? MANY_PASSES : 1;
+    b.batch.bounces = plan->bounces;
     return b;
 }
 
@@ -98,14 +121,6 @@ static uint32_t add_kinematic(builder *b, vec3 velocity, vec3 spin)
                                                          .acceleration.w = 1,
                                                          .angular_acceleration.w = 1};
     return b->batch.body_count++;
-}
-
-static inline mat3 tensor_to_world(const mat3 *axes, const mat3 *local)
-{
-    mat3 half = {to_world(axes, local->x), to_world(axes, local->y), to_world(axes, local->z)};
-    return (mat3){to_world(&half, (vec3){axes->x.x, axes->y.x, axes->z.x}),
-                  to_world(&half, (vec3){axes->x.y, axes->y.y, axes->z.y}),
-                  to_world(&half, (vec3){axes->x.z, axes->y.z, axes->z.z})};
 }
 
 static void add_body(builder *b, uint32_t row)
@@ -153,7 +168,7 @@ static uint32_t slot_of(builder *b, const collider *c, body_tick *asker)
     vec3 velocity, spin;
     if (!d->platforms_move || !steady_motion(b->world, c, &velocity, &spin))
         return 0;
-    asker->restless = d->ticks[asker->parent].carried = true;
+    asker->restless = true;
     return add_kinematic(b, velocity, spin);
 }
 
@@ -173,22 +188,56 @@ static uint32_t slot_under(builder *b, const collider *ground, body_tick *tick)
     return slot;
 }
 
-// What a moving platform touches may rightly gain energy.
-static void add_guards(builder *b)
+static mat3 world_tensor(const builder *b, uint32_t row, const mat3 *local, double factor)
+{
+    return scaled_tensor(tensor_to_world(&b->world->broad.bodies[row].axes, local), factor);
+}
+
+static void add_meters(builder *b)
 {
     const body_tick *ticks = b->world->dynamics->ticks;
-    b->batch.guards[0].island = 0;
+    energy_meter *meters = b->batch.meters;
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         uint32_t row = b->rows[i];
-        const body_tick *island = &ticks[ticks[row].parent];
         const mass_properties *mass = &solid_of(b->world, &b->world->bodies[row])->mass;
-        mat3 inertia = tensor_to_world(&b->world->broad.bodies[row].axes, &mass->inertia);
-        double mass_factor = 1 + (double)ticks[row].force.w;
-        b->batch.guards[1 + i] =
-            (rebound_guard){island->carried ? 0 : island->place, .mass = mass->mass * mass_factor,
-                            .inertia = scaled_tensor(inertia, mass_factor)};
+        double factor = 1 + (double)ticks[row].force.w;
+        meters[1 + i] =
+            (energy_meter){&meters[ticks[ticks[row].parent].place].own, .mass = mass->mass * factor,
+                           .inertia = world_tensor(b, row, &mass->inertia, factor)};
     }
-    b->batch.guard_count = 1 + b->plan->body_count;
+    start_meters(&b->batch);
+}
+
+// ---- The direct solver ----
+
+static bool order_direct_system(builder *b)
+{
+    clear_graph(&b->direct.graph);
+    for (int id = 0; id < GROUP_COUNT; id++) {
+        const group *g = &b->batch.groups[id];
+        for (const constraint *c = g->items; c < g->items + g->count; c++)
+            for (int end = 1; end < MAX_CONSTRAINT_BODIES; end++)
+                if (is_body_slot(&b->batch, c->slots[0]) && is_body_slot(&b->batch, c->slots[end]))
+                    connect_nodes(&b->direct.graph, c->slots[0] - 1, c->slots[end] - 1);
+    }
+    return order_matrix(&b->direct.graph, &b->direct.matrix);
+}
+
+static void add_direct_bodies(builder *b)
+{
+    b->batch.direct = &b->direct;
+    b->batch.thinnest = DBL_MAX;
+    for (uint32_t i = 0; i < b->plan->body_count; i++) {
+        uint32_t row = b->rows[i];
+        const body_tick *tick = &b->world->dynamics->ticks[row];
+        const solid *s = solid_of(b->world, &b->world->bodies[row]);
+        const energy_meter *m = &b->batch.meters[1 + i];
+        b->direct.bodies[1 + i] = (direct_body){
+            m->mass, m->inertia, world_tensor(b, row, &s->mass.inverse_inertia, s->mass.mass / m->mass),
+            .turned = UNROTATED};
+        b->batch.thinnest = minimum(b->batch.thinnest, 2 * tick->inner_radius);
+        b->batch.extent += s->shape.reach;
+    }
 }
 
 // ---- Constraints ----
@@ -311,6 +360,39 @@ static void keep_joints(const builder *b)
         keep_floats(j->impulse, b->poses[i].impulse);
         keep_floats(j->friction_impulse, b->poses[i].friction_impulse);
         keep_floats(j->limit_impulses, b->poses[i].limit_impulses);
+        memcpy(j->twist, &b->poses[i].twist, sizeof j->twist);
+    }
+}
+
+static void keep_spin_energy(orr_world *world, uint32_t row, const solver_body *solved)
+{
+    const body_tick *tick = &world->dynamics->ticks[row];
+    if (tick->touch_count == 0 || tick->jointed ||
+        length_squared(vector_of(solved->turn)) < square(SLIGHT_TURN))
+        return;
+    body *b = &world->bodies[row];
+    mat3 axes = axes_of(b->rotation);
+    b->angular_velocity =
+        cap_length(spin_after_turning(b->angular_velocity, &solid_of(world, b)->mass.inertia,
+                                      &world->broad.bodies[row].axes, &axes),
+                   MAX_SPIN);
+}
+
+static void keep_within_budgets(const builder *b)
+{
+    begin_energy_check(&b->batch);
+    for (uint32_t i = 0; i < b->plan->body_count; i++) {
+        const body *state = &b->world->bodies[b->rows[i]];
+        const body_tick *tick = &b->world->dynamics->ticks[b->rows[i]];
+        const mass_properties *mass = &solid_of(b->world, state)->mass;
+        vec3 shift = add(sub(state->position, tick->center), rotate(state->rotation, mass->center));
+        vec3 spin = rotate(inverse(state->rotation), state->angular_velocity);
+        add_to_energy_check(&b->batch, 1 + i, shift, state->velocity,
+                            (1 + (double)tick->force.w) * dot(spin, to_world(&mass->inertia, spin)) / 2);
+    }
+    for (uint32_t i = 0; i < b->plan->body_count; i++) {
+        body *state = &b->world->bodies[b->rows[i]];
+        scale_to_budget(b->batch.meters[1 + i].budget, &state->velocity, &state->angular_velocity);
     }
 }
 
@@ -321,9 +403,13 @@ static void keep_results(const builder *b)
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         keep_contacts(world, b->rows[i]);
         move_body(world, b->rows[i], &b->batch.bodies[1 + i]);
-        if (world->def.sleep)
-            time_stillness(world, b->rows[i], &b->batch.bodies[1 + i]);
+        keep_spin_energy(world, b->rows[i], &b->batch.bodies[1 + i]);
     }
+    project_joints(world, b->plan, b->poses);
+    if (b->batch.meters)
+        keep_within_budgets(b);
+    for (uint32_t i = 0; world->def.sleep && i < b->plan->body_count; i++)
+        time_stillness(world, b->rows[i], &b->batch.bodies[1 + i]);
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         if (world->def.sleep)
             sleep_if_all_still(world, b->rows[i]);
@@ -340,12 +426,16 @@ static void solve_batch(orr_world *world, const batch_plan *plan, unsigned char 
     add_joints(&b);
     add_wheels(&b);
     add_contacts(&b);
-    if (plan->strained)
-        add_guards(&b);
+    if (b.batch.meters)
+        add_meters(&b);
     while (b.batch.body_count % MAX_LANES != 0)
         add_kinematic(&b, ZERO, ZERO);
 
     const kernel *k = world->dynamics->kernel;
+    if (plan->effort == EFFORT_DIRECT && order_direct_system(&b)) {
+        add_direct_bodies(&b);
+        k = &kernel_direct;
+    }
     while (k->narrower && bundle_bytes(&b.batch, k) > b.bundle_room)
         k = k->narrower;
     assert(bundle_bytes(&b.batch, k) <= b.bundle_room);

@@ -1,11 +1,18 @@
 // A batch is whole islands laid out for the solver's kernel, which takes them through a tick.
 #pragma once
 
+#include "sim/dynamics/energy.h"
 #include "sim/dynamics/narrow/narrow_phase.h"
-#include "sim/dynamics/rebound.h"
 #include "sim/state/constraints.h"
 
 #define MAX_LANES 8
+#define MANY_PASSES 4
+#define CONTACT_HERTZ 60
+// Slower than this, nothing bounces.
+#define BOUNCE_SPEED 1.0f
+// The most that the direct solver makes of each.
+#define ROWS_A_CONTACT (PATCH_POINTS + 3)
+#define ROWS_A_JOINT 9
 
 // A patch as the solver takes it. Arms are from a's centre of mass.
 typedef struct manifold {
@@ -33,7 +40,7 @@ typedef struct joint_pose {
     quad frame_a, frame_b;
     quad limits; // twist_middle, twist_reach, swing_reach, friction_torque
     // To start from, and then as solved: see `joint`.
-    quad impulse, friction_impulse, limit_impulses;
+    quad impulse, friction_impulse, limit_impulses, twist;
 } joint_pose;
 
 // In the order in which they are solved. What stands still comes last, so that it has the last word.
@@ -61,14 +68,22 @@ typedef struct group {
 
 typedef struct batch {
     const sub_steps *steps;
-    solver_body *bodies; // slot 0 never moves
-    uint32_t body_count; // a multiple of MAX_LANES
+    solver_body *bodies;    // slot 0 never moves; then come the islands' bodies, and then what no force moves
+    uint32_t body_count;    // of slots: a multiple of MAX_LANES
+    uint32_t dynamic_count; // of the islands' bodies
     group groups[GROUP_COUNT];
-    rebound_guard *guards; // by slot
-    uint32_t guard_count;  // 0, unless its islands are strained
-    uint32_t passes;       // of solving, in each sub-step
-    void *bundles;         // the kernel's memory, aligned to 64 bytes
+    uint32_t passes;      // of solving, in each sub-step
+    bool bounces;         // every island of it may, or none
+    energy_meter *meters; // by slot, or NULL
+    struct direct_system *direct;
+    double thinnest, extent; // with `direct`: of its bodies, and of them all end to end
+    void *bundles;           // the kernel's memory, aligned to 64 bytes
 } batch;
+
+static inline bool is_body_slot(const batch *b, uint32_t slot)
+{
+    return slot > 0 && slot <= b->dynamic_count;
+}
 
 // How many of these, from the first, fit in one bundle.
 static inline uint32_t bundle_length(const constraint *items, uint32_t count, uint32_t lanes)
@@ -88,6 +103,8 @@ typedef struct kernel {
 } kernel;
 
 extern const kernel kernel_1, kernel_4;
+// For a batch of one island, whose `direct` is set.
+extern const kernel kernel_direct;
 #if defined(__x86_64__) || defined(__i386__)
 #define HAS_KERNEL_8
 extern const kernel kernel_8;

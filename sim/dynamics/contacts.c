@@ -13,8 +13,6 @@
 #define PUSH_OUT_SPEED 2.0
 // An overlap past this share of the inner radius means that the body is being forced through something.
 #define SQUEEZE_SHARE 0.25
-// A row is strained if it would give the lighter of its bodies this acceleration, in m/s².
-#define STRAIN 400
 
 typedef struct finder {
     orr_world *world;
@@ -70,21 +68,8 @@ static void warm_start(manifold *m, const contact *old, bool on_b, bool pushes_o
     m->moment = (quad){c->moment[0], c->moment[1], c->moment[2], pushes_out ? PUSH_OUT_SPEED : 0};
 }
 
-// By a blow that is coming, or by last tick's load. Alone on the level, a body needs no more than one pass.
-static bool is_strained(const finder *f, const manifold *m, vec3 travel)
-{
-    const orr_world *world = f->world;
-    double limit = STRAIN * world->dynamics->steps.h;
-    bool struck = dot(travel, vector_of(m->normal)) < -limit * world->dt;
-    if (m->other_row == NO_ROW)
-        return struck && f->self->kind == COLLIDER_BONE;
-    double inverse_mass = maximum(solid_of(world, f->body)->mass.inverse_mass,
-                                  solid_of(world, &world->bodies[m->other_row])->mass.inverse_mass);
-    return struck || dot(vector_of(m->impulse), vector_of(m->normal)) * inverse_mass > limit;
-}
-
-static void add_manifold(finder *f, const collider *other, vec3 other_center, vec3 travel, const patch *p,
-                         uint32_t part, bool alone)
+static void add_manifold(finder *f, const collider *other, vec3 other_center, const patch *p, uint32_t part,
+                         bool alone)
 {
     assert(p->count > 0 && magnitude(length_squared(p->normal) - 1) < 0.01);
     if (f->room == f->room_end) {
@@ -119,7 +104,6 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, ve
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
     warm_start(m, find_old(f, other->id, part, alone), other->shape->reach < self->shape->reach,
                !is_player || self->kind != COLLIDER_BONE);
-    f->tick->strained |= is_strained(f, m, travel);
 }
 
 // `rider` is room for a player's collider, taken back to where its platform had it.
@@ -188,8 +172,7 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
         count += find_core_patch(f, m, other_center, patches + count);
     uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
     for (uint32_t i = 0; i < count; i++)
-        add_manifold(f, other, other_center, m.travel, &patches[i], planet << 24 | patches[i].key << 2 | i,
-                     count == 1);
+        add_manifold(f, other, other_center, &patches[i], planet << 24 | patches[i].key << 2 | i, count == 1);
 }
 
 // Without this, a body that is struck while just clear of the ground would be driven into it.
@@ -260,8 +243,7 @@ static void begin_body(orr_world *world, uint32_t row)
     tick->center = point_to_world(self, local_center);
     tick->inner_radius = (float)inner_radius(self->shape, local_center);
     tick->parent = tick->last = row;
-    tick->wakes = tick->squeezed = tick->hit = tick->carried = tick->strained = tick->held = tick->restless =
-        false;
+    tick->wakes = tick->squeezed = tick->hit = tick->held = tick->restless = false;
     tick->level_overlap = 0;
     tick->force = tick->torque = (quad){0};
 

@@ -5,7 +5,6 @@
 
 // Sub-steps come at least this often at every tick rate, so that stiffness doesn't depend on it.
 #define SUB_STEP_RATE 240
-#define CONTACT_HERTZ 60
 #define CONTACT_DAMPING_RATIO 10
 #define JOINT_HERTZ 60
 #define JOINT_DAMPING_RATIO 2
@@ -31,14 +30,12 @@ static sub_steps sub_steps_for(uint32_t tick_rate)
 static bool reserve_batches(orr_world *world, dynamics *d)
 {
     const orr_limits *limits = &world->def.limits;
-    size_t most = ((size_t)limits->bodies + (size_t)CAR_WEIGHT * limits->cars) / BATCH_WEIGHT + 2;
     batch_plan everything = {.body_count = limits->bodies,
                              .joint_count = limits->joints,
                              .car_count = limits->cars,
                              .manifold_count = limits->contacts};
-    // Each batch adds its fixed part, and rounds up each of its arrays.
-    size_t memory = batch_memory_for(&everything) + most * (batch_memory_for(&(batch_plan){0}) + 512);
-    d->batches = reserve(world, most, sizeof *d->batches);
+    size_t memory = most_batch_memory(everything);
+    d->batches = reserve(world, limits->bodies, sizeof *d->batches);
     d->batch_rows = reserve(world, limits->bodies, sizeof *d->batch_rows);
     d->batch_joints = reserve(world, limits->joints, sizeof *d->batch_joints);
     d->batch_memory = reserve(world, memory, 1);

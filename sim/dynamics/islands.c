@@ -3,9 +3,6 @@
 
 #include "sim/dynamics/scratch.h"
 
-// In an island of this weight, one pass takes too long to reach from end to end, and it would start to sway.
-#define LARGE_ISLAND 32
-
 static uint32_t island_of(body_tick *ticks, uint32_t row)
 {
     while (ticks[row].parent != row)
@@ -75,13 +72,12 @@ static void build_islands(orr_world *world)
     world->tables[TABLE_CONTACTS].count = contacts;
     for (const joint_tick *j = d->joints; j < d->joints + d->joint_count; j++) {
         d->ticks[j->body_row].held = true;
-        d->ticks[j->body_row].strained |= world->joints[j->row].is_entity;
         if (is_body(j->a) && is_body(j->b))
             unite(d->ticks, j->a->row, j->b->row);
     }
 }
 
-// Leaves each island's weight in the `place` of its lowest row.
+// Links each island's bodies, and leaves its weight in the `place` of its lowest row.
 static void weigh_islands(dynamics *d)
 {
     for (uint32_t i = 0; i < d->awake_count; i++) {
@@ -94,7 +90,8 @@ static void weigh_islands(dynamics *d)
         tick->place = 0;
         island->place += tick->link ? CAR_WEIGHT : 1;
         island->held |= tick->held;
-        island->strained |= tick->strained;
+        d->ticks[island->last].next = row;
+        tick->next = NO_ROW;
         island->last = row;
     }
 }
@@ -105,16 +102,15 @@ typedef struct open_batch {
 
 static void fill_batches(dynamics *d)
 {
-    open_batch easy = {.weight = BATCH_WEIGHT}, strained = easy;
+    open_batch open_batches[EFFORT_DIRECT + 1][2] = {{{0}}};
     d->batch_count = 0;
     for (uint32_t i = 0; i < d->awake_count; i++) {
         body_tick *tick = &d->ticks[d->awake[i]];
         if (tick->parent == d->awake[i]) {
-            tick->strained |= tick->place >= LARGE_ISLAND;
-            open_batch *open = tick->strained ? &strained : &easy;
-            if (open->weight >= BATCH_WEIGHT) {
+            open_batch *open = &open_batches[tick->effort][tick->bounces];
+            if (open->weight == 0 || open->weight >= BATCH_WEIGHT || tick->effort == EFFORT_DIRECT) {
                 *open = (open_batch){d->batch_count++};
-                d->batches[open->index] = (batch_plan){.strained = tick->strained};
+                d->batches[open->index] = (batch_plan){.effort = tick->effort, .bounces = tick->bounces};
             }
             open->weight += tick->place;
             tick->place = open->index;
@@ -158,6 +154,7 @@ void plan_batches(orr_world *world)
     fit_contacts(world);
     build_islands(world);
     weigh_islands(world->dynamics);
+    choose_efforts(world);
     fill_batches(world->dynamics);
     list_batches(world->dynamics);
 }

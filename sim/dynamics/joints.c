@@ -22,6 +22,7 @@ static void set_limits(joint *j, const orr_joint_def *def)
     j->twist_reach = fixed ? 0 : quarter_tangent((def->max_twist_deg - def->min_twist_deg) / 2);
     j->swing_reach = def->type == ORR_JOINT_BALL ? quarter_tangent(def->max_swing_deg) : 0;
     j->friction_torque = (float)def->friction_torque;
+    j->twist[0] = j->twist[1] = 0;
 }
 
 static void keep_frame(float kept[4], quat frame)
@@ -198,5 +199,6 @@ joint_pose pose_joint(const orr_world *world, const joint_tick *ends)
                         {j->twist_middle, j->twist_reach, j->swing_reach, j->friction_torque},
                         quad_of_floats(j->impulse),
                         quad_of_floats(j->friction_impulse),
-                        quad_of_floats(j->limit_impulses)};
+                        quad_of_floats(j->limit_impulses),
+                        {j->twist[0], j->twist[1]}};
 }

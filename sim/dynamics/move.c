@@ -39,22 +39,21 @@ static void stop_along(body *b, vec3 normal, vec3 surface_velocity)
 }
 
 // Returns what is left of `shift`. A platform is met where it now is, by a core that it has carried along.
-static vec3 sweep_core(orr_world *world, uint32_t row, vec3 shift, uint32_t kinds)
+static vec3 sweep_core(orr_world *world, uint32_t row, vec3 from, vec3 shift, uint32_t kinds)
 {
     const body_tick *tick = &world->dynamics->ticks[row];
     double radius = CORE_SHARE * tick->inner_radius;
     collider_list nearby;
     find_near_mover(&world->broad, &world->broad.bodies[row],
-                    aabb_swept(aabb_around(tick->center, splat(tick->inner_radius)), shift), kinds, &nearby);
+                    aabb_swept(aabb_around(from, splat(tick->inner_radius)), shift), kinds, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *c = nearby.items[i];
         if (are_jointed(world->dynamics, row, c->id))
             continue;
         vec3 carried = ZERO;
         if (c->kind == COLLIDER_PLATFORM)
-            carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), tick->center)),
-                          tick->center);
-        vec3 start = add(tick->center, carried), own = sub(shift, carried);
+            carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), from)), from);
+        vec3 start = add(from, carried), own = sub(shift, carried);
         cast_hit first = {.fraction = 1};
         sweep_capsule_at(c, nearby.terrain, &(capsule){start, start, radius}, own, radius / 4, &first);
         if (first.fraction < 1) {
@@ -148,7 +147,7 @@ static vec3 lift_out_of_terrain(const orr_world *world, body *b, const body_tick
 void move_body(orr_world *world, uint32_t row, const solver_body *solved)
 {
     body *b = &world->bodies[row];
-    const body_tick *tick = &world->dynamics->ticks[row];
+    body_tick *tick = &world->dynamics->ticks[row];
     assert(!b->asleep);
     vec3 shift = sanitized(solved->shift, MAX_SPEED * world->dt);
     vec3 path = scale(b->velocity, world->dt);
@@ -165,10 +164,20 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     bool strays = length_squared(sub(shift, path)) > square(leeway);
     if (tick->squeezed || strays || (tumbles && length_squared(shift) > square(tick->inner_radius))) {
         // What stands still has the last word: a platform that comes down on a body passes through it.
-        shift = sweep_core(world, row, shift, COLLIDER_PLATFORM);
-        shift = sweep_core(world, row, shift, COLLIDER_PLANET | COLLIDER_STATIC);
+        shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLATFORM);
+        shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLANET | COLLIDER_STATIC);
     }
     vec3 center = lift_out_of_terrain(world, b, tick, add(tick->center, shift));
+    tick->held_back = (float)length_squared(sub(sub(center, tick->center), vector_of(solved->shift)));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
+}
+
+bool drag_body(orr_world *world, uint32_t row, vec3 shift)
+{
+    body *b = &world->bodies[row];
+    vec3 center = add(b->position, rotate(b->rotation, solid_of(world, b)->mass.center));
+    vec3 made = sweep_core(world, row, center, shift, COLLIDER_PLANET | COLLIDER_STATIC);
+    b->position = add(b->position, made);
+    return is_zero(sub(made, shift));
 }

@@ -21,6 +21,14 @@
 #define GRAZE 0.005
 #define GRAZE_SHARE 0.05
 
+// How hard the solver works on an island. Each does what the one before does, and more.
+typedef enum effort {
+    EFFORT_PLAIN,   // one pass in each sub-step
+    EFFORT_METERED, // its energy is kept from growing
+    EFFORT_PASSES,  // MANY_PASSES
+    EFFORT_DIRECT,  // the direct solver in their place, unless that would cost too much
+} effort;
+
 // An awake body's share of the tick.
 typedef struct body_tick {
     manifold *manifolds;
@@ -33,15 +41,20 @@ typedef struct body_tick {
     bool wakes;             // it touches, or stands on, something that sleeps
     bool squeezed;          // its contacts may not hold it
     bool hit;
-    bool carried;        // in an island's lowest row: a moving platform touches it
-    bool strained;       // one pass won't settle its rows; in an island's lowest row, whether any's won't
-    bool held;           // by any constraint; in an island's lowest row, whether any of the island is
-    bool restless;       // in an island's lowest row, whether any of the island is
-    uint32_t last;       // in an island's lowest row, its highest
-    float inner_radius;  // about its centre of mass
-    float level_overlap; // the deepest, as the tick began
-    quad gravity;        // w: how far that takes it in a tick
-    quad force;          // w: the mass that rides on it as a multiple of its own
+    bool fast, jointed;
+    bool touches_body;    // of another owner
+    uint32_t touch_count; // the things that it has manifolds with, and the wheels on it
+    effort effort;        // in an island's lowest row
+    bool bounces;         // likewise
+    bool held;            // by any constraint; in an island's lowest row, whether any of the island is
+    bool restless;        // in an island's lowest row, whether any of the island is
+    uint32_t next;        // row of its island, or NO_ROW
+    uint32_t last;        // in an island's lowest row, its highest
+    float inner_radius;   // about its centre of mass
+    float level_overlap;  // the deepest, as the tick began
+    float held_back;      // the square of how far it ended from where the solver took it
+    quad gravity;         // w: how far that takes it in a tick
+    quad force;           // w: the mass that rides on it as a multiple of its own
     quad torque;
     vec3 center;
 } body_tick;
@@ -62,7 +75,8 @@ typedef struct batch_plan {
     uint32_t first_body, body_count;   // of `batch_rows`
     uint32_t first_joint, joint_count; // of `batch_joints`
     uint32_t car_count, manifold_count;
-    bool strained; // its islands all are, or none is
+    effort effort; // of each of its islands, as is `bounces`
+    bool bounces;
     size_t memory_offset;
 } batch_plan;
 
@@ -136,15 +150,19 @@ void list_awake(orr_world *world);
 void list_joint_edges(orr_world *world);
 void find_contacts(orr_world *world);
 void list_joints(orr_world *world);
+void choose_efforts(orr_world *world); // within plan_batches
 void plan_batches(orr_world *world);
 void solve_batches(orr_world *world);
 void report_hits(orr_world *world);
 
 // Within a batch's task, once it is solved.
 void move_body(orr_world *world, uint32_t row, const solver_body *solved);
+bool drag_body(orr_world *world, uint32_t row, vec3 shift); // further; false if the level stops it
+void project_joints(orr_world *world, const batch_plan *plan, const joint_pose *poses); // once all are moved
 void time_stillness(orr_world *world, uint32_t row, const solver_body *solved);
 void sleep_if_all_still(orr_world *world, uint32_t row); // once its whole island is timed
 joint_pose pose_joint(const orr_world *world, const joint_tick *ends);
 
-// The most that a batch with these counts needs.
 size_t batch_memory_for(const batch_plan *plan);
+// The most that all batches need, with these counts between them.
+size_t most_batch_memory(batch_plan everything);

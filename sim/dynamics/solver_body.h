@@ -25,3 +25,11 @@ typedef struct sub_steps {
     float h, per_h; // the length of one, and its inverse
     softness contact, joint;
 } sub_steps;
+
+static inline mat3 tensor_to_world(const mat3 *axes, const mat3 *local)
+{
+    mat3 half = {to_world(axes, local->x), to_world(axes, local->y), to_world(axes, local->z)};
+    return (mat3){to_world(&half, (vec3){axes->x.x, axes->y.x, axes->z.x}),
+                  to_world(&half, (vec3){axes->x.y, axes->y.y, axes->z.y}),
+                  to_world(&half, (vec3){axes->x.z, axes->y.z, axes->z.z})};
+}

@@ -31,6 +31,7 @@ static const orr_field joint_fields[] = {
     {WITHIN(joint, friction_impulse, STATE_RANGE)},
     {WITHIN(joint, limit_impulses, STATE_RANGE)},
     {FLAG(joint, is_entity)},
+    {WITHIN(joint, twist, 1.001)},
 };
 
 const orr_record joint_record = RECORD("joint", joint, joint_fields);

@@ -31,6 +31,8 @@ typedef struct joint {
     float friction_impulse[3];
     float limit_impulses[3]; // about two axes of swing, and of twist
     uint32_t is_entity;
+    // The sine and cosine of half the twist from its middle, which may be past 180°; or zeroes
+    float twist[2];
 } joint;
 
 static inline quat frame_of(const float kept[4])

@@ -238,6 +238,67 @@ START_TEST(a_load_checks_joints)
     close_yard(&y);
 }
 
+START_TEST(a_beam_of_fixed_parts_is_rigid_and_rests)
+{
+    for (int heavy = 0; heavy < 2; heavy++) {
+        yard y = open_yard(yard_mix(_i));
+        double part = heavy ? 1 : 0.1;
+        orr_id last = 0;
+        for (int i = 0; i < 10; i++) {
+            orr_id next = put_crate(&y, (vec3){part, part / 5, part / 5}, heavy && i == 9 ? 100 : 1,
+                                    add_scaled(PIVOT, X_AXIS, part * (i + 0.5)));
+            join_in_yard(&y, (orr_joint_def){ORR_JOINT_FIXED}, next, last,
+                         add_scaled(PIVOT, X_AXIS, part * i), UNROTATED);
+            last = next;
+        }
+        do_in_yard(&y, (orr_command){ORR_IMPULSE, last, .vector = {0, -20, 20}});
+        run_yard(&y, 1);
+        ck_assert_double_lt(length(sub(place_of(&y, last), add_scaled(PIVOT, X_AXIS, 9.5 * part))), 0.01);
+        ck_assert_double_eq(speed_of(&y, last), 0);
+        close_yard(&y);
+    }
+}
+
+START_TEST(a_light_chain_bears_a_heavy_weight)
+{
+    yard y = open_yard(yard_mix(_i));
+    orr_id last = 0;
+    for (int i = 0; i < 10; i++) {
+        orr_id next =
+            put_crate(&y, (vec3){1, 0.2, 0.2}, i == 9 ? 100 : 1, add_scaled(PIVOT, X_AXIS, i + 0.5));
+        join_in_yard(&y, FREE_BALL, next, last, add_scaled(PIVOT, X_AXIS, i), UNROTATED);
+        last = next;
+    }
+    double lowest = PIVOT.y;
+    for (int left = ticks_in(&y, 2.2); step_on(&y, &left);)
+        lowest = minimum(lowest, place_of(&y, last).y);
+    ck_assert_double_eq_tol(PIVOT.y - lowest, 9.49, 0.025);
+    close_yard(&y);
+}
+
+START_TEST(limits_near_half_a_turn_hold_at_any_spin)
+{
+    static const double ranges[][2] = {{-179, 179}, {0, 179.9}, {-180, 170}};
+    for (int i = 0; i < 12; i++) {
+        yard y = open_yard(yard_mix(_i));
+        const double *range = ranges[i % 3];
+        double spin = (i % 2 ? -1 : 1) * (i < 6 ? 8 : 55), turned = 0, furthest = 0;
+        orr_id door = put_arm(&y, 0);
+        join_in_yard(&y, (orr_joint_def){ORR_JOINT_HINGE, range[0], range[1]}, door, 0, PIVOT, UNROTATED);
+        do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, door, .velocity = {0, 0, -spin / 2},
+                                     .angular_velocity = {0, spin, 0}});
+        vec3 was = X_AXIS;
+        for (int left = ticks_in(&y, 0.7); step_on(&y, &left);) {
+            vec3 now = rotate(entity_on(&y.site, door).rotation, X_AXIS);
+            turned += arc_tangent(cross(was, now).y, dot(was, now)) / RADIANS_PER_DEGREE;
+            furthest = maximum(furthest, magnitude(turned));
+            was = now;
+        }
+        ck_assert_double_eq_tol(furthest, magnitude(range[spin > 0]), 0.5);
+        close_yard(&y);
+    }
+}
+
 Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("joints", a_pendulum_keeps_its_length_and_period, a_falling_chain_holds_together,
@@ -245,5 +306,7 @@ Suite *test_suite(void)
                             a_ball_keeps_within_its_cone_and_twist,
                             fixed_joints_and_friction_hold_an_arm_level, a_platform_tows_what_is_tied_to_it,
                             commands_act_on_joints, a_joint_follows_a_teleported_end_and_goes_with_it,
-                            bad_ends_are_refused, a_load_checks_joints);
+                            bad_ends_are_refused, a_load_checks_joints,
+                            a_beam_of_fixed_parts_is_rigid_and_rests, a_light_chain_bears_a_heavy_weight,
+                            limits_near_half_a_turn_hold_at_any_spin);
 }

@@ -124,6 +124,25 @@ START_TEST(it_does_not_tunnel_in_its_first_tick_or_later)
 }
 END_TEST
 
+START_TEST(its_limbs_hold_together_on_thin_obstacles)
+{
+    static const vec3 pole_rail_and_fin[] = {{0.05, 30, 0.05}, {30, 0.05, 0.05}, {0.02, 30, 2}};
+    for (int i = 0; i < 12; i++) {
+        y = open_yard(yard_mix(_i));
+        put_wall(&y, pole_rail_and_fin[i % 3], (vec3){0.03 * _i, 9.6 + 0.1 * _i, -2 - 0.1 * i});
+        orr_entity_def def = orr_default_entity_def(ORR_PLAYER);
+        def.player.height = i % 2 ? 1.8 : 1;
+        orr_id id = put_in_yard(&y, &def, (vec3){0, 10, 0}, UNROTATED, ZERO);
+        knock(id, (vec3){0, 0, -10 - 5 * i}, true);
+        for (int left = ticks_in(&y, 0.6); step_on(&y, &left);) {
+            ck_assert(orr_get_bones(y.site.world, id, bones));
+            ck_assert_double_lt(widest_joint(&def.player), 0.1);
+        }
+        close_yard(&y);
+    }
+}
+END_TEST
+
 START_TEST(it_gets_up_on_a_moving_deck_and_after_five_seconds_anywhere)
 {
     y = open_yard(yard_mix(_i));
@@ -194,6 +213,7 @@ Suite *test_suite(void)
     return SUITE_OVER_MIXES(
         "ragdoll", standing_bones_fit_any_capsule, it_falls_calmly_lies_whole_and_waits_for_get_up,
         it_inherits_velocity_and_gets_up_once_at_rest, it_does_not_tunnel_in_its_first_tick_or_later,
+        its_limbs_hold_together_on_thin_obstacles,
         it_gets_up_on_a_moving_deck_and_after_five_seconds_anywhere, it_stays_down_until_there_is_room,
         commands_reach_every_bone);
 }

@@ -5,8 +5,6 @@
 
 #include "sim/dynamics/wide/rows.h"
 
-// Slower than this, nothing bounces.
-#define BOUNCE_SPEED 1.0f
 // A point with a wider gap is clear.
 #define OPEN_GAP 0.002f
 #define POINT_SWEEPS 2
@@ -28,7 +26,6 @@ typedef struct point_row {
 typedef struct contact_bundle {
     pair_lanes lanes;
     uint32_t point_count; // 2, unless any lane has more, and then PATCH_POINTS
-    bool bounces;
     wide inverse_mass_a, inverse_mass_b;
     wide3 normal, tangents[2];
     wide friction, top_speed;
@@ -72,6 +69,13 @@ WIDE wide angular_along(const pair_motion *m, const contact_row *row, bool paire
 }
 
 // ---- Sub-steps ----
+
+// What a pass does with a negative gap.
+typedef enum pass_kind {
+    PASS_SOFT,   // pushes it open like a spring
+    PASS_RELAX,  // keeps it from growing
+    PASS_BOUNCE, // opens it in one sub-step
+} pass_kind;
 
 WIDE void turn_by_row(pair_motion *m, const contact_row *row, wide impulse, bool paired)
 {
@@ -131,8 +135,8 @@ WIDE void scale_warm_start(contact_bundle *c)
 // The points settle among themselves before any velocity changes. With one sweep, the first of them would
 // take most of a flat landing and set the body spinning. `count` is a constant, so that the loops are
 // unrolled.
-WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired,
-                            int count)
+WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, pass_kind pass,
+                            bool paired, int count)
 {
     wide linear = linear_along(m, c->normal, paired);
     wide speeds[PATCH_POINTS], impulses[PATCH_POINTS];
@@ -142,7 +146,10 @@ WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *
         const point_row *p = &c->points[i];
         speeds[i] = linear + angular_along(m, &p->row, paired);
         impulses[i] = p->row.impulse;
-        targets[i] = target_of(p->mass, p->gap, steps->per_h, soft ? &steps->contact : NULL, c->top_speed);
+        targets[i] = target_of(p->mass, p->gap, steps->per_h, pass == PASS_SOFT ? &steps->contact : NULL,
+                               c->top_speed);
+        if (pass == PASS_BOUNCE)
+            targets[i].offset = p->mass * (p->gap * steps->per_h);
     }
     for (int sweep = 0; sweep < POINT_SWEEPS; sweep++) {
         UNROLLED
@@ -162,12 +169,12 @@ WIDE void solve_some_points(contact_bundle *c, pair_motion *m, const sub_steps *
     push_apart(c, m, scale3(c->normal, pushed), paired);
 }
 
-WIDE void solve_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, bool soft, bool paired)
+WIDE void solve_points(contact_bundle *c, pair_motion *m, const sub_steps *steps, pass_kind pass, bool paired)
 {
     if (c->point_count == 2)
-        solve_some_points(c, m, steps, soft, paired, 2);
+        solve_some_points(c, m, steps, pass, paired, 2);
     else
-        solve_some_points(c, m, steps, soft, paired, PATCH_POINTS);
+        solve_some_points(c, m, steps, pass, paired, PATCH_POINTS);
 }
 
 WIDE void solve_friction(contact_bundle *c, pair_motion *m, bool paired)
@@ -195,7 +202,7 @@ WIDE void solve_friction(contact_bundle *c, pair_motion *m, bool paired)
 WIDE void solve_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
 {
     pair_motion m = load_velocities(c, paired);
-    solve_points(c, &m, steps, true, paired);
+    solve_points(c, &m, steps, PASS_SOFT, paired);
     solve_friction(c, &m, paired);
     store_velocities(c, &m, paired);
 }
@@ -214,15 +221,20 @@ WIDE void measure_gaps(contact_bundle *c, bool ends_tick, bool paired)
     }
 }
 
+WIDE void add_up_impulses(contact_bundle *c)
+{
+    for (uint32_t i = 0; i < c->point_count; i++)
+        c->points[i].total += wide_max(c->points[i].row.impulse, WIDE_ZERO);
+}
+
 WIDE void relax_contacts(contact_bundle *c, const sub_steps *steps, bool ends_tick, bool paired)
 {
     measure_gaps(c, ends_tick, paired);
     pair_motion m = load_velocities(c, paired);
-    solve_points(c, &m, steps, false, paired);
+    solve_points(c, &m, steps, PASS_RELAX, paired);
     solve_friction(c, &m, paired);
     store_velocities(c, &m, paired);
-    for (uint32_t i = 0; i < c->point_count; i++)
-        c->points[i].total += c->points[i].row.impulse;
+    add_up_impulses(c);
 }
 
 // ---- Finishing ----
@@ -248,22 +260,23 @@ WIDE void store_contact_impulses(const contact_bundle *c)
             settled4((wide3){totals[0], totals[1], totals[2]}, totals[3]));
 }
 
-// After store_contact_impulses, so that the next tick doesn't start from a bounce.
-WIDE void bounce_contacts(contact_bundle *c, bool paired)
+// Gives each point that was hit the overlap that a sub-step at the speed of its bounce would undo.
+WIDE void aim_bounces(contact_bundle *c, const sub_steps *steps)
 {
-    if (!c->bounces)
-        return;
     wide restitution = GATHER(&c->lanes.records, manifold, offset).w;
     wide4 closing = GATHER(&c->lanes.records, manifold, speeds);
     wide speeds[PATCH_POINTS] = {closing.v.x, closing.v.y, closing.v.z, closing.w};
-    pair_motion m = load_velocities(c, paired);
     for (uint32_t i = 0; i < c->point_count; i++) {
         point_row *p = &c->points[i];
         wide_mask hit = (restitution > 0.0f) & (speeds[i] > BOUNCE_SPEED) & (p->total > 0.0f);
-        wide speed = linear_along(&m, c->normal, paired) + angular_along(&m, &p->row, paired);
-        wide wanted = wide_max(p->row.impulse - p->mass * (speed - restitution * speeds[i]), WIDE_ZERO);
-        wide change = set_impulse(&m, &p->row, pick(hit, wanted, p->row.impulse), paired);
-        push_apart(c, &m, scale3(c->normal, change), paired);
+        p->gap = pick(hit, -restitution * speeds[i] * steps->h, wide_max(p->gap, WIDE_ZERO));
     }
+}
+
+WIDE void bounce_contacts(contact_bundle *c, const sub_steps *steps, bool paired)
+{
+    pair_motion m = load_velocities(c, paired);
+    solve_points(c, &m, steps, PASS_BOUNCE, paired);
+    solve_friction(c, &m, paired);
     store_velocities(c, &m, paired);
 }

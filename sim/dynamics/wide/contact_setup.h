@@ -195,7 +195,6 @@ WIDE void prepare_contacts(contact_bundle *c, bool paired)
                    offset.v};
     c->normal = normal.v;
     c->friction = normal.w;
-    c->bounces = any(offset.w > 0.0f);
     c->inverse_mass_a = m.a.inverse;
     c->inverse_mass_b = m.b.inverse;
     prepare_tangents(c);

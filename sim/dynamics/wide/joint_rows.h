@@ -33,6 +33,7 @@ typedef struct joint_bundle {
     wide3 start_arm_a, start_arm_b, start_error;
     wide4 start_frame_a, start_frame_b;
     half_angle twist_middle, twist_reach, swing_reach;
+    half_angle twist; // from the middle, as last measured
     wide_mask locked, swings_freely, twists_freely;
     wide most_friction;
     wide_symmetric friction_mass, point_mass;
@@ -97,10 +98,24 @@ WIDE wide3 y_axis_of(wide4 q)
                    2.0f * (v.y * v.z + v.x * q.w)};
 }
 
-// How far an angle is below a limit: the chord, which near the limit is the arc.
+// How far an angle is below a limit: the chord, which near the limit is the arc. Past half a turn the chord
+// would shrink again.
 WIDE wide short_of(half_angle limit, wide sin, wide cos)
 {
-    return 2.0f * (limit.sin * cos - limit.cos * sin);
+    return pick(limit.cos * cos + limit.sin * sin < 0.0f, spread(2),
+                2.0f * (limit.sin * cos - limit.cos * sin));
+}
+
+// Twist from the middle of its range is taken the short way round, unless it has just gone on past half a
+// turn. A hinge that overshot a limit of 179° would otherwise be inside the other one, and free to go on.
+WIDE void follow_twist(joint_bundle *j, wide4 turn, wide factor)
+{
+    wide sin = (turn.v.y * j->twist_middle.cos - turn.w * j->twist_middle.sin) * factor;
+    wide cos = (turn.w * j->twist_middle.cos + turn.v.y * j->twist_middle.sin) * factor;
+    wide likeness = sin * j->twist.sin + cos * j->twist.cos;
+    wide_mask follows = (wide_abs(cos) < 0.5f) & (wide_abs(likeness) > 0.7f);
+    wide sign = pick(pick(follows, likeness, cos) < 0.0f, spread(-1), spread(1));
+    j->twist = (half_angle){sin * sign, cos * sign};
 }
 
 WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
@@ -126,15 +141,13 @@ WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
     }
     aim_angle(j, &j->angles[SWING], axis, above_low, below_high);
 
-    // Twist from the middle of its range, the short way round. It has no meaning near a swing of 180°.
-    wide sin = turn.v.y * j->twist_middle.cos - turn.w * j->twist_middle.sin;
-    wide cos = turn.w * j->twist_middle.cos + turn.v.y * j->twist_middle.sin;
-    wide factor = pick(cos < 0.0f, spread(-1), spread(1)) * reciprocal(swing_cos);
+    // Twist has no meaning near a swing of 180°.
     wide_mask unlimited = j->twists_freely | (swing_cos < 0.2f);
+    follow_twist(j, turn, only(~unlimited, reciprocal(swing_cos)));
     aim_angle(j, &j->angles[TWIST],
               scale3(add3(y_a, y_b), 0.5f / wide_max(swing_cos * swing_cos, spread(0.04f))),
-              pick(unlimited, far, short_of(j->twist_reach, -sin * factor, cos * factor)),
-              pick(unlimited, far, short_of(j->twist_reach, sin * factor, cos * factor)));
+              pick(unlimited, far, short_of(j->twist_reach, -j->twist.sin, j->twist.cos)),
+              pick(unlimited, far, short_of(j->twist_reach, j->twist.sin, j->twist.cos)));
 }
 
 // Once for each pose of the bodies.
@@ -173,6 +186,9 @@ static void prepare_joints(joint_bundle *j, const sub_steps *steps)
     j->most_friction = limits.w * steps->h;
     j->any_friction = any(limits.w > 0.0f);
     j->friction_mass = inverted(summed(j->mass_a.inverse_inertia, j->mass_b.inverse_inertia));
+
+    wide3 twist = GATHER(poses, joint_pose, twist).v;
+    j->twist = (half_angle){twist.x, twist.y};
 
     wide3 angles = GATHER(poses, joint_pose, limit_impulses).v;
     j->impulse = GATHER(poses, joint_pose, impulse).v;
@@ -264,4 +280,5 @@ static void store_joint_impulses(const joint_bundle *j)
     SCATTER(poses, joint_pose, impulse, settled4(j->impulse, WIDE_ZERO));
     SCATTER(poses, joint_pose, friction_impulse, settled4(j->friction_impulse, WIDE_ZERO));
     SCATTER(poses, joint_pose, limit_impulses, settled4(angles, WIDE_ZERO));
+    SCATTER(poses, joint_pose, twist, settled4((wide3){j->twist.sin, j->twist.cos, WIDE_ZERO}, WIDE_ZERO));
 }

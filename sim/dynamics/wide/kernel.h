@@ -110,23 +110,23 @@ static void warm_start_all(const bundles *all, const batch *b, const sub_steps *
         warm_start_joints(j);
     for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
         warm_start_wheels(w, steps);
-    note_velocities(b->guards, b->bodies, b->guard_count);
+    if (b->meters)
+        note_velocities(b);
     for (contact_bundle *c = all->pairs; c < all->statics; c++)
         warm_start_contacts(c, true);
     for (contact_bundle *c = all->statics; c < all->statics_end; c++)
         warm_start_contacts(c, false);
-    limit_warm_start(b->guards, b->bodies, b->guard_count);
-    for (contact_bundle *c = all->pairs; b->guard_count > 0 && c < all->statics_end; c++)
+    if (!b->meters)
+        return;
+    limit_warm_start(b);
+    for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
         scale_warm_start(c);
 }
 
-// A tyre's rows are a model of it, which a second pass would change.
-static void solve_all(const bundles *all, const sub_steps *steps, bool with_wheels)
+static void solve_all(const bundles *all, const sub_steps *steps)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++)
         solve_joints(j, steps, &steps->joint);
-    for (wheel_bundle *w = all->wheels; with_wheels && w < all->wheels_end; w++)
-        solve_wheels(w, steps);
     for (contact_bundle *c = all->pairs; c < all->statics; c++)
         solve_contacts(c, steps, true);
     for (contact_bundle *c = all->statics; c < all->statics_end; c++)
@@ -153,12 +153,58 @@ static void finish_all(const bundles *all)
         finish_wheels(w);
     for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
         store_contact_impulses(c);
+}
+
+// After finish_all, so that the next tick doesn't start from a bounce.
+static void begin_bounce(const bundles *all, const batch *b, const sub_steps *steps)
+{
+    note_velocities(b);
+    for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
+        aim_bounces(c, steps);
+}
+
+// Every row takes part, so that what is struck pushes back with all that holds it.
+static void bounce_all(const bundles *all, const sub_steps *steps)
+{
     for (int pass = 0; pass < BOUNCE_PASSES; pass++) {
+        for (joint_bundle *j = all->joints; j < all->joints_end; j++)
+            solve_joints(j, steps, NULL);
         for (contact_bundle *c = all->pairs; c < all->statics; c++)
-            bounce_contacts(c, true);
+            bounce_contacts(c, steps, true);
         for (contact_bundle *c = all->statics; c < all->statics_end; c++)
-            bounce_contacts(c, false);
+            bounce_contacts(c, steps, false);
     }
+}
+
+static void accelerate_all(const batch *b, const sub_steps *steps)
+{
+    for (uint32_t i = 0; i < b->body_count; i += LANES)
+        accelerate(b->bodies + i, steps);
+}
+
+static void advance_all(const batch *b, const sub_steps *steps)
+{
+    for (uint32_t i = 0; i < b->body_count; i += LANES)
+        advance(b->bodies + i, steps);
+}
+
+// Once the wheels are solved.
+static void finish_sub_step(const bundles *all, const batch *b, const sub_steps *steps, bool ends_tick)
+{
+    for (uint32_t pass = 0; pass < b->passes; pass++)
+        solve_all(all, steps);
+    advance_all(b, steps);
+    relax_all(all, steps, ends_tick);
+}
+
+static void sub_step(const bundles *all, const batch *b, const sub_steps *steps, bool ends_tick)
+{
+    accelerate_all(b, steps);
+    warm_start_all(all, b, steps);
+    // A tyre's rows are a model of it, which a second pass would change.
+    for (wheel_bundle *w = all->wheels; w < all->wheels_end; w++)
+        solve_wheels(w, steps);
+    finish_sub_step(all, b, steps, ends_tick);
 }
 
 static void run_kernel(const batch *b)
@@ -169,21 +215,18 @@ static void run_kernel(const batch *b)
     bundles all;
     assign_lanes(&all, b);
     prepare_all(&all, &steps);
-    for (uint32_t step = 0; step < steps.count; step++) {
-        for (uint32_t i = 0; i < b->body_count; i += LANES)
-            accelerate(b->bodies + i, &steps);
-        warm_start_all(&all, b, &steps);
-        for (uint32_t pass = 0; pass < b->passes; pass++)
-            solve_all(&all, &steps, pass == 0);
-        for (uint32_t i = 0; i < b->body_count; i += LANES)
-            advance(b->bodies + i, &steps);
-        relax_all(&all, &steps, step + 1 == steps.count);
-    }
+    for (uint32_t step = 1; step <= steps.count; step++)
+        sub_step(&all, b, &steps, step == steps.count);
     finish_all(&all);
+    if (!b->bounces)
+        return;
+    begin_bounce(&all, b, &steps);
+    bounce_all(&all, &steps);
+    limit_bounce(b);
 }
 
-#define KERNEL(next)                                                                                         \
+#define KERNEL(run, next)                                                                                    \
     {                                                                                                        \
         LANES, {sizeof(joint_bundle), sizeof(wheel_bundle), sizeof(contact_bundle), sizeof(contact_bundle)}, \
-            run_kernel, next                                                                                 \
+            run, next                                                                                        \
     }

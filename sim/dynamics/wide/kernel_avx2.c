@@ -5,5 +5,5 @@
 #define LANES 8
 #include "sim/dynamics/wide/kernel.h"
 
-const kernel kernel_8 = KERNEL(&kernel_4);
+const kernel kernel_8 = KERNEL(run_kernel, &kernel_4);
 #endif

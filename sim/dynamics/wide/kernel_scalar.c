@@ -1,4 +1,5 @@
 #define LANES 1
-#include "sim/dynamics/wide/kernel.h"
+#include "sim/dynamics/wide/direct_kernel.h"
 
-const kernel kernel_1 = KERNEL(NULL);
+const kernel kernel_1 = KERNEL(run_kernel, NULL);
+const kernel kernel_direct = KERNEL(run_direct_kernel, NULL);

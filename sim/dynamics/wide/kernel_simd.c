@@ -2,7 +2,7 @@
 #define LANES 4
 #include "sim/dynamics/wide/kernel.h"
 
-const kernel kernel_4 = KERNEL(&kernel_1);
+const kernel kernel_4 = KERNEL(run_kernel, &kernel_1);
 
 #ifdef HAS_KERNEL_8
 #include <cpuid.h>

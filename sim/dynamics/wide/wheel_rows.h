@@ -269,6 +269,15 @@ WIDE void measure_compressions(const wheel_bundle *bundle, wide compressions[WHE
     }
 }
 
+// With the anti-roll bar's, and before damping.
+WIDE wide spring_impulse(const wheel_bundle *bundle, const wide_wheel *w, wide compression,
+                         wide other_compression)
+{
+    wide sprung = wide_min(compression, bundle->travel);
+    wide twist = sprung - wide_clamp(other_compression, WIDE_ZERO, bundle->travel);
+    return bundle->stiffness * sprung + w->anti_roll * twist;
+}
+
 // The spring and damper are implicit, so they are stable on the lightest crate. Returns the load, which
 // the bump stop may raise. Only the spring's part is carried over, or a hard landing would bounce.
 WIDE wide solve_spring(const wheel_bundle *bundle, wide_wheel *w, wide compression, wide other_compression,
@@ -276,9 +285,7 @@ WIDE wide solve_spring(const wheel_bundle *bundle, wide_wheel *w, wide compressi
 {
     wheel_row *row = &w->rows[SPRING];
     wide unloaded_speed = wheel_row_speed(w, SPRING, bodies) - row->impulse * row->mobility;
-    wide sprung = wide_min(compression, bundle->travel);
-    wide twist = sprung - wide_clamp(other_compression, WIDE_ZERO, bundle->travel);
-    wide spring = (bundle->stiffness * sprung + w->anti_roll * twist - w->damper * unloaded_speed);
+    wide spring = spring_impulse(bundle, w, compression, other_compression) - w->damper * unloaded_speed;
     spring = only(w->touching & (compression > 0.0f), wide_max(spring * w->spring_scale, WIDE_ZERO));
     wide past_stop = compression - bundle->travel;
     wide least_speed = wide_min(past_stop * steps->per_h, wide_clamp(past_stop * BUMP_STOP_RATE, WIDE_ZERO,

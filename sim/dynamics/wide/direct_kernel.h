@@ -1,0 +1,308 @@
+// Takes one island through a tick with the direct solver, on the same bundles as the passes use.
+//
+// Rows are rigid. Each sub-step solves velocities, which only ever takes energy away, and then moves bodies
+// out of overlaps and errors with no change of velocity.
+#pragma once
+
+#include "sim/dynamics/wide/direct_rows.h"
+
+// A row's stiffness, as a multiple of the island's mass. Positions need less, and a wedge would magnify more.
+#define VELOCITY_STIFFNESS 1e5
+#define POSITION_STIFFNESS 1e2
+// Slop, as a share of the thinnest body or in radians, and the tolerance of a speed for each metre of it.
+#define SLOP_SHARE 1e-4
+#define TOLERANCE_RATE 1.0
+// The most that a sub-step's correction may turn a body, in radians, or move one that has no joint, in m/s.
+#define MOST_CORRECTION_TURN 0.25
+#define MOST_CORRECTION_SPEED 4.0
+// No rigid answer exists when a platform presses a body against something else. An impulse this many times
+// what would stop the whole island shows that, and the passes take over, whose rows give way.
+#define CRUSH 30
+// An acceleration, in m/s², that is taken for a blow.
+#define BLOW 200
+
+typedef struct direct_tick {
+    bundles all;
+    row_writer writer;
+    const batch *batch;
+    direct_system *system;
+    const energy_budget *island;
+} direct_tick;
+
+static void set_goal(direct_tick *t, direct_goal goal)
+{
+    row_writer *w = &t->writer;
+    w->goal = goal;
+    w->stiffness = (goal == GOAL_POSITION ? POSITION_STIFFNESS : VELOCITY_STIFFNESS) * t->island->mass;
+    w->angular_stiffness = w->stiffness * square(t->batch->extent);
+    t->system->tolerance = w->slop * (goal == GOAL_POSITION ? 0.5 : TOLERANCE_RATE);
+    write_rows(w, &t->all);
+    for (uint32_t slot = 1; is_solved_for(t->system, slot); slot++)
+        t->system->bodies[slot].spin_drag = (mat3){ZERO};
+}
+
+// ---- Geometric stiffness ----
+// A joint that pulls on an arm turns its body back as a spring would, and on a light link of a laden chain
+// that spring is too stiff for a sub-step. So the part that the body's own inertia can't keep stable becomes
+// a drag on its spin (Andrews, Teichmann and Kry, "Geometric stiffness for real-time constrained multibody
+// dynamics", 2017).
+
+static vec3 vector_in(wide3 v)
+{
+    return (vec3){v.x[0], v.y[0], v.z[0]};
+}
+
+static void add_spin_drag(direct_body *b, vec3 arm, double pull)
+{
+    const mat3 *inverse = &b->inverse_inertia;
+    vec3 along = unit_or(arm, ZERO);
+    double across = inverse->x.x + inverse->y.y + inverse->z.z - dot(along, to_world(inverse, along));
+    double drag = pull * length(arm) - 1 / across;
+    if (drag <= 0)
+        return;
+    b->spin_drag.x = add_scaled(b->spin_drag.x, flatten(X_AXIS, along), drag);
+    b->spin_drag.y = add_scaled(b->spin_drag.y, flatten(Y_AXIS, along), drag);
+    b->spin_drag.z = add_scaled(b->spin_drag.z, flatten(Z_AXIS, along), drag);
+}
+
+static void add_geometric_stiffness(const direct_tick *t)
+{
+    const direct_constraint *c = t->system->constraints;
+    for (const joint_bundle *j = t->all.joints; j < t->all.joints_end; j++, c++) {
+        double pull =
+            t->writer.goal == GOAL_POSITION
+                ? t->writer.stiffness *
+                      length(linear_part(&(vec6){{c->rows[0].least, c->rows[1].least, c->rows[2].least}}))
+                : length(vector_in(j->impulse)) * t->batch->steps->h;
+        for (int end = 0; end < 2; end++)
+            if (is_solved_for(t->system, c->slots[end]))
+                add_spin_drag(&t->system->bodies[c->slots[end]], vector_in(end ? j->arm_b : j->arm_a), pull);
+    }
+}
+
+// ---- Velocities ----
+
+static void load_direct_velocities(const direct_tick *t)
+{
+    for (uint32_t slot = 0; slot < t->batch->body_count; slot++) {
+        const solver_body *b = &t->batch->bodies[slot];
+        t->system->velocities[slot] = vec6_of(vector_of(b->velocity), vector_of(b->spin));
+    }
+}
+
+static void store_direct_velocities(const direct_tick *t, bool changed)
+{
+    for (uint32_t slot = 1; is_solved_for(t->system, slot); slot++) {
+        const vec6 *v = &t->system->velocities[slot],
+                   *change = changed ? change_of(t->system, slot) : &(vec6){0};
+        t->batch->bodies[slot].velocity = quad_of(add(linear_part(v), linear_part(change)), 0);
+        t->batch->bodies[slot].spin = quad_of(add(angular_part(v), angular_part(change)), 0);
+    }
+}
+
+static bool is_crushed(const direct_tick *t, double worst_speed)
+{
+    const direct_system *s = t->system;
+    double most = CRUSH * t->island->mass * (worst_speed + s->tolerance);
+    for (const direct_row *r = s->rows; t->island->carried && r < s->rows + s->row_count; r++) {
+        bool angular = r->jacobian[0][0] == 0 && r->jacobian[0][1] == 0 && r->jacobian[0][2] == 0;
+        if (!angular && magnitude(r->impulse) - magnitude(r->applied) > most)
+            return true;
+    }
+    return false;
+}
+
+// Passes would take many sub-steps to undo a warm start with the impulses of a blow.
+static void forget_impulses(const direct_system *s)
+{
+    for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
+        if (!r->is_spring)
+            *(wide *)r->source = WIDE_ZERO;
+}
+
+static void undo_warm_start(const direct_tick *t)
+{
+    direct_system *s = t->system;
+    for (direct_row *r = s->rows; r < s->rows + s->row_count; r++)
+        r->applied = r->is_spring ? 0 : -r->applied;
+    apply_direct_impulses(s);
+    store_direct_velocities(t, false);
+    forget_impulses(s);
+}
+
+// Since velocities were noted.
+static bool was_struck(const batch *b)
+{
+    for (uint32_t slot = 1; is_body_slot(b, slot); slot++)
+        if (length_squared(sub(vector_of(b->bodies[slot].velocity), vector_of(b->meters[slot].velocity))) >
+            square(BLOW * b->steps->h))
+            return true;
+    return false;
+}
+
+// False if it changed nothing, and the passes must do the work.
+static bool solve_velocities(const direct_tick *t, bool unless_solved)
+{
+    direct_system *s = t->system;
+    load_direct_velocities(t);
+    double worst_speed = measure_direct_rows(s);
+    if (unless_solved && worst_speed <= s->tolerance)
+        return true;
+    if (!solve_direct(s) || is_crushed(t, worst_speed))
+        return false;
+    store_direct_velocities(t, true);
+    for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
+        *(wide *)r->source = spread((float)r->impulse);
+    return true;
+}
+
+// ---- Positions ----
+
+// A joint's arms turn with its bodies, so their inertia must too. A contact's do neither.
+static void turn_inertia(const direct_tick *t, uint32_t slot)
+{
+    direct_body *b = &t->system->bodies[slot];
+    quad q = t->batch->bodies[slot].rotation;
+    quat now = unit_quat((quat){q.x, q.y, q.z, q.w});
+    mat3 axes = axes_of(compose(now, inverse(b->turned)));
+    b->turned = now;
+    b->inertia = t->batch->meters[slot].inertia = tensor_to_world(&axes, &b->inertia);
+    b->inverse_inertia = tensor_to_world(&axes, &b->inverse_inertia);
+}
+
+static void measure_poses(const direct_tick *t)
+{
+    for (uint32_t slot = 1; is_solved_for(t->system, slot); slot++)
+        if (t->batch->meters[slot].jointed)
+            turn_inertia(t, slot);
+    for (joint_bundle *j = t->all.joints; j < t->all.joints_end; j++)
+        measure_joints(j);
+    for (contact_bundle *c = t->all.pairs; c < t->all.statics_end; c++)
+        measure_gaps(c, false, c < t->all.statics);
+}
+
+static double correction_share(const direct_tick *t)
+{
+    double share = 1;
+    for (uint32_t slot = 1; is_solved_for(t->system, slot); slot++) {
+        const vec6 *move = change_of(t->system, slot);
+        double speed = t->batch->meters[slot].jointed ? 2 * JOINT_TOP_SPEED : MOST_CORRECTION_SPEED;
+        double excess = maximum(length(linear_part(move)) / (speed * t->batch->steps->h),
+                                length(angular_part(move)) / MOST_CORRECTION_TURN);
+        share = excess * share > 1 ? 1 / excess : share;
+    }
+    return share;
+}
+
+static void displace(const direct_tick *t, uint32_t slot, vec3 shift, vec3 turn)
+{
+    solver_body *b = &t->batch->bodies[slot];
+    quat was = {b->rotation.x, b->rotation.y, b->rotation.z, b->rotation.w};
+    b->shift = quad_of(add(vector_of(b->shift), shift), 0);
+    b->turn = quad_of(add(vector_of(b->turn), turn), 0);
+    b->rotation = quad_of_quat(unit_quat(compose((quat){turn.x / 2, turn.y / 2, turn.z / 2, 1}, was)));
+    // A pendulum leaves its arc along the tangent, and would run down if it paid to be put back.
+    energy_meter *m = &t->batch->meters[slot];
+    if (m->jointed)
+        m->start_energy -= m->mass * dot(vector_of(b->acceleration), shift);
+}
+
+static void correct_positions(direct_tick *t)
+{
+    direct_system *s = t->system;
+    set_goal(t, GOAL_POSITION);
+    if (!t->writer.astray)
+        return;
+    add_geometric_stiffness(t);
+    memset(s->velocities, 0, t->batch->body_count * sizeof *s->velocities);
+    measure_direct_rows(s);
+    if (!solve_direct(s))
+        return;
+    double share = correction_share(t);
+    for (uint32_t slot = 1; is_solved_for(s, slot); slot++)
+        displace(t, slot, scale(linear_part(change_of(s, slot)), share),
+                 scale(angular_part(change_of(s, slot)), share));
+    measure_poses(t);
+}
+
+// ---- The tick ----
+
+// The wheels come between the warm start and the solve, as they do among the passes.
+static void warm_start_directly(direct_tick *t, const sub_steps *steps)
+{
+    set_goal(t, GOAL_VELOCITY);
+    load_direct_velocities(t);
+    apply_direct_impulses(t->system);
+    store_direct_velocities(t, false);
+    for (wheel_bundle *w = t->all.wheels; w < t->all.wheels_end; w++)
+        warm_start_wheels(w, steps);
+    for (wheel_bundle *w = t->all.wheels; w < t->all.wheels_end; w++) {
+        solve_wheels(w, steps);
+        write_springs(&t->writer, w);
+    }
+}
+
+static void add_springs_to_totals(const bundles *all, float sign)
+{
+    for (wheel_bundle *bundle = all->wheels; bundle < all->wheels_end; bundle++)
+        for (wide_wheel *w = bundle->wheels; w < bundle->wheels + WHEEL_COUNT; w++)
+            w->rows[SPRING].total += sign * w->rows[SPRING].impulse;
+}
+
+// Returns whether the next sub-step may be direct too.
+static bool sub_step_directly(direct_tick *t, const sub_steps *steps, bool ends_tick)
+{
+    const bundles *all = &t->all;
+    accelerate_all(t->batch, steps);
+    if (ends_tick)
+        note_velocities(t->batch);
+    warm_start_directly(t, steps);
+    add_geometric_stiffness(t);
+    add_springs_to_totals(all, -1);
+    bool solved = solve_velocities(t, false);
+    add_springs_to_totals(all, 1);
+    if (!solved) {
+        undo_warm_start(t);
+        finish_sub_step(all, t->batch, steps, ends_tick);
+        return false;
+    }
+    advance_all(t->batch, steps);
+    measure_poses(t);
+    correct_positions(t);
+    if (ends_tick) {
+        for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
+            measure_gaps(c, true, c < all->statics);
+        set_goal(t, GOAL_VELOCITY);
+        solve_velocities(t, true); // if it can't, the next tick will
+    }
+    for (contact_bundle *c = all->pairs; c < all->statics_end; c++)
+        add_up_impulses(c);
+    return true;
+}
+
+static void run_direct_kernel(const batch *b)
+{
+    const sub_steps steps = *b->steps;
+    direct_tick t = {.batch = b, .system = b->direct, .island = b->meters[1].budget};
+    t.writer = (row_writer){b->direct, b, .slop = (float)(SLOP_SHARE * minimum(b->thinnest, 1)),
+                            .angular_slop = (float)SLOP_SHARE};
+    assign_lanes(&t.all, b);
+    prepare_all(&t.all, &steps);
+    bool direct = true;
+    for (uint32_t step = 1; step <= steps.count; step++) {
+        if (direct)
+            direct = sub_step_directly(&t, &steps, step == steps.count);
+        else
+            sub_step(&t.all, b, &steps, step == steps.count);
+    }
+    if (direct && was_struck(b))
+        forget_impulses(t.system);
+    finish_all(&t.all);
+    if (!b->bounces)
+        return;
+    begin_bounce(&t.all, b, &steps);
+    set_goal(&t, GOAL_BOUNCE);
+    if (!direct || !solve_velocities(&t, true))
+        bounce_all(&t.all, &steps);
+    limit_bounce(b);
+}
