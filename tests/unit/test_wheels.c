@@ -6,20 +6,33 @@
 
 static yard y;
 
-// A sheet of small triangles or a thin box, 50 m long, whose face is at x = 1.2.
-static void put_side_wall(bool of_mesh)
+typedef enum wall_kind {
+    WALL_BOX,
+    WALL_MESH,
+    WALL_COURSES
+} wall_kind;
+
+// 50 m long, with its face at x = 1.2.
+static void put_side_wall(wall_kind kind)
 {
+    if (kind == WALL_COURSES) {
+        orr_entity_def course = box_def(ORR_STATIC, (vec3){1, 0.2, 50});
+        course.friction = 0.1;
+        for (int i = 0; i < 8; i++)
+            put_in_yard(&y, &course, (vec3){1.699, 0.1 + 0.2 * i, -22}, UNROTATED, ZERO);
+        return;
+    }
     orr_entity_def def = box_def(ORR_STATIC, (vec3){50, 0.002, 50});
-    def.shape = of_mesh ? sheet(MOST_SHEET_CELLS, 1, NULL) : def.shape;
+    def.shape = kind == WALL_MESH ? sheet(MOST_SHEET_CELLS, 1, NULL) : def.shape;
     def.friction = 0.1;
     put_in_yard(&y, &def, (vec3){1.2, 0.4, -22}, turn_degrees(Z_AXIS, 90), ZERO);
 }
 
 // Returns the car's speed at the end.
-static double scrape(int mix, const orr_entity_def *def, bool of_mesh)
+static double scrape(int mix, const orr_entity_def *def, wall_kind kind)
 {
     y = open_yard(yard_mix(mix));
-    put_side_wall(of_mesh);
+    put_side_wall(kind);
     driven_car car = put_car(&y, def, 20);
     car.input->move[0] = FULL / 5;
     car.input->move[1] = FULL;
@@ -31,13 +44,15 @@ static double scrape(int mix, const orr_entity_def *def, bool of_mesh)
     return speed;
 }
 
-START_TEST(a_mesh_wall_is_scraped_as_a_box_is)
+START_TEST(any_wall_is_scraped_as_a_box_is)
 {
     for (int i = 0; i < 4; i++) {
         orr_entity_def def = orr_default_entity_def(ORR_CAR);
         def.car.wheels = i % 2 ? ORR_WHEEL_SWEPT : ORR_WHEEL_RAY;
         def.car.track = i / 2 ? 2.2 : 1.6;
-        ck_assert_double_eq_tol(scrape(_i, &def, true), scrape(_i, &def, false), 0.3);
+        double at_box = scrape(_i, &def, WALL_BOX);
+        ck_assert_double_eq_tol(scrape(_i, &def, WALL_MESH), at_box, 0.3);
+        ck_assert_double_eq_tol(scrape(_i, &def, WALL_COURSES), at_box, 0.3);
     }
 }
 END_TEST
@@ -92,6 +107,6 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("wheels", a_mesh_wall_is_scraped_as_a_box_is, coasting_up_a_kerb_gains_no_energy,
+    return SUITE_OVER_MIXES("wheels", any_wall_is_scraped_as_a_box_is, coasting_up_a_kerb_gains_no_energy,
                             a_car_drives_up_a_kerb_from_a_standstill);
 }

@@ -19,14 +19,20 @@ typedef struct probe {
     double lead;  // how far above a low anchor it starts: within the chassis, which the ground stays out of
 } probe;
 
-static void keep_highest(wheel_contact *best, const probe *p, wheel_contact offered)
+static wheel_contact no_contact(const probe *p, vec3 anchor)
 {
-    if (offered.compression > best->compression && dot(offered.normal, p->up) > STEEPEST_GROUND)
+    return (wheel_contact){NULL, add_scaled(anchor, p->up, -p->reach), ZERO,
+                           p->def->travel + p->def->wheel_radius - p->reach};
+}
+
+static void keep_highest(wheel_contact *best, wheel_contact offered)
+{
+    if (offered.compression > best->compression)
         *best = offered;
 }
 
 static void probe_with_ray(const probe *p, const collider *ground, const collider *posed, vec3 anchor,
-                           wheel_contact *best)
+                           wheel_contact *best, wheel_contact *wall)
 {
     cast_hit first = {.fraction = 1};
     double span = p->lead + p->reach;
@@ -34,7 +40,8 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
     if (first.fraction >= 1)
         return;
     double compression = p->def->travel + p->def->wheel_radius + p->lead - first.fraction * span;
-    keep_highest(best, p, (wheel_contact){ground, first.point, first.normal, compression});
+    keep_highest(dot(first.normal, p->up) > STEEPEST_GROUND ? best : wall,
+                 (wheel_contact){ground, first.point, first.normal, compression});
 }
 
 // The share of a segment that is clear of everything near.
@@ -53,7 +60,8 @@ static double clear_share(const probe *p, vec3 from, vec3 displacement)
 static bool find_top_face(const probe *p, const collider *posed, vec3 anchor, cast_hit *edge)
 {
     double size = 0.1 * p->def->wheel_radius;
-    vec3 above = add_scaled(add_scaled(edge->point, flatten(edge->normal, p->up), -size), p->up, size);
+    vec3 inward = unit_or(flatten(negate(edge->normal), p->up), ZERO);
+    vec3 above = add_scaled(edge->point, add(inward, p->up), size);
     if (clear_share(p, anchor, sub(above, anchor)) < 1)
         return false;
     cast_hit face = {.fraction = 1, .normal = p->up};
@@ -95,9 +103,10 @@ NEVER_INLINE static void probe_with_sphere(const probe *p, const collider *groun
     }
     cast_hit *hit = &sweep.first;
     double compression = p->def->travel - hit->fraction * stroke;
-    if (hit->fraction < 1 && compression > best->compression && dot(hit->normal, p->up) > STEEPEST_GROUND &&
-        (hit->on_face || find_top_face(p, posed, anchor, hit)))
-        keep_highest(best, p, (wheel_contact){ground, hit->point, hit->normal, compression});
+    if (hit->fraction >= 1 || compression <= best->compression || dot(hit->normal, p->up) <= STEEPEST_GROUND)
+        return;
+    if ((hit->on_face || find_top_face(p, posed, anchor, hit)) && dot(hit->normal, p->up) > STEEPEST_GROUND)
+        *best = (wheel_contact){ground, hit->point, hit->normal, compression};
 }
 
 // Nothing keeps a wheel that stands out from the chassis out of a wall. It is then probed from this side.
@@ -110,6 +119,24 @@ NEVER_INLINE static vec3 outside_walls(const probe *p, const collider *chassis, 
     overhang = to_world(&chassis->axes, overhang);
     double share = clear_share(p, sub(add_scaled(anchor, p->up, p->lead), overhang), overhang);
     return share < 1 ? add_scaled(anchor, overhang, share - 1 - WALL_CLEARANCE / length(overhang)) : anchor;
+}
+
+// The ray of a car that leans can run into a wall. What it finds in there is a seam between blocks, or
+// nothing if the road is of the same mesh. So it is cast again from where it clears the wall.
+NEVER_INLINE static wheel_contact probe_beside_wall(const probe *p, vec3 origin, wheel_contact wall,
+                                                    wheel_contact best)
+{
+    double depth = dot(sub(wall.point, add_scaled(origin, p->up, -p->reach)), wall.normal);
+    vec3 level = flatten(wall.normal, p->up);
+    origin = add_scaled(origin, level, (depth + WALL_CLEARANCE) / length_squared(level));
+    for (uint32_t n = 0; n < p->nearby->count; n++) {
+        const collider *ground = p->nearby->items[n];
+        const collider *posed = collider_at_start(p->world, ground);
+        probe_with_ray(p, ground, posed, origin, &best, &wall);
+        if (p->def->wheels == ORR_WHEEL_SWEPT)
+            probe_with_sphere(p, ground, posed, origin, &best);
+    }
+    return best;
 }
 
 static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
@@ -133,17 +160,22 @@ void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
     bool stands_out = def->track >= def->size.x || def->wheelbase >= def->size.z;
     vec3 origins[WHEEL_COUNT];
+    wheel_contact walls[WHEEL_COUNT];
     for (int i = 0; i < WHEEL_COUNT; i++) {
         origins[i] = stands_out ? outside_walls(&p, chassis, i, anchors[i]) : anchors[i];
-        contacts[i] = (wheel_contact){NULL, add_scaled(anchors[i], p.up, -p.reach), ZERO, -lookahead};
+        contacts[i] = no_contact(&p, anchors[i]);
+        walls[i].compression = contacts[i].compression;
     }
     for (uint32_t n = 0; n < nearby.count; n++) {
         const collider *ground = nearby.items[n];
         const collider *posed = collider_at_start(world, ground);
         for (int i = 0; i < WHEEL_COUNT; i++) {
-            probe_with_ray(&p, ground, posed, origins[i], &contacts[i]);
+            probe_with_ray(&p, ground, posed, origins[i], &contacts[i], &walls[i]);
             if (def->wheels == ORR_WHEEL_SWEPT)
                 probe_with_sphere(&p, ground, posed, origins[i], &contacts[i]);
         }
     }
+    for (int i = 0; i < WHEEL_COUNT; i++)
+        if (walls[i].compression > contacts[i].compression)
+            contacts[i] = probe_beside_wall(&p, origins[i], walls[i], no_contact(&p, anchors[i]));
 }
