@@ -168,7 +168,7 @@ class Author:
             holder = link
 
     def add_controller_yard(self):
-        """High over the pole: a stack of players on a lift, a ball thrown at them, a player who waits for room
+        """High over the pole: a stack of players on a lift, a ball thrown at them, one who waits for room
         to grow and then walks off a drop, and a car that scrapes a mesh wall and mounts a kerb."""
         def place(x, height, z):
             return self.over_pole(x - 20, height + 40, z)
@@ -258,6 +258,11 @@ class Author:
             arrivals = [self.spawn_or_despawn(tick)] if turn % 4 == 0 else []
             self.script += [{"tick": tick, **command} for command in groups[turn % len(groups)] + arrivals]
 
+    def add_player_pile(self):
+        """In a crowd, enough of them that each meets only the nearest."""
+        self.script += [{"tick": 40, **order("teleport", player, position=self.over_pole(8, 1, -8))}
+                        for player in self.names["player"][-40:] if self.recipe.players > 40]
+
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
@@ -266,6 +271,7 @@ class Author:
         for player in self.names["player"]:
             self.add_inputs(player)
         self.add_commands()
+        self.add_player_pile()
         return {"version": 1, "tick_rate": self.recipe.tick_rate, "buttons": ["fire"], "planets": planets,
                 "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"])}
 

@@ -41,6 +41,25 @@ START_TEST(a_platform_carries_riders_of_riders)
 }
 END_TEST
 
+START_TEST(a_stack_stays_upright_round_a_small_planet)
+{
+    yard_def small = yard_mix(_i);
+    small.radius = 20;
+    y = open_yard(small);
+    orr_entity_def shell = orr_default_entity_def(ORR_PLATFORM);
+    shell.shape = (orr_shape){ORR_SPHERE, .radius = 21};
+    vec3 center = {0, -20, 0};
+    put_moving(&y.site, &shell, center, UNROTATED, ZERO, (vec3){0.4, 0.3, 0});
+    orr_id ids[3];
+    put_stack(Y_AXIS, ids);
+    run_yard(&y, 4);
+    vec3 up = unit_or(sub(place_of(&y, ids[0]), center), ZERO);
+    ck_assert_double_lt(up.y, 0.5);
+    ck_assert_double_lt(length(sub(place_of(&y, ids[2]), add_scaled(place_of(&y, ids[0]), up, 2.01))), 0.02);
+    close_yard(&y);
+}
+END_TEST
+
 START_TEST(a_sliding_crate_carries_riders_of_riders)
 {
     yard_def icy = yard_mix(_i);
@@ -99,6 +118,7 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES(
-        "riders", a_platform_carries_riders_of_riders, a_sliding_crate_carries_riders_of_riders,
-        a_rising_rider_catches_one_who_falls_on_it, a_ball_bounces_off_a_player_by_its_restitution);
+        "riders", a_platform_carries_riders_of_riders, a_stack_stays_upright_round_a_small_planet,
+        a_sliding_crate_carries_riders_of_riders, a_rising_rider_catches_one_who_falls_on_it,
+        a_ball_bounces_off_a_player_by_its_restitution);
 }
