@@ -146,8 +146,9 @@ static aabb probe_bounds(const probe *p, const vec3 anchors[WHEEL_COUNT])
     return p->def->wheels == ORR_WHEEL_SWEPT ? aabb_grown(box, p->def->wheel_radius) : box;
 }
 
-void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *def,
-                  const vec3 anchors[WHEEL_COUNT], double lookahead, wheel_contact contacts[WHEEL_COUNT])
+ALL_INLINE void probe_wheels(orr_world *world, const collider *chassis, const orr_car_def *def,
+                             const vec3 anchors[WHEEL_COUNT], double lookahead,
+                             wheel_contact contacts[WHEEL_COUNT])
 {
     assert(chassis->kind == COLLIDER_CAR && lookahead >= 0);
     collider_list nearby;
