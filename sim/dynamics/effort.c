@@ -15,10 +15,14 @@
 #define CRUSHING_SHARE 0.1
 // or the joints of a ragdoll that is struck at this speed.
 #define TEARING_SPEED 8.0
+// Once this many bodies roll, and a quarter of their island, it is no stack but a collapse. There the direct
+// solver would take many iterations to no visible end.
+#define COLLAPSE_BODIES 6
+#define ROLLING_SPEED 0.1
 
 // What an island's bodies and contacts come to.
 typedef struct island_load {
-    uint32_t bodies;
+    uint32_t bodies, rolling;
     double mass, heaviest, thickness; // the last is a sum
     double lightest, thinnest;        // of the bodies that others may squeeze
     double low, high;                 // of centres, along gravity and times its strength
@@ -113,14 +117,17 @@ static void add_body(const orr_world *world, uint32_t row, const body_tick *firs
     load->thickness += 2 * tick->inner_radius;
     load->low = minimum(load->low, height);
     load->high = maximum(load->high, height);
-    if (self->kind != COLLIDER_BONE)
+    double spin_squared = length_squared(world->bodies[row].angular_velocity);
+    if (self->kind != COLLIDER_BONE) {
         load->heaviest = maximum(load->heaviest, mass);
+        load->rolling += spin_squared * square(self->shape->reach) > square(ROLLING_SPEED);
+    }
     if (tick->touch_count > 1 && tick->touches_body) {
         load->lightest = minimum(load->lightest, mass);
         load->thinnest = minimum(load->thinnest, 2 * tick->inner_radius);
     }
     if (tick->fast && tick->touch_count > 0 && self->shape->type != ORR_SPHERE &&
-        length_squared(world->bodies[row].angular_velocity) * square(world->dt) > square(TUMBLE))
+        spin_squared * square(world->dt) > square(TUMBLE))
         raise_effort(load, EFFORT_METERED);
 }
 
@@ -128,7 +135,7 @@ static void add_body(const orr_world *world, uint32_t row, const body_tick *firs
 // about as many rounds to stop a heavy body through a light one as the ratio of their masses.
 static bool overwhelms_passes(const orr_world *world, const body_tick *first, const island_load *load)
 {
-    if (load->lightest == DBL_MAX)
+    if (load->lightest == DBL_MAX || (load->rolling >= COLLAPSE_BODIES && 4 * load->rolling >= load->bodies))
         return false;
     double gravity = length(vector_of(first->gravity));
     double height = gravity > 0 ? (load->high - load->low) / gravity : 0;
@@ -143,6 +150,9 @@ static bool overwhelms_passes(const orr_world *world, const body_tick *first, co
 static void choose_effort(orr_world *world, uint32_t first_row)
 {
     body_tick *ticks = world->dynamics->ticks, *first = &ticks[first_row];
+    first->bounces = false;
+    if (first->next == NO_ROW && first->manifold_count == 0)
+        return;
     island_load load = {.lightest = DBL_MAX, .thinnest = DBL_MAX, .least = first->effort};
     for (uint32_t row = first_row; row != NO_ROW; row = ticks[row].next) {
         add_body(world, row, first, &load);

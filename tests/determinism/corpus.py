@@ -156,6 +156,36 @@ class Author:
         for level in range(3):
             self.add("body", shape={"box": [1, 1, 1]}, mass=20, at={**stack, "height": level})
 
+    def add_solver_yard(self):
+        """High over the pole, for a second: a weight that falls on a light crate, a column of dice, a wheel
+        on a light slab, a bouncing plank, a beam, a door that slams, and a ragdoll thrown at a pole."""
+        def place(x, height, z):
+            return self.over_pole(x, height + 70, z)
+
+        def put(kind, size, x, height, z, **keys):
+            self.entities.append({"kind": kind, "shape": {"box": size}, "position": place(x, height, z),
+                                  **({"lifetime": 1.2} if kind == "body" else {}), **keys})
+
+        put("zone", [30, 20, 30], 0, 9, 0, priority=2, gravity="direction", direction=[0, -1, 0], strength=24)
+        put("static", [30, 1, 30], 0, -0.5, 0)
+        put("body", [1, 1, 1], -9, 0.5, 0, mass=1)
+        put("body", [1, 1, 1], -8.9, 4, 0, mass=100)
+        for level in range(8):
+            put("body", [0.05] * 3, -6 + level % 3 / 200, 0.025 + 0.051 * level, 0)
+        put("body", [0.5, 0.1, 0.5], 0.8, 0.05, -1.3, mass=2)
+        self.entities.append({"kind": "car", "position": place(0, 0.9, 0)})
+        put("body", [2, 0.1, 0.3], 5, 2, 0, restitution=0.9, angular_velocity=[30, 2, 5])
+        for part in range(3):
+            put("body", [1, 0.3, 0.3], part + 0.5, 5, 8, name=f"beam{part}", mass=1 + 4 * part)
+            self.entities.append({"kind": "joint", "type": "fixed", "position": place(part, 5, 8),
+                                  "between": [f"beam{part}", f"beam{part - 1}" if part else None]})
+        put("body", [1, 2, 0.1], 0.5, 5, -8, name="door", velocity=[0, 0, -25], angular_velocity=[0, 50, 0])
+        self.entities.append({"kind": "joint", "type": "hinge", "between": ["door"], "min_twist_deg": -179,
+                              "max_twist_deg": 179, "position": place(0, 5, -8)})
+        put("static", [0.05, 8, 0.05], 10.05, 4, -3)
+        self.entities.append({"name": "thrown", "kind": "player", "position": place(10, 3, 0)})
+        self.script.append({"tick": 2, **order("knock_down", "thrown", impulse=[0, 0, -2500])})
+
     def add_chain(self):
         """Links that hang from the world by each type of joint."""
         holder = None
@@ -266,7 +296,7 @@ class Author:
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
-                     self.add_chain, self.add_controller_yard):
+                     self.add_chain, self.add_solver_yard, self.add_controller_yard):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)
