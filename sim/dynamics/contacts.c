@@ -3,7 +3,7 @@
 // A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
 // manifolds, in the order of the broad phase, are a run of the table of contacts.
 #include "sim/dynamics/piles.h"
-#include "sim/dynamics/scratch.h"
+#include "sim/dynamics/supports.h"
 
 #include "sim/state/bones.h"
 #include "sim/world/colliders.h"
@@ -27,6 +27,8 @@ typedef struct finder {
     double knock; // how far it may be knocked in this tick, by the bodies around it
     bool in_pile;
     uint32_t pile_pairs;
+    uint32_t level_manifolds;
+    const support_list *supports; // or NULL, until they are known to be needed
 } finder;
 
 static bool should_collide(const finder *f, const collider *other)
@@ -93,12 +95,11 @@ static void add_manifold(finder *f, const collider *other, vec3 other_center, co
     for (uint32_t i = p->count; i < PATCH_POINTS; i++)
         m->points[i] = (quad){0, 0, 0, NO_POINT};
     // The points are on a, and the other's arms must reach only to its own surface.
-    double closed = maximum(-dot(p->advance, p->normal), 0);
-    vec3 offset = add_scaled(sub(center, other_center), p->normal, -maximum(deepest - closed, 0));
+    vec3 offset = add_scaled(sub(center, other_center), p->normal, -maximum(deepest - p->closed, 0));
     m->offset = quad_of(offset, is_player && self->kind != COLLIDER_CRATE
                                     ? 0
                                     : maximum(self->restitution, other->restitution));
-    m->advance = quad_of(p->advance, closed);
+    m->advance = quad_of(p->advance, p->closed);
     if (other->kind & COLLIDERS_LEVEL)
         f->tick->level_overlap = (float)maximum(f->tick->level_overlap, -deepest);
     f->tick->squeezed |= deepest < -SQUEEZE_SHARE * f->tick->inner_radius;
@@ -128,7 +129,10 @@ static shape_pair make_pair(const finder *f, const collider *other, collider *ri
         }
     }
     m.travel = scale(m.travel, world->dt);
-    m.margin += other->kind & COLLIDERS_LEVEL ? f->knock : 0;
+    if (other->kind & COLLIDERS_LEVEL) {
+        m.margin += f->knock;
+        m.supports = f->supports;
+    }
     return m;
 }
 
@@ -166,6 +170,7 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
     if (count == 0)
         return;
     f->pile_pairs += in_pile;
+    f->level_manifolds += other->kind & COLLIDERS_LEVEL ? count : 0;
     f->tick->wakes |= is_body(other) && world->bodies[other->row].asleep;
     vec3 other_center = center_of_mass(world, other);
     if (is_body(other) && !as_balls && length_squared(m.travel) > square(SPECULATIVE_MARGIN))
@@ -195,10 +200,20 @@ static void find_neighbours(finder *f, collider_list *nearby)
     aabb box = aabb_grown(f->self->bounds, f->tick->gravity.w);
     find_few_near_mover(broad, f->self, box, COLLIDERS_SOLID, CROWD, nearby);
     f->in_pile = nearby->cut_short && is_in_pile(f->world, f->row, nearby);
-    f->pile_pairs = 0;
     f->knock = knock_margin(f, nearby);
     if (!f->in_pile && (f->knock > 0 || nearby->cut_short))
         find_near_mover(broad, f->self, aabb_grown(box, f->knock), COLLIDERS_SOLID, nearby);
+}
+
+static void collide_with_all(finder *f, const collider_list *nearby, manifold *room, const contact *old)
+{
+    f->tick->manifolds = f->room = room;
+    f->old = old;
+    f->tick->manifold_count = f->pile_pairs = f->level_manifolds = 0;
+    f->tick->spilled = false;
+    for (uint32_t i = 0; i < nearby->count; i++)
+        if (should_collide(f, nearby->items[i]))
+            collide_with(f, nearby->items[i], nearby->terrain);
 }
 
 static void find_manifolds(finder *f, uint32_t row)
@@ -208,16 +223,18 @@ static void find_manifolds(finder *f, uint32_t row)
     f->body = &world->bodies[row];
     f->self = &world->broad.bodies[row];
     f->tick = &world->dynamics->ticks[row];
-    f->tick->manifolds = f->room;
-    f->tick->manifold_count = 0;
-    f->tick->spilled = false;
     f->margin = SPECULATIVE_MARGIN + f->tick->gravity.w + swing_of(world, f->body, f->self->shape);
 
     collider_list nearby;
     find_neighbours(f, &nearby);
-    for (uint32_t i = 0; i < nearby.count; i++)
-        if (should_collide(f, nearby.items[i]))
-            collide_with(f, nearby.items[i], nearby.terrain);
+    const contact *old = f->old;
+    collide_with_all(f, &nearby, f->room, old);
+    support_list supports;
+    if (f->level_manifolds > 1 && !f->tick->spilled && find_supports(world, row, &supports)) {
+        f->supports = &supports;
+        collide_with_all(f, &nearby, f->tick->manifolds, old);
+        f->supports = NULL;
+    }
 }
 
 static void link_car(orr_world *world, uint32_t row, body_tick *tick)

@@ -6,20 +6,13 @@ static float lane_of(quad q, int i)
     return i == 0 ? q.x : i == 1 ? q.y : i == 2 ? q.z : q.w;
 }
 
-// On the other's surface.
-static vec3 position_of(const body_tick *tick, const manifold *m, int point)
-{
-    vec3 on_body = add(add(tick->center, vector_of(m->advance)), vector_of(m->points[point]));
-    return add_scaled(on_body, vector_of(m->normal), m->advance.w - m->points[point].w);
-}
-
 // Makes `hit` this manifold's fastest point, if that is faster.
 static void find_hit(const body_tick *tick, const manifold *m, orr_event *hit)
 {
     for (int i = 0; i < PATCH_POINTS; i++) {
         if (lane_of(m->pushes, i) > 0 && lane_of(m->speeds, i) > hit->amount) {
             hit->amount = lane_of(m->speeds, i);
-            hit->position = position_of(tick, m, i);
+            hit->position = point_on_other(tick, m, &m->points[i]);
             hit->vector = vector_of(m->normal);
         }
     }
@@ -66,8 +59,9 @@ static orr_contact_point describe_point(const orr_world *world, const body_tick 
 {
     const manifold *m = &tick->manifolds[index];
     const contact *c = &world->contacts[tick->first_contact + index];
-    return (orr_contact_point){orr_owner(world, c->b), orr_owner(world, c->a), position_of(tick, m, point),
-                               vector_of(m->normal),   -m->points[point].w,    lane_of(m->pushes, point)};
+    return (orr_contact_point){
+        orr_owner(world, c->b), orr_owner(world, c->a), point_on_other(tick, m, &m->points[point]),
+        vector_of(m->normal),   -m->points[point].w,    lane_of(m->pushes, point)};
 }
 
 uint32_t orr_list_contacts(const orr_world *world, orr_contact_point *points, uint32_t capacity)

@@ -134,6 +134,13 @@ static inline double graze_of(const body_tick *tick)
     return minimum(GRAZE, GRAZE_SHARE * tick->inner_radius);
 }
 
+// One of a manifold's points, on the other's surface.
+static inline vec3 point_on_other(const body_tick *tick, const manifold *m, const quad *point)
+{
+    vec3 on_body = add(add(tick->center, vector_of(m->advance)), vector_of(*point));
+    return add_scaled(on_body, vector_of(m->normal), m->advance.w - point->w);
+}
+
 // How something that no force moves is moving, about center_of_mass. False if it stands still.
 bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, vec3 *spin);
 

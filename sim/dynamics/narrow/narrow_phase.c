@@ -8,6 +8,8 @@
 // Triangles whose normals have a cosine over this share a patch, and over the second if there are too many.
 #define SAME_PATCH 0.996
 #define SIMILAR_PATCH 0.9
+// A round body has one point for all the triangles of a patch, so it could not tell a hollow from a plane.
+#define SAME_ROUND_PATCH 0.99995
 // A centre that is behind a triangle at a slope under this may yet be that of a body in front of it.
 #define SHALLOW_SLOPE 0.6
 #define CLUSTER_POINTS 32
@@ -32,6 +34,14 @@ static pair_kind kind_of(const shape_pair *m)
         return (pair_kind){separate_from_triangle, points_of_faces};
     bool boxes = m->a->shape->type == ORR_BOX && m->b.collider->shape->type == ORR_BOX;
     return (pair_kind){boxes ? separate_boxes : separate_hulls, points_of_faces};
+}
+
+static void fill_patch(pair_kind kind, const shape_pair *m, const separation *p, patch *found)
+{
+    found->normal = p->normal;
+    found->key = found->count = 0;
+    kind.find_points(m, p, m->margin + closing_along(m, p->normal), found);
+    assert(found->count <= PATCH_POINTS);
 }
 
 // Finding the points where the two will meet, and not where they are, is what lets a fast body hit a thin
@@ -59,14 +69,13 @@ static bool collide_convex(const shape_pair *start, patch *found)
     }
     if (p.glides)
         return false;
-    found->normal = p.normal;
+    fill_patch(kind, &m, &p, found);
+    if (m.supports && found->count > 0 && is_on_inner_edge(&m, start->travel, found, &p.normal))
+        fill_patch(kind, &m, &p, found);
     found->advance = sub(start->travel, m.travel);
-    found->key = found->count = 0;
-    kind.find_points(&m, &p, m.margin + closing_along(&m, p.normal), found);
-    assert(found->count <= PATCH_POINTS);
-    double closed = maximum(-dot(found->advance, p.normal), 0);
+    found->closed = maximum(-dot(found->advance, found->normal), 0);
     for (uint32_t i = 0; i < found->count; i++)
-        found->points[i].gap += closed;
+        found->points[i].gap += found->closed;
     return found->count > 0;
 }
 
@@ -79,15 +88,15 @@ static bool collide_swapped(const shape_pair *m, patch *found)
         return false;
     found->normal = negate(found->normal);
     found->advance = negate(found->advance);
-    double closed = maximum(-dot(found->advance, found->normal), 0);
     for (patch_point *p = found->points; p < found->points + found->count; p++)
-        p->position = add_scaled(add(p->position, found->advance), found->normal, p->gap - closed);
+        p->position = add_scaled(add(p->position, found->advance), found->normal, p->gap - found->closed);
     return true;
 }
 
 // ---- Meshes and terrain ----
 
-// The points of triangles that face much the same way. Four are chosen only once all are in.
+// The points of triangles that face much the same way. Four are chosen only once all are in. Until then
+// a round body's are on its axis, since its surface is under them only along the final normal.
 typedef struct cluster {
     patch *patch;
     vec3 center;     // of the body's mass, where the patch has it
@@ -121,9 +130,9 @@ static void add_cluster_point(cluster *c, patch_point point)
     c->points[c->count++] = point;
 }
 
-static void join_cluster(cluster *c, const patch *added, double least_gap)
+static void join_cluster(cluster *c, const patch *added, double least_gap, double radius)
 {
-    vec3 back = sub(c->patch->advance, added->advance);
+    vec3 back = add_scaled(sub(c->patch->advance, added->advance), added->normal, radius);
     for (const patch_point *p = added->points; p < added->points + added->count; p++)
         add_cluster_point(c, (patch_point){add(p->position, back), p->gap});
     c->least_gap = minimum(c->least_gap, least_gap);
@@ -154,13 +163,14 @@ static void merge_patch(patch_builder *g, const patch *added)
         shallowest = g->clusters[i].least_gap > g->clusters[shallowest].least_gap ? i : shallowest;
     }
     bool full = g->count == MAX_PATCHES;
-    if (likeness <= (full ? SIMILAR_PATCH : SAME_PATCH)) {
+    double radius = g->m.a->shape->radius;
+    if (likeness <= (full ? SIMILAR_PATCH : radius > 0 ? SAME_ROUND_PATCH : SAME_PATCH)) {
         if (full && least_gap >= g->clusters[shallowest].least_gap)
             return;
         at = full ? shallowest : g->count++;
         start_cluster(g, at, added);
     }
-    join_cluster(&g->clusters[at], added, least_gap);
+    join_cluster(&g->clusters[at], added, least_gap, radius);
 }
 
 static triangle turned_over(const triangle *t)
@@ -231,6 +241,27 @@ static void collide_triangle(void *context, const collider *c, const triangle *t
     }
 }
 
+static void finish_cluster(const cluster *c, double radius)
+{
+    patch *p = c->patch;
+    p->normal = unit_or(c->normal_sum, p->normal);
+    p->closed = maximum(-dot(p->advance, p->normal), 0);
+    reduce_points(p, c->points, c->count, c->center);
+    for (uint32_t i = 0; i < p->count; i++)
+        p->points[i].position = add_scaled(p->points[i].position, p->normal, -radius);
+}
+
+void sort_patches(patch *patches, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        for (uint32_t at = i; at > 0 && patches[at].key < patches[at - 1].key; at--) {
+            patch later = patches[at - 1];
+            patches[at - 1] = patches[at];
+            patches[at] = later;
+        }
+    }
+}
+
 static uint32_t collide_triangles(const shape_pair *m, terrain_cache *cache, patch *patches)
 {
     patch_builder g; // its clusters are large, and start unset
@@ -240,17 +271,9 @@ static uint32_t collide_triangles(const shape_pair *m, terrain_cache *cache, pat
     g.count = 0;
     aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);
     visit_triangles(m->b.collider, &box, cache, collide_triangle, &g);
-    for (const cluster *c = g.clusters; c < g.clusters + g.count; c++) {
-        c->patch->normal = unit_or(c->normal_sum, c->patch->normal);
-        reduce_points(c->patch, c->points, c->count, c->center);
-    }
-    for (uint32_t i = 1; i < g.count; i++) {
-        for (uint32_t at = i; at > 0 && patches[at].key < patches[at - 1].key; at--) {
-            patch later = patches[at - 1];
-            patches[at - 1] = patches[at];
-            patches[at] = later;
-        }
-    }
+    for (const cluster *c = g.clusters; c < g.clusters + g.count; c++)
+        finish_cluster(c, m->a->shape->radius);
+    sort_patches(patches, g.count);
     return g.count;
 }
 

@@ -7,6 +7,22 @@
 #define MAX_PATCHES 4 // of one pair; only meshes and terrain give more than one
 #define PATCH_KEYS (1u << 22)
 
+// A plane of the level that a contact holds the whole body above, so that it can reach nothing under it.
+typedef struct support {
+    vec3 normal, point;
+    double rise; // the body's travel along the normal, relative to the plane
+} support;
+
+#define MAX_SUPPORTS 4
+
+typedef struct support_list {
+    uint32_t count;
+    support items[MAX_SUPPORTS];
+} support_list;
+
+// Normals whose cosine is over this are the same but for rounding.
+#define SAME_NORMAL 0.999999
+
 typedef struct shape_pair {
     const collider *a; // the body, which is convex
     piece b;
@@ -15,6 +31,7 @@ typedef struct shape_pair {
     double margin;          // points that stay further apart than this are left out
     double graze;           // an overlap shallower than this, met side on, is a seam to glide over
     const collider *before; // unless NULL, an earlier pose of a, which says what side of a mesh it is on
+    const support_list *supports; // or NULL
 } shape_pair;
 
 typedef struct patch_point {
@@ -27,6 +44,7 @@ typedef struct patch {
     vec3 advance; // the points are where they will be once a has moved this far; their gaps are of now
     uint32_t key; // from its first triangle's, or 0; under PATCH_KEYS
     uint32_t count;
+    double closed; // how much of each gap is gone by then
     patch_point points[PATCH_POINTS];
 } patch;
 
@@ -40,6 +58,11 @@ static inline double least_gap_of(const patch *p)
 
 // Returns how many it found, by rising key. `cache` may be NULL.
 uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
+
+void sort_patches(patch *patches, uint32_t count);
+
+// How far a convex collider reaches from its position along a direction.
+double extent_along(const collider *c, vec3 direction);
 
 // The radius of the largest ball inside a convex shape, around a point in its own axes.
 double inner_radius(const shape *s, vec3 center);

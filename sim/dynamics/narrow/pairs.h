@@ -18,6 +18,11 @@ static inline double closing_along(const shape_pair *m, vec3 normal)
     return maximum(-dot(m->travel, normal), 0);
 }
 
+static inline bool has_faces(piece p)
+{
+    return p.triangle || !is_round(p.collider->shape);
+}
+
 // Whether a gap along a normal stays open, or all but, through the tick.
 static inline bool stays_clear(const shape_pair *m, vec3 normal, double distance)
 {
@@ -33,6 +38,10 @@ static inline bool edge_may_push(const shape_pair *m, uint32_t edge, vec3 normal
     return t->folds[edge] > 0 && (1 - dot(normal, t->normal) <= FOLD_SLACK * t->folds[edge] ||
                                   face_gap < -SPIKE_DIP * m->a->shape->reach);
 }
+
+// An edge that lies under a support is inside the level, as between flush boxes, and must not push. If the
+// patch is on one, this gives the normal of the surface there. `m` is the pair where the patch was found.
+bool is_on_inner_edge(const shape_pair *m, vec3 whole_travel, const patch *found, vec3 *surface_normal);
 
 // The patch's normal is set before its points are asked for, and those with a gap over `reach` are left out.
 

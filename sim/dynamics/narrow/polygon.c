@@ -25,10 +25,12 @@ static uint32_t furthest_vertex(const hull *h, vec3 direction)
 double extent_along(const collider *c, vec3 direction)
 {
     const shape *s = c->shape;
-    assert(s->type == ORR_BOX || s->type == ORR_HULL);
+    assert(!has_triangles(s));
     vec3 local = to_local(&c->axes, direction);
     if (s->type == ORR_BOX)
         return dot(magnitudes(local), s->half);
+    if (is_round(s))
+        return s->radius + s->half_length * magnitude(local.y);
     return dot(s->hull->vertices[furthest_vertex(s->hull, local)], local);
 }
 

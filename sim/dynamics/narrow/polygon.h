@@ -13,9 +13,6 @@ typedef struct polygon {
     vec3 corners[2 * MAX_FACE_CORNERS];
 } polygon;
 
-// How far a box or hull reaches from its position along a direction.
-double extent_along(const collider *c, vec3 direction);
-
 // The face that holds the piece's furthest point along `direction`, and looks most nearly that way.
 void face_toward(piece p, vec3 direction, polygon *face);
 

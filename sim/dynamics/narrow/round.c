@@ -5,6 +5,8 @@
 #define LYING 0.98
 // and a seam pushes, along its triangle's normal, only on what is this nearly above it.
 #define OVER_SEAM 0.8
+// A travel into a face's plane that is more than the settling of something at rest.
+#define LEAVING 0.0005
 // How far a flat face may sink into a sphere, which sets the width of its patch.
 #define SPHERE_DENT 0.003
 
@@ -31,11 +33,6 @@ static bool is_pushed_by_edge(const shape_pair *m, const gap *g, double face_gap
     return false;
 }
 
-static bool has_faces(piece p)
-{
-    return p.triangle || !is_round(p.collider->shape);
-}
-
 separation separate_round(const shape_pair *m)
 {
     capsule c = capsule_of(m->a);
@@ -50,7 +47,9 @@ separation separate_round(const shape_pair *m)
     double height =
         minimum(dot(sub(c.a, face.corners[0]), face.normal), dot(sub(c.b, face.corners[0]), face.normal));
     bool on_seam = t && !is_pushed_by_edge(m, &g, height - c.radius);
-    if (on_seam || stays_clear(m, face.normal, height - c.radius))
+    // Past a ridge, the plane of the face that it has left would act as a ramp.
+    bool has_left = dot(m->travel, g.normal) >= 0 && closing_along(m, face.normal) > LEAVING;
+    if (!has_left && (on_seam || stays_clear(m, face.normal, height - c.radius)))
         p.normal = face.normal;
     p.glides = on_seam && g.distance > -c.radius && dot(g.normal, face.normal) < OVER_SEAM;
     return p;
@@ -74,7 +73,7 @@ static void lay_on_face(const shape_pair *m, double reach, patch *found)
     axis.corners[1] = c.b;
     clip_to_face(&axis, &face, face.normal);
     for (uint32_t i = 0; i < axis.count; i++)
-        add_point(found, add_scaled(axis.corners[i], face.normal, -c.radius),
+        add_point(found, add_scaled(axis.corners[i], found->normal, -c.radius),
                   dot(sub(axis.corners[i], face.corners[0]), face.normal) - c.radius, reach);
 }
 
@@ -99,7 +98,10 @@ void points_of_round(const shape_pair *m, const separation *p, double reach, pat
     for (uint32_t i = 0; i < found->count; i++)
         if (found->points[i].gap < p->gap.distance + 0.0005)
             return;
-    add_point(found, add_scaled(p->gap.point, p->gap.normal, p->gap.distance), p->gap.distance, reach);
+    // On the patch's normal through the axis. Anywhere else, rolling would seem to drive it into the surface.
+    double radius = m->a->shape->radius;
+    vec3 on_axis = add_scaled(p->gap.point, p->gap.normal, p->gap.distance + radius);
+    add_point(found, add_scaled(on_axis, found->normal, -radius), p->gap.distance, reach);
 }
 
 // ---- Spheres of the level ----
