@@ -309,8 +309,9 @@ static void add_contacts(builder *b)
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         body_tick *tick = &ticks[b->rows[i]];
         for (manifold *m = tick->manifolds; m < tick->manifolds + tick->manifold_count; m++) {
-            uint32_t other =
-                m->other_row != NO_ROW ? ticks[m->other_row].place : slot_under(b, m->other, tick);
+            uint32_t other = m->other_row != NO_ROW ? ticks[m->other_row].place
+                             : m->advance.w > 0     ? slot_of(b, m->other, tick) // yet to be met, not ridden
+                                                    : slot_under(b, m->other, tick);
             b->unsorted[other ? pairs++ : --statics] = (constraint){m, 0, {tick->place, other}};
         }
     }

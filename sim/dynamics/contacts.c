@@ -2,6 +2,7 @@
 //
 // A pair of bodies belongs to the one with the higher id, and any other pair to its body. So each body's
 // manifolds, in the order of the broad phase, are a run of the table of contacts.
+#include "sim/dynamics/paths.h"
 #include "sim/dynamics/piles.h"
 #include "sim/dynamics/supports.h"
 
@@ -9,8 +10,11 @@
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
 #include <assert.h>
+#include <string.h>
 
 #define PUSH_OUT_SPEED 2.0
+// A blow is followed across this many gaps between bodies in one tick.
+#define KNOCK_ROUNDS 8
 // An overlap past this share of the inner radius means that the body is being forced through something.
 #define SQUEEZE_SHARE 0.25
 
@@ -25,7 +29,7 @@ typedef struct finder {
     body_tick *tick;
     double margin;
     double knock; // how far it may be knocked in this tick, by the bodies around it
-    bool in_pile;
+    bool in_pile, turns_fast;
     uint32_t pile_pairs;
     uint32_t level_manifolds;
     const support_list *supports; // or NULL, until they are known to be needed
@@ -152,7 +156,7 @@ static bool find_core_patch(const finder *f, shape_pair m, vec3 other_center, pa
     *smaller = &core;
     m.margin = 0;
     bool meets = find_patches(&m, NULL, found) > 0;
-    found->key = 1;
+    found->key = KEY_CORE;
     return meets;
 }
 
@@ -167,14 +171,21 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
         return;
     bool as_balls = in_pile && part_as_balls(world, &m, patches);
     uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
+    bool turning = f->turns_fast || turns_fast(world, other);
+    if (turning && !in_pile && other->owner != f->self->owner)
+        count = follow_turn(world, &m, cache, patches, count);
+    if (world->dynamics->any_knock && !in_pile)
+        count = add_knocked_patches(world, &m, cache, patches, count);
     if (count == 0)
         return;
+    bool is_fast = length_squared(m.travel) > square(SPECULATIVE_MARGIN);
+    f->tick->may_strike |= is_fast || turning || m.margin > 2 * SPECULATIVE_MARGIN + f->tick->gravity.w;
     f->pile_pairs += in_pile;
     f->level_manifolds += other->kind & COLLIDERS_LEVEL ? count : 0;
     f->tick->wakes |= is_body(other) && world->bodies[other->row].asleep;
     vec3 other_center = center_of_mass(world, other);
-    if (is_body(other) && !as_balls && length_squared(m.travel) > square(SPECULATIVE_MARGIN))
-        count += find_core_patch(f, m, other_center, patches + count);
+    if (is_body(other) && !as_balls && is_fast && find_core_patch(f, m, other_center, patches + count))
+        sort_patches(patches, ++count);
     uint32_t planet = other->kind == COLLIDER_PLANET ? other->row : 0;
     for (uint32_t i = 0; i < count; i++)
         add_manifold(f, other, other_center, &patches[i], planet << 24 | patches[i].key << 2 | i, count == 1);
@@ -210,7 +221,7 @@ static void collide_with_all(finder *f, const collider_list *nearby, manifold *r
     f->tick->manifolds = f->room = room;
     f->old = old;
     f->tick->manifold_count = f->pile_pairs = f->level_manifolds = 0;
-    f->tick->spilled = false;
+    f->tick->spilled = f->tick->may_strike = false;
     for (uint32_t i = 0; i < nearby->count; i++)
         if (should_collide(f, nearby->items[i]))
             collide_with(f, nearby->items[i], nearby->terrain);
@@ -224,6 +235,7 @@ static void find_manifolds(finder *f, uint32_t row)
     f->self = &world->broad.bodies[row];
     f->tick = &world->dynamics->ticks[row];
     f->margin = SPECULATIVE_MARGIN + f->tick->gravity.w + swing_of(world, f->body, f->self->shape);
+    f->turns_fast = turns_fast(world, f->self);
 
     collider_list nearby;
     find_neighbours(f, &nearby);
@@ -359,14 +371,52 @@ static void find_wave(orr_world *world, uint32_t first, uint32_t end)
             wake_touched(world, d->awake[i]);
 }
 
+// In the shared room, and then back in its own if they fit there. If the shared room is full, the old ones
+// stay.
+static void find_after_knock(orr_world *world, uint32_t row)
+{
+    dynamics *d = world->dynamics;
+    body_tick *tick = &d->ticks[row], before = *tick;
+    finder f =
+        start_finder(world, row, d->spill + d->spill_count, world->def.limits.contacts - d->spill_count);
+    find_manifolds(&f, row);
+    if (tick->spilled)
+        *tick = before;
+    else if (tick->manifold_count > before.manifold_count)
+        d->spill_count += tick->manifold_count;
+    else
+        tick->manifolds = memcpy(before.manifolds, tick->manifolds, tick->manifold_count * sizeof(manifold));
+}
+
+static void find_outdated(orr_world *world)
+{
+    dynamics *d = world->dynamics;
+    uint32_t count = d->awake_count;
+    for (uint32_t i = 0; i < count; i++)
+        if (d->knocks[d->awake[i]].outdates_manifolds)
+            find_after_knock(world, d->awake[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = d->awake[i];
+        if (d->knocks[row].outdates_manifolds && d->ticks[row].wakes)
+            wake_touched(world, row);
+        d->knocks[row].outdates_manifolds = false;
+    }
+}
+
 void find_contacts(orr_world *world)
 {
     dynamics *d = world->dynamics;
     uint32_t at_first = d->awake_count;
     d->link_count = d->spill_count = 0;
-    for (uint32_t first = 0, end; first < d->awake_count; first = end) {
-        end = d->awake_count;
-        find_wave(world, first, end);
+    d->any_knock = false;
+    for (uint32_t round = 0, first = 0;; round++) {
+        for (uint32_t end; first < d->awake_count; first = end) {
+            end = d->awake_count;
+            find_wave(world, first, end);
+        }
+        if (round == KNOCK_ROUNDS || !foresee_knocks(world))
+            break;
+        find_outdated(world);
     }
     if (d->awake_count > at_first)
         list_awake(world);

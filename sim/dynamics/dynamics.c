@@ -56,11 +56,12 @@ bool reserve_dynamics(orr_world *world)
     d->links = reserve(world, limits->cars, sizeof *d->links);
     d->manifolds = reserve(world, limits->bodies, MANIFOLDS_A_BODY * sizeof *d->manifolds);
     d->spill = reserve(world, limits->contacts, sizeof *d->spill);
+    d->knocks = reserve(world, limits->bodies, sizeof *d->knocks);
     d->joints = reserve(world, limits->joints, sizeof *d->joints);
     d->first_joint_edge = reserve(world, limits->bodies, sizeof *d->first_joint_edge);
     d->joint_edges = reserve(world, limits->joints, 2 * sizeof *d->joint_edges);
     return d->platform_starts && d->forces && d->ticks && d->awake && d->links && d->manifolds && d->spill &&
-           d->joints && d->first_joint_edge && d->joint_edges && reserve_batches(world, d);
+           d->knocks && d->joints && d->first_joint_edge && d->joint_edges && reserve_batches(world, d);
 }
 
 quat platform_start_rotation(const orr_world *world, uint32_t row)
@@ -149,6 +150,7 @@ void step_bodies(orr_world *world)
     begin_phase(world, "solver");
     solve_batches(world);
     update_neighbours(&world->broad);
+    undo_crossings(world);
     report_hits(world);
 }
 

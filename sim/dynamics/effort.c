@@ -75,11 +75,23 @@ static double closing_speed(const orr_world *world, uint32_t row, const manifold
     return sqrt(squared);
 }
 
+// That knocks add to a pair of bodies, as when a falling stack lands.
+static double knocked_speed(const orr_world *world, uint32_t row, const manifold *m)
+{
+    const dynamics *d = world->dynamics;
+    if (!d->any_knock || m->other_row == NO_ROW || world->broad.bodies[row].owner == m->other->owner)
+        return 0;
+    vec3 normal = vector_of(m->normal);
+    return maximum(-dot(d->knocks[row].travel, normal), dot(d->knocks[m->other_row].travel, normal)) /
+           world->dt;
+}
+
 static void add_blow(const orr_world *world, uint32_t row, const manifold *m, island_load *load)
 {
     double closing = closing_speed(world, row, m);
     bool is_bone = (world->broad.bodies[row].kind | m->other->kind) & COLLIDER_BONE;
     load->bounces |= m->offset.w > 0 && closing > BOUNCE_SPEED;
+    closing = maximum(closing, knocked_speed(world, row, m));
     if (closing <= STRAIN * world->dynamics->steps.h)
         return;
     // Alone on the level, a body needs no more than one pass.

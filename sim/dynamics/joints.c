@@ -100,10 +100,10 @@ void wake_joined(orr_world *world, orr_id id)
 
 // ---- Each tick ----
 
-static void add_joint_edge(dynamics *d, const collider *end, orr_id other)
+static void add_joint_edge(dynamics *d, const collider *end, orr_id other, uint32_t joint_row)
 {
-    if (is_body(end) && other != 0) {
-        d->joint_edges[d->joint_edge_count] = (joint_edge){other, d->first_joint_edge[end->row]};
+    if (is_body(end)) {
+        d->joint_edges[d->joint_edge_count] = (joint_edge){other, joint_row, d->first_joint_edge[end->row]};
         d->first_joint_edge[end->row] = d->joint_edge_count++;
     }
 }
@@ -125,8 +125,8 @@ void list_joint_edges(orr_world *world)
         if (d->joint_edge_count == 0)
             memset(d->first_joint_edge, 0xff, row_count(world, TABLE_BODIES) * sizeof *d->first_joint_edge);
         const collider *a = collider_by_id(world, j->a), *b = collider_by_id(world, j->b);
-        add_joint_edge(d, a, j->b);
-        add_joint_edge(d, b, j->a);
+        add_joint_edge(d, a, j->b, (uint32_t)(j - world->joints));
+        add_joint_edge(d, b, j->a, (uint32_t)(j - world->joints));
         wake_if_other_moves(world, a, b);
         wake_if_other_moves(world, b, a);
     }
@@ -134,10 +134,9 @@ void list_joint_edges(orr_world *world)
 
 bool are_jointed(const dynamics *d, uint32_t row, orr_id other)
 {
-    for (uint32_t at = d->joint_edge_count ? d->first_joint_edge[row] : NO_ROW; at != NO_ROW;
-         at = d->joint_edges[at].next)
+    for (uint32_t at = first_joint_edge_of(d, row); at != NO_ROW; at = d->joint_edges[at].next)
         if (d->joint_edges[at].other == other)
-            return true;
+            return other != 0; // planets have the world's id
     return false;
 }
 

@@ -5,10 +5,6 @@
 #include "sim/state/record.h"
 #include <assert.h>
 
-// As shares of the inner radius: how far a body may stray from the path that its contacts were found along,
-// and the size of the core that is swept when it strays further.
-#define STRAY_SHARE 0.25
-#define CORE_SHARE 0.25
 // A turn in one tick, in radians, past which the level is looked at again, and the overlap that is then let
 // be.
 #define TUMBLE 0.1
@@ -38,6 +34,12 @@ static void stop_along(body *b, vec3 normal, vec3 surface_velocity)
     b->velocity = cap_length(add_scaled(b->velocity, normal, -minimum(speed, 0)), MAX_SPEED);
 }
 
+static bool spins_too_fast(const orr_world *world, const collider *c)
+{
+    return c->kind == COLLIDER_PLATFORM &&
+           length(world->platforms[c->row].angular_velocity) * world->dt > MOST_SWEPT_TURN;
+}
+
 // Returns what is left of `shift`. A platform is met where it now is, by a core that it has carried along.
 static vec3 sweep_core(orr_world *world, uint32_t row, vec3 from, vec3 shift, uint32_t kinds)
 {
@@ -48,7 +50,7 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 from, vec3 shift, ui
                     aabb_swept(aabb_around(from, splat(tick->inner_radius)), shift), kinds, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *c = nearby.items[i];
-        if (are_jointed(world->dynamics, row, c->id))
+        if (are_jointed(world->dynamics, row, c->id) || spins_too_fast(world, c))
             continue;
         vec3 carried = ZERO;
         if (c->kind == COLLIDER_PLATFORM)
@@ -162,7 +164,12 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
         shift = back_out_of_level(world, row, shift);
     double leeway = STRAY_SHARE * tick->inner_radius + tick->gravity.w;
     bool strays = length_squared(sub(shift, path)) > square(leeway);
-    if (tick->squeezed || strays || (tumbles && length_squared(shift) > square(tick->inner_radius))) {
+    tick->strays =
+        tick->squeezed || strays || (tumbles && length_squared(shift) > square(tick->inner_radius));
+    tick->set_back_by = 0;
+    tick->rotation = quad_of_quat(sanitized_rotation(solved->rotation));
+    tick->spun = length_squared(vector_of(solved->turn)) > square(MOST_SWEPT_TURN);
+    if (tick->strays) {
         // What stands still has the last word: a platform that comes down on a body passes through it.
         shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLATFORM);
         shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLANET | COLLIDER_STATIC);

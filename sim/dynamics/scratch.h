@@ -20,6 +20,13 @@
 // The deepest overlap that counts as a graze, and its most as a share of the body's inner radius.
 #define GRAZE 0.005
 #define GRAZE_SHARE 0.05
+// As shares of the inner radius: how far a body may stray from the path that its contacts were found along,
+// and the size of the core that is swept when it strays further.
+#define STRAY_SHARE 0.25
+#define CORE_SHARE 0.25
+// In radians a tick. A straight sweep is no guide to a body's path past something that turns further than
+// this.
+#define MOST_SWEPT_TURN 1.0
 
 // How hard the solver works on an island. Each does what the one before does, and more.
 typedef enum effort {
@@ -37,6 +44,7 @@ typedef struct body_tick {
     uint32_t first_contact; // its first row in the new table of contacts
     uint32_t parent;        // a row of its island: its lowest, once islands are built
     uint32_t place;         // its batch, and then its slot there
+    bool may_strike;        // it has a manifold with something that it moves fast past
     bool spilled;           // its manifolds didn't fit
     bool wakes;             // it touches, or stands on, something that sleeps
     bool squeezed;          // its contacts may not hold it
@@ -57,7 +65,22 @@ typedef struct body_tick {
     quad force;           // w: the mass that rides on it as a multiple of its own
     quad torque;
     vec3 center;
+
+    // Once it is moved
+    quad rotation;      // since the tick began
+    bool spun;          // by over MOST_SWEPT_TURN
+    bool strays;        // its contacts may not have held it
+    double set_back_by; // the reach of the largest body that it was taken back out of, or 0
 } body_tick;
+
+// The most that a blow within this tick may add to a body's travel.
+typedef struct knock {
+    vec3 travel;
+    double distance; // before anything stood in its way
+    double mass;     // behind it
+    bool is_new;
+    bool outdates_manifolds; // this or a neighbour's knock
+} knock;
 
 typedef struct joint_tick {
     const collider *a, *b; // NULL for the world
@@ -67,8 +90,9 @@ typedef struct joint_tick {
 
 // One entry in a body's list of what joint entities connect it to.
 typedef struct joint_edge {
-    orr_id other;
-    uint32_t next; // or NO_ROW
+    orr_id other;   // 0 for the world
+    uint32_t joint; // its row
+    uint32_t next;  // or NO_ROW
 } joint_edge;
 
 typedef struct batch_plan {
@@ -111,6 +135,8 @@ typedef struct dynamics {
     uint32_t link_count;
     manifold *manifolds, *spill;
     uint32_t spill_count;
+    knock *knocks; // by row, if there is any
+    bool any_knock;
 
     joint_tick *joints, *batch_joints; // those with an awake end
     uint32_t joint_count;
@@ -146,6 +172,11 @@ bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, ve
 
 quat platform_start_rotation(const orr_world *world, uint32_t row);
 
+static inline uint32_t first_joint_edge_of(const dynamics *d, uint32_t row)
+{
+    return d->joint_edge_count ? d->first_joint_edge[row] : NO_ROW;
+}
+
 // Whether a joint entity connects a body to something, so that the two pass through each other.
 bool are_jointed(const dynamics *d, uint32_t row, orr_id other);
 
@@ -160,7 +191,11 @@ void list_joints(orr_world *world);
 void choose_efforts(orr_world *world); // within plan_batches
 void plan_batches(orr_world *world);
 void solve_batches(orr_world *world);
+void undo_crossings(orr_world *world);
 void report_hits(orr_world *world);
+
+// Within find_contacts. Returns whether any body's manifolds are outdated.
+bool foresee_knocks(orr_world *world);
 
 // Within a batch's task, once it is solved.
 void move_body(orr_world *world, uint32_t row, const solver_body *solved);

@@ -29,25 +29,29 @@ static double time_to_meet(const orr_world *world, uint32_t row, const manifold 
     return nearest_point(m)->w / (maximum(closing, 0) + SPECULATIVE_MARGIN);
 }
 
-// A plank that leans on a step hangs below the plane of its top, and may meet what is there.
-static bool find_plane(const orr_world *world, uint32_t row, const manifold *m, support *plane)
+// A plank that leans on a step hangs below the plane of its top, and may meet what is there. A blade swings
+// past the plane of a post that it is not going toward.
+static bool find_plane(const orr_world *world, uint32_t row, const manifold *m, support_plane *plane)
 {
     const body_tick *tick = &world->dynamics->ticks[row];
     const collider *self = &world->broad.bodies[row];
     const quad *nearest = nearest_point(m);
     vec3 normal = vector_of(m->normal);
-    *plane =
-        (support){normal, point_on_other(tick, m, nearest), dot(travel_past(world, row, m->other), normal)};
+    *plane = (support_plane){normal, point_on_other(tick, m, nearest),
+                             dot(travel_past(world, row, m->other), normal)};
     double height = dot(sub(self->position, plane->point), normal) - extent_along(self, negate(normal));
-    return height >= minimum(nearest->w, 0) - graze_of(tick);
+    return nearest->w + minimum(plane->rise, 0) <= SPECULATIVE_MARGIN + tick->gravity.w &&
+           height >= minimum(nearest->w, 0) - graze_of(tick);
 }
 
+// By the points that touch first. The others are not yet where they will touch.
 static bool is_hidden(const body_tick *tick, const manifold *m, const support_list *supports)
 {
-    for (const support *s = supports->items; s < supports->items + supports->count; s++) {
+    double graze = graze_of(tick), touching = nearest_point(m)->w + graze;
+    for (const support_plane *s = supports->items; s < supports->items + supports->count; s++) {
         bool under = dot(vector_of(m->normal), s->normal) < SAME_NORMAL;
-        for (const quad *p = m->points; under && p < m->points + PATCH_POINTS && p->w < NO_POINT; p++)
-            under = dot(sub(point_on_other(tick, m, p), s->point), s->normal) <= graze_of(tick);
+        for (const quad *p = m->points; under && p < m->points + PATCH_POINTS; p++)
+            under = p->w > touching || dot(sub(point_on_other(tick, m, p), s->point), s->normal) <= graze;
         if (under)
             return true;
     }
@@ -56,7 +60,7 @@ static bool is_hidden(const body_tick *tick, const manifold *m, const support_li
 
 static bool has_like(const support_list *supports, const manifold *m)
 {
-    for (const support *s = supports->items; s < supports->items + supports->count; s++)
+    for (const support_plane *s = supports->items; s < supports->items + supports->count; s++)
         if (dot(vector_of(m->normal), s->normal) >= SAME_NORMAL)
             return true;
     return false;
@@ -94,7 +98,8 @@ bool find_supports(const orr_world *world, uint32_t row, support_list *found)
     for (uint32_t i = 0; i < count; i++) {
         const manifold *m = ranked[i];
         if (is_hidden(tick, m, found))
-            any_hidden |= dot(travel_past(world, row, m->other), vector_of(m->normal)) < 0;
+            any_hidden |= world->dynamics->any_knock ||
+                          dot(travel_past(world, row, m->other), vector_of(m->normal)) < 0;
         else if (found->count < MAX_SUPPORTS && !has_like(found, m))
             found->count += find_plane(world, row, m, &found->items[found->count]);
     }

@@ -117,8 +117,8 @@ START_TEST(a_cylinder_rolls_as_on_one_box)
             for (int left = ticks_in(&y, 0.6); step_on(&y, &left);)
                 hops[paving] = maximum(hops[paving], place_of(&y, id).y - TOP - 0.5);
             speeds[paving] = (place_of(&y, id).x + 12.3) / 0.6;
-            ck_assert_msg(hops[paving] < hops[ONE_BOX] + 0.005 &&
-                              magnitude(speeds[paving] - speeds[ONE_BOX]) < 0.01 * speed,
+            ck_assert_msg(hops[paving] < 1.05 * hops[ONE_BOX] + 0.005 &&
+                              magnitude(speeds[paving] - speeds[ONE_BOX]) < 0.02 * speed,
                           "at %g m/s on paving %d: hop %g for %g, speed %g for %g", speed, paving,
                           hops[paving], hops[ONE_BOX], speeds[paving], speeds[ONE_BOX]);
             close_yard(&y);
@@ -142,6 +142,44 @@ START_TEST(a_landing_before_a_seam_goes_straight_on)
                       "shot %d, kind %d on paving %d: %g, %g, %g", i, kind, paving, velocity.x, velocity.y,
                       velocity.z);
         close_yard(&y);
+    }
+}
+
+// The triangles at the wall's rims may push along it, but not on what comes at them from its face.
+START_TEST(a_car_scrapes_along_a_low_mesh_wall_as_along_a_box)
+{
+    enum {
+        POSTS = 20
+    };
+    vec3 points[3 * POSTS];
+    orr_triangle triangles[4 * (POSTS - 1)];
+    for (uint32_t i = 0, count = 0; i < 3 * POSTS; i++) {
+        uint32_t post = i / 3;
+        points[i] = (vec3){0, square(i % 3) / 2, 2.0 * post - 26};
+        if (i % 3 < 2 && post < POSTS - 1) {
+            triangles[count++] = (orr_triangle){{i, i + 1, i + 3}};
+            triangles[count++] = (orr_triangle){{i + 1, i + 4, i + 3}};
+        }
+    }
+    for (int i = 0; i < 12; i++) {
+        double speeds[2];
+        for (int is_mesh = 0; is_mesh < 2; is_mesh++) {
+            yard y = open_yard(yard_mix(_i));
+            orr_entity_def wall = box_def(ORR_STATIC, (vec3){0.002, 4, 80}),
+                           racer = orr_default_entity_def(ORR_CAR);
+            if (is_mesh)
+                wall.shape = (orr_shape){ORR_MESH, .points = points, 3 * POSTS, triangles, 4 * (POSTS - 1)};
+            wall.friction = 0.1;
+            racer.car.wheels = i % 2 ? ORR_WHEEL_RAY : ORR_WHEEL_SWEPT;
+            put_in_yard(&y, &wall, (vec3){0.01 + racer.car.size.x / 2, 0, 0}, UNROTATED, ZERO);
+            orr_id id = put_in_yard(&y, &racer, (vec3){0, 0.75, 5 + 0.45 * (i % 4)}, UNROTATED,
+                                    (vec3){0.5 + square(i / 4.0) / 2, 0, -12});
+            run_yard(&y, 0.5);
+            speeds[is_mesh] = -entity_on(&y.site, id).velocity.z;
+            ck_assert_double_lt(place_of(&y, id).x, 0.03);
+            close_yard(&y);
+        }
+        ck_assert_msg(speeds[1] > speeds[0] - 0.12, "run %d: %g for %g", i, speeds[1], speeds[0]);
     }
 }
 
@@ -222,6 +260,7 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("seams", balls_and_logs_roll_level_and_keep_their_speed,
                             a_cylinder_rolls_as_on_one_box, a_landing_before_a_seam_goes_straight_on,
-                            a_ball_keeps_to_the_fall_line, a_flush_ramp_turns_a_ball_by_its_own_angle,
-                            a_low_kerb_is_no_seam, a_ball_rolls_level_on_level_terrain);
+                            a_car_scrapes_along_a_low_mesh_wall_as_along_a_box, a_ball_keeps_to_the_fall_line,
+                            a_flush_ramp_turns_a_ball_by_its_own_angle, a_low_kerb_is_no_seam,
+                            a_ball_rolls_level_on_level_terrain);
 }

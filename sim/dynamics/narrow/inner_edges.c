@@ -6,27 +6,27 @@
 // Directions whose cosine is under this belong to different faces.
 #define OTHER_FACE 0.7
 
-static bool is_under(const shape_pair *m, const support *s, vec3 point)
+static double height_over(const support_plane *s, vec3 point)
 {
-    return dot(sub(point, s->point), s->normal) <= m->graze;
+    return dot(sub(point, s->point), s->normal);
 }
 
-static bool hides_patch(const shape_pair *m, const support *s, const patch *found)
+bool support_hides(const support_plane *s, const patch *p, double graze)
 {
-    for (const patch_point *p = found->points; p < found->points + found->count; p++)
-        if (!is_under(m, s, add_scaled(p->position, found->normal, -p->gap)))
+    for (const patch_point *point = p->points; point < p->points + p->count; point++)
+        if (height_over(s, add_scaled(point->position, p->normal, p->closed - point->gap)) > graze)
             return false;
-    return dot(found->normal, s->normal) < SAME_NORMAL;
+    return dot(p->normal, s->normal) < SAME_NORMAL;
 }
 
 // Whether b has a face that looks much this way and rises out of the support, as a ramp does from a floor.
-static bool find_open_face(const shape_pair *m, const support *s, vec3 direction, vec3 *normal)
+static bool find_open_face(const shape_pair *m, const support_plane *s, vec3 direction, vec3 *normal)
 {
     polygon face;
     face_toward(m->b, direction, &face);
     *normal = face.normal;
     for (uint32_t i = 0; i < face.count; i++)
-        if (!is_under(m, s, face.corners[i]))
+        if (height_over(s, face.corners[i]) > m->graze)
             return dot(face.normal, direction) > OTHER_FACE;
     return false;
 }
@@ -35,9 +35,9 @@ bool is_on_inner_edge(const shape_pair *m, vec3 whole_travel, const patch *found
 {
     if (!has_faces(m->b) || dot(whole_travel, found->normal) >= 0)
         return false;
-    for (const support *s = m->supports->items; s < m->supports->items + m->supports->count; s++) {
+    for (const support_plane *s = m->supports->items; s < m->supports->items + m->supports->count; s++) {
         bool moves_apart = magnitude(dot(whole_travel, s->normal) - s->rise) > m->graze;
-        if (moves_apart || !hides_patch(m, s, found))
+        if (moves_apart || !support_hides(s, found, m->graze))
             continue;
         if (!find_open_face(m, s, found->normal, surface_normal) &&
             !find_open_face(m, s, s->normal, surface_normal))

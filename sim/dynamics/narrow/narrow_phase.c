@@ -40,6 +40,7 @@ static void fill_patch(pair_kind kind, const shape_pair *m, const separation *p,
 {
     found->normal = p->normal;
     found->key = found->count = 0;
+    found->closed = 0;
     kind.find_points(m, p, m->margin + closing_along(m, p->normal), found);
     assert(found->count <= PATCH_POINTS);
 }
@@ -101,7 +102,7 @@ typedef struct cluster {
     patch *patch;
     vec3 center;     // of the body's mass, where the patch has it
     vec3 normal_sum; // the nearer a triangle, the more its normal counts
-    double least_gap;
+    double distance; // that the body has to go to touch
     uint32_t count;
     patch_point points[CLUSTER_POINTS];
 } cluster;
@@ -130,12 +131,25 @@ static void add_cluster_point(cluster *c, patch_point point)
     c->points[c->count++] = point;
 }
 
-static void join_cluster(cluster *c, const patch *added, double least_gap, double radius)
+// The points are where they will be when the first of them touches.
+static void advance_cluster(cluster *c, vec3 advance)
 {
+    vec3 shift = sub(advance, c->patch->advance);
+    for (patch_point *p = c->points; p < c->points + c->count; p++)
+        p->position = add(p->position, shift);
+    c->center = add(c->center, shift);
+    c->patch->advance = advance;
+}
+
+static void join_cluster(cluster *c, const patch *added, double least_gap, double distance, double radius)
+{
+    if (distance < c->distance) {
+        c->distance = distance;
+        advance_cluster(c, added->advance);
+    }
     vec3 back = add_scaled(sub(c->patch->advance, added->advance), added->normal, radius);
     for (const patch_point *p = added->points; p < added->points + added->count; p++)
         add_cluster_point(c, (patch_point){add(p->position, back), p->gap});
-    c->least_gap = minimum(c->least_gap, least_gap);
     c->normal_sum = add_scaled(c->normal_sum, added->normal, 1 / square(maximum(least_gap, 0) + TOUCHING));
 }
 
@@ -147,30 +161,31 @@ static void start_cluster(patch_builder *g, uint32_t at, const patch *first)
     c->patch = &g->patches[at];
     c->center = add(g->m.center, first->advance);
     c->normal_sum = ZERO;
-    c->least_gap = DBL_MAX;
+    c->distance = DBL_MAX;
     c->count = 0;
 }
 
-// With no room left, it joins a patch that is less like it, and failing that the deepest patches stay.
+// With no room left, it joins a patch that is less like it, and failing that the nearest patches stay.
 static void merge_patch(patch_builder *g, const patch *added)
 {
     double least_gap = least_gap_of(added), likeness = -1;
-    uint32_t at = 0, shallowest = 0;
+    double distance = least_gap - added->closed + length(added->advance);
+    uint32_t at = 0, furthest = 0;
     for (uint32_t i = 0; i < g->count; i++) {
         double cosine = dot(g->patches[i].normal, added->normal);
         at = cosine > likeness ? i : at;
         likeness = maximum(cosine, likeness);
-        shallowest = g->clusters[i].least_gap > g->clusters[shallowest].least_gap ? i : shallowest;
+        furthest = g->clusters[i].distance > g->clusters[furthest].distance ? i : furthest;
     }
     bool full = g->count == MAX_PATCHES;
     double radius = g->m.a->shape->radius;
-    if (likeness <= (full ? SIMILAR_PATCH : radius > 0 ? SAME_ROUND_PATCH : SAME_PATCH)) {
-        if (full && least_gap >= g->clusters[shallowest].least_gap)
+    if (likeness <= (radius > 0 ? SAME_ROUND_PATCH : full ? SIMILAR_PATCH : SAME_PATCH)) {
+        if (full && distance >= g->clusters[furthest].distance)
             return;
-        at = full ? shallowest : g->count++;
+        at = full ? furthest : g->count++;
         start_cluster(g, at, added);
     }
-    join_cluster(&g->clusters[at], added, least_gap, radius);
+    join_cluster(&g->clusters[at], added, least_gap, distance, radius);
 }
 
 static triangle turned_over(const triangle *t)

@@ -8,16 +8,16 @@
 #define PATCH_KEYS (1u << 22)
 
 // A plane of the level that a contact holds the whole body above, so that it can reach nothing under it.
-typedef struct support {
+typedef struct support_plane {
     vec3 normal, point;
     double rise; // the body's travel along the normal, relative to the plane
-} support;
+} support_plane;
 
 #define MAX_SUPPORTS 4
 
 typedef struct support_list {
     uint32_t count;
-    support items[MAX_SUPPORTS];
+    support_plane items[MAX_SUPPORTS];
 } support_list;
 
 // Normals whose cosine is over this are the same but for rounding.
@@ -58,6 +58,9 @@ static inline double least_gap_of(const patch *p)
 
 // Returns how many it found, by rising key. `cache` may be NULL.
 uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
+
+// Whether a patch pushes another way than a support, from points that are no more than `graze` above it.
+bool support_hides(const support_plane *s, const patch *p, double graze);
 
 void sort_patches(patch *patches, uint32_t count);
 
