@@ -229,6 +229,32 @@ class Author:
                         {"tick": 5, "entity": "croucher", "move": [0, 1]},
                         {"tick": 70, "entity": "croucher", "move": [0, 0]}]
 
+    def add_contact_yard(self):
+        """High over the pole: rollers that land on flush boxes and meshes, a blow that is passed on to a loose
+        plate, and a hinged and a driven blade with something in their circles."""
+        def put(kind, shape, x, height, z, **keys):
+            self.entities.append({"kind": kind, "shape": shape, **keys,
+                                  "position": self.over_pole(x + 20, height + 40, z)})
+
+        tile = {"mesh": {"points": [[x, 0, z] for x in (-2, 2) for z in (-2, 2)],
+                         "triangles": [[0, 1, 2], [2, 1, 3]]}}
+        put("zone", {"box": [24, 20, 40]}, 0, 9, 0, priority=2, gravity="direction", direction=[0, -1, 0],
+            strength=15)
+        for z in range(-8, 9, 4):
+            put("static", {"box": [4, 1, 4]}, -2, -0.5, z)
+            put("static", tile, 2, 0, z)
+        for index in range(4):
+            put("body", self.shape(index, 0.6), index * 1.5 - 2.5, 0.5, 9, velocity=[0, -4, -25],
+                angular_velocity=[-40, 0, 0], lifetime=1)
+        put("body", {"box": [2, 2, 0.05]}, 0, 8, -1, mass=200, lifetime=1)
+        for z, mass, speed in ((-0.6, 1, 0), (0, 1, 0), (5, 20, 90)):
+            put("body", {"sphere": 0.1}, z / 100, 8, z, mass=mass, velocity=[0, 0, -speed], lifetime=1)
+        put("platform", {"box": [4, 0.6, 0.05]}, -8, 8, 0, angular_velocity=[0, 40, 0])
+        put("body", {"box": [0.2, 0.2, 0.2]}, -8, 8, 1.5, mass=1, lifetime=1)
+        put("body", {"capsule": [0.05, 2]}, 8, 9, 0, name="flail", velocity=[0, 0, 50], angular_velocity=[50, 0, 0])
+        put("static", {"box": [1, 0.05, 0.05]}, 8, 8, 1.6)
+        self.entities.append({"kind": "joint", "between": ["flail"], "position": self.over_pole(28, 48, 0)})
+
     def add_inputs(self, player):
         tick = 1
         while tick <= self.recipe.ticks:
@@ -296,7 +322,7 @@ class Author:
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
-                     self.add_chain, self.add_solver_yard, self.add_controller_yard):
+                     self.add_chain, self.add_solver_yard, self.add_controller_yard, self.add_contact_yard):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)
