@@ -9,6 +9,7 @@
 #include "sim/dynamics/dynamics.h"
 #include "sim/entities.h"
 #include "sim/kinds.h"
+#include "sim/rules/hooks.h"
 #include "sim/state/record.h"
 
 #define MAX_IMPULSE 1e10
@@ -26,6 +27,7 @@ typedef struct request {
     entity_ref entity;
     orr_id id; // what orr_apply returns
     orr_error *error;
+    uint32_t first_event; // of those that it causes
 } request;
 
 static orr_status refuse_kind(orr_error *error)
@@ -277,6 +279,7 @@ static orr_status apply(request *r)
         return out_of_memory(r->error);
     if (r->command->type != ORR_SPAWN && find_target(r) != ORR_OK)
         return r->error->status;
+    r->first_event = r->world->events.count;
     return commands[r->command->type].run(r);
 }
 
@@ -289,5 +292,7 @@ orr_id orr_apply(orr_world *world, const orr_command *command, orr_error *error)
     // Scenery has its journal, and a change of it moves nothing else.
     if (!is_scenery(command->type == ORR_SPAWN ? entity_kinds[command->def->kind].table : r.entity.table))
         note_state_changed(world);
+    if (world->rules)
+        hear_command(world->rules, r.first_event);
     return r.id;
 }

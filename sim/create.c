@@ -5,6 +5,7 @@
 #include "sim/controllers/car/car.h"
 #include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/rules/load.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
@@ -54,4 +55,12 @@ orr_world *orr_create_world_sharing(const orr_world_def *def, const orr_assets *
 orr_world *orr_create_world(const orr_world_def *def, orr_error *error)
 {
     return orr_create_world_sharing(def, NULL, error);
+}
+
+void orr_destroy_world(orr_world *world)
+{
+    if (!world)
+        return;
+    free_rules(world->rules);
+    release_world(world);
 }

@@ -7,6 +7,7 @@
 
 #include "sim/export_definitions.h"
 #include "sim/math/mix.h"
+#include "sim/rules/rows.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
@@ -14,6 +15,7 @@
 #define EXPORT_SIGNATURE "orrery entity"
 #define MAX_COMPANIONS 16 // the nearest players, crates and cars
 #define MAX_PLATFORMS 64
+#define MAX_SCENERY 64
 #define MAX_CHOSEN (MAX_PLATFORMS + (MAX_COMPANIONS + 1) * (1 + ORR_BONE_COUNT))
 #define LOOK_AHEAD 0.5 // seconds: further than a client predicts
 
@@ -24,9 +26,17 @@ static uint64_t scenery_hash(orr_world *world)
                sync_scenery(world, TABLE_ZONES).with_definitions);
 }
 
+// Of what both sides must have already.
+static uint64_t level_hash(orr_world *world)
+{
+    return scenery_hash(world) ^ (world->rules ? world->rules->about.hash : 0);
+}
+
 typedef struct chosen {
-    orr_id ids[MAX_CHOSEN]; // rising
-    uint32_t count;
+    orr_id ids[MAX_CHOSEN];      // rising
+    orr_id scenery[MAX_SCENERY]; // rising too; only their fields go
+    uint32_t count, scenery_count;
+    orr_id own, own_car;
 } chosen;
 
 static bool is_chosen(const chosen *set, orr_id id)
@@ -71,6 +81,16 @@ static void choose_companions(const orr_world *world, chosen *set, const collide
     }
 }
 
+// The statics and zones nearby whose fields the rules may read, such as a pad that must recharge.
+static void choose_scenery(const orr_world *world, chosen *set, const collider *own, aabb box)
+{
+    collider_list nearby;
+    find_nearby(&world->broad, own, box, COLLIDER_STATIC | COLLIDER_ZONE, &nearby);
+    for (uint32_t i = 0; i < nearby.count && set->scenery_count < MAX_SCENERY; i++)
+        if (find_row(world, TABLE_FIELDS, nearby.items[i]->id))
+            set->scenery[set->scenery_count++] = nearby.items[i]->id;
+}
+
 static void choose_around(const orr_world *world, chosen *set, const collider *own, double reach)
 {
     assert(reach >= 0 && set->count == 0);
@@ -79,9 +99,13 @@ static void choose_around(const orr_world *world, chosen *set, const collider *o
     choose(world, set, own->id);
     const collider *driven =
         entity.kind == ORR_PLAYER ? collider_by_id(world, world->players[own->row].car) : NULL;
+    set->own = own->id;
+    set->own_car = driven ? driven->id : 0;
     own = driven ? driven : own;
     aabb box = aabb_swept(aabb_grown(own->bounds, reach), scale(entity.velocity, LOOK_AHEAD));
     choose_companions(world, set, own, box);
+    if (row_count(world, TABLE_FIELDS) > 0)
+        choose_scenery(world, set, own, box);
     for (uint32_t row = 0, taken = 0; row < row_count(world, TABLE_PLATFORMS) && taken < MAX_PLATFORMS;
          row++) {
         const platform *p = &world->platforms[row];
@@ -95,13 +119,22 @@ static void choose_around(const orr_world *world, chosen *set, const collider *o
     }
 }
 
+static void visit_rules_rows(const orr_world *world, const chosen *set, table_id id, row_visitor *visit,
+                             void *context)
+{
+    visit_known_rows(world, id, 0, false, visit, context);
+    for (uint32_t i = 0, j = 0; i < set->count || j < set->scenery_count;) {
+        bool is_mover = j == set->scenery_count || (i < set->count && set->ids[i] < set->scenery[j]);
+        orr_id entity = is_mover ? set->ids[i++] : set->scenery[j++];
+        visit_known_rows(world, id, entity, entity == set->own || entity == set->own_car, visit, context);
+    }
+}
+
 static bool is_left_out(const orr_world *world, const chosen *set, orr_id id)
 {
     const collider *c = collider_by_id(world, id);
     return c && c->kind != COLLIDER_STATIC && c->kind != COLLIDER_ZONE && !is_chosen(set, id);
 }
-
-typedef void row_visitor(void *context, table_id id, const void *row);
 
 // A row goes with the entity that its first key names, unless it links that to one that is left out.
 static void visit_chosen_rows(const orr_world *world, const chosen *set, table_id id, row_visitor *visit,
@@ -109,6 +142,8 @@ static void visit_chosen_rows(const orr_world *world, const chosen *set, table_i
 {
     if (id == TABLE_CLOCK) {
         visit(context, id, world->clock);
+    } else if (is_for_rules(id)) {
+        visit_rules_rows(world, set, id, visit, context);
     } else if (id == TABLE_JOINTS) {
         for (const joint *j = world->joints; j < world->joints + row_count(world, id); j++)
             if ((is_chosen(set, j->a) || is_chosen(set, j->b)) && !is_left_out(world, set, j->a) &&
@@ -171,7 +206,7 @@ size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes,
                 visit_chosen_rows(world, &set, t, count_row, &e);
         write_name(&e.writer, EXPORT_SIGNATURE);
         write_unsigned(&e.writer, ORR_PHYSICS_REVISION, 4);
-        write_unsigned(&e.writer, scenery_hash(world), 8);
+        write_unsigned(&e.writer, level_hash(world), 8);
         write_unsigned(&e.writer, e.definitions.count, 4);
         for (uint32_t i = 0; i < e.definitions.count; i++)
             export_definition(&e.writer, definition_at(world, e.definitions.indices[i]),
@@ -199,7 +234,7 @@ static orr_status import(byte_reader *reader, orr_world *world, definition_list 
         return refuse_bytes(error, NULL);
     if (revision != ORR_PHYSICS_REVISION)
         return refuse(error, ORR_OTHER_REVISION, NULL, "comes from another physics revision");
-    if (scenery != scenery_hash(world))
+    if (scenery != level_hash(world))
         return refuse(error, ORR_STALE, NULL, "comes from a world with other statics or zones");
     if (import_definitions(reader, world, list, error) != ORR_OK)
         return error->status;

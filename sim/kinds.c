@@ -25,26 +25,10 @@ static void player_defaults(orr_entity_def *def)
     def->camera = default_camera_def();
 }
 
-static uint32_t ticks_in(double seconds, uint32_t tick_rate)
-{
-    return (uint32_t)floor_to_int(seconds * tick_rate + 0.5);
-}
-
 static orr_status derive_player(definition *d, uint32_t tick_rate, orr_error *error)
 {
     const orr_player_def *def = &d->def.player;
-    // A hair of slack, so that ground built at exactly the limit is not lost to rounding or curvature.
-    angle slope = angle_of_degrees(def->max_slope_deg + 0.01);
-    d->player = (player_constants){
-        .slope_cos = slope.cos,
-        .slope_tan = slope.sin / slope.cos,
-        .turn = angle_of_degrees(minimum(def->turn_rate_deg / tick_rate, 180)),
-        .up_turn = angle_of_degrees(minimum(def->up_turn_rate_deg / tick_rate, 120)),
-        .min_pitch = d->def.camera.min_pitch_deg * RADIANS_PER_DEGREE,
-        .max_pitch = d->def.camera.max_pitch_deg * RADIANS_PER_DEGREE,
-        .coyote_ticks = ticks_in(def->coyote_time, tick_rate),
-        .buffer_ticks = ticks_in(def->jump_buffer_time, tick_rate),
-    };
+    d->player = player_constants_of(&d->def, tick_rate);
     d->solids[0].shape = capsule_shape(def->radius, def->height);
 
     orr_bone bones[ORR_BONE_COUNT];

@@ -428,6 +428,7 @@ typedef struct orr_input {
     int32_t aim[3];  // unless zero, a world direction that replaces `look`
     int32_t brake;
     uint32_t buttons; // held
+    uint32_t lag;     // how many ticks old the world was that the player saw; only rules read it
 } orr_input;
 
 // Makes the next tick. Inputs come in any order, at most one a player; a player with none holds nothing.
@@ -453,6 +454,10 @@ typedef enum orr_event_type {
     ORR_EVENT_CAR_EXIT,     // other: the car
     ORR_EVENT_EXIT_REFUSED, // other: the car
     ORR_EVENT_BUTTON,       // amount: which game button, from 0; position: the player's; vector: its aim
+    ORR_EVENT_GAME,         // the rules' own: rule_event, name, other, amount, vector, text
+    ORR_EVENT_PRINT,        // name: the hook; text; the first `amount` numbers of `vector`, which may be NaN
+    ORR_EVENT_TRAP,         // name: the hook; text: the function, and what went wrong
+    ORR_EVENT_REQUEST,      // text: a command for the host, as JSON
 } orr_event_type;
 
 typedef struct orr_event {
@@ -462,6 +467,9 @@ typedef struct orr_event {
     orr_vec3 position, vector;
     orr_quat rotation;
     double amount;
+    uint32_t rule_event; // an index for orr_get_rule_event
+    const char *name;    // of a spawn by the rules, its template's; or NULL
+    const char *text;    // UTF-8, or NULL
 } orr_event;
 
 // What the last step and the commands before it caused, in order. Valid until the world next changes.
@@ -615,6 +623,7 @@ typedef struct orr_query {
     uint32_t mask;            // layers to find
     orr_id ignore;            // with its car, driver and bones
     const orr_checkpoint *at; // NULL is now
+    uint32_t ticks_ago;       // what the rules' history holds is where it was then; 1 is the last tick
 } orr_query;
 
 // Of every layer, now.
@@ -638,6 +647,97 @@ ORR_API bool orr_cast(orr_world *world, const orr_query *query, orr_vec3 origin,
 // Writes up to `capacity` of the entities that a sphere touches, lowest ids first, and returns how many.
 ORR_API uint32_t orr_overlap(orr_world *world, const orr_query *query, orr_vec3 center, double radius,
                              orr_id *ids, uint32_t capacity);
+
+// ---- Rules ----------------------------------------------------------------------------------------------
+// A game's own logic: a WebAssembly module whose hooks run inside each step, and whose fields are state. A
+// step may then allocate, for what the hooks spawn and say.
+
+#define ORR_MIN_FUEL 1000
+#define ORR_MAX_FUEL 1000000000
+#define ORR_MAX_HISTORY_TICKS 1000
+#define ORR_MAX_FIELD_NUMBERS 1024 // of all the room's fields together, or one entity's
+
+typedef struct orr_template {
+    const char *name;
+    const orr_entity_def *def;
+} orr_template;
+
+typedef struct orr_rules_def {
+    const void *module;
+    size_t size;
+    const orr_template *templates; // those that the module may name
+    uint32_t template_count;
+    uint32_t fuel; // for each tick, in instructions
+} orr_rules_def;
+
+ORR_API orr_rules_def orr_default_rules_def(void);
+
+// Copies what it needs. The rules start with the next step. In place of earlier ones they go on from where
+// those were, with the fields and timers whose names they share; the events and all checkpoints are then
+// emptied. If refused, nothing has changed, and the error's field says where the fault is, if anywhere.
+ORR_API orr_status orr_set_rules(orr_world *world, const orr_rules_def *def, orr_error *error);
+
+typedef struct orr_rules {
+    orr_rules_def def; // with only the templates that it names
+    uint64_t hash;     // of all that
+    uint32_t history_ticks, history_kinds;
+} orr_rules;
+
+// NULL if it has none. This and all that describes the rules last until they are replaced.
+ORR_API const orr_rules *orr_get_rules(const orr_world *world);
+
+// Referees are among all but the last. A player owns itself and the car that it is in.
+typedef enum orr_audience {
+    ORR_TO_ALL,
+    ORR_TO_OWNER,
+    ORR_TO_REFEREES,
+    ORR_TO_NOBODY,
+} orr_audience;
+
+typedef enum orr_value_type {
+    ORR_VALUE_NUMBER,
+    ORR_VALUE_INT,
+    ORR_VALUE_BOOL,
+    ORR_VALUE_ENTITY,
+    ORR_VALUE_VECTOR,
+    ORR_VALUE_CHOICE,
+} orr_value_type;
+
+typedef struct orr_rule_field {
+    const char *name;
+    uint32_t kinds;   // 1 << kind for each kind that has it; with none it is the room's, which is entity 0
+    int32_t audience; // orr_audience
+    int32_t type;     // orr_value_type
+    uint32_t count;   // of numbers
+    double initial;   // of each
+    const char *const *choices; // ending in NULL
+    uint32_t choice_count;
+    bool is_named; // the host sets it to the entity that it knows by this field's name
+} orr_rule_field;
+
+typedef struct orr_rule_event {
+    const char *name;
+    int32_t audience; // orr_audience
+} orr_rule_event;
+
+// NULL past the last.
+ORR_API const orr_rule_field *orr_get_rule_field(const orr_world *world, uint32_t field);
+ORR_API const orr_rule_event *orr_get_rule_event(const orr_world *world, uint32_t event);
+
+// Each takes the field's `count` of numbers. An entity that lacks the field has its initial value.
+ORR_API void orr_get_values(const orr_world *world, orr_id entity, uint32_t field, double *values);
+ORR_API orr_status orr_set_values(orr_world *world, orr_id entity, uint32_t field, const double *values,
+                                  orr_error *error);
+
+// Which number of which field a row of the table "fields" holds. NULL if none.
+ORR_API const orr_rule_field *orr_field_of_slot(const orr_world *world, uint32_t slot, uint32_t *index);
+
+// Makes an ORR_EVENT_GAME between steps, as a command is applied, and the rules hear it at once. Takes
+// rule_event, entity, other, amount, vector and text.
+ORR_API orr_status orr_send_event(orr_world *world, const orr_event *event, orr_error *error);
+
+// An image for clients. As in an export, what the rules do not show them has its initial value.
+ORR_API size_t orr_save_public_image(orr_world *world, void *bytes, size_t capacity);
 
 // ---- Prediction -----------------------------------------------------------------------------------------
 

@@ -3,6 +3,7 @@
 
 #include "sim/export.h"
 #include "sim/math/vector.h"
+#include "sim/rules/predicted.h"
 #include "sim/state/record.h"
 #include "sim/world/image.h"
 
@@ -85,6 +86,7 @@ orr_status orr_reload_predictor(orr_predictor *predictor, const void *image, siz
     }
     orr_destroy_world(predictor->world);
     predictor->world = world;
+    predict_only(world, predictor->player);
     note_present(predictor);
     return ORR_OK;
 }

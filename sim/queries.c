@@ -2,12 +2,13 @@
 #include "sim/collide/terrain.h"
 #include "sim/state/record.h"
 #include "sim/world/checkpoint.h"
-#include "sim/world/scan.h"
+#include "sim/world/history.h"
 
 typedef struct query_filter {
     const table *tables;
     uint32_t mask;
     orr_id ignored, ignored_car;
+    past_tick past;
 } query_filter;
 
 orr_query orr_default_query(void)
@@ -20,6 +21,7 @@ static bool begin_query(const orr_world *world, const orr_query *query, vec3 poi
     if ((query->at && query->at->world != world) || !(length(point) <= STATE_RANGE))
         return false;
     *filter = (query_filter){query->at ? query->at->tables : world->tables, query->mask, query->ignore, 0};
+    filter->past = find_past_tick(world, query->at ? 0 : query->ticks_ago);
     const player *players = filter->tables[TABLE_PLAYERS].rows;
     for (uint32_t i = 0; query->ignore && i < filter->tables[TABLE_PLAYERS].count; i++)
         if (players[i].id == query->ignore)
@@ -27,9 +29,32 @@ static bool begin_query(const orr_world *world, const orr_query *query, vec3 poi
     return true;
 }
 
-static bool passes(const query_filter *filter, const collider *c)
+static bool is_wanted(const query_filter *filter, const collider *c)
 {
     return (c->layer & filter->mask) && c->owner != filter->ignored && c->owner != filter->ignored_car;
+}
+
+typedef struct filtered_visitor {
+    const query_filter *filter;
+    bool is_past;
+    collider_visitor *visit;
+    void *context;
+} filtered_visitor;
+
+static void visit_if_wanted(void *context, const collider *c)
+{
+    const filtered_visitor *v = context;
+    if (is_wanted(v->filter, c) && (v->is_past || !was_recorded(&v->filter->past, c->owner)))
+        v->visit(v->context, c);
+}
+
+static void scan(const orr_world *world, const query_filter *filter, const capsule *reach,
+                 collider_visitor *visit, void *context)
+{
+    scan_solids(world, filter->tables, reach, visit_if_wanted,
+                &(filtered_visitor){filter, false, visit, context});
+    scan_past(world, &filter->past, reach, visit_if_wanted,
+              &(filtered_visitor){filter, true, visit, context});
 }
 
 typedef struct cast_query {
@@ -40,8 +65,9 @@ typedef struct cast_query {
     orr_hit *hit;
 } cast_query;
 
-static void cast_at(cast_query *q, const collider *c)
+static void cast_at(void *context, const collider *c)
 {
+    cast_query *q = context;
     double before = q->first.fraction;
     if (q->sphere.radius > 0)
         sweep_capsule_at(c, NULL, &q->sphere, q->displacement, 0, &q->first);
@@ -50,13 +76,6 @@ static void cast_at(cast_query *q, const collider *c)
     if (q->first.fraction < before)
         *q->hit = (orr_hit){c->owner, c->kind == COLLIDER_PLANET ? c->row : 0,
                             q->first.fraction * length(q->displacement), q->first.point, q->first.normal};
-}
-
-static void cast_at_solid(void *context, const collider *c)
-{
-    cast_query *q = context;
-    if (passes(&q->filter, c))
-        cast_at(q, c);
 }
 
 bool orr_cast(orr_world *world, const orr_query *query, orr_vec3 origin, orr_vec3 displacement, double radius,
@@ -69,8 +88,7 @@ bool orr_cast(orr_world *world, const orr_query *query, orr_vec3 origin, orr_vec
     if (!begin_query(world, query, origin, &q.filter) || !(radius >= 0 && radius <= ORR_MAX_CAST_RADIUS) ||
         !(length(displacement) <= 1.001 * ORR_MAX_QUERY_DISTANCE))
         return false;
-    scan_solids(world, q.filter.tables, &(capsule){origin, add(origin, displacement), radius}, cast_at_solid,
-                &q);
+    scan(world, &q.filter, &(capsule){origin, add(origin, displacement), radius}, cast_at, &q);
     for (uint32_t i = 0; i < world->def.planet_count; i++)
         cast_at(&q, &world->broad.planets[i]);
     return q.first.fraction < 1;
@@ -87,7 +105,7 @@ typedef struct overlap_query {
 static void overlap_solid(void *context, const collider *c)
 {
     overlap_query *q = context;
-    if (c->owner == q->last_found || !passes(&q->filter, c) || least_gap(c, NULL, &q->sphere, 1e-9) > 0)
+    if (c->owner == q->last_found || least_gap(c, NULL, &q->sphere, 1e-9) > 0)
         return;
     q->last_found = c->owner;
     uint32_t at = q->count < q->capacity ? q->count : q->capacity;
@@ -105,7 +123,7 @@ uint32_t orr_overlap(orr_world *world, const orr_query *query, orr_vec3 center, 
     overlap_query q = {.sphere = {center, center, radius}, .capacity = capacity};
     q.ids = ids;
     if (begin_query(world, query, center, &q.filter) && radius >= 0 && radius <= ORR_MAX_QUERY_DISTANCE)
-        scan_solids(world, q.filter.tables, &q.sphere, overlap_solid, &q);
+        scan(world, &q.filter, &q.sphere, overlap_solid, &q);
     return q.count;
 }
 

@@ -9,6 +9,7 @@
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/entities.h"
+#include "sim/rules/hooks.h"
 #include "sim/world/colliders.h"
 
 static void expire_bodies(orr_world *world)
@@ -27,6 +28,8 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     begin_phase(world, "inputs");
     drop_reported_events(world);
     world->clock->tick++;
+    if (world->rules)
+        begin_rules_tick(world->rules, &inputs, &input_count);
     sync_colliders(world);
     grow_players(world);
     read_inputs(world, inputs, input_count);
@@ -63,6 +66,8 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     expire_bodies(world);
     update_zones(world);
     report_players(world);
+    if (world->rules)
+        end_rules_tick(world->rules);
     world->events.reported = true;
     begin_phase(world, NULL);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/kinds.h"
+#include "sim/rules/rows.h"
 #include "sim/state/record.h"
 #include "sim/world/checkpoint.h"
 
@@ -33,7 +34,7 @@ static orr_status check_row(const orr_world *world, table_id id, const unsigned 
 static orr_status check_table(const orr_world *world, table_id id, orr_rows rows, orr_error *error)
 {
     const orr_table *about = orr_get_table(id);
-    if (rows.count > world->tables[id].capacity)
+    if (rows.count > (is_for_rules(id) && !world->rules ? 0 : world->tables[id].capacity))
         return refuse(error, ORR_FULL, about->name, "has more rows than the world's limit");
     if ((id == TABLE_CLOCK && rows.count == 0) || (rows.count > 0 && !rows.rows))
         return refuse(error, ORR_INVALID, about->name, "is missing");
@@ -161,6 +162,8 @@ static orr_status check_references(const orr_world *world, orr_error *error)
     for (uint32_t i = 0; i < row_count(world, TABLE_RESIZES); i++)
         if (check_resize(world, row_at(world, TABLE_RESIZES, i), error) != ORR_OK)
             return blame(error, orr_get_table(TABLE_RESIZES)->name, i);
+    if (world->rules && check_rules_rows(world, error) != ORR_OK)
+        return error->status;
     return check_cars_and_ragdolls(world, error);
 }
 

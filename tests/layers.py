@@ -9,7 +9,7 @@ PUBLIC_HEADER = "sim/orrery.h"
 # "." stands for the files at the top. A folder that is not named belongs to the one that holds it.
 ORDER = {
     "sim": "math collide state world dynamics controllers/platform controllers/player controllers/car "
-           "controllers/modes controllers .",
+           "controllers/modes controllers rules/wasm rules .",
     "proto": "base json assets scenario match expect wire log replay",
     "server": "ops auth room net hosting page routes cli selftest bots forensics commands .",
 }

@@ -27,7 +27,7 @@
 
 static const orr_player_def *walker_def(const orr_world *world, const player *p)
 {
-    return &definition_at(world, p->def)->def.player;
+    return &tuned_definition(world, p->id, p->def)->def.player;
 }
 
 // The change of speed along `direction` at `point`, for a unit impulse there.
@@ -64,7 +64,8 @@ static bool is_pushable(const orr_world *world, const player *p, const gap *g)
     const orr_player_def *def = walker_def(world, p);
     double upward = dot(g->normal, p->up);
     double height = dot(sub(g->point, p->position), p->up) + def->height / 2;
-    double steepest = height > def->step_height ? definition_at(world, p->def)->player.slope_cos : SHEER;
+    double steepest =
+        height > def->step_height ? tuned_definition(world, p->id, p->def)->player.slope_cos : SHEER;
     return upward < steepest && upward > -OVERHEAD;
 }
 
@@ -279,7 +280,7 @@ static void collide_with_player(orr_world *world, const collider *chassis, playe
 {
     impact hit;
     if (p->ground == chassis->id || (p->flags & PLAYER_ESCAPING) || !find_impact(world, chassis, p, &hit) ||
-        dot(hit.normal, p->up) > definition_at(world, p->def)->player.slope_cos)
+        dot(hit.normal, p->up) > tuned_definition(world, p->id, p->def)->player.slope_cos)
         return;
     double closing = hit.speed - dot(p->velocity, hit.normal);
     if (hit.overrun > 0 && minimum(hit.speed, closing) > walker_def(world, p)->knock_down_speed &&

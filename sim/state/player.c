@@ -44,3 +44,16 @@ const player default_player = {
     .camera = {.heading = {0, 0, -1}, .extent = 1},
     .ground_normal = {0, 1, 0},
 };
+
+// Rules see these bytes, so a new field goes at the end.
+static const orr_field input_fields[] = {
+    {WHOLE(orr_input, entity)},
+    {WITHIN(orr_input, move, ORR_MOVE_STEPS)},
+    {WITHIN(orr_input, look, INT32_MAX)},
+    {WITHIN(orr_input, aim, INT32_MAX)},
+    {FIELD(orr_input, brake, 0, ORR_MOVE_STEPS)},
+    {WHOLE(orr_input, buttons)},
+    {FIELD(orr_input, lag, 0, ORR_MAX_HISTORY_TICKS),
+     .help = "How many ticks old the world was that the player saw"},
+};
+const orr_record input_record = RECORD("input", orr_input, input_fields);

@@ -45,5 +45,5 @@ typedef struct player {
     uint32_t ragdoll_ticks;
 } player;
 
-extern const orr_record player_record;
+extern const orr_record player_record, input_record;
 extern const player default_player;

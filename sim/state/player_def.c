@@ -84,3 +84,25 @@ orr_status check_player_def(const orr_entity_def *def, orr_error *error)
         return refuse(error, ORR_INVALID, "camera.min_pitch_deg", "is more than max_pitch_deg");
     return ORR_OK;
 }
+
+static uint32_t ticks_in(double seconds, uint32_t tick_rate)
+{
+    return (uint32_t)floor_to_int(seconds * tick_rate + 0.5);
+}
+
+player_constants player_constants_of(const orr_entity_def *whole, uint32_t tick_rate)
+{
+    const orr_player_def *def = &whole->player;
+    // A hair of slack, so that ground built at exactly the limit is not lost to rounding or curvature.
+    angle slope = angle_of_degrees(def->max_slope_deg + 0.01);
+    return (player_constants){
+        .slope_cos = slope.cos,
+        .slope_tan = slope.sin / slope.cos,
+        .turn = angle_of_degrees(minimum(def->turn_rate_deg / tick_rate, 180)),
+        .up_turn = angle_of_degrees(minimum(def->up_turn_rate_deg / tick_rate, 120)),
+        .min_pitch = whole->camera.min_pitch_deg * RADIANS_PER_DEGREE,
+        .max_pitch = whole->camera.max_pitch_deg * RADIANS_PER_DEGREE,
+        .coyote_ticks = ticks_in(def->coyote_time, tick_rate),
+        .buffer_ticks = ticks_in(def->jump_buffer_time, tick_rate),
+    };
+}

@@ -36,7 +36,7 @@ void set_defaults(const orr_record *record, void *items, size_t count)
         memcpy((unsigned char *)items + i * record->size, defaults, record->size);
 }
 
-static double number_at(int32_t type, const unsigned char *bytes)
+double number_at(int32_t type, const unsigned char *bytes)
 {
     union {
         double f64;

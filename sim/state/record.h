@@ -58,6 +58,7 @@ typedef struct field_items {
 
 field_items items_of(const orr_field *field, const void *record);
 uint32_t item_size(const orr_field *field);
+double number_at(int32_t type, const unsigned char *bytes);
 // An entity's definition has only the fields of its kind, which is its first field.
 bool field_applies(const orr_field *field, const void *record);
 

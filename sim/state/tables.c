@@ -8,12 +8,14 @@
 #include "sim/state/definitions.h"
 #include "sim/state/player.h"
 #include "sim/state/record.h"
+#include "sim/state/rules.h"
 #include "sim/state/scenery.h"
 
 static const orr_field clock_fields[] = {
     {FIELD(world_clock, tick, 0, 1e15)},
     {FIELD(world_clock, next_id, 1, MAX_ID + 1.0)},
     {WHOLE(world_clock, placed)},
+    {FIELD(world_clock, rules_began, 0, 2e15)},
 };
 static const orr_record clock_record = RECORD("clock", world_clock, clock_fields);
 const world_clock default_clock = {.next_id = 1};
@@ -36,6 +38,9 @@ const orr_table table_list[TABLE_COUNT] = {
     [TABLE_CONTACTS] = {"contacts", &contact_record, 3, true},
     [TABLE_OCCUPANTS] = {"occupants", &occupant_record, 2, false},
     [TABLE_RESIZES] = {"resizes", &resize_record, 1, false},
+    [TABLE_FIELDS] = {"fields", &field_value_record, 2, false},
+    [TABLE_TIMERS] = {"timers", &timer_record, 2, false},
+    [TABLE_HISTORY] = {"history", &past_pose_record, 2, false},
 };
 
 uint32_t orr_table_count(void)

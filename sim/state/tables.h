@@ -23,6 +23,9 @@ typedef enum table_id {
     TABLE_CONTACTS,
     TABLE_OCCUPANTS,
     TABLE_RESIZES, // players who wait for room to grow, each with the definition that it then takes
+    TABLE_FIELDS,  // these three are the rules'
+    TABLE_TIMERS,
+    TABLE_HISTORY,
     TABLE_COUNT,
 } table_id;
 
@@ -44,7 +47,8 @@ typedef struct row_head {
 typedef struct world_clock {
     uint64_t tick;
     orr_id next_id;
-    uint32_t placed; // how many entities have been given one of the spawns
+    uint32_t placed;      // how many entities have been given one of the spawns
+    uint64_t rules_began; // the tick in which on_start ran, or 0
 } world_clock;
 
 extern const world_clock default_clock;
@@ -53,6 +57,11 @@ extern const world_clock default_clock;
 static inline bool is_scenery(table_id id)
 {
     return id == TABLE_STATICS || id == TABLE_ZONES;
+}
+
+static inline bool is_for_rules(table_id id)
+{
+    return id >= TABLE_FIELDS && id <= TABLE_HISTORY;
 }
 
 extern const orr_table table_list[TABLE_COUNT];

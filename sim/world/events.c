@@ -52,6 +52,9 @@ const orr_event *orr_events(const orr_world *world, uint32_t *count)
 
 void orr_clear_events(orr_world *world)
 {
-    world->events.count = 0;
-    world->events.reported = false;
+    event_list *events = &world->events;
+    for (uint32_t i = 0; events->has_texts && i < events->count; i++)
+        free((void *)events->items[i].text);
+    events->count = 0;
+    events->reported = events->has_texts = false;
 }

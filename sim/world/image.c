@@ -1,5 +1,6 @@
 // An image is: a signature, its format and its physics revision; the world's definition; the entities'
-// definitions; and each table under its name, with its size in bytes. A layout precedes each kind of record.
+// definitions; its rules, if any; and each table under its name, with its size in bytes. A layout precedes
+// each kind of record.
 //
 // If SHARED_GEOMETRY comes before the definitions, a number precedes each: 0, or 1 + the number of an earlier
 // one whose points and triangles it has in place of its own. Release 0.1.0 wrote neither.
@@ -15,6 +16,7 @@
 
 #define IMAGE_SIGNATURE "orrery image"
 #define IMAGE_FORMAT 1
+#define RULES "rules"
 #define SHARED_GEOMETRY "shared geometry"
 #define MAX_IMAGE_DEFINITIONS (1u << 22) // more than the rows of any world
 
@@ -84,12 +86,34 @@ static bool write_definitions(byte_writer *writer, const orr_world *world, const
     return number == list->count;
 }
 
+static uint32_t index_of(const orr_entity_def *stored)
+{
+    return ((const definition *)stored)->index;
+}
+
+static void write_rules(byte_writer *writer, const orr_rules_def *def, const definition_list *list)
+{
+    write_name(writer, RULES);
+    write_unsigned(writer, def->fuel, 4);
+    write_unsigned(writer, def->size, 4);
+    for (size_t i = 0; i < def->size; i++)
+        write_unsigned(writer, ((const unsigned char *)def->module)[i], 1);
+    write_unsigned(writer, def->template_count, 1);
+    for (uint32_t i = 0; i < def->template_count; i++) {
+        write_name(writer, def->templates[i].name);
+        write_unsigned(writer, list->numbers[index_of(def->templates[i].def)] - 1, 4);
+    }
+}
+
 size_t orr_save_image(orr_world *world, void *bytes, size_t capacity)
 {
     definition_list list;
     byte_writer writer = {bytes, capacity, 0};
+    const orr_rules *rules = orr_get_rules(world);
     bool has_memory = begin_definition_list(&list, world);
     if (has_memory) {
+        for (uint32_t i = 0; rules && i < rules->def.template_count; i++)
+            list_definition(&list, index_of(rules->def.templates[i].def));
         for (table_id id = 0; id < TABLE_COUNT; id++)
             for (uint32_t i = 0; has_definitions(id) && i < row_count(world, id); i++)
                 list_definition(&list, ((const row_head *)row_at(world, id, i))->def);
@@ -99,6 +123,8 @@ size_t orr_save_image(orr_world *world, void *bytes, size_t capacity)
         write_layout(&writer, &world_def_record);
         write_record(&writer, &world_def_record, &world->def);
         has_memory = write_definitions(&writer, world, &list);
+        if (rules)
+            write_rules(&writer, &rules->def, &list);
         write_unsigned(&writer, TABLE_COUNT, 4);
         for (table_id id = 0; id < TABLE_COUNT; id++)
             write_table(&writer, world, id, &list);
@@ -228,6 +254,38 @@ static orr_status read_definitions(loader *load, orr_error *error)
     return ORR_OK;
 }
 
+// NULL if they run past the end.
+static const void *take_bytes(byte_reader *reader, size_t size)
+{
+    reader->failed |= size > reader->size - reader->at;
+    reader->at += reader->failed ? 0 : size;
+    return reader->failed ? NULL : reader->bytes + reader->at - size;
+}
+
+static orr_status read_rules(loader *load, orr_error *error)
+{
+    byte_reader *reader = &load->reader;
+    if (!read_name_if(reader, RULES))
+        return ORR_OK;
+    orr_template templates[UINT8_MAX];
+    orr_rules_def def = {.templates = templates, .fuel = (uint32_t)read_unsigned(reader, 4)};
+    def.size = (size_t)read_unsigned(reader, 4);
+    def.module = take_bytes(reader, def.size);
+    def.template_count = (uint32_t)read_unsigned(reader, 1);
+    for (uint32_t i = 0; i < def.template_count && !reader->failed; i++) {
+        templates[i].name = (const char *)reader->bytes + reader->at;
+        while (read_unsigned(reader, 1) != 0)
+            continue;
+        uint64_t number = read_unsigned(reader, 4);
+        reader->failed |= number >= load->definitions.count;
+        if (!reader->failed)
+            templates[i].def = orr_get_definition(load->world, load->definitions.indices[number]);
+    }
+    if (reader->failed)
+        return refuse_bytes(error, RULES);
+    return orr_set_rules(load->world, &def, error) == ORR_OK ? ORR_OK : blame(error, RULES, NO_INDEX);
+}
+
 static orr_status read_table(loader *load, orr_error *error)
 {
     byte_reader *reader = &load->reader;
@@ -272,7 +330,8 @@ static orr_status read_image(loader *load, orr_error *error)
         return refuse(error, ORR_INVALID, NULL,
                       "is not an image of a world in a format that this release reads");
     load->same_revision = revision == ORR_PHYSICS_REVISION;
-    if (read_world_def(load, error) != ORR_OK || read_definitions(load, error) != ORR_OK)
+    if (read_world_def(load, error) != ORR_OK || read_definitions(load, error) != ORR_OK ||
+        read_rules(load, error) != ORR_OK)
         return error->status;
     for (uint64_t tables = read_unsigned(&load->reader, 4); tables > 0; tables--)
         if (read_table(load, error) != ORR_OK)

@@ -26,6 +26,8 @@ bool reserve_tables(orr_world *world)
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
     reserve_table(world, TABLE_RESIZES, limits->players);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
+        if (is_for_rules(id))
+            reserve_table(world, id, 0);
         if (!world->tables[id].rows || (is_scenery(id) && !reserve_scenery(world, id)))
             return false;
         note_row_changed(world, id, 0);

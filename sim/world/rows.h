@@ -6,6 +6,8 @@
 // Reserves every table and points the world's typed rows at them.
 bool reserve_tables(orr_world *world);
 
+typedef void row_visitor(void *context, table_id id, const void *row);
+
 void *row_at(const orr_world *world, table_id id, uint32_t row);
 // The first row whose first key is at least `key`, or the count of rows.
 uint32_t first_row_from(const orr_world *world, table_id id, orr_id key);

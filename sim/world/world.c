@@ -23,10 +23,9 @@ void *reserve(orr_world *world, size_t count, size_t size)
     return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT) % ALIGNMENT;
 }
 
-void orr_destroy_world(orr_world *world)
+void release_world(orr_world *world)
 {
-    if (!world)
-        return;
+    orr_clear_events(world);
     while (world->checkpoints)
         detach_checkpoint(world->checkpoints);
     while (world->reservations) {
@@ -39,6 +38,20 @@ void orr_destroy_world(orr_world *world)
     if (!world->borrows_def)
         release_record(&world_def_record, &world->def);
     free(world);
+}
+
+definition *find_tuned(const orr_world *world, orr_id id)
+{
+    const tuned_definitions *tuned = &world->tuned;
+    uint32_t low = 0, high = tuned->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (tuned->ids[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < tuned->count && tuned->ids[low] == id ? tuned_slot(tuned, low) : NULL;
 }
 
 const orr_world_def *orr_get_world_def(const orr_world *world)

@@ -23,8 +23,18 @@ typedef struct stamps {
 typedef struct event_list {
     orr_event *items;
     uint32_t count, capacity;
-    bool reported; // they are the last step's, and the next command or step drops them
+    bool reported;  // they are the last step's, and the next command or step drops them
+    bool has_texts; // some own a `text`
 } event_list;
+
+// What rules have made of some players' and cars' definitions, for the step in progress.
+typedef struct tuned_definitions {
+    orr_id *ids; // rising
+    unsigned char *slots;
+    uint32_t count;
+} tuned_definitions;
+
+#define TUNED_SLOT_BYTES (sizeof(definition) + sizeof(solid))
 
 struct orr_world {
     // Definitions
@@ -33,6 +43,8 @@ struct orr_world {
     double dt;
     shape *planet_shapes;
     definition_store definitions;
+    struct rules *rules; // or NULL
+    orr_id predicted;    // in a predictor's world, its player
 
     // State. The typed pointers are the tables' rows, which never move.
     table tables[TABLE_COUNT];
@@ -59,6 +71,7 @@ struct orr_world {
     occupant *last_occupants;
     struct car_scratch *car_scratch;
     struct dynamics *dynamics;
+    tuned_definitions tuned;
     event_list events;
     orr_host host;
     struct reservation *reservations;
@@ -69,6 +82,9 @@ struct orr_world {
 // then cost nothing. NULL if there is none.
 void *reserve(orr_world *world, size_t count, size_t size);
 
+// All but its rules.
+void release_world(orr_world *world);
+
 static inline uint32_t row_count(const orr_world *world, table_id id)
 {
     return world->tables[id].count;
@@ -78,6 +94,21 @@ static inline const definition *definition_at(const orr_world *world, uint32_t i
 {
     assert(index < world->definitions.count && world->definitions.items[index]);
     return world->definitions.items[index];
+}
+
+static inline definition *tuned_slot(const tuned_definitions *tuned, uint32_t i)
+{
+    return (definition *)(tuned->slots + i * TUNED_SLOT_BYTES);
+}
+
+// NULL if the rules have not tuned it.
+definition *find_tuned(const orr_world *world, orr_id id);
+
+// A player's or car's, as it is in this tick. It has no bones.
+static inline const definition *tuned_definition(const orr_world *world, orr_id id, uint32_t index)
+{
+    const definition *tuned = world->tuned.count > 0 ? find_tuned(world, id) : NULL;
+    return tuned ? tuned : definition_at(world, index);
 }
 
 static inline const solid *solid_of(const orr_world *world, const body *b)

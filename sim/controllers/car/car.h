@@ -55,7 +55,7 @@ double car_rest_height(const orr_car_def *def, double gravity_strength);
 
 static inline const orr_car_def *tuning_of(const orr_world *world, const body *chassis)
 {
-    return &definition_at(world, chassis->def)->def.car;
+    return &tuned_definition(world, chassis->id, chassis->def)->def.car;
 }
 
 static inline bool is_front(int wheel_index)

@@ -76,7 +76,7 @@ static double free_extent(orr_world *world, const collider *own, const definitio
 static void move_camera(orr_world *world, uint32_t row)
 {
     player *p = &world->players[row];
-    const definition *d = definition_at(world, p->def);
+    const definition *d = tuned_definition(world, p->id, p->def);
     const orr_camera_def *def = &d->def.camera;
     p->flags &= ~(uint32_t)PLAYER_CAMERA_UNSWEPT;
     if (p->mode == ORR_DRIVING)
@@ -126,7 +126,7 @@ static void sweep_camera_at(void *context, const collider *c)
 // A command can't sweep it: the wall may be the next thing to be spawned.
 vec3 camera_position(const orr_world *world, const player *p, const mat3 *rig)
 {
-    const definition *d = definition_at(world, p->def);
+    const definition *d = tuned_definition(world, p->id, p->def);
     vec3 offset = to_world(rig, camera_offset(&d->def.camera, p));
     if (!(p->flags & PLAYER_CAMERA_UNSWEPT) || d->def.camera.radius == 0)
         return add_scaled(p->position, offset, p->camera.extent);

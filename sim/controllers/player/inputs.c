@@ -20,7 +20,7 @@ static void take_input(orr_input *taken, const orr_input *input)
     taken->buttons &= ALL_BUTTONS;
 }
 
-void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
+void collect_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
 {
     uint32_t players = row_count(world, TABLE_PLAYERS);
     for (uint32_t row = 0; row < players; row++)
@@ -30,6 +30,12 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         if (c && (c->kind == COLLIDER_PLAYER || c->kind == 0))
             take_input(&world->player_ticks[c->row].input, &inputs[i]);
     }
+}
+
+void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
+{
+    uint32_t players = row_count(world, TABLE_PLAYERS);
+    collect_inputs(world, inputs, count);
     bool any_placed = false;
     for (uint32_t row = 0; row < players; row++) {
         player *p = &world->players[row];

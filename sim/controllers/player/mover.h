@@ -42,7 +42,7 @@ typedef struct mover {
 // All but `nearby`, with `up` along the capsule.
 static inline void begin_mover(mover *m, const orr_world *world, const player *p)
 {
-    const definition *d = definition_at(world, p->def);
+    const definition *d = tuned_definition(world, p->id, p->def);
     m->def = &d->def.player;
     m->constants = &d->player;
     m->shape = &d->solids[0].shape;

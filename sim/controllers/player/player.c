@@ -344,7 +344,7 @@ static void orient_player(orr_world *world, uint32_t row)
 {
     player *p = &world->players[row];
     player_tick *tick = &world->player_ticks[row];
-    const definition *d = definition_at(world, p->def);
+    const definition *d = tuned_definition(world, p->id, p->def);
     if (is_zero(tick->pull.up))
         tick->pull.up = p->up;
     align(p, &d->player, tick->pull.up);
@@ -365,7 +365,7 @@ static void move_batch(orr_world *world, uint32_t begin, uint32_t end)
         orient_player(world, row);
     for (uint32_t row = begin; row < end; row++)
         if (players[row].mode == ORR_WALKING)
-            steer(&players[row], &ticks[row], definition_at(world, players[row].def));
+            steer(&players[row], &ticks[row], tuned_definition(world, players[row].id, players[row].def));
     for (uint32_t row = begin; row < end; row++)
         if (players[row].mode == ORR_WALKING && (players[row].flags & PLAYER_ESCAPING))
             escape(world, row);

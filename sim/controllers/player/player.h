@@ -44,6 +44,8 @@ typedef struct player_tick {
     ride ride;
 } player_tick;
 
+// The first half of read_inputs, which changes no state: each player_tick gets its input.
+void collect_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
 void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
 void settle_placed_players(orr_world *world);
 void carry_platform_riders(orr_world *world);

@@ -203,6 +203,8 @@ static bool try_to_grow(orr_world *world, player *p, uint32_t def)
         !fit_grown(world, &all, p, &grown))
         return false;
     vec3 lift = sub(crown_of(world, &grown), crown_of(world, p));
+    if (dot(lift, p->up) < 0)
+        all.count = 1; // they fall by themselves
     if (!can_lift(world, &all, lift))
         return false;
     *p = grown;
@@ -215,27 +217,75 @@ static bool try_to_grow(orr_world *world, player *p, uint32_t def)
     return true;
 }
 
+static bool same_size(const orr_player_def *a, const orr_player_def *b)
+{
+    return a->radius == b->radius && a->height == b->height;
+}
+
+static void set_tuned_size(definition *tuned, const definition *from)
+{
+    tuned->def.player.radius = from->def.player.radius;
+    tuned->def.player.height = from->def.player.height;
+    tuned->solids[0] = from->solids[0];
+}
+
+orr_status want_size(orr_world *world, const player *p, definition *tuned, orr_error *error)
+{
+    const definition *present = definition_at(world, p->def), *own = definition_at(world, tuned->index);
+    if (!same_size(&tuned->def.player, &own->def.player) && p->mode == ORR_WALKING) {
+        orr_entity_def sized = own->def;
+        sized.player.radius = tuned->def.player.radius;
+        sized.player.height = tuned->def.player.height;
+        if (same_size(&sized.player, &present->def.player))
+            tuned->index = p->def;
+        else if (orr_define(world, &sized, &tuned->index, error) != ORR_OK)
+            return error->status;
+        if (!find_row(world, TABLE_RESIZES, p->id))
+            insert_row(world, TABLE_RESIZES, p->id, own->index);
+    }
+    set_tuned_size(tuned, present);
+    return ORR_OK;
+}
+
+static bool resize_if_it_can(orr_world *world, player *p, uint32_t own)
+{
+    definition *tuned = find_tuned(world, p->id);
+    uint32_t wanted = tuned ? tuned->index : own;
+    if (p->def == wanted)
+        return false;
+    // The mover that tries the size on reads the tuned definition.
+    if (tuned)
+        set_tuned_size(tuned, definition_at(world, wanted));
+    if (!try_to_grow(world, p, wanted)) {
+        if (tuned)
+            set_tuned_size(tuned, definition_at(world, p->def));
+        return false;
+    }
+    emit_event(world, (orr_event){.type = ORR_EVENT_RETUNE,
+                                  .entity = p->id,
+                                  .def = &definition_at(world, p->def)->def,
+                                  .position = p->position,
+                                  .vector = p->velocity,
+                                  .rotation = facing(p->heading, p->up)});
+    return true;
+}
+
 void grow_players(orr_world *world)
 {
     table *waiting = &world->tables[TABLE_RESIZES];
     row_head *rows = waiting->rows;
     uint32_t kept = 0;
+    bool any_resized = false;
     for (uint32_t i = 0; i < waiting->count; i++) {
         player *p = find_row(world, TABLE_PLAYERS, rows[i].id);
         assert(p);
-        if (try_to_grow(world, p, rows[i].def))
-            emit_event(world, (orr_event){.type = ORR_EVENT_RETUNE,
-                                          .entity = p->id,
-                                          .def = &definition_at(world, p->def)->def,
-                                          .position = p->position,
-                                          .vector = p->velocity,
-                                          .rotation = facing(p->heading, p->up)});
-        else
+        any_resized |= resize_if_it_can(world, p, rows[i].def);
+        if (p->def != rows[i].def)
             rows[kept++] = rows[i];
     }
-    if (kept == waiting->count)
-        return;
     waiting->count = kept;
+    if (!any_resized)
+        return;
     note_row_changed(world, TABLE_RESIZES, 0);
     note_row_changed(world, TABLE_PLAYERS, 0);
     sync_colliders(world);

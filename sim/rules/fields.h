@@ -1,0 +1,18 @@
+// The values of the fields that rules declare.
+#pragma once
+
+#include "sim/rules/rules.h"
+
+bool fits_field(const orr_rule_field *field, double value);
+
+// Empties the cache of where entities' rows are, after they may have moved.
+void forget_blocks(rules *r);
+
+// The initial value, for an entity that lacks the field or does not exist.
+double get_value(rules *r, orr_id entity, const declared_field *field, uint32_t index);
+// The value must fit.
+orr_status set_value(rules *r, orr_id entity, const declared_field *field, uint32_t index, double value,
+                     orr_error *error);
+
+// Writes the rows that an entity starts with.
+void fill_block(const rules *r, orr_id entity, uint32_t scope, field_value *rows);

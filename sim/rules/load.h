@@ -1,0 +1,5 @@
+#pragma once
+
+#include "sim/rules/rules.h"
+
+void free_rules(rules *r);
