@@ -6,6 +6,7 @@
 #include "sim/world/rows.h"
 #include "tests/support/blocks.h"
 #include "tests/support/busy.h"
+#include "tests/support/modules.h"
 #include "tests/support/suite.h"
 
 static void require_same(orr_world *a, orr_world *b, uint32_t seed)
@@ -51,29 +52,46 @@ static uint32_t seeds(uint32_t usual)
     return more ? (uint32_t)strtoul(more, NULL, 10) : usual;
 }
 
+// Returns a bit for each type of event that there was.
+static uint32_t restore_at_every_tick(orr_world *world, uint32_t seed, int ticks)
+{
+    uint32_t seen = 0;
+    for (int tick = 0; tick < ticks; tick++) {
+        // Fills new memory with a byte, so that the copy's scratch is poisoned, differently each time.
+        mallopt(M_PERTURB, 1 + tick * 37 % 254);
+        orr_world *copy = copy_by_image(world);
+        require_same(world, copy, seed);
+        orr_clear_events(world);
+        step_busy_world(world, seed);
+        step_busy_world(copy, seed);
+        require_same(world, copy, seed);
+        require_same_events(world, copy);
+        orr_destroy_world(copy);
+        uint32_t count;
+        const orr_event *events = orr_events(world, &count);
+        for (uint32_t i = 0; i < count; i++)
+            seen |= 1U << events[i].type;
+    }
+    orr_destroy_world(world);
+    return seen;
+}
+
 START_TEST(a_fresh_world_restored_at_every_tick_steps_the_same)
 {
     uint32_t seen = 0;
-    for (uint32_t seed = 0; seed < seeds(2); seed++) {
-        orr_world *world = create_busy_world(seed, 16);
-        for (int tick = 0; tick < 700; tick++) {
-            // Fills new memory with a byte, so that the copy's scratch is poisoned, differently each time.
-            mallopt(M_PERTURB, 1 + tick * 37 % 254);
-            orr_world *copy = copy_by_image(world);
-            require_same(world, copy, seed);
-            orr_clear_events(world);
-            step_busy_world(world, seed);
-            step_busy_world(copy, seed);
-            require_same(world, copy, seed);
-            require_same_events(world, copy);
-            orr_destroy_world(copy);
-            for (int type = 0; type <= ORR_EVENT_BUTTON; type++)
-                seen |= (uint32_t)(count_events(world, (orr_event_type)type) > 0) << type;
-        }
-        orr_destroy_world(world);
-    }
-    uint32_t rare = 1 << ORR_EVENT_CRUSHED | 1 << ORR_EVENT_EXIT_REFUSED;
-    ck_assert_uint_eq(seen | rare, (2U << ORR_EVENT_BUTTON) - 1);
+    for (uint32_t seed = 0; seed < seeds(2); seed++)
+        seen |= restore_at_every_tick(create_busy_world(seed, 16), seed, 700);
+    uint32_t rare = 1 << ORR_EVENT_CRUSHED | 1 << ORR_EVENT_EXIT_REFUSED, all = (2U << ORR_EVENT_BUTTON) - 1;
+    ck_assert_uint_eq((seen | rare) & all, all);
+}
+END_TEST
+
+START_TEST(so_does_one_with_rules)
+{
+    uint32_t seen = 0, wanted = 1 << ORR_EVENT_GAME | 1 << ORR_EVENT_TRAP;
+    for (uint32_t seed = 0; seed < seeds(2); seed++)
+        seen |= restore_at_every_tick(with_rules(create_busy_world(seed, 16), "meddler"), seed, 150);
+    ck_assert_uint_eq(seen & wanted, wanted);
 }
 END_TEST
 
@@ -81,6 +99,10 @@ START_TEST(a_rollback_undoes_another_future)
 {
     for (uint32_t seed = 0; seed < seeds(2); seed++) {
         orr_world *steady = create_busy_world(seed, 16), *rewound = create_busy_world(seed, 16);
+        if (seed % 2) {
+            with_rules(steady, "meddler");
+            with_rules(rewound, "meddler");
+        }
         orr_checkpoint *checkpoint = orr_create_checkpoint();
         for (uint32_t tick = 0; tick < 400; tick++) {
             if (orr_save_checkpoint(rewound, checkpoint) != ORR_OK)
@@ -162,8 +184,9 @@ static void grow_under_a_roof(orr_world *world)
 // With a row in every table.
 static orr_world *after_a_while(void)
 {
-    orr_world *world = create_busy_world(1, 8);
-    while (orr_tick(world) < 60 || orr_get_rows(world, TABLE_OCCUPANTS).count == 0)
+    orr_world *world = with_rules(create_busy_world(1, 8), "meddler");
+    while (orr_tick(world) < 60 || orr_get_rows(world, TABLE_OCCUPANTS).count == 0 ||
+           orr_get_rows(world, TABLE_TIMERS).count == 0)
         step_busy_world(world, 1);
     grow_under_a_roof(world);
     orr_step(world, NULL, 0);
@@ -252,7 +275,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("state", a_fresh_world_restored_at_every_tick_steps_the_same,
+    return SUITE_OF("state", a_fresh_world_restored_at_every_tick_steps_the_same, so_does_one_with_rules,
                     a_rollback_undoes_another_future, a_rollback_leaves_no_zone_behind,
                     the_order_of_parallel_work_changes_nothing, every_bit_of_every_field_is_hashed,
                     a_cut_image_is_refused, a_bad_state_is_refused_by_name_and_changes_nothing,

@@ -1,0 +1,38 @@
+// Written by `make sdk` from the tables in sim/rules. Change those, and not this.
+
+export declare function declare_field(name: usize, nameSize: i32, kinds: i32, audience: i32, type: i32, count: i32, initial: f64): i32;
+export declare function declare_choice(name: usize, nameSize: i32, kinds: i32, audience: i32, choices: usize, choicesSize: i32): i32;
+export declare function declare_named(name: usize, nameSize: i32): i32;
+export declare function declare_event(name: usize, nameSize: i32, audience: i32): i32;
+export declare function declare_template(name: usize, nameSize: i32): i32;
+export declare function declare_property(path: usize, pathSize: i32): i32;
+export declare function keep_history(ticks: i32, kinds: i32): void;
+export declare function get_at(entity: i32, field: i32, index: i32): f64;
+export declare function set_at(entity: i32, field: i32, index: i32, value: f64): void;
+export declare function schedule(type: i32, entity: i32, ticks: i32): void;
+export declare function ticks_left(type: i32, entity: i32): i32;
+export declare function now(): f64;
+export declare function tick_rate(): i32;
+export declare function read_frame(frame: usize, frameSize: i32): void;
+export declare function write_frame(frame: usize, frameSize: i32): void;
+export declare function tune(entity: i32, property: i32, value: f64): void;
+export declare function read_entity(id: i32, entity: usize, entitySize: i32): bool;
+export declare function next_entity(kind: i32, after: i32): i32;
+export declare function cast(originX: f64, originY: f64, originZ: f64, displacementX: f64, displacementY: f64, displacementZ: f64, radius: f64, mask: i32, ignore: i32, ticksAgo: i32, hit: usize, hitSize: i32): bool;
+export declare function overlap(centerX: f64, centerY: f64, centerZ: f64, radius: f64, mask: i32, ignore: i32, ticksAgo: i32, ids: usize, idsSize: i32): i32;
+export declare function planet_center(planet: i32, axis: i32): f64;
+export declare function surface_radius(planet: i32, directionX: f64, directionY: f64, directionZ: f64): f64;
+export declare function command(type: i32, entity: i32, arguments: usize, argumentsSize: i32): i32;
+export declare function draft_template(template: i32): void;
+export declare function draft_entity(entity: i32): bool;
+export declare function set_draft(property: i32, value: f64): void;
+export declare function get_property(entity: i32, property: i32): f64;
+export declare function read_event(event: usize, eventSize: i32): void;
+export declare function read_event_text(text: usize, textSize: i32): i32;
+export declare function emit(type: i32, entity: i32, other: i32, amount: f64, vectorX: f64, vectorY: f64, vectorZ: f64, text: usize, textSize: i32): void;
+export declare function print(text: usize, textSize: i32, count: i32, numbersX: f64, numbersY: f64, numbersZ: f64): void;
+export declare function request(entity: i32, json: usize, jsonSize: i32): void;
+export declare function random(): f64;
+export declare function sine(radians: f64): f64;
+export declare function cosine(radians: f64): f64;
+export declare function arc_tangent(y: f64, x: f64): f64;
