@@ -28,7 +28,6 @@ typedef struct finder {
     const collider *self;
     body_tick *tick;
     double margin;
-    double knock; // how far it may be knocked in this tick, by the bodies around it
     bool in_pile, turns_fast;
     uint32_t pile_pairs;
     uint32_t level_manifolds;
@@ -133,10 +132,7 @@ static shape_pair make_pair(const finder *f, const collider *other, collider *ri
         }
     }
     m.travel = scale(m.travel, world->dt);
-    if (other->kind & COLLIDERS_LEVEL) {
-        m.margin += f->knock;
-        m.supports = f->supports;
-    }
+    m.supports = other->kind & COLLIDERS_LEVEL ? f->supports : NULL;
     return m;
 }
 
@@ -171,8 +167,8 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
         return;
     bool as_balls = in_pile && part_as_balls(world, &m, patches);
     uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
-    bool turning = f->turns_fast || turns_fast(world, other);
-    if (turning && !in_pile && other->owner != f->self->owner)
+    bool turning = other->owner != f->self->owner && (f->turns_fast || turns_fast(world, other));
+    if (turning && !in_pile)
         count = follow_turn(world, &m, cache, patches, count);
     if (world->dynamics->any_knock && !in_pile)
         count = add_knocked_patches(world, &m, cache, patches, count);
@@ -191,29 +187,14 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
         add_manifold(f, other, other_center, &patches[i], planet << 24 | patches[i].key << 2 | i, count == 1);
 }
 
-// Without this, a body that is struck while just clear of the ground would be driven into it.
-static double knock_margin(const finder *f, const collider_list *nearby)
-{
-    double squared = 0;
-    for (uint32_t i = 0; i < nearby->count; i++)
-        if (is_body(nearby->items[i]))
-            squared = maximum(squared, length_squared(sub(f->world->bodies[nearby->items[i]->row].velocity,
-                                                          f->body->velocity)));
-    double dt = f->world->dt;
-    return squared * square(dt) < square(SPECULATIVE_MARGIN)
-               ? 0
-               : minimum(sqrt(squared) * dt, f->self->shape->reach);
-}
-
 static void find_neighbours(finder *f, collider_list *nearby)
 {
     broad_phase *broad = &f->world->broad;
     aabb box = aabb_grown(f->self->bounds, f->tick->gravity.w);
     find_few_near_mover(broad, f->self, box, COLLIDERS_SOLID, CROWD, nearby);
     f->in_pile = nearby->cut_short && is_in_pile(f->world, f->row, nearby);
-    f->knock = knock_margin(f, nearby);
-    if (!f->in_pile && (f->knock > 0 || nearby->cut_short))
-        find_near_mover(broad, f->self, aabb_grown(box, f->knock), COLLIDERS_SOLID, nearby);
+    if (nearby->cut_short && !f->in_pile)
+        find_near_mover(broad, f->self, box, COLLIDERS_SOLID, nearby);
 }
 
 static void collide_with_all(finder *f, const collider_list *nearby, manifold *room, const contact *old)

@@ -155,7 +155,8 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     vec3 path = scale(b->velocity, world->dt);
     b->velocity = sanitized(solved->velocity, MAX_SPEED);
     b->angular_velocity = sanitized(solved->spin, MAX_SPIN);
-    b->rotation = unit_quat(compose(sanitized_rotation(solved->rotation), b->rotation));
+    quat turned = sanitized_rotation(solved->rotation);
+    b->rotation = unit_quat(compose(turned, b->rotation));
     if (world->broad.bodies[row].kind == COLLIDER_CRATE &&
         length_squared(sub(shift, path)) > square(STRAY_SHARE * tick->inner_radius + tick->gravity.w))
         shift = stop_at_players(world, row, shift);
@@ -167,7 +168,7 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     tick->strays =
         tick->squeezed || strays || (tumbles && length_squared(shift) > square(tick->inner_radius));
     tick->set_back_by = 0;
-    tick->rotation = quad_of_quat(sanitized_rotation(solved->rotation));
+    tick->rotation = quad_of_quat(turned);
     tick->spun = length_squared(vector_of(solved->turn)) > square(MOST_SWEPT_TURN);
     if (tick->strays) {
         // What stands still has the last word: a platform that comes down on a body passes through it.

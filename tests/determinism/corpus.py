@@ -230,8 +230,8 @@ class Author:
                         {"tick": 70, "entity": "croucher", "move": [0, 0]}]
 
     def add_contact_yard(self):
-        """High over the pole: rollers that land on flush boxes and meshes, a blow that is passed on to a loose
-        plate, and a hinged and a driven blade with something in their circles."""
+        """High over the pole: rollers that land on flush boxes and meshes, a blow that is passed on to a
+        loose plate, and a hinged and a driven blade with something in their circles."""
         def put(kind, shape, x, height, z, **keys):
             self.entities.append({"kind": kind, "shape": shape, **keys,
                                   "position": self.over_pole(x + 20, height + 40, z)})
@@ -251,7 +251,8 @@ class Author:
             put("body", {"sphere": 0.1}, z / 100, 8, z, mass=mass, velocity=[0, 0, -speed], lifetime=1)
         put("platform", {"box": [4, 0.6, 0.05]}, -8, 8, 0, angular_velocity=[0, 40, 0])
         put("body", {"box": [0.2, 0.2, 0.2]}, -8, 8, 1.5, mass=1, lifetime=1)
-        put("body", {"capsule": [0.05, 2]}, 8, 9, 0, name="flail", velocity=[0, 0, 50], angular_velocity=[50, 0, 0])
+        put("body", {"capsule": [0.05, 2]}, 8, 9, 0, name="flail", velocity=[0, 0, 50],
+            angular_velocity=[50, 0, 0])
         put("static", {"box": [1, 0.05, 0.05]}, 8, 8, 1.6)
         self.entities.append({"kind": "joint", "between": ["flail"], "position": self.over_pole(28, 48, 0)})
 
