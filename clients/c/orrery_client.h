@@ -42,7 +42,7 @@ typedef enum orr_client_message_type {
     ORR_CLIENT_SNAPSHOT,
     ORR_CLIENT_EVENTS,
     ORR_CLIENT_ERROR,
-    ORR_CLIENT_OTHER, // such as a result or a pong: see its "type"
+    ORR_CLIENT_OTHER, // such as a result, a pong, a turn or private data: see its "type"
 } orr_client_message_type;
 
 // Valid until the next call of orr_client_next.

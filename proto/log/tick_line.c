@@ -44,6 +44,8 @@ static void write_action(json_writer *out, const match_action *action)
             json_string(out, "name", action->text);
         if (action->detail)
             json_string(out, action->type == MATCH_JOIN ? "ticket" : "reason", action->detail);
+        if (action->claims)
+            json_raw(out, "claims", action->claims);
     }
     json_end_object(out);
 }
@@ -146,6 +148,7 @@ static bool read_action(const json_reader *in, const cJSON *object, match_action
 {
     if (json_get(object, "join")) {
         action->type = MATCH_JOIN;
+        action->claims = tree_to_text(json_get(object, "claims"), memory);
         return read_id(in, object, "join", 1, &action->entity) &&
                json_read_string(in, json_get(object, "name"), MATCH_MAX_NAME_BYTES, &action->text) &&
                json_read_string(in, json_get(object, "ticket"), TICKET_MAX_BYTES, &action->detail);

@@ -107,14 +107,6 @@ static orr_id spawn(pending_command *command)
     return id;
 }
 
-static void set_data(match *game, orr_id id, const char *data)
-{
-    begin_tick(game);
-    replace_text(id ? &label_table_find(&game->labels, id)->data : &game->room_data, data);
-    record_event(game, &(orr_event){.type = MATCH_EVENT_DATA, .entity = id})->label.data =
-        arena_text(&game->tick_memory, data);
-}
-
 static bool complete(pending_command *command)
 {
     command_spec *spec = &command->spec;
@@ -130,13 +122,11 @@ static bool carry_out(pending_command *command, orr_id *entity)
 {
     const command_spec *spec = &command->spec;
     *entity = spec->entity.id;
-    if (spec->info == &set_data_command)
-        set_data(command->game, *entity, spec->data);
-    else if (spec->values.type == ORR_SPAWN)
+    if (command_argument(spec->info, ORR_ARGUMENT_JSON))
+        return apply_match_command(command->game, command->in.json, spec);
+    if (spec->values.type == ORR_SPAWN)
         return (*entity = spawn(command));
-    else
-        return complete(command) && tell_world(command, &spec->values);
-    return true;
+    return complete(command) && tell_world(command, &spec->values);
 }
 
 static void record_command(match *game, orr_id entity, json_writer *text)

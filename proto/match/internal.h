@@ -2,13 +2,16 @@
 #pragma once
 
 #include "proto/match/label_table.h"
-#include "proto/scenario/model.h"
+#include "proto/scenario/command.h"
 
 struct match {
     const scenario *plan;
     orr_world *world;
     label_table labels;
     const char *room_data;
+    match_team *teams;
+    size_t team_count, team_capacity;
+    uint64_t private_changes, team_changes;
     uint64_t event_seq;
     bool skips_hashes;
     uint64_t *table_hashes;
@@ -36,6 +39,14 @@ void record_action(match *game, match_action action);
 match_event *record_event(match *game, const orr_event *what);
 // Moves the world's events into the record, and forgets the labels of what was despawned.
 void collect_events(match *game);
+
+// NULL `data` removes the team. False if there would be too many.
+bool teams_put(match *game, const char *name, const char *data);
+// `teams` may be the match's own.
+void teams_replace(match *game, const match_team *teams, uint32_t count);
+
+// Carries out one of those of match_command_at.
+bool apply_match_command(match *game, const json_reader *in, const command_spec *command);
 
 // Parses and applies a command, or passes on a note.
 bool apply_command_text(match *game, const char *text, bool lenient, bool *malformed, json_error *error);

@@ -40,6 +40,9 @@ static void release(label_table *list, match_label *label)
     replace_text(&label->ticket, NULL);
     replace_text(&label->looks, NULL);
     replace_text(&label->data, NULL);
+    replace_text(&label->claims, NULL);
+    replace_text(&label->team, NULL);
+    replace_text(&label->private_data, NULL);
 }
 
 void label_table_put(label_table *list, const match_label *label)
@@ -49,7 +52,11 @@ void label_table_put(label_table *list, const match_label *label)
                         copy_text(label->name),
                         copy_text(label->ticket),
                         copy_text(label->looks),
-                        copy_text(label->data)};
+                        copy_text(label->data),
+                        copy_text(label->claims),
+                        copy_text(label->team),
+                        copy_text(label->private_data),
+                        label->private_change};
     size_t index = find_index(list, copy.id);
     if (label_table_find(list, copy.id)) {
         release(list, &list->items[index]);

@@ -73,6 +73,7 @@ void match_destroy(match *game)
         orr_destroy_world(game->world);
     label_table_clear(&game->labels);
     replace_text(&game->room_data, NULL);
+    teams_replace(game, NULL, 0);
     arena_free(&game->tick_memory);
     free(game->table_hashes);
     free(game->actions);
@@ -106,9 +107,13 @@ static bool check_state(const match *game, const match_state *state, json_error 
         if (!orr_get_entity(game->world, label->id, &entity))
             return json_error_set(error, ORR_NO_ENTITY, "there is a label for %u, but no such entity",
                                   label->id);
-        if (!check_json(label->looks, true, error) || !check_json(label->data, false, error))
+        if (!check_json(label->looks, true, error) || !check_json(label->data, false, error) ||
+            !check_json(label->claims, false, error) || !check_json(label->private_data, false, error))
             return false;
     }
+    for (uint32_t i = 0; i < state->team_count; i++)
+        if (!check_json(state->teams[i].data, false, error))
+            return false;
     return check_json(state->room_data, false, error);
 }
 
@@ -143,6 +148,9 @@ bool match_restore(match *game, const match_state *state, json_error *error)
     label_table_clear(&game->labels);
     game->labels = fresh;
     replace_text(&game->room_data, valid ? state->room_data : NULL);
+    teams_replace(game, state->teams, valid ? state->team_count : 0);
+    for (size_t i = 0; i < fresh.count; i++)
+        fresh.items[i].private_change = game->private_changes;
     game->event_seq = state->event_seq;
     start_at_world_tick(game);
     return valid;

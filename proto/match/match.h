@@ -19,6 +19,7 @@ typedef struct match_action {
     orr_id entity;      // who joined or left, or what the command made or acted on (0: the room)
     const char *text;   // a join's name or NULL; a command as a JSON object that needs no file and uses ids
     const char *detail; // a join's ticket or a leave's reason, or NULL
+    const char *claims; // a join's, or NULL
 } match_action;
 
 // These go on from orr_event_type.
@@ -36,7 +37,21 @@ typedef struct match_label {
     const char *ticket; // what a joined player is known by when it comes back; never sent to clients
     const char *looks;  // JSON members for renderers, such as "color":"#c84"
     const char *data;   // a JSON value
+    // These are a player's, and are for referees. Its own client is sent the last two, and no other any.
+    const char *claims; // of the token that it joined with: a JSON object
+    const char *team;
+    const char *private_data; // a JSON value
+    uint64_t private_change;  // match_private_changes when one of them was last set; not saved
 } match_label;
+
+#define MATCH_MAX_TEAMS 1024
+
+// A team that has been given data. Players may be in others.
+typedef struct match_team {
+    const char *name;
+    const char *data; // a JSON value
+    uint64_t private_change;
+} match_team;
 
 typedef struct match_event {
     uint64_t seq; // from 1
@@ -70,12 +85,15 @@ orr_world *match_world(const match *game);
 
 // Adds a player at the next spawn. Both texts may be NULL, and the name need not be unique. 0 if refused.
 orr_id match_join(match *game, const char *name, const char *ticket, json_error *error);
+// The same, for one whose token has these claims, a JSON object, or NULL.
+orr_id match_join_with_claims(match *game, const char *name, const char *ticket, const char *claims,
+                              json_error *error);
 // Removes a player who joined. False, with nothing recorded, if it is gone already.
 bool match_leave(match *game, orr_id player, const char *reason);
 
-// Applies {"command":"teleport",…}: spawn, despawn, teleport, impulse, set_velocity, displace, knock_down,
-// get_up, seat, retune or set_data. Ignores top-level keys that it doesn't know, and never reads a file.
-// If refused, nothing has changed and error->status says why. `entity` may be NULL.
+// Applies {"command":"teleport",…}, or any other that command_at lists. Ignores top-level keys that it
+// doesn't know, and never reads a file. If refused, nothing has changed and error->status says why. `entity`
+// may be NULL.
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
 
 // Commands about clients, which change nothing in a match.
@@ -120,6 +138,14 @@ orr_id match_resolve(const match *game, entity_ref ref);
 bool match_read_entity(const match *game, const json_reader *in, const cJSON *value, orr_id *id);
 // JSON, or NULL.
 const char *match_room_data(const match *game);
+// By name, in the order of strcmp.
+const match_team *match_teams(const match *game, uint32_t *count);
+// NULL if `name` is, or if that team has no data.
+const match_team *match_find_team(const match *game, const char *name);
+// Rises with each change to claims, teams or private data. Those make no event, since events go to everyone.
+uint64_t match_private_changes(const match *game);
+// Its value when the last team's data was set or cleared.
+uint64_t match_team_changes(const match *game);
 // Of the newest event, or 0.
 uint64_t match_event_seq(const match *game);
 
@@ -129,6 +155,8 @@ typedef struct match_state {
     uint32_t label_count;
     const char *room_data;
     uint64_t event_seq;
+    const match_team *teams;
+    uint32_t team_count;
 } match_state;
 
 // Call after orr_set_rows on match_world, to go to any tick, earlier ones too. Copies the texts, and checks

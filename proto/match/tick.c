@@ -18,6 +18,7 @@ void record_action(match *game, match_action action)
 {
     action.text = arena_text(&game->tick_memory, action.text);
     action.detail = arena_text(&game->tick_memory, action.detail);
+    action.claims = arena_text(&game->tick_memory, action.claims);
     game->actions =
         grow_array(game->actions, &game->action_capacity, game->record.action_count + 1, sizeof action);
     game->actions[game->record.action_count++] = action;
@@ -63,6 +64,12 @@ void collect_events(match *game)
 
 orr_id match_join(match *game, const char *name, const char *ticket, json_error *error)
 {
+    return match_join_with_claims(game, name, ticket, NULL, error);
+}
+
+orr_id match_join_with_claims(match *game, const char *name, const char *ticket, const char *claims,
+                              json_error *error)
+{
     if (name && strlen(name) > MATCH_MAX_NAME_BYTES)
         return json_error_set(error, ORR_INVALID, "a name is at most %d bytes long", MATCH_MAX_NAME_BYTES);
     orr_error refusal;
@@ -72,8 +79,13 @@ orr_id match_join(match *game, const char *name, const char *ticket, json_error 
         return json_error_set(error, refusal.status, "no player can be added: %s %s", refusal.field,
                               refusal.reason);
     begin_tick(game);
-    label_table_put(&game->labels, &(match_label){.id = id, .joined = true, .name = name, .ticket = ticket});
-    record_action(game, (match_action){MATCH_JOIN, id, name, ticket});
+    label_table_put(&game->labels, &(match_label){.id = id,
+                                                  .joined = true,
+                                                  .name = name,
+                                                  .ticket = ticket,
+                                                  .claims = claims,
+                                                  .private_change = claims ? ++game->private_changes : 0});
+    record_action(game, (match_action){MATCH_JOIN, id, name, ticket, claims});
     collect_events(game);
     record_event(game, &(orr_event){.type = MATCH_EVENT_JOIN, .entity = id});
     return id;
@@ -206,7 +218,7 @@ const match_record *match_replay(match *game, const match_record *logged, bool *
         json_error refusal;
         bool unread = false;
         if (action->type == MATCH_JOIN)
-            match_join(game, action->text, action->detail, &refusal);
+            match_join_with_claims(game, action->text, action->detail, action->claims, &refusal);
         else if (action->type == MATCH_LEAVE)
             match_leave(game, action->entity, action->detail);
         else

@@ -53,7 +53,9 @@ void find_data_differences(difference_list *list, const cJSON *a, const cJSON *b
 {
     find_value_differences(list, (difference_place){"room", 0, "data"}, json_get(a, "room_data"),
                            json_get(b, "room_data"));
-    compare_labels(list, a, b, WORDS("data"));
+    find_value_differences(list, (difference_place){"room", 0, "teams"}, json_get(a, "teams"),
+                           json_get(b, "teams"));
+    compare_labels(list, a, b, WORDS("data", "team", "private"));
     name_differences(list, a);
 }
 

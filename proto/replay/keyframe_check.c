@@ -67,17 +67,30 @@ static bool same_text(const char *a, const char *b)
 static bool same_label(const match_label *a, const match_label *b)
 {
     return b && a->joined == b->joined && same_text(a->name, b->name) && same_text(a->looks, b->looks) &&
-           same_text(a->data, b->data);
+           same_text(a->data, b->data) && same_text(a->team, b->team) &&
+           same_text(a->private_data, b->private_data);
 }
 
-static void check_ticket(difference_list *found, const match_label *logged, const match_label *own)
+static bool same_teams(const match_state *logged, const match *game)
 {
-    if (!own || same_text(logged->ticket, own->ticket))
+    uint32_t count;
+    const match_team *own = match_teams(game, &count);
+    bool same = count == logged->team_count;
+    for (uint32_t i = 0; same && i < count; i++)
+        same = same_text(own[i].name, logged->teams[i].name) && same_text(own[i].data, logged->teams[i].data);
+    return same;
+}
+
+// These differ between two runs of one match, so they are compared only within a log.
+static void check_credential(difference_list *found, difference_place place, const char *logged,
+                             const char *own)
+{
+    if (same_text(logged, own))
         return;
     json_writer texts[2] = {0};
-    json_string(&texts[0], NULL, logged->ticket ? logged->ticket : "");
-    json_string(&texts[1], NULL, own->ticket ? own->ticket : "");
-    compare_texts(found, (difference_place){"labels", own->id, "ticket"}, texts);
+    json_string(&texts[0], NULL, logged ? logged : "");
+    json_string(&texts[1], NULL, own ? own : "");
+    compare_texts(found, place, texts);
 }
 
 static bool check_labels(keyframe_check *check)
@@ -88,11 +101,17 @@ static bool check_labels(keyframe_check *check)
     uint32_t count;
     const match_label *own = match_labels(check->game, &count);
     bool same = logged.label_count == count && logged.event_seq == match_event_seq(check->game) &&
-                same_text(logged.room_data, match_room_data(check->game));
+                same_text(logged.room_data, match_room_data(check->game)) && same_teams(&logged, check->game);
     for (uint32_t i = 0; i < logged.label_count; i++) {
         const match_label *label = &logged.labels[i];
         same = same && label->id == own[i].id && same_label(label, &own[i]);
-        check_ticket(check->found, label, match_find_label(check->game, label->id));
+        const match_label *mine = match_find_label(check->game, label->id);
+        if (!mine)
+            continue;
+        check_credential(check->found, (difference_place){"labels", mine->id, "ticket"}, label->ticket,
+                         mine->ticket);
+        check_credential(check->found, (difference_place){"labels", mine->id, "claims"}, label->claims,
+                         mine->claims);
     }
     if (same)
         return true;

@@ -5,13 +5,13 @@
 
 #define COMMON_KEYS "tick", "command", "entity"
 
-const orr_command_info set_data_command = {"set_data", 0,
-                                           (const orr_argument[]){{"data", ORR_ARGUMENT_JSON}, {0}}};
-
 const orr_command_info *command_at(uint32_t index)
 {
-    const orr_command_info *info = orr_describe_command(index);
-    return info ? info : orr_describe_command(index - 1) ? &set_data_command : NULL;
+    uint32_t before = 0;
+    while (before < index && orr_describe_command(before))
+        before++;
+    const orr_command_info *info = orr_describe_command(before);
+    return info ? info : match_command_at(index - before);
 }
 
 static void add_words(word_list *list, size_t *count, const char *const *words)
@@ -77,12 +77,11 @@ static bool read_argument(const part_reader *in, const cJSON *object, const orr_
     case ORR_ARGUMENT_PLACE:
         return read_destination(in, object, &command->values.place);
     case ORR_ARGUMENT_DEFINITION:
+    case ORR_ARGUMENT_JSON:
         break;
     case ORR_ARGUMENT_NEW_ENTITY:
         return repeat ? json_fail(in->json, repeat, "is only for a scenario's \"entities\"")
                       : entity_read(in, value, &command->spawn);
-    case ORR_ARGUMENT_JSON:
-        return data_read(in, value, &command->data);
     }
     return true;
 }
@@ -105,7 +104,7 @@ static bool read_target(const part_reader *in, const cJSON *object, command_spec
 {
     const cJSON *entity = json_get(object, "entity");
     if (command_argument(command->info, ORR_ARGUMENT_NEW_ENTITY) ||
-        (command->info == &set_data_command && (!entity || cJSON_IsNull(entity))))
+        (command_may_lack_entity(command->info) && (!entity || cJSON_IsNull(entity))))
         return true;
     return json_require(in->json, object, "entity") && ref_read(in, entity, &command->entity);
 }
@@ -130,7 +129,7 @@ bool command_read(const part_reader *in, const cJSON *object, bool strict, comma
     for (const orr_argument *argument = info->arguments; argument->key; argument++)
         if (!read_argument(in, object, argument, command))
             return false;
-    return true;
+    return match_arguments_read(in, object, info, &command->own);
 }
 
 static bool patch_definition(const part_reader *in, const cJSON *object, const orr_entity_def *current,
@@ -190,7 +189,7 @@ static void write_argument(json_writer *out, const scenario *plan, const orr_arg
         entity_write(out, argument->key, plan, &command->spawn);
         break;
     case ORR_ARGUMENT_JSON:
-        json_raw(out, argument->key, command->data ? command->data : "null");
+        match_argument_write(out, argument, &command->own);
         break;
     }
 }

@@ -1,10 +1,7 @@
 // Commands as scripts, referees and logs spell them. All of it follows from their orr_command_info.
 #pragma once
 
-#include "proto/scenario/parts.h"
-
-// The match's own command, whose entity may be left out to mean the room.
-extern const orr_command_info set_data_command;
+#include "proto/scenario/match_commands.h"
 
 // The world's commands by type, then the match's own, then NULL.
 const orr_command_info *command_at(uint32_t index);
@@ -26,7 +23,7 @@ typedef struct command_spec {
     orr_command values;       // but for its ids, and for what command_complete fills in
     entity_ref entity, other; // `other` is its ORR_ARGUMENT_ENTITY
     entity_spec spawn;
-    const char *data;
+    match_arguments own;
 } command_spec;
 
 // Ignores top-level keys that it doesn't know, unless `strict`.

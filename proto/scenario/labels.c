@@ -44,23 +44,26 @@ static bool is_color(const cJSON *value)
     return (digits == 3 || digits == 6) && !value->valuestring[digits + 1];
 }
 
-static void write_color(json_writer *out, const char *color)
+bool color_read(const part_reader *in, const cJSON *value, const char **color)
 {
-    char doubled[] = {'#', color[1], color[1], color[2], color[2], color[3], color[3], '\0'};
-    json_string(out, "color", color[4] ? color : doubled);
+    if (!value || !is_color(value))
+        return !value || json_fail(in->json, value, "must be a colour such as \"#e07a3f\"");
+    const char *text = value->valuestring;
+    char doubled[] = {'#', text[1], text[1], text[2], text[2], text[3], text[3], '\0'};
+    *color = arena_text(in->memory, text[4] ? text : doubled);
+    return true;
 }
 
 bool looks_read(const part_reader *in, const cJSON *object, const char **looks)
 {
-    const cJSON *color = json_get(object, "color"), *appearance = json_get(object, "appearance");
-    const char *appearance_text = NULL;
-    if (color && !is_color(color))
-        return json_fail(in->json, color, "must be a colour such as \"#e07a3f\"");
-    if (!json_read_object(in->json, appearance) || !data_read(in, appearance, &appearance_text))
+    const cJSON *appearance = json_get(object, "appearance");
+    const char *color = NULL, *appearance_text = NULL;
+    if (!color_read(in, json_get(object, "color"), &color) || !json_read_object(in->json, appearance) ||
+        !data_read(in, appearance, &appearance_text))
         return false;
     json_writer out = {0};
     if (color)
-        write_color(&out, color->valuestring);
+        json_string(&out, "color", color);
     if (appearance_text)
         json_raw(&out, "appearance", appearance_text);
     *looks = out.size ? arena_text(in->memory, json_text(&out)) : NULL;

@@ -36,6 +36,8 @@ const orr_record *spell_ground_place(spelled_record *spelled);
 bool name_read(const part_reader *in, const cJSON *value, const char **name);
 // Any JSON, as compact text. null gives NULL.
 bool data_read(const part_reader *in, const cJSON *value, const char **data);
+// As "#rrggbb".
+bool color_read(const part_reader *in, const cJSON *value, const char **color);
 // An object's LOOKS_KEYS as JSON members, or NULL if it has none.
 bool looks_read(const part_reader *in, const cJSON *object, const char **looks);
 // Each text may be NULL.

@@ -51,6 +51,10 @@ static const char looks_members[] =
     "'color':{'type':'string','pattern':'^#([0-9a-fA-F]{3}){1,2}$','format':'color-hex'},"
     "'appearance':{'type':'object','description':'Anything else for renderers'}";
 
+static const char new_looks_members[] =
+    "'color':{'type':['string','null'],'pattern':'^#([0-9a-fA-F]{3}){1,2}$','format':'color-hex'},"
+    "'appearance':{'type':['object','null'],'description':'Anything else for renderers'}";
+
 static const char data_member[] = "'data':{'description':'Game data: any JSON'}";
 
 static const char height_map_member[] =
@@ -100,6 +104,7 @@ static const struct {
 } loose_keys[] = {
     {"name", "'name':" REF("name")},
     {"data", data_member},
+    {"team", "'team':{'anyOf':[" REF("name") ",{'type':'null'}]}"},
     {"repeat", "'repeat':{'type':'array','minItems':1,'maxItems':4,'items':" REF(
                    "repeat_step") ",'description':'Makes rows, grids and stacks of copies'}"},
     {"color", looks_members},
@@ -275,7 +280,7 @@ static void put_argument(json_writer *out, const orr_argument *argument)
 static void put_command(json_writer *out, int32_t index)
 {
     const orr_command_info *info = command_at((uint32_t)index);
-    bool spawns = command_argument(info, ORR_ARGUMENT_NEW_ENTITY), for_room = info == &set_data_command;
+    bool spawns = command_argument(info, ORR_ARGUMENT_NEW_ENTITY), for_room = command_may_lack_entity(info);
     put(out, spawns || for_room ? "'then':{'required':['tick'" : "'then':{'required':['tick','entity'");
     for (const orr_argument *argument = info->arguments; argument->key; argument++)
         if (argument->if_absent == ORR_ABSENT_ERROR)
@@ -288,8 +293,11 @@ static void put_command(json_writer *out, int32_t index)
              : for_room ? "'entity':" REF("reference_or_null")
                         : "'entity':" REF("reference"));
     put(out, tick_member);
-    for (const orr_argument *argument = info->arguments; argument->key; argument++)
-        put_argument(out, argument);
+    if (info == &set_looks_command)
+        put(out, new_looks_members);
+    else
+        for (const orr_argument *argument = info->arguments; argument->key; argument++)
+            put_argument(out, argument);
     end_closed(out);
 }
 

@@ -54,6 +54,7 @@ typedef struct wire_hello {
     wire_role role;
     bool has_role;
     bool image;
+    bool turns;
     wire_digest have_level, have_image;
     bool has_since;
     uint64_t since; // the last event that it has

@@ -17,6 +17,7 @@ typedef enum wire_type {
     WIRE_COMMAND,
     WIRE_QUERY,
     WIRE_BYE,
+    WIRE_DONE,
     WIRE_TYPE_COUNT,
 } wire_type;
 

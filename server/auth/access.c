@@ -22,6 +22,7 @@ static bool admit_guest(const access_policy *policy, wire_hello *hello, wire_err
         return wire_fail(error, "unauthorized", "a %s needs a token here", wire_role_names[hello->role]);
     if (hello->role != WIRE_PLAYER)
         hello->resume[0] = 0;
+    hello->token[0] = 0; // nothing has checked it, so no referee may be shown its claims
     return true;
 }
 
@@ -58,6 +59,16 @@ static bool issue_resume_secret(const char *key, wire_hello *hello)
     return shown;
 }
 
+static access_grant grant_of(const char *token, const token_claims *claims)
+{
+    access_grant grant = {
+        .is_personal = claims->name[0], .has_audience = claims->has_audience, .expires = claims->expires};
+    uint8_t digest[SHA256_BYTES];
+    digest_sha256(digest, token);
+    memcpy(&grant.token_key, digest, sizeof grant.token_key);
+    return grant;
+}
+
 static bool admit_bearer(const access_policy *policy, wire_hello *hello, double now, access_grant *grant,
                          wire_error *error)
 {
@@ -66,12 +77,7 @@ static bool admit_bearer(const access_policy *policy, wire_hello *hello, double 
         !apply_claims(&claims, hello, error))
         return false;
     name_room(policy, hello);
-    uint8_t digest[SHA256_BYTES];
-    digest_sha256(digest, hello->token);
-    memcpy(&grant->token_key, digest, sizeof grant->token_key);
-    grant->is_personal = claims.name[0];
-    grant->has_audience = claims.has_audience;
-    grant->expires = claims.expires;
+    *grant = grant_of(hello->token, &claims);
 
     // A match may outlast the token that let a client in. A player's secret is checked by its room.
     if (hello->role == WIRE_PLAYER)
@@ -89,4 +95,18 @@ bool access_admit(const access_policy *policy, wire_hello *hello, double now, ac
         return false;
     name_room(policy, hello);
     return check_room_name(hello->room, error);
+}
+
+bool access_admit_request(const access_policy *policy, const char *token, double now, token_claims *claims,
+                          access_grant *grant, wire_error *error)
+{
+    *grant = (access_grant){0};
+    *claims = (token_claims){.room = TOKEN_ANY_ROOM, .role = WIRE_PLAYER};
+    if (!token || policy->keys.count == 0)
+        return policy->keys.count == 0 || policy->allow_guests ||
+               wire_fail(error, "unauthorized", "send a token as \"Authorization: Bearer TOKEN\"");
+    if (!token_read(token, &policy->keys, &policy->audiences, claims, error))
+        return false;
+    *grant = grant_of(token, claims);
+    return token_is_current(claims, now, error);
 }

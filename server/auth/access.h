@@ -29,3 +29,7 @@ bool check_room_name(const char *name, wire_error *error);
 // player, `resume` becomes the secret that its welcome should give, or empty.
 bool access_admit(const access_policy *policy, wire_hello *hello, double now, access_grant *grant,
                   wire_error *error);
+
+// The same for an HTTP request, whose `token` may be NULL. A guest's claims are a player's, for any room.
+bool access_admit_request(const access_policy *policy, const char *token, double now, token_claims *claims,
+                          access_grant *grant, wire_error *error);

@@ -49,6 +49,8 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
     json_string(&payload, "role", token_role_names[claims->role]);
     if (claims->name[0])
         json_string(&payload, "name", claims->name);
+    if (claims->subject)
+        json_string(&payload, "sub", claims->subject);
     if (audience)
         json_string(&payload, "aud", audience);
     json_int(&payload, "exp", (int64_t)claims->expires);
@@ -149,6 +151,17 @@ bool token_read(const char *token, const secrets *keys, const option_texts *audi
     claims->key = key;
     cJSON_Delete(payload);
     return ok || wire_fail(error, "unauthorized", "the token's claims: %.200s", problem.message);
+}
+
+void token_write_claims(json_writer *out, const char *token)
+{
+    const char *first_dot = strchr(token, '.'), *last_dot = strrchr(token, '.');
+    if (first_dot == last_dot)
+        return;
+    cJSON *payload = parse_base64url(first_dot + 1, (size_t)(last_dot - first_dot - 1));
+    if (cJSON_IsObject(payload))
+        json_tree(out, NULL, payload);
+    cJSON_Delete(payload);
 }
 
 bool token_is_current(const token_claims *claims, double now, wire_error *error)

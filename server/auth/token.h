@@ -18,6 +18,7 @@ extern const char *const token_role_names[];
 typedef struct token_claims {
     char room[WIRE_MAX_NAME_BYTES + 1];
     char name[WIRE_MAX_NAME_BYTES + 1]; // unless empty, replaces the hello's
+    const char *subject;                // only for token_sign; or NULL
     int32_t role;
     double not_before, expires; // seconds since 1970
     const char *key;            // the secret that signed it
@@ -31,5 +32,7 @@ void token_sign(json_writer *out, const secrets *keys, const token_claims *claim
 // (RFC 7519, 4.1.3). No error quotes the token.
 bool token_read(const char *token, const secrets *keys, const option_texts *audiences, token_claims *claims,
                 wire_error *error);
+// Appends all the claims of a token that token_read has passed, as a JSON object. Nothing if it is empty.
+void token_write_claims(json_writer *out, const char *token);
 bool token_is_current(const token_claims *claims, double now, wire_error *error);
 bool token_opens_room(const token_claims *claims, const char *room_name, wire_error *error);

@@ -8,7 +8,7 @@
 #include <uv.h>
 
 typedef struct token_settings {
-    const char *room, *name, *audience, *secret_file;
+    const char *room, *name, *subject, *audience, *secret_file;
     int role;
     int64_t lifetime;
     bool new_secret;
@@ -20,6 +20,7 @@ static const cli_option options[] = {
     {"role", OPTION_CHOICE, offsetof(token_settings, role), "ROLE", "what its bearer may do", "player",
      .choices = token_role_names},
     {"name", OPTION_TEXT, offsetof(token_settings, name), "NAME", "the name that its bearer must play under"},
+    {"subject", OPTION_TEXT, offsetof(token_settings, subject), "ID", "who its bearer is, for referees"},
     {"audience", OPTION_TEXT, offsetof(token_settings, audience), "NAME",
      "the servers that it is for: their --audience"},
     {"lifetime", OPTION_INTEGER, offsetof(token_settings, lifetime), "SECONDS", "until it expires", "3600", 1,
@@ -51,7 +52,11 @@ static bool fill_claims(token_claims *claims, const token_settings *settings, wi
     const char *audience = settings->audience;
     if (audience && (!audience[0] || strlen(audience) > TOKEN_MAX_AUDIENCE_BYTES))
         return wire_fail(error, "bad_field", "an audience is 1 to %d bytes", TOKEN_MAX_AUDIENCE_BYTES);
-    *claims = (token_claims){.role = settings->role, .expires = (double)(time(NULL) + settings->lifetime)};
+    if (settings->subject && strlen(settings->subject) > WIRE_MAX_NAME_BYTES)
+        return wire_fail(error, "bad_field", "a subject is up to %d bytes", WIRE_MAX_NAME_BYTES);
+    *claims = (token_claims){.subject = settings->subject,
+                             .role = settings->role,
+                             .expires = (double)(time(NULL) + settings->lifetime)};
     snprintf(claims->room, sizeof claims->room, "%s", room);
     snprintf(claims->name, sizeof claims->name, "%s", name);
     make_printable(claims->name);

@@ -2,6 +2,7 @@
 
 #include "proto/base/memory.h"
 #include "server/hosting/client_limits.h"
+#include "server/hosting/matchmaking.h"
 #include "server/hosting/worker.h"
 #include "server/ops/counters.h"
 #include "server/ops/heap.h"
@@ -128,7 +129,7 @@ static void sweep_room(directory *rooms, hosted_room *host)
         worker_stop_recording(host);
     else if (has_clients(host, &report) || report.stats.dropped)
         postpone_closing(host);
-    else if (!host->is_default && reactor_now_ms(rooms->io) >= host->keep_until_ms)
+    else if (!host->is_default && reactor_now_ms(rooms->io) >= host->keep_until_ms && !has_held_seats(host))
         directory_close(host, "room_closed", "it was empty");
 }
 
@@ -247,6 +248,8 @@ void directory_send(hosted_room *host, connection *client, const wire_hello *hel
 {
     join_request *join = allocate(1, sizeof *join);
     *join = (join_request){client, host, *hello, *who};
+    if (hello->role == WIRE_PLAYER && !hello->resume[0])
+        claim_seat(host, who);
     host->joins++;
     host->joins_in_handoff++;
     postpone_closing(host);

@@ -19,6 +19,7 @@ typedef struct room_report {
 typedef struct hosted_room {
     // Constant.
     char name[ROOM_MAX_NAME_BYTES + 1];
+    char queue[ROOM_MAX_NAME_BYTES + 1]; // empty unless the lobby offers its seats
     const char *scenario_name;
     char *log_path; // or NULL
     uint32_t max_players;
@@ -42,7 +43,9 @@ typedef struct hosted_room {
     uint64_t joins;            // that have been sent its way
     uint32_t joins_in_handoff; // of those, not yet posted
     uint64_t keep_until_ms;    // though it is empty
-    wire_error closing;        // has a code once it is
+    struct seat_hold *holds;   // oldest first
+    size_t hold_count, hold_capacity;
+    wire_error closing; // has a code once it is
 
     uv_mutex_t lock;
     room_report published;

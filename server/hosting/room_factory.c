@@ -51,19 +51,27 @@ static void set_limits(hosted_room *host, const server_settings *settings, uint3
     host->limits[WIRE_REFEREE] = limits;
 }
 
-static room_options options_for(const server_settings *settings, const room_request *request, bool is_default)
+room_options server_room_options(const server_settings *settings)
 {
     room_options options = room_default_options();
     options.snapshot_rate = (uint32_t)settings->snapshot_rate;
     options.lockstep = settings->lockstep;
-    if (settings->ticks != OPTION_ABSENT && is_default)
-        options.tick_limit = (uint64_t)settings->ticks;
-    options.max_players = request->max_players ? request->max_players : (uint32_t)settings->max_players;
+    options.max_players = (uint32_t)settings->max_players;
     options.max_spectators = (uint32_t)settings->max_spectators;
     options.view_radius = settings->view_radius;
     options.view_limit = (uint32_t)settings->view_limit;
     options.grace_seconds = settings->grace;
     options.stop_if_unrecorded = settings->on_record_failure == RECORD_FAILURE_STOP;
+    return options;
+}
+
+static room_options options_for(const server_settings *settings, const room_request *request, bool is_default)
+{
+    room_options options = request->options ? *request->options : server_room_options(settings);
+    if (settings->ticks != OPTION_ABSENT && is_default)
+        options.tick_limit = (uint64_t)settings->ticks;
+    if (request->max_players)
+        options.max_players = request->max_players;
     return options;
 }
 
@@ -84,6 +92,7 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     room_options options = options_for(factory->settings, request, host->is_default);
     room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
     snprintf(host->name, sizeof host->name, "%s", request->name);
+    snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};
@@ -105,6 +114,7 @@ void hosted_room_free(hosted_room *host)
     write_queue_release(host->log.queue);
     uv_mutex_destroy(&host->lock);
     free(host->log_path);
+    free(host->holds);
     free(host);
 }
 
@@ -159,6 +169,23 @@ static bool start_log(room_factory *factory, const char *path, recorder_options 
     return parts->log;
 }
 
+// Its data is set by a command of the first tick, which the log then holds like any other.
+static hosted_room *host_new_match(room_factory *factory, const room_request *request,
+                                   const room_parts *parts, const char *path)
+{
+    json_writer text = {0};
+    FREE_ON_UNWIND(text.text);
+    json_begin_object(&text, NULL);
+    json_string(&text, "command", "set_data");
+    json_raw(&text, "data", request->data ? request->data : "null");
+    json_end_object(&text);
+    log_backlog first = {&(waiting_command){1, true, json_text(&text)}, 1};
+    hosted_room *host = host_match(factory, request, parts->game, parts->log, parts->queue, path,
+                                   request->data ? &first : NULL);
+    json_writer_free(&text);
+    return host;
+}
+
 // With a NULL `path`, a log is named if there is a directory for it. With `must_record`, no room starts
 // without the log that it should have.
 static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
@@ -176,9 +203,7 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     if (!recorded && !must_record)
         log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
 
-    hosted_room *host = recorded || !must_record
-                            ? host_match(factory, request, parts.game, parts.log, parts.queue, path, NULL)
-                            : NULL;
+    hosted_room *host = recorded || !must_record ? host_new_match(factory, request, &parts, path) : NULL;
     if (!host)
         match_destroy(parts.game);
     free(parts.named);

@@ -24,6 +24,9 @@ typedef struct room_request {
     const char *scenario; // empty is the default
     uint32_t max_players; // 0 is the server's
     client_identity opener;
+    const char *queue;           // in which the lobby offers its seats, or NULL
+    const char *data;            // JSON in place of the scenario's game data, or NULL
+    const room_options *options; // in place of server_room_options, or NULL
 } room_request;
 
 // Loads the scenarios; `scenario_path` may be NULL. False after a message. Free it either way.
@@ -36,6 +39,8 @@ hosted_room *room_factory_make_default(room_factory *factory);
 hosted_room *room_factory_resume(room_factory *factory, const char *path);
 // The catalog has the request's scenario.
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error);
+
+room_options server_room_options(const server_settings *settings);
 
 // Once its `room` has been destroyed.
 void hosted_room_free(hosted_room *host);

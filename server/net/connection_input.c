@@ -17,7 +17,10 @@ static void answer_request(connection *client, const http_request *request)
 {
     http_response response = {.status = 200};
     FREE_ON_UNWIND(response.to_free);
-    if (!client->handler->route(client->user, request, &response))
+    http_request routed = *request;
+    routed.client = connection_address(client);
+    routed.is_foreign = !origin_is_allowed(&client->stream.options->origins, request);
+    if (!client->handler->route(client->user, &routed, &response))
         http_reply_text(&response, 404, "not found\n");
     stream_respond(&client->stream, request, &response);
     free(response.to_free);

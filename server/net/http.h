@@ -24,6 +24,8 @@ typedef struct http_request {
     const http_field *headers;
     size_t header_count;
     bool head, upgrade, keep_alive;
+    const union address *client;
+    bool is_foreign; // from a page that may not open a WebSocket here
 } http_request;
 
 // Starts as an empty 200.

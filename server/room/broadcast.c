@@ -153,6 +153,14 @@ static bool update_scenery(room *self, room_member *member)
     return member->presence == CONNECTED;
 }
 
+// Before events, so that a referee knows who a player is when it reads of the join. False if it was cut off.
+static bool update_private(room *self, room_member *member)
+{
+    if (member->session.private_change != match_private_changes(self->game) && is_ready(self, member))
+        private_send(self, member);
+    return member->presence == CONNECTED;
+}
+
 static void prune_changes(room *self)
 {
     uint64_t oldest = self->changes.scenery_seq;
@@ -166,6 +174,8 @@ static void prune_changes(room *self)
 
 static void serve_member(room *self, room_member *member, bool snapshot_due)
 {
+    if (!update_private(self, member))
+        return;
     bool wants_snapshot = snapshot_due && member->session.view.snapshots;
     if (snapshot_due && !wants_snapshot && is_ready(self, member) && !update_scenery(self, member))
         return;
@@ -204,7 +214,7 @@ void broadcast_backlog(room *self)
         if (member->presence != CONNECTED || member->session.last_event == event_log_newest(&self->events))
             continue;
         // With a running clock the next tick tries again.
-        if (!catch_up(self, member) && self->def.options.lockstep)
+        if (update_private(self, member) && !catch_up(self, member) && self->def.options.lockstep)
             room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
     }
 }

@@ -48,7 +48,10 @@ typedef struct session {
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
     uint64_t last_event;
-    bool has_level; // so that the level's shapes can be left out
+    uint64_t private_change, team_change; // the last that it was sent
+    bool takes_turns;
+    uint64_t turn_offered, turn_ended; // the ticks that they came before
+    bool has_level;                    // so that the level's shapes can be left out
     wire_view view;
     viewer viewer;
     image_transfer transfer;
@@ -180,6 +183,18 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
 void broadcast_tick(room *self, bool snapshot_due);
 // Between ticks, to those who are behind on events.
 void broadcast_backlog(room *self);
+
+// ---- private.c
+
+void private_write_welcome(room *self, room_member *member);
+// What has changed for this member, if anything has.
+void private_send(room *self, room_member *member);
+
+// ---- turns.c
+
+// Offers those that are due. If false, `retry_ns` is when to ask again though no message has come.
+bool turns_are_over(room *self, uint64_t *retry_ns);
+bool turn_end(room_member *referee, const json_reader *in, wire_error *error);
 
 // ---- images.c
 

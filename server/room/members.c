@@ -1,4 +1,5 @@
 #include "proto/base/digest.h"
+#include "server/auth/token.h"
 #include "server/ops/counters.h"
 #include "server/room/internal.h"
 
@@ -203,7 +204,7 @@ static room_member *resume_player(room *self, const char *secret, wire_error *er
     return member;
 }
 
-static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME_DIGITS + 1],
+static orr_id spawn_player(room *self, const wire_hello *hello, char secret[WIRE_RESUME_DIGITS + 1],
                            wire_error *error)
 {
     uint8_t entropy[WIRE_RESUME_DIGITS / 2];
@@ -213,7 +214,11 @@ static orr_id spawn_player(room *self, const char *name, char secret[WIRE_RESUME
     char ticket[TICKET_DIGITS + 1];
     make_ticket(ticket, secret);
     json_error cause;
-    orr_id entity = match_join(self->game, *name ? name : NULL, ticket, &cause);
+    json_writer claims = {0};
+    token_write_claims(&claims, hello->token);
+    orr_id entity = match_join_with_claims(self->game, *hello->name ? hello->name : NULL, ticket,
+                                           claims.size ? json_text(&claims) : NULL, &cause);
+    json_writer_free(&claims);
     if (!entity)
         wire_fail(error, "room_full", "the world takes no more players: %s", cause.message);
     return entity;
@@ -229,9 +234,9 @@ static room_member *admit(room *self, const wire_hello *hello, const client_iden
         return NULL;
     orr_id entity = 0;
     if (hello->role == WIRE_PLAYER) {
-        entity = spawn_player(self, hello->name, secret, error);
+        entity = spawn_player(self, hello, secret, error);
         if (!entity && seat_reclaim(self, who)) // the world's pool may be smaller than the room
-            entity = spawn_player(self, hello->name, secret, error);
+            entity = spawn_player(self, hello, secret, error);
         if (!entity)
             return NULL;
     }
@@ -269,6 +274,7 @@ static void join(void *argument)
     level_changes_follow(&self->changes);
     set_presence(self, member, CONNECTED);
     member->session = (session){.connection = call->connection, .view = hello->view};
+    member->session.takes_turns = hello->turns && hello->role == WIRE_REFEREE;
     bool welcomed = memory_try(welcome, call);
     if (welcomed && hello->image)
         image_request(self, member, &hello->have_image);

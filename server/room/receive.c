@@ -17,7 +17,7 @@ enum {
 static const unsigned senders[WIRE_TYPE_COUNT] = {
     [WIRE_INPUT] = PLAYERS,    [WIRE_VIEW] = ANYONE,    [WIRE_IMAGE] = ANYONE,
     [WIRE_PING] = ANYONE,      [WIRE_BYE] = ANYONE,     [WIRE_MESSAGE] = PLAYERS | SPECTATORS,
-    [WIRE_COMMAND] = REFEREES, [WIRE_QUERY] = REFEREES,
+    [WIRE_COMMAND] = REFEREES, [WIRE_QUERY] = REFEREES, [WIRE_DONE] = REFEREES,
 };
 
 static bool queue_frame(room *self, room_member *member, const wire_frame *frame, wire_error *error)
@@ -119,6 +119,8 @@ static bool dispatch(room *self, room_member *member, wire_type type, cJSON **ob
         return on_message(self, member, &in, size, error);
     case WIRE_IMAGE:
         return on_image(self, member, &in, error);
+    case WIRE_DONE:
+        return turn_end(member, &in, error);
     case WIRE_QUERY:
         query_receive(self, member, *object);
         return true;

@@ -192,6 +192,9 @@ static uint64_t follow_players(room *self)
         return ROOM_NEVER;
     if (!has_room)
         return self->now_ns + RETRY_NS;
+    uint64_t retry_ns;
+    if (!turns_are_over(self, &retry_ns))
+        return retry_ns;
     run_timed_tick(self);
     return self->now_ns;
 }

@@ -47,6 +47,7 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     json_bool(out, "resumed", member->entity && *hello->resume);
     write_settings(out, self);
     write_event_range(out, self, member, hello);
+    private_write_welcome(self, member);
     if (hello->view.deltas)
         wire_write_layouts(out, "layouts");
     member->session.has_level = hello->have_level.given;

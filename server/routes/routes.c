@@ -1,77 +1,18 @@
 #include "server/routes/routes.h"
 
-#include "server/hosting/worker.h"
 #include "server/ops/counters.h"
 #include "server/page/page.h"
+#include "server/routes/lobby_routes.h"
 #include "server/routes/metrics.h"
+#include "server/routes/replies.h"
+#include "server/routes/room_order.h"
 
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 #define ROOM_PREFIX "/rooms/"
-#define NO_STORE "Cache-Control: no-store\r\n"
-
-enum {
-    DEFAULT_WAIT_SECONDS = 60,
-    MAX_WAIT_SECONDS = 86400,
-};
-
-static void reply_json(http_response *response, int status, json_writer *out)
-{
-    json_end_line(out);
-    *response = (http_response){status, "application/json", NO_STORE, out->text, out->size, out->text};
-}
-
-static void reply_error(http_response *response, int status, const wire_error *error)
-{
-    json_writer out = {0};
-    json_begin_object(&out, NULL);
-    json_string(&out, "code", error->code);
-    json_string(&out, "message", error->message);
-    json_end_object(&out);
-    reply_json(response, status, &out);
-    if (status == 401)
-        response->headers = "WWW-Authenticate: Bearer\r\n";
-}
-
-static bool is_method(const http_request *request, const char *method)
-{
-    return strcmp(request->method, method) == 0;
-}
-
-static void refuse_method(http_response *response, const char *allow_header)
-{
-    http_reply_text(response, 405, "method not allowed\n");
-    response->headers = allow_header;
-}
 
 // ---- Rooms ----------------------------------------------------------------------------------------------
-
-static void write_room(json_writer *out, hosted_room *host, bool for_admin)
-{
-    room_stats stats = worker_read_report(host).stats;
-    json_begin_object(out, NULL);
-    json_string(out, "name", host->name);
-    json_string(out, "scenario", host->scenario_name);
-    json_uint(out, "tick", stats.tick);
-    json_uint(out, "players", stats.members[WIRE_PLAYER]);
-    json_uint(out, "dropped", stats.dropped);
-    json_uint(out, "max_players", host->max_players);
-    json_uint(out, "spectators", stats.members[WIRE_SPECTATOR]);
-    json_uint(out, "referees", stats.members[WIRE_REFEREE]);
-    json_bool(out, "recording", stats.recording);
-    if (for_admin && host->log_path)
-        json_string(out, "log", host->log_path);
-    json_end_object(out);
-}
-
-static void reply_room(http_response *response, int status, hosted_room *host, bool for_admin)
-{
-    json_writer out = {0};
-    write_room(&out, host, for_admin);
-    reply_json(response, status, &out);
-}
 
 static void list_rooms(const lobby_state *lobby, http_response *response)
 {
@@ -96,13 +37,13 @@ static void list_rooms(const lobby_state *lobby, http_response *response)
 static int authorize(const lobby_state *lobby, const http_request *request, const char *room_name,
                      wire_error *error)
 {
-    const char *header = http_header(request, "Authorization");
-    if (!header || strncasecmp(header, "Bearer ", 7) != 0) {
+    const char *token = bearer_token(request);
+    if (!token) {
         wire_fail(error, "unauthorized", "send an admin token as \"Authorization: Bearer TOKEN\"");
         return 401;
     }
     token_claims claims;
-    if (!token_read(header + 7, &lobby->access.keys, &lobby->access.audiences, &claims, error) ||
+    if (!token_read(token, &lobby->access.keys, &lobby->access.audiences, &claims, error) ||
         !token_is_current(&claims, (double)time(NULL), error))
         return 401;
     if (claims.role != TOKEN_ADMIN) {
@@ -112,30 +53,14 @@ static int authorize(const lobby_state *lobby, const http_request *request, cons
     return token_opens_room(&claims, room_name, error) ? 0 : 403;
 }
 
-static bool read_room_request(const cJSON *body, room_request *wanted, double *wait, json_error *error)
-{
-    static const char *const keys[] = {"scenario", "max_players", "wait", NULL};
-    json_reader in = {.root = body, .error = error};
-    return json_check_keys(&in, body, keys) &&
-           json_read_string(&in, json_get(body, "scenario"), WIRE_MAX_NAME_BYTES, &wanted->scenario) &&
-           json_read_u32(&in, json_get(body, "max_players"), 1, MAX_ROOM_PLAYERS, &wanted->max_players) &&
-           json_read_double(&in, json_get(body, "wait"), 0, MAX_WAIT_SECONDS, wait);
-}
-
 static int open_room(lobby_state *lobby, const http_request *request, const char *name, wire_error *error)
 {
-    room_request wanted = {name, ""};
-    double wait = DEFAULT_WAIT_SECONDS;
-    json_error problem;
-    cJSON *body = request->body_size ? json_parse(request->body, request->body_size, &problem) : NULL;
-    int status = 0;
-    if (request->body_size && !(body && read_room_request(body, &wanted, &wait, &problem))) {
-        wire_fail(error, "bad_request", "%.250s", problem.message);
-        status = 400;
-    } else if (!directory_open(&lobby->rooms, &wanted, to_milliseconds(wait), error)) {
-        status = strcmp(error->code, "no_room") == 0 ? 400 : 503;
-    }
-    cJSON_Delete(body);
+    room_order order;
+    int status = room_order_read(&order, request, lobby->settings, ORDER_BY_ADMIN, error) ? 0 : 400;
+    order.request.name = name;
+    if (!status)
+        status = room_order_open(&order, &lobby->rooms, error);
+    room_order_free(&order);
     return status;
 }
 
@@ -226,7 +151,7 @@ bool route_operations(void *user, const http_request *request, http_response *re
     if (strncmp(request->path, ROOM_PREFIX, strlen(ROOM_PREFIX)) == 0)
         route_room(user, request, response);
     else if (index < 0)
-        return false;
+        return route_lobby(user, request, true, response);
     else if (is_method(request, "GET"))
         reports[index](user, response);
     else
@@ -239,5 +164,6 @@ bool route_public(void *user, const http_request *request, http_response *respon
     const lobby_state *lobby = user;
     bool operations = !lobby->settings->admin_listen || strcmp(request->path, "/healthz") == 0;
     return (operations && route_operations(user, request, response)) ||
+           route_lobby(user, request, false, response) ||
            (is_method(request, "GET") && page_route(NULL, request, response));
 }

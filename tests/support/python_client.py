@@ -9,9 +9,9 @@ from tests.support.e2e import ROOT, TIMEOUT
 os.environ["PYTHONPATH"] = str(ROOT / "clients" / "python")
 sys.path.insert(0, os.environ["PYTHONPATH"])
 
-from orrery_client import Client, OrreryError  # noqa: E402
+from orrery_client import Client, OrreryError, create_room, find_room  # noqa: E402
 
-__all__ = ["Client", "OrreryError", "until"]
+__all__ = ["Client", "OrreryError", "create_room", "find_room", "until"]
 
 
 def until(client, **wanted):

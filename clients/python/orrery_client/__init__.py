@@ -2,8 +2,10 @@
 
 from .client import Client
 from .errors import OrreryError
-from .messages import Entity, Event, Frame, GameMessage, Level, Message, Result, Snapshot, Welcome
+from .lobby import create_room, find_room
+from .messages import (Entity, Event, Frame, GameMessage, Level, Message, Player, Private, Result, Snapshot,
+                       Welcome)
 from .world import World
 
 __all__ = ["Client", "Entity", "Event", "Frame", "GameMessage", "Level", "Message", "OrreryError",
-           "Result", "Snapshot", "Welcome", "World"]
+           "Player", "Private", "Result", "Snapshot", "Welcome", "World", "create_room", "find_room"]

@@ -9,7 +9,7 @@ from .deltas import DeltaReader
 from .errors import OrreryError
 from .level import LevelReader
 from .link import Link, split_address
-from .messages import Entity, Frame, Json, Level, Message, Result, Snapshot, Welcome
+from .messages import Entity, Frame, Json, Level, Message, Player, Private, Result, Roster, Snapshot, Welcome
 from .world import World
 
 MAX_UNREAD = 100_000
@@ -28,6 +28,9 @@ class Client:
 
     welcome: Welcome
     world: World
+    private: Private
+    players: dict[int, Player]
+    teams: Json
 
     def __init__(self, address: str, *, patience: float = 30, level: Optional[Level] = None,
                  **hello: Any) -> None:
@@ -43,6 +46,7 @@ class Client:
         self._frame: Json = {"seq": 0}
         self._frame_link: Optional[Link] = None
         self._requests = 0
+        self._despawned = 0
         self._result: Result = {}
         self._connect()
 
@@ -66,14 +70,18 @@ class Client:
     def receive(self, timeout: float = math.inf) -> Optional[Message]:
         """The next welcome, event, snapshot or game message, or None if the time runs out.
 
-        What came while another call waited is kept for this one, but of snapshots only the newest.
+        What came while another call waited is kept for this one, but of snapshots only the newest. A referee
+        that takes `turns` ends each when it calls this with nothing left to read.
         """
         deadline = time.monotonic() + timeout
         while not self._unread and not self._unread_snapshot:
-            if not self._read(deadline):
+            if self._turn is not None:
+                turn, self._turn = self._turn, None
+                self.send({"type": "done", "tick": turn})
+            elif not self._read(deadline):
                 return None
         if self._unread:
-            return self._unread.popleft()
+            return self._hand_over(self._unread.popleft())
         snapshot, self._unread_snapshot = self._unread_snapshot, None
         return snapshot
 
@@ -177,6 +185,10 @@ class Client:
         self.level = self._level_reader.level
         self.welcome = cast(Welcome, answer)
         self.world = World(answer["scenario"])
+        self.private = answer.get("private", {"data": None, "team": None, "team_data": None})
+        self.players, self.teams = {}, {}
+        self._take_roster(answer.get("roster", {}))
+        self._turn: Optional[int] = None
         self.snapshot = self._unread_snapshot = None
         self._deltas = DeltaReader(answer.get("layouts", []))
         self._hello["since"] = min(self._hello.get("since", math.inf), answer["event_seq"])
@@ -239,6 +251,26 @@ class Client:
             self._result = cast(Result, message)
         elif message["type"] in ("message", "result"):
             self._keep(cast(Message, message))
+        elif message["type"] == "private":
+            self.private = cast(Private, message)
+            self._keep(self.private)
+        elif message["type"] == "roster":
+            self._take_roster(cast(Roster, message))
+        elif message["type"] == "turn":
+            self._turn = message["tick"]
+
+    def _take_roster(self, roster: Roster) -> None:
+        self.players.update((player["entity"], player) for player in roster.get("players", []))
+        self.teams = roster.get("teams", self.teams)
+
+    def _hand_over(self, message: Message) -> Message:
+        # A player is remembered until its `leave`, which follows its `despawn`, has been handled.
+        event = cast(Json, message)
+        if self._despawned and event.get("entity") != self._despawned:
+            self.players.pop(self._despawned, None)
+        if event.get("kind") == "despawn":
+            self._despawned = event["entity"]
+        return message
 
     def _keep(self, message: Message) -> None:
         self.overflowed += len(self._unread) == self._unread.maxlen

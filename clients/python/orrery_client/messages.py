@@ -103,6 +103,33 @@ class Level(TypedDict):
     scenario: Json
 
 
+class Private(TypedDict, total=False):
+    """What only this player, or only its team, is told."""
+
+    type: Literal["private"]
+    tick: int
+    data: Any
+    team: Optional[str]
+    team_data: Any
+
+
+class Player(TypedDict):
+    entity: int
+    subject: Union[str, int, None]
+    claims: Optional[Json]
+    team: Optional[str]
+    data: Any
+
+
+class Roster(TypedDict, total=False):
+    """For referees: the players that have changed, and every team's data if any has."""
+
+    type: Literal["roster"]
+    tick: int
+    players: list[Player]
+    teams: Json
+
+
 class Welcome(TypedDict, total=False):
     type: Literal["welcome"]
     protocol: int
@@ -124,6 +151,8 @@ class Welcome(TypedDict, total=False):
     scenario: Json  # whole, whatever `level` says
     level: Json
     layouts: list[Json]
+    private: Private
+    roster: Roster
 
 
 class Result(TypedDict, total=False):
@@ -142,4 +171,4 @@ class Result(TypedDict, total=False):
 GameMessage = TypedDict(
     "GameMessage", {"type": Literal["message"], "tick": int, "from": Optional[int], "data": Any}, total=False)
 
-Message = Union[Welcome, Snapshot, Event, GameMessage, Result]
+Message = Union[Welcome, Snapshot, Event, GameMessage, Result, Private]

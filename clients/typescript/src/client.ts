@@ -13,6 +13,8 @@ const LONGEST_RETRY_MS = 3000;
 /** Fatal errors that trying again can cure. */
 const PASSING = new Set(['too_slow', 'timeout', 'shutting_down', 'server_full', 'too_many_joins']);
 
+const NOTHING_PRIVATE: wire.Private = Object.freeze({ data: null, team: null, team_data: null });
+
 export type Status = 'connecting' | 'open' | 'reconnecting' | 'closed';
 
 export interface ClientEvents {
@@ -26,6 +28,7 @@ export interface ClientEvents {
   /** Before the snapshot whose `exact` needs it. */
   scenery: Scenery;
   message: wire.GameMessage;
+  private: wire.Private;
   error: wire.Refusal;
   status: Status;
 }
@@ -52,6 +55,12 @@ export class Client {
   welcome?: wire.Welcome;
   world?: World;
   snapshot?: wire.Snapshot;
+  private: wire.Private = NOTHING_PRIVATE;
+  /** For a referee: those with a token, a team or private data, by entity; and the teams' data. */
+  readonly players = new Map<number, wire.Player>();
+  teams: Record<string, unknown> = {};
+  /** With `turns`, each tick waits for this and for any promise that it returns. */
+  onTurn?: (tick: number) => unknown;
   /** In seconds. */
   roundTrip = 0;
   /** Characters of JSON, which are bytes but for text outside ASCII. */
@@ -258,6 +267,13 @@ export class Client {
         return;
       case 'message':
         return this.emit('message', message);
+      case 'private':
+        this.private = message;
+        return this.emit('private', message);
+      case 'roster':
+        return this.takeRoster(message);
+      case 'turn':
+        return void this.takeTurn(message.tick);
       case 'result':
         this.requests.get(message.id)?.(message);
         return void this.requests.delete(message.id);
@@ -273,12 +289,29 @@ export class Client {
     this.level = this.levelReader?.level;
     this.world = new World(welcome.scenario);
     this.snapshot = undefined;
+    this.private = welcome.private ?? NOTHING_PRIVATE;
+    this.players.clear();
+    this.takeRoster(welcome.roster ?? { players: [] });
     this.deltas = new DeltaReader(welcome.layouts ?? []);
     this.hello.resume = welcome.resume;
     this.hello.since = Math.min(this.hello.since ?? Infinity, welcome.event_seq);
     this.status = 'open';
     this.emit('welcome', welcome);
     this.emit('status', this.status);
+  }
+
+  private takeRoster({ players, teams }: wire.Roster): void {
+    for (const player of players) this.players.set(player.entity, player);
+    this.teams = teams ?? this.teams;
+  }
+
+  private async takeTurn(tick: number): Promise<void> {
+    const link = this.link;
+    try {
+      await this.onTurn?.(tick);
+    } finally {
+      if (this.link === link) this.send({ type: 'done', tick });
+    }
   }
 
   private takeImagePart(part: wire.ImagePart): void {
@@ -296,6 +329,8 @@ export class Client {
       if (event.seq > (this.welcome?.event_seq ?? 0)) this.world?.apply(event);
       this.emit('event', event);
     }
+    // Only now, since a player's `leave` follows its `despawn`.
+    for (const { kind, entity } of events) if (kind === 'despawn' && entity) this.players.delete(entity);
   }
 
   private refused(refusal: wire.Refusal): void {

@@ -5,6 +5,7 @@ import { webSocket } from './transport.js';
 export * from './client.js';
 export * from './deltas.js';
 export * from './image.js';
+export * from './lobby.js';
 export type * from './messages.js';
 export * from './transport.js';
 export * from './world.js';

@@ -37,6 +37,8 @@ export interface Hello extends View {
   deltas?: boolean;
   /** With `level`, the client emits `scenery` in place of `image`. */
   image?: boolean | 'level';
+  /** For a referee: lockstep waits for it before each tick. See `Client.onTurn`. */
+  turns?: boolean;
 }
 
 /** One tick's controls. A missing field is zero or false. */
@@ -207,6 +209,27 @@ export interface Layout {
   fields: { path: (string | number)[]; type: 'number' | 'bool' | 'id'; scale?: number; count?: number }[];
 }
 
+/** What only this player, or only its team, is told. */
+export interface Private {
+  data: unknown;
+  team: string | null;
+  team_data: unknown;
+}
+
+export interface Player {
+  entity: number;
+  subject: string | number | null;
+  claims: Record<string, unknown> | null;
+  team: string | null;
+  data: unknown;
+}
+
+/** For referees: the players that have changed, and every team's data if any has. */
+export interface Roster {
+  players: Player[];
+  teams?: Record<string, unknown>;
+}
+
 export interface Welcome {
   type: 'welcome';
   protocol: number;
@@ -227,6 +250,8 @@ export interface Welcome {
   scenario: Scenario;
   level?: { digest: string; removed: number[]; scenario?: Scenario };
   layouts?: Layout[];
+  private?: Private;
+  roster?: Roster;
 }
 
 export interface GameEvent extends Partial<Pose> {
@@ -336,4 +361,7 @@ export type ServerMessage =
   | Result
   | Refusal
   | { type: 'events'; events: GameEvent[] }
+  | ({ type: 'private' } & Private)
+  | ({ type: 'roster' } & Roster)
+  | { type: 'turn'; tick: number }
   | { type: 'pong'; id: number; tick: number };

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { Client, connect, DeltaReader, tcp } from 'orrery-client/node';
+import { Client, connect, DeltaReader, findRoom, tcp } from 'orrery-client/node';
 import { relay, run, scratch, start, writeJson } from './server.js';
 
 const options = { timeout: 60_000 };
@@ -207,4 +207,25 @@ test('the packed library installs and runs its example', options, async (t) => {
   copyFileSync(join(library, 'example.js'), join(cwd, 'example.js'));
   shell('npm', 'install', '--offline', shell('npm', 'pack', '--silent', library).trim());
   assert.match(shell('node', 'example.js', (await serve(t)).address), /walked to/);
+});
+
+test('a referee takes turns in a room from the lobby, and tells a player a secret', options, async (t) => {
+  const secret = join(scratch, 'lobby-secret');
+  writeFileSync(secret, run('token', '--new-secret'));
+  const token = (...args) => run('token', '--secret-file', secret, '--room', '*', ...args).trim();
+  const server = await serve(t, '--lockstep', '--secret-file', secret);
+  await assert.rejects(findRoom(server.address), { code: 'unauthorized' });
+  const { name: room } = await findRoom(`ws://${server.address}/`, { max_players: 2 }, token());
+  const referee = await enter(t, server, { room, token: token('--role', 'referee'), turns: true });
+  referee.onTurn = async (tick) => {
+    await referee.request({ type: 'query', query: 'overlap', center: [0, 0, 0], radius: 1 });
+    for (const { entity, subject } of referee.players.values())
+      await referee.request({ type: 'command', command: 'set_private', entity, data: [subject, tick] });
+  };
+  const player = await enter(t, server, { room, token: token('--subject', 'user-7') });
+  for (let tick = 1; tick <= 3; tick++) {
+    player.input({});
+    await player.next('snapshot');
+  }
+  assert.deepEqual(player.private.data, ['user-7', 3]);
 });

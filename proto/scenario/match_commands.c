@@ -1,0 +1,86 @@
+#include "proto/scenario/match_commands.h"
+
+#include <string.h>
+
+#define REQUIRED(key)                                                                                        \
+    {                                                                                                        \
+        key, ORR_ARGUMENT_JSON, .if_absent = ORR_ABSENT_ERROR                                                \
+    }
+#define OPTIONAL(key)                                                                                        \
+    {                                                                                                        \
+        key, ORR_ARGUMENT_JSON, .if_absent = ORR_ABSENT_ZERO                                                 \
+    }
+
+const orr_command_info set_data_command = {"set_data", 0, (const orr_argument[]){REQUIRED("data"), {0}}};
+const orr_command_info set_looks_command = {
+    "set_looks", 0, (const orr_argument[]){OPTIONAL("color"), OPTIONAL("appearance"), {0}}};
+const orr_command_info set_team_command = {"set_team", 1u << ORR_PLAYER,
+                                           (const orr_argument[]){REQUIRED("team"), {0}}};
+const orr_command_info set_private_command = {
+    "set_private", 1u << ORR_PLAYER, (const orr_argument[]){OPTIONAL("team"), REQUIRED("data"), {0}}};
+
+const orr_command_info *match_command_at(uint32_t index)
+{
+    static const orr_command_info *const commands[] = {&set_data_command, &set_looks_command,
+                                                       &set_team_command, &set_private_command};
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+bool command_may_lack_entity(const orr_command_info *info)
+{
+    return info == &set_data_command || info == &set_private_command;
+}
+
+static const cJSON *unless_null(const cJSON *object, const char *key)
+{
+    const cJSON *value = json_get(object, key);
+    return cJSON_IsNull(value) ? NULL : value;
+}
+
+static bool read_looks(const part_reader *in, const cJSON *object, match_arguments *arguments)
+{
+    const cJSON *appearance = unless_null(object, "appearance");
+    arguments->sets_color = json_get(object, "color");
+    arguments->sets_appearance = json_get(object, "appearance");
+    if (!arguments->sets_color && !arguments->sets_appearance)
+        return json_fail(in->json, object, "set_looks needs \"color\" or \"appearance\"");
+    return color_read(in, unless_null(object, "color"), &arguments->color) &&
+           json_read_object(in->json, appearance) && data_read(in, appearance, &arguments->appearance);
+}
+
+bool match_arguments_read(const part_reader *in, const cJSON *object, const orr_command_info *info,
+                          match_arguments *arguments)
+{
+    const cJSON *team = unless_null(object, "team");
+    if (info == &set_looks_command)
+        return read_looks(in, object, arguments);
+    if (info == &set_team_command)
+        return name_read(in, team, &arguments->team);
+    if (info == &set_private_command && !team == !unless_null(object, "entity"))
+        return json_fail(in->json, object, "set_private needs one of \"entity\" and \"team\"");
+    if (info == &set_private_command && !name_read(in, team, &arguments->team))
+        return false;
+    return (info != &set_private_command && info != &set_data_command) ||
+           data_read(in, json_get(object, "data"), &arguments->data);
+}
+
+static void write_text(json_writer *out, const char *key, const char *text)
+{
+    if (text)
+        json_string(out, key, text);
+    else
+        json_null(out, key);
+}
+
+void match_argument_write(json_writer *out, const orr_argument *argument, const match_arguments *arguments)
+{
+    const char *key = argument->key;
+    if (strcmp(key, "data") == 0)
+        json_raw(out, key, arguments->data ? arguments->data : "null");
+    else if (strcmp(key, "team") == 0)
+        write_text(out, key, arguments->team);
+    else if (strcmp(key, "color") == 0 && arguments->sets_color)
+        write_text(out, key, arguments->color);
+    else if (strcmp(key, "appearance") == 0 && arguments->sets_appearance)
+        json_raw(out, key, arguments->appearance ? arguments->appearance : "null");
+}
