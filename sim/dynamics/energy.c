@@ -41,6 +41,7 @@ static void add_supports(const batch *b, group_id id)
     for (const constraint *c = g->items; c < g->items + g->count; c++) {
         int own = is_body_slot(b, c->slots[0]) ? 0 : 1;
         energy_budget *island = b->meters[c->slots[own]].budget;
+        island->joint_count += id == GROUP_JOINTS;
         island->driven |= id == GROUP_WHEELS;
         for (int end = 0; end < (id == GROUP_WHEELS ? MAX_CONSTRAINT_BODIES : 2); end++) {
             if (!is_body_slot(b, c->slots[end]))
@@ -64,9 +65,11 @@ void start_meters(const batch *b)
         if (!island->supported)
             island->frame = add_scaled(island->frame, sub(coasted, island->frame), m->mass / island->mass);
     }
-    for (uint32_t slot = 1; is_body_slot(b, slot); slot++)
-        b->meters[slot].start_energy =
-            kinetic_energy(&b->meters[slot], b->bodies[slot].velocity, b->bodies[slot].spin);
+    for (uint32_t slot = 1; is_body_slot(b, slot); slot++) {
+        energy_meter *m = &b->meters[slot];
+        m->start_velocity = b->bodies[slot].velocity;
+        m->start_energy = kinetic_energy(m, m->start_velocity, b->bodies[slot].spin);
+    }
 }
 
 // What it had, and the work of forces since. A body that is lifted out of an overlap may pay for that with
@@ -176,15 +179,21 @@ void add_to_energy_check(const batch *b, uint32_t slot, vec3 shift, vec3 velocit
 {
     const energy_meter *m = &b->meters[slot];
     m->budget->allowed += allowed_energy(b, slot, shift);
+    // Stepping takes a little from a pendulum while it gathers speed downward, and gives it back afterwards.
+    // A chain does without, since its links could pass the excess to each other.
+    vec3 gained = sub(velocity, vector_of(m->start_velocity));
+    if (m->jointed && m->budget->joint_count == 1)
+        m->budget->allowed -=
+            m->mass * b->steps->h / 2 * dot(vector_of(b->bodies[slot].acceleration), gained);
     m->budget->held += m->mass * length_squared(sub(velocity, m->budget->frame)) / 2 + spin_energy;
 }
 
 // Slowing everything alike keeps every contact and joint as it was solved.
 void scale_to_budget(const energy_budget *island, vec3 *velocity, vec3 *spin)
 {
-    if (!is_closed(island) || !(island->held > island->allowed))
+    if (!is_closed(island) || !(island->held > maximum(island->allowed, 0)))
         return;
-    double share = sqrt(island->allowed / island->held);
+    double share = sqrt(maximum(island->allowed, 0) / island->held);
     *velocity = add(add_scaled(island->frame, sub(*velocity, island->frame), share), ZERO);
     *spin = add(scale(*spin, share), ZERO);
 }

@@ -13,6 +13,7 @@ typedef struct energy_budget {
     bool carried; // by things of different velocities, or that turn: it may rightly gain energy
     bool driven;  // it has a car in it, and may too
     double mass;
+    uint32_t joint_count;
     // Sums, for whichever check is being made
     double allowed, held;
     double slope, curvature; // with a share s of a change, it gains s × slope + s² × curvature / 2
@@ -25,6 +26,7 @@ typedef struct energy_meter {
     double mass;
     mat3 inertia; // as the solver has it
     bool jointed;
+    quad start_velocity;
     double start_energy; // kinetic, in the frame
     quad velocity, spin; // as last noted
 } energy_meter;

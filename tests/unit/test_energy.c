@@ -83,9 +83,30 @@ START_TEST(an_elastic_body_comes_back_to_its_height)
     }
 }
 
+START_TEST(a_pendulum_and_a_spinning_pair_keep_their_energy)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        yard y = open_yard(yard_mix(_i));
+        orr_entity_def def = box_def(ORR_BODY, splat(kind ? 0.5 : 0.05));
+        def.body.linear_damping = def.body.angular_damping = 0;
+        double spin = kind == 2 ? 20 : 0;
+        vec3 pivot = {0, kind == 2 ? 400 : 3, 0}, arm = {2, 0, 0};
+        orr_id ends[2] = {0};
+        for (int i = 0; i < (kind == 2 ? 2 : 1); i++, arm = negate(arm))
+            ends[i] = put_moving(&y.site, &def, add(pivot, arm), UNROTATED, (vec3){0, 0, -spin * arm.x},
+                                 (vec3){0, spin, 0});
+        join_in_yard(&y, (orr_joint_def){ends[1] ? ORR_JOINT_FIXED : ORR_JOINT_BALL, -180, 180, 180}, ends[0],
+                     ends[1], pivot, UNROTATED);
+        double start = energy_of(&y), swing = def.body.mass * (ends[1] ? square(2 * spin) : 2 * y.gravity);
+        run_yard(&y, 5);
+        ck_assert_double_eq_tol((energy_of(&y) - start) / swing, 0, 0.03);
+        close_yard(&y);
+    }
+}
+
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("energy", a_thrown_body_gains_no_energy,
-                            bodies_that_meet_or_are_joined_gain_no_energy,
-                            an_elastic_body_comes_back_to_its_height);
+    return SUITE_OVER_MIXES(
+        "energy", a_thrown_body_gains_no_energy, bodies_that_meet_or_are_joined_gain_no_energy,
+        an_elastic_body_comes_back_to_its_height, a_pendulum_and_a_spinning_pair_keep_their_energy);
 }

@@ -18,6 +18,8 @@
 // No rigid answer exists when a platform presses a body against something else. An impulse this many times
 // what would stop the whole island shows that, and the passes take over, whose rows give way.
 #define CRUSH 30
+// A turn in a sub-step, in radians, past which the last one is no guide to the next.
+#define STEADY_TURN 0.3
 // An acceleration, in m/s², that is taken for a blow.
 #define BLOW 200
 
@@ -44,8 +46,8 @@ static void set_goal(direct_tick *t, direct_goal goal)
 // ---- Geometric stiffness ----
 // A joint that pulls on an arm turns its body back as a spring would, and on a light link of a laden chain
 // that spring is too stiff for a sub-step. So the part that the body's own inertia can't keep stable becomes
-// a drag on its spin (Andrews, Teichmann and Kry, "Geometric stiffness for real-time constrained multibody
-// dynamics", 2017).
+// a drag on its spin (Andrews, Teichmann and Kry, "Geometric stiffness for real-time
+// constrained multibody dynamics", 2017).
 
 static vec3 vector_in(wide3 v)
 {
@@ -69,18 +71,47 @@ static void add_geometric_stiffness(const direct_tick *t)
 {
     const direct_constraint *c = t->system->constraints;
     for (const joint_bundle *j = t->all.joints; j < t->all.joints_end; j++, c++) {
+        // A body that is pinned, or tied to just one other, can't turn on the arm without moving its mass.
+        if (t->island->joint_count == 1 || !is_solved_for(t->system, c->slots[0]) ||
+            !is_solved_for(t->system, c->slots[1]))
+            continue;
         double pull =
             t->writer.goal == GOAL_POSITION
                 ? t->writer.stiffness *
                       length(linear_part(&(vec6){{c->rows[0].least, c->rows[1].least, c->rows[2].least}}))
                 : length(vector_in(j->impulse)) * t->batch->steps->h;
         for (int end = 0; end < 2; end++)
-            if (is_solved_for(t->system, c->slots[end]))
-                add_spin_drag(&t->system->bodies[c->slots[end]], vector_in(end ? j->arm_b : j->arm_a), pull);
+            add_spin_drag(&t->system->bodies[c->slots[end]], vector_in(end ? j->arm_b : j->arm_a), pull);
     }
 }
 
 // ---- Velocities ----
+
+// The mean velocity in a sub-step, toward its axis, of the end of a turning arm.
+static vec3 inward_drift(const direct_tick *t, uint32_t slot, wide3 arm)
+{
+    const batch *b = t->batch;
+    vec3 spin = vector_of(is_body_slot(b, slot) ? b->meters[slot].spin : b->bodies[slot].spin);
+    const mat3 *drag = &t->system->bodies[is_body_slot(b, slot) ? slot : 0].spin_drag;
+    if (length_squared(spin) * square(b->steps->h) > square(STEADY_TURN) ||
+        (is_body_slot(b, slot) && drag->x.x + drag->y.y > 0))
+        return ZERO;
+    return scale(cross(spin, cross(spin, vector_in(arm))), b->steps->h / 2);
+}
+
+// What swings on a joint would leave along the tangent, and lose speed each time that it was put back.
+static void aim_along_chords(const direct_tick *t)
+{
+    const direct_constraint *c = t->system->constraints;
+    for (const joint_bundle *j = t->all.joints; j < t->all.joints_end; j++, c++) {
+        vec3 drift = sub(inward_drift(t, c->slots[0], j->arm_a), inward_drift(t, c->slots[1], j->arm_b));
+        for (direct_row *r = c->rows; r < c->rows + c->limit_count; r++) {
+            const float *along = r->jacobian[0];
+            if (r->least == r->most)
+                r->least = r->most -= (float)dot((vec3){along[0], along[1], along[2]}, drift);
+        }
+    }
+}
 
 static void load_direct_velocities(const direct_tick *t)
 {
@@ -152,7 +183,7 @@ static bool solve_velocities(const direct_tick *t, bool unless_solved)
         return false;
     store_direct_velocities(t, true);
     for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
-        *(wide *)r->source = spread((float)r->impulse);
+        *(wide *)r->source = spread((float)(r->is_spring ? maximum(r->impulse, 0) : r->impulse));
     return true;
 }
 
@@ -201,10 +232,6 @@ static void displace(const direct_tick *t, uint32_t slot, vec3 shift, vec3 turn)
     b->shift = quad_of(add(vector_of(b->shift), shift), 0);
     b->turn = quad_of(add(vector_of(b->turn), turn), 0);
     b->rotation = quad_of_quat(unit_quat(compose((quat){turn.x / 2, turn.y / 2, turn.z / 2, 1}, was)));
-    // A pendulum leaves its arc along the tangent, and would run down if it paid to be put back.
-    energy_meter *m = &t->batch->meters[slot];
-    if (m->jointed)
-        m->start_energy -= m->mass * dot(vector_of(b->acceleration), shift);
 }
 
 static void correct_positions(direct_tick *t)
@@ -254,10 +281,10 @@ static bool sub_step_directly(direct_tick *t, const sub_steps *steps, bool ends_
 {
     const bundles *all = &t->all;
     accelerate_all(t->batch, steps);
-    if (ends_tick)
-        note_velocities(t->batch);
+    note_velocities(t->batch);
     warm_start_directly(t, steps);
     add_geometric_stiffness(t);
+    aim_along_chords(t);
     add_springs_to_totals(all, -1);
     bool solved = solve_velocities(t, false);
     add_springs_to_totals(all, 1);
