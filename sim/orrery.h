@@ -409,6 +409,12 @@ typedef struct orr_command {
 // entity that it made or acted on, or 0 if it was refused, in which case no state has changed.
 ORR_API orr_id orr_apply(orr_world *world, const orr_command *command, orr_error *error);
 
+// For a new round in a new world. Once that has its first entities, it takes the tick and the host of the
+// earlier one, and will give out none of the ids that either has given.
+ORR_API void orr_take_over(orr_world *world, const orr_world *earlier);
+// An ORR_SPAWN under an id that nothing in this world has, for an entity that goes on from another.
+ORR_API orr_id orr_spawn_as(orr_world *world, const orr_command *command, orr_id id, orr_error *error);
+
 // Inputs are integers so that every machine and log agrees on them.
 #define ORR_MOVE_STEPS 1000   // for a full stick or pedal
 #define ORR_LOOK_STEPS 100000 // in a radian, and in an aim's unit length

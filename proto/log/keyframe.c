@@ -105,6 +105,9 @@ static void drop_unknown_labels(const orr_world *world, match_state *outside, ar
 
 bool keyframe_restore(match *game, const cJSON *keyframe, const log_header *header, json_error *error)
 {
+    json_reader in = {.root = keyframe, .error = error, .lenient = header_is_foreign(header)};
+    if (!match_restore_scenario(game, &in, json_get(keyframe, "scenario")))
+        return false;
     decoded_state state = {0};
     orr_world *world = match_world(game);
     orr_error refusal;

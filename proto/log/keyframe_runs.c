@@ -59,6 +59,8 @@ cJSON *keyframe_expand(cJSON *line, cJSON *base, json_error *error)
 {
     json_reader in = {.root = line, .error = error};
     cJSON *expanded = cJSON_CreateObject();
+    if (json_get(base, "scenario"))
+        cJSON_AddItemReferenceToObject(expanded, "scenario", (cJSON *)json_get(base, "scenario"));
     if (json_require(&in, line, "tables") && json_read_object(&in, json_get(line, "tables")) &&
         expand_members(&in, line, base, expanded))
         return expanded;

@@ -31,7 +31,7 @@ struct keyframe_writer {
     row_list lists[FIRST_TABLE + LOG_MAX_TABLES];
     row_set definitions; // those in use; the fingerprint is the index
     bool base_is_due;
-    uint64_t base_tick;
+    uint64_t base_tick, base_scenario;
     size_t base_bytes, repeated_bytes;
 };
 
@@ -225,6 +225,9 @@ static void write_base(keyframe_writer *writer, log_sink *sink)
     json_begin_object(&writer->out, NULL);
     json_string(&writer->out, "type", "base");
     json_uint(&writer->out, "id", writer->base_tick);
+    writer->base_scenario = match_loaded_number(writer->game);
+    if (writer->base_scenario)
+        scenario_write(&writer->out, "scenario", match_scenario(writer->game));
     write_lists(writer, write_base_list);
     writer->base_bytes = writer->out.size;
     sink_write(sink, &writer->out, true);
@@ -234,7 +237,7 @@ static void write_base(keyframe_writer *writer, log_sink *sink)
 bool keyframe_write(keyframe_writer *writer, log_sink *sink)
 {
     find_definitions(writer);
-    if (writer->base_is_due)
+    if (writer->base_is_due || writer->base_scenario != match_loaded_number(writer->game))
         write_base(writer, sink);
     writer->repeated_bytes = 0;
     json_begin_object(&writer->out, NULL);

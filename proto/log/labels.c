@@ -34,6 +34,8 @@ void label_write(json_writer *out, const match_label *label)
 void room_state_write(json_writer *out, const match *game)
 {
     json_uint(out, "event_seq", match_event_seq(game));
+    if (match_round_tick(game))
+        json_uint(out, "round_tick", match_round_tick(game));
     if (match_room_data(game))
         json_raw(out, "room_data", match_room_data(game));
     uint32_t team_count;
@@ -86,6 +88,7 @@ bool match_state_read(const json_reader *in, match_state *state, arena *memory)
     *state = (match_state){.room_data = tree_to_text(json_get(in->root, "room_data"), memory)};
     if (!json_read_u64(in, json_get(in->root, "event_seq"), &state->event_seq) ||
         !teams_read(in, json_get(in->root, "teams"), state, memory) ||
+        !json_read_u64(in, json_get(in->root, "round_tick"), &state->round_tick) ||
         !json_read_array(in, list, 0, INT32_MAX, &state->label_count))
         return false;
     match_label *next = arena_allocate(memory, state->label_count, sizeof *next);

@@ -104,7 +104,9 @@ void write_tick_contents(json_writer *out, const match *game, const tick_notes *
             write_action(out, &record->actions[i]);
         json_end_array(out);
     }
-    write_frames(out, record, notes, scenario_buttons(match_scenario(game)));
+    // A reader knows only the names in the header.
+    static const button_names numbers;
+    write_frames(out, record, notes, match_loaded_number(game) ? &numbers : scenario_buttons(match_scenario(game)));
 }
 
 void write_end_line(json_writer *out, uint64_t last_tick, bool after_keyframe)

@@ -151,10 +151,26 @@ static bool apply(match *game, const json_reader *in, orr_id *entity, bool *malf
     return applied;
 }
 
+static bool is_reset(const cJSON *object)
+{
+    const char *name = cJSON_GetStringValue(json_get(object, "command"));
+    return name && strcmp(name, MATCH_RESET) == 0;
+}
+
+// Either key would mean something else than the whole room and its own scenario.
+static bool reset(match *game, const json_reader *in)
+{
+    const cJSON *stray = json_get(in->root, json_get(in->root, "entity") ? "entity" : "scenario");
+    return stray && !cJSON_IsNull(stray)
+               ? json_fail(in, stray, "a reset takes none: it is of the whole room, to its own scenario")
+               : apply_reset(game, in, NULL);
+}
+
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error)
 {
     orr_id id = 0;
-    bool malformed, applied = apply(game, &(json_reader){.root = object, .error = error}, &id, &malformed);
+    json_reader in = {.root = object, .error = error};
+    bool malformed, applied = is_reset(object) ? reset(game, &in) : apply(game, &in, &id, &malformed);
     if (entity)
         *entity = applied ? id : 0;
     return applied;
@@ -179,9 +195,12 @@ bool apply_command_text(match *game, const char *text, bool lenient, bool *malfo
     *malformed = !object;
     if (note)
         match_note(game, object);
-    bool applied =
-        note || (object && apply(game, &(json_reader){.root = object, .error = error, .lenient = lenient},
-                                 &id, malformed));
+    json_reader in = {.root = object, .error = error, .lenient = lenient};
+    bool applied = note;
+    if (is_reset(object))
+        *malformed = !(applied = apply_reset(game, &in, json_get(object, "scenario")));
+    else if (object && !note)
+        applied = apply(game, &in, &id, malformed);
     cJSON_Delete(object);
     return applied;
 }

@@ -5,7 +5,11 @@
 #include "proto/scenario/command.h"
 
 struct match {
-    const scenario *plan;
+    const scenario *plan; // one of the next two
+    const scenario *first_plan;
+    scenario *loaded;
+    uint64_t loads, round_tick;
+    match *retired; // holds the world that a reset in this record replaced, since events point into it
     orr_world *world;
     label_table labels;
     const char *room_data;
@@ -50,3 +54,13 @@ bool apply_match_command(match *game, const json_reader *in, const command_spec 
 
 // Parses and applies a command, or passes on a note.
 bool apply_command_text(match *game, const char *text, bool lenient, bool *malformed, json_error *error);
+
+// Makes the record, and the script's place in its list, those of a match that has just got to this tick.
+void start_at_world_tick(match *game);
+orr_command joining_command(const scenario *plan);
+
+// `object` is a new scenario, or NULL.
+bool apply_reset(match *game, const json_reader *in, const cJSON *object);
+// The events of a reset: before the worlds are exchanged, and after.
+void record_departures(match *game, const match *next);
+void record_arrivals(match *game, const match *previous);

@@ -30,9 +30,10 @@ static bool populate(match *game, json_error *error)
     return filled;
 }
 
-// Makes the record, and the script's place in its list, those of a match that has just got to this tick.
-static void start_at_world_tick(match *game)
+void start_at_world_tick(match *game)
 {
+    match_destroy(game->retired);
+    game->retired = NULL;
     orr_clear_events(game->world);
     orr_collect_definitions(game->world);
     game->record = (match_record){.tick = orr_tick(game->world), .table_hashes = game->table_hashes};
@@ -52,7 +53,7 @@ match *match_create(const scenario *plan, json_error *error)
     match *game = allocate(1, sizeof *game);
     ON_UNWIND(abandon, game);
     orr_error refusal;
-    game->plan = plan;
+    game->plan = game->first_plan = plan;
     game->room_data = copy_text(plan->data);
     game->table_hashes = allocate(orr_table_count(), sizeof *game->table_hashes);
     game->script_held = allocate(plan->track_count, sizeof *game->script_held);
@@ -69,8 +70,10 @@ void match_destroy(match *game)
 {
     if (!game)
         return;
+    match_destroy(game->retired);
     if (game->world)
         orr_destroy_world(game->world);
+    scenario_destroy(game->loaded);
     label_table_clear(&game->labels);
     replace_text(&game->room_data, NULL);
     teams_replace(game, NULL, 0);
@@ -152,6 +155,7 @@ bool match_restore(match *game, const match_state *state, json_error *error)
     for (size_t i = 0; i < fresh.count; i++)
         fresh.items[i].private_change = game->private_changes;
     game->event_seq = state->event_seq;
+    game->round_tick = state->round_tick < orr_tick(game->world) ? state->round_tick : orr_tick(game->world);
     start_at_world_tick(game);
     return valid;
 }

@@ -27,6 +27,7 @@ enum {
     MATCH_EVENT_JOIN = 100, // follows the player's spawn
     MATCH_EVENT_LEAVE,      // follows its despawn
     MATCH_EVENT_DATA,       // entity 0 is the room
+    MATCH_EVENT_RESET,      // the events for what it changed follow
 };
 
 // What the match knows of an entity. Each text may be NULL.
@@ -79,6 +80,7 @@ typedef struct match_record {
 match *match_create(const scenario *plan, json_error *error);
 void match_destroy(match *game);
 
+// A reset replaces the world, and a reload both. The old ones last as long as that tick's record.
 const scenario *match_scenario(const match *game);
 // To read, query, save and give a host. Change it only through the match, or as match_restore says.
 orr_world *match_world(const match *game);
@@ -95,6 +97,17 @@ bool match_leave(match *game, orr_id player, const char *reason);
 // doesn't know, and never reads a file. If refused, nothing has changed and error->status says why. `entity`
 // may be NULL.
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
+
+// The command that starts the world and the script again from the scenario, at the present tick. Players who
+// joined keep their ids and names, and go to the spawns. There can be one in a tick.
+#define MATCH_RESET "reset"
+
+// A reset to another scenario, as scenario_write spells it, which the tick's record then holds.
+bool match_reload(match *game, const char *text, json_error *error);
+// 0 while the scenario is the one that it was created with, and otherwise a number that no other has had.
+uint64_t match_loaded_number(const match *game);
+// The last tick before the newest reset, from which the script counts.
+uint64_t match_round_tick(const match *game);
 
 // Commands about clients, which change nothing in a match.
 typedef enum match_note_type {
@@ -157,7 +170,12 @@ typedef struct match_state {
     uint64_t event_seq;
     const match_team *teams;
     uint32_t team_count;
+    uint64_t round_tick;
 } match_state;
+
+// Call before orr_set_rows, with the scenario that had been loaded by then, or NULL for the first. It may
+// replace the world.
+bool match_restore_scenario(match *game, const json_reader *in, const cJSON *object);
 
 // Call after orr_set_rows on match_world, to go to any tick, earlier ones too. Copies the texts, and checks
 // those that are JSON. The script goes on from the world's tick.

@@ -12,6 +12,8 @@ void begin_tick(match *game)
     game->sealed = false;
     game->record.action_count = game->record.input_count = game->record.event_count = 0;
     arena_free(&game->tick_memory);
+    match_destroy(game->retired);
+    game->retired = NULL;
 }
 
 void record_action(match *game, match_action action)
@@ -62,6 +64,11 @@ void collect_events(match *game)
     orr_clear_events(game->world);
 }
 
+orr_command joining_command(const scenario *plan)
+{
+    return (orr_command){.type = ORR_SPAWN, .def = &plan->defaults[ORR_PLAYER], .place.rotation.w = 1};
+}
+
 orr_id match_join(match *game, const char *name, const char *ticket, json_error *error)
 {
     return match_join_with_claims(game, name, ticket, NULL, error);
@@ -73,7 +80,7 @@ orr_id match_join_with_claims(match *game, const char *name, const char *ticket,
     if (name && strlen(name) > MATCH_MAX_NAME_BYTES)
         return json_error_set(error, ORR_INVALID, "a name is at most %d bytes long", MATCH_MAX_NAME_BYTES);
     orr_error refusal;
-    orr_command spawn = {.type = ORR_SPAWN, .def = &game->plan->defaults[ORR_PLAYER], .place.rotation.w = 1};
+    orr_command spawn = joining_command(game->plan);
     orr_id id = orr_apply(game->world, &spawn, &refusal);
     if (!id)
         return json_error_set(error, refusal.status, "no player can be added: %s %s", refusal.field,
@@ -164,7 +171,7 @@ static void run_script(match *game)
 {
     static const orr_input nothing;
     const scenario *plan = game->plan;
-    uint64_t tick = game->record.tick + 1;
+    uint64_t tick = game->record.tick + 1 - game->round_tick;
     for (; game->script_cursor < plan->script_count && plan->script[game->script_cursor].tick <= tick;
          game->script_cursor++) {
         const script_entry *entry = &plan->script[game->script_cursor];

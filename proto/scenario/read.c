@@ -107,11 +107,23 @@ static bool read_length(loader *load, const cJSON *value)
     return loader_read_tick(load, value, 0, &load->plan->ticks);
 }
 
+static bool read_ids(const part_reader *in, const cJSON *list, scenario *plan)
+{
+    if (!list || !json_read_array(in->json, list, plan->entity_count, plan->entity_count, NULL))
+        return !list;
+    orr_id *id = arena_allocate(in->memory, plan->entity_count + 1, sizeof *id), last = 0;
+    plan->ids = id;
+    for (const cJSON *item = list->child; item; item = item->next, last = *id++)
+        if (!json_read_u32(in->json, item, last + 1, INT32_MAX, id))
+            return false;
+    return true;
+}
+
 static bool read_parts(loader *load, const cJSON *root)
 {
     static const char *const keys[] = {"$schema",  "version", "description", "ticks",    "planets",  "spawns",
                                        "player",   "camera",  "car",         "defaults", "buttons",  "meshes",
-                                       "entities", "script",  "expect",      "data",     LOOKS_KEYS, NULL};
+                                       "entities", "script",  "expect",      "data", "entity_ids", LOOKS_KEYS, NULL};
     const part_reader *in = &load->in;
     scenario *plan = load->plan;
     spelled_record spelled;
@@ -128,7 +140,7 @@ static bool read_parts(loader *load, const cJSON *root)
            meshes_read(in, json_get(root, "meshes"), plan) &&
            entities_read(load, json_get(root, "entities")) && script_read(load, json_get(root, "script")) &&
            expectations_read(load, json_get(root, "expect")) && read_limits(load, json_get(root, "limits")) &&
-           read_length(load, json_get(root, "ticks"));
+           read_ids(in, json_get(root, "entity_ids"), plan) && read_length(load, json_get(root, "ticks"));
 }
 
 static bool blame_world(const json_reader *in, const cJSON *root, const orr_error *refusal)

@@ -78,6 +78,12 @@ void scenario_write(json_writer *out, const char *key, const scenario *plan)
     for (uint32_t i = 0; i < plan->entity_count; i++)
         entity_write(out, NULL, plan, &plan->entities[i]);
     json_end_array(out);
+    if (plan->ids) {
+        json_begin_array(out, "entity_ids");
+        for (uint32_t i = 0; i < plan->entity_count; i++)
+            json_uint(out, NULL, plan->ids[i]);
+        json_end_array(out);
+    }
     write_script(out, plan);
     json_uint(out, "ticks", plan->ticks);
     json_begin_array(out, "expect");

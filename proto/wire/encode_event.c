@@ -21,7 +21,7 @@ static const event_keys keys_by_type[] = {
 
 static const char *event_kind_name(int32_t type)
 {
-    static const char *const own_names[] = {"join", "leave", "data"};
+    static const char *const own_names[] = {"join", "leave", "data", "reset"};
     return type >= MATCH_EVENT_JOIN ? own_names[type - MATCH_EVENT_JOIN] : event_names[type];
 }
 

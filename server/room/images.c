@@ -55,6 +55,7 @@ void image_request(room *self, room_member *member, const wire_digest *held)
     transfer->wanted = !held->given                                          ? WANTS_PRESENT
                        : strcmp(held->text, self->changes.base->digest) != 0 ? WANTS_LEVEL
                                                                              : WANTS_SCENERY;
+    member->session.last_wish = transfer->wanted;
     transfer->wanted_after = self->images.made;
     room_schedule_housekeeping(self, self->now_ns);
 }
@@ -71,6 +72,14 @@ void image_cancel(room *self, room_member *member)
         link = &(*link)->older;
     *link = image->older;
     free_image(image);
+}
+
+void image_restart(room *self, room_member *member)
+{
+    image_cancel(self, member);
+    member->session.transfer = (image_transfer){0};
+    if (member->session.last_wish)
+        image_request(self, member, &(wire_digest){.given = member->session.last_wish != WANTS_PRESENT});
 }
 
 static bool may_make_image(const room *self)

@@ -55,6 +55,8 @@ typedef struct session {
     wire_view view;
     viewer viewer;
     image_transfer transfer;
+    image_wish last_wish;
+    char secret[WIRE_RESUME_DIGITS + 1]; // as its welcome gave it
 } session;
 
 struct room_member {
@@ -113,6 +115,10 @@ struct room {
     command_queue commands;
     image_store images;
     history history;
+    struct {
+        char *text;  // of a scenario for the next tick, or NULL
+        char *error; // why the newest was not taken, or NULL
+    } reload;
 
     json_writer out;     // the message being written
     splice_list splices; // and its shared parts
@@ -200,9 +206,22 @@ bool turn_end(room_member *referee, const json_reader *in, wire_error *error);
 
 void image_request(room *self, room_member *member, const wire_digest *held);
 void image_cancel(room *self, room_member *member);
+// Sends a new level's image to a member that has ever asked for one.
+void image_restart(room *self, room_member *member);
 void images_send(room *self);
 // The changes since the level, or else since the last that this member was sent.
 void scenery_send(room *self, room_member *member, bool from_level);
+
+// ---- reload.c
+
+// Call after anything that may have reset the match.
+void reload_follow_world(room *self);
+// Gives the match the scenario that waits, before a tick's commands. If true, call the next two once the tick
+// is in the log, before and after its events are added.
+bool reload_apply(room *self);
+void reload_renew_level(room *self);
+void reload_welcome_again(room *self);
+void reload_tell_newcomer(room *self, room_member *member);
 
 // ---- recording.c
 
@@ -239,3 +258,5 @@ void query_receive(room *self, room_member *referee, const cJSON *query);
 void history_start(room *self);
 void history_save(room *self);
 void history_free(room *self);
+// For a new world, while the old one is still there.
+void history_restart(room *self);

@@ -109,6 +109,10 @@ static void follow(level_changes *changes, const match_event *event)
     changed_entity *entity = find_or_add(changes, what->entity);
     free(entity->encoded);
     entity->encoded = NULL;
+    if (what->type == ORR_EVENT_SPAWN && entity->gone) { // a reset has brought it back
+        entity->gone = false;
+        changes->gone_count -= !level_find(changes->base, entity->id);
+    }
     if (what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_RETUNE)
         note_definition(changes, entity, what->def, event->seq);
     else if (what->type != MATCH_EVENT_DATA && is_scenery(what->def->kind))

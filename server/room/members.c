@@ -258,7 +258,9 @@ typedef struct join_call {
 static void welcome(void *argument)
 {
     const join_call *call = argument;
+    memcpy(call->member->session.secret, call->secret, sizeof call->secret);
     welcome_send(call->self, call->member, call->hello, call->secret);
+    reload_tell_newcomer(call->self, call->member);
 }
 
 static void join(void *argument)

@@ -55,6 +55,15 @@ void history_free(room *self)
     free(self->history.checkpoints);
 }
 
+void history_restart(room *self)
+{
+    bool is_kept = self->history.checkpoints;
+    history_free(self);
+    self->history = (history){0};
+    if (is_kept)
+        history_start(self);
+}
+
 static bool rewind_to(const room *self, request *asked, wire_error *error)
 {
     const history *past = &self->history;

@@ -4,6 +4,7 @@
 #include "proto/wire/ids.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_REASON_BYTES 200
 #define MAX_RECIPIENTS 16384
@@ -86,6 +87,7 @@ void command_apply(room *self, queued_command *command)
               : command->note == MATCH_NOTE_MESSAGE
                   ? address_message(self, command, &in)
                   : match_command(self->game, in.root, &command->entity, &error);
+    reload_follow_world(self);
     command->applied = true;
     if (!ok) {
         command->status = error.status;
@@ -134,10 +136,11 @@ bool command_read_name(const json_reader *in, int *note)
         return false;
     word_list names = command_names();
     *note = find_word(match_note_names, name);
-    if (*note >= 0 || find_word(names.words, name) >= 0)
+    if (*note >= 0 || strcmp(name, MATCH_RESET) == 0 || find_word(names.words, name) >= 0)
         return true;
     suggestion guess = {.typed = name};
     suggestion_offer_all(&guess, match_note_names);
+    suggestion_offer(&guess, MATCH_RESET);
     suggestion_offer_all(&guess, names.words);
     return json_fail(in, value, "\"%.64s\" is not a command%s", name, suggestion_phrase(&guess));
 }

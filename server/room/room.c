@@ -35,6 +35,8 @@ static void free_room(void *argument)
     json_writer_free(&self->out);
     splices_free(&self->splices);
     free(self->exported);
+    free(self->reload.text);
+    free(self->reload.error);
     free(self->name);
     free(self);
 }
@@ -122,6 +124,7 @@ static void report_script_error(const room *self)
 
 static void run_tick(room *self)
 {
+    bool is_reloaded = reload_apply(self);
     commands_apply(self);
     uint32_t input_count = take_inputs(self);
     const match_record *record = match_step(self->game, self->inputs, input_count);
@@ -133,8 +136,12 @@ static void run_tick(room *self)
         return; // the tick is not in the log, so nobody is shown it
     self->stats.finished = self->stats.ticks == self->def.options.tick_limit;
     report_script_error(self);
+    if (is_reloaded)
+        reload_renew_level(self);
     event_log_add(&self->events, &self->changes, record);
     members_remove_despawned(self, record);
+    if (is_reloaded)
+        reload_welcome_again(self);
     history_save(self);
     commands_answer(self);
     broadcast_tick(self, is_snapshot_due(self));

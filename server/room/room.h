@@ -97,6 +97,10 @@ uint64_t room_advance(room *self, uint64_t now_ns);
 // 0 in lockstep, and in a room so small that its output could not hold up a tick.
 uint64_t room_output_deadline(const room *self);
 
+// The next tick resets the match to the scenario in `text`, and every member is welcomed again. Members are
+// shown `error` until a call without one. Either may be NULL, and both are copied.
+void room_reload(room *self, const char *text, const char *error);
+
 // Ends the log as a failure would, for example when a quota is reached.
 void room_stop_recording(room *self, const char *reason);
 
