@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define READ_STEP 65536
 #define LFS_POINTER "version https://git-lfs"
@@ -33,8 +34,21 @@ static bool read_stream(FILE *file, byte_buffer *contents, json_error *error)
            json_error_set(error, ORR_INVALID, "the file is larger than %u MiB", ASSET_MAX_BYTES >> 20);
 }
 
+static _Thread_local struct {
+    void (*observe)(void *user, const char *path);
+    void *user;
+} observer;
+
+void observe_reads(void (*observe)(void *user, const char *path), void *user)
+{
+    observer.observe = observe;
+    observer.user = user;
+}
+
 bool read_file(const char *path, byte_buffer *contents, json_error *error)
 {
+    if (path && observer.observe)
+        observer.observe(observer.user, path);
     *contents = (byte_buffer){0};
     FILE *file = path ? fopen(path, "rb") : stdin;
     if (!file)
@@ -47,6 +61,13 @@ bool read_file(const char *path, byte_buffer *contents, json_error *error)
         *contents = (byte_buffer){0};
     }
     return read;
+}
+
+bool names_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 char *path_beside(const char *path, const char *name)

@@ -14,6 +14,11 @@ typedef struct byte_buffer {
 // A NULL path is standard input. The error gives the cause, and not the path.
 bool read_file(const char *path, byte_buffer *contents, json_error *error);
 
+// Until it is called with NULL, this thread's read_file tells `observe` of each path before it opens it.
+void observe_reads(void (*observe)(void *user, const char *path), void *user);
+
+bool names_same_file(const char *a, const char *b);
+
 // The path of `name` as the file at `path` means it. Backslashes count as slashes. Free the result.
 char *path_beside(const char *path, const char *name);
 

@@ -170,6 +170,8 @@ static void judge(const expectation *expected, watch *state, const sample *taken
 
 void checker_update(checker *check)
 {
+    if (!check)
+        return;
     const match_record *record = match_last_record(check->game);
     for (uint32_t i = 0; i < check->plan->expectation_count; i++) {
         const expectation *expected = &check->plan->expectations[i];
@@ -206,7 +208,7 @@ void checker_destroy(checker *check)
 
 uint32_t checker_count(const checker *check)
 {
-    return check->plan->expectation_count;
+    return check ? check->plan->expectation_count : 0;
 }
 
 verdict checker_verdict(const checker *check, uint32_t index, char *line, size_t capacity)

@@ -48,15 +48,20 @@ static void abandon(void *game)
     match_destroy(game);
 }
 
+static void prepare(match *game, const scenario *plan)
+{
+    game->plan = game->first_plan = plan;
+    game->room_data = copy_text(plan->data);
+    game->table_hashes = allocate(orr_table_count(), sizeof *game->table_hashes);
+    game->script_held = allocate(plan->track_count, sizeof *game->script_held);
+}
+
 match *match_create(const scenario *plan, json_error *error)
 {
     match *game = allocate(1, sizeof *game);
     ON_UNWIND(abandon, game);
     orr_error refusal;
-    game->plan = game->first_plan = plan;
-    game->room_data = copy_text(plan->data);
-    game->table_hashes = allocate(orr_table_count(), sizeof *game->table_hashes);
-    game->script_held = allocate(plan->track_count, sizeof *game->script_held);
+    prepare(game, plan);
     game->world = scenario_create_world(plan, &refusal);
     if (game->world ? !populate(game, error) : !refuse(error, "the scenario", &refusal)) {
         match_destroy(game);
@@ -126,19 +131,38 @@ static int compare_ids(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+orr_id *list_all_entities(const orr_world *world, uint32_t *count, arena *memory)
+{
+    uint32_t total = *count = 0;
+    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
+        total += orr_list_entities(world, kind, NULL, 0);
+    orr_id *ids = arena_allocate(memory, total + 1, sizeof *ids);
+    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
+        *count += orr_list_entities(world, kind, ids + *count, total - *count);
+    qsort(ids, total, sizeof *ids, compare_ids);
+    return ids;
+}
+
 // In the order of their ids, so that each label goes at the end.
 static void label_every_entity(const orr_world *world, label_table *list)
 {
-    uint32_t total = 0, count = 0;
-    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
-        total += orr_list_entities(world, kind, NULL, 0);
-    orr_id *ids = allocate(total, sizeof *ids);
-    for (orr_kind kind = 0; kind < ORR_KIND_COUNT; kind++)
-        count += orr_list_entities(world, kind, ids + count, total - count);
-    qsort(ids, total, sizeof *ids, compare_ids);
-    for (uint32_t i = 0; i < total; i++)
+    arena memory = {0};
+    uint32_t count;
+    const orr_id *ids = list_all_entities(world, &count, &memory);
+    for (uint32_t i = 0; i < count; i++)
         label_table_put(list, &(match_label){.id = ids[i]});
-    free(ids);
+    arena_free(&memory);
+}
+
+match *match_adopt(const scenario *plan, orr_world *world)
+{
+    match *game = allocate(1, sizeof *game);
+    prepare(game, plan);
+    game->world = world;
+    game->event_seq = 1; // 0 would tell a room that nothing differs from the scenario
+    label_every_entity(world, &game->labels);
+    start_at_world_tick(game);
+    return game;
 }
 
 bool match_restore(match *game, const match_state *state, json_error *error)

@@ -4,6 +4,7 @@
 // Joins, leaves and commands take effect at once, and belong to the tick that the next step makes.
 #pragma once
 
+#include "proto/base/memory.h"
 #include "proto/scenario/scenario.h"
 
 typedef struct match match;
@@ -78,6 +79,8 @@ typedef struct match_record {
 
 // At tick 0. `plan` must outlive the match. NULL on failure.
 match *match_create(const scenario *plan, json_error *error);
+// Takes a world in any state, whose definition is that of `plan`. Its entities have no names.
+match *match_adopt(const scenario *plan, orr_world *world);
 void match_destroy(match *game);
 
 // A reset replaces the world, and a reload both. The old ones last as long as that tick's record.
@@ -143,6 +146,8 @@ void match_skip_hashes(match *game);
 const match_label *match_find_label(const match *game, orr_id id);
 // Every entity's label, by rising id.
 const match_label *match_labels(const match *game, uint32_t *count);
+// The ids of every kind, rising.
+orr_id *list_all_entities(const orr_world *world, uint32_t *count, arena *memory);
 // The entity that the scenario or a referee gave this name, or 0.
 orr_id match_find_name(const match *game, const char *name);
 // 0 if nothing has the reference's name or id.

@@ -1,5 +1,6 @@
 #include "proto/replay/resume.h"
 
+#include "proto/assets/file.h"
 #include "proto/log/sink.h"
 #include "proto/log/torn_start.h"
 #include "proto/replay/playback.h"
@@ -13,7 +14,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // What a resume starts from.
@@ -156,13 +156,6 @@ static log_reader *open_last_part(char path[PATH_MAX], json_error *error)
         reader = next;
     }
     return reader;
-}
-
-static bool names_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 bool resume_match(const char *path, const char *new_path, const recorder_options *options,

@@ -53,7 +53,7 @@ struct scenario {
     name_table mesh_names; // 1 + an index of `meshes`
     entity_spec *entities; // in the order of their ids
     uint32_t entity_count;
-    const orr_id *ids;    // of each, rising; NULL if they count from 1, as in every file
+    const orr_id *ids;    // of each, rising; NULL if they count from 1
     script_entry *script; // by tick, then as written
     uint32_t script_count;
     entity_ref *tracks; // the players that the script steers

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_RUN_SECONDS 10
 // Pairs that each body is given room for. A crate in the middle of a heap touches about a dozen others.
 #define CONTACTS_PER_BODY 8
 #define ZONES_PER_OCCUPANT 2
@@ -232,7 +231,7 @@ static bool check_not_log(const byte_buffer *contents, json_error *error)
     static const char header[] = "{\"type\":\"header\"", zstd[] = "\x28\xb5\x2f\xfd";
     return (strncmp(contents->bytes, header, strlen(header)) != 0 &&
             strncmp(contents->bytes, zstd, strlen(zstd)) != 0) ||
-           json_error_set(error, ORR_INVALID, "this is a log, not a scenario; `orrery replay` plays it");
+           json_error_set(error, ORR_INVALID, "this is a log, not a scenario; `orrery replay` plays it, and with --from TICK `run` and `serve` start from it");
 }
 
 scenario *scenario_load(const char *path, json_error *error)

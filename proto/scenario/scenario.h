@@ -4,6 +4,7 @@
 #include "proto/scenario/input.h"
 
 #define SCENARIO_VERSION 1
+#define DEFAULT_RUN_SECONDS 10
 #define MATCH_MAX_NAME_BYTES 128
 // Of one entity's game data, or the room's, as compact JSON.
 #define MATCH_MAX_DATA_BYTES 65536

@@ -1,4 +1,6 @@
+#include "proto/assets/file.h"
 #include "proto/expect/checker.h"
+#include "server/cli/image_output.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
 #include "server/cli/step_options.h"
@@ -7,9 +9,11 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <string.h>
 
 typedef struct run_settings {
-    int64_t ticks;
+    int64_t ticks, from;
+    const char *image;
     step_settings step;
     output_settings output;
     record_settings record;
@@ -33,17 +37,41 @@ static void on_signal(int number)
     interruption = number;
 }
 
+static bool open_match(runner *run, const char *path, bool is_saved)
+{
+    saved_state state = {0};
+    json_error error;
+    if (is_saved ? !open_saved_state(path, run->settings->from, &state) : !(state.plan = open_scenario(path)))
+        return false;
+    run->plan = state.plan;
+    run->game = is_saved ? state.game : match_create(run->plan, &error);
+    return run->game || !cli_fail("%s: %s", path, error.message);
+}
+
+static bool check_outputs(const run_settings *settings, const char *path, bool is_saved)
+{
+    const char *log = settings->record.path, *image = settings->image;
+    if (is_saved && log && names_same_file(path, log))
+        return !cli_fail("--record would replace the file that the match starts from");
+    if (image && names_same_file(path, image) && !file_is_image(path))
+        return !cli_fail("--save-image would replace the file that the match starts from");
+    if (image && log && (strcmp(image, log) == 0 || names_same_file(image, log)))
+        return !cli_fail("--save-image and --record name the same file");
+    return !image || check_image_path(image, settings->record.options.overwrite);
+}
+
 static bool start(runner *run, const char *path)
 {
     const run_settings *settings = run->settings;
     json_error error;
-    if (!(run->output = tick_output_create(&settings->output)) || !(run->plan = open_scenario(path)))
+    bool is_saved = names_saved_state(path, settings->from);
+    if (!check_outputs(settings, path, is_saved) || !(run->output = tick_output_create(&settings->output)) ||
+        !open_match(run, path, is_saved))
         return false;
-    if (!(run->game = match_create(run->plan, &error)))
-        return !cli_fail("%s: %s", path, error.message);
     run->pool = thread_pool_create((uint32_t)settings->step.threads);
     run->times = step_settings_apply(&settings->step, match_world(run->game), run->pool);
-    run->check = checker_create(run->game);
+    // An expectation may turn on any earlier tick.
+    run->check = match_last_record(run->game)->tick == 0 ? checker_create(run->game) : NULL;
     if (!settings->record.path && !settings->step.profile && !settings->output.dump)
         match_skip_hashes(run->game);
     if (!settings->record.path)
@@ -51,7 +79,9 @@ static bool start(runner *run, const char *path)
     // A log is ended properly before the signal has its way.
     signal(SIGINT, on_signal);
     signal(SIGTERM, on_signal);
-    run->log = recorder_create(settings->record.path, run->game, &settings->record.options, &error);
+    recorder_options options = settings->record.options;
+    options.source = is_saved ? path : NULL;
+    run->log = recorder_create(settings->record.path, run->game, &options, &error);
     return run->log || !cli_fail("%s", error.message);
 }
 
@@ -70,10 +100,20 @@ static bool step(const runner *run, progress *bar)
     return recorded && tick_output_write(run->output, run->game);
 }
 
+// A match that starts part of the way runs what its scenario has left, if anything.
+static uint64_t ticks_to_run(const runner *run)
+{
+    const scenario *plan = match_scenario(run->game);
+    uint64_t done = match_last_record(run->game)->tick - match_round_tick(run->game);
+    if (run->settings->ticks != OPTION_ABSENT)
+        return (uint64_t)run->settings->ticks;
+    bool goes_on = done == 0 || (run->settings->from != OPTION_ABSENT && done < scenario_ticks(plan));
+    return goes_on ? scenario_ticks(plan) - done : (uint64_t)DEFAULT_RUN_SECONDS * scenario_world(plan)->tick_rate;
+}
+
 static bool step_all(runner *run)
 {
-    uint64_t ticks =
-        run->settings->ticks == OPTION_ABSENT ? scenario_ticks(run->plan) : (uint64_t)run->settings->ticks;
+    uint64_t ticks = ticks_to_run(run);
     progress bar = progress_start("running", tick_output_is_streaming(run->output));
     bool going = tick_output_write(run->output, run->game);
     for (uint64_t tick = 0; going && !interruption && tick < ticks; tick++) {
@@ -84,7 +124,8 @@ static bool step_all(runner *run)
     json_error error;
     if (!recorder_close(run->log, true, &error))
         return !cli_fail("%s", error.message);
-    return going && !interruption;
+    const char *image = run->settings->image;
+    return going && !interruption && (!image || write_image(image, match_world(run->game)));
 }
 
 // Prints what did not hold, and lists the failures in `summary`.
@@ -164,6 +205,9 @@ static int run_scenario(const void *settings, const char *const *operands)
 static const cli_option options[] = {
     {"ticks", OPTION_INTEGER, offsetof(run_settings, ticks), "N",
      "Stop after this many ticks, and not after the scenario's own \"ticks\""},
+    {"from", OPTION_INTEGER, offsetof(run_settings, from), "TICK",
+     "Start from this tick of a log, given in place of SCENARIO"},
+    {"save-image", OPTION_TEXT, offsetof(run_settings, image), "FILE", "Save the last tick's world, to start from"},
     {"", OPTION_GROUP, offsetof(run_settings, step), .group = step_options},
     {"Output", OPTION_GROUP, offsetof(run_settings, output), .group = output_options},
     {"Recording", OPTION_GROUP, offsetof(run_settings, record), .group = record_options},
@@ -177,6 +221,7 @@ const cli_command run_command = {
     .max_operands = 1,
     .summary = "Step a scenario's script with no network, and check what it expects",
     .details = "A scenario with no \"ticks\" runs for 10 s of game time, or to the last tick that it names.\n"
+               "SCENARIO may be an image, or with --from a log.\n"
                "The exit status is 1 if an expectation failed.",
     .options = options,
     .settings_size = sizeof(run_settings),

@@ -1,3 +1,4 @@
+#include "proto/assets/file.h"
 #include "proto/log/build_info.h"
 #include "server/cli/record_options.h"
 #include "server/cli/tick_output.h"
@@ -5,10 +6,12 @@
 #include "server/hosting/directory.h"
 #include "server/ops/heap.h"
 #include "server/ops/logger.h"
+#include "server/ops/open_scenario.h"
 
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define SETTING(member) offsetof(server_settings, member)
@@ -116,6 +119,8 @@ static const cli_option options[] = {
      "for TCP, WebSocket and HTTP; [::]:7777 is every interface", "127.0.0.1:7777"},
     {"snapshot-rate", OPTION_INTEGER, SETTING(snapshot_rate), "HZ", "snapshots a second", "20", 1, 1000},
     {"ticks", OPTION_INTEGER, SETTING(ticks), "N", "stop after the default room has run N ticks", NULL, 1},
+    {"from", OPTION_INTEGER, SETTING(from), "TICK", "start from this tick of a log, given in place of SCENARIO"},
+    {"watch", OPTION_FLAG, SETTING(watch), NULL, "load a scenario again whenever one of its files is saved"},
     {"lockstep", OPTION_FLAG, SETTING(lockstep), NULL, "tick as soon as every player has sent a frame"},
     {"threads", OPTION_INTEGER, SETTING(threads), "N", "threads that share a step; never changes a result",
      "1", 1, THREAD_POOL_MAX_THREADS},
@@ -130,8 +135,15 @@ static const cli_option options[] = {
 };
 
 // NULL if there is none.
-static const char *find_contradiction(const server_settings *settings)
+static const char *find_contradiction(const server_settings *settings, const char *path)
 {
+    if (settings->from != OPTION_ABSENT && (!path || settings->resume))
+        return "--from goes with a log in place of SCENARIO, and without --resume";
+    if (settings->watch && (!path || strcmp(path, "-") == 0 || names_saved_state(path, settings->from)))
+        return "--watch goes with a scenario's file";
+    if (path && settings->record.path && names_saved_state(path, settings->from) &&
+        names_same_file(path, settings->record.path))
+        return "--record would replace the file that the match starts from";
     if (settings->resume_or_start && (!settings->record.path || settings->resume))
         return "--resume-or-start goes with --record LOG, and without --resume";
     if (settings->record_quota != OPTION_ABSENT && !settings->record.path && !settings->record_dir &&
@@ -160,7 +172,7 @@ static void print_summary(const server_settings *settings, const server_outcome 
 static int serve(const void *parsed, const char *const *operands)
 {
     const server_settings *settings = parsed;
-    const char *contradiction = find_contradiction(settings);
+    const char *contradiction = find_contradiction(settings, operands[0]);
     if (contradiction)
         return cli_fail("%s", contradiction);
     heap_return_large_blocks();
@@ -185,6 +197,7 @@ const cli_command serve_command = {
     .max_operands = 1,
     .summary = "Run the server, with the built-in scenario unless one is given",
     .details =
+        "SCENARIO may be an image, or with --from a log.\n"
         "Without --secret-file, tokens are checked with $ORRERY_SECRET and $ORRERY_OLD_SECRET. With no\n"
         "secret at all, anyone may play or watch and nobody may referee. The exit status is 2 if a\n"
         "recording failed.\n",

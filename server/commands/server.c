@@ -2,6 +2,7 @@
 
 #include "server/hosting/lobby.h"
 #include "server/hosting/main_loop.h"
+#include "server/hosting/watcher.h"
 #include "server/net/listener.h"
 #include "server/ops/logger.h"
 #include "server/ops/messages.h"
@@ -93,7 +94,10 @@ static void supervise(void *user)
 
 static void supervise_on_time(uv_timer_t *timer)
 {
-    supervise(timer->data);
+    server *self = timer->data;
+    if (self->phase == SERVER_RUNNING && self->lobby.settings->watch)
+        watcher_poll(&self->lobby.rooms);
+    supervise(self);
 }
 
 static void warn_of_secrets(const secrets *keys)

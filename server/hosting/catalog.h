@@ -2,23 +2,36 @@
 #pragma once
 
 #include "proto/scenario/scenario.h"
+#include "server/ops/file_watch.h"
 #include "server/ops/option_values.h"
 
 typedef struct catalog_entry {
     char *name;
     scenario *plan;
+    // These are for one that is watched.
+    const char *path;
+    file_watch files;
+    uint64_t saves;
+    char *error; // why the last save was not taken, or NULL
 } catalog_entry;
 
 // Start from zeroes. The first is the default.
 typedef struct catalog {
     catalog_entry entries[2 * (1 + OPTION_MAX_TEXTS)]; // those named by options, and those of resumed logs
     size_t count;
+    bool watches;
+    scenario **retired; // that a save replaced, and that rooms were made from
+    size_t retired_count, retired_capacity;
 } catalog;
 
 // A NULL path is the built-in scenario. False after a message.
 bool catalog_load(catalog *scenarios, const char *path);
 // Takes the scenario.
 void catalog_add(catalog *scenarios, const char *name, scenario *plan);
+// The same, named for its file.
+void catalog_add_file(catalog *scenarios, const char *path, scenario *plan);
+// Reads the entry's file anew, and from then on watches whatever that took, even if it fails.
+scenario *catalog_read_watched(catalog_entry *entry, json_error *error);
 // An empty name is the default. NULL if there is none.
 const catalog_entry *catalog_find(const catalog *scenarios, const char *name);
 void catalog_free(catalog *scenarios);

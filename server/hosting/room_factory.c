@@ -8,6 +8,7 @@
 #include "server/ops/heap.h"
 #include "server/ops/logger.h"
 #include "server/ops/messages.h"
+#include "server/ops/open_scenario.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,6 +95,7 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     snprintf(host->name, sizeof host->name, "%s", request->name);
     snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
     host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
+    host->first_plan = catalog_find(&factory->scenarios, request->scenario)->plan;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};
     host->max_players = def.options.max_players;
@@ -191,7 +193,10 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
 static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
                                recorder_options options, bool must_record, json_error *error)
 {
-    room_parts parts = {match_create(catalog_find(&factory->scenarios, request->scenario)->plan, error)};
+    const scenario *plan = catalog_find(&factory->scenarios, request->scenario)->plan;
+    room_parts parts = {factory->saved ? factory->saved : match_create(plan, error)};
+    options.source = factory->saved ? factory->saved_path : NULL;
+    factory->saved = NULL;
     if (!parts.game)
         return NULL;
     ON_UNWIND(abandon_room, &parts);
@@ -291,7 +296,22 @@ hosted_room *room_factory_make_default(room_factory *factory)
         host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
     if (!host)
         cli_warn("%s", error.message);
+    match_destroy(factory->saved); // if a log was resumed in its place
+    factory->saved = NULL;
     return host;
+}
+
+static bool load_default(room_factory *factory, const char *path)
+{
+    saved_state state;
+    if (!names_saved_state(path, factory->settings->from))
+        return catalog_load(&factory->scenarios, path);
+    if (!open_saved_state(path, factory->settings->from, &state))
+        return false;
+    catalog_add_file(&factory->scenarios, path, state.plan);
+    factory->saved = state.game;
+    factory->saved_path = path;
+    return true;
 }
 
 bool room_factory_start(room_factory *factory, const server_settings *settings, const char *scenario_path)
@@ -299,7 +319,8 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
     *factory = (room_factory){.settings = settings,
                               .default_room = DEFAULT_ROOM,
                               .pool = thread_pool_create((uint32_t)settings->threads)};
-    bool ok = (settings->resume && !scenario_path) || catalog_load(&factory->scenarios, scenario_path);
+    factory->scenarios.watches = settings->watch;
+    bool ok = (settings->resume && !scenario_path) || load_default(factory, scenario_path);
     for (size_t i = 0; ok && i < settings->scenarios.count; i++) {
         const char *path = settings->scenarios.items[i];
         ok = (scenario_path && strcmp(path, scenario_path) == 0) || catalog_load(&factory->scenarios, path);
@@ -314,6 +335,7 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
 void room_factory_free(room_factory *factory)
 {
     recordings_free(&factory->logs);
+    match_destroy(factory->saved);
     catalog_free(&factory->scenarios);
     thread_pool_destroy(factory->pool);
 }

@@ -16,7 +16,8 @@ typedef enum record_failure_policy {
 typedef struct server_settings {
     const char *listen, *admin_listen;
     int64_t snapshot_rate, ticks, threads;
-    bool lockstep, json;
+    int64_t from;
+    bool lockstep, json, watch;
 
     record_settings record;
     const char *record_dir, *resume;

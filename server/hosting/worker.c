@@ -275,6 +275,27 @@ void worker_admit(join_request *join)
     mailbox_post(&join->host->worker->box, enqueue_join, join);
 }
 
+typedef struct reload_request {
+    hosted_room *host;
+    char *text, *error;
+} reload_request;
+
+static void reload_room(void *argument)
+{
+    reload_request *request = argument;
+    room_reload(request->host->room, request->text, request->error);
+    free(request->text);
+    free(request->error);
+    free(request);
+}
+
+void worker_reload_room(hosted_room *host, const char *text, const char *error)
+{
+    reload_request *request = allocate(1, sizeof *request);
+    *request = (reload_request){host, copy_text(text), copy_text(error)};
+    mailbox_post(&host->worker->box, reload_room, request);
+}
+
 static void stop_recording(void *argument)
 {
     hosted_room *host = argument;

@@ -24,6 +24,8 @@ void worker_join(worker *thread);
 void worker_open_room(hosted_room *host);
 // Takes the request, and frees it.
 void worker_admit(join_request *join);
+// Copies both: see room_reload.
+void worker_reload_room(hosted_room *host, const char *text, const char *error);
 void worker_stop_recording(hosted_room *host);
 // Tells its members `host->closing`.
 void worker_close_room(hosted_room *host);

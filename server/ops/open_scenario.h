@@ -1,7 +1,11 @@
 #pragma once
 
-#include "proto/scenario/scenario.h"
+#include "proto/replay/saved_state.h"
 
-// Loads a scenario file, or with a NULL path the built-in one, and proves that a match can start from it.
-// NULL after a message.
+// Reads a scenario file, or the built-in scenario if `path` is NULL. NULL after a message.
 scenario *open_scenario(const char *path);
+
+// Whether `run` or `serve` is to start from an image or a log. `from` is a tick, or OPTION_ABSENT.
+bool names_saved_state(const char *path, int64_t from);
+// False after a message.
+bool open_saved_state(const char *path, int64_t from, saved_state *state);

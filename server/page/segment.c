@@ -52,14 +52,29 @@ static playback_result step(viewed_part **part, json_error *error)
     return result;
 }
 
+// Definitions are spelled against their scenario's defaults and meshes, so a new one needs the whole world.
+static void write_reload(json_writer *events, const playback *play)
+{
+    json_begin_object(events, NULL);
+    json_uint(events, "tick", playback_tick(play));
+    json_string(events, "kind", "reset");
+    encode_world(events, "scenario", playback_match(play));
+    json_end_object(events);
+}
+
 // Keeps the events that change the world, of every tick that it passes.
 static playback_result advance(viewed_part **part, uint64_t ticks, json_writer *events, json_error *error)
 {
     for (uint64_t i = 0; i < ticks; i++) {
+        uint64_t loaded = match_loaded_number(playback_match((*part)->play));
         playback_result result = step(part, error);
         if (result != PLAYBACK_STEPPED)
             return result;
         const playback *play = (*part)->play;
+        if (match_loaded_number(playback_match(play)) != loaded) {
+            write_reload(events, play);
+            continue;
+        }
         const match_record *record = match_last_record(playback_match(play));
         for (uint32_t e = 0; e < record->event_count; e++)
             if (event_changes_world(record->events[e].what.type))

@@ -55,6 +55,14 @@ class Files(ReleaseTest):
         server.stop()
         return self.write("image", image)
 
+    def test_a_match_starts_from_an_image_or_any_tick_of_a_log(self):
+        for scenario in SCENARIOS:
+            with self.subTest(scenario.name):
+                for start in [self.save_image(scenario)], ["a.log", "--from", TICKS - 3]:
+                    ran = self.orrery_json("run", *start, "--ticks", 5, "--record", "b.log", "--overwrite")
+                    self.assertEqual(self.orrery_json("replay", "b.log")["hash"], ran["hash"])
+                    self.assertGreater(ran["ticks"], TICKS)
+
     def test_images_keep_every_field(self):
         for name, tree, library in ("then", RELEASE, RELEASE / "build/sim.o"), ("now", ROOT,
                                                                                 BUILD / "liborrery.a"):
