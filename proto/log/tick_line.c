@@ -106,7 +106,8 @@ void write_tick_contents(json_writer *out, const match *game, const tick_notes *
     }
     // A reader knows only the names in the header.
     static const button_names numbers;
-    write_frames(out, record, notes, match_loaded_number(game) ? &numbers : scenario_buttons(match_scenario(game)));
+    write_frames(out, record, notes,
+                 match_loaded_number(game) ? &numbers : scenario_buttons(match_scenario(game)));
 }
 
 void write_end_line(json_writer *out, uint64_t last_tick, bool after_keyframe)

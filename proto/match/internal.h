@@ -48,6 +48,8 @@ void collect_events(match *game);
 bool teams_put(match *game, const char *name, const char *data);
 // `teams` may be the match's own.
 void teams_replace(match *game, const match_team *teams, uint32_t count);
+// The same, once all labels have been replaced too, so that each counts as changed.
+void replace_private(match *game, const match_team *teams, uint32_t count);
 
 // Carries out one of those of match_command_at.
 bool apply_match_command(match *game, const json_reader *in, const command_spec *command);

@@ -165,6 +165,13 @@ match *match_adopt(const scenario *plan, orr_world *world)
     return game;
 }
 
+void replace_private(match *game, const match_team *teams, uint32_t count)
+{
+    teams_replace(game, teams, count);
+    for (size_t i = 0; i < game->labels.count; i++)
+        game->labels.items[i].private_change = game->private_changes;
+}
+
 bool match_restore(match *game, const match_state *state, json_error *error)
 {
     bool valid = check_state(game, state, error);
@@ -175,9 +182,7 @@ bool match_restore(match *game, const match_state *state, json_error *error)
     label_table_clear(&game->labels);
     game->labels = fresh;
     replace_text(&game->room_data, valid ? state->room_data : NULL);
-    teams_replace(game, state->teams, valid ? state->team_count : 0);
-    for (size_t i = 0; i < fresh.count; i++)
-        fresh.items[i].private_change = game->private_changes;
+    replace_private(game, state->teams, valid ? state->team_count : 0);
     game->event_seq = state->event_seq;
     game->round_tick = state->round_tick < orr_tick(game->world) ? state->round_tick : orr_tick(game->world);
     start_at_world_tick(game);

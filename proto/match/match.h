@@ -102,7 +102,7 @@ bool match_leave(match *game, orr_id player, const char *reason);
 bool match_command(match *game, const cJSON *object, orr_id *entity, json_error *error);
 
 // The command that starts the world and the script again from the scenario, at the present tick. Players who
-// joined keep their ids and names, and go to the spawns. There can be one in a tick.
+// joined keep their ids, names, claims and teams, and go to the spawns. There can be one in a tick.
 #define MATCH_RESET "reset"
 
 // A reset to another scenario, as scenario_write spells it, which the tick's record then holds.

@@ -67,7 +67,7 @@ static bool bring_players(const match *game, match *fresh, json_error *error)
         if (!orr_spawn_as(fresh->world, &spawn, label.id, &refusal))
             return json_error_set(error, refusal.status, "the scenario has no room for player %u: %s %s",
                                   label.id, refusal.field, refusal.reason);
-        label.looks = label.data = NULL;
+        label.looks = label.data = label.private_data = NULL;
         label_table_put(&fresh->labels, &label);
     }
     orr_clear_events(fresh->world);
@@ -125,6 +125,7 @@ bool apply_reset(match *game, const json_reader *in, const cJSON *object)
     record_departures(game, fresh);
     exchange_worlds(game, fresh);
     record_arrivals(game, fresh);
+    replace_private(game, NULL, 0);
     game->round_tick = game->record.tick;
     return true;
 }
@@ -165,7 +166,8 @@ bool match_restore_scenario(match *game, const json_reader *in, const cJSON *obj
     if (has_loaded(game, object))
         return true;
     scenario *loaded = object ? read_replacement(game, in, object) : NULL;
-    match *fresh = object && !loaded ? NULL : create_fresh(loaded ? loaded : game->first_plan, loaded, in->error);
+    match *fresh =
+        object && !loaded ? NULL : create_fresh(loaded ? loaded : game->first_plan, loaded, in->error);
     if (!fresh)
         return false;
     orr_take_over(fresh->world, game->world);

@@ -43,7 +43,7 @@ static bool stays(const incarnation *old, const incarnation *new)
         return false;
     const orr_entity *a = &old->entity, *b = &new->entity;
     return old->label->joined ||
-           (old->def_hash == new->def_hash && same_text(old->label->name, new->label->name) &&
+           (old->def_hash == new->def_hash &&same_text(old->label->name, new->label->name) &&
             same_text(old->label->looks, new->label->looks) &&
             (a->kind != ORR_JOINT ||
              (a->joined[0] == b->joined[0] && a->joined[1] == b->joined[1] && same_pose(a, b))));

@@ -55,10 +55,11 @@ static bool make_exact(playback *play, const char *path, json_error *error)
         rerun_init(&earlier, reader, path, &why)
             ? rerun_restore(&earlier, playback_match(play), logged->record.tick, 0, error) &&
                   (rerun_hash(&earlier) == logged->record.hash || fail_to_reproduce(play, error))
-            : json_error_set(error, ORR_OTHER_REVISION,
-                             "%.100s is of physics revision %u, so only a keyframe's tick can be started from: "
-                             "%.200s",
-                             path, log_reader_header(reader)->physics, why.message);
+            : json_error_set(
+                  error, ORR_OTHER_REVISION,
+                  "%.100s is of physics revision %u, so only a keyframe's tick can be started from: "
+                  "%.200s",
+                  path, log_reader_header(reader)->physics, why.message);
     rerun_free(&earlier);
     return is_exact;
 }

@@ -37,7 +37,8 @@ static orr_id spawn(const scenario *plan, orr_world *world, const orr_id *ids, u
         command.place.position =
             vec3_add(home->center, (orr_vec3){0, home->radius + PARKING_HEIGHT + 10.0 * index, 0});
     }
-    return plan->ids ? orr_spawn_as(world, &command, plan->ids[index], error) : orr_apply(world, &command, error);
+    return plan->ids ? orr_spawn_as(world, &command, plan->ids[index], error)
+                     : orr_apply(world, &command, error);
 }
 
 static bool unpark(orr_world *world, const entity_spec *entity, orr_id id, orr_error *error)

@@ -120,9 +120,10 @@ static bool read_ids(const part_reader *in, const cJSON *list, scenario *plan)
 
 static bool read_parts(loader *load, const cJSON *root)
 {
-    static const char *const keys[] = {"$schema",  "version", "description", "ticks",    "planets",  "spawns",
-                                       "player",   "camera",  "car",         "defaults", "buttons",  "meshes",
-                                       "entities", "script",  "expect",      "data", "entity_ids", LOOKS_KEYS, NULL};
+    static const char *const keys[] = {"$schema", "version",    "description", "ticks",  "planets",
+                                       "spawns",  "player",     "camera",      "car",    "defaults",
+                                       "buttons", "meshes",     "entities",    "script", "expect",
+                                       "data",    "entity_ids", LOOKS_KEYS,    NULL};
     const part_reader *in = &load->in;
     scenario *plan = load->plan;
     spelled_record spelled;
@@ -231,7 +232,9 @@ static bool check_not_log(const byte_buffer *contents, json_error *error)
     static const char header[] = "{\"type\":\"header\"", zstd[] = "\x28\xb5\x2f\xfd";
     return (strncmp(contents->bytes, header, strlen(header)) != 0 &&
             strncmp(contents->bytes, zstd, strlen(zstd)) != 0) ||
-           json_error_set(error, ORR_INVALID, "this is a log, not a scenario; `orrery replay` plays it, and with --from TICK `run` and `serve` start from it");
+           json_error_set(error, ORR_INVALID,
+                          "this is a log, not a scenario; `orrery replay` plays it, and with --from TICK "
+                          "`run` and `serve` start from it");
 }
 
 scenario *scenario_load(const char *path, json_error *error)

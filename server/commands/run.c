@@ -108,7 +108,8 @@ static uint64_t ticks_to_run(const runner *run)
     if (run->settings->ticks != OPTION_ABSENT)
         return (uint64_t)run->settings->ticks;
     bool goes_on = done == 0 || (run->settings->from != OPTION_ABSENT && done < scenario_ticks(plan));
-    return goes_on ? scenario_ticks(plan) - done : (uint64_t)DEFAULT_RUN_SECONDS * scenario_world(plan)->tick_rate;
+    return goes_on ? scenario_ticks(plan) - done
+                   : (uint64_t)DEFAULT_RUN_SECONDS * scenario_world(plan)->tick_rate;
 }
 
 static bool step_all(runner *run)
@@ -207,7 +208,8 @@ static const cli_option options[] = {
      "Stop after this many ticks, and not after the scenario's own \"ticks\""},
     {"from", OPTION_INTEGER, offsetof(run_settings, from), "TICK",
      "Start from this tick of a log, given in place of SCENARIO"},
-    {"save-image", OPTION_TEXT, offsetof(run_settings, image), "FILE", "Save the last tick's world, to start from"},
+    {"save-image", OPTION_TEXT, offsetof(run_settings, image), "FILE",
+     "Save the last tick's world, to start from"},
     {"", OPTION_GROUP, offsetof(run_settings, step), .group = step_options},
     {"Output", OPTION_GROUP, offsetof(run_settings, output), .group = output_options},
     {"Recording", OPTION_GROUP, offsetof(run_settings, record), .group = record_options},

@@ -22,7 +22,7 @@ typedef struct hosted_room {
     char queue[ROOM_MAX_NAME_BYTES + 1]; // empty unless the lobby offers its seats
     const char *scenario_name;
     const struct scenario *first_plan; // that its match was made from, and borrows
-    char *log_path; // or NULL
+    char *log_path;                    // or NULL
     uint32_t max_players;
     bool is_default, lockstep;
     double started;         // when its match began, before any restart, in seconds since 1970
@@ -46,8 +46,8 @@ typedef struct hosted_room {
     uint64_t keep_until_ms;    // though it is empty
     struct seat_hold *holds;   // oldest first
     size_t hold_count, hold_capacity;
-    uint64_t saves; // of its scenario, that it has been told of
-    wire_error closing;        // has a code once it is
+    uint64_t saves;     // of its scenario, that it has been told of
+    wire_error closing; // has a code once it is
 
     uv_mutex_t lock;
     room_report published;

@@ -13,7 +13,7 @@
 typedef struct room_factory {
     const server_settings *settings;
     catalog scenarios;
-    struct match *saved;    // from an image or a log, until the default room takes it
+    struct match *saved; // from an image or a log, until the default room takes it
     const char *saved_path;
     recordings logs;
     bool disk_is_slow; // the last log was not opened in time

@@ -103,6 +103,7 @@ void reload_welcome_again(room *self)
         wire_hello hello = {.has_since = true, .since = link->last_event, .view = link->view};
         hello.have_level.given = link->has_level;
         memcpy(hello.resume, link->secret, sizeof hello.resume);
+        link->private_change = 0; // so that a referee's roster is whole
         image_restart(self, member);
         welcome_send(self, member, &hello, hello.resume);
     }

@@ -73,6 +73,17 @@ class Reset(RefereedLogTest):
                       next(line for line in self.read_lines("m.log")
                            if line["type"] == "tick" and line["tick"] == 40 + 20)["inputs"])
 
+    def test_a_player_keeps_its_team_and_is_told_that_private_data_is_gone(self) -> None:
+        me = self.player.welcome["entity"]
+        self.ask("set_team", entity=me, team="red")
+        self.ask("set_private", entity=me, data="ace")
+        self.ask("set_private", team="red", data="left")
+        play(self.player, 2)
+        self.ask("reset")
+        self.player.send_input()
+        told = self.player.expect("private")
+        self.assertEqual((told["team"], told["data"], told["team_data"]), ("red", None, None))
+
     def test_what_is_refused(self) -> None:
         play(self.player, 3)
         self.assertIn("entity", self.ask("reset", entity=1)["message"])

@@ -37,8 +37,8 @@ class SavedState(RefereedLogTest):
         play(player, 10)
         self.command(self.referee(server), {"command": "reset"})
         shown = play(player, 10)
-        self.assertEqual([each["kind"] for each in self.join(server, role="spectator").welcome["scenario"]["entities"]],
-                         kinds)
+        world = self.join(server, role="spectator").welcome["scenario"]
+        self.assertEqual([each["kind"] for each in world["entities"]], kinds)
         server.stop()
         self.assertEqual(self.orrery_json("replay", "a.log")["hash"], shown["hash"])
 
@@ -54,7 +54,8 @@ class SavedState(RefereedLogTest):
         before = self.recorded_lines()
         server = self.start("a.log", "--from", 47, "--record", "b.log")
         player = self.join(server)
-        self.assertEqual((player.welcome["tick"], player.welcome["scenario"]["entities"][0]["name"]), (47, "ada"))
+        self.assertEqual(player.welcome["tick"], 47)
+        self.assertEqual(player.welcome["scenario"]["entities"][0]["name"], "ada")
         shown = play(player, 10)
         server.stop()
         self.assertEqual(self.read_lines(), before)
@@ -74,14 +75,17 @@ class SavedState(RefereedLogTest):
         edited = self.read_lines()
         line_of(edited, "tick", 35)["hash"] = "0" * 16
         self.write_lines("bad.log", edited)
-        for words, cause in (("run a.log", "--from TICK"), ("run a.log --from 101", "past the log's last tick, 100"),
-                             ("run w.img --from 1", "is an image"), ("run cut.img", "cut.img: the image is refused"),
+        for words, cause in (("run a.log", "--from TICK"),
+                             ("run a.log --from 101", "past the log's last tick, 100"),
+                             ("run w.img --from 1", "is an image"),
+                             ("run cut.img", "cut.img: the image is refused"),
                              ("run bad.log --from 40", "tick 35 is not reproduced"),
                              ("run w.img --save-image w.img", "--overwrite"),
                              ("run w.img --ticks 1 --save-image no/w.img", "cannot write"),
                              ("run a.log --from 1 --record ./a.log --overwrite", "would replace"),
                              ("run a.log --from 1 --save-image a.log --overwrite", "would replace"),
                              ("serve a.log --from 1 --record a.log --overwrite", "would replace"),
-                             ("serve --from 1", "goes with a log"), ("serve w.img --watch", "--watch goes with")):
+                             ("serve --from 1", "goes with a log"),
+                             ("serve w.img --watch", "--watch goes with")):
             self.assertIn(cause, self.orrery(*words.split(), status=2).stderr)
         self.assertEqual((self.read_lines(), (self.dir / "w.img").read_bytes()), (lines, image))

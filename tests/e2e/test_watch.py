@@ -65,7 +65,8 @@ class Watch(RefereedLogTest):
             for line in ramp(120).splitlines(keepends=True):
                 print(line, end="", file=file, flush=True)
         self.assertEqual(ramp_height(self.tick_until_welcome(self.player)["scenario"]), 118)
-        self.assertEqual(ramp_height(self.join(self.server, room="new", role="spectator").welcome["scenario"]), 118)
+        elsewhere = self.join(self.server, room="new", role="spectator")
+        self.assertEqual(ramp_height(elsewhere.welcome["scenario"]), 118)
         self.command(self.referee(self.server), {"command": "reset"})
         shown = play(self.player, 15)
         self.server.stop(signal.SIGKILL)
@@ -82,9 +83,10 @@ class Watch(RefereedLogTest):
             query = f"log=0&from={tick}&shots=30&every=1&debug=0&world=1"
             with urllib.request.urlopen(f"http://{viewer.address}/segment?{query}") as answer:
                 segment = json.load(answer)
-            self.assertEqual((segment["scenario"]["planets"][0]["radius"], segment.get("error")), (radius, None))
-        self.assertEqual([ramp_height(event["scenario"]) for event in segment["events"] if "scenario" in event],
-                         [118])
+            self.assertNotIn("error", segment)
+            self.assertEqual(segment["scenario"]["planets"][0]["radius"], radius)
+        reloads = [event["scenario"] for event in segment["events"] if "scenario" in event]
+        self.assertEqual([ramp_height(world) for world in reloads], [118])
 
         for flags in ((), ("--record", "n.log")):
             server = self.start("--resume", "m.log", *flags)
@@ -93,7 +95,8 @@ class Watch(RefereedLogTest):
             self.command(self.referee(server), {"command": "reset"})
             ended = play(back, 8)
             server.stop()
-            self.assertEqual(self.orrery_json("replay", flags[1] if flags else "m.log")["hash"], ended["hash"])
+            found = self.orrery_json("replay", flags[1] if flags else "m.log")
+            self.assertEqual(found["hash"], ended["hash"])
 
     def test_a_broken_file_leaves_the_old_world_and_is_shown_until_it_is_mended(self) -> None:
         missing = level(1)
