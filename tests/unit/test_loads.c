@@ -63,6 +63,20 @@ START_TEST(a_light_slab_bears_a_wheel_as_the_road_does)
     ck_assert_double_eq_tol(heights[1], heights[0], 0.01);
 }
 
+START_TEST(a_swept_wheel_does_not_flip_a_light_slab)
+{
+    yard y = open_yard(yard_mix(_i));
+    orr_entity_def def = orr_default_entity_def(ORR_CAR);
+    def.car.wheels = ORR_WHEEL_SWEPT;
+    def.car.top_speed = 1.2;
+    orr_id slab = put_crate(&y, (vec3){0.5, 0.1, 0.5}, 2, (vec3){0.8, 0.05, -2.5});
+    driven_car driven = put_car(&y, &def, 0);
+    driven.input->move[1] = ORR_MOVE_STEPS;
+    ck_assert_double_lt(top_speed_of(&y, slab, 5), 3);
+    ck_assert_double_lt(place_of(&y, driven.id).z, -4.5);
+    close_yard(&y);
+}
+
 START_TEST(a_rammed_crate_does_not_jam_under_the_bumper)
 {
     for (int speed = 4; speed < 30; speed += 8) {
@@ -79,5 +93,6 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES(
         "loads", a_hundred_to_one_holds_from_six_metres, an_untidy_column_of_any_size_stands_and_sleeps,
-        a_light_slab_bears_a_wheel_as_the_road_does, a_rammed_crate_does_not_jam_under_the_bumper);
+        a_light_slab_bears_a_wheel_as_the_road_does, a_swept_wheel_does_not_flip_a_light_slab,
+        a_rammed_crate_does_not_jam_under_the_bumper);
 }

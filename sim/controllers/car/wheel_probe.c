@@ -67,6 +67,9 @@ static bool find_top_face(const probe *p, const collider *posed, vec3 anchor, ca
     cast_hit face = {.fraction = 1, .normal = p->up};
     cast_ray_at(posed, p->nearby->terrain, above, scale(p->up, -2 * size), &face);
     edge->normal = face.normal;
+    // A tyre presses inward on an edge. Pressed straight down there, a loose slab would stand on end.
+    if (face.fraction < 1 && (posed->kind & COLLIDERS_BODIES))
+        edge->point = face.point;
     return true;
 }
 
