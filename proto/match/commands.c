@@ -1,6 +1,7 @@
 // Applies commands: turns names into ids, tells the world, and records what was done.
 #include "proto/match/internal.h"
 #include "proto/scenario/command.h"
+#include "proto/scenario/fields.h"
 
 #include <string.h>
 
@@ -47,6 +48,12 @@ bool match_read_entity(const match *game, const json_reader *in, const cJSON *va
     return found;
 }
 
+static bool find_field_ref(const void *user, const cJSON *value, entity_ref *ref)
+{
+    const pending_command *command = user;
+    return find_entity(command->game, command->in.json, value, ref);
+}
+
 static bool find_entities(pending_command *command)
 {
     const match *game = command->game;
@@ -58,7 +65,9 @@ static bool find_entities(pending_command *command)
            (!other || find_entity(game, in, json_get(command->object, other->key), &spec->other)) &&
            find_entity(game, in, json_get(entity, "driver"), &spec->spawn.driver) &&
            find_entity(game, in, cJSON_GetArrayItem(ends, 0), &spec->spawn.between[0]) &&
-           find_entity(game, in, cJSON_GetArrayItem(ends, 1), &spec->spawn.between[1]);
+           find_entity(game, in, cJSON_GetArrayItem(ends, 1), &spec->spawn.between[1]) &&
+           fields_visit_refs(game->plan, spec->spawn.fields, json_get(entity, "fields"), find_field_ref,
+                             command);
 }
 
 static orr_id tell_world(pending_command *command, const orr_command *values)
@@ -101,6 +110,7 @@ static orr_id spawn(pending_command *command)
     label_table_put(
         &command->game->labels,
         &(match_label){.id = id, .name = entity->name, .looks = entity->looks, .data = entity->data});
+    fields_apply(command->game->plan, entity->fields, NULL, command->game->world, id, NULL);
     if (entity->driver.id)
         orr_apply(command->game->world,
                   &(orr_command){.type = ORR_SEAT, .entity = entity->driver.id, .other = id}, NULL);

@@ -1,5 +1,6 @@
 // Making a tick: joins, leaves, the script and the step, and the record of them all.
 #include "proto/match/internal.h"
+#include "proto/scenario/rules.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -40,6 +41,8 @@ match_event *record_event(match *game, const orr_event *what)
     event.label = (match_label){
         .id = what->entity, .joined = label && label->joined, .name = copy_name(game, what->entity)};
     event.other_name = copy_name(game, what->other);
+    event.what.name = arena_text(&game->tick_memory, what->name);
+    event.what.text = arena_text(&game->tick_memory, what->text);
     if (label && (what->type == ORR_EVENT_SPAWN || what->type == ORR_EVENT_RETUNE ||
                   what->type == ORR_EVENT_TELEPORT)) {
         event.label.looks = arena_text(&game->tick_memory, label->looks);
@@ -52,12 +55,25 @@ match_event *record_event(match *game, const orr_event *what)
     return &game->events[game->record.event_count++];
 }
 
+// Whatever else is spawned has its label by now.
+static void label_spawn_by_rules(match *game, const orr_event *event)
+{
+    if (event->type != ORR_EVENT_SPAWN || label_table_find(&game->labels, event->entity))
+        return;
+    const entity_spec *source = find_template(game->plan, event->name);
+    label_table_put(&game->labels, &(match_label){.id = event->entity,
+                                                  .looks = source ? source->looks : NULL,
+                                                  .data = source ? source->data : NULL});
+}
+
 void collect_events(match *game)
 {
     uint32_t count;
     const orr_event *events = orr_events(game->world, &count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        label_spawn_by_rules(game, &events[i]);
         record_event(game, &events[i]);
+    }
     for (uint32_t i = 0; i < count; i++)
         if (events[i].type == ORR_EVENT_DESPAWN)
             label_table_remove(&game->labels, events[i].entity);

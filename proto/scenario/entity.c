@@ -1,5 +1,5 @@
 #include "proto/base/vector.h"
-#include "proto/scenario/parts.h"
+#include "proto/scenario/fields.h"
 
 static bool read_optional_ref(const part_reader *in, const cJSON *value, entity_ref *ref)
 {
@@ -61,6 +61,7 @@ bool entity_read(const part_reader *in, const cJSON *object, entity_spec *entity
            name_read(in, json_get(object, "name"), &entity->name) && looks_read(in, object, &entity->looks) &&
            data_read(in, json_get(object, "data"), &entity->data) && place_read(in, object, &entity->place) &&
            read_motion(in, object, entity) &&
+           fields_read(in, json_get(object, "fields"), kind, &entity->fields) &&
            read_optional_ref(in, json_get(object, "driver"), &entity->driver) &&
            (!kind_has_key(kind, "between") || read_ends(in, object, entity));
 }
@@ -86,6 +87,7 @@ void entity_write(json_writer *out, const char *key, const scenario *plan, const
         json_uint(out, "id", entity->id);
     json_string(out, "kind", kind_names[entity->def->kind]);
     labels_write(out, entity->name, entity->looks, entity->data);
+    fields_write(out, plan, entity->fields);
     place_write(out, plan, &entity->place);
     write_motion(out, "velocity", entity->velocity);
     write_motion(out, "angular_velocity", entity->angular_velocity);

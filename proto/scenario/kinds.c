@@ -4,7 +4,7 @@
 #define KEYS(...)                                                                                            \
     (const char *const[])                                                                                    \
     {                                                                                                        \
-        "kind", "name", "data", "repeat", LOOKS_KEYS, PLACE_KEYS, __VA_ARGS__, NULL                          \
+        "kind", "name", "data", "fields", "repeat", LOOKS_KEYS, PLACE_KEYS, __VA_ARGS__, NULL                \
     }
 #define MOTION "velocity", "angular_velocity"
 

@@ -1,6 +1,7 @@
 // The list of entities, and the names by which the rest of a scenario refers to them.
 #include "proto/scenario/loader.h"
 
+#include "proto/scenario/fields.h"
 #include "proto/scenario/repeat.h"
 
 #include <stdio.h>
@@ -148,6 +149,11 @@ static bool link_ref(const loader *load, const cJSON *value, entity_ref *ref, in
     return ref->id || json_fail(load->in.json, value, "no entity has that id");
 }
 
+static bool link_field_ref(const void *load, const cJSON *value, entity_ref *ref)
+{
+    return link_ref(load, value, ref, ANY_KIND);
+}
+
 // Each copy of a car takes its own copy of a repeated driver.
 static bool deal_drivers(const loader *load, uint32_t index)
 {
@@ -178,7 +184,7 @@ static bool link_entity(const loader *load, uint32_t index, bool *seated)
     if (entity->driver.id && seated[entity->driver.id])
         return json_fail(load->in.json, driver, "that player drives another car already");
     seated[entity->driver.id] = true;
-    return true;
+    return fields_visit_refs(load->plan, entity->fields, json_get(source, "fields"), link_field_ref, load);
 }
 
 bool entities_read(loader *load, const cJSON *list)
@@ -194,4 +200,34 @@ bool entities_read(loader *load, const cJSON *list)
     free(seated);
     free(postponed);
     return read;
+}
+
+static bool name_field(const loader *load, const cJSON *rules, uint32_t field, field_list *list)
+{
+    entity_ref ref = {.name = load->plan->rules.fields[field].name};
+    char phrase[128];
+    if (!(ref.id = loader_find(load, ref)))
+        return json_fail(load->in.json, rules, "the rules need an entity named \"%s\", and there is none%s",
+                         ref.name, name_table_suggest(&load->names, ref.name, phrase, sizeof phrase));
+    list->items[list->count++] =
+        (field_setting){field, .refs = arena_copy(load->in.memory, &ref, 1, sizeof ref)};
+    return true;
+}
+
+bool room_fields_read(loader *load, const cJSON *root)
+{
+    scenario_rules *rules = &load->plan->rules;
+    const cJSON *object = json_get(root, "fields");
+    field_list given, *list = &rules->room_fields;
+    if (!fields_read(&load->in, object, FIELDS_OF_ROOM, &given) ||
+        !fields_visit_refs(load->plan, given, object, link_field_ref, load))
+        return false;
+    list->items = arena_allocate(load->in.memory, rules->field_count + 1, sizeof *list->items);
+    for (; list->count < given.count; list->count++)
+        list->items[list->count] = given.items[list->count];
+    for (uint32_t i = 0; i < rules->field_count; i++)
+        if (rules->fields[i].is_named && !json_get(object, rules->fields[i].name) &&
+            !name_field(load, json_get(root, "rules"), i, list))
+            return false;
+    return true;
 }

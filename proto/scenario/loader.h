@@ -35,5 +35,7 @@ bool loader_check_ref(const loader *load, const cJSON *value, entity_ref ref, in
 bool loader_read_tick(loader *load, const cJSON *value, int64_t min, uint64_t *tick);
 
 bool entities_read(loader *load, const cJSON *list);
+// The top-level `fields`, and the entities that the rules ask for by name. It follows entities_read.
+bool room_fields_read(loader *load, const cJSON *root);
 bool script_read(loader *load, const cJSON *list);
 bool expectations_read(loader *load, const cJSON *list);

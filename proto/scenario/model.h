@@ -11,6 +11,18 @@
 #define SCENARIO_MAX_SCRIPT_ENTRIES 10000000
 #define SCENARIO_MAX_TICK 1000000000000
 
+// A value for one of the rules' fields, with as many items as that has numbers.
+typedef struct field_setting {
+    uint32_t field;
+    double *numbers;
+    entity_ref *refs; // in their place, if it holds entities
+} field_setting;
+
+typedef struct field_list {
+    field_setting *items;
+    uint32_t count;
+} field_list;
+
 typedef struct entity_spec {
     orr_id id; // written only where the entity exists already
     const char *name, *looks, *data;
@@ -21,7 +33,18 @@ typedef struct entity_spec {
     entity_ref between[2]; // a joint's ends
     // Unless NULL, a shape made of points is left out, and the writer's size at its place is stored here.
     size_t *shape_at;
+    field_list fields;
 } entity_spec;
+
+typedef struct scenario_rules {
+    orr_rules_def def;      // its module is NULL if there are none
+    entity_spec *templates; // those of `def` that the scenario gives
+    uint32_t template_count;
+    orr_rule_field *fields; // as the module declares them
+    uint32_t field_count;
+    const char **event_names; // likewise, ending in NULL
+    field_list room_fields;
+} scenario_rules;
 
 typedef struct planet_label {
     const char *name, *looks;
@@ -47,6 +70,7 @@ struct scenario {
     const char *looks, *data;
     uint64_t ticks; // how long `run` runs
     orr_entity_def defaults[ORR_KIND_COUNT];
+    scenario_rules rules;
     named_mesh *meshes;
     size_t mesh_count, mesh_capacity;
     orr_assets *assets;

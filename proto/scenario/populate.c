@@ -2,6 +2,7 @@
 
 #include "proto/base/vector.h"
 #include "proto/scenario/command.h"
+#include "proto/scenario/fields.h"
 
 #define PARKING_HEIGHT 1e4
 
@@ -64,6 +65,10 @@ orr_world *scenario_create_world(const scenario *plan, orr_error *error)
     // This lifts the limit on definitions, which a live match and its replay would meet at different ticks.
     if (world)
         orr_collect_definitions(world);
+    if (world && plan->rules.def.module && orr_set_rules(world, &plan->rules.def, error) != ORR_OK) {
+        orr_destroy_world(world);
+        return NULL;
+    }
     return world;
 }
 
@@ -84,5 +89,11 @@ bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint
         if (!seat_driver(world, resolve(ids, plan->entities[*i].driver), ids[*i], error))
             return false;
     orr_clear_events(world);
+    // These are set first, so only a lack of memory can refuse them.
+    if (!fields_apply(plan, plan->rules.room_fields, ids, world, 0, error))
+        out_of_memory();
+    for (*i = 0; *i < plan->entity_count; ++*i)
+        if (!fields_apply(plan, plan->entities[*i].fields, ids, world, ids[*i], error))
+            return false;
     return true;
 }

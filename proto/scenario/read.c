@@ -2,6 +2,7 @@
 #include "proto/scenario/geometry.h"
 #include "proto/scenario/loader.h"
 #include "proto/scenario/populate.h"
+#include "proto/scenario/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,10 +121,10 @@ static bool read_ids(const part_reader *in, const cJSON *list, scenario *plan)
 
 static bool read_parts(loader *load, const cJSON *root)
 {
-    static const char *const keys[] = {"$schema", "version",    "description", "ticks",  "planets",
-                                       "spawns",  "player",     "camera",      "car",    "defaults",
-                                       "buttons", "meshes",     "entities",    "script", "expect",
-                                       "data",    "entity_ids", LOOKS_KEYS,    NULL};
+    static const char *const keys[] = {
+        "$schema", "rules",  "templates", "fields",     "version",  "description", "ticks",  "planets",
+        "spawns",  "player", "camera",    "car",        "defaults", "buttons",     "meshes", "entities",
+        "script",  "expect", "data",      "entity_ids", LOOKS_KEYS, NULL};
     const part_reader *in = &load->in;
     scenario *plan = load->plan;
     spelled_record spelled;
@@ -137,10 +138,11 @@ static bool read_parts(loader *load, const cJSON *root)
            read_defaults(in, root, plan->defaults) &&
            read_buttons(in, json_get(root, "buttons"), &plan->buttons) &&
            looks_read(in, root, &plan->looks) && data_read(in, json_get(root, "data"), &plan->data) &&
-           meshes_read(in, json_get(root, "meshes"), plan) &&
-           entities_read(load, json_get(root, "entities")) && script_read(load, json_get(root, "script")) &&
-           expectations_read(load, json_get(root, "expect")) && read_limits(load, json_get(root, "limits")) &&
-           read_ids(in, json_get(root, "entity_ids"), plan) && read_length(load, json_get(root, "ticks"));
+           meshes_read(in, json_get(root, "meshes"), plan) && rules_read(in, root, &plan->rules) &&
+           entities_read(load, json_get(root, "entities")) && room_fields_read(load, root) &&
+           script_read(load, json_get(root, "script")) && expectations_read(load, json_get(root, "expect")) &&
+           read_limits(load, json_get(root, "limits")) && read_ids(in, json_get(root, "entity_ids"), plan) &&
+           read_length(load, json_get(root, "ticks"));
 }
 
 static bool blame_world(const json_reader *in, const cJSON *root, const orr_error *refusal)

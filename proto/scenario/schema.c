@@ -92,6 +92,12 @@ static const char root_members[] =
     "'defaults':" REF("defaults") ","
     "'buttons':{'type':'array','maxItems':16,'uniqueItems':true,'items':" REF("name") "},"
     "'meshes':{'type':'object','additionalProperties':" REF("mesh") "},"
+    "'rules':{'anyOf':[{'type':'string','description':'A WebAssembly module of the rules of the game'},"
+    "{" CLOSED "{'file':{'type':'string'},'module':{'type':'string','description':'Base64, in place of a file'},"
+    "'fuel':{'type':'integer','minimum':1000,'maximum':1000000000,'description':'Instructions a tick'}},"
+    "'oneOf':[{'required':['file']},{'required':['module']}]}]},"
+    "'templates':{'type':'object','description':'What the rules spawn, by name','additionalProperties':"
+    "{'type':'object','if':{'required':['kind'],'properties':{'kind':{'not':{'const':'joint'}}}},'then':" REF("entity") "}},"
     "'entities':{'type':'array','items':" REF("entity") "},"
     "'script':{'type':'array','items':{'if':{'required':['command']},'then':" REF("command") ",'else':" REF("input") "}},"
     "'expect':{'type':'array','items':" REF("expectation") "}";
@@ -104,6 +110,7 @@ static const struct {
 } loose_keys[] = {
     {"name", "'name':" REF("name")},
     {"data", data_member},
+    {"fields", "'fields':{'type':'object','description':'Values for fields that the rules declare'}"},
     {"team", "'team':{'anyOf':[" REF("name") ",{'type':'null'}]}"},
     {"repeat", "'repeat':{'type':'array','minItems':1,'maxItems':4,'items':" REF(
                    "repeat_step") ",'description':'Makes rows, grids and stacks of copies'}"},
@@ -374,7 +381,7 @@ void scenario_schema_write(json_writer *out)
     put(out, "{'$schema':'http://json-schema.org/draft-07/schema#','title':'Orrery scenario',"
              "'allowComments':true,'allowTrailingCommas':true,'required':['planets']," CLOSED "{");
     put(out, root_members);
-    put_loose_keys(out, WORDS("color", "data"));
+    put_loose_keys(out, WORDS("color", "data", "fields"));
     put_fields(out, spell_world(&spelled), &world);
     json_end_object(out);
     put_definitions(out);

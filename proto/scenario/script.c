@@ -1,6 +1,7 @@
 // Reads a script. Each input entry is resolved to all that its player then holds, and each command is
 // checked and kept as text, to be applied as a referee's would be.
 #include "proto/scenario/command.h"
+#include "proto/scenario/fields.h"
 #include "proto/scenario/loader.h"
 
 #include <stdio.h>
@@ -84,6 +85,11 @@ static int32_t sole_kind(uint32_t kinds)
     return ANY_KIND;
 }
 
+static bool check_field_ref(const void *load, const cJSON *value, entity_ref *ref)
+{
+    return loader_check_ref(load, value, *ref, ANY_KIND);
+}
+
 static bool check_refs(const loader *load, const cJSON *object, const command_spec *command)
 {
     const orr_argument *other = command_argument(command->info, ORR_ARGUMENT_ENTITY);
@@ -93,7 +99,9 @@ static bool check_refs(const loader *load, const cJSON *object, const command_sp
                                        sole_kind(other->field.kinds))) &&
            loader_check_ref(load, json_get(entity, "driver"), command->spawn.driver, ORR_PLAYER) &&
            loader_check_ref(load, cJSON_GetArrayItem(ends, 0), command->spawn.between[0], ANY_KIND) &&
-           loader_check_ref(load, cJSON_GetArrayItem(ends, 1), command->spawn.between[1], ANY_KIND);
+           loader_check_ref(load, cJSON_GetArrayItem(ends, 1), command->spawn.between[1], ANY_KIND) &&
+           fields_visit_refs(load->plan, command->spawn.fields, json_get(entity, "fields"), check_field_ref,
+                             load);
 }
 
 // What an id that is given out later will be is not known, so its retune is checked when it is applied.

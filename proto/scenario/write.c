@@ -1,5 +1,6 @@
 #include "proto/scenario/expectation.h"
-#include "proto/scenario/parts.h"
+#include "proto/scenario/fields.h"
+#include "proto/scenario/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,8 @@ void scenario_write(json_writer *out, const char *key, const scenario *plan)
     json_begin_object(out, key);
     settings_write(out, plan);
     labels_write(out, NULL, NULL, plan->data);
+    rules_write(out, plan);
+    fields_write(out, plan, plan->rules.room_fields);
     json_begin_array(out, "entities");
     for (uint32_t i = 0; i < plan->entity_count; i++)
         entity_write(out, NULL, plan, &plan->entities[i]);
