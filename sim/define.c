@@ -124,7 +124,8 @@ orr_status orr_define(orr_world *world, const orr_entity_def *def, uint32_t *ind
     split_def split;
     if (check_and_split(&world->definitions, def, &split, error) != ORR_OK)
         return error->status;
-    definition *d = find_or_add(world, &split, error);
+    bool fits = def->kind != ORR_PLATFORM || check_waypoints(&world->def, &def->platform, error) == ORR_OK;
+    definition *d = fits ? find_or_add(world, &split, error) : NULL;
     if (!d) {
         if (split.geometry && !split.geometry->is_shared && split.geometry->users == 0)
             remove_geometry(&world->definitions.own, split.geometry);

@@ -245,6 +245,20 @@ static void platform_defaults(orr_entity_def *def)
     def->platform = (orr_platform_def){.speed = 2, .path = ORR_PATH_LOOP};
 }
 
+static orr_status derive_platform(definition *d, uint32_t tick_rate, orr_error *error)
+{
+    for (uint32_t i = 0; i < d->def.platform.waypoint_count; i++)
+        d->has_ground_waypoint |= d->def.platform.waypoints[i].on_ground;
+    return ORR_OK;
+}
+
+// The spin that kept it upright was the old path's.
+static void retune_platform(orr_world *world, void *row, const definition *before)
+{
+    if (before->has_ground_waypoint)
+        ((platform *)row)->angular_velocity = ZERO;
+}
+
 static void place_platform(orr_world *world, void *row, const placement *to)
 {
     platform *p = row;
@@ -310,7 +324,8 @@ const entity_kind entity_kinds[ORR_KIND_COUNT] = {
                   .check_row = check_body},
     [ORR_STATIC] = {TABLE_STATICS, .is_ground = true, .place = place_fixture, .view = view_fixture},
     [ORR_PLATFORM] = {TABLE_PLATFORMS, .is_ground = true, .set_defaults = platform_defaults,
-                      .place = place_platform, .view = view_platform},
+                      .derive = derive_platform, .place = place_platform, .retune = retune_platform,
+                      .view = view_platform},
     [ORR_ZONE] = {TABLE_ZONES, .set_defaults = zone_defaults, .check_def = check_zone_def,
                   .place = place_fixture, .view = view_fixture},
     [ORR_JOINT] = {TABLE_JOINTS, .set_defaults = joint_defaults, .check_spawn = check_joint_spawn,

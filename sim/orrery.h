@@ -197,6 +197,11 @@ typedef struct orr_body_def {
 typedef struct orr_waypoint {
     orr_vec3 position;
     double wait;
+    // With `on_ground`, these replace `position`, as in an ORR_PLACE_GROUND. The platform goes there round
+    // the planet and upright, and turns to `heading_deg` on the way if it `has_heading`.
+    bool on_ground, has_heading;
+    uint32_t planet;
+    double lat_deg, lon_deg, heading_deg, height;
 } orr_waypoint;
 
 typedef enum orr_path_mode {

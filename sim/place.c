@@ -4,6 +4,7 @@
 #include "sim/collide/terrain.h"
 #include "sim/controllers/car/car.h"
 #include "sim/kinds.h"
+#include "sim/math/latitude.h"
 #include "sim/world/colliders.h"
 #include "sim/world/gravity.h"
 #include "sim/world/scan.h"
@@ -63,19 +64,12 @@ static pose on_ground(const orr_world *world, const definition *d, uint32_t inde
     return (pose){position, rotation, index};
 }
 
-static vec3 direction_at(angle latitude, angle longitude)
-{
-    return (vec3){latitude.cos * longitude.sin, latitude.sin, latitude.cos * longitude.cos};
-}
-
 static pose at_latitude(const orr_world *world, const definition *d, const orr_place *place)
 {
     angle longitude = angle_of_degrees(place->lon_deg);
     angle heading = angle_of_degrees(place->heading_deg);
     vec3 up = direction_at(angle_of_degrees(place->lat_deg), longitude);
-    vec3 east = {longitude.cos, 0, -longitude.sin};
-    pose found = on_ground(world, d, place->planet, up,
-                           add_scaled(scale(cross(up, east), heading.cos), east, heading.sin));
+    pose found = on_ground(world, d, place->planet, up, heading_at(up, longitude, heading));
     found.position = add_scaled(found.position, up, place->height);
     return found;
 }

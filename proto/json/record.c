@@ -120,7 +120,7 @@ void json_field(json_writer *out, const char *key, const orr_field *field, const
 void json_fields(json_writer *out, const orr_record *record, const void *data, const void *base)
 {
     for (const orr_field *field = record->fields; field < record->fields + record->field_count; field++) {
-        if (base && field_equal(field, data, base))
+        if ((field->flags & FIELD_BY_HAND) || (base && field_equal(field, data, base)))
             continue;
         if (base && field->type == ORR_RECORD && !field_is_array(field)) {
             json_begin_object(out, field->name);
@@ -242,7 +242,7 @@ bool json_read_record(const json_reader *in, const cJSON *object, const orr_reco
     for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
         bool in_order = next < record->field_count && strcmp(record->fields[next].name, member->string) == 0;
         const orr_field *field = in_order ? &record->fields[next] : record_find_field(record, member->string);
-        if (field ? !json_read_field(in, member, field, data, memory)
+        if (field ? !(field->flags & FIELD_BY_HAND) && !json_read_field(in, member, field, data, memory)
                   : !check_other_key(in, member, record, other_keys))
             return false;
         next = field ? (uint32_t)(field - record->fields) + 1 : next;

@@ -8,6 +8,9 @@
 #include "proto/json/reader.h"
 #include "proto/json/writer.h"
 
+// A flag for a field that its owner reads and writes by hand. Records know its key, and pass over it.
+#define FIELD_BY_HAND (UINT32_C(1) << 31)
+
 // NULL if there is none.
 const orr_field *record_find_field(const orr_record *record, const char *name);
 // Whether JSON spells it as an array.

@@ -33,7 +33,7 @@ bool definition_patch(const part_reader *in, const cJSON *object, const char *co
                          syntax_of(def->kind)->has_tuning ? ": its size is in its \"tuning\"" : "");
     if (!json_read_record(in->json, object, record, other_keys, def, in->memory))
         return check_misplaced(in->json, object, record, def->kind);
-    if (!shape_read(in, shape, &def->shape))
+    if (!shape_read(in, shape, &def->shape) || !waypoints_read(in, object, def))
         return false;
     if (shape && def->shape.type == ORR_MESH && !syntax_of(def->kind)->takes_mesh)
         return json_fail(in->json, shape, "a %s can't be a mesh; \"hull\" takes the same file",
@@ -83,6 +83,7 @@ void definition_write_fields(json_writer *out, const scenario *plan, const orr_e
         base.body.mass = -1; // so that a body always shows its mass
     spelled_record spelled;
     json_fields(out, spell_definition(&spelled, def->kind), def, whole ? NULL : &base);
+    waypoints_write(out, plan, def, whole ? NULL : &base);
 }
 
 void definition_write(json_writer *out, const char *key, const orr_entity_def *def)

@@ -30,6 +30,8 @@ const orr_record *spell_planet(spelled_record *spelled);
 const orr_record *spell_terrain(spelled_record *spelled);
 // The numbers in an `at`.
 const orr_record *spell_ground_place(spelled_record *spelled);
+// A waypoint's fields, but for its `at`.
+const orr_record *spell_waypoint(spelled_record *spelled);
 
 // ---- Labels ----
 
@@ -51,11 +53,18 @@ bool ref_is_set(entity_ref ref);
 
 // ---- Places ----
 
-// A planet's name or index.
+// A planet's name or index. With no scenario, any index.
 bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet);
+void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet);
 // Reads an object's PLACE_KEYS.
 bool place_read(const part_reader *in, const cJSON *object, orr_place *place);
 void place_write(json_writer *out, const scenario *plan, const orr_place *place);
+
+// An object's `waypoints`, if `def` is a platform's. They are written unless `base` has the same. `base` and
+// `plan` may be NULL.
+bool waypoints_read(const part_reader *in, const cJSON *object, orr_entity_def *def);
+void waypoints_write(json_writer *out, const scenario *plan, const orr_entity_def *def,
+                     const orr_entity_def *base);
 
 // ---- Shapes ----
 

@@ -8,8 +8,9 @@
 
 bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet)
 {
-    if (!cJSON_IsString(value))
-        return json_read_u32(in->json, value, 0, in->plan->world.planet_count - 1, planet);
+    if (!cJSON_IsString(value) || !in->plan)
+        return json_read_u32(in->json, value, 0,
+                             (in->plan ? in->plan->world.planet_count : ORR_MAX_PLANETS) - 1, planet);
     suggestion guess = {.typed = value->valuestring};
     for (uint32_t i = 0; i < in->plan->world.planet_count; i++) {
         const char *name = in->plan->planet_labels[i].name;
@@ -24,9 +25,9 @@ bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet
                      suggestion_phrase(&guess));
 }
 
-static void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet)
+void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet)
 {
-    if (plan->planet_labels[planet].name)
+    if (plan && planet < plan->world.planet_count && plan->planet_labels[planet].name)
         json_string(out, key, plan->planet_labels[planet].name);
     else
         json_uint(out, key, planet);

@@ -43,7 +43,8 @@ static bool read_defaults(const part_reader *in, const cJSON *root, orr_entity_d
         spelled_record spelled;
         defaults[kind] = orr_default_entity_def((orr_kind)kind);
         if (!json_read_record(in->json, json_get(by_kind, kind_names[kind]), spell_defaults(&spelled, kind),
-                              NULL, &defaults[kind], in->memory))
+                              NULL, &defaults[kind], in->memory) ||
+            !waypoints_read(in, json_get(by_kind, kind_names[kind]), &defaults[kind]))
             return false;
     }
     const orr_record *record = orr_describe(ORR_DESCRIBE_ENTITY_DEF);

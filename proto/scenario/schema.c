@@ -3,6 +3,7 @@
 #include "proto/scenario/command.h"
 #include "proto/scenario/expectation.h"
 
+#include <stdio.h>
 #include <string.h>
 
 // The parts that no table describes are written as JSON with ' for ".
@@ -165,7 +166,15 @@ static void put_fields(json_writer *out, const orr_record *record, const void *d
 
 static void put_item(json_writer *out, const orr_field *field, const void *defaults)
 {
-    if (field->type == ORR_RECORD) {
+    if (field->flags & FIELD_BY_HAND) {
+        json_begin_array(out, "allOf");
+        json_begin_object(out, NULL);
+        char path[64];
+        snprintf(path, sizeof path, "#/definitions/%s", field->record->name);
+        json_string(out, "$ref", path);
+        json_end_object(out);
+        json_end_array(out);
+    } else if (field->type == ORR_RECORD) {
         put(out, CLOSED "{");
         put_fields(out, field->record, defaults);
         json_end_object(out);
@@ -223,6 +232,8 @@ static void put_places(json_writer *out)
     spelled_record spelled;
     orr_planet_def planet = orr_default_planet_def();
     put_record(out, "at", spell_ground_place(&spelled), &(orr_place){0}, "'planet':" REF("planet_reference"));
+    put_record(out, "waypoint", spell_waypoint(&spelled), NULL,
+               "'at':" DESCRIBED("at", "In place of position: it goes there round the planet, upright"));
     begin_closed(out, "repeat_step", WORDS("count"));
     put(out, "'count':{'type':'integer','minimum':1},'position':" REF("vector"));
     put_fields(out, spell_ground_place(&spelled), NULL);

@@ -16,6 +16,8 @@ static orr_field *add_field(spelled_record *spelled, const orr_field *field, uin
     *added = *field;
     added->offset += offset;
     added->count_offset += offset;
+    if ((field->flags & ORR_FIELD_LIST) && strcmp(field->name, "waypoints") == 0)
+        added->flags |= FIELD_BY_HAND;
     return added;
 }
 
@@ -87,4 +89,14 @@ const orr_record *spell_ground_place(spelled_record *spelled)
 {
     const orr_record *place = nested_record(orr_describe(ORR_DESCRIBE_WORLD_DEF), "spawns");
     return spell_without(spelled, place, WORDS("type", "position", "rotation", "planet"));
+}
+
+const orr_record *spell_waypoint(spelled_record *spelled)
+{
+    const orr_record *platform = nested_record(orr_describe(ORR_DESCRIBE_ENTITY_DEF), "platform");
+    const orr_record *waypoint = nested_record(platform, "waypoints");
+    begin_spelling(spelled, waypoint);
+    add_field(spelled, record_find_field(waypoint, "position"), 0);
+    add_field(spelled, record_find_field(waypoint, "wait"), 0);
+    return &spelled->record;
 }

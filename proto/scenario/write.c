@@ -17,7 +17,10 @@ static void write_defaults(json_writer *out, const orr_entity_def *defaults)
     json_begin_object(out, "defaults");
     for (int32_t kind = 0; kind < ORR_KIND_COUNT; kind++) {
         spelled_record spelled;
-        json_record(out, kind_names[kind], spell_defaults(&spelled, kind), &defaults[kind]);
+        json_begin_object(out, kind_names[kind]);
+        json_fields(out, spell_defaults(&spelled, kind), &defaults[kind], NULL);
+        waypoints_write(out, NULL, &defaults[kind], NULL);
+        json_end_object(out);
     }
     json_end_object(out);
 }

@@ -24,6 +24,7 @@ typedef struct definition {
     uint32_t index, bytes;
     uint64_t kept_in; // the last epoch in which it was known to be in use
     bool is_pinned;   // it is never collected
+    bool has_ground_waypoint;
     player_constants player;
     solid solids[]; // its own; a player's are followed by its bones'
 } definition;
@@ -63,6 +64,7 @@ orr_status check_car_def(const orr_entity_def *def, orr_error *error);
 
 orr_status check_world_def(const orr_world_def *def, orr_error *error);
 
+orr_status check_waypoints(const orr_world_def *world, const orr_platform_def *def, orr_error *error);
 orr_status check_place(const orr_world_def *def, const orr_place *place, orr_error *error);
 
 definition *find_equal_definition(const definition_store *store, const orr_entity_def *def, uint64_t hash);

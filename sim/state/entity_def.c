@@ -44,6 +44,13 @@ static const orr_record body_def_record = RECORD("body", orr_body_def, body_fiel
 static const orr_field waypoint_fields[] = {
     {WITHIN(orr_waypoint, position, MAX_COORDINATE), .help = "Where the platform's centre goes"},
     {FIELD(orr_waypoint, wait, 0, 1e6), .help = "Seconds that it stays there"},
+    {FLAG(orr_waypoint, on_ground)},
+    {FLAG(orr_waypoint, has_heading)},
+    {FIELD(orr_waypoint, planet, 0, ORR_MAX_PLANETS - 1)},
+    {WITHIN(orr_waypoint, lat_deg, 90)},
+    {WITHIN(orr_waypoint, lon_deg, 3600)},
+    {WITHIN(orr_waypoint, heading_deg, 3600)},
+    {WITHIN(orr_waypoint, height, 1e8)},
 };
 static const orr_record waypoint_record = RECORD("waypoint", orr_waypoint, waypoint_fields);
 const orr_waypoint default_waypoint = {.wait = 0};
@@ -97,6 +104,17 @@ static const orr_field entity_fields[] = {
     {NESTED(orr_entity_def, joint, orr_joint_def, joint_def_record), .kinds = 1 << ORR_JOINT},
 };
 const orr_record entity_def_record = RECORD("entity", orr_entity_def, entity_fields);
+
+orr_status check_waypoints(const orr_world_def *world, const orr_platform_def *def, orr_error *error)
+{
+    for (uint32_t i = 0; i < def->waypoint_count; i++) {
+        if (def->waypoints[i].on_ground && def->waypoints[i].planet >= world->planet_count) {
+            refuse(error, ORR_INVALID, "planet", "is not one of the world's");
+            return blame(error, "platform.waypoints", i);
+        }
+    }
+    return ORR_OK;
+}
 
 bool has_shape(const orr_entity_def *def)
 {

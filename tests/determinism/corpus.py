@@ -115,6 +115,10 @@ class Author:
                      for height in (-0.6, 3)]
             self.add("platform", shape={"box": [2.5, 0.4, 2.5]}, position=stops[1]["position"],
                      waypoints=stops, speed=3, path=path)
+        quay = {"lat_deg": -10, "lon_deg": 40, "height": 2}
+        self.add("platform", shape={"box": [3, 0.3, 4]}, at=quay, speed=9, waypoints=[
+            {"at": {**quay, "lon_deg": 55, "heading_deg": 30}, "wait": 0.1}, {"at": {"lat_deg": -50, "height": 3}}])
+        self.entities.append({"kind": "player", "at": {**quay, "height": 2.4}})
 
     def add_zones(self):
         effects = [{"gravity": "point", "strength": 15}, {"gravity": "none"},

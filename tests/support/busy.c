@@ -44,7 +44,12 @@ static orr_shape random_shape(test_random *dice, int32_t last_type)
 
 static orr_entity_def random_def(test_random *dice, int32_t kind)
 {
-    static const orr_waypoint round[] = {{{-5, 20, 27}, 0.3}, {{5, 21, 25}, 0}, {{0, 26, 22}, 0.1}};
+    static const orr_waypoint round[] = {
+        {{-5, 20, 27}, 0.3},
+        {{5, 21, 25}, 0},
+        {{0, 26, 22}, 0.1},
+        {.on_ground = true, .lat_deg = 45, .lon_deg = 5, .height = 1},
+        {.wait = 0.2, .on_ground = true, .has_heading = true, .lat_deg = 35, .heading_deg = 70}};
     orr_entity_def def = orr_default_entity_def((orr_kind)kind);
     if (kind == ORR_PLAYER) {
         def.player.coyote_time = def.player.jump_buffer_time = 0.1;
@@ -67,6 +72,8 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
     }
     if (kind == ORR_PLATFORM && random_below(dice, 2))
         def.platform = (orr_platform_def){round, 3, 3, (int32_t)random_below(dice, ORR_PATH_ONCE + 1)};
+    if (kind == ORR_PLATFORM && def.platform.waypoints && random_below(dice, 2))
+        def.platform.waypoints += 2;
     return def;
 }
 

@@ -31,6 +31,9 @@ static const char *const every_command[] = {
     "{'command':'displace','entity':'ada','displacement':[1,0,0],'ticks':3}",
     "{'command':'retune','entity':'ada','tuning':{'move_speed':7},'camera':{'offset':[0,2,4]}}",
     "{'command':'retune','entity':'wall','shape':{'ramp':[1,1,2]},'friction':0.1}",
+    ("{'command':'spawn','entity':{'kind':'platform','shape':{'box':[2,1,2]},'at':{'lat_deg':9},'waypoints':["
+     "{'at':{'planet':'home','lat_deg':9.01,'heading_deg':0},'wait':0.1},{'position':[0,40,200]},{'at':{}}]}"
+     "}"),
     "{'command':'seat','entity':'bo','car':null}",
     "{'command':'seat','entity':'bo','car':'buggy'}",
     "{'command':'knock_down','entity':'ada','impulse':[0,100,0],'hold':true}",

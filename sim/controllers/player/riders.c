@@ -69,7 +69,10 @@ static void ride_platform(orr_world *world, uint32_t row, const collider *ground
     const platform *carrier = &world->platforms[ground->row];
     vec3 turned =
         is_zero(carrier->angular_velocity) ? p->heading : rotate(platform_turn(world, carrier), p->heading);
-    ride_ground(world, row, platform_shift(world, carrier, capsule_of(world, row).a), turned, ground->id);
+    // A ferry tilts only as the rider's own up does, so the whole capsule turns with it.
+    vec3 held =
+        definition_at(world, carrier->def)->has_ground_waypoint ? p->position : capsule_of(world, row).a;
+    ride_ground(world, row, platform_shift(world, carrier, held), turned, ground->id);
 }
 
 // A slow platform overlaps a player, who then steps out of it. A fast one could pass right through, so the
