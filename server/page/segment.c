@@ -115,11 +115,16 @@ static playback_result write_shots(json_writer *out, json_writer *events, viewed
     return result;
 }
 
+viewed_part *part_for_tick(viewed_part *part, uint64_t tick)
+{
+    while (part->next && tick > first_tick_of(part->next))
+        part = part->next;
+    return part;
+}
+
 void segment_write(json_writer *out, viewed_part *first, const segment_request *request)
 {
-    viewed_part *part = first;
-    while (part->next && request->from > first_tick_of(part->next))
-        part = part->next;
+    viewed_part *part = part_for_tick(first, request->from);
     playback *play = part->play;
     json_error error = {0};
     json_writer events = {0};

@@ -25,3 +25,6 @@ typedef struct viewed_part {
 
 // Writes {"scenario", "shots", "events", "error"}, which clients/web/src/view/tape.ts reads.
 void segment_write(json_writer *out, viewed_part *first, const segment_request *request);
+
+// Of a log and its successors, the one that steps this tick.
+viewed_part *part_for_tick(viewed_part *part, uint64_t tick);

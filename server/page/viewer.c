@@ -41,15 +41,6 @@ static void serve_info(viewer *view, http_response *response)
     reply(response, "application/json", out.text, out.size);
 }
 
-// The page takes only the ground from it, so any tick will do.
-static void serve_image(const viewer *view, http_response *response)
-{
-    orr_world *world = match_world(playback_match(view->logs[0].parts->play));
-    size_t size = orr_save_image(world, NULL, 0);
-    void *bytes = allocate(size, 1);
-    reply(response, "application/octet-stream", bytes, orr_save_image(world, bytes, size));
-}
-
 // Reads "NAME=DIGITS", and moves past it and any "&".
 static bool read_parameter(const char **query, const char *name, uint64_t min, uint64_t max, uint64_t *value)
 {
@@ -61,6 +52,20 @@ static bool read_parameter(const char **query, const char *name, uint64_t min, u
     *value = strtoull(digits, &end, 10);
     *query = end + (*end == '&');
     return end > digits && *value >= min && *value <= max;
+}
+
+// The page takes only the ground from it, which only a reload changes.
+static void serve_image(const viewer *view, const char *query, http_response *response)
+{
+    uint64_t tick = 0;
+    bool has_tick = read_parameter(&query, "tick", 0, JSON_MAX_INTEGER, &tick);
+    playback *play = part_for_tick(view->logs[0].parts, has_tick ? tick : 0)->play;
+    if (has_tick)
+        playback_seek(play, tick, &(json_error){0});
+    orr_world *world = match_world(playback_match(play));
+    size_t size = orr_save_image(world, NULL, 0);
+    void *bytes = allocate(size, 1);
+    reply(response, "application/octet-stream", bytes, orr_save_image(world, bytes, size));
 }
 
 static void serve_segment(const viewer *view, const char *query, http_response *response)
@@ -87,7 +92,7 @@ bool viewer_route(void *user, const http_request *request, http_response *respon
     if (strcmp(request->path, "/info") == 0)
         serve_info(user, response);
     else if (strcmp(request->path, "/image") == 0)
-        serve_image(user, response);
+        serve_image(user, request->query, response);
     else if (strcmp(request->path, "/segment") == 0)
         serve_segment(user, request->query, response);
     else

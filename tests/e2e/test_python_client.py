@@ -264,3 +264,25 @@ class Strangers(PythonTest):
                                        b'{"type":"delta","events":[],"update":[[9,1]]}'))
         self.assertEqual([client.receive()["type"] for _ in range(2)], ["welcome", "message"])
         self.assertEqual(self.failure(client.receive), "bad_message")
+
+
+class StartingAgain(PythonTest):
+    def test_its_world_follows_a_reset_and_a_save(self):
+        level = {"planets": [{"radius": 40}], "entities": [{"name": "crate", **CRATE}]}
+        self.start("--watch", world=level)
+        ada, referee = self.client(name="ada"), self.referee()
+        link, first = ada._link, ada.world.definitions[1]
+        referee.command("despawn", entity="crate")
+        referee.command("spawn", entity=CRATE)
+        tick = referee.command("reset")["tick"]
+        while ada.step({})["tick"] < tick:
+            pass
+        self.assertEqual((sorted(ada.world.definitions), ada.world.definitions[1]["shape"]),
+                         ([1, 2], first["shape"]))
+        wall = {"kind": "static", "shape": {"ramp": [1, 1, 1]}, "at": {}}
+        self.write("world.json", {"planets": [{"radius": 50}], "entities": [wall, wall]})
+        while ada.welcome["scenario"]["planets"][0]["radius"] != 50:
+            ada.step({})
+        self.assertEqual({id: each["kind"] for id, each in ada.world.definitions.items()},
+                         {1: "static", 2: "player", 3: "static"})
+        self.assertIs(ada._link, link)

@@ -251,6 +251,8 @@ class Client:
             self._result = cast(Result, message)
         elif message["type"] in ("message", "result"):
             self._keep(cast(Message, message))
+        elif message["type"] == "welcome":  # The scenario was saved, under `serve --watch`.
+            self._greet(message)
         elif message["type"] == "private":
             self.private = cast(Private, message)
             self._keep(self.private)

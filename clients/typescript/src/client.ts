@@ -18,7 +18,7 @@ const NOTHING_PRIVATE: wire.Private = Object.freeze({ data: null, team: null, te
 export type Status = 'connecting' | 'open' | 'reconnecting' | 'closed';
 
 export interface ClientEvents {
-  /** After each connection; `resumed` says whether the player kept its entity. */
+  /** After each connection, and each save under `serve --watch`; `resumed` says whether the player kept its entity. */
   welcome: wire.Welcome;
   /** After its events. */
   snapshot: wire.Snapshot;
@@ -29,6 +29,8 @@ export interface ClientEvents {
   scenery: Scenery;
   message: wire.GameMessage;
   private: wire.Private;
+  /** Why the last save under `serve --watch` was not taken, or null once it is mended. */
+  scenario_error: string | null;
   error: wire.Refusal;
   status: Status;
 }
@@ -270,6 +272,8 @@ export class Client {
       case 'private':
         this.private = message;
         return this.emit('private', message);
+      case 'scenario_error':
+        return this.emit('scenario_error', message.message);
       case 'roster':
         return this.takeRoster(message);
       case 'turn':
@@ -283,7 +287,7 @@ export class Client {
   }
 
   private greet(welcome: wire.Welcome): void {
-    this.roundTrip = (performance.now() - this.helloTime) / 1000;
+    if (this.status !== 'open') this.roundTrip = (performance.now() - this.helloTime) / 1000;
     this.retryMs = FIRST_RETRY_MS;
     this.welcome = welcome;
     this.level = this.levelReader?.level;

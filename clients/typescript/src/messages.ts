@@ -185,6 +185,7 @@ export interface PlanetDefinition {
 
 export interface Scenario {
   tick_rate: number;
+  seed: number;
   buttons?: string[];
   data?: unknown;
   planets: PlanetDefinition[];
@@ -360,6 +361,7 @@ export type ServerMessage =
   | GameMessage
   | Result
   | Refusal
+  | { type: 'scenario_error'; message: string | null }
   | { type: 'events'; events: GameEvent[] }
   | ({ type: 'private' } & Private)
   | ({ type: 'roster' } & Roster)

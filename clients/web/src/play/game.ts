@@ -14,7 +14,7 @@ import { type Eye, pitchOf, playerEye, swing } from '../eye.js';
 import { FreeCamera } from '../free_camera.js';
 import { announce, showGameData, showMessage, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
-import { element, everyPicture, option, setStatus } from '../page.js';
+import { element, everyPicture, option, setCard, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
 import { Controls } from './controls.js';
 import { announceEvent, Panel, showButtons, showPrompt } from './hud.js';
@@ -38,6 +38,8 @@ export class Game {
   private readonly controls = new Controls(element('picture'));
   private readonly panel = new Panel();
   private spectator?: FreeCamera;
+  /** Until its connection ends. */
+  private welcomed?: Client;
   private grounded = false;
   private debug = false;
 
@@ -76,19 +78,24 @@ export class Game {
     client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
     client.on('event', (event) => announceEvent(event, client.welcome?.entity));
     client.on('message', ({ data }) => showMessage(data));
+    client.on('scenario_error', (message) => setCard('fault', message ? `The save was not loaded.\n${message}` : ''));
     client.on('error', ({ fatal, message }) => fatal || announce(`The server refused a message: ${message}`));
     return client;
   }
 
   private explain({ status, failure }: Client): void {
     if (status === 'open') setStatus('Loading the world…');
+    else this.welcomed = undefined;
     if (status === 'reconnecting') setStatus(`Connection lost: ${failure?.message}. Reconnecting…`);
     if (status === 'closed') setStatus(`Disconnected: ${failure?.message}. Reload the page to try again.`);
   }
 
   private begin(client: Client, welcome: Welcome): void {
-    if (client.failure)
+    setCard('fault', ''); // one that still stands follows the welcome
+    if (client === this.welcomed) announce('The scenario was saved');
+    else if (client.failure)
       announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
+    this.welcomed = client;
     if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
     showButtons(welcome.scenario.buttons);
     this.session?.dispose();

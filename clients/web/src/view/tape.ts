@@ -51,7 +51,11 @@ function develop({ shots, events }: SentSegment, start: World): Moment[] {
     const since = shots[i - 1]?.tick ?? shot.tick;
     const changes = events.filter((event) => event.tick > since && event.tick <= shot.tick);
     if (changes.length > 0) world = world.copy();
-    for (const event of changes) world.apply(event);
+    for (const event of changes) {
+      // A reload brings the whole world.
+      if (event.scenario) world = new World(event.scenario as Scenario);
+      else world.apply(event);
+    }
     return { ...shot, entities: byId(shot.entities), world };
   });
 }
@@ -84,6 +88,7 @@ export class Tape {
     const to = segment.moments.find((moment) => moment.tick >= tick) ?? segment.last;
     const from = segment.moments[segment.moments.indexOf(to) - 1];
     if (!from || to.tick === tick) return to;
+    if (from.world.scenario.planets !== to.world.scenario.planets) return from;
     const span = to.tick - from.tick;
     return {
       ...from,

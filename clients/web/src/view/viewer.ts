@@ -8,6 +8,7 @@ import { showGameData, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { download, element, everyPicture, option, setPanel, setStatus, setText } from '../page.js';
 import type { Sim } from '../sim.js';
+import { Ground } from './ground.js';
 import { type LogInfo, type Moment, Tape } from './tape.js';
 
 /** The answer to /info. */
@@ -55,14 +56,14 @@ export class Viewer {
 
   static async open(sim: Sim, stage: Stage): Promise<Viewer> {
     const info = (await (await download('info')).json()) as Info;
-    const image = new Uint8Array(await (await download('image')).arrayBuffer());
-    return new Viewer(stage, info, (moment) => stage.setGround(sim, image, moment.world.scenario.planets));
+    const ground = new Ground(sim, stage);
+    return new Viewer(stage, info, ground);
   }
 
   private constructor(
     private readonly stage: Stage,
     private readonly info: Info,
-    private readonly layGround: (moment: Moment) => void,
+    private readonly ground: Ground,
   ) {
     const [log, other] = info.logs;
     this.tape = new Tape(0, log);
@@ -134,7 +135,7 @@ export class Viewer {
     const detail = { every: Math.max(speed, 1), debug: this.debug.checked };
     const moment = this.tape.at(this.tick, detail);
     const ghosts = this.ghostTape?.at(this.tick, detail);
-    const ready = moment && (ghosts || !this.ghostTape);
+    const ready = moment && (ghosts || !this.ghostTape) && this.ground.isReadyFor(moment);
     const played = ready ? Math.min(elapsed, 0.25) * speed : 0;
     if (ready) this.take(moment, ghosts);
     this.showState();
@@ -161,7 +162,6 @@ export class Viewer {
   }
 
   private take(moment: Moment, ghosts: Moment | undefined): void {
-    if (!this.moment) this.layGround(moment);
     this.moment = moment;
     this.ghosts = ghosts && { ...ghosts, entities: strays(ghosts, moment) };
     this.listCameras([...moment.entities.values()].filter(({ kind }) => kind === 'player'));
