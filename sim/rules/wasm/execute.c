@@ -119,7 +119,7 @@ static bool stop(wasm_instance *self, const instruction *in, const char *reason)
 // The arguments are in place. False if the stack has no room.
 static inline bool enter(const wasm_instance *self, const wasm_function *function, uint64_t *slots)
 {
-    if (function->frame_size > self->stack + STACK_SLOTS - slots)
+    if ((ptrdiff_t)function->frame_size > self->stack + STACK_SLOTS - slots)
         return false;
     for (uint32_t i = function->type->signature.parameters.size; i < function->local_count; i++)
         slots[i] = 0;
