@@ -61,11 +61,18 @@ static char *load_again(catalog *scenarios, catalog_entry *entry)
     return NULL;
 }
 
+// A resumed room has its log's scenario, under another name.
+static bool follows(const hosted_room *host, const catalog *scenarios, const catalog_entry *entry)
+{
+    return host->is_default ? entry == scenarios->entries : host->scenario_name == entry->name;
+}
+
 // A room that opened since the last save has its scenario, and lacks only its error.
 static void tell_rooms(directory *rooms, const catalog_entry *entry, const char *text)
 {
     for (hosted_room *host = TAILQ_FIRST(&rooms->rooms); host; host = TAILQ_NEXT(host, in_directory)) {
-        if (host->closing.code || host->scenario_name != entry->name || host->saves == entry->saves)
+        if (host->closing.code || !follows(host, &rooms->factory->scenarios, entry) ||
+            host->saves == entry->saves)
             continue;
         host->saves = entry->saves;
         worker_reload_room(host, text, entry->error);

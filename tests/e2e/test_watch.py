@@ -130,5 +130,17 @@ class Watch(RefereedLogTest):
             self.player.send_input()
         self.assertIn("no room for player 4", other.expect("scenario_error")["message"])
 
+    def test_a_resumed_room_follows_its_file_too(self) -> None:
+        play(self.player, 3)
+        self.server.stop()
+        self.server = self.start("s.json", "--watch", "--record", "m.log", "--resume-or-start")
+        back = self.join(self.server, resume=self.player.welcome["resume"])
+        self.write("s.json", level(2))
+        self.assertEqual(len(self.tick_until_welcome(back)["scenario"]["entities"]), 4)
+        shown = play(back, 10)
+        self.server.stop()
+        self.orrery("replay", "m.log", "--record", "again.log")
+        self.assertEqual(self.orrery_json("replay", "again.log", "--from", 9)["hash"], shown["hash"])
+
     def test_it_needs_a_file(self) -> None:
         self.assertIn("--watch goes with", self.orrery("serve", "--watch", status=2).stderr)

@@ -7,7 +7,12 @@ import { launch, options, shareOfPixels, visit } from './browser.js';
 const level = (radius, color, crates) => ({
   planets: [{ radius, color }],
   entities: [
-    { kind: 'body', shape: { box: [1, 1, 1] }, at: { lat_deg: 80 }, repeat: [{ count: crates, lon_deg: 60 }] },
+    {
+      kind: 'body',
+      shape: { box: [1, 1, 1] },
+      at: { lat_deg: 80 },
+      repeat: [{ count: crates, lon_deg: 60 }],
+    },
   ],
 });
 const red = (red, green, blue) => red > 1.5 * green && red > 1.5 * blue;
@@ -31,7 +36,9 @@ test('the pages follow saves under --watch', options, async (t) => {
   await page.locator('#fault', { hasText: '<b>radius' }).waitFor();
   writeFileSync(path, JSON.stringify(level(60, '#c22', 5)));
   await page.locator('#fault').waitFor({ state: 'hidden' });
-  await page.waitForFunction(() => Math.hypot(...(window.orrery.session.prediction?.own?.position ?? [])) > 60);
+  await page.waitForFunction(
+    () => Math.hypot(...(window.orrery.session.prediction?.own?.position ?? [])) > 60,
+  );
   await untilRed(page, true);
   assert.equal((await self()).id, before.id);
   assert.equal(await page.evaluate(() => window.orrery.client.failure), undefined);
@@ -44,6 +51,6 @@ test('the pages follow saves under --watch', options, async (t) => {
   const replay = await visit(browser, viewer.address, { graphics: 'plain', tick });
   await untilRed(replay.page, true);
   await replay.page.evaluate((tick) => window.orrery.seek(tick), 0);
-  await replay.page.waitForFunction(() => window.orrery.stage.planets[0].definition.radius === 40);
+  await replay.page.waitForFunction(() => window.orrery.stage.planets[0].radius === 40);
   await replay.close();
 });

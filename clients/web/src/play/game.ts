@@ -78,7 +78,9 @@ export class Game {
     client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
     client.on('event', (event) => announceEvent(event, client.welcome?.entity));
     client.on('message', ({ data }) => showMessage(data));
-    client.on('scenario_error', (message) => setCard('fault', message ? `The save was not loaded.\n${message}` : ''));
+    client.on('scenario_error', (message) =>
+      setCard('fault', message ? `The save was not loaded.\n${message}` : ''),
+    );
     client.on('error', ({ fatal, message }) => fatal || announce(`The server refused a message: ${message}`));
     return client;
   }
