@@ -162,9 +162,6 @@ static bool overwhelms_passes(const orr_world *world, const body_tick *first, co
 static void choose_effort(orr_world *world, uint32_t first_row)
 {
     body_tick *ticks = world->dynamics->ticks, *first = &ticks[first_row];
-    first->bounces = false;
-    if (first->next == NO_ROW && first->manifold_count == 0)
-        return;
     island_load load = {.lightest = DBL_MAX, .thinnest = DBL_MAX, .least = first->effort};
     for (uint32_t row = first_row; row != NO_ROW; row = ticks[row].next) {
         add_body(world, row, first, &load);
@@ -211,24 +208,35 @@ static bool is_tearing(const orr_world *world, const joint_tick *j)
                square(TEARING_SPEED);
 }
 
+// Most cars are, and whatever is in flight.
+static bool is_untouched(const body_tick *tick, uint32_t row)
+{
+    return tick->manifold_count == 0 && tick->parent == row && tick->next == NO_ROW;
+}
+
 void choose_efforts(orr_world *world)
 {
     dynamics *d = world->dynamics;
     for (const uint32_t *row = d->awake; row < d->awake + d->awake_count; row++) {
         body_tick *tick = &d->ticks[*row];
         tick->touch_count = 0;
-        tick->touches_body = tick->jointed = false;
-        tick->fast = is_fast(world, *row);
+        tick->touches_body = tick->jointed = tick->bounces = tick->fast = false;
         tick->effort = EFFORT_PLAIN;
+        if (!is_untouched(tick, *row))
+            tick->fast = is_fast(world, *row);
     }
     for (const joint_tick *j = d->joints; j < d->joints + d->joint_count; j++) {
         d->ticks[j->body_row].jointed = d->ticks[is_body(j->b) ? j->b->row : j->body_row].jointed = true;
         if (world->joints[j->row].is_entity || is_tearing(world, j))
             d->ticks[d->ticks[j->body_row].parent].effort = EFFORT_DIRECT;
     }
-    for (const uint32_t *row = d->awake; row < d->awake + d->awake_count; row++)
-        count_touches(world, *row);
-    for (const uint32_t *row = d->awake; row < d->awake + d->awake_count; row++)
-        if (d->ticks[*row].parent == *row)
-            choose_effort(world, *row);
+    // Backward, so that an island's lowest row comes once all its touches are counted.
+    for (uint32_t i = d->awake_count; i-- > 0;) {
+        uint32_t row = d->awake[i];
+        if (is_untouched(&d->ticks[row], row))
+            continue;
+        count_touches(world, row);
+        if (d->ticks[row].parent == row)
+            choose_effort(world, row);
+    }
 }

@@ -176,7 +176,8 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
         shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLANET | COLLIDER_STATIC);
     }
     vec3 center = lift_out_of_terrain(world, b, tick, add(tick->center, shift));
-    tick->held_back = (float)length_squared(sub(sub(center, tick->center), vector_of(solved->shift)));
+    if (tick->jointed)
+        tick->held_back = (float)length_squared(sub(sub(center, tick->center), vector_of(solved->shift)));
     vec3 local_center = solid_of(world, b)->mass.center;
     b->position = is_zero(local_center) ? center : sub(center, rotate(b->rotation, local_center));
 }
