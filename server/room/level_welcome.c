@@ -81,7 +81,8 @@ void level_write_world(level_changes *changes, json_writer *out, splice_list *sp
         uint32_t at = level_position(base, changes->entities[i].id);
         write_unchanged(base, out, splices, next, at);
         write_entity(changes, out, splices, &changes->entities[i], false);
-        next = at + 1;
+        // After a reload, a player's id may lie between two of the level's.
+        next = at + (level_find(base, changes->entities[i].id) != NULL);
     }
     write_unchanged(base, out, splices, next, base->entity_count);
     json_end_array(out);

@@ -443,6 +443,8 @@ START_TEST(a_predictor_follows_resets_and_reloads)
     ck_assert_uint_eq(orr_list_entities(predicted, ORR_STATIC, NULL, 0), 60);
     ck_assert(orr_get_world_def(predicted)->planets->radius == 30);
     fake_check_events(f.client, 0);
+    newcomer = fake_join(fake, ",'role':'spectator'");
+    ck_assert_int_eq(cJSON_GetArraySize(value_at(newcomer->welcome, "scenario.entities")), 61);
     stop_following(&f);
     fake_close(fake);
 }
