@@ -168,10 +168,8 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
     bool as_balls = in_pile && part_as_balls(world, &m, patches);
     uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
     bool turning = other->owner != f->self->owner && (f->turns_fast || turns_fast(world, other));
-    if (turning && !in_pile)
-        count = follow_turn(world, &m, cache, patches, count);
-    if (world->dynamics->any_knock && !in_pile)
-        count = add_knocked_patches(world, &m, cache, patches, count);
+    if ((turning || world->dynamics->any_knock) && !in_pile)
+        count = follow_paths(world, &m, turning, cache, patches, count);
     if (count == 0)
         return;
     bool is_fast = length_squared(m.travel) > square(SPECULATIVE_MARGIN);

@@ -52,8 +52,8 @@ static uint32_t add_along(shape_pair m, vec3 knocked, terrain_cache *cache, patc
 }
 
 // One at a time, since each knock is only the most that may come, and two such would cancel.
-uint32_t add_knocked_patches(const orr_world *world, const shape_pair *m, terrain_cache *cache,
-                             patch patches[MAX_PATCHES], uint32_t count)
+static uint32_t add_knocked_patches(const orr_world *world, const shape_pair *m, terrain_cache *cache,
+                                    patch patches[MAX_PATCHES], uint32_t count)
 {
     const knock *knocks = world->dynamics->knocks;
     count = add_along(*m, knocks[m->a->row].travel, cache, patches, count);
@@ -113,24 +113,36 @@ static uint32_t keep_near_points(patch *patches, uint32_t count, double margin)
     return kept;
 }
 
-uint32_t follow_turn(const orr_world *world, shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES],
-                     uint32_t count)
+// Returns whether the turn leaves no use for a straight path: it has found the meeting, or goes round a
+// joint.
+static bool follow_turn(const orr_world *world, shape_pair *m, terrain_cache *cache, patch *patches,
+                        uint32_t *count)
 {
     const collider *other = m->b.collider;
     quad gravity = world->dynamics->ticks[m->a->row].gravity;
     rigid_motion a = motion_of(world, m->a), b = motion_of(world, other);
-    if (!is_body(other) && is_zero(sub(a.pivot, a.center)))
+    bool is_free = is_zero(sub(a.pivot, a.center));
+    if (is_free && !is_body(other))
         a.travel = add_scaled(a.travel, vector_of(gravity), square(world->dt) / 2);
     patch found[MAX_PATCHES];
     uint32_t more;
     if (!find_turning_patches(m, &a, &b, cache, found, &more))
-        return count;
+        return false;
     m->margin = SPECULATIVE_MARGIN + gravity.w;
-    count = keep_near_points(patches, count, m->margin);
+    *count = keep_near_points(patches, *count, m->margin);
     for (patch *p = found; p < found + more; p++) {
         p->key = has_triangles(other->shape) ? p->key ^ PATCH_KEYS / 2 : KEY_TURN;
         if (!is_under_supports(m, p))
-            count = add_patch(patches, count, p);
+            *count = add_patch(patches, *count, p);
     }
-    return count;
+    return more > 0 || (!is_free && !is_body(other));
+}
+
+uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, terrain_cache *cache,
+                      patch patches[MAX_PATCHES], uint32_t count)
+{
+    shape_pair pair = *m;
+    if (turning && follow_turn(world, &pair, cache, patches, &count))
+        return count;
+    return world->dynamics->any_knock ? add_knocked_patches(world, &pair, cache, patches, count) : count;
 }

@@ -12,13 +12,10 @@ enum {
     KEY_TURN,
 };
 
-// Each takes the `count` patches that the pair has, and returns how many it has now. `a` is a body.
-uint32_t add_knocked_patches(const orr_world *world, const shape_pair *m, terrain_cache *cache,
-                             patch patches[MAX_PATCHES], uint32_t count);
-// Where the turn tells better than the straight path, this also drops what the swing's share of the margin
-// found.
-uint32_t follow_turn(const orr_world *world, shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES],
-                     uint32_t count);
+// Takes the `count` patches that a body's pair has, and returns how many it has now. With `turning`, those
+// that only the swing's share of the margin found may go.
+uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, terrain_cache *cache,
+                      patch patches[MAX_PATCHES], uint32_t count);
 
 // A quick test, which passes whatever may have turning patches.
 static inline bool turns_fast(const orr_world *world, const collider *c)

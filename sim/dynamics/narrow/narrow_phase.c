@@ -292,12 +292,27 @@ static uint32_t collide_triangles(const shape_pair *m, terrain_cache *cache, pat
     return g.count;
 }
 
+// A chassis is nearly always clear of the ground, which one plane shows sooner than a search.
+static bool rides_clear(const shape_pair *m)
+{
+    const collider *sphere = m->b.collider;
+    vec3 apart = sub(m->a->position, sphere->position);
+    double distance = length(apart);
+    if (distance <= sphere->shape->radius)
+        return false;
+    vec3 down = scale(apart, -1 / distance);
+    return distance - sphere->shape->radius - extent_along(m->a, down) - maximum(dot(m->travel, down), 0) >
+           m->margin;
+}
+
 uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES])
 {
     const collider *b = m->b.collider;
     assert(!has_triangles(m->a->shape) && m->margin >= 0);
     if (has_triangles(b->shape))
         return collide_triangles(m, cache, patches);
+    if (m->a->kind == COLLIDER_CAR && is_level_sphere(b) && rides_clear(m))
+        return 0;
     if (is_round(b->shape) && !is_round(m->a->shape) && !is_level_sphere(b))
         return collide_swapped(m, patches);
     return collide_convex(m, patches);
