@@ -15,6 +15,9 @@
 #define PUSH_OUT_SPEED 2.0
 // A blow is followed across this many gaps between bodies in one tick.
 #define KNOCK_ROUNDS 8
+// The neighbours that all rounds together may look at again: so many for each awake body, and some more.
+#define KNOCK_WORK_A_BODY 16
+#define KNOCK_WORK 4096
 // An overlap past this share of the inner radius means that the body is being forced through something.
 #define SQUEEZE_SHARE 0.25
 
@@ -28,7 +31,8 @@ typedef struct finder {
     const collider *self;
     body_tick *tick;
     double margin;
-    bool in_pile, turns_fast;
+    bool in_pile, crowded, turns_fast;
+    uint32_t neighbour_count;
     uint32_t pile_pairs;
     uint32_t level_manifolds;
     const support_list *supports; // or NULL, until they are known to be needed
@@ -156,6 +160,11 @@ static bool find_core_patch(const finder *f, shape_pair m, vec3 other_center, pa
     return meets;
 }
 
+static bool is_like_size(const collider *a, const collider *b)
+{
+    return a->shape->reach < 2 * b->shape->reach && b->shape->reach < 2 * a->shape->reach;
+}
+
 static void collide_with(finder *f, const collider *other, terrain_cache *cache)
 {
     const orr_world *world = f->world;
@@ -168,6 +177,8 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
     bool as_balls = in_pile && part_as_balls(world, &m, patches);
     uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
     bool turning = other->owner != f->self->owner && (f->turns_fast || turns_fast(world, other));
+    // Among many of its own size that fly, a body is swept only along its straight path.
+    turning &= !f->crowded || !is_body(other) || !is_like_size(f->self, other);
     if ((turning || world->dynamics->any_knock) && !in_pile)
         count = follow_paths(world, &m, turning, cache, patches, count);
     if (count == 0)
@@ -190,6 +201,7 @@ static void find_neighbours(finder *f, collider_list *nearby)
     broad_phase *broad = &f->world->broad;
     aabb box = aabb_grown(f->self->bounds, f->tick->gravity.w);
     find_few_near_mover(broad, f->self, box, COLLIDERS_SOLID, CROWD, nearby);
+    f->crowded = nearby->cut_short;
     f->in_pile = nearby->cut_short && is_in_pile(f->world, f->row, nearby);
     if (nearby->cut_short && !f->in_pile)
         find_near_mover(broad, f->self, box, COLLIDERS_SOLID, nearby);
@@ -218,6 +230,7 @@ static void find_manifolds(finder *f, uint32_t row)
 
     collider_list nearby;
     find_neighbours(f, &nearby);
+    f->neighbour_count = nearby.count;
     const contact *old = f->old;
     collide_with_all(f, &nearby, f->room, old);
     support_list supports;
@@ -291,6 +304,7 @@ static void find_in_chunks(void *context, uint32_t begin, uint32_t end)
                 f = start_finder(w->world, d->awake[i], f.room, (uint32_t)(f.room_end - f.room));
             begin_body(w->world, d->awake[i]);
             find_manifolds(&f, d->awake[i]);
+            f.tick->crowded = f.crowded;
         }
     }
 }
@@ -352,7 +366,8 @@ static void find_wave(orr_world *world, uint32_t first, uint32_t end)
 
 // In the shared room, and then back in its own if they fit there. If the shared room is full, the old ones
 // stay.
-static void find_after_knock(orr_world *world, uint32_t row)
+// Returns how many neighbours it looked at.
+static uint32_t find_after_knock(orr_world *world, uint32_t row)
 {
     dynamics *d = world->dynamics;
     body_tick *tick = &d->ticks[row], before = *tick;
@@ -365,15 +380,16 @@ static void find_after_knock(orr_world *world, uint32_t row)
         d->spill_count += tick->manifold_count;
     else
         tick->manifolds = memcpy(before.manifolds, tick->manifolds, tick->manifold_count * sizeof(manifold));
+    return f.neighbour_count;
 }
 
-static void find_outdated(orr_world *world)
+static void find_outdated(orr_world *world, int64_t *work_left)
 {
     dynamics *d = world->dynamics;
     uint32_t count = d->awake_count;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i<count && * work_left> 0; i++)
         if (d->knocks[d->awake[i]].outdates_manifolds)
-            find_after_knock(world, d->awake[i]);
+            *work_left -= find_after_knock(world, d->awake[i]);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t row = d->awake[i];
         if (d->knocks[row].outdates_manifolds && d->ticks[row].wakes)
@@ -388,14 +404,15 @@ void find_contacts(orr_world *world)
     uint32_t at_first = d->awake_count;
     d->link_count = d->spill_count = 0;
     d->any_knock = false;
+    int64_t work_left = KNOCK_WORK + (int64_t)KNOCK_WORK_A_BODY * at_first;
     for (uint32_t round = 0, first = 0;; round++) {
         for (uint32_t end; first < d->awake_count; first = end) {
             end = d->awake_count;
             find_wave(world, first, end);
         }
-        if (round == KNOCK_ROUNDS || !foresee_knocks(world))
+        if (round == KNOCK_ROUNDS || work_left <= 0 || !foresee_knocks(world))
             break;
-        find_outdated(world);
+        find_outdated(world, &work_left);
     }
     if (d->awake_count > at_first)
         list_awake(world);

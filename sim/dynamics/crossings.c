@@ -3,6 +3,7 @@
 // tick.
 #include "sim/collide/sweep.h"
 
+#include "sim/dynamics/piles.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/world/colliders.h"
 
@@ -31,8 +32,8 @@ static void set_back(orr_world *world, const collider *c, const collider *obstac
     if (obstacle->shape->reach < tick->set_back_by)
         return;
     collider_list nearby;
-    find_near_mover(&world->broad, c, aabb_swept(aabb_around(center, splat(radius)), shift),
-                    COLLIDERS_LEVEL | COLLIDERS_BODIES, &nearby);
+    find_few_near_mover(&world->broad, c, aabb_swept(aabb_around(center, splat(radius)), shift),
+                        COLLIDERS_LEVEL | COLLIDERS_BODIES, CROWD, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *other = nearby.items[i];
         if ((!is_body(other) || other->shape->reach > obstacle->shape->reach) &&
@@ -66,7 +67,8 @@ static void check_stray(orr_world *world, uint32_t row)
     const collider *self = &world->broad.bodies[row];
     vec3 back = sub(world->dynamics->ticks[row].center, center_of_mass(world, self));
     collider_list nearby;
-    find_near_mover(&world->broad, self, aabb_swept(self->bounds, back), COLLIDERS_BODIES, &nearby);
+    find_few_near_mover(&world->broad, self, aabb_swept(self->bounds, back), COLLIDERS_BODIES, CROWD,
+                        &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
         const collider *other = nearby.items[i];
         bool is_smaller = self->shape->reach < other->shape->reach ||

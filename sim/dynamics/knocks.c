@@ -2,6 +2,7 @@
 // too. A guess that is too long costs only a row that stays idle, so each is the most that the blow can give.
 #include <string.h>
 
+#include "sim/dynamics/piles.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/world/colliders.h"
 
@@ -20,7 +21,7 @@ static double mass_in_row(const orr_world *world, uint32_t row)
 static bool give_knock(orr_world *world, uint32_t row, vec3 direction, double distance, double mass)
 {
     dynamics *d = world->dynamics;
-    if (row == NO_ROW || distance <= SPECULATIVE_MARGIN)
+    if (row == NO_ROW || distance <= SPECULATIVE_MARGIN || d->ticks[row].crowded)
         return false;
     distance *= minimum(2 * mass / (mass + mass_in_row(world, row)), 1);
     if (distance <= maximum(LEAST_SHARE * d->ticks[row].inner_radius, SPECULATIVE_MARGIN))
@@ -79,8 +80,9 @@ static bool pass_on(orr_world *world, uint32_t row, const manifold *m)
         a->is_new |= blocked > SPECULATIVE_MARGIN;
         return blocked > SPECULATIVE_MARGIN;
     }
-    bool to_b = by_a > 0 && give_knock(world, m->other_row, negate(normal), overshoot + by_a, a->mass);
-    bool to_a = by_b > 0 && give_knock(world, row, normal, overshoot + by_b, b.mass);
+    bool to_b = by_a > 0 && give_knock(world, m->other_row, negate(normal),
+                                       minimum(overshoot + by_a, a->distance), a->mass);
+    bool to_a = by_b > 0 && give_knock(world, row, normal, minimum(overshoot + by_b, b.distance), b.mass);
     return to_a || to_b;
 }
 
@@ -112,7 +114,7 @@ static void mark_owners(orr_world *world, uint32_t row)
     const collider *self = &world->broad.bodies[row];
     knock *knocks = world->dynamics->knocks;
     collider_list nearby;
-    find_near_mover(&world->broad, self, self->bounds, COLLIDERS_BODIES, &nearby);
+    find_few_near_mover(&world->broad, self, self->bounds, COLLIDERS_BODIES, CROWD, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++)
         if (nearby.items[i]->row > row && !world->bodies[nearby.items[i]->row].asleep)
             knocks[nearby.items[i]->row].outdates_manifolds = true;

@@ -44,6 +44,7 @@ typedef struct body_tick {
     uint32_t first_contact; // its first row in the new table of contacts
     uint32_t parent;        // a row of its island: its lowest, once islands are built
     uint32_t place;         // its batch, and then its slot there
+    bool crowded;           // it has over CROWD neighbours of one class, too many to follow every path among
     bool may_strike;        // it has a manifold with something that it moves fast past
     bool spilled;           // its manifolds didn't fit
     bool wakes;             // it touches, or stands on, something that sleeps

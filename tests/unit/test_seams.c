@@ -108,8 +108,8 @@ START_TEST(balls_and_logs_roll_level_and_keep_their_speed)
 // A prism thumps along on any floor, and a little more or less on each. A seam would stop it or throw it.
 START_TEST(a_cylinder_rolls_as_on_one_box)
 {
-    for (double speed = 2; speed < 20; speed *= 3) {
-        double hops[PAVINGS] = {0}, speeds[PAVINGS];
+    for (int pace = 2; pace < 20; pace *= 3) {
+        double speed = pace, hops[PAVINGS] = {0}, speeds[PAVINGS];
         for (int paving = 0; paving < PAVINGS; paving++) {
             yard y = open_paved_yard(_i, paving, UNROTATED);
             orr_entity_def def = roller_def(CYLINDER, 0.5);

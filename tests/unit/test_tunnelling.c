@@ -1,5 +1,5 @@
 // Nothing ends behind a wall: not by speed that it gains within a tick, and not by turning.
-#include "sim/world/world.h"
+#include "sim/dynamics/scratch.h"
 #include "tests/support/props.h"
 
 #define HEIGHT 100.0
@@ -203,11 +203,34 @@ START_TEST(a_thin_post_stops_a_blade)
     }
 }
 
+// Each would have every other in its way.
+START_TEST(a_burst_of_debris_is_not_followed_from_piece_to_piece)
+{
+    enum {
+        COUNT = 200
+    };
+    yard y = open_roomy_yard(_i, 4096);
+    test_random dice = {(uint64_t)_i};
+    orr_entity_def def = box_def(ORR_BODY, (vec3){1, 0.3, 0.3});
+    for (int i = 0; i < COUNT; i++) {
+        orr_id id = put_in_yard(&y, &def, aloft(0, 0), random_rotation(&dice), ZERO);
+        do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, id,
+                                     .velocity = random_vector(&dice, 0.5 * y.site.tick_rate),
+                                     .angular_velocity = random_vector(&dice, 50)});
+    }
+    step_yard(&y);
+    const dynamics *d = y.site.world->dynamics;
+    ck_assert(!d->any_knock);
+    ck_assert_uint_lt(row_count(y.site.world, TABLE_CONTACTS), 16 * COUNT);
+    close_yard(&y);
+}
+
 Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("tunnelling", nothing_that_is_struck_ends_behind_a_wall,
                             a_blow_reaches_the_plate_behind_with_its_momentum,
                             plates_that_fall_together_land_in_order,
                             a_body_that_a_joint_throws_does_not_pass_a_loose_plate,
-                            a_blade_hits_what_is_in_its_circle_and_nothing_else, a_thin_post_stops_a_blade);
+                            a_blade_hits_what_is_in_its_circle_and_nothing_else, a_thin_post_stops_a_blade,
+                            a_burst_of_debris_is_not_followed_from_piece_to_piece);
 }

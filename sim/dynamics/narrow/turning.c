@@ -106,12 +106,13 @@ bool find_turning_patches(const shape_pair *m, const rigid_motion *a, const rigi
     if (turn <= TURN_SLICE)
         return false;
     turning_search s = {.slice = maximum(TURN_SLICE / turn, 1.0 / MAX_SLICES), .graze = m->graze};
-    for (; s.time < 1; s.time += minimum(APPROACH * s.soonest, s.slice)) {
+    while (s.time < 1) {
         s.a = move_by(m->a, a, s.time);
         s.b = move_by(m->b.collider, b, s.time);
         *count = search_slice(&s, cache, patches);
         if (s.soonest < MET * s.slice)
             return s.time > 0;
+        s.time += minimum(APPROACH * s.soonest, s.slice);
     }
     *count = 0;
     return true;
