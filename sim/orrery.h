@@ -432,6 +432,8 @@ enum {
     ORR_GAME_BUTTON_COUNT = 16,
 };
 
+#define ORR_AXIS_COUNT 8
+
 typedef struct orr_input {
     orr_id entity;
     int32_t move[2]; // right, forward; in a car, steer right and throttle
@@ -440,6 +442,8 @@ typedef struct orr_input {
     int32_t brake;
     uint32_t buttons; // held
     uint32_t lag;     // how many ticks old the world was that the player saw; only rules read it
+    int32_t
+        axes[ORR_AXIS_COUNT]; // the game's own, each within ORR_MOVE_STEPS either way; only rules read them
 } orr_input;
 
 // Makes the next tick. Inputs come in any order, at most one a player; a player with none holds nothing.
@@ -469,6 +473,7 @@ typedef enum orr_event_type {
     ORR_EVENT_PRINT,        // name: the hook; text; the first `amount` numbers of `vector`, which may be NaN
     ORR_EVENT_TRAP,         // name: the hook; text: the function, and what went wrong
     ORR_EVENT_REQUEST,      // text: a command for the host, as JSON
+    ORR_EVENT_RELEASE,      // as ORR_EVENT_BUTTON, when it comes up: see orr_report_releases
 } orr_event_type;
 
 typedef struct orr_event {
@@ -481,11 +486,15 @@ typedef struct orr_event {
     uint32_t rule_event; // an index for orr_get_rule_event
     const char *name;    // of a spawn by the rules, its template's; or NULL
     const char *text;    // UTF-8, or NULL
+    orr_vec3 camera;     // of a button or release: where the player's camera is
 } orr_event;
 
 // What the last step and the commands before it caused, in order. Valid until the world next changes.
 // Before the first step, what the commands so far caused.
 ORR_API const orr_event *orr_events(const orr_world *world, uint32_t *count);
+
+// Whether they include ORR_EVENT_RELEASE, which at first they don't. Rules hear it either way.
+ORR_API void orr_report_releases(orr_world *world, bool report);
 
 // Forgets them, so that building the first state is not reported as part of the first tick.
 ORR_API void orr_clear_events(orr_world *world);

@@ -68,6 +68,6 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     report_players(world);
     if (world->rules)
         end_rules_tick(world->rules);
-    world->events.reported = true;
+    report_events(world);
     begin_phase(world, NULL);
 }

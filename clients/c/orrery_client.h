@@ -21,6 +21,7 @@ extern "C" {
 
 #define ORR_CLIENT_MAX_MESSAGE_BYTES (512u << 20)
 #define ORR_CLIENT_MAX_UNSENT_BYTES (4u << 20)
+#define ORR_CLIENT_AXIS_COUNT 8
 #define ORR_CLIENT_FOREVER (-1.0)
 
 typedef struct orr_client orr_client;
@@ -70,7 +71,8 @@ typedef struct orr_client_input {
     double aim[3];  // unless zero, a world direction in place of `look`
     double brake;
     bool jump, interact, handbrake;
-    const char *const *buttons; // the game's own that are held, ending in NULL; or NULL
+    const char *const *buttons;         // the game's own that are held, ending in NULL; or NULL
+    double axes[ORR_CLIENT_AXIS_COUNT]; // the game's own, each -1 to 1, in the order of the scenario's
 } orr_client_input;
 
 typedef enum orr_client_state {

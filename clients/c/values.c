@@ -68,6 +68,7 @@ bool orr_format_input(char text[MAX_INPUT_BYTES], const orr_client_input *input,
     put_vector(&out, "move", input->move, 2, 3);
     put_vector(&out, "look", input->look, 2, 5);
     put_vector(&out, "aim", input->aim, 3, 5);
+    put_vector(&out, "axes", input->axes, ORR_CLIENT_AXIS_COUNT, 3);
     if (input->brake != 0)
         put_number(&out, ",\"brake\":", input->brake, 3);
     if (input->buttons)

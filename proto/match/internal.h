@@ -26,8 +26,8 @@ struct match {
     arena tick_memory;
     match_action *actions;
     orr_input *inputs;
-    match_event *events;
-    size_t action_capacity, input_capacity, event_capacity;
+    match_event *events, *releases;
+    size_t action_capacity, input_capacity, event_capacity, release_capacity;
 
     uint32_t script_cursor; // the first entry that has not been reached
     orr_input *script_held; // by track

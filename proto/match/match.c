@@ -87,6 +87,7 @@ void match_destroy(match *game)
     free(game->actions);
     free(game->inputs);
     free(game->events);
+    free(game->releases);
     free(game->script_held);
     free(game);
 }

@@ -75,6 +75,10 @@ typedef struct match_record {
     uint32_t input_count;
     const match_event *events;
     uint32_t event_count;
+    // Of buttons. Only some clients take these, so they are not numbered: each has the seq of the event
+    // before it.
+    const match_event *releases;
+    uint32_t release_count;
 } match_record;
 
 // At tick 0. `plan` must outlive the match. NULL on failure.

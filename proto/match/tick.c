@@ -12,6 +12,7 @@ void begin_tick(match *game)
         return;
     game->sealed = false;
     game->record.action_count = game->record.input_count = game->record.event_count = 0;
+    game->record.release_count = 0;
     arena_free(&game->tick_memory);
     match_destroy(game->retired);
     game->retired = NULL;
@@ -66,13 +67,28 @@ static void label_spawn_by_rules(match *game, const orr_event *event)
                                                   .data = source ? source->data : NULL});
 }
 
+static void record_release(match *game, const orr_event *what)
+{
+    match_event event = {game->event_seq,
+                         game->record.tick + 1,
+                         *what,
+                         {.id = what->entity, .name = copy_name(game, what->entity)}};
+    game->releases =
+        grow_array(game->releases, &game->release_capacity, game->record.release_count + 1, sizeof event);
+    game->releases[game->record.release_count++] = event;
+    game->record.releases = game->releases;
+}
+
 void collect_events(match *game)
 {
     uint32_t count;
     const orr_event *events = orr_events(game->world, &count);
     for (uint32_t i = 0; i < count; i++) {
         label_spawn_by_rules(game, &events[i]);
-        record_event(game, &events[i]);
+        if (events[i].type == ORR_EVENT_RELEASE)
+            record_release(game, &events[i]);
+        else
+            record_event(game, &events[i]);
     }
     for (uint32_t i = 0; i < count; i++)
         if (events[i].type == ORR_EVENT_DESPAWN)
@@ -216,6 +232,7 @@ static void begin_step(match *game, const orr_input *inputs, uint32_t input_coun
 static const match_record *finish_step(match *game)
 {
     sort_inputs(game);
+    orr_report_releases(game->world, true);
     orr_step(game->world, game->inputs, game->record.input_count);
     collect_events(game);
     orr_collect_definitions(game->world);

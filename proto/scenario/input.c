@@ -34,6 +34,8 @@ void input_clamp(orr_input *input)
     }
     for (int i = 0; i < 3; i++)
         input->aim[i] = clamp(input->aim[i], -ORR_LOOK_STEPS, ORR_LOOK_STEPS);
+    for (int i = 0; i < ORR_AXIS_COUNT; i++)
+        input->axes[i] = clamp(input->axes[i], -ORR_MOVE_STEPS, ORR_MOVE_STEPS);
     input->brake = clamp(input->brake, 0, ORR_MOVE_STEPS);
     input->buttons &= ORR_BUTTON_JUMP | ORR_BUTTON_INTERACT | ORR_BUTTON_HANDBRAKE | GAME_BUTTONS;
 }
@@ -118,6 +120,27 @@ static bool read_fixed_buttons(const json_reader *in, const cJSON *object, uint3
     return true;
 }
 
+static bool read_axes(const json_reader *in, const cJSON *value, const button_names *buttons, int32_t *steps)
+{
+    if (!value)
+        return true;
+    bool by_name = cJSON_IsObject(value);
+    if (!by_name && (!cJSON_IsArray(value) || cJSON_GetArraySize(value) > ORR_AXIS_COUNT))
+        return json_fail(in, value, "must be an object, or a list of at most %d numbers", ORR_AXIS_COUNT);
+    memset(steps, 0, ORR_AXIS_COUNT * sizeof *steps);
+    int place = 0;
+    for (const cJSON *item = value->child; item; item = item->next, place++) {
+        int axis = !by_name ? place : buttons ? find_word(buttons->axes, item->string) : -1;
+        double number = 0;
+        if (axis < 0)
+            return json_fail(in, item, "is not one of the scenario's \"axes\"");
+        if (!json_read_double(in, item, -DBL_MAX, DBL_MAX, &number))
+            return false;
+        steps[axis] = input_to_steps(number, 1, ORR_MOVE_STEPS);
+    }
+    return true;
+}
+
 bool input_read(const json_reader *in, const cJSON *object, const button_names *buttons, orr_input *input)
 {
     return json_read_object(in, object) &&
@@ -125,6 +148,7 @@ bool input_read(const json_reader *in, const cJSON *object, const button_names *
            read_pair(in, json_get(object, "look"), INPUT_MAX_LOOK, ORR_LOOK_STEPS, input->look) &&
            read_aim(in, json_get(object, "aim"), input->aim) &&
            read_brake(in, json_get(object, "brake"), &input->brake) &&
+           read_axes(in, json_get(object, "axes"), buttons, input->axes) &&
            read_fixed_buttons(in, object, &input->buttons) &&
            read_game_buttons(in, json_get(object, "buttons"), buttons, &input->buttons);
 }
@@ -162,6 +186,28 @@ static void write_buttons(json_writer *out, uint32_t held, uint32_t changed, con
     json_end_array(out);
 }
 
+// By name, unless one that is not zero has none.
+static void write_axes(json_writer *out, const int32_t *steps, const int32_t *base,
+                       const button_names *buttons)
+{
+    if (memcmp(steps, base, ORR_AXIS_COUNT * sizeof *steps) == 0)
+        return;
+    for (int axis = 0; axis < ORR_AXIS_COUNT; axis++) {
+        if (steps[axis] && !(buttons && buttons->axes[axis])) {
+            write_steps(out, "axes", steps, base, ORR_AXIS_COUNT, MOVE_DECIMALS);
+            return;
+        }
+    }
+    json_begin_object(out, "axes");
+    for (int axis = 0; axis < ORR_AXIS_COUNT; axis++) {
+        if (steps[axis]) {
+            json_key(out, buttons->axes[axis]);
+            json_steps(out, NULL, steps[axis], MOVE_DECIMALS);
+        }
+    }
+    json_end_object(out);
+}
+
 void input_write(json_writer *out, const orr_input *input, const orr_input *base, const button_names *buttons)
 {
     static const orr_input nothing;
@@ -172,4 +218,5 @@ void input_write(json_writer *out, const orr_input *input, const orr_input *base
     if (input->brake != base->brake)
         json_steps(out, "brake", input->brake, MOVE_DECIMALS);
     write_buttons(out, input->buttons, input->buttons ^ base->buttons, buttons);
+    write_axes(out, input->axes, base->axes, buttons);
 }

@@ -8,12 +8,13 @@
 // their index, with "buttons":[0].
 typedef struct button_names {
     const char *names[ORR_GAME_BUTTON_COUNT + 1]; // ends in NULL
+    const char *axes[ORR_AXIS_COUNT + 1];         // likewise, for "axes":{"lean":0.5} or "axes":[0.5]
 } button_names;
 
 // The most that one frame turns, in radians either way.
 #define INPUT_MAX_LOOK 1000
 
-#define INPUT_KEYS "move", "look", "aim", "brake", "jump", "interact", "handbrake", "buttons"
+#define INPUT_KEYS "move", "look", "aim", "brake", "jump", "interact", "handbrake", "buttons", "axes"
 
 // Clamps to ±limit and rounds, halves away from zero.
 int32_t input_to_steps(double value, double limit, double steps_per_unit);

@@ -20,16 +20,17 @@ static bool read_version(const json_reader *in, const cJSON *value)
                       version));
 }
 
-static bool read_buttons(const part_reader *in, const cJSON *list, button_names *buttons)
+static bool read_controls(const part_reader *in, const cJSON *list, const char *noun, uint32_t most,
+                          const char **names)
 {
-    if (!json_read_array(in->json, list, 0, ORR_GAME_BUTTON_COUNT, NULL))
+    if (!json_read_array(in->json, list, 0, most, NULL))
         return false;
     int count = 0;
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next, count++) {
-        if (!name_read(in, item, &buttons->names[count]))
+        if (!name_read(in, item, &names[count]))
             return false;
-        if (find_word(buttons->names, item->valuestring) < count)
-            return json_fail(in->json, item, "the button \"%s\" is repeated", item->valuestring);
+        if (find_word(names, item->valuestring) < count)
+            return json_fail(in->json, item, "the %s \"%s\" is repeated", noun, item->valuestring);
     }
     return true;
 }
@@ -123,9 +124,9 @@ static bool read_ids(const part_reader *in, const cJSON *list, scenario *plan)
 static bool read_parts(loader *load, const cJSON *root)
 {
     static const char *const keys[] = {
-        "$schema", "rules",  "templates", "fields",     "version",  "description", "ticks",  "planets",
-        "spawns",  "player", "camera",    "car",        "defaults", "buttons",     "meshes", "entities",
-        "script",  "expect", "data",      "entity_ids", LOOKS_KEYS, NULL};
+        "$schema",  "rules",  "templates", "fields", "version",    "description", "ticks", "planets",
+        "spawns",   "player", "camera",    "car",    "defaults",   "buttons",     "axes",  "meshes",
+        "entities", "script", "expect",    "data",   "entity_ids", LOOKS_KEYS,    NULL};
     const part_reader *in = &load->in;
     scenario *plan = load->plan;
     spelled_record spelled;
@@ -137,7 +138,9 @@ static bool read_parts(loader *load, const cJSON *root)
            json_require(in->json, root, "planets") && planets_read(in, json_get(root, "planets"), plan) &&
            read_spawns(in, json_get(root, "spawns"), &plan->world) &&
            read_defaults(in, root, plan->defaults) &&
-           read_buttons(in, json_get(root, "buttons"), &plan->buttons) &&
+           read_controls(in, json_get(root, "buttons"), "button", ORR_GAME_BUTTON_COUNT,
+                         plan->buttons.names) &&
+           read_controls(in, json_get(root, "axes"), "axis", ORR_AXIS_COUNT, plan->buttons.axes) &&
            looks_read(in, root, &plan->looks) && data_read(in, json_get(root, "data"), &plan->data) &&
            meshes_read(in, json_get(root, "meshes"), plan) && rules_read(in, root, &plan->rules) &&
            entities_read(load, json_get(root, "entities")) && room_fields_read(load, root) &&

@@ -69,6 +69,8 @@ static const char input_members[] =
     "'look':{" ROW(2, "{'type':'number','minimum':-1000,'maximum':1000}") ",'description':'Radians a tick: right, up'},"
     "'aim':{'anyOf':[" REF("vector") ",{'type':'null'}],'description':'A world direction, in place of look'},"
     "'brake':{'type':'number','minimum':0,'maximum':1},"
+    "'axes':{'type':['object','array'],'maxItems':8,'items':{'type':'number','minimum':-1,'maximum':1},"
+    "'additionalProperties':{'type':'number','minimum':-1,'maximum':1}},"
     "'jump':{'type':'boolean'},'interact':{'type':'boolean'},'handbrake':{'type':'boolean'},"
     "'buttons':{'type':'array','maxItems':16,'items':{'type':['string','integer']}}";
 
@@ -92,6 +94,7 @@ static const char root_members[] =
     "'player':" REF("player_tuning") ",'camera':" REF("camera") ",'car':" REF("car_tuning") ","
     "'defaults':" REF("defaults") ","
     "'buttons':{'type':'array','maxItems':16,'uniqueItems':true,'items':" REF("name") "},"
+    "'axes':{'type':'array','maxItems':8,'uniqueItems':true,'items':" REF("name") "},"
     "'meshes':{'type':'object','additionalProperties':" REF("mesh") "},"
     "'rules':{'anyOf':[{'type':'string','description':'A WebAssembly module of the rules of the game'},"
     "{" CLOSED "{'file':{'type':'string'},'module':{'type':'string','description':'Base64, in place of a file'},"

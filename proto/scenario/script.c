@@ -52,6 +52,10 @@ static uint32_t find_track(script_reader *reader, entity_ref player)
 static bool check_input_ranges(const json_reader *in, const cJSON *object)
 {
     double ignored[2];
+    const cJSON *axes = json_get(object, "axes");
+    for (const cJSON *axis = axes ? axes->child : NULL; axis; axis = axis->next)
+        if (!json_read_double(in, axis, -1, 1, ignored))
+            return false;
     return json_read_doubles(in, json_get(object, "move"), 2, -1, 1, ignored) &&
            json_read_doubles(in, json_get(object, "look"), 2, -INPUT_MAX_LOOK, INPUT_MAX_LOOK, ignored) &&
            json_read_double(in, json_get(object, "brake"), 0, 1, ignored);

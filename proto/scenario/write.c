@@ -36,16 +36,23 @@ static void write_spawns(json_writer *out, const scenario *plan)
     json_end_array(out);
 }
 
+static void write_names(json_writer *out, const char *key, const char *const *names)
+{
+    json_begin_array(out, key);
+    for (; *names; names++)
+        json_string(out, NULL, *names);
+    json_end_array(out);
+}
+
 void settings_write(json_writer *out, const scenario *plan)
 {
     spelled_record spelled;
     json_uint(out, "version", SCENARIO_VERSION);
     json_fields(out, spell_world(&spelled), &plan->world, NULL);
     labels_write(out, NULL, plan->looks, NULL);
-    json_begin_array(out, "buttons");
-    for (const char *const *name = plan->buttons.names; *name; name++)
-        json_string(out, NULL, *name);
-    json_end_array(out);
+    write_names(out, "buttons", plan->buttons.names);
+    if (plan->buttons.axes[0])
+        write_names(out, "axes", plan->buttons.axes);
     planets_write(out, plan);
     write_defaults(out, plan->defaults);
     write_spawns(out, plan);

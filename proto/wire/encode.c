@@ -55,6 +55,24 @@ size_t encode_entity(json_writer *out, const match *game, orr_id id, encode_prec
     return before_camera;
 }
 
+void encode_inputs(json_writer *out, const match *game)
+{
+    const match_record *record = match_last_record(game);
+    json_begin_array(out, "inputs");
+    for (uint32_t i = 0; i < record->input_count; i++) {
+        size_t start = out->size;
+        json_begin_object(out, NULL);
+        json_uint(out, "entity", record->inputs[i].entity);
+        size_t bare = out->size;
+        input_write(out, &record->inputs[i], NULL, scenario_buttons(match_scenario(game)));
+        if (out->size == bare)
+            out->size = start;
+        else
+            json_end_object(out);
+    }
+    json_end_array(out);
+}
+
 void encode_trace(json_writer *out, const match *game)
 {
     const match_record *record = match_last_record(game);

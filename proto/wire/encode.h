@@ -26,5 +26,8 @@ void encode_world(json_writer *out, const char *key, const match *game);
 void encode_definition(json_writer *out, const match *game, const match_label *label, size_t *shape_at);
 void encode_event_apart(json_writer *out, const match *game, const match_event *event, size_t *shape_at);
 
+// The member `inputs`: the last tick's frames that held anything.
+void encode_inputs(json_writer *out, const match *game);
+
 // A line of a trace, without its newline: an exact snapshot of everything, with the last step's events.
 void encode_trace(json_writer *out, const match *game);

@@ -17,11 +17,14 @@ static const event_keys keys_by_type[] = {
     [ORR_EVENT_CAR_EXIT] = {"car", "car_name"},
     [ORR_EVENT_EXIT_REFUSED] = {"car", "car_name"},
     [ORR_EVENT_BUTTON] = {.position = "position", .vector = "aim"},
+    [ORR_EVENT_RELEASE] = {.position = "position", .vector = "aim"},
 };
 
 static const char *event_kind_name(int32_t type)
 {
     static const char *const own_names[] = {"join", "leave", "data", "reset"};
+    if (type == ORR_EVENT_RELEASE)
+        return "release";
     return type >= MATCH_EVENT_JOIN ? own_names[type - MATCH_EVENT_JOIN] : event_names[type];
 }
 
@@ -64,7 +67,8 @@ static void write_happening(json_writer *out, const match *game, const match_eve
 {
     const orr_event *what = &event->what;
     const event_keys *keys = &keys_by_type[what->type];
-    if (what->type == ORR_EVENT_BUTTON)
+    bool of_button = what->type == ORR_EVENT_BUTTON || what->type == ORR_EVENT_RELEASE;
+    if (of_button)
         button_write(out, "button", scenario_buttons(match_scenario(game)), (uint32_t)what->amount);
     if (keys->other)
         ref_write(out, keys->other, (entity_ref){.id = what->other});
@@ -74,6 +78,8 @@ static void write_happening(json_writer *out, const match *game, const match_eve
         json_vec3(out, keys->position, what->position, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
     if (keys->vector)
         json_vec3(out, keys->vector, what->vector, exact ? JSON_EXACT : WIRE_DIRECTION_DECIMALS);
+    if (of_button)
+        json_vec3(out, "camera", what->camera, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
     if (keys->amount)
         json_fixed(out, keys->amount, what->amount, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
 }

@@ -124,19 +124,41 @@ static bool scan_button(scanner *in, uint32_t button, uint32_t *held)
     return true;
 }
 
-static bool scan_game_button(scanner *in, const button_names *buttons, uint32_t *held)
+// Its index, or -1.
+static int scan_name(scanner *in, const char *const *names)
 {
     if (!take(in, '"'))
-        return false;
+        return -1;
     const char *start = in->at;
-    for (int i = 0; buttons->names[i]; i++, in->at = start) {
-        bool needs_escapes = strpbrk(buttons->names[i], "\"\\") != NULL;
-        if (!needs_escapes && take_text(in, buttons->names[i]) && take_text(in, "\"")) {
-            *held |= 1u << (ORR_FIRST_GAME_BUTTON_BIT + i);
-            return true;
-        }
+    for (int i = 0; names[i]; i++, in->at = start) {
+        bool needs_escapes = strpbrk(names[i], "\"\\") != NULL;
+        if (!needs_escapes && take_text(in, names[i]) && take_text(in, "\""))
+            return i;
     }
-    return false;
+    return -1;
+}
+
+static bool scan_game_button(scanner *in, const button_names *buttons, uint32_t *held)
+{
+    int index = scan_name(in, buttons->names);
+    if (index >= 0)
+        *held |= 1u << (ORR_FIRST_GAME_BUTTON_BIT + index);
+    return index >= 0;
+}
+
+static bool scan_axes(scanner *in, const button_names *buttons, int32_t *steps)
+{
+    if (!take(in, '{'))
+        return false;
+    uint32_t seen = 0;
+    do {
+        int axis = scan_name(in, buttons->axes);
+        if (axis < 0 || seen >> axis & 1 || !take(in, ':') ||
+            !scan_steps(in, -1, 1, ORR_MOVE_STEPS, &steps[axis]))
+            return false;
+        seen |= 1u << axis;
+    } while (take(in, ','));
+    return take(in, '}') && in->at < in->end;
 }
 
 static bool scan_game_buttons(scanner *in, const button_names *buttons, uint32_t *held)
@@ -165,6 +187,7 @@ typedef enum frame_key {
     KEY_INTERACT,
     KEY_HANDBRAKE,
     KEY_BUTTONS,
+    KEY_AXES,
     KEY_UNKNOWN,
 } frame_key;
 
@@ -182,6 +205,7 @@ static frame_key scan_key(scanner *in)
            : take_text(in, "\"interact\"")  ? KEY_INTERACT
            : take_text(in, "\"handbrake\"") ? KEY_HANDBRAKE
            : take_text(in, "\"buttons\"")   ? KEY_BUTTONS
+           : take_text(in, "\"axes\"")      ? KEY_AXES
                                             : KEY_UNKNOWN;
 }
 
@@ -210,6 +234,8 @@ static bool scan_value(scanner *in, frame_key key, const button_names *buttons, 
         return scan_button(in, ORR_BUTTON_INTERACT, &input->buttons);
     case KEY_HANDBRAKE:
         return scan_button(in, ORR_BUTTON_HANDBRAKE, &input->buttons);
+    case KEY_AXES:
+        return scan_axes(in, buttons, input->axes);
     case KEY_BUTTONS:
         return scan_game_buttons(in, buttons, &input->buttons);
     default:

@@ -95,6 +95,8 @@ bool wire_read_view(const json_reader *in, wire_view *view)
               json_read_bool(in, json_get(object, "far_events"), &next.far_events) &&
               json_read_bool(in, json_get(object, "exact"), &next.exact) &&
               json_read_bool(in, json_get(object, "debug"), &next.debug) &&
+              json_read_bool(in, json_get(object, "releases"), &next.releases) &&
+              json_read_bool(in, json_get(object, "inputs"), &next.inputs) &&
               json_read_double(in, json_get(object, "view_radius"), 0, WIRE_MAX_COORDINATE, &next.radius) &&
               json_read_u32(in, json_get(object, "view_limit"), 0, UINT32_MAX, &next.limit) &&
               read_center(in, &next);

@@ -42,6 +42,7 @@ export const EVENT_CAR_ENTER: i32 = 10;
 export const EVENT_CAR_EXIT: i32 = 11;
 export const EVENT_EXIT_REFUSED: i32 = 12;
 export const EVENT_BUTTON: i32 = 13;
+export const EVENT_RELEASE: i32 = 18;
 
 // Modes of a player
 export const MODE_WALKING: i32 = 0;
@@ -80,6 +81,7 @@ export class Input {
   brake: i32 = 0;
   buttons: i32 = 0;
   lag: i32 = 0; // How many ticks old the world was that the player saw
+  axes: StaticArray<i32> = new StaticArray<i32>(8); // The game's own, in the order of the scenario's
 
   load(): void {
     this.entity = load<i32>(SCRATCH, 0);
@@ -93,6 +95,14 @@ export class Input {
     this.brake = load<i32>(SCRATCH, 32);
     this.buttons = load<i32>(SCRATCH, 36);
     this.lag = load<i32>(SCRATCH, 40);
+    this.axes[0] = load<i32>(SCRATCH, 44);
+    this.axes[1] = load<i32>(SCRATCH, 48);
+    this.axes[2] = load<i32>(SCRATCH, 52);
+    this.axes[3] = load<i32>(SCRATCH, 56);
+    this.axes[4] = load<i32>(SCRATCH, 60);
+    this.axes[5] = load<i32>(SCRATCH, 64);
+    this.axes[6] = load<i32>(SCRATCH, 68);
+    this.axes[7] = load<i32>(SCRATCH, 72);
   }
 
   store(): void {
@@ -107,6 +117,14 @@ export class Input {
     store<i32>(SCRATCH, this.brake, 32);
     store<i32>(SCRATCH, this.buttons, 36);
     store<i32>(SCRATCH, this.lag, 40);
+    store<i32>(SCRATCH, this.axes[0], 44);
+    store<i32>(SCRATCH, this.axes[1], 48);
+    store<i32>(SCRATCH, this.axes[2], 52);
+    store<i32>(SCRATCH, this.axes[3], 56);
+    store<i32>(SCRATCH, this.axes[4], 60);
+    store<i32>(SCRATCH, this.axes[5], 64);
+    store<i32>(SCRATCH, this.axes[6], 68);
+    store<i32>(SCRATCH, this.axes[7], 72);
   }
 }
 
@@ -236,6 +254,7 @@ export class Hit {
 export class Event {
   position: Vec3 = new Vec3();
   vector: Vec3 = new Vec3();
+  camera: Vec3 = new Vec3(); // Of a button or release
 
   load(): void {
     this.position.x = load<f64>(SCRATCH, 0);
@@ -244,6 +263,9 @@ export class Event {
     this.vector.x = load<f64>(SCRATCH, 24);
     this.vector.y = load<f64>(SCRATCH, 32);
     this.vector.z = load<f64>(SCRATCH, 40);
+    this.camera.x = load<f64>(SCRATCH, 48);
+    this.camera.y = load<f64>(SCRATCH, 56);
+    this.camera.z = load<f64>(SCRATCH, 64);
   }
 
   store(): void {
@@ -253,6 +275,9 @@ export class Event {
     store<f64>(SCRATCH, this.vector.x, 24);
     store<f64>(SCRATCH, this.vector.y, 32);
     store<f64>(SCRATCH, this.vector.z, 40);
+    store<f64>(SCRATCH, this.camera.x, 48);
+    store<f64>(SCRATCH, this.camera.y, 56);
+    store<f64>(SCRATCH, this.camera.z, 64);
   }
 }
 
@@ -342,14 +367,14 @@ export function tickRate(): i32 {
 
 // The player's input for this tick.
 export function readFrame(frame: Input): void {
-  imports.read_frame(SCRATCH, 44);
+  imports.read_frame(SCRATCH, 76);
   frame.load();
 }
 
 // Replaces it: to freeze or slow a player, or to steer a bot.
 export function writeFrame(frame: Input): void {
   frame.store();
-  imports.write_frame(SCRATCH, 44);
+  imports.write_frame(SCRATCH, 76);
 }
 
 // Changes a player's or car's tuning for this tick alone. A player shrinks at once, and grows when there is
@@ -421,7 +446,7 @@ export function getProperty(entity: i32, property: i32): f64 {
 
 // The rest of the event that is being heard.
 export function readEvent(event: Event): void {
-  imports.read_event(SCRATCH, 48);
+  imports.read_event(SCRATCH, 72);
   event.load();
 }
 

@@ -58,6 +58,7 @@ enum {
     EVENT_CAR_EXIT = 11,
     EVENT_EXIT_REFUSED = 12,
     EVENT_BUTTON = 13,
+    EVENT_RELEASE = 18,
 };
 
 // Modes of a player
@@ -105,6 +106,7 @@ typedef struct Input {
     int brake;
     unsigned buttons;
     int lag; // How many ticks old the world was that the player saw
+    int axes[8]; // The game's own, in the order of the scenario's
 } Input;
 
 typedef struct Entity {
@@ -137,6 +139,7 @@ typedef struct Hit {
 typedef struct Event {
     Vec3 position;
     Vec3 vector;
+    Vec3 camera; // Of a button or release
 } Event;
 
 typedef struct Place {

@@ -1,16 +1,57 @@
 // Snapshots and events. A congested client is sent neither: its events wait in the room's log, and its next
 // snapshot is the newest.
 #include "proto/wire/debug.h"
+#include "proto/wire/ids.h"
 #include "server/room/internal.h"
 
 #include <math.h>
 
 #define EVENT_BATCH_BYTES ((size_t)64 << 10)
+#define USUAL_RELEASE_BYTES 192
 // An exact state holds what a predictor may touch before the next few arrive.
 #define EXACT_REACH 15.0
 #define EXACT_REACH_SECONDS 0.5
 // Each costs a pass over all the contacts of the world.
 #define MAX_DEBUG_VIEWERS 16
+
+static const logged_release *next_release(const room *self, const session *link)
+{
+    return link->view.releases ? release_log_at(&self->releases, link->next_release) : NULL;
+}
+
+static size_t unsent_bytes(const room *self, const session *link)
+{
+    uint64_t releases = link->view.releases ? self->releases.end - link->next_release : 0;
+    return event_log_bytes_after(&self->events, link->last_event) + (size_t)releases * USUAL_RELEASE_BYTES;
+}
+
+bool is_behind(const room *self, const session *link)
+{
+    return link->last_event != event_log_newest(&self->events) ||
+           (link->view.releases && link->next_release != self->releases.end);
+}
+
+static bool has_lost_events(const room *self, const session *link)
+{
+    return link->last_event < self->events.forgotten ||
+           (link->view.releases && link->next_release < self->releases.first);
+}
+
+// Each release comes after the event whose seq it has.
+static void write_items(room *self, session *link, size_t max_bytes, event_filter *filter)
+{
+    json_writer *out = &self->out;
+    for (size_t start = out->size; out->size - start <= max_bytes; link->next_release++) {
+        const logged_release *release = next_release(self, link);
+        filter->until = release ? release->seq : event_log_newest(&self->events);
+        link->last_event =
+            event_log_write(&self->events, out, &self->splices, link->last_event, max_bytes, filter);
+        if (!release || link->last_event < release->seq)
+            return;
+        if (filter->far_events || ids_contain(filter->ids, filter->count, release->entity))
+            json_raw(out, NULL, release->text);
+    }
+}
 
 // True if the list is not empty.
 static bool write_events(room *self, session *link, size_t max_bytes)
@@ -20,8 +61,7 @@ static bool write_events(room *self, session *link, size_t max_bytes)
                            link->has_level};
     json_begin_array(out, "events");
     size_t empty = out->size;
-    link->last_event =
-        event_log_write(&self->events, out, &self->splices, link->last_event, max_bytes, &filter);
+    write_items(self, link, max_bytes, &filter);
     bool any = out->size > empty;
     json_end_array(out);
     return any;
@@ -37,8 +77,7 @@ static bool is_ready(const room *self, const room_member *member)
 static bool send_events(room *self, room_member *member, size_t spared_bytes)
 {
     session *link = &member->session;
-    while (member->presence == CONNECTED &&
-           event_log_bytes_after(&self->events, link->last_event) > spared_bytes) {
+    while (member->presence == CONNECTED && unsent_bytes(self, link) > spared_bytes) {
         if (!is_ready(self, member)) {
             room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
             return false;
@@ -123,6 +162,8 @@ static void send_snapshot(room *self, room_member *member)
     viewpoint point = choose_viewpoint(self, member);
     viewer_write(&link->viewer, &self->scene, &point, &self->scratch_viewer, out);
     write_events(self, link, SIZE_MAX);
+    if (link->view.inputs && member->role == WIRE_REFEREE)
+        encode_inputs(out, self->game);
     if (link->view.exact)
         write_exact(self, member->entity);
     if (link->view.debug && self->debug_viewers++ < MAX_DEBUG_VIEWERS)
@@ -135,7 +176,7 @@ static void send_snapshot(room *self, room_member *member)
 // Sends the events that would not fit in a snapshot. True if one may follow.
 static bool catch_up(room *self, room_member *member)
 {
-    if (member->session.last_event < self->events.forgotten) {
+    if (has_lost_events(self, &member->session)) {
         member_cut_off(self, member, "too_slow",
                        "the events that this client has not read are no longer held");
         return false;
@@ -179,11 +220,11 @@ static void serve_member(room *self, room_member *member, bool snapshot_due)
     bool wants_snapshot = snapshot_due && member->session.view.snapshots;
     if (snapshot_due && !wants_snapshot && is_ready(self, member) && !update_scenery(self, member))
         return;
-    if (!wants_snapshot && member->session.last_event == event_log_newest(&self->events))
+    if (!wants_snapshot && !is_behind(self, &member->session))
         return;
     // A lockstep tick waited until its players had room, and each is owed the snapshot.
     bool owed = wants_snapshot && self->def.options.lockstep && member->entity &&
-                member->session.last_event >= self->events.forgotten;
+                !has_lost_events(self, &member->session);
     if ((owed || (catch_up(self, member) && wants_snapshot)) && update_scenery(self, member))
         send_snapshot(self, member);
     else
@@ -211,7 +252,7 @@ void broadcast_backlog(room *self)
 {
     for (size_t i = 0; i < self->member_count; i++) {
         room_member *member = self->members[i];
-        if (member->presence != CONNECTED || member->session.last_event == event_log_newest(&self->events))
+        if (member->presence != CONNECTED || !is_behind(self, &member->session))
             continue;
         // With a running clock the next tick tries again.
         if (update_private(self, member) && !catch_up(self, member) && self->def.options.lockstep)

@@ -187,10 +187,10 @@ static bool passes(const logged_event *event, const event_filter *filter)
 uint64_t event_log_write(const event_log *log, json_writer *out, splice_list *splices, uint64_t seq,
                          size_t max_bytes, const event_filter *filter)
 {
-    size_t begin = (size_t)(seq - log->forgotten), end = log->count;
-    if (begin == end)
+    size_t begin = (size_t)(seq - log->forgotten), end = (size_t)(filter->until - log->forgotten);
+    if (seq >= filter->until)
         return seq;
-    if (bytes_from(log, begin) > max_bytes)
+    if (bytes_from(log, begin) - bytes_from(log, end) > max_bytes)
         for (end = begin + 1; bytes_from(log, begin) - bytes_from(log, end) <= max_bytes;)
             end++;
     bool as_one = filter->far_events && shape_bytes_from(log, begin) == shape_bytes_from(log, end);

@@ -18,6 +18,7 @@ typedef struct event_filter {
     const orr_id *ids;
     uint32_t count;
     bool has_level; // shapes that are the level's are left out
+    uint64_t until; // the seq of the last to write
 } event_filter;
 
 // Starts with the events of a match that was reopened: its backlog's, or if that has none or is NULL, those

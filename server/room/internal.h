@@ -7,6 +7,7 @@
 #include "proto/wire/message.h"
 #include "server/room/event_log.h"
 #include "server/room/input_queue.h"
+#include "server/room/release_log.h"
 #include "server/room/room.h"
 #include "server/room/viewer.h"
 
@@ -47,7 +48,7 @@ typedef struct session {
     bool input_ended; // it is dropped after the snapshot that shows its last frame
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
-    uint64_t last_event;
+    uint64_t last_event, next_release;
     uint64_t private_change, team_change; // the last that it was sent
     bool takes_turns;
     uint64_t turn_offered, turn_ended; // the ticks that they came before
@@ -112,6 +113,7 @@ struct room {
     viewer scratch_viewer;
     uint32_t debug_viewers; // who have asked, so far in this broadcast
     event_log events;
+    release_log releases;
     command_queue commands;
     image_store images;
     history history;
@@ -185,6 +187,8 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
 
 // ---- broadcast.c
 
+// Whether it has yet to be sent some event or release.
+bool is_behind(const room *self, const session *link);
 // After a tick.
 void broadcast_tick(room *self, bool snapshot_due);
 // Between ticks, to those who are behind on events.

@@ -35,12 +35,15 @@ static bool on_input(room *self, room_member *member, const json_reader *in, wir
                                                       : wire_bad_field(in, error);
 }
 
-static bool on_view(room_member *member, const json_reader *in, wire_error *error)
+static bool on_view(room *self, room_member *member, const json_reader *in, wire_error *error)
 {
     session *link = &member->session;
     wire_view old = link->view;
     if (!wire_read_view(in, &link->view))
         return wire_bad_field(in, error);
+    self->releases.is_wanted |= link->view.releases;
+    if (!old.releases)
+        link->next_release = self->releases.end;
     // Other cameras mean other layouts.
     if (link->view.cameras != old.cameras || link->view.follow != old.follow)
         link->viewer.last_snapshot = 0;
@@ -112,7 +115,7 @@ static bool dispatch(room *self, room_member *member, wire_type type, cJSON **ob
     case WIRE_INPUT:
         return on_input(self, member, &in, error);
     case WIRE_VIEW:
-        return on_view(member, &in, error);
+        return on_view(self, member, &in, error);
     case WIRE_PING:
         return on_ping(self, member, &in, error);
     case WIRE_MESSAGE:

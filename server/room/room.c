@@ -32,6 +32,7 @@ static void free_room(void *argument)
     scene_free(&self->scene);
     viewer_free(&self->scratch_viewer);
     event_log_free(&self->events);
+    release_log_free(&self->releases);
     json_writer_free(&self->out);
     splices_free(&self->splices);
     free(self->exported);
@@ -139,6 +140,7 @@ static void run_tick(room *self)
     if (is_reloaded)
         reload_renew_level(self);
     event_log_add(&self->events, &self->changes, record);
+    release_log_add(&self->releases, self->game);
     members_remove_despawned(self, record);
     if (is_reloaded)
         reload_welcome_again(self);

@@ -23,7 +23,7 @@ bool turns_are_over(room *self, uint64_t *retry_ns)
         if (!link->takes_turns || link->turn_ended == room_next_tick(self))
             continue;
         over = false;
-        if (link->last_event != event_log_newest(&self->events))
+        if (is_behind(self, link))
             *retry_ns = self->now_ns + RETRY_NS;
         else if (link->turn_offered != room_next_tick(self))
             offer_turn(self, member);

@@ -36,7 +36,10 @@ static void write_event_range(json_writer *out, room *self, room_member *member,
     member->session.last_event = since > forgotten ? since : forgotten;
     json_uint(out, "event_seq", newest);
     json_uint(out, "missed", member->session.last_event - since);
-    if (since < newest)
+    self->releases.is_wanted |= hello->view.releases;
+    member->session.next_release =
+        hello->has_since ? release_log_find(&self->releases, member->session.last_event) : self->releases.end;
+    if (is_behind(self, &member->session))
         room_schedule_housekeeping(self, self->now_ns);
 }
 

@@ -4,18 +4,20 @@
 #include "sim/state/record.h"
 
 typedef struct event_view {
-    vec3 position, vector;
+    vec3 position, vector, camera;
 } event_view;
 
 static const orr_field event_view_fields[] = {
     {WITHIN(event_view, position, STATE_RANGE)},
     {WITHIN(event_view, vector, STATE_RANGE)},
+    {WITHIN(event_view, camera, STATE_RANGE), .help = "Of a button or release"},
 };
 const orr_record event_view_record = RECORD("event", event_view, event_view_fields);
 
 static const char *read_event(rules *r, uint64_t *values)
 {
-    return write_struct(r, values, &event_view_record, &(event_view){r->event.position, r->event.vector});
+    return write_struct(r, values, &event_view_record,
+                        &(event_view){r->event.position, r->event.vector, r->event.camera});
 }
 
 static const char *read_event_text(rules *r, uint64_t *values)

@@ -55,5 +55,6 @@ static const orr_field input_fields[] = {
     {WHOLE(orr_input, buttons)},
     {FIELD(orr_input, lag, 0, ORR_MAX_HISTORY_TICKS),
      .help = "How many ticks old the world was that the player saw"},
+    {WITHIN(orr_input, axes, ORR_MOVE_STEPS), .help = "The game's own, in the order of the scenario's"},
 };
 const orr_record input_record = RECORD("input", orr_input, input_fields);

@@ -36,6 +36,24 @@ void drop_reported_events(orr_world *world)
         orr_clear_events(world);
 }
 
+void orr_report_releases(orr_world *world, bool report)
+{
+    world->events.keeps_releases = report;
+}
+
+void report_events(orr_world *world)
+{
+    event_list *events = &world->events;
+    events->reported = true;
+    if (events->keeps_releases)
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < events->count; i++)
+        if (events->items[i].type != ORR_EVENT_RELEASE)
+            events->items[kept++] = events->items[i];
+    events->count = kept;
+}
+
 void emit_event(orr_world *world, orr_event event)
 {
     assert(world->events.count < world->events.capacity);

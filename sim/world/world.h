@@ -25,6 +25,7 @@ typedef struct event_list {
     uint32_t count, capacity;
     bool reported;  // they are the last step's, and the next command or step drops them
     bool has_texts; // some own a `text`
+    bool keeps_releases;
 } event_list;
 
 // What rules have made of some players' and cars' definitions, for the step in progress.
@@ -138,6 +139,8 @@ static inline void parallel_for(const orr_world *world, orr_task *task, void *co
 // Enough for one more command and a step.
 bool make_room_for_events(orr_world *world);
 void drop_reported_events(orr_world *world);
+// At the end of a step.
+void report_events(orr_world *world);
 // Never from a parallel phase.
 void emit_event(orr_world *world, orr_event event);
 

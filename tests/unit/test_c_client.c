@@ -132,11 +132,11 @@ START_TEST(frames_are_rounded_and_numbered)
 {
     join();
     ck_assert_uint_eq(orr_client_send_input(client, &(orr_client_input){.brake = NAN}), 0);
-    orr_client_input input = {12, {-0.0625, 1}, {0.000014, 0}, .brake = 0.5, .jump = true};
+    orr_client_input input = {12, {-0.0625, 1}, {0.000014, 0}, .brake = 0.5, .jump = true, .axes = {0, -0.5}};
     input.buttons = (const char *const[]){"fire", NULL};
     ck_assert_uint_eq(orr_client_send_input(client, &input), 1);
     expect_line("{'type':'input','seq':1,'tick':12,'move':[-0.063,1],'look':[0.00001,0],'brake':0.5,"
-                "'jump':true,'buttons':['fire']}");
+                "'axes':[0,-0.5,0,0,0,0,0,0],'jump':true,'buttons':['fire']}");
     finish();
 }
 END_TEST

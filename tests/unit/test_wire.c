@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const button_names buttons = {{"fire", "fire2", "a\"b"}};
+static const button_names buttons = {{"fire", "fire2", "a\"b"}, {"lean", "lean2"}};
 
 static const char *hello_error(const char *text)
 {
@@ -96,10 +96,11 @@ static void write_frame(char *line, size_t capacity, test_random *dice)
     snprintf(line, capacity,
              "{\"type\": \"input\",\"seq\":%u,\"tick\":%u, \"move\":[%.4f, %.*f],\"look\":[%.17g,%.6f],"
              "\"aim\":[%.*e,-0,1],\"brake\":%g,\"jump\":%s,\"interact\":false,\"handbrake\":true,\"buttons\":"
-             "[%s]}",
+             "[%s]%s}",
              1 + random_below(dice, UINT32_MAX), 1 + random_below(dice, 99999), half, digits, any, any / 1000,
              -half / 100, digits, any, half, digits % 2 ? "true" : "false",
-             digits % 3 ? "\"fire2\", \"fire\"" : "");
+             digits % 3 ? "\"fire2\", \"fire\"" : "",
+             digits % 4 ? "" : ",\"axes\":{\"lean2\":-0.25, \"lean\":1}");
 }
 
 static void damage(char *line, test_random *dice)
@@ -138,6 +139,8 @@ START_TEST(the_quick_reader_leaves_the_unusual_to_the_full_one)
     static const char *const lines[] = {
         "{}",
         "{\"seq\":1}",
+        "{\"type\":\"input\",\"axes\":{\"lean\":1}",
+        "{\"type\":\"input\",\"axes\":{\"lean\":1,\"lean\":0}}",
         "{\"type\":\"input\",}",
         "{\"type\":\"input\"}}",
         "{\"type\":\"input\",\"seq\":1,\"seq\":2}",

@@ -17,6 +17,7 @@ class Frame(TypedDict, total=False):
     interact: bool
     handbrake: bool
     buttons: Sequence[Union[str, int]]
+    axes: Union[dict[str, float], Sequence[float]]
 
 
 # Written by `make fields`.
@@ -81,6 +82,7 @@ class Event(TypedDict, total=False):
     car: Optional[int]
     button: Union[str, int]
     aim: list[float]
+    camera: list[float]
 
 
 class Snapshot(TypedDict, total=False):
@@ -92,6 +94,7 @@ class Snapshot(TypedDict, total=False):
     pace: dict[str, int]
     entities: list[Entity]
     events: list[Event]
+    inputs: list[Json]
     exact: str
     debug: Json
 

@@ -23,6 +23,9 @@ export interface View {
   far_events?: boolean;
   exact?: boolean;
   debug?: boolean;
+  releases?: boolean;
+  /** Referees only */
+  inputs?: boolean;
 }
 
 export interface Hello extends View {
@@ -54,6 +57,8 @@ export interface Frame {
   interact?: boolean;
   handbrake?: boolean;
   buttons?: string[];
+  /** The scenario's, each -1 to 1 */
+  axes?: Record<string, number> | number[];
 }
 
 // Written by `make fields`.
@@ -187,6 +192,7 @@ export interface Scenario {
   tick_rate: number;
   seed: number;
   buttons?: string[];
+  axes?: string[];
   data?: unknown;
   planets: PlanetDefinition[];
   meshes?: Record<string, Mesh>;
@@ -262,6 +268,8 @@ export interface GameEvent extends Partial<Pose> {
   entity: number | null;
   name?: string;
   definition?: SparseDefinition;
+  /** Of a `button` or `release` */
+  camera?: Vec3;
   data?: unknown;
   [key: string]: unknown;
 }
@@ -301,6 +309,7 @@ export interface Snapshot {
   pace?: Pace;
   entities: Entity[];
   events: GameEvent[];
+  inputs?: (Frame & { entity: number })[];
   /** Base64: see `fromBase64` */
   exact?: string;
   debug?: Debug;

@@ -7,7 +7,7 @@ void turn_camera(player *p, const player_constants *limits, const orr_input *inp
 
 // Swings drivers' cameras behind their cars, and keeps every camera out of ground and walls.
 void move_cameras(orr_world *world);
-// Between steps. `rig` is camera_axes.
+// After move_cameras. `rig` is camera_axes.
 vec3 camera_position(const orr_world *world, const player *p, const mat3 *rig);
 
 static inline mat3 camera_axes(const player *p)

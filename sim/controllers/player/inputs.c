@@ -17,6 +17,8 @@ static void take_input(orr_input *taken, const orr_input *input)
     taken->move[0] = clamp_steps(input->move[0], -ORR_MOVE_STEPS);
     taken->move[1] = clamp_steps(input->move[1], -ORR_MOVE_STEPS);
     taken->brake = clamp_steps(input->brake, 0);
+    for (int axis = 0; axis < ORR_AXIS_COUNT; axis++)
+        taken->axes[axis] = clamp_steps(input->axes[axis], -ORR_MOVE_STEPS);
     taken->buttons &= ALL_BUTTONS;
 }
 
@@ -41,6 +43,7 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         player *p = &world->players[row];
         player_tick *tick = &world->player_ticks[row];
         tick->pressed = tick->input.buttons & ~p->buttons;
+        tick->released = p->buttons & ~tick->input.buttons;
         tick->wish = ZERO;
         tick->push_count = 0;
         tick->crusher = tick->head = 0;
@@ -56,14 +59,19 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
 static void report_buttons(orr_world *world, const player *p, const player_tick *tick)
 {
     const int32_t *aim = tick->input.aim;
-    vec3 direction = unit_or((vec3){aim[0], aim[1], aim[2]}, negate(camera_axes(p).z));
-    for (int button = 0; button < ORR_GAME_BUTTON_COUNT; button++)
-        if (tick->pressed >> (ORR_FIRST_GAME_BUTTON_BIT + button) & 1)
-            emit_event(world, (orr_event){.type = ORR_EVENT_BUTTON,
+    mat3 rig = camera_axes(p);
+    vec3 direction = unit_or((vec3){aim[0], aim[1], aim[2]}, negate(rig.z)),
+         eye = camera_position(world, p, &rig);
+    for (int button = 0; button < ORR_GAME_BUTTON_COUNT; button++) {
+        uint32_t bit = 1U << (ORR_FIRST_GAME_BUTTON_BIT + button);
+        if ((tick->pressed | tick->released) & bit)
+            emit_event(world, (orr_event){.type = tick->pressed & bit ? ORR_EVENT_BUTTON : ORR_EVENT_RELEASE,
                                           .entity = p->id,
                                           .position = p->position,
                                           .vector = direction,
-                                          .amount = button});
+                                          .amount = button,
+                                          .camera = eye});
+    }
 }
 
 void report_players(orr_world *world)
@@ -76,7 +84,7 @@ void report_players(orr_world *world)
                                           .entity = p->id,
                                           .other = tick->crusher,
                                           .position = p->position});
-        if (tick->pressed & GAME_BUTTONS)
+        if ((tick->pressed | tick->released) & GAME_BUTTONS)
             report_buttons(world, p, tick);
     }
 }

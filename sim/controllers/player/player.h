@@ -22,8 +22,9 @@ typedef struct ride {
 
 // What a player's phases tell each other within one tick.
 typedef struct player_tick {
-    orr_input input;  // clamped to its ranges
-    uint32_t pressed; // buttons held now and not before
+    orr_input input;   // clamped to its ranges
+    uint32_t pressed;  // buttons held now and not before
+    uint32_t released; // and the reverse
     uint32_t push_count;
     orr_id crusher;
     orr_id head;     // the player that it stands on after its own move
