@@ -30,7 +30,8 @@ class Frames(RefereedLogTest):
         own = [event for buttons in held for event in step(ada, buttons=buttons)["events"]]
         self.assertEqual([event["seq"] for event in own], [1, 2, 3, 4, 5])
         self.assertNotIn("release", json.dumps(own))
-        expected = [("button", "fire", 1), ("button", "duck", 2), ("release", "fire", 3), ("button", "fire", 4),
+        expected = [("button", "fire", 1), ("button", "duck", 2), ("release", "fire", 3),
+                    ("button", "fire", 4),
                     ("release", "duck", 4), ("release", "fire", 5)]
         heard = [event for _ in held for event in asker.expect("events")["events"]]
         self.assertEqual(presses(heard), expected)
@@ -46,7 +47,8 @@ class Frames(RefereedLogTest):
         for buttons in (["fire"], []):
             snapshot = step(ada, buttons=buttons, move=[0, 1], look=[0.4, -0.2])
             event, me = snapshot["events"][-1], snapshot["entities"][0]
-            self.assertEqual((event["camera"], event["aim"]), (me["camera"]["position"], me["camera"]["forward"]))
+            self.assertEqual((event["camera"], event["aim"]),
+                             (me["camera"]["position"], me["camera"]["forward"]))
             self.assertNotEqual(event["camera"], event["position"])
 
     def test_axes_reach_referees_and_the_log(self):
@@ -57,10 +59,12 @@ class Frames(RefereedLogTest):
                  ([0, 0, 0.1], [0, 0, 0.1, 0, 0, 0, 0, 0])]
         for sent, seen in cases:
             self.assertNotIn("inputs", step(ada, axes=sent))
-            self.assertEqual(referee.expect("snapshot")["inputs"], [{"entity": ada.welcome["entity"], "axes": seen}])
+            self.assertEqual(referee.expect("snapshot")["inputs"],
+                             [{"entity": ada.welcome["entity"], "axes": seen}])
         step(ada, axes={})
         self.assertEqual(referee.expect("snapshot")["inputs"], [])
-        for bad, key in (({"roll": 1}, "axes.roll"), ({"lean": "far"}, "axes.lean"), (1, "axes"), ([0] * 9, "axes")):
+        for bad, key in (({"roll": 1}, "axes.roll"), ({"lean": "far"}, "axes.lean"), (1, "axes"),
+                         ([0] * 9, "axes")):
             ada.send(type="input", axes=bad)
             self.assertIn(key, ada.expect("error")["message"])
         self.server.stop()
@@ -79,6 +83,7 @@ class Frames(RefereedLogTest):
         self.orrery("replay", "a.log")
         self.assertEqual([line["inputs"][0].get("axes") for line in self.read_lines() if line.get("inputs")],
                          [{"lean": 0.5}] * 4 + [None])
-        for bad, key in ((scene({"axes": {"lean": 2}}), "axes.lean"), (scene({"axes": {"roll": 1}}), "axes.roll"),
+        for bad, key in ((scene({"axes": {"lean": 2}}), "axes.lean"),
+                         (scene({"axes": {"roll": 1}}), "axes.roll"),
                          (scene(axes=["a", "a"]), "axes[1]"), (scene(axes=list("abcdefghi")), "axes")):
             self.assertIn(key, self.orrery("check", self.write("bad.json", bad), status=2).stderr)

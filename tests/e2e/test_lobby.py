@@ -24,7 +24,8 @@ class Lobby(OrreryTest):
         address = self.start("--allow-guests", "--record-dir", self.dir, "--lockstep")
         room = create_room(address, ADMIN, max_players=3, data={"laps": 5}, view_radius=40, grace=2)
         with Client(address, room=room["name"]) as ada:
-            self.assertEqual((ada.world.data, ada.welcome["view_radius"], ada.welcome["grace"]), ({"laps": 5}, 40, 2))
+            self.assertEqual((ada.world.data, ada.welcome["view_radius"], ada.welcome["grace"]),
+                             ({"laps": 5}, 40, 2))
             self.assertEqual([event["kind"] for event in ada.step({})["events"]], ["data", "spawn", "join"])
         self.assertEqual(room["max_players"], 3)
         self.assertNotEqual(find_room(address)["name"], room["name"])
@@ -70,9 +71,11 @@ class Lobby(OrreryTest):
         address = self.start("--allow-guests", "--max-rooms-per-address", 2, "--max-seats-per-address", 3,
                              "--max-joins-per-address", 5)
         with Client(address, room="mine"):
-            self.assertEqual([self.post("create"), self.post("find", seats=4), self.post("find"), self.post("create"),
+            self.assertEqual([self.post("create"), self.post("find", seats=4), self.post("find"),
+                              self.post("create"),
                               self.post("find"), self.post("create", ADMIN)],
-                             [(201, None), (429, "too_many_seats"), (429, "too_many_rooms"), (429, "too_many_rooms"),
+                             [(201, None), (429, "too_many_seats"), (429, "too_many_rooms"),
+                              (429, "too_many_rooms"),
                               (429, "too_many_joins"), (201, None)])
 
     def test_bad_settings_name_their_key(self):

@@ -49,7 +49,8 @@ class Private(Refereed):
         self.step(ada, guest, ticks=8)
         id = until(referee, kind="join")["entity"]
         self.assertEqual(list(referee.players), [id])
-        self.assertEqual((referee.players[id]["subject"], referee.players[id]["claims"]["rank"]), ("user-7", [3]))
+        self.assertEqual((referee.players[id]["subject"], referee.players[id]["claims"]["rank"]),
+                         ("user-7", [3]))
         late = self.client(token=token(sub="user-8"))  # after the last keyframe
         self.step(ada, guest, late)
         known = self.judge().players
@@ -69,7 +70,8 @@ class Private(Refereed):
     def test_data_reaches_its_player_or_team_and_nobody_else(self):
         referee = self.judge()
         ada, bo = self.client(token=token(sub="SECRET-0")), self.client()
-        eve, watcher = self.join(self.server, image=True, exact=True), self.join(self.server, role="spectator")
+        eve, watcher = self.join(self.server, image=True, exact=True), self.join(self.server,
+                                                                                 role="spectator")
         referee.command("set_private", team="red", data="SECRET-1")
         referee.command("set_private", entity=ada.welcome["entity"], data={"hand": "SECRET-2"})
         for member, team in ((ada, "red"), (bo, "red"), (eve, "blue")):
@@ -78,7 +80,8 @@ class Private(Refereed):
             eve.send_input()
             self.step(ada, bo)
         self.assertEqual((ada.private["data"], ada.private["team_data"]), ({"hand": "SECRET-2"}, "SECRET-1"))
-        self.assertEqual((bo.private["data"], bo.private["team"], bo.private["team_data"]), (None, "red", "SECRET-1"))
+        self.assertEqual((bo.private["data"], bo.private["team"], bo.private["team_data"]),
+                         (None, "red", "SECRET-1"))
         eve.send_input()
         referee.command("set_team", entity=bo.welcome["entity"], team=None)
         self.step(ada, bo)
@@ -94,7 +97,8 @@ class Private(Refereed):
         self.assertNotIn("SECRET", json.dumps(heard))
         self.assertNotIn('"red"', json.dumps(heard))
         again, referee = self.client(resume=ada.welcome["resume"]), self.judge()
-        self.assertEqual(again.private, {"data": {"hand": "SECRET-2"}, "team": "red", "team_data": "SECRET-1"})
+        self.assertEqual(again.private,
+                         {"data": {"hand": "SECRET-2"}, "team": "red", "team_data": "SECRET-1"})
         self.assertEqual(referee.teams, {"red": "SECRET-1"})
         back.send(type="bye")
         self.assertNotIn("SECRET", json.dumps(list(iter(back.receive, None))))
@@ -108,7 +112,8 @@ class Private(Refereed):
         self.server.stop()
         lines = self.read_lines("m.log")
         next(line for line in lines if "teams" in line)["teams"]["red"]["plan"] = 2
-        self.assertIn("room.teams.red.plan", self.orrery("replay", self.write_lines("b.log", lines), status=2).stderr)
+        self.assertIn("room.teams.red.plan",
+                      self.orrery("replay", self.write_lines("b.log", lines), status=2).stderr)
 
     def test_bad_commands_name_their_key(self):
         referee, id = self.judge(), self.client().welcome["entity"]

@@ -47,6 +47,7 @@ class Client:
         self._frame_link: Optional[Link] = None
         self._requests = 0
         self._despawned = 0
+        self._turn: Optional[int] = None
         self._result: Result = {}
         self._connect()
 
@@ -188,7 +189,7 @@ class Client:
         self.private = answer.get("private", {"data": None, "team": None, "team_data": None})
         self.players, self.teams = {}, {}
         self._take_roster(answer.get("roster", {}))
-        self._turn: Optional[int] = None
+        self._turn = None
         self.snapshot = self._unread_snapshot = None
         self._deltas = DeltaReader(answer.get("layouts", []))
         self._hello["since"] = min(self._hello.get("since", math.inf), answer["event_seq"])

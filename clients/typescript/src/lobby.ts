@@ -40,6 +40,10 @@ export function createRoom(server: string, settings: RoomSettings = {}, token?: 
 }
 
 /** Holds a seat for a few seconds in a room that has one, or else in a new room. */
-export function findRoom(server: string, settings: RoomSettings & { seats?: number } = {}, token?: string): Promise<Room> {
+export function findRoom(
+  server: string,
+  settings: RoomSettings & { seats?: number } = {},
+  token?: string,
+): Promise<Room> {
   return post(server, 'lobby/find', settings, token);
 }

@@ -60,6 +60,17 @@ test('the game page', options, async (t) => {
     assert.equal(await page.locator('b').count(), 0);
   });
 
+  await t.test('redraws what a referee recolours', async () => {
+    const magenta = (red, green, blue) => red > 2 * green + 30 && blue > 2 * green + 30;
+    assert.equal(await shareOfPixels(page, magenta), 0);
+    const { id: entity } = await until(() => true);
+    await command('set_looks', { entity, color: '#f0f' });
+    let share = 0;
+    for (let picture = 0; picture < 50 && share === 0; picture++) share = await shareOfPixels(page, magenta);
+    assert.ok(share > 0);
+    await command('set_looks', { entity, color: null });
+  });
+
   await t.test("shows a referee's data and messages as text, and the way to a target", async () => {
     const { id: entity } = await until(() => true);
     const shows = (id, text) =>
