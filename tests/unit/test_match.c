@@ -40,6 +40,11 @@ static const char *const every_command[] = {
     "{'command':'get_up','entity':'ada'}",
     "{'command':'set_data','entity':'crate','data':{'hp':0.30000000000000004}}",
     "{'command':'set_data','data':null}",
+    "{'command':'set_looks','entity':'ada','appearance':{'hat':true}}",
+    "{'command':'set_looks','entity':'ada','color':null}",
+    "{'command':'set_team','entity':'ada','team':'red'}",
+    "{'command':'set_private','team':'red','data':[1]}",
+    "{'command':'set_private','entity':'ada','data':2}",
     "{'command':'teleport','entity':'crate','respawn':true}",
     "{'command':'despawn','entity':'ball'}",
 };
@@ -140,7 +145,9 @@ START_TEST(every_described_command_is_tried_here_and_refused_by_other_kinds)
             tried |= strstr(every_command[i], info->name) == every_command[i] + strlen("{'command':'");
         ck_assert_msg(tried, "every_command lacks %s", info->name);
         orr_entity entity;
-        for (orr_id id = 1; info->kinds && orr_get_entity(match_world(game), id, &entity); id++) {
+        for (orr_id id = 1;
+             orr_describe_command(type) && info->kinds && orr_get_entity(match_world(game), id, &entity);
+             id++) {
             orr_error refusal = {0};
             orr_apply(match_world(game), &(orr_command){.type = (int32_t)type, .entity = id, .ticks = 1},
                       &refusal);
@@ -165,6 +172,8 @@ START_TEST(a_refused_command_says_why_and_changes_nothing)
         {"{'command':'despawn','entity':'guest'}", "no entity is named", ORR_NO_ENTITY},
         {"{'command':'despawn','entity':99}", "no entity has the id 99", ORR_NO_ENTITY},
         {"{'command':'knock_down','entity':'wall'}", "", ORR_WRONG_KIND},
+        {"{'command':'set_team','entity':'wall','team':'red'}", "must be a player", ORR_WRONG_KIND},
+        {"{'command':'set_private','entity':'buggy','data':1}", "must be a player", ORR_WRONG_KIND},
         {"{'command':'impulse','entity':'crate','impulse':[1e300,0,0]}", "impulse[0]: must be from",
          ORR_INVALID},
         {"{'command':'retune','entity':'ada','tuning':{'sped':1}}", "tuning.sped: unknown key", ORR_INVALID},
