@@ -93,11 +93,28 @@ static void check_credential(difference_list *found, difference_place place, con
     compare_texts(found, place, texts);
 }
 
+// What a reset leaves outside the hash. Another release spells a scenario in its own way.
+static void check_round(keyframe_check *check, uint64_t round_tick)
+{
+    json_writer ticks[2] = {0}, plans[2] = {0};
+    json_uint(&ticks[0], NULL, round_tick);
+    json_uint(&ticks[1], NULL, match_round_tick(check->game));
+    compare_texts(check->found, (difference_place){"room", 0, "round_tick"}, ticks);
+    if (check->logged.in.lenient)
+        return;
+    if (json_get(check->logged.in.root, "scenario"))
+        json_tree(&plans[0], NULL, json_get(check->logged.in.root, "scenario"));
+    if (match_loaded_number(check->game))
+        scenario_write(&plans[1], NULL, match_scenario(check->game));
+    compare_texts(check->found, (difference_place){"scenario", 0, ""}, plans);
+}
+
 static bool check_labels(keyframe_check *check)
 {
     match_state logged;
     if (!match_state_read(&check->logged.in, &logged, &check->logged.memory))
         return false;
+    check_round(check, logged.round_tick);
     uint32_t count;
     const match_label *own = match_labels(check->game, &count);
     bool same = logged.label_count == count && logged.event_seq == match_event_seq(check->game) &&

@@ -142,5 +142,16 @@ class Watch(RefereedLogTest):
         self.orrery("replay", "m.log", "--record", "again.log")
         self.assertEqual(self.orrery_json("replay", "again.log", "--from", 9)["hash"], shown["hash"])
 
+    def test_a_keyframe_of_another_scenario_or_round_is_damage(self) -> None:
+        play(self.player, 2)
+        self.write("s.json", level(2))
+        self.tick_until_welcome(self.player)
+        play(self.player, 10)
+        self.server.stop()
+        text = (self.dir / "m.log").read_text()
+        for key, part in (('"round_tick":', "round_tick"), ('"hit_speed":', "scenario")):
+            self.write("bad.log", (key + "1").join(text.rsplit(key, 1)))
+            self.assertRegex(self.orrery("replay", "bad.log", status=2).stderr, f"damaged.*{part}")
+
     def test_it_needs_a_file(self) -> None:
         self.assertIn("--watch goes with", self.orrery("serve", "--watch", status=2).stderr)
