@@ -88,7 +88,7 @@ void record_arrivals(match *game, const match *previous)
 {
     for (size_t i = 0; i < game->labels.count; i++) {
         incarnation new = find(game, game->labels.items[i].id), old = find(previous, new.entity.id);
-        if (stays(&old, &new))
+        if (old.label && new.label && stays(&old, &new))
             record_return(game, &old, &new);
         else if (new.label)
             record_change(game, ORR_EVENT_SPAWN, &new.entity);

@@ -21,7 +21,7 @@ typedef struct keyframe_check {
 // Frees the writers, which hold a value each.
 static void compare_texts(difference_list *found, difference_place place, json_writer texts[2])
 {
-    if (texts[0].size != texts[1].size || memcmp(texts[0].text, texts[1].text, texts[0].size) != 0)
+    if (strcmp(json_text(&texts[0]), json_text(&texts[1])) != 0)
         find_text_differences(found, place, texts);
     json_writer_free(&texts[0]);
     json_writer_free(&texts[1]);
