@@ -11,7 +11,9 @@ static void print_typescript(const char *name, const wire_field *fields)
     static const char *const types[] = {"number", "boolean", "number | null", "Mode"};
     static const char *const lists[] = {[2] = "[number, number]", "Vec3", "Quat"};
     printf("export interface %s {\n", name);
-    printf("%s", fields == wire_fields ? "  id: number;\n  kind: Kind;\n  name?: string;\n" : "");
+    printf("%s", fields == wire_fields
+                     ? "  id: number;\n  kind: Kind;\n  name?: string;\n  fields?: Fields;\n"
+                     : "");
     for (const wire_field *f = fields; f->name; f++) {
         const char *tuple = f->type == WIRE_AS_NUMBER && f->count <= 4 ? lists[f->count] : NULL;
         const char *type = f->members ? f->type_name : tuple ? tuple : types[f->type];
@@ -25,7 +27,8 @@ static void print_python(const char *name, const wire_field *fields)
 {
     static const char *const types[] = {"float", "bool", "Optional[int]", "str"};
     printf("class %s(TypedDict%s):\n", name, fields == wire_fields ? ", total=False" : "");
-    printf("%s", fields == wire_fields ? "    id: int\n    kind: str\n    name: str\n" : "");
+    printf("%s",
+           fields == wire_fields ? "    id: int\n    kind: str\n    name: str\n    fields: Fields\n" : "");
     for (const wire_field *f = fields; f->name; f++)
         printf(f->count > 1 ? "    %s: list[%s]\n" : "    %s: %s\n", f->name,
                f->members ? f->type_name : types[f->type]);

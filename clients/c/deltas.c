@@ -12,7 +12,8 @@ enum {
 // Doubles hold the protocol's integers exactly.
 typedef struct delta_entity {
     double id;
-    const cJSON *layout;
+    const cJSON *layout; // NULL for the room and for a static, which have only fields
+    cJSON *fields;       // or NULL
     char *name;
     size_t length;
     double *row, *trend; // one block
@@ -22,6 +23,7 @@ static void free_entity(delta_entity *entity)
 {
     free(entity->name);
     free(entity->row);
+    cJSON_Delete(entity->fields);
 }
 
 static void forget_all(delta_reader *reader)
@@ -127,6 +129,38 @@ static bool add(delta_reader *reader, const cJSON *entry)
     return add_numbers(entity->row, length, name->next);
 }
 
+static void unset_fields(delta_reader *reader, const cJSON *id)
+{
+    delta_entity *entity = find(reader, id);
+    if (!entity || !entity->layout) {
+        forget(reader, id);
+        return;
+    }
+    cJSON_Delete(entity->fields);
+    entity->fields = NULL;
+}
+
+static bool set_fields(delta_reader *reader, const cJSON *entry)
+{
+    const cJSON *id = entry->child, *changes = cJSON_GetArrayItem(entry, 1), *value;
+    if (!cJSON_IsNumber(id) || !cJSON_IsObject(changes))
+        return false;
+    delta_entity *entity = find(reader, id);
+    entity = entity ? entity : insert(reader, id->valuedouble);
+    if (!entity || (!entity->fields && !(entity->fields = cJSON_CreateObject())))
+        return false;
+    cJSON_ArrayForEach(value, changes)
+    {
+        cJSON *copy = cJSON_Duplicate(value, true);
+        if (!cJSON_ReplaceItemInObjectCaseSensitive(entity->fields, value->string, copy) &&
+            !cJSON_AddItemToObject(entity->fields, value->string, copy)) {
+            cJSON_Delete(copy);
+            return false;
+        }
+    }
+    return true;
+}
+
 static cJSON *build_value(const cJSON *field, double integer)
 {
     const char *type = cJSON_GetStringValue(json_member(field, "type"));
@@ -173,6 +207,21 @@ static bool store(cJSON *parent, const cJSON *path, cJSON *value)
     return stored;
 }
 
+static bool copy_fields(cJSON *object, const delta_entity *entity)
+{
+    return !entity->fields ||
+           cJSON_AddItemToObjectCS(object, "fields", cJSON_Duplicate(entity->fields, true));
+}
+
+static bool build_static(cJSON *snapshot, const delta_entity *entity)
+{
+    cJSON *list = json_member(snapshot, "statics");
+    list = list ? list : cJSON_AddArrayToObject(snapshot, "statics");
+    cJSON *object = list ? cJSON_CreateObject() : NULL;
+    return cJSON_AddItemToArray(list, object) && cJSON_AddNumberToObject(object, "id", entity->id) &&
+           copy_fields(object, entity);
+}
+
 static bool build_entity(cJSON *list, const delta_entity *entity)
 {
     cJSON *object = cJSON_Duplicate(json_member(entity->layout, "base"), true);
@@ -187,7 +236,7 @@ static bool build_entity(cJSON *list, const delta_entity *entity)
             return false;
         integers += count_of(field);
     }
-    return true;
+    return copy_fields(object, entity);
 }
 
 static bool advance(delta_reader *reader, const cJSON *delta)
@@ -211,19 +260,29 @@ static bool advance(delta_reader *reader, const cJSON *delta)
         if (!add(reader, entry))
             return false;
     }
+    cJSON_ArrayForEach(entry, json_member(delta, "unset")) unset_fields(reader, entry);
+    cJSON_ArrayForEach(entry, json_member(delta, "set"))
+    {
+        if (!set_fields(reader, entry))
+            return false;
+    }
     return true;
 }
 
 bool orr_deltas_apply(delta_reader *reader, cJSON *delta)
 {
-    static const char *const spent[] = {"type", "reset", "remove", "update", "add"};
+    static const char *const spent[] = {"type", "reset", "remove", "update", "add", "unset", "set"};
     if (!advance(reader, delta))
         return false;
     for (size_t i = 0; i < sizeof spent / sizeof *spent; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(delta, spent[i]);
     cJSON *list = cJSON_AddArrayToObject(delta, "entities");
     bool ok = list && cJSON_AddStringToObject(delta, "type", "snapshot");
-    for (size_t i = 0; ok && i < reader->count; i++)
-        ok = build_entity(list, &reader->entities[i]);
+    for (size_t i = 0; ok && i < reader->count; i++) {
+        const delta_entity *entity = &reader->entities[i];
+        ok = entity->layout    ? build_entity(list, entity)
+             : entity->id == 0 ? copy_fields(delta, entity)
+                               : build_static(delta, entity);
+    }
     return ok;
 }

@@ -73,6 +73,7 @@ typedef struct orr_client_input {
     bool jump, interact, handbrake;
     const char *const *buttons;         // the game's own that are held, ending in NULL; or NULL
     double axes[ORR_CLIENT_AXIS_COUNT]; // the game's own, each -1 to 1, in the order of the scenario's
+    uint64_t seen; // unless 0, the tick that the player was looking at, for rules that compensate for lag
 } orr_client_input;
 
 typedef enum orr_client_state {
@@ -110,6 +111,25 @@ ORR_CLIENT_API void orr_client_reconnect(orr_client *client);
 // False if the snapshot has no such entity.
 ORR_CLIENT_API bool orr_client_find(const orr_client_message *snapshot, uint32_t id,
                                     orr_client_entity *entity);
+
+// The fields that the game's rules show this client, of an entity or, with 0, of the room. NULL if there are
+// none, and for a static whose fields all have their initial values. The next two take NULL.
+ORR_CLIENT_API const cJSON *orr_client_fields(const orr_client_message *snapshot, uint32_t id);
+// A number, an int, a bool or an entity's id, or that item of an array or a vector. NaN if there is none.
+ORR_CLIENT_API double orr_client_number(const cJSON *fields, const char *name, int index);
+// "" if there is none.
+ORR_CLIENT_API const char *orr_client_choice(const cJSON *fields, const char *name);
+
+// Its texts last as long as its message.
+typedef struct orr_client_game_event {
+    uint64_t tick;
+    const char *name, *text;
+    uint32_t entity, other; // or 0
+    double amount, vector[3];
+} orr_client_game_event;
+
+// Takes an item of a message's `events`. False unless it is one that the game's rules made.
+ORR_CLIENT_API bool orr_client_read_game_event(const cJSON *event, orr_client_game_event *read);
 
 // For the caller's own event loop: when the socket has one of these poll(2) events or the time is up, call
 // orr_client_next with 0 seconds until it returns false. Ask again each time, since the socket can change.

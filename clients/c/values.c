@@ -65,6 +65,8 @@ bool orr_format_input(char text[MAX_INPUT_BYTES], const orr_client_input *input,
     put(&out, "{\"type\":\"input\",\"seq\":%lu", (unsigned long)seq);
     if (input->tick)
         put(&out, ",\"tick\":%llu", (unsigned long long)input->tick);
+    if (input->seen)
+        put(&out, ",\"seen\":%llu", (unsigned long long)input->seen);
     put_vector(&out, "move", input->move, 2, 3);
     put_vector(&out, "look", input->look, 2, 5);
     put_vector(&out, "aim", input->aim, 3, 5);

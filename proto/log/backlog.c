@@ -19,8 +19,9 @@ encoded_event encode_whole_event(json_writer *text, const match *game, const mat
 {
     text->size = 0;
     encode_event(text, game, event, ENCODE_WIRE);
-    return (encoded_event){event->tick, event->what.entity, event->what.other,
-                           event_changes_world(event->what.type), json_text(text)};
+    return (encoded_event){event->tick,       event->what.entity,
+                           event->what.other, event_changes_world(event->what.type),
+                           json_text(text),   audience_of_event(match_world(game), &event->what)};
 }
 
 void write_waiting_line(json_writer *out, uint64_t tick, const waiting_command *command)
@@ -49,6 +50,10 @@ void write_events_line(json_writer *out, uint64_t first_seq, const encoded_event
         json_uint(out, NULL, event->other);
         json_bool(out, NULL, event->changes_world);
         json_raw(out, NULL, event->text);
+        if (event->audience.to != ORR_TO_ALL) {
+            json_uint(out, NULL, event->audience.to);
+            json_uint(out, NULL, event->audience.owner);
+        }
         json_end_array(out);
     }
     json_end_array(out);
@@ -99,12 +104,16 @@ static void end_events_at(log_backlog *backlog, uint64_t seq)
 static bool read_event(log_backlog *backlog, const json_reader *in, const cJSON *item, uint64_t tick)
 {
     encoded_event event = {.tick = tick};
+    uint32_t to = ORR_TO_ALL;
     if (!json_read_array(in, item, 4, UINT32_MAX, NULL) ||
         !json_read_u32(in, cJSON_GetArrayItem(item, 0), 0, UINT32_MAX, &event.entity) ||
         !json_read_u32(in, cJSON_GetArrayItem(item, 1), 0, UINT32_MAX, &event.other) ||
         !json_read_bool(in, cJSON_GetArrayItem(item, 2), &event.changes_world) ||
-        !json_read_object(in, cJSON_GetArrayItem(item, 3)))
+        !json_read_object(in, cJSON_GetArrayItem(item, 3)) ||
+        !json_read_u32(in, cJSON_GetArrayItem(item, 4), 0, ORR_TO_NOBODY, &to) ||
+        !json_read_u32(in, cJSON_GetArrayItem(item, 5), 0, UINT32_MAX, &event.audience.owner))
         return false;
+    event.audience.to = (orr_audience)to;
     event.text = tree_to_text(cJSON_GetArrayItem(item, 3), &backlog->memory);
     backlog->events =
         grow_array(backlog->events, &backlog->event_capacity, backlog->event_count + 1, sizeof event);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/base/memory.h"
-#include "proto/match/match.h"
+#include "proto/wire/encode.h"
 
 typedef struct waiting_command {
     uint64_t due;     // its tick
@@ -16,6 +16,7 @@ typedef struct encoded_event {
     orr_id entity, other;
     bool changes_world;
     const char *text; // as clients are sent it
+    event_audience audience;
 } encoded_event;
 
 // Start from zeroes.

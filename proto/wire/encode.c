@@ -3,6 +3,7 @@
 
 #include "proto/scenario/expectation.h"
 #include "proto/scenario/parts.h"
+#include "proto/wire/rule_fields.h"
 
 static void write_field(json_writer *out, const wire_field *field, const char *items, bool exact);
 
@@ -73,6 +74,18 @@ void encode_inputs(json_writer *out, const match *game)
     json_end_array(out);
 }
 
+void encode_with_fields(json_writer *out, const match *game, orr_id id, encode_precision precision)
+{
+    const orr_world *world = match_world(game);
+    orr_entity entity;
+    if (!encode_entity(out, game, id, precision) || !orr_get_rules(world) ||
+        !orr_get_entity(world, id, &entity))
+        return;
+    out->size--; // its closing brace
+    rule_fields_write(out, world, id, entity.kind, ORR_TO_NOBODY);
+    json_end_object(out);
+}
+
 void encode_trace(json_writer *out, const match *game)
 {
     const match_record *record = match_last_record(game);
@@ -84,8 +97,9 @@ void encode_trace(json_writer *out, const match *game)
     json_hash(out, "hash", record->hash ? record->hash : orr_hash(match_world(game)));
     json_begin_array(out, "entities");
     for (uint32_t i = 0; i < count; i++)
-        encode_entity(out, game, labels[i].id, ENCODE_EXACT);
+        encode_with_fields(out, game, labels[i].id, ENCODE_EXACT);
     json_end_array(out);
+    rule_fields_write(out, match_world(game), 0, RULE_ROOM_KIND, ORR_TO_NOBODY);
     json_begin_array(out, "events");
     for (uint32_t i = 0; i < record->event_count; i++)
         encode_event(out, game, &record->events[i], ENCODE_EXACT);

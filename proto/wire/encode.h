@@ -18,6 +18,16 @@ void encode_event(json_writer *out, const match *game, const match_event *event,
 // Whether every client needs the event to keep its picture of the world, however far away it happened.
 bool event_changes_world(int32_t type);
 
+typedef struct event_audience {
+    orr_audience to;
+    orr_id owner; // the player that it is about, or who is in the car that it is about
+} event_audience;
+
+event_audience audience_of_event(const orr_world *world, const orr_event *event);
+
+// As encode_entity, with all of its fields. It is for those who hold the log, and never for clients.
+void encode_with_fields(json_writer *out, const match *game, orr_id id, encode_precision precision);
+
 // A welcome's `scenario`: settings and planets, then each entity as it is now, with its `id` and `data`.
 void encode_world(json_writer *out, const char *key, const match *game);
 

@@ -2,6 +2,8 @@
 #include "proto/scenario/parts.h"
 #include "proto/wire/encode.h"
 
+#include <string.h>
+
 // The keys under which an event shows the fields that it uses.
 typedef struct event_keys {
     const char *other, *other_name, *position, *vector, *amount;
@@ -31,6 +33,22 @@ static const char *event_kind_name(int32_t type)
 bool event_changes_world(int32_t type)
 {
     return type <= ORR_EVENT_RETUNE || type >= MATCH_EVENT_JOIN;
+}
+
+event_audience audience_of_event(const orr_world *world, const orr_event *event)
+{
+    if (event->type == ORR_EVENT_PRINT || event->type == ORR_EVENT_TRAP)
+        return (event_audience){ORR_TO_REFEREES};
+    if (event->type != ORR_EVENT_GAME)
+        return (event_audience){event->type == ORR_EVENT_REQUEST ? ORR_TO_NOBODY : ORR_TO_ALL};
+    // By name, since other rules may have been swapped in since it happened.
+    const orr_rule_event *declared;
+    uint32_t i = 0;
+    while ((declared = orr_get_rule_event(world, i)) && strcmp(declared->name, event->name) != 0)
+        i++;
+    orr_car car;
+    return (event_audience){declared ? (orr_audience)declared->audience : ORR_TO_NOBODY,
+                            orr_get_car(world, event->entity, &car) ? car.driver : event->entity};
 }
 
 static void write_definition(json_writer *out, const match *game, const match_event *event, size_t *shape_at)
@@ -84,6 +102,30 @@ static void write_happening(json_writer *out, const match *game, const match_eve
         json_fixed(out, keys->amount, what->amount, exact ? JSON_EXACT : WIRE_LENGTH_DECIMALS);
 }
 
+static void write_game_event(json_writer *out, const match_event *event)
+{
+    const orr_event *what = &event->what;
+    json_string(out, "event", what->name);
+    ref_write(out, "other", (entity_ref){.id = what->other});
+    if (event->other_name)
+        json_string(out, "other_name", event->other_name);
+    json_double(out, "amount", what->amount);
+    json_vec3(out, "vector", what->vector, JSON_EXACT);
+}
+
+static void write_rules_event(json_writer *out, const match_event *event)
+{
+    const orr_event *what = &event->what;
+    if (what->type == ORR_EVENT_GAME)
+        write_game_event(out, event);
+    else if (what->type != ORR_EVENT_REQUEST)
+        json_string(out, "hook", what->name);
+    if (what->type == ORR_EVENT_PRINT)
+        json_numbers(out, "numbers", (double[]){what->vector.x, what->vector.y, what->vector.z},
+                     (size_t)what->amount, JSON_EXACT);
+    json_string(out, "text", what->text ? what->text : "");
+}
+
 static void write_event(json_writer *out, const match *game, const match_event *event,
                         encode_precision precision, size_t *shape_at)
 {
@@ -100,6 +142,8 @@ static void write_event(json_writer *out, const match *game, const match_event *
         json_string(out, "reason", event->reason);
     else if (type <= ORR_EVENT_RETUNE)
         write_change(out, game, event, shape_at);
+    else if (type >= ORR_EVENT_GAME && type <= ORR_EVENT_REQUEST)
+        write_rules_event(out, event);
     else if (type < MATCH_EVENT_JOIN)
         write_happening(out, game, event, precision == ENCODE_EXACT);
     json_end_object(out);

@@ -8,11 +8,13 @@
 bool wire_read_frame(const json_reader *in, const button_names *buttons, wire_frame *frame)
 {
     *frame = (wire_frame){0};
-    int64_t tick = 0;
+    int64_t tick = 0, seen = 0;
     bool ok = json_read_u32(in, json_get(in->root, "seq"), 1, UINT32_MAX, &frame->seq) &&
               json_read_int(in, json_get(in->root, "tick"), 1, JSON_MAX_INTEGER, &tick) &&
+              json_read_int(in, json_get(in->root, "seen"), 0, JSON_MAX_INTEGER, &seen) &&
               input_read(in, in->root, buttons, &frame->input);
     frame->tick = (uint64_t)tick;
+    frame->seen = (uint64_t)seen;
     return ok;
 }
 
@@ -181,6 +183,7 @@ typedef enum frame_key {
     KEY_MOVE,
     KEY_LOOK,
     KEY_TICK,
+    KEY_SEEN,
     KEY_JUMP,
     KEY_AIM,
     KEY_BRAKE,
@@ -199,6 +202,7 @@ static frame_key scan_key(scanner *in)
            : take_text(in, "\"move\"")      ? KEY_MOVE
            : take_text(in, "\"look\"")      ? KEY_LOOK
            : take_text(in, "\"tick\"")      ? KEY_TICK
+           : take_text(in, "\"seen\"")      ? KEY_SEEN
            : take_text(in, "\"jump\"")      ? KEY_JUMP
            : take_text(in, "\"aim\"")       ? KEY_AIM
            : take_text(in, "\"brake\"")     ? KEY_BRAKE
@@ -220,6 +224,8 @@ static bool scan_value(scanner *in, frame_key key, const button_names *buttons, 
         return scan_count(in, UINT32_MAX, &seq) && (frame->seq = (uint32_t)seq) != 0;
     case KEY_TICK:
         return scan_count(in, JSON_MAX_INTEGER, &frame->tick);
+    case KEY_SEEN:
+        return scan_count(in, JSON_MAX_INTEGER, &frame->seen);
     case KEY_MOVE:
         return scan_list(in, COUNT_OF(input->move), 1, ORR_MOVE_STEPS, input->move);
     case KEY_LOOK:

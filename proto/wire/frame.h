@@ -7,6 +7,7 @@ typedef struct wire_frame {
     orr_input input;
     uint32_t seq;  // 0 if it has none
     uint64_t tick; // 0 if it names none
+    uint64_t seen; // the tick that the player was looking at, or 0
 } wire_frame;
 
 // From the reader's root.

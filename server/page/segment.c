@@ -2,12 +2,33 @@
 
 #include "proto/wire/debug.h"
 #include "proto/wire/encode.h"
+#include "proto/wire/rule_fields.h"
 
 static bool moves(const match *game, orr_id id)
 {
     orr_entity entity;
     return orr_get_entity(match_world(game), id, &entity) && entity.kind != ORR_STATIC &&
            entity.kind != ORR_ZONE;
+}
+
+// Those of statics and zones, where they are not as they began.
+static void write_fixed_fields(json_writer *out, const match *game)
+{
+    const orr_world *world = match_world(game);
+    uint32_t count = 0;
+    const match_label *labels = match_labels(game, &count);
+    json_begin_array(out, "statics");
+    for (uint32_t i = 0; i < count; i++) {
+        orr_entity entity;
+        if (moves(game, labels[i].id) || !orr_get_entity(world, labels[i].id, &entity) ||
+            rule_fields_are_initial(world, entity.id, entity.kind))
+            continue;
+        json_begin_object(out, NULL);
+        json_uint(out, "id", entity.id);
+        rule_fields_write(out, world, entity.id, entity.kind, ORR_TO_NOBODY);
+        json_end_object(out);
+    }
+    json_end_array(out);
 }
 
 static void write_shot(json_writer *out, const playback *play, const rerun *earlier, bool debug)
@@ -25,8 +46,11 @@ static void write_shot(json_writer *out, const playback *play, const rerun *earl
     const match_label *labels = match_labels(game, &count);
     for (uint32_t i = 0; i < count; i++)
         if (moves(game, labels[i].id))
-            encode_entity(out, game, labels[i].id, ENCODE_WIRE);
+            encode_with_fields(out, game, labels[i].id, ENCODE_WIRE);
     json_end_array(out);
+    rule_fields_write(out, match_world(game), 0, RULE_ROOM_KIND, ORR_TO_NOBODY);
+    if (orr_get_rules(match_world(game)))
+        write_fixed_fields(out, game);
     if (debug)
         debug_write(out, "debug", match_world(game), NULL, 0);
     json_end_object(out);
@@ -134,6 +158,7 @@ void segment_write(json_writer *out, viewed_part *first, const segment_request *
     json_begin_object(out, NULL);
     if (request->world)
         encode_world(out, "scenario", playback_match(play));
+    rules_describe(out, match_world(playback_match(play)));
     json_begin_array(out, "shots");
     if (result == PLAYBACK_FAILED)
         write_shot(out, play, NULL, request->debug);

@@ -53,12 +53,18 @@ static void write_items(room *self, session *link, size_t max_bytes, event_filte
     }
 }
 
-// True if the list is not empty.
-static bool write_events(room *self, session *link, size_t max_bytes)
+static orr_audience audience_of(const room_member *member)
 {
+    return member->role == WIRE_REFEREE ? ORR_TO_REFEREES : ORR_TO_ALL;
+}
+
+// True if the list is not empty.
+static bool write_events(room *self, room_member *member, size_t max_bytes)
+{
+    session *link = &member->session;
     json_writer *out = &self->out;
     event_filter filter = {link->view.far_events, link->viewer.seen.ids, link->viewer.seen.count,
-                           link->has_level};
+                           link->has_level,       audience_of(member),   member->entity};
     json_begin_array(out, "events");
     size_t empty = out->size;
     write_items(self, link, max_bytes, &filter);
@@ -83,7 +89,7 @@ static bool send_events(room *self, room_member *member, size_t spared_bytes)
             return false;
         }
         json_uint(message_begin(self, "events"), "tick", self->stats.tick);
-        bool any = write_events(self, link, EVENT_BATCH_BYTES);
+        bool any = write_events(self, member, EVENT_BATCH_BYTES);
         message_end(self);
         if (any)
             member_send(self, member);
@@ -118,7 +124,7 @@ static void choose_range(interest_query *query, const room_options *options, wir
 static viewpoint choose_viewpoint(const room *self, room_member *member)
 {
     wire_view *view = &member->session.view;
-    viewpoint point = {.deltas = view->deltas, .all_cameras = view->cameras};
+    viewpoint point = {.deltas = view->deltas, .all_cameras = view->cameras, .audience = audience_of(member)};
     choose_range(&point.query, &self->def.options, member->role, view);
     orr_entity focus;
     orr_player player;
@@ -129,6 +135,8 @@ static viewpoint choose_viewpoint(const room *self, room_member *member)
         point.query.always[0] = focus.id;
         point.query.always[1] = orr_get_player(self->world, focus.id, &player) ? player.car : 0;
     }
+    point.player = member->entity;
+    point.car = member->entity ? point.query.always[1] : 0;
     point.everywhere = !view->has_center;
     point.query.center = view->center;
     return point;
@@ -161,7 +169,7 @@ static void send_snapshot(room *self, room_member *member)
         write_pace(out, &member->inputs);
     viewpoint point = choose_viewpoint(self, member);
     viewer_write(&link->viewer, &self->scene, &point, &self->scratch_viewer, out);
-    write_events(self, link, SIZE_MAX);
+    write_events(self, member, SIZE_MAX);
     if (link->view.inputs && member->role == WIRE_REFEREE)
         encode_inputs(out, self->game);
     if (link->view.exact)

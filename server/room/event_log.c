@@ -30,6 +30,7 @@ typedef struct logged_event {
     uint64_t tick;
     orr_id entity, other;
     bool changes_world;
+    event_audience audience;
     logged_shape *shape; // or NULL
 } logged_event;
 
@@ -97,8 +98,11 @@ static void append(event_log *log, const encoded_event *event)
     log->events = grow_array(log->events, &log->capacity, log->count + 1, sizeof *log->events);
     json_append(&log->text, event->text, strlen(event->text));
     json_append(&log->text, ",", 1);
-    log->events[log->count++] = (logged_event){offset,        log->shape_bytes, event->tick,
-                                               event->entity, event->other,     event->changes_world};
+    log->events[log->count++] =
+        (logged_event){offset,       log->shape_bytes,     event->tick,    event->entity,
+                       event->other, event->changes_world, event->audience};
+    if (event->audience.to != ORR_TO_ALL)
+        log->newest_private = event_log_newest(log);
 }
 
 static void add_shape(event_log *log, level_changes *changes, const match_event *event, size_t at)
@@ -120,11 +124,13 @@ void event_log_add(event_log *log, level_changes *changes, const match_record *r
     for (const match_event *event = record->events; event < record->events + record->event_count; event++) {
         size_t shape_at = text.size = 0;
         encode_event_apart(&text, changes->game, event, &shape_at);
-        append(log, &(encoded_event){.text = json_text(&text),
-                                     .tick = event->tick,
-                                     .entity = event->what.entity,
-                                     .other = event->what.other,
-                                     .changes_world = event_changes_world(event->what.type)});
+        append(log,
+               &(encoded_event){.text = json_text(&text),
+                                .tick = event->tick,
+                                .entity = event->what.entity,
+                                .other = event->what.other,
+                                .changes_world = event_changes_world(event->what.type),
+                                .audience = audience_of_event(match_world(changes->game), &event->what)});
         if (shape_at)
             add_shape(log, changes, event, shape_at);
     }
@@ -179,7 +185,12 @@ static void write_event(const event_log *log, json_writer *out, splice_list *spl
 
 static bool passes(const logged_event *event, const event_filter *filter)
 {
-    return filter->far_events || event->changes_world ||
+    const event_audience *audience = &event->audience;
+    if (audience->to == ORR_TO_OWNER && filter->player && audience->owner == filter->player)
+        return true;
+    if (audience->to > filter->audience)
+        return false;
+    return filter->far_events || event->changes_world || !event->entity ||
            ids_contain(filter->ids, filter->count, event->entity) ||
            ids_contain(filter->ids, filter->count, event->other);
 }
@@ -193,7 +204,8 @@ uint64_t event_log_write(const event_log *log, json_writer *out, splice_list *sp
     if (bytes_from(log, begin) - bytes_from(log, end) > max_bytes)
         for (end = begin + 1; bytes_from(log, begin) - bytes_from(log, end) <= max_bytes;)
             end++;
-    bool as_one = filter->far_events && shape_bytes_from(log, begin) == shape_bytes_from(log, end);
+    bool as_one = filter->far_events && seq >= log->newest_private &&
+                  shape_bytes_from(log, begin) == shape_bytes_from(log, end);
     if (as_one)
         write_range(log, out, begin, end);
     for (size_t i = begin; !as_one && i < end; i++)

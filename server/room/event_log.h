@@ -9,7 +9,8 @@ typedef struct event_log {
     uint64_t shape_bytes; // of all of those, ever
     struct logged_event *events;
     size_t count, capacity;
-    uint64_t forgotten; // the seq before the oldest that is held
+    uint64_t forgotten;      // the seq before the oldest that is held
+    uint64_t newest_private; // the seq of the last that is not for all
 } event_log;
 
 typedef struct event_filter {
@@ -17,8 +18,10 @@ typedef struct event_filter {
     // Without far events: the ids, which rise, that an event must concern unless it changes the world.
     const orr_id *ids;
     uint32_t count;
-    bool has_level; // shapes that are the level's are left out
-    uint64_t until; // the seq of the last to write
+    bool has_level;        // shapes that are the level's are left out
+    orr_audience audience; // all, or referees
+    orr_id player;         // or 0
+    uint64_t until;        // the seq of the last to write
 } event_filter;
 
 // Starts with the events of a match that was reopened: its backlog's, or if that has none or is NULL, those

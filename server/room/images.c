@@ -105,10 +105,10 @@ static void make_image(void *argument)
 {
     room *self = argument;
     image_store *store = &self->images;
-    size_t size = orr_save_image(self->world, NULL, 0);
+    size_t size = orr_save_public_image(self->world, NULL, 0);
     uint8_t *bytes = reallocate(NULL, size + 1, 1);
     FREE_ON_UNWIND(bytes);
-    if (size == 0 || orr_save_image(self->world, bytes, size) != size)
+    if (size == 0 || orr_save_public_image(self->world, bytes, size) != size)
         out_of_memory();
     room_image *image = allocate(1, sizeof *image + count_parts(size) * sizeof *image->parts);
     *image =

@@ -14,6 +14,7 @@ typedef struct queued_frame {
     orr_input input;
     uint32_t seq, presses;
     uint64_t named_tick; // or 0
+    uint64_t seen;       // or 0
     uint64_t arrival_tick;
 } queued_frame;
 
@@ -68,6 +69,8 @@ static const queued_frame *retire(input_queue *queue, uint64_t tick)
         memcpy(queue->owed_aim, frame->input.aim, sizeof queue->owed_aim);
     for (int i = 0; i < 2; i++)
         queue->owed_look[i] = aims ? 0 : queue->owed_look[i] + frame->input.look[i];
+    if (!queue->owed_presses)
+        queue->seen = frame->seen;
     queue->owed_presses |= frame->presses;
     queue->held.buttons = (queue->held.buttons & LEVEL_BUTTONS) | (frame->input.buttons & ~LEVEL_BUTTONS);
     queue->ack = frame->seq;
@@ -113,6 +116,7 @@ bool input_queue_push(input_queue *queue, const wire_frame *frame, uint64_t next
         .seq = seq,
         .presses = frame->input.buttons & ~queue->newest_buttons,
         .named_tick = frame->tick,
+        .seen = frame->seen,
         .arrival_tick = next_tick,
     };
     queue->newest_seq = seq;
@@ -179,6 +183,15 @@ static void pay_presses(input_queue *queue, orr_input *input)
     queue->applied_buttons = input->buttons;
 }
 
+// A press is judged by what its own frame saw, however late. A frame that repeats keeps its lag.
+static void update_lag(input_queue *queue, uint64_t tick)
+{
+    if (queue->ack_tick != tick && !queue->owed_presses)
+        return;
+    uint64_t lag = queue->seen && queue->seen < tick ? tick - queue->seen : 0;
+    queue->held.lag = lag < ORR_MAX_HISTORY_TICKS ? (uint32_t)lag : ORR_MAX_HISTORY_TICKS;
+}
+
 orr_input input_queue_take(input_queue *queue, uint64_t tick)
 {
     if (find_frame(queue, tick)) {
@@ -191,6 +204,7 @@ orr_input input_queue_take(input_queue *queue, uint64_t tick)
         if (tick > queue->held_until)
             queue->held = (orr_input){.buttons = queue->held.buttons & still_down};
     }
+    update_lag(queue, tick);
     orr_input input = queue->held;
     pay_turn(queue, &input);
     pay_presses(queue, &input);

@@ -25,6 +25,7 @@ typedef struct input_queue {
     int64_t owed_look[2];
     int32_t owed_aim[3];
     uint32_t owed_presses;
+    uint64_t seen; // by the frame with the oldest of those presses, or else by the newest
 
     orr_input held; // what repeats, until the tick held_until
     uint64_t held_until;
@@ -46,5 +47,5 @@ void input_queue_restart(input_queue *queue);
 // `next_tick` is the first that could apply the frame.
 bool input_queue_push(input_queue *queue, const wire_frame *frame, uint64_t next_tick, wire_error *error);
 
-// Call once for every tick. The input's `entity` is 0.
+// Call once for every tick. The input's `entity` is 0, and its `lag` is not yet bounded by the history.
 orr_input input_queue_take(input_queue *queue, uint64_t tick);

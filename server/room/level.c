@@ -65,10 +65,10 @@ static void encode_text(level *made, const match *game)
 
 static void encode_image(level *made, orr_world *world)
 {
-    made->image_size = orr_save_image(world, NULL, 0);
+    made->image_size = orr_save_public_image(world, NULL, 0);
     void *bytes = reallocate(NULL, made->image_size + 1, 1);
     FREE_ON_UNWIND(bytes);
-    if (made->image_size == 0 || orr_save_image(world, bytes, made->image_size) != made->image_size)
+    if (made->image_size == 0 || orr_save_public_image(world, bytes, made->image_size) != made->image_size)
         out_of_memory();
     made->image = shared_base64(bytes, made->image_size);
     free(bytes);

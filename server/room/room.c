@@ -94,13 +94,16 @@ static bool is_playing(const room_member *member)
 // Fills the room's inputs and notes, and returns how many of each.
 static uint32_t take_inputs(room *self)
 {
-    uint32_t count = 0;
+    const orr_rules *rules = orr_get_rules(self->world);
+    uint32_t count = 0, max_lag = rules ? rules->history_ticks : 0;
     for (size_t i = 0; i < self->member_count; i++) {
         room_member *member = self->members[i];
         if (!is_playing(member))
             continue;
         self->inputs[count] = input_queue_take(&member->inputs, room_next_tick(self));
         self->inputs[count].entity = member->entity;
+        if (self->inputs[count].lag > max_lag)
+            self->inputs[count].lag = max_lag;
         frame_note note = self->notes[count++] = recording_note(self, member);
         self->stats.late_frames += note.late;
         self->stats.merged_frames += note.merged;

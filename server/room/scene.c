@@ -42,6 +42,7 @@ void scene_free(scene *shown)
     free(shown->spheres);
     interest_free(&shown->tree);
     json_writer_free(&shown->text);
+    field_store_free(&shown->fields);
 }
 
 static double length(orr_vec3 v)
@@ -144,6 +145,12 @@ void scene_update(scene *shown, const match *game)
     append_new(shown);
     follow_entities(shown);
     interest_build(&shown->tree, shown->spheres, shown->count);
+    field_store_update(&shown->fields, match_world(game));
+}
+
+orr_kind scene_kind(const scene *shown, uint32_t index)
+{
+    return (orr_kind)shown->items[index].def->kind;
 }
 
 // Opens a list, so that the writer puts no comma before what comes next.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/match/match.h"
+#include "server/room/field_store.h"
 #include "server/room/interest.h"
 
 // Start from zeroes.
@@ -16,6 +17,7 @@ typedef struct scene {
     orr_id newest_id;
     interest_tree tree;
     json_writer text;
+    field_store fields;
 } scene;
 
 void scene_free(scene *shown);
@@ -24,6 +26,8 @@ void scene_free(scene *shown);
 void scene_note_retunes(scene *shown, const match_record *record);
 // Moves on to the next snapshot.
 void scene_update(scene *shown, const match *game);
+
+orr_kind scene_kind(const scene *shown, uint32_t index);
 
 // Each writes the entity at `index` as an item of a list.
 void scene_write_entity(scene *shown, json_writer *out, uint32_t index, bool camera);

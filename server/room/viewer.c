@@ -70,9 +70,42 @@ static void write_removals(json_writer *out, const sightings *old, sightings *no
     end_list(out, list);
 }
 
+static bool is_up_to_date(const viewer *client, const scene *shown)
+{
+    return client->last_snapshot != 0 && client->last_snapshot + 1 == shown->number;
+}
+
 static bool shows_camera(const viewpoint *point, orr_id id)
 {
     return point->all_cameras || id == point->query.always[0];
+}
+
+static orr_audience audience_of(const viewpoint *point, orr_id id)
+{
+    return id == point->player || id == point->car ? ORR_TO_OWNER : point->audience;
+}
+
+static void write_field_changes(const viewer *client, const sightings *now, scene *shown,
+                                const viewpoint *point, const uint32_t *indices, json_writer *out)
+{
+    bool continues = is_up_to_date(client, shown), changed_car = client->car != point->car;
+    optional_list list = begin_list(out, "unset");
+    if (continues)
+        field_store_write_shared(&shown->fields, out, SHARED_UNSET, point->audience);
+    if (continues && changed_car && client->car)
+        json_uint(out, NULL, client->car);
+    end_list(out, list);
+
+    list = begin_list(out, "set");
+    field_store_write_shared(&shown->fields, out, continues ? SHARED_CHANGED : SHARED_WHOLE, point->audience);
+    for (uint32_t i = 0; i < now->count; i++) {
+        orr_id id = now->ids[i];
+        bool is_new =
+            now->since[i] == shown->number || (changed_car && (id == client->car || id == point->car));
+        field_store_write_set(&shown->fields, out, id, scene_kind(shown, indices[i]), audience_of(point, id),
+                              is_new ? FIELDS_WHOLE : FIELDS_CHANGED);
+    }
+    end_list(out, list);
 }
 
 static void write_delta(const viewer *client, sightings *now, scene *shown, const viewpoint *point,
@@ -80,10 +113,13 @@ static void write_delta(const viewer *client, sightings *now, scene *shown, cons
 {
     for (uint32_t i = 0; i < now->count; i++)
         now->since[i] = shown->number;
-    if (client->last_snapshot != 0 && client->last_snapshot + 1 == shown->number)
+    if (is_up_to_date(client, shown))
         write_removals(out, &client->seen, now);
     else
         json_bool(out, "reset", true);
+
+    if (shown->fields.world)
+        write_field_changes(client, now, shown, point, indices, out);
 
     optional_list list = begin_list(out, "update");
     for (uint32_t i = 0; i < now->count; i++)
@@ -102,9 +138,18 @@ static void write_whole(const sightings *now, scene *shown, const viewpoint *poi
                         json_writer *out)
 {
     json_begin_array(out, "entities");
-    for (uint32_t i = 0; i < now->count; i++)
-        scene_write_entity(shown, out, indices[i], shows_camera(point, now->ids[i]));
+    for (uint32_t i = 0; i < now->count; i++) {
+        orr_id id = now->ids[i];
+        scene_write_entity(shown, out, indices[i], shows_camera(point, id));
+        if (!shown->fields.world)
+            continue;
+        out->size--; // its closing brace
+        field_store_write(&shown->fields, out, id, scene_kind(shown, indices[i]), audience_of(point, id));
+        json_end_object(out);
+    }
     json_end_array(out);
+    if (shown->fields.world)
+        field_store_write_shared(&shown->fields, out, SHARED_SNAPSHOT, point->audience);
 }
 
 void viewer_write(viewer *client, scene *shown, const viewpoint *point, viewer *scratch, json_writer *out)
@@ -121,4 +166,5 @@ void viewer_write(viewer *client, scene *shown, const viewpoint *point, viewer *
     else
         write_whole(&client->seen, shown, point, indices, out);
     client->last_snapshot = shown->number;
+    client->car = point->car;
 }

@@ -14,16 +14,20 @@ typedef struct sightings {
 typedef struct viewer {
     sightings seen;
     uint64_t last_snapshot; // 0 makes the next delta start afresh
+    orr_id car;             // whose own fields that snapshot showed
 } viewer;
 
 typedef struct viewpoint {
     bool everywhere; // then the query gives only a limit
     interest_query query;
     bool deltas;
-    bool all_cameras; // or only that of query.always[0]
+    bool all_cameras;      // or only that of query.always[0]
+    orr_audience audience; // of the rules' fields: all, or referees
+    orr_id player, car;    // whose fields it is shown as their owner
 } viewpoint;
 
 void viewer_free(viewer *client);
 
-// Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`. `scratch` is shared by all viewers.
+// Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`, with the rules' fields.
+// `scratch` is shared by all viewers.
 void viewer_write(viewer *client, scene *shown, const viewpoint *point, viewer *scratch, json_writer *out);

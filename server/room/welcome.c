@@ -1,4 +1,5 @@
 #include "proto/wire/row.h"
+#include "proto/wire/rule_fields.h"
 #include "server/room/internal.h"
 
 static void write_identity(json_writer *out, const room *self, const room_member *member, const char *secret)
@@ -51,6 +52,7 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     write_settings(out, self);
     write_event_range(out, self, member, hello);
     private_write_welcome(self, member);
+    rules_describe(out, self->world);
     if (hello->view.deltas)
         wire_write_layouts(out, "layouts");
     member->session.has_level = hello->have_level.given;

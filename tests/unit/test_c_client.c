@@ -202,10 +202,38 @@ START_TEST(a_server_that_never_answers_is_given_up)
 }
 END_TEST
 
+START_TEST(fields_and_game_events_are_typed)
+{
+    join();
+    deliver("{'type':'delta','reset':true,'add':[[7,0,null],[9,0,null]],'set':[[0,{'score':[1,2]}],"
+            "[3,{'open':true}],[4,{'open':true}],[7,{'ammo':3,'team':'red','foe':null}],[9,{'tank':1}]]}");
+    deliver("{'type':'delta','unset':[4,9],'set':[[7,{'ammo':2}]],'events':[{'kind':'join'},{'kind':'game',"
+            "'tick':5,'event':'goal','entity':7,'other':null,'amount':2.5,'vector':[1,2,3],'text':'Oh'}]}");
+    const cJSON *own = orr_client_fields(&message, 7);
+    expect_json(own, "{'ammo':2,'team':'red','foe':null}");
+    expect_json(member("statics"), "[{'id':3,'fields':{'open':true}}]");
+    ck_assert(!orr_client_fields(&message, 4) && !orr_client_fields(&message, 9) && !member("set"));
+    ck_assert(orr_client_number(own, "ammo", 0) == 2 && orr_client_number(own, "foe", 0) == 0);
+    ck_assert(isnan(orr_client_number(own, "ammo", 1)) && isnan(orr_client_number(NULL, "ammo", 0)));
+    ck_assert_str_eq(orr_client_choice(own, "team"), "red");
+    ck_assert_double_eq(orr_client_number(orr_client_fields(&message, 0), "score", 1), 2);
+    ck_assert_double_eq(orr_client_number(orr_client_fields(&message, 3), "open", 0), 1);
+
+    orr_client_game_event event;
+    ck_assert(!orr_client_read_game_event(message.events->child, &event));
+    ck_assert(orr_client_read_game_event(message.events->child->next, &event));
+    ck_assert(strcmp(event.name, "goal") == 0 && strcmp(event.text, "Oh") == 0 && event.tick == 5);
+    ck_assert(event.entity == 7 && event.other == 0 && event.amount == 2.5 && event.vector[2] == 3);
+    orr_client_send_input(client, &(orr_client_input){.seen = 4});
+    expect_line("{'type':'input','seq':1,'seen':4}");
+    finish();
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-    return SUITE_OF("c_client", deltas_become_snapshots, frames_are_rounded_and_numbered,
-                    it_resumes_from_its_last_event_but_not_after_a_kick,
+    return SUITE_OF("c_client", deltas_become_snapshots, fields_and_game_events_are_typed,
+                    frames_are_rounded_and_numbered, it_resumes_from_its_last_event_but_not_after_a_kick,
                     it_keeps_the_level_and_makes_welcomes_and_events_whole, skimming_cuts_off_a_level_too,
                     a_server_that_never_answers_is_given_up);
 }

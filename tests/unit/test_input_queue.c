@@ -198,13 +198,28 @@ START_TEST(any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second)
     }
 }
 
+START_TEST(a_late_press_is_judged_by_what_its_own_frame_saw)
+{
+    start(false);
+    push((wire_frame){.seen = 95});
+    ck_assert_uint_eq(take().lag, 6);
+    ck_assert_uint_eq(take().lag, 6);
+    push((wire_frame){.input.buttons = JUMP, .tick = 102, .seen = 96});
+    push((wire_frame){.tick = 103, .seen = 97});
+    orr_input input = take();
+    ck_assert(input.buttons == JUMP && input.lag == 7);
+    push((wire_frame){.seen = 104});
+    push((wire_frame){0});
+    ck_assert_uint_eq(take().lag + take().lag, 0);
+}
+
 Suite *test_suite(void)
 {
-    return SUITE_OF("input_queue", each_tick_applies_one_frame,
-                    held_fields_repeat_for_a_second_and_turns_do_not,
-                    a_press_merged_under_a_held_button_still_happens, turns_after_a_merged_aim_follow_it,
-                    a_merged_turn_past_the_range_is_spread_over_ticks, a_frame_waits_for_its_tick,
-                    of_a_late_frame_only_the_turn_and_one_press_count, bad_frames_are_refused,
-                    a_flood_behind_a_waiting_frame_is_bounded, lockstep_merges_nothing,
-                    any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second);
+    return SUITE_OF(
+        "input_queue", each_tick_applies_one_frame, held_fields_repeat_for_a_second_and_turns_do_not,
+        a_press_merged_under_a_held_button_still_happens, turns_after_a_merged_aim_follow_it,
+        a_merged_turn_past_the_range_is_spread_over_ticks, a_frame_waits_for_its_tick,
+        of_a_late_frame_only_the_turn_and_one_press_count, bad_frames_are_refused,
+        a_late_press_is_judged_by_what_its_own_frame_saw, a_flood_behind_a_waiting_frame_is_bounded,
+        lockstep_merges_nothing, any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second);
 }

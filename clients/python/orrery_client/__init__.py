@@ -3,9 +3,10 @@
 from .client import Client
 from .errors import OrreryError
 from .lobby import create_room, find_room
-from .messages import (Entity, Event, Frame, GameMessage, Level, Message, Player, Private, Result, Snapshot,
-                       Welcome)
+from .messages import (Entity, Event, Fields, Frame, GameMessage, Level, Message, Player, Private, Result,
+                       Rules, Snapshot, Welcome)
 from .world import World
 
-__all__ = ["Client", "Entity", "Event", "Frame", "GameMessage", "Level", "Message", "OrreryError",
-           "Player", "Private", "Result", "Snapshot", "Welcome", "World", "create_room", "find_room"]
+__all__ = ["Client", "Entity", "Event", "Fields", "Frame", "GameMessage", "Level", "Message", "OrreryError",
+           "Player", "Private", "Result", "Rules", "Snapshot", "Welcome", "World",
+           "create_room", "find_room"]

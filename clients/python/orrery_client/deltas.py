@@ -2,9 +2,9 @@ import json
 from itertools import islice
 from typing import Any, Optional, cast
 
-from .messages import Entity, Json, Snapshot
+from .messages import Entity, Fields, Json, Snapshot
 
-_DELTA_ONLY = ("reset", "remove", "update", "add")
+_DELTA_ONLY = ("reset", "remove", "update", "add", "unset", "set")
 
 
 def _decode(field: Json, integer: int) -> Any:
@@ -42,6 +42,7 @@ class DeltaReader:
     def __init__(self, layouts: list[Json]) -> None:
         self._layouts = layouts
         self._tracked: dict[int, _Tracked] = {}
+        self._fields: dict[int, Fields] = {}
 
     def read(self, delta: Json) -> Snapshot:
         if delta.get("reset"):
@@ -57,4 +58,27 @@ class DeltaReader:
             self._tracked[id] = _Tracked(self._layouts[layout], name, values)
         rest = {key: value for key, value in delta.items() if key not in _DELTA_ONLY}
         entities = [self._tracked[id].build(id) for id in sorted(self._tracked)]
-        return cast(Snapshot, {**rest, "type": "snapshot", "entities": entities})
+        snapshot = cast(Snapshot, {**rest, "type": "snapshot", "entities": entities})
+        self._update_fields(delta)
+        if self._fields:
+            self._add_fields(snapshot)
+        return snapshot
+
+    def _update_fields(self, delta: Json) -> None:
+        if delta.get("reset"):
+            self._fields.clear()
+        for id in delta.get("remove", []) + delta.get("unset", []):
+            self._fields.pop(id, None)
+        for id, changes in delta.get("set", []):
+            self._fields.setdefault(id, {}).update(changes)
+
+    def _add_fields(self, snapshot: Snapshot) -> None:
+        left = {id: {name: value[:] if isinstance(value, list) else value for name, value in fields.items()}
+                for id, fields in self._fields.items()}
+        for entity in snapshot["entities"]:
+            if entity["id"] in left:
+                entity["fields"] = left.pop(entity["id"])
+        if 0 in left:
+            snapshot["fields"] = left.pop(0)
+        if left:
+            snapshot["statics"] = [{"id": id, "fields": left[id]} for id in sorted(left)]

@@ -4,11 +4,16 @@ from typing import Any, Literal, Optional, Sequence, TypedDict, Union
 
 Json = dict[str, Any]
 
+# What a game's rules declare, by name. A choice is a string, an entity its id or None, and a vector a list.
+FieldValue = Union[float, bool, str, None, list[Union[float, bool, None]]]
+Fields = dict[str, FieldValue]
+
 
 class Frame(TypedDict, total=False):
     """One tick's controls. A missing field is zero or false."""
 
     tick: int
+    seen: int  # the tick that the player was looking at
     move: Sequence[float]  # [right, forward]; in a car, [steer right, throttle]
     look: Sequence[float]  # [turn right, look up], in radians
     aim: Sequence[float]
@@ -45,6 +50,7 @@ class Entity(TypedDict, total=False):
     id: int
     kind: str
     name: str
+    fields: Fields
     position: list[float]
     rotation: list[float]
     velocity: list[float]
@@ -83,6 +89,34 @@ class Event(TypedDict, total=False):
     button: Union[str, int]
     aim: list[float]
     camera: list[float]
+    event: str  # which of the rules' events one of the kind `game` is
+    amount: float
+    vector: list[float]
+    text: str
+    hook: str
+    numbers: list[Optional[float]]
+
+
+class Static(TypedDict):
+    id: int
+    fields: Fields
+
+
+class RuleField(TypedDict, total=False):
+    name: str
+    type: Literal["number", "int", "bool", "entity", "vector", "choice"]
+    kinds: list[str]
+    audience: Literal["all", "owner", "referees", "nobody"]
+    count: int
+    choices: list[str]
+    initial: FieldValue
+
+
+class Rules(TypedDict):
+    hash: str
+    history_ticks: int
+    fields: list[RuleField]
+    events: list[dict[str, str]]
 
 
 class Snapshot(TypedDict, total=False):
@@ -93,6 +127,8 @@ class Snapshot(TypedDict, total=False):
     ack_tick: int
     pace: dict[str, int]
     entities: list[Entity]
+    fields: Fields  # the room's
+    statics: list[Static]
     events: list[Event]
     inputs: list[Json]
     exact: str
@@ -154,6 +190,7 @@ class Welcome(TypedDict, total=False):
     scenario: Json  # whole, whatever `level` says
     level: Json
     layouts: list[Json]
+    rules: Rules
     private: Private
     roster: Roster
 

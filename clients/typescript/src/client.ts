@@ -24,6 +24,8 @@ export interface ClientEvents {
   snapshot: wire.Snapshot;
   /** Each once and in order, across reconnections too. */
   event: wire.GameEvent;
+  /** The events that the game's rules made, each straight after its `event`. */
+  game: wire.RuleEvent;
   image: WorldImage;
   /** Before the snapshot whose `exact` needs it. */
   scenery: Scenery;
@@ -140,7 +142,8 @@ export class Client {
 
   /** Sends a frame and returns its `seq`. */
   input(frame: wire.Frame): number {
-    this.send({ type: 'input', seq: ++this.lastSeq, ...frame });
+    const seen = this.welcome?.rules?.history_ticks ? (frame.seen ?? this.snapshot?.tick) : undefined;
+    this.send({ type: 'input', seq: ++this.lastSeq, ...frame, seen });
     return this.lastSeq;
   }
 
@@ -332,6 +335,7 @@ export class Client {
       // Older events are news of changes that the welcome already showed.
       if (event.seq > (this.welcome?.event_seq ?? 0)) this.world?.apply(event);
       this.emit('event', event);
+      if (event.kind === 'game') this.emit('game', event as wire.RuleEvent);
     }
     // Only now, since a player's `leave` follows its `despawn`.
     for (const { kind, entity } of events) if (kind === 'despawn' && entity) this.players.delete(entity);

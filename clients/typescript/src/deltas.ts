@@ -1,4 +1,4 @@
-import type { Delta, Entity, Layout, Snapshot } from './messages.js';
+import type { Delta, Entity, Fields, Layout, Snapshot } from './messages.js';
 
 interface Tracked {
   layout: Layout;
@@ -48,10 +48,12 @@ function addTo(target: number[], changes: number[]): void {
 /** Rebuilds whole snapshots from one connection's deltas, which it must be given in order. */
 export class DeltaReader {
   private readonly tracked = new Map<number, Tracked>();
+  /** Replaced and never edited, so that snapshots can share them. */
+  private readonly fields = new Map<number, Fields>();
 
   constructor(private readonly layouts: Layout[]) {}
 
-  read({ reset, remove = [], update = [], add = [], ...rest }: Delta): Snapshot {
+  read({ reset, remove = [], update = [], add = [], unset = [], set = [], ...rest }: Delta): Snapshot {
     if (reset) this.tracked.clear();
     for (const id of remove) this.tracked.delete(id);
     for (const [id, ...changes] of update) {
@@ -73,6 +75,21 @@ export class DeltaReader {
     const entities = [...this.tracked]
       .sort(([a], [b]) => a - b)
       .map(([id, { layout, row, name }]) => buildEntity(id, layout, row, name));
-    return { ...rest, type: 'snapshot', entities };
+    if (reset) this.fields.clear();
+    for (const id of [...remove, ...unset]) this.fields.delete(id);
+    for (const [id, changes] of set) this.fields.set(id, { ...this.fields.get(id), ...changes });
+    return this.withFields({ ...rest, type: 'snapshot', entities });
+  }
+
+  private withFields(snapshot: Snapshot): Snapshot {
+    if (this.fields.size === 0) return snapshot;
+    for (const entity of snapshot.entities) {
+      if (this.fields.has(entity.id)) entity.fields = this.fields.get(entity.id);
+    }
+    if (this.fields.has(0)) snapshot.fields = this.fields.get(0);
+    const statics = [...this.fields].filter(([id]) => id !== 0 && !this.tracked.has(id));
+    if (statics.length > 0)
+      snapshot.statics = statics.sort(([a], [b]) => a - b).map(([id, fields]) => ({ id, fields }));
+    return snapshot;
   }
 }

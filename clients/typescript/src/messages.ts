@@ -47,6 +47,8 @@ export interface Hello extends View {
 /** One tick's controls. A missing field is zero or false. */
 export interface Frame {
   tick?: number;
+  /** The tick that the player was looking at. `Client.input` makes it the newest snapshot's, if the rules keep a history. */
+  seen?: number;
   /** `[right, forward]`; in a car, `[steer right, throttle]` */
   move?: [number, number];
   /** `[turn right, look up]`, in radians */
@@ -59,6 +61,30 @@ export interface Frame {
   buttons?: string[];
   /** The scenario's, each -1 to 1 */
   axes?: Record<string, number> | number[];
+}
+
+/** A choice is a string, an entity its id or null, and a vector a list. */
+export type FieldValue = number | boolean | string | null | (number | boolean | null)[];
+/** What a game's rules declare and show this client, by name. */
+export type Fields = Record<string, FieldValue>;
+export type Audience = 'all' | 'owner' | 'referees' | 'nobody';
+
+export interface RuleField {
+  name: string;
+  type: 'number' | 'int' | 'bool' | 'entity' | 'vector' | 'choice';
+  kinds: (Kind | 'room')[];
+  audience: Audience;
+  /** Only of a list */
+  count?: number;
+  choices?: string[];
+  initial: FieldValue;
+}
+
+export interface Rules {
+  hash: string;
+  history_ticks: number;
+  fields: RuleField[];
+  events: { name: string; audience: Audience }[];
 }
 
 // Written by `make fields`.
@@ -83,6 +109,7 @@ export interface Entity {
   id: number;
   kind: Kind;
   name?: string;
+  fields?: Fields;
   position: Vec3; // Of its centre, or a ragdoll's pelvis
   rotation: Quat; // From its own axes to the world's
   velocity: Vec3; // Of the same point as `position`
@@ -257,6 +284,7 @@ export interface Welcome {
   scenario: Scenario;
   level?: { digest: string; removed: number[]; scenario?: Scenario };
   layouts?: Layout[];
+  rules?: Rules;
   private?: Private;
   roster?: Roster;
 }
@@ -272,6 +300,18 @@ export interface GameEvent extends Partial<Pose> {
   camera?: Vec3;
   data?: unknown;
   [key: string]: unknown;
+}
+
+/** One that a game's rules made. */
+export interface RuleEvent extends GameEvent {
+  kind: 'game';
+  /** Which it is: `name` is its entity's */
+  event: string;
+  other: number | null;
+  other_name?: string;
+  amount: number;
+  vector: Vec3;
+  text: string;
 }
 
 export interface Pace {
@@ -308,6 +348,10 @@ export interface Snapshot {
   ack_tick: number;
   pace?: Pace;
   entities: Entity[];
+  /** The room's */
+  fields?: Fields;
+  /** Those with a field that is not at its initial value */
+  statics?: { id: number; fields: Fields }[];
   events: GameEvent[];
   inputs?: (Frame & { entity: number })[];
   /** Base64: see `fromBase64` */
@@ -315,12 +359,14 @@ export interface Snapshot {
   debug?: Debug;
 }
 
-export interface Delta extends Omit<Snapshot, 'type' | 'entities'> {
+export interface Delta extends Omit<Snapshot, 'type' | 'entities' | 'fields' | 'statics'> {
   type: 'delta';
   reset?: boolean;
   remove?: number[];
   update?: [id: number, ...changes: number[]][];
   add?: [id: number, layout: number, name: string | null, ...row: number[]][];
+  unset?: number[];
+  set?: [id: number, changes: Fields][];
 }
 
 export interface ImagePart {
