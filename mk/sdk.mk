@@ -28,4 +28,4 @@ $(BUILD)/rules/%.wasm: tests/rules/%.c $(SDK_HEADERS) $(wildcard tests/rules/*.h
 
 tidy/tests/rules/%: TIDY_FLAGS = $(RULES_FLAGS) -Isdk/c
 
-unit e2e suites: | $(TEST_MODULES)
+unit e2e suites test-web bench-prediction: | $(TEST_MODULES)

@@ -91,7 +91,8 @@ function watchCorrections(client: Client, session: Session, trial: Trial): Tally
     tally[inTime ? 'corrected' : 'corrected then'] += corrected;
     if (inTime && corrected)
       tally['worst mm'] = Math.max(tally['worst mm'], Math.ceil(1000 * session.corrections.last));
-    if (inTime && me && trial.shows(me, corrected > 0)) tally['doing it']++;
+    const car = [...(session.prediction?.sample().values() ?? [])].find(({ driver }) => driver === me?.id);
+    if (inTime && me && trial.shows(me, corrected > 0, car)) tally['doing it']++;
     recent = [...recent.slice(1), mishaps(snapshot)];
     corrections = session.corrections.count;
   });

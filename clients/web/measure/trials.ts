@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import type { Entity, Frame, Vec3 } from 'orrery-client';
 import type { Predicted } from '../src/sim.js';
 
@@ -6,7 +7,7 @@ export interface Trial {
   /** The measured player's nth frame. Keys change often, since a steady key is predicted too easily. */
   frame: (n: number) => Frame;
   /** Whether the player is doing what the trial is about */
-  shows: (me: Predicted, corrected: boolean) => boolean;
+  shows: (me: Predicted, corrected: boolean, car?: Predicted) => boolean;
   /** A second player on a fast link, and whose motion is measured. */
   other?: { frame: (n: number, toPlayer: Vec3) => Frame; measured: 'self' | 'other' };
 }
@@ -23,6 +24,16 @@ const crates = (lat_deg: number): object[] =>
     shape: { box: [0.8, 0.8, 0.8] },
     at: { lat_deg, lon_deg: 3 * (i >> 1), height: 0.82 * (i & 1) },
   }));
+
+/** tests/rules/athlete.c, which `make` builds. */
+const athlete = {
+  planets: hills,
+  rules: fileURLToPath(new URL('../rules/athlete.wasm', import.meta.url)),
+  buttons: ['sprint', 'dash', 'crouch', 'jet'],
+};
+const holding = (button: string, held: boolean): Frame => (held ? { buttons: [button] } : {});
+const weaving = (n: number): Frame => ({ move: [wave(n, 70) / 2, 1], look: [wave(n, 110) / 50, 0] });
+const isSpent = (gauge: unknown): boolean => typeof gauge === 'number' && gauge < 1;
 
 export const trials: Record<string, Trial> = {
   walking: {
@@ -67,6 +78,42 @@ export const trials: Record<string, Trial> = {
     scenario: { planets: [{ radius: 6 }, { radius: 6, center: [0, 15.5, 0] }] },
     frame: (n) => ({ move: [wave(n, 20) / 10, 0], jump: n % 100 === 20 || n % 100 === 40 }),
     shows: ({ position: [, y] }) => y > 7 && y < 8.5,
+  },
+  // Each gauge is held for longer than it lasts.
+  sprinting: {
+    scenario: athlete,
+    frame: (n) => ({ ...weaving(n), ...holding('sprint', n % 170 < 80 || n % 170 > 150) }),
+    shows: (me) => speed(me) > 7 && isSpent(me.fields?.stamina),
+  },
+  dashing: {
+    scenario: athlete,
+    frame: (n) => ({
+      move: [wave(n, 70) / 10, 0],
+      look: [wave(n, 110) / 50, 0],
+      ...holding('dash', n % 25 < 4),
+    }),
+    shows: (me) => speed(me) > 10,
+  },
+  crouching: {
+    scenario: athlete,
+    frame: (n) => ({ ...weaving(n), jump: n % 130 < 5, ...holding('crouch', n % 45 < 25) }),
+    shows: (me) => me.height === 0.6,
+  },
+  'flying a jetpack': {
+    scenario: athlete,
+    frame: (n) => ({ ...weaving(n), ...holding('jet', n % 200 < 90 && n % 30 < 25) }),
+    shows: (me) => !me.grounded && isSpent(me.fields?.fuel),
+  },
+  'boosting a car': {
+    scenario: {
+      ...athlete,
+      car: { air_righting: true, top_speed: 12 },
+      spawns: [at(0)],
+      entities: [{ kind: 'car', at: { lat_deg: 0, lon_deg: 1.5 } }],
+    },
+    frame: (n) =>
+      n < 40 ? { interact: n > 10 } : { move: [wave(n, 130) / 4, 1], ...holding('sprint', n % 170 < 80) },
+    shows: (me, _, car) => speed(me) > 3 && isSpent(car?.fields?.boost),
   },
   'ramming crates': {
     scenario: {

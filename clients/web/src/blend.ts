@@ -2,7 +2,9 @@
 import type { Entity, Pose, Vec3, Wheel } from 'orrery-client';
 import { MathUtils, Quaternion, Vector3 } from 'three';
 
-export type Entities<E extends Entity = Entity> = Map<number, E>;
+/** A player's height goes with its pose, since the centre of one that crouches drops in the same tick. */
+export type Sized = Entity & { height?: number };
+export type Entities<E extends Entity = Sized> = Map<number, E>;
 
 export const vector = (value: Vec3): Vector3 => new Vector3(...value);
 
@@ -39,8 +41,9 @@ function jumped(a: Entity, b: Entity, seconds: number): boolean {
   );
 }
 
-function mixEntity<E extends Entity>(a: E, b: E, share: number): E {
+function mixEntity<E extends Sized>(a: E, b: E, share: number): E {
   const mixed = { ...b, ...mixPose(a, b, share), velocity: mix(a.velocity, b.velocity, share) };
+  if (a.height && b.height) mixed.height = MathUtils.lerp(a.height, b.height, Math.min(share, 1));
   if (a.up && b.up) mixed.up = mix(a.up, b.up, share);
   if (a.camera && b.camera) {
     const position = mix(a.camera.position, b.camera.position, share);
@@ -52,7 +55,7 @@ function mixEntity<E extends Entity>(a: E, b: E, share: number): E {
 }
 
 /** The entities of `to`, a `share` of the way from where they were `seconds` earlier. */
-export function blend<E extends Entity>(
+export function blend<E extends Sized>(
   from: Entities<E>,
   to: Entities<E>,
   share: number,

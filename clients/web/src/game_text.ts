@@ -26,7 +26,11 @@ function textOf(data: unknown): string {
 export function announce(text: string): void {
   if (!text) return;
   const news = element('news');
-  const line = news.appendChild(Object.assign(document.createElement('p'), { textContent: text }));
+  // What happens again and again takes one line.
+  for (const old of [...news.children]) if (old.textContent === text) old.remove();
+  const line = news.appendChild(
+    Object.assign(document.createElement('p'), { textContent: text.slice(0, MAX_CHARACTERS) }),
+  );
   if (news.childElementCount > MAX_NEWS) news.firstElementChild?.remove();
   setTimeout(() => line.remove(), NEWS_MS);
 }

@@ -12,7 +12,7 @@ export function bindKeys(actions: Record<string, () => void>): void {
   });
 }
 
-/** The keys that are down. One that was tapped counts until `forgetTaps`, so a short press is never lost. */
+/** The keys and mouse buttons that are down. One that was tapped counts until `forgetTaps`, so a short press is never lost. */
 export class Keys {
   private readonly down = new Set<string>();
   private readonly tapped = new Set<string>();
@@ -24,6 +24,13 @@ export class Keys {
       this.tapped.add(event.code);
     });
     addEventListener('keyup', ({ code }) => this.down.delete(code));
+    // Only once the pointer is locked, so that the click that locks it presses nothing.
+    addEventListener('mousedown', ({ button }) => {
+      if (!document.pointerLockElement) return;
+      this.down.add(`Mouse${button}`);
+      this.tapped.add(`Mouse${button}`);
+    });
+    addEventListener('mouseup', ({ button }) => this.down.delete(`Mouse${button}`));
     addEventListener('blur', () => this.down.clear());
   }
 

@@ -22,13 +22,21 @@ export function setStatus(text: string): void {
   setText('status', text);
 }
 
+/** Fills a description list, and touches only the cells that have changed. */
+export function setRows(id: string, rows: [string, string][]): void {
+  const list = element(id);
+  while (list.childElementCount > 2 * rows.length) list.lastElementChild?.remove();
+  rows.flat().forEach((text, i) => {
+    const cell = list.children[i] ?? list.appendChild(document.createElement(i % 2 ? 'dd' : 'dt'));
+    if (cell.textContent !== text) cell.textContent = text;
+  });
+}
+
 export function setPanel(rows: Record<string, string | undefined>): void {
-  const cell = (tag: string, textContent: string): HTMLElement =>
-    Object.assign(document.createElement(tag), { textContent });
-  const cells = Object.entries(rows).flatMap(([name, value]) =>
-    value ? [cell('dt', name), cell('dd', value)] : [],
+  setRows(
+    'panel',
+    Object.entries(rows).filter((row): row is [string, string] => Boolean(row[1])),
   );
-  element('panel').replaceChildren(...cells);
 }
 
 /** A setting from the address. One after the `#` is never sent over HTTP, which suits a token. */

@@ -1,6 +1,16 @@
 // The simulation, compiled to WebAssembly. The other half of this file is ../wasm/glue.c.
-import { buildEntity, type Entity, type Frame, type Layout, rowLength, type Welcome } from 'orrery-client';
+import {
+  buildEntity,
+  type Fields,
+  type FieldValue,
+  type Frame,
+  type Layout,
+  rowLength,
+  type RuleField,
+  type Welcome,
+} from 'orrery-client';
 import type { Vector3 } from 'three';
+import type { Sized } from './blend.js';
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -23,6 +33,7 @@ interface Exports {
   ): number;
   orr_destroy_predictor(predictor: number): void;
   orr_predicted_world(predictor: number): number;
+  orr_get_values(world: number, entity: number, field: number, values: number): void;
   web_numbers(): number;
   web_error(): number;
   web_error_reason(): number;
@@ -36,15 +47,25 @@ interface Exports {
 // These follow sim/orrery.h.
 const MOVING_KINDS = Object.values({ player: 0, car: 1, body: 2, platform: 4 });
 const ORR_STALE = 6;
+const FIRST_GAME_BUTTON_BIT = 8;
 export const MOVE_STEPS = 1000;
 export const LOOK_STEPS = 100000;
 
 /** A predicted entity; a player also says what it stands on. */
-export type Predicted = Entity & { ground?: number };
+export type Predicted = Sized & { ground?: number };
 
 /** Rounds as the server does: halves away from zero. */
 export function toSteps(value: number, steps: number): number {
   return Math.sign(value) * Math.round(Math.abs(value) * steps);
+}
+
+/** As a snapshot has it. */
+function typed({ type, count, choices }: RuleField, numbers: Float64Array): FieldValue {
+  if (type === 'choice') return choices?.[numbers[0] ?? 0] ?? null;
+  const items = [...numbers].map((value) =>
+    type === 'bool' ? value !== 0 : type === 'entity' ? value || null : value,
+  );
+  return count ? items : (items[0] ?? null);
 }
 
 export class Sim {
@@ -114,8 +135,9 @@ export class Predictor {
   constructor(
     private readonly sim: Sim,
     image: Uint8Array,
-    { entity, layouts = [] }: Welcome,
+    private readonly welcome: Welcome,
   ) {
+    const { entity, layouts = [] } = welcome;
     this.layouts = layouts.map(({ base, fields }) => ({
       base,
       fields: fields.map((f) => ({ ...f, scale: 1 })),
@@ -145,11 +167,17 @@ export class Predictor {
     return status === 0;
   }
 
-  predict(seq: number, { move = [0, 0], look = [0, 0], brake = 0, jump, interact, handbrake }: Frame): void {
-    const buttons = (jump ? 1 : 0) | (interact ? 2 : 0) | (handbrake ? 4 : 0);
+  predict(tick: number, frame: Frame): void {
+    const { move = [0, 0], look = [0, 0], brake = 0, jump, interact, handbrake, seen } = frame;
+    const { scenario, rules } = this.welcome;
+    let buttons = (jump ? 1 : 0) | (interact ? 2 : 0) | (handbrake ? 4 : 0);
+    scenario.buttons?.forEach((name, i) => {
+      if (frame.buttons?.includes(name)) buttons |= 1 << (FIRST_GAME_BUTTON_BIT + i);
+    });
+    const lag = seen ? Math.min(Math.max(tick - seen, 0), rules?.history_ticks ?? 0) : 0;
     const sticks = move.map((value) => toSteps(value, MOVE_STEPS));
     const turns = look.map((value) => toSteps(value, LOOK_STEPS));
-    this.api.web_predict(this.predictor, seq, ...sticks, ...turns, toSteps(brake, MOVE_STEPS), buttons);
+    this.api.web_predict(this.predictor, tick, ...sticks, ...turns, toSteps(brake, MOVE_STEPS), buttons, lag);
   }
 
   /** False if it has to start from the level again. */
@@ -171,7 +199,7 @@ export class Predictor {
       const ids = new Uint32Array(this.api.memory.buffer, list);
       for (const id of ids.subarray(0, ids.indexOf(0))) {
         const count = this.api.web_read_entity(world, id);
-        const [index = 0, ground, ...row] = new Float64Array(
+        const [index = 0, ground, height, ...row] = new Float64Array(
           this.api.memory.buffer,
           this.api.web_numbers(),
           count,
@@ -179,7 +207,10 @@ export class Predictor {
         const layout = this.layouts[index];
         if (!layout || rowLength(layout) !== row.length)
           throw new Error('The server has changed: reload the page');
-        entities.set(id, { ...buildEntity(id, layout, row), ground });
+        const entity: Predicted = { ...buildEntity(id, layout, row), ground, height };
+        if (this.welcome.rules && (entity.driver ?? id) === this.welcome.entity)
+          entity.fields = this.ownFields(world, entity);
+        entities.set(id, entity);
       }
     }
     return entities;
@@ -187,5 +218,17 @@ export class Predictor {
 
   dispose(): void {
     this.api.orr_destroy_predictor(this.predictor);
+  }
+
+  private ownFields(world: number, { id, kind }: Predicted): Fields {
+    const { api } = this;
+    const entries = (this.welcome.rules?.fields ?? []).flatMap((field, index): [string, FieldValue][] => {
+      if (!field.kinds.includes(kind) || !['all', 'owner'].includes(field.audience)) return [];
+      api.orr_get_values(world, id, index, api.web_numbers());
+      return [
+        [field.name, typed(field, new Float64Array(api.memory.buffer, api.web_numbers(), field.count ?? 1))],
+      ];
+    });
+    return Object.fromEntries(entries);
   }
 }

@@ -8,7 +8,8 @@ const { snapshots, jolts } = JSON.parse(
   execFileSync(process.execPath, command, { encoding: 'utf8', timeout: 300_000 }),
 );
 
-for (const name of ['walking', 'driving', 'riding a platform', 'changing planets']) {
+const byRules = ['sprinting', 'dashing', 'crouching', 'flying a jetpack', 'boosting a car'];
+for (const name of ['walking', 'driving', 'riding a platform', 'changing planets', ...byRules]) {
   test(`${name} over a slow link needs no correction`, () => {
     assert.ok(snapshots[name]['doing it'] >= 15, JSON.stringify(snapshots[name]));
     assert.equal(snapshots[name].corrected, 0, JSON.stringify(snapshots[name]));

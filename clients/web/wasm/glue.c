@@ -8,11 +8,12 @@ ORR_API orr_error *web_error(void);
 ORR_API const char *web_error_reason(void);
 ORR_API double web_surface_radius(const orr_world *world, uint32_t planet, double x, double y, double z);
 ORR_API void web_predict(orr_predictor *predictor, uint32_t seq, int32_t right, int32_t forward, int32_t turn,
-                         int32_t pitch, int32_t brake, uint32_t buttons);
+                         int32_t pitch, int32_t brake, uint32_t buttons, uint32_t lag);
 ORR_API const orr_id *web_list(const orr_world *world, orr_kind kind);
 ORR_API uint32_t web_read_entity(const orr_world *world, orr_id id);
 
-static double numbers[2 + WIRE_MAX_ROW];
+// An entity, or the values of one of its fields.
+static double numbers[3 + WIRE_MAX_ROW + ORR_MAX_FIELD_NUMBERS];
 static orr_error last_error;
 
 const double *web_numbers(void)
@@ -36,9 +37,10 @@ double web_surface_radius(const orr_world *world, uint32_t planet, double x, dou
 }
 
 void web_predict(orr_predictor *predictor, uint32_t seq, int32_t right, int32_t forward, int32_t turn,
-                 int32_t pitch, int32_t brake, uint32_t buttons)
+                 int32_t pitch, int32_t brake, uint32_t buttons, uint32_t lag)
 {
-    orr_input input = {.move = {right, forward}, .look = {turn, pitch}, .brake = brake, .buttons = buttons};
+    orr_input input = {
+        .move = {right, forward}, .look = {turn, pitch}, .brake = brake, .buttons = buttons, .lag = lag};
     orr_predict(predictor, seq, &input);
 }
 
@@ -60,14 +62,16 @@ static void put(void *count, const wire_field *group, uint32_t index, const wire
         numbers[(*(uint32_t *)count)++] = wire_value(field, items, i);
 }
 
-// Returns the count of web_numbers: its layout, what it stands on, and its row, neither scaled nor rounded.
+// Returns the count of web_numbers: its layout, what a player stands on, its height, and its row, neither
+// scaled nor rounded.
 uint32_t web_read_entity(const orr_world *world, orr_id id)
 {
     wire_entity shown = {0};
-    uint32_t count = 2;
+    uint32_t count = 3;
     wire_read_entity(world, id, &shown);
     numbers[0] = shown.layout;
     numbers[1] = shown.player.ground;
+    numbers[2] = shown.entity.kind == ORR_PLAYER ? shown.entity.def->player.height : 0;
     wire_visit_row(&shown, put, &count);
     return count;
 }

@@ -9,7 +9,7 @@ import {
   Quaternion,
   SphereGeometry,
 } from 'three';
-import { vector } from '../blend.js';
+import { type Sized, vector } from '../blend.js';
 import { glowMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
 import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
@@ -110,10 +110,11 @@ export class PlayerModel implements Model {
     this.root.add(this.figure, this.ragdoll);
   }
 
-  animate(entity: Entity, elapsed: number): void {
+  animate(entity: Sized, elapsed: number): void {
     this.ragdoll.visible = entity.mode === 'ragdoll';
     this.figure.visible = !this.ragdoll.visible;
     if (this.ragdoll.visible) return this.sprawl(entity);
+    this.figure.scale.y = entity.height ?? this.definition.tuning.height;
     const seated = entity.mode === 'driving';
     const own = vector(entity.velocity).applyQuaternion(new Quaternion(...entity.rotation).invert());
     const speed = entity.grounded && !seated ? Math.hypot(own.x, own.z) : 0;

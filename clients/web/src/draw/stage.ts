@@ -27,6 +27,8 @@ export interface Picture {
   subject?: number;
   /** The entity to show the way to */
   target?: number;
+  /** A line to go under an entity's name */
+  noteOf?: (id: number) => string;
   debug?: Debug;
   ghosts?: { world: World; entities: Entities };
 }
@@ -102,10 +104,18 @@ export class Stage {
     return this.planets.some((planet) => planet.hides(eye.position, point));
   }
 
-  private labelsIn({ world, eye, subject }: Picture): Label[] {
+  private labelsIn({ world, entities, eye, subject, noteOf }: Picture): Label[] {
     const labels: Label[] = [];
     for (const [id, definition] of world.definitions) {
-      const text = id !== subject && labelOf(definition);
+      if (
+        subject &&
+        (id === subject || entities.get(id)?.driver === subject) &&
+        !definition.appearance?.label
+      )
+        continue;
+      const note = noteOf?.(id);
+      const name = id === subject ? undefined : labelOf(definition);
+      const text = name && note ? `${name}\n${note}` : (name ?? note);
       const root = text && this.cast.rootOf(id);
       if (!root) continue;
       const above = root.position.clone().addScaledVector(eye.up, labelHeight(definition));

@@ -2,6 +2,7 @@ import type { Frame } from 'orrery-client';
 import { MathUtils } from 'three';
 import { Keys } from '../keys.js';
 import { LOOK_STEPS, MOVE_STEPS, toSteps } from '../sim.js';
+import type { Binding } from './bindings.js';
 
 const DEAD_ZONE = 0.15;
 /** Radians a second, at a full stick. */
@@ -48,8 +49,8 @@ export class Controls {
     this.turn[1] += up * STICK_TURN_RATE * elapsed;
   }
 
-  /** The next frame. Number keys hold the scenario's own `buttons`. */
-  take(driving: boolean, buttons: string[]): Frame {
+  /** The next frame. */
+  take(driving: boolean, bindings: Binding[]): Frame {
     const pad = gamepad();
     const pedal = (button: number): number => pad?.buttons[button]?.value ?? 0;
     const held = (code: string, button: number): true | undefined =>
@@ -57,14 +58,17 @@ export class Controls {
     const [right, forward] = stick(pad, 0);
     const throttle = driving ? pedal(PAD.throttle) - pedal(PAD.reverse) : 0;
     const [keyRight, keyForward] = this.keys.direction();
-    const named = buttons.filter((_, i) => this.keys.held(`Digit${i + 1}`));
+    const named = bindings
+      .filter(({ codes, pad: button = -1 }) => codes.some((code) => held(code, button)))
+      .map(({ button }) => button);
+    const brakeKey = bindings.some(({ codes }) => codes.includes('ShiftLeft')) ? 'ShiftRight' : 'ShiftLeft';
     const frame: Frame = {
       move: [rounded(right + keyRight), rounded((throttle || forward) + keyForward)],
       look: [this.takeTurn(0), this.takeTurn(1)],
       interact: held('KeyE', PAD.interact),
       jump: driving ? undefined : held('Space', PAD.jump),
       handbrake: driving ? held('Space', PAD.handbrake) : undefined,
-      brake: driving && held('ShiftLeft', PAD.brake) ? 1 : undefined,
+      brake: driving && held(brakeKey, PAD.brake) ? 1 : undefined,
       buttons: named.length > 0 ? named : undefined,
     };
     this.keys.forgetTaps();

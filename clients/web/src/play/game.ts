@@ -11,11 +11,13 @@ import {
 import { type Entities, vector } from '../blend.js';
 import type { Stage } from '../draw/stage.js';
 import { type Eye, pitchOf, playerEye, swing } from '../eye.js';
+import { fieldNotes, noticeOf, showFields } from '../fields.js';
 import { FreeCamera } from '../free_camera.js';
 import { announce, showGameData, showMessage, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { element, everyPicture, option, setCard, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
+import { bindButtons, type Binding } from './bindings.js';
 import { Controls } from './controls.js';
 import { announceEvent, Panel, showButtons, showPrompt } from './hud.js';
 import { seconds, Session } from './session.js';
@@ -77,6 +79,7 @@ export class Game {
     client.on('scenery', (scenery) => this.takeScenery(scenery));
     client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
     client.on('event', (event) => announceEvent(event, client.welcome?.entity));
+    client.on('game', (event) => client.world && announce(noticeOf(client.world, event)));
     client.on('message', ({ data }) => showMessage(data));
     client.on('scenario_error', (message) =>
       setCard('fault', message ? `The save was not loaded.\n${message}` : ''),
@@ -99,9 +102,10 @@ export class Game {
       announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
     this.welcomed = client;
     if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
-    showButtons(welcome.scenario.buttons);
+    const bindings = bindButtons(welcome.scenario.buttons);
+    showButtons(bindings);
     this.session?.dispose();
-    this.session = new Session(this.sim, client, welcome, () => this.nextFrame(welcome));
+    this.session = new Session(this.sim, client, welcome, () => this.nextFrame(bindings));
     this.grounded = false;
   }
 
@@ -113,13 +117,13 @@ export class Game {
     setStatus('');
   }
 
-  private nextFrame({ scenario }: Welcome): Frame {
+  private nextFrame(bindings: Binding[]): Frame {
     const driving = this.session?.prediction?.own?.mode === 'driving';
-    return this.controls.take(driving, scenario.buttons ?? []);
+    return this.controls.take(driving, bindings);
   }
 
   private draw(elapsed: number): void {
-    const { world, snapshot } = this.client;
+    const { world, snapshot, welcome } = this.client;
     if (!this.session || !world || !this.grounded) return;
     this.controls.poll(elapsed);
     const entities = (this.entities = this.session.sample(seconds()));
@@ -127,9 +131,11 @@ export class Game {
     if (!eye) return;
     const subject = this.self?.id;
     const target = targetOf(world, subject);
-    this.stage.draw({ world, entities, eye, elapsed, subject, target, debug: snapshot?.debug });
+    const noteOf = fieldNotes(world, welcome?.rules, entities, snapshot);
+    this.stage.draw({ world, entities, eye, elapsed, subject, target, noteOf, debug: snapshot?.debug });
     showPrompt(this.self, entities);
     showGameData(world, subject);
+    showFields(world, welcome?.rules, snapshot?.fields, entities, subject);
     this.panel.pictures++;
   }
 

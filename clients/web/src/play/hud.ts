@@ -2,6 +2,7 @@ import type { Client, Entity, GameEvent } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
 import { announce } from '../game_text.js';
 import { element, setCard, setPanel } from '../page.js';
+import { type Binding, keyName } from './bindings.js';
 import { seconds, type Session } from './session.js';
 
 /** The server's reach for getting into a car. */
@@ -16,14 +17,11 @@ export function announceEvent(
   if (kind === 'exit_refused' && entity === self) announce('No room to get out here');
 }
 
-/** Number keys hold the scenario's own buttons. */
-export function showButtons(buttons: string[] = []): void {
-  const hints = buttons
-    .slice(0, 9)
-    .flatMap((name, i) => [
-      Object.assign(document.createElement('kbd'), { textContent: String(i + 1) }),
-      ` ${name} `,
-    ]);
+export function showButtons(bindings: Binding[]): void {
+  const hints = bindings.flatMap((binding) => [
+    Object.assign(document.createElement('kbd'), { textContent: keyName(binding) }),
+    ` ${binding.button} `,
+  ]);
   element('buttons').replaceChildren(...hints);
 }
 

@@ -8,6 +8,8 @@ const MAX_EXTRAPOLATION = 1;
 
 /** Shows the world just far enough in the past that there is a snapshot on either side. */
 export class Interpolation {
+  /** The tick nearest to the last sample. */
+  seen?: number;
   private states: { tick: number; entities: Entities }[] = [];
   private readonly clock: PacedClock;
   private readonly rate: number;
@@ -30,6 +32,7 @@ export class Interpolation {
     if (!newest) return new Map();
     const tick = this.clock.read(now);
     const to = this.states.find((state) => state.tick >= tick) ?? newest;
+    this.seen = Math.max(Math.min(Math.round(tick), newest.tick), 0);
     const from = this.states[this.states.indexOf(to) - 1];
     if (!from) return new Map(to.entities);
     const span = to.tick - from.tick;

@@ -1,5 +1,5 @@
-import type { Client, Frame, Scenery, Snapshot, Welcome } from 'orrery-client';
-import { type Entities, moved, vector } from '../blend.js';
+import type { Client, Entity, Frame, Scenery, Snapshot, Welcome } from 'orrery-client';
+import { type Entities, moved, type Sized, vector } from '../blend.js';
 import type { Sim } from '../sim.js';
 import { Interpolation } from './interpolation.js';
 import { Prediction } from './prediction.js';
@@ -42,7 +42,7 @@ export class Session {
 
   takeSnapshot(snapshot: Snapshot): void {
     const now = seconds();
-    this.interpolation.add(now, snapshot);
+    this.interpolation.add(now, { ...snapshot, entities: snapshot.entities.map((one) => this.sized(one)) });
     this.arrivalOffset = Math.max(this.arrivalOffset, snapshot.tick - now * this.welcome.tick_rate);
     const correction = this.prediction?.reconcile(now, snapshot) ?? 0;
     if (correction === 'stale') {
@@ -58,7 +58,7 @@ export class Session {
   /** Sends and predicts the frames that are due. Call it more often than the tick rate. */
   advance(now: number): void {
     this.prediction?.advance(now, (tick) => {
-      const frame = this.readControls();
+      const frame = { ...this.readControls(), seen: this.interpolation.seen };
       this.client.input({ tick, ...frame });
       return frame;
     });
@@ -87,6 +87,11 @@ export class Session {
     this.prediction?.dispose();
   }
 
+  private sized(entity: Entity): Sized {
+    const definition = this.client.world?.definitions.get(entity.id);
+    return definition?.kind === 'player' ? { ...entity, height: definition.tuning.height } : entity;
+  }
+
   private merge(now: number): { entities: Entities; predictedIds: Set<number> } {
     const past = this.interpolation.sample(now);
     const entities = new Map(past);
@@ -96,7 +101,7 @@ export class Session {
       const rider = past.get(id);
       const [deckThen, deckNow] = [past.get(entity.ground ?? 0), present?.get(entity.ground ?? 0)];
       if (this.prediction?.draws(entity)) {
-        entities.set(id, entity);
+        entities.set(id, { fields: rider?.fields, ...entity });
         predictedIds.add(id);
       } else if (rider && deckThen && deckNow?.kind === 'platform') {
         // Another player on a predicted platform goes forward in time with it.

@@ -1,5 +1,6 @@
-import { type Debug, type Entity, type GameEvent, type Scenario, World } from 'orrery-client';
+import { type Debug, type Entity, type GameEvent, type Rules, type Scenario, World } from 'orrery-client';
 import { blend, byId, type Entities } from '../blend.js';
+import type { FieldSource } from '../fields.js';
 import { describe, download } from '../page.js';
 
 /** One entry of `logs` in the answer to /info. */
@@ -11,7 +12,7 @@ export interface LogInfo {
   other_revision: boolean;
 }
 
-interface Shot {
+interface Shot extends FieldSource {
   tick: number;
   hash: string;
   /** Only where stepping the log here gave another hash. */
@@ -22,12 +23,13 @@ interface Shot {
 /** The answer to /segment. */
 interface SentSegment {
   scenario?: Scenario;
+  rules?: Rules;
   shots: (Shot & { entities: Entity[] })[];
   events: GameEvent[];
   error?: string;
 }
 
-export type Moment = Shot & { entities: Entities; world: World };
+export type Moment = Shot & { entities: Entities; world: World; rules?: Rules };
 
 /** How much is wanted: one tick in `every`, with or without the debug stream. */
 export interface Detail {
@@ -45,7 +47,7 @@ const SEGMENT_SHOTS = 30;
 const KEPT_SEGMENTS = 8;
 const RETRY_MS = 1000;
 
-function develop({ shots, events }: SentSegment, start: World): Moment[] {
+function develop({ shots, events, rules }: SentSegment, start: World): Moment[] {
   let world = start;
   return shots.map((shot, i) => {
     const since = shots[i - 1]?.tick ?? shot.tick;
@@ -56,7 +58,7 @@ function develop({ shots, events }: SentSegment, start: World): Moment[] {
       if (event.scenario) world = new World(event.scenario as Scenario);
       else world.apply(event);
     }
-    return { ...shot, entities: byId(shot.entities), world };
+    return { ...shot, entities: byId(shot.entities), world, rules };
   });
 }
 

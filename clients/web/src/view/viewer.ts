@@ -3,6 +3,7 @@ import { vector } from '../blend.js';
 import { upAt } from '../draw/planet.js';
 import type { Stage } from '../draw/stage.js';
 import { type Eye, playerEye } from '../eye.js';
+import { fieldNotes, showFields } from '../fields.js';
 import { FreeCamera } from '../free_camera.js';
 import { showGameData, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
@@ -142,7 +143,7 @@ export class Viewer {
     this.tick = Math.min(this.tick + played * this.tape.info.tick_rate, this.lastTick);
     if (this.tick === this.lastTick) this.playing = false;
     if (!this.moment) return;
-    const { world, entities, debug } = this.moment;
+    const { world, entities, debug, rules, fields } = this.moment;
     const subject = Number(this.camera.value);
     const eye =
       (this.eye =
@@ -155,10 +156,12 @@ export class Viewer {
       elapsed: played,
       subject,
       target: targetOf(world, subject),
+      noteOf: fieldNotes(world, rules, entities, this.moment),
       debug: detail.debug ? debug : undefined,
       ghosts: this.ghosts,
     });
     showGameData(world, subject);
+    showFields(world, rules, fields, entities, subject);
   }
 
   private take(moment: Moment, ghosts: Moment | undefined): void {
