@@ -97,7 +97,7 @@ static orr_status set_up(rules *r, orr_error *error)
         return refuse(error, ORR_INVALID, "_initialize", "has the wrong parameters or result");
     wasm_error fault;
     r->hook = HOOK_SETUP;
-    if (!(r->instance = wasm_instantiate(r->module, &host, fuel, &fault)))
+    if (!(r->instance = wasm_instantiate(r->module, &host, &fuel, &fault)))
         return refuse_module(r, &fault, error);
     for (int i = 0; i < 2; i++)
         if (first[i] != WASM_NO_FUNCTION && !wasm_call(r->instance, first[i], NULL, &fuel, &fault))

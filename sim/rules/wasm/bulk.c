@@ -8,12 +8,13 @@
 const char memory_out_of_bounds[] = "an access is outside the memory";
 const char table_out_of_bounds[] = "an index is outside its table";
 
-// The first change pays for restoring them all.
+// Comes before the change. The first pays for restoring them all.
 static bool change_words(wasm_instance *self, uint64_t count)
 {
-    uint64_t restoring = self->words_changed ? 0 : self->word_count / 16;
-    self->words_changed = true;
-    return wasm_spend(self, count + restoring);
+    uint64_t restoring = self->words_changed ? 0 : self->saved_word_count / WORDS_A_FUEL;
+    bool paid = wasm_spend(self, count + restoring);
+    self->words_changed |= paid;
+    return paid;
 }
 
 static const char *write_memory(wasm_instance *self, const instruction *in, const uint64_t *operands)
@@ -68,6 +69,8 @@ static const char *grow_table(wasm_instance *self, const instruction *in, uint64
     operands[0] = size + more > self->tables[in->c].capacity ? FAILED_TO_GROW : size;
     if (operands[0] == FAILED_TO_GROW)
         return NULL;
+    if (!change_words(self, 0))
+        return wasm_no_fuel;
     self->table_sizes[in->c] += (uint32_t)more;
     return write_table(self, in, size, value, more);
 }
@@ -85,8 +88,10 @@ const char *run_bulk(wasm_instance *self, const instruction *in, uint64_t *opera
         return write_memory(self, in, operands);
     case OP_DATA_DROP:
     case OP_ELEM_DROP:
+        if (!change_words(self, 0))
+            return wasm_no_fuel;
         (in->op == OP_DATA_DROP ? self->data_sizes : self->element_sizes)[in->x] = 0;
-        return change_words(self, 0) ? NULL : wasm_no_fuel;
+        return NULL;
     case OP_TABLE_SIZE:
         operands[0] = self->table_sizes[in->c];
         return NULL;

@@ -6,6 +6,9 @@
 #define MAX_LOCALS 50000
 #define MAX_OPERANDS 10000
 #define MAX_NESTING 4096
+// A few bytes can declare thousands of locals, or name a type of 128 values, so a module has a budget of
+// them.
+#define MAX_VALUES_HANDLED (1 << 24)
 #define ANY_TYPE 0
 #define NOWHERE UINT32_MAX
 
@@ -29,6 +32,7 @@ typedef struct compiler {
     wasm_module *module;
     wasm_reader in;
     uint32_t local_count, height, max_height, depth;
+    uint32_t values_handled;
     uint32_t settled;     // operands below this height are in their own slots
     uint32_t last_result; // the newest instruction, if local.set may change where it puts its result
     instruction next;     // holds the constant that the next instruction will carry
@@ -41,6 +45,13 @@ typedef struct compiler {
 static inline uint16_t own_slot(const compiler *c, uint32_t height)
 {
     return (uint16_t)(c->local_count + 1 + height);
+}
+
+static inline bool handle_values(compiler *c, uint32_t count)
+{
+    c->values_handled += count;
+    return require(&c->in, c->values_handled <= MAX_VALUES_HANDLED,
+                   "its locals, and the values that its blocks, branches and calls pass, are over 16777216");
 }
 
 // Returns its index. After a failure there may be none such.

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #define EMPTY_BLOCK 0x40
-#define LOCALS_A_FUEL 8
+#define LOCALS_A_FUEL 4
+#define MOVES_A_FUEL 2
 
 static control *innermost(compiler *c)
 {
@@ -63,6 +64,12 @@ static void take_results(compiler *c)
     require(&c->in, c->height == innermost(c)->height, "a block leaves more operands than its type says");
 }
 
+static void pay_for_moves(compiler *c, uint32_t count)
+{
+    if (!has_failed(&c->in))
+        c->module->code[innermost(c)->meter].x += count / MOVES_A_FUEL;
+}
+
 static void jump_to(compiler *c, control *target, instruction jump)
 {
     jump.x = target->op == OP_LOOP ? target->meter : target->jumps;
@@ -94,6 +101,7 @@ static void close_block(compiler *c)
     land_jumps(c, block->else_jump);
     land_jumps(c, block->jumps);
     push_all(c, type->results);
+    pay_for_moves(c, c->depth == 1 ? type->results.size : 0);
     if (--c->depth == 0)
         emit(c, (instruction){.op = OP_RETURN, .a = own_slot(c, 0), .b = (uint16_t)type->results.size});
 }
@@ -130,6 +138,7 @@ static instruction branch_to(compiler *c, const control *target)
 static void compile_br(compiler *c, control *target)
 {
     settle(c, label_types(target).size);
+    pay_for_moves(c, label_types(target).size);
     jump_to(c, target, branch_to(c, target));
     end_reach(c);
 }
@@ -145,6 +154,7 @@ static void compile_br_if(compiler *c)
         jump_to(c, target, (instruction){.op = OP_JUMP_IF, .a = condition.slot});
         return;
     }
+    pay_for_moves(c, branch.b);
     uint32_t skip = emit(c, (instruction){.op = OP_JUMP_UNLESS, .a = condition.slot, .x = NOWHERE});
     jump_to(c, target, branch);
     land_jumps(c, skip);
@@ -163,6 +173,7 @@ static void compile_br_table(compiler *c)
         arity = label_types(target).size;
         jump_to(c, target, branch_to(c, target));
     }
+    pay_for_moves(c, arity);
     end_reach(c);
 }
 
@@ -239,6 +250,7 @@ static void read_locals(compiler *c, wasm_bytes parameters)
         memset(c->locals + c->local_count, type, count);
         c->local_count += count;
     }
+    handle_values(c, c->local_count);
 }
 
 static void compile_function(compiler *c, wasm_function *function)
@@ -262,7 +274,7 @@ static void compile_function(compiler *c, wasm_function *function)
 void compile_functions(wasm_module *module, wasm_reader *in)
 {
     uint32_t first = module->imported[WASM_FUNCTION], end = module->counts[WASM_FUNCTION];
-    compiler *c = malloc(sizeof *c);
+    compiler *c = calloc(1, sizeof *c);
     require(in, read_u32(in) == end - first, "it has another number of functions than of bodies");
     for (uint32_t i = first; require(in, c, wasm_no_memory) && c && i < end; i++) {
         c->module = module;

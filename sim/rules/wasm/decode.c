@@ -49,9 +49,35 @@ static wasm_bytes read_types(wasm_reader *in)
     return types;
 }
 
-static bool signatures_equal(const wasm_signature *a, const wasm_signature *b)
+static int compare_bytes(wasm_bytes a, wasm_bytes b)
 {
-    return wasm_bytes_equal(a->parameters, b->parameters) && wasm_bytes_equal(a->results, b->results);
+    return a.size != b.size ? (a.size > b.size) - (a.size < b.size)
+           : a.size         ? memcmp(a.bytes, b.bytes, a.size)
+                            : 0;
+}
+
+static int compare_signatures(const wasm_signature *a, const wasm_signature *b)
+{
+    int order = compare_bytes(a->parameters, b->parameters);
+    return order ? order : compare_bytes(a->results, b->results);
+}
+
+static int compare_types(const void *a, const void *b)
+{
+    return compare_signatures(&((const function_type *)a)->signature, &((const function_type *)b)->signature);
+}
+
+// Each type's `id` is its index until then.
+static void identify_types(wasm_module *module, wasm_reader *in)
+{
+    function_type *sorted = extend(module, in, module->types, module->type_count, 0, sizeof *sorted);
+    if (has_failed(in))
+        return;
+    qsort(sorted, module->type_count, sizeof *sorted, compare_types);
+    for (uint32_t i = 0, id = 0; i < module->type_count; i++) {
+        id += i > 0 && compare_types(&sorted[i - 1], &sorted[i]) != 0;
+        module->types[sorted[i].id].id = id;
+    }
 }
 
 static void read_type_section(wasm_module *module, wasm_reader *in)
@@ -63,9 +89,10 @@ static void read_type_section(wasm_module *module, wasm_reader *in)
         require(in, read_byte(in) == FUNCTION_TYPE, "a type is not one of WebAssembly 2.0");
         type->signature.parameters = read_types(in);
         type->signature.results = read_types(in);
-        while (!has_failed(in) && !signatures_equal(&module->types[type->id].signature, &type->signature))
-            type->id++;
+        type->id = i;
     }
+    if (!has_failed(in))
+        identify_types(module, in);
 }
 
 static size_limits read_limits(wasm_reader *in, uint32_t most)
@@ -178,6 +205,11 @@ static void read_declarations(wasm_module *module, wasm_reader *in, wasm_space s
     }
 }
 
+static int compare_exports(const void *a, const void *b)
+{
+    return compare_bytes(((const wasm_export *)a)->name, ((const wasm_export *)b)->name);
+}
+
 static void read_export_section(wasm_module *module, wasm_reader *in)
 {
     module->export_count = read_count(in, MAX_EXPORTS, "it has more than 4096 exports");
@@ -189,17 +221,19 @@ static void read_export_section(wasm_module *module, wasm_reader *in)
         export->index = export->space == WASM_FUNCTION ? read_declared_function(module, in)
                                                        : read_index(in, module->counts[export->space],
                                                                     "something exported does not exist");
-        EACH (j, i)
-            require(in, !wasm_bytes_equal(module->exports[j].name, export->name),
-                    "two exports have one name");
     }
+    if (!has_failed(in))
+        qsort(module->exports, module->export_count, sizeof *module->exports, compare_exports);
+    EACH (i, module->export_count)
+        require(in, i == 0 || compare_exports(&module->exports[i - 1], &module->exports[i]) != 0,
+                "two exports have one name");
 }
 
 static void read_start_section(wasm_module *module, wasm_reader *in)
 {
     module->start = read_index(in, module->counts[WASM_FUNCTION], "the start function does not exist");
     if (!has_failed(in))
-        require(in, signatures_equal(wasm_signature_of(module, module->start), &(wasm_signature){0}),
+        require(in, compare_signatures(wasm_signature_of(module, module->start), &(wasm_signature){0}) == 0,
                 "the start function has parameters or results");
 }
 
@@ -333,10 +367,12 @@ wasm_module *wasm_load(const void *bytes, size_t size, wasm_error *error)
         in = (wasm_reader){module->source.bytes, module->source.bytes, module->source.bytes + size, error};
         read_sections(module, &in);
     }
-    if (!has_failed(&in))
-        return module;
-    wasm_free_module(module);
-    return NULL;
+    if (has_failed(&in)) {
+        wasm_free_module(module);
+        return NULL;
+    }
+    name_functions(module);
+    return module;
 }
 
 void wasm_free_module(wasm_module *module)

@@ -109,9 +109,8 @@ static bool stop(wasm_instance *self, const instruction *in, const char *reason)
 {
     const wasm_module *module = self->module;
     uint32_t function = module->imported[WASM_FUNCTION];
-    while (function + 1 < module->counts[WASM_FUNCTION] &&
-           module->code + module->functions[function + 1].start <= in)
-        function++;
+    for (uint32_t count = module->counts[WASM_FUNCTION] - function; count > 1; count -= count / 2)
+        function += module->code + module->functions[function + count / 2].start <= in ? count / 2 : 0;
     self->trap = (wasm_error){reason, function};
     return false;
 }
@@ -180,7 +179,7 @@ static bool run(wasm_instance *self, const wasm_function *entry)
         GIVES(OP_COPY, A);
         GIVES(OP_SELECT, slots[in->c] ? A : B);
         GIVES(OP_GLOBAL_GET, self->globals[in->x]);
-        case OP_GLOBAL_SET: self->globals[in->x] = A; continue;
+        case OP_GLOBAL_SET: set_global(self, in->x, A); continue;
 
         case OP_I32_LOAD: case OP_F32_LOAD: case OP_I64_LOAD32_U: LOAD(uint32_t, uint32_t);
         case OP_I64_LOAD: case OP_F64_LOAD: LOAD(uint64_t, uint64_t);

@@ -1,7 +1,10 @@
 #include "sim/rules/wasm/instance.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define BLOCK_BYTES ((1 << BLOCK_SHIFT) + BLOCK_OVERLAP)
 
 static uint32_t lesser(uint32_t a, uint32_t b)
 {
@@ -33,12 +36,12 @@ static bool reserve_tables(wasm_instance *self)
     const wasm_module *module = self->module;
     uint32_t count = module->counts[WASM_TABLE];
     self->tables = calloc(count + 1, sizeof *self->tables);
-    self->word_count = (size_t)count + module->element_count + module->data_count;
+    size_t word_count = self->size_count = (size_t)count + module->element_count + module->data_count;
     for (uint32_t i = 0; self->tables && i < count; i++) {
         self->tables[i].capacity = lesser(module->tables[i].limits.max, self->host.max_table_size);
-        self->word_count += self->tables[i].capacity;
+        word_count += self->tables[i].capacity;
     }
-    self->words = calloc(self->word_count + 1, sizeof *self->words);
+    self->words = calloc(word_count + 1, sizeof *self->words);
     if (!self->tables || !self->words)
         return false;
     self->table_sizes = self->words;
@@ -98,7 +101,7 @@ static const char *set_up(wasm_instance *self)
                  : apply_segments(self, module->data, module->data_count, self->data_sizes, OP_MEMORY_INIT);
 }
 
-wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host, uint64_t fuel,
+wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host, uint64_t *fuel,
                                 wasm_error *error)
 {
     wasm_instance *self = malloc(sizeof *self);
@@ -106,7 +109,7 @@ wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host
         *self = (wasm_instance){.module = module, .host = *host};
     *error = (wasm_error){self ? set_up(self) : wasm_no_memory, WASM_NO_FUNCTION};
     if (!error->reason &&
-        (module->start == WASM_NO_FUNCTION || wasm_call(self, module->start, NULL, &fuel, error)))
+        (module->start == WASM_NO_FUNCTION || wasm_call(self, module->start, NULL, fuel, error)))
         return self;
     wasm_free_instance(self);
     return NULL;
@@ -125,37 +128,58 @@ void wasm_free_instance(wasm_instance *self)
 
 bool wasm_save(wasm_instance *self)
 {
-    free(self->saved_memory);
-    free(self->saved_words);
-    self->saved_memory = malloc((size_t)self->memory_size + BLOCK_OVERLAP);
-    self->saved_words = malloc((self->word_count + 1) * sizeof *self->words);
-    if (!self->saved_memory || !self->saved_words)
+    assert(!self->saved_memory);
+    uint32_t table_count = self->module->counts[WASM_TABLE];
+    self->saved_word_count = self->size_count;
+    for (uint32_t i = 0; i < table_count; i++)
+        self->saved_word_count += self->table_sizes[i];
+    self->saved_memory = calloc((size_t)self->memory_size + BLOCK_OVERLAP, 1);
+    uint32_t *saved = self->saved_words = malloc((self->saved_word_count + 1) * sizeof *saved);
+    if (!self->saved_memory || !saved)
         return false;
     self->saved_memory_size = self->memory_size;
-    memcpy(self->saved_memory, self->memory, (size_t)self->memory_size + BLOCK_OVERLAP);
-    memcpy(self->saved_words, self->words, self->word_count * sizeof *self->words);
+    while (self->dirty_count > 0) { // the rest are still zero
+        uint32_t block = self->dirty_blocks[--self->dirty_count];
+        size_t start = (size_t)block << BLOCK_SHIFT;
+        memcpy(self->saved_memory + start, self->memory + start, BLOCK_BYTES);
+        self->is_dirty[block] = false;
+    }
     memcpy(self->saved_globals, self->globals, self->module->counts[WASM_GLOBAL] * sizeof *self->globals);
-    wasm_restore(self);
+    memcpy(saved, self->words, self->size_count * sizeof *saved);
+    saved += self->size_count;
+    for (uint32_t i = 0; i < table_count; saved += self->table_sizes[i++])
+        memcpy(saved, self->tables[i].items, self->table_sizes[i] * sizeof *saved);
+    self->words_changed = self->globals_changed = false;
     return true;
+}
+
+// Items past a table's size need no restoring, as growing it writes them.
+static void restore_words(wasm_instance *self)
+{
+    const uint32_t *saved = self->saved_words;
+    memcpy(self->words, saved, self->size_count * sizeof *saved);
+    saved += self->size_count;
+    for (uint32_t i = 0; i < self->module->counts[WASM_TABLE]; saved += self->table_sizes[i++])
+        memcpy(self->tables[i].items, saved, self->table_sizes[i] * sizeof *saved);
 }
 
 void wasm_restore(wasm_instance *self)
 {
     while (self->dirty_count > 0) {
         uint32_t block = self->dirty_blocks[--self->dirty_count];
-        size_t start = (size_t)block << BLOCK_SHIFT, size = (1 << BLOCK_SHIFT) + BLOCK_OVERLAP;
+        size_t start = (size_t)block << BLOCK_SHIFT;
         if (start < self->saved_memory_size)
-            memcpy(self->memory + start, self->saved_memory + start, size);
+            memcpy(self->memory + start, self->saved_memory + start, BLOCK_BYTES);
         else
-            memset(self->memory + start, 0, size);
+            memset(self->memory + start, 0, BLOCK_BYTES);
         self->is_dirty[block] = false;
     }
     self->memory_size = self->saved_memory_size;
-    for (uint32_t i = 0; i < self->module->counts[WASM_GLOBAL]; i++)
-        self->globals[i] = self->saved_globals[i];
+    if (self->globals_changed)
+        memcpy(self->globals, self->saved_globals, self->module->counts[WASM_GLOBAL] * sizeof *self->globals);
     if (self->words_changed)
-        memcpy(self->words, self->saved_words, self->word_count * sizeof *self->words);
-    self->words_changed = false;
+        restore_words(self);
+    self->words_changed = self->globals_changed = false;
 }
 
 uint64_t wasm_global(const wasm_instance *self, uint32_t index)

@@ -9,6 +9,10 @@
 #define BLOCK_SHIFT 8
 #define BLOCK_OVERLAP 8
 #define BYTES_A_FUEL 8
+// These pay for being restored.
+#define BLOCK_FUEL 32
+#define WORDS_A_FUEL 4
+#define GLOBALS_A_FUEL 8
 
 typedef struct wasm_table {
     uint32_t *items; // a function's index + 1, or a host's number
@@ -33,10 +37,12 @@ struct wasm_instance {
     uint32_t *dirty_blocks, dirty_count;
 
     uint64_t *globals, *saved_globals;
+    bool globals_changed;
 
-    // What seldom changes is one array, which is restored whole: these sizes, and then the tables' items.
+    // What seldom changes is one array: these sizes, and then room for the tables' items. All of it that was
+    // in use is restored if any changes.
     uint32_t *words, *saved_words;
-    size_t word_count;
+    size_t size_count, saved_word_count;
     bool words_changed;
     uint32_t *table_sizes, *element_sizes, *data_sizes; // a segment that is dropped has size 0
     wasm_table *tables;
@@ -47,12 +53,22 @@ struct wasm_instance {
 
 extern const char memory_out_of_bounds[], table_out_of_bounds[];
 
+// An empty tank is noticed at the next call or loop.
 static inline void mark_dirty(wasm_instance *self, uint32_t block)
 {
     if (!self->is_dirty[block]) {
+        wasm_spend(self, BLOCK_FUEL);
         self->is_dirty[block] = true;
         self->dirty_blocks[self->dirty_count++] = block;
     }
+}
+
+static inline void set_global(wasm_instance *self, uint32_t index, uint64_t value)
+{
+    if (!self->globals_changed)
+        wasm_spend(self, self->module->counts[WASM_GLOBAL] / GLOBALS_A_FUEL);
+    self->globals_changed = true;
+    self->globals[index] = value;
 }
 
 static inline uint64_t evaluate(const wasm_instance *self, constant expression)

@@ -35,7 +35,8 @@ static wasm_reader reader_of(wasm_bytes part, wasm_error *error)
     return (wasm_reader){part.bytes, part.bytes, part.bytes + part.size, error};
 }
 
-wasm_bytes wasm_custom_section(const wasm_module *module, wasm_bytes name)
+// `bytes` is NULL if there is none of that name.
+static wasm_bytes custom_section(const wasm_module *module, wasm_bytes name)
 {
     wasm_error never = {0};
     wasm_reader in = reader_of(module->source, &never);
@@ -49,7 +50,7 @@ wasm_bytes wasm_custom_section(const wasm_module *module, wasm_bytes name)
 }
 
 // The format lets a malformed name section be ignored.
-static wasm_bytes find_name(wasm_bytes section, uint32_t function)
+static void read_names(wasm_module *module, wasm_bytes section)
 {
     wasm_error fault = {0};
     for (wasm_reader in = reader_of(section, &fault); in.at < in.end && !fault.reason;) {
@@ -58,19 +59,25 @@ static wasm_bytes find_name(wasm_bytes section, uint32_t function)
         for (uint32_t left = wanted ? read_u32(&names) : 0; left > 0 && !fault.reason; left--) {
             uint32_t index = read_u32(&names);
             wasm_bytes name = read_bytes(&names);
-            if (index == function)
-                return name;
+            if (index < module->counts[WASM_FUNCTION])
+                module->functions[index].name = name;
         }
     }
-    return (wasm_bytes){0};
+}
+
+void name_functions(wasm_module *module)
+{
+    wasm_bytes section = custom_section(module, (wasm_bytes){(const unsigned char *)"name", 4});
+    if (section.bytes)
+        read_names(module, section);
+    for (uint32_t i = 0; i < module->export_count; i++) {
+        const wasm_export *export = &module->exports[i];
+        if (export->space == WASM_FUNCTION && !module->functions[export->index].name.size)
+            module->functions[export->index].name = export->name;
+    }
 }
 
 wasm_bytes wasm_function_name(const wasm_module *module, uint32_t function)
 {
-    wasm_bytes section = wasm_custom_section(module, (wasm_bytes){(const unsigned char *)"name", 4});
-    wasm_bytes name = section.bytes ? find_name(section, function) : section;
-    for (uint32_t i = 0; !name.size && i < module->export_count; i++)
-        if (module->exports[i].space == WASM_FUNCTION && module->exports[i].index == function)
-            name = module->exports[i].name;
-    return name;
+    return module->functions[function].name;
 }

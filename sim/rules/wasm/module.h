@@ -6,11 +6,12 @@
 
 typedef struct function_type {
     wasm_signature signature;
-    uint32_t id; // the index of the first equal one
+    uint32_t id; // the same for equal ones
 } function_type;
 
 typedef struct wasm_function {
     const function_type *type;
+    wasm_bytes name;
     uint32_t start, local_count, frame_size; // unless it is imported; `start` is an index of `code`
     bool declared;                           // ref.func may name it
 } wasm_function;
@@ -82,3 +83,5 @@ struct wasm_module {
 
 // Validates and translates the code section.
 void compile_functions(wasm_module *module, wasm_reader *in);
+// Of a valid module, so that a trap need not search for a name.
+void name_functions(wasm_module *module);

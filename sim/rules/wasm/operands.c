@@ -57,6 +57,7 @@ uint16_t push(compiler *c, uint8_t type)
 
 void push_all(compiler *c, wasm_bytes types)
 {
+    handle_values(c, types.size);
     for (uint32_t i = 0; i < types.size; i++)
         push(c, types.bytes[i]);
 }
@@ -109,6 +110,7 @@ void settle(compiler *c, uint32_t count)
 
 uint16_t pop_all(compiler *c, wasm_bytes types)
 {
+    handle_values(c, types.size);
     settle(c, types.size);
     for (uint32_t i = types.size; i > 0; i--)
         pop(c, types.bytes[i - 1]);
@@ -119,6 +121,7 @@ void check_top(compiler *c, wasm_bytes types)
 {
     const control *block = &c->controls[c->depth - 1];
     uint32_t held = c->height - block->height;
+    handle_values(c, types.size);
     require(&c->in, held >= types.size || block->unreachable, mismatch);
     for (uint32_t i = 1; i <= types.size && i <= held; i++)
         require(&c->in, matches(c->operands[c->height - i].type, types.bytes[types.size - i]), mismatch);

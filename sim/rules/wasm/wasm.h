@@ -69,8 +69,6 @@ bool wasm_find_export(const wasm_module *module, wasm_bytes name, wasm_space spa
 const wasm_signature *wasm_signature_of(const wasm_module *module, uint32_t function);
 // From the name section or else an export, and empty if it has neither. It may hold any bytes.
 wasm_bytes wasm_function_name(const wasm_module *module, uint32_t function);
-// The contents of the first custom section with that name; `bytes` is NULL if there is none.
-wasm_bytes wasm_custom_section(const wasm_module *module, wasm_bytes name);
 
 bool wasm_bytes_equal(wasm_bytes a, wasm_bytes b);
 bool wasm_is_utf8(wasm_bytes text);
@@ -91,17 +89,17 @@ typedef struct wasm_host {
 
 // The host has checked the imports' types. An imported table, memory or global is the instance's own, and not
 // shared. Runs the start function on `fuel`. NULL on failure.
-wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host, uint64_t fuel,
+wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host, uint64_t *fuel,
                                 wasm_error *error);
 void wasm_free_instance(wasm_instance *instance);
 
 // `values` holds the arguments and takes the results. Entering a function, or a pass of a loop, takes a unit
-// of `*fuel` for each of its instructions outside inner loops. Bulk instructions pay by the 8 bytes. False
-// after a trap.
+// of `*fuel` for each of its instructions outside inner loops. Bulk instructions pay by the 8 bytes, and a
+// first write pays for being restored. False after a trap.
 bool wasm_call(wasm_instance *instance, uint32_t function, uint64_t *values, uint64_t *fuel,
                wasm_error *error);
 
-// Keeps the memory, globals and tables as they are now. False if there is no memory for that.
+// Keeps the memory, globals and tables as they are now, once. False if there is no memory for that.
 bool wasm_save(wasm_instance *instance);
 // Goes back to what was kept, in a time that follows what has been written since.
 void wasm_restore(wasm_instance *instance);
