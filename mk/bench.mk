@@ -27,6 +27,12 @@ $(BENCH_JOLT): $(BENCH_SHARED) $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard test
 $(BENCH_ORRERY): $(BENCH_SHARED) $(call objects,tests/bench/sim/orrery_engine.c) $(APP_ARCHIVE) $(SIM_SEALED)
 	$(call link,$(LIBRARY_LIBS))
 
+BENCH_HOOK := $(BUILD)/bench/small-hook
+$(BUILD)/obj/tests/bench/hook/%.o: EXTRA_FLAGS = $(call library_flags,lua5.4)
+tidy/tests/bench/hook/%: TIDY_FLAGS += $(call library_flags,lua5.4)
+$(BENCH_HOOK): $(call objects,$(wildcard tests/bench/hook/*.c)) $(SIM_SEALED) | $(BUILD)/rules/gauges.wasm
+	$(call link,$(shell $(PKG_CONFIG) --libs lua5.4) -lm)
+
 NODE_22 := $(CACHE)/node-22/bin/node
 COLYSEUS := $(CACHE)/colyseus
 
@@ -40,17 +46,18 @@ colyseus: $(NODE_22)
 	@cd $(COLYSEUS) && PATH="$(dir $(NODE_22)):$$PATH" npm install --ignore-scripts --no-audit --no-fund --silent
 
 SIMULATION_ROWS := walkers traffic crates ragdolls rollback
-ROWS ?= $(SIMULATION_ROWS) rooms thousand
+ROWS ?= $(SIMULATION_ROWS) hook rooms thousand
 RUNS ?= 3
 BENCH_NEEDS = $(if $(filter $(SIMULATION_ROWS),$(ROWS)),$(BENCH_ORRERY) $(BENCH_JOLT)) \
+    $(if $(filter hook,$(ROWS)),$(BENCH_HOOK)) \
     $(if $(filter rooms thousand,$(ROWS)),$(PROGRAM)) $(if $(filter rooms,$(ROWS)),colyseus)
 
 .PHONY: bench bench-page bench-one colyseus
 
-bench: ## Measure Orrery beside Jolt and Colyseus (ROWS=..., RUNS=N, QUICK=1)
+bench: ## Measure Orrery beside Jolt, Lua and Colyseus (ROWS=..., RUNS=N, QUICK=1)
 bench-page: ## The same, and put the tables into docs/performance.md
 bench bench-page:
-	@mk/setup.sh build python bench
+	@mk/setup.sh build python web bench
 	@$(MAKE) $(PARALLEL) $(BENCH_NEEDS)
 	@$(PYTHON) -m tests.bench.run --build $(BUILD) --compiler '$(CC)' --node $(NODE_22) --colyseus $(COLYSEUS) \
 	    --rows $(ROWS) --runs $(RUNS) $(if $(QUICK),--quick) $(if $(filter %-page,$@),--page docs/performance.md)

@@ -9,10 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.bench import server, simulation
+from tests.bench import rules, server, simulation
 from tests.bench.report import rewrite_page, table
 
-ROWS = [*simulation.TARGETS, *server.LOADS]
+ROWS = [*simulation.TARGETS, "hook", *server.LOADS]
 
 
 def describe_machine(compiler):
@@ -44,7 +44,7 @@ def read_arguments():
 
 
 def publish(args, results, sections):
-    """Each half is kept as soon as it is measured, so that a fault in the other loses nothing."""
+    """Each part is kept as soon as it is measured, so that a fault in another loses nothing."""
     (args.build / "bench.json").write_text(json.dumps(results, indent=2) + "\n")
     for name, text in sections.items():
         print(f"\n{text}\n", flush=True)
@@ -63,13 +63,17 @@ def main():
                                        for row in args.rows if row in simulation.TARGETS}
     if stepped:
         publish(args, results, {"simulation": simulation.describe(stepped) + method})
+    ruled = results["rules"] = {row: rules.measure_row(args.build, args.runs)
+                                for row in args.rows if row == "hook"}
+    if ruled:
+        publish(args, results, {"rules": rules.describe(ruled["hook"]) + method})
     served = results["server"] = {row: server.measure_row(servers, row, args.runs)
                                   for row in args.rows if row in server.LOADS}
     if served:
         publish(args, results, {"server": server.describe(served) + method, "sizing": sizing_guide(served)})
 
     print(f"Every figure is in {args.build / 'bench.json'}.")
-    if void := [name for name, row in (stepped | served).items() if row["void"]]:
+    if void := [name for name, row in (stepped | ruled | served).items() if row["void"]]:
         sys.exit(f"void, because the sanity figures are off: {', '.join(void)}")
 
 
