@@ -131,6 +131,19 @@ static void name_spawn(rules *r, uint32_t first_event, orr_id id)
             event->name = r->draft_template;
 }
 
+// Such commands look for what to wake, and the fields and timers of later entities move up after a despawn.
+static uint64_t rearranging_fuel(const orr_world *world, const orr_command *command)
+{
+    bool rebuilds = command->def || command->type == ORR_DESPAWN;
+    if (!rebuilds && command->type != ORR_TELEPORT && command->type != ORR_KNOCK_DOWN &&
+        command->type != ORR_GET_UP && command->type != ORR_SEAT)
+        return 0;
+    uint64_t fuel = 2 * ((uint64_t)row_count(world, TABLE_BODIES) + row_count(world, TABLE_PLAYERS));
+    for (table_id id = TABLE_FIELDS; command->type == ORR_DESPAWN && id <= TABLE_TIMERS; id++)
+        fuel += (row_count(world, id) - first_row_from(world, id, command->entity)) / ROWS_A_FUEL;
+    return fuel + (rebuilds ? REBUILD_FUEL : 0);
+}
+
 static const char *command(rules *r, uint64_t *values)
 {
     const orr_command_info *info = orr_describe_command((uint32_t)values[0]);
@@ -141,7 +154,7 @@ static const char *command(rules *r, uint64_t *values)
                                            : read_command(r, info, &in);
     if (trap)
         return trap;
-    if ((in.command.def || in.command.type == ORR_DESPAWN) && !wasm_spend(r->instance, REBUILD_FUEL))
+    if (!wasm_spend(r->instance, rearranging_fuel(r->world, &in.command)))
         return wasm_no_fuel;
     if (r->world->predicted && changes_scenery(r->world, &in.command))
         return give_int(values, 0);

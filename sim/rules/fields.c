@@ -40,10 +40,9 @@ static value_block find_block(const orr_world *world, orr_id entity)
     return (value_block){entity, rows ? rows->slot >> SCOPE_SHIFT : 0, rows};
 }
 
-// The room has an entry of its own, as hooks go back and forth between it and an entity.
 static const value_block *cached_block(rules *r, orr_id entity)
 {
-    value_block *block = &r->blocks[entity ? 1 + entity % (CACHED_BLOCKS - 1) : 0];
+    value_block *block = block_entry(r, entity);
     if (block->entity != entity || !block->rows)
         *block = find_block(r->world, entity);
     return block;

@@ -27,8 +27,9 @@
 #define MAX_EMITTED_BYTES 65536
 #define MAX_TRAPS 8
 
-// What a call pays for making room among the rows of a table.
+// What a call pays for making room among the rows of a table, and for those that it moves.
 #define MOVE_ROWS_FUEL 200
+#define ROWS_A_FUEL 4
 
 // A module sees its own events as types from here on.
 #define FIRST_GAME_EVENT 256
@@ -71,7 +72,7 @@ typedef struct value_block {
     field_value *rows; // NULL in an unused entry of the cache
 } value_block;
 
-#define CACHED_BLOCKS 4
+#define CACHED_BLOCKS 5
 
 typedef struct rules {
     orr_world *world;

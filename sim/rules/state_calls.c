@@ -1,4 +1,5 @@
 // The calls that read and write what outlives a hook: fields and timers.
+#include "sim/math/hints.h"
 #include "sim/rules/calls.h"
 #include "sim/rules/events.h"
 #include "sim/rules/fields.h"
@@ -15,11 +16,38 @@ static const char *find_field(rules *r, const uint64_t *values, const declared_f
     return "has no number at that index";
 }
 
+// If the table has another count of rows than `before`, it has moved those from the entity's on.
+static const char *pay_for_rows(rules *r, table_id id, uint32_t before, orr_id entity)
+{
+    uint32_t count = row_count(r->world, id);
+    return count == before ||
+                   wasm_spend(r->instance,
+                              MOVE_ROWS_FUEL + (count - first_row_from(r->world, id, entity)) / ROWS_A_FUEL)
+               ? NULL
+               : wasm_no_fuel;
+}
+
 static const char *get(rules *r, uint64_t *values)
 {
     const declared_field *field;
     const char *trap = find_field(r, values, &field);
-    return trap ? trap : give_number(values, get_value(r, (orr_id)values[0], field, (uint32_t)values[2]));
+    if (trap)
+        return trap;
+    const double *stored = cached_value(r, (orr_id)values[0], field, (uint32_t)values[2]);
+    return give_number(values,
+                       stored ? *stored : get_value(r, (orr_id)values[0], field, (uint32_t)values[2]));
+}
+
+NEVER_INLINE static const char *set_uncached(rules *r, const uint64_t *values, const declared_field *field)
+{
+    uint32_t rows = row_count(r->world, TABLE_FIELDS);
+    orr_error error;
+    orr_status status =
+        set_value(r, (orr_id)values[0], field, (uint32_t)values[2], number_of(values[3]), &error);
+    // An entity may have gone since its id was stored, and a predictor lacks most.
+    return status == ORR_OK || status == ORR_NO_ENTITY
+               ? pay_for_rows(r, TABLE_FIELDS, rows, (orr_id)values[0])
+               : trap_with(r, &error);
 }
 
 static const char *set(rules *r, uint64_t *values)
@@ -32,14 +60,11 @@ static const char *set(rules *r, uint64_t *values)
         r->subject = field->about.name;
         return "can't hold the value that it is set to";
     }
-    uint32_t rows = row_count(r->world, TABLE_FIELDS);
-    orr_error error;
-    orr_status status =
-        set_value(r, (orr_id)values[0], field, (uint32_t)values[2], number_of(values[3]), &error);
-    if (row_count(r->world, TABLE_FIELDS) != rows && !wasm_spend(r->instance, MOVE_ROWS_FUEL))
-        return wasm_no_fuel;
-    // An entity may have gone since its id was stored, and a predictor lacks most.
-    return status == ORR_OK || status == ORR_NO_ENTITY ? NULL : trap_with(r, &error);
+    double *stored = cached_value(r, (orr_id)values[0], field, (uint32_t)values[2]);
+    if (!stored)
+        return set_uncached(r, values, field);
+    *stored = number_of(values[3]) + 0.0; // as set_value does
+    return NULL;
 }
 
 static const char *schedule(rules *r, uint64_t *values)
@@ -47,9 +72,10 @@ static const char *schedule(rules *r, uint64_t *values)
     if (!is_game_event(r, values[0]))
         return bad_handle;
     int32_t ticks = (int32_t)values[2];
+    uint32_t rows = row_count(r->world, TABLE_TIMERS);
     return set_timer(r, (orr_id)values[1], (uint32_t)values[0] - FIRST_GAME_EVENT,
                      ticks > 0 ? (uint32_t)ticks : 0)
-               ? NULL
+               ? pay_for_rows(r, TABLE_TIMERS, rows, (orr_id)values[1])
                : "there are more than 65536 timers";
 }
 

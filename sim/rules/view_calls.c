@@ -4,8 +4,13 @@
 #include "sim/state/record.h"
 
 #include "sim/world/gravity.h"
+#include "sim/world/history.h"
 
-#define QUERY_FUEL 2000
+// A query pays for itself, and then for each of these that it may look at.
+#define QUERY_FUEL 1000
+#define SOLID_FUEL 2
+#define PAST_POSE_FUEL 50
+#define CELL_FUEL 16
 #define MAX_OVERLAPS 256
 
 typedef struct entity_view {
@@ -134,9 +139,39 @@ static orr_query query_of(const uint64_t *values)
                        .ticks_ago = ticks_ago > 0 ? (uint32_t)ticks_ago : 0};
 }
 
+static uint64_t scan_fuel(const orr_world *world, const orr_query *query)
+{
+    uint64_t solids = (uint64_t)row_count(world, TABLE_STATICS) + row_count(world, TABLE_PLATFORMS) +
+                      row_count(world, TABLE_PLAYERS) + row_count(world, TABLE_BODIES);
+    return solids * SOLID_FUEL + (uint64_t)find_past_tick(world, query->ticks_ago).count * PAST_POSE_FUEL;
+}
+
+// For the strip of cells under a sweep, on each planet that it comes near. One that is out of range does
+// nothing.
+static uint64_t terrain_fuel(const orr_world *world, vec3 origin, vec3 displacement, double radius)
+{
+    double distance = length(displacement), cells = 0;
+    if (!(distance <= 2 * ORR_MAX_QUERY_DISTANCE && radius >= 0 && radius <= ORR_MAX_CAST_RADIUS))
+        return 0;
+    vec3 direction = unit_or(displacement, ZERO);
+    for (uint32_t i = 0; i < world->def.planet_count; i++) {
+        const aabb *bounds = &world->broad.planets[i].bounds;
+        double reach = length(aabb_half(*bounds)) + radius, cell = world->def.planets[i].terrain.cell_size;
+        vec3 offset = sub(aabb_center(*bounds), origin);
+        offset = add_scaled(offset, direction, -clamp(dot(offset, direction), 0, distance));
+        if (orr_terrain_cells(world, i) > 0 && length(offset) <= reach)
+            cells += (minimum(distance, 2 * reach) + 2 * radius) / cell * (4 * radius / cell + 2);
+    }
+    return (uint64_t)cells * CELL_FUEL;
+}
+
 static const char *cast(rules *r, uint64_t *values)
 {
     orr_query query = query_of(values + 7);
+    if (!wasm_spend(r->instance,
+                    scan_fuel(r->world, &query) + terrain_fuel(r->world, vector_of(values),
+                                                               vector_of(values + 3), number_of(values[6]))))
+        return wasm_no_fuel;
     orr_hit hit = {0};
     bool found =
         orr_cast(r->world, &query, vector_of(values), vector_of(values + 3), number_of(values[6]), &hit);
@@ -148,6 +183,8 @@ static const char *cast(rules *r, uint64_t *values)
 static const char *overlap(rules *r, uint64_t *values)
 {
     orr_query query = query_of(values + 4);
+    if (!wasm_spend(r->instance, scan_fuel(r->world, &query)))
+        return wasm_no_fuel;
     orr_id ids[MAX_OVERLAPS];
     uint32_t most =
         values[8] / sizeof *ids < MAX_OVERLAPS ? (uint32_t)(values[8] / sizeof *ids) : MAX_OVERLAPS;

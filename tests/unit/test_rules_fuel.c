@@ -1,0 +1,73 @@
+// What takes longer must take more fuel, so that a tank bounds the time of a tick.
+#include "tests/rules/spender.h"
+#include "tests/support/modules.h"
+#include "tests/support/site.h"
+#include "tests/support/suite.h"
+
+static orr_world *open_world(uint32_t bodies, bool has_terrain)
+{
+    orr_planet_def planet = orr_default_planet_def();
+    planet.radius = 5000;
+    planet.terrain.type = has_terrain ? ORR_TERRAIN_NOISE : planet.terrain.type;
+    planet.terrain.height = has_terrain ? 8 : planet.terrain.height;
+    planet.terrain.cell_size = 2;
+    orr_world_def def = orr_default_world_def();
+    def.planets = &planet;
+    def.planet_count = 1;
+    def.limits.bodies = bodies + 1;
+    orr_world *world = orr_create_world(&def, NULL);
+    orr_entity_def body = orr_default_entity_def(ORR_BODY);
+    for (uint32_t i = 0; i < bodies; i++)
+        must_apply(world, (orr_command){ORR_SPAWN, .def = &body,
+                                        .place = {.type = ORR_PLACE_GROUND, .lon_deg = i * 0.1}});
+    orr_step(with_rules(world, "spender"), NULL, 0);
+    return world;
+}
+
+// How often a tank lets it be done.
+static double passes(orr_world *world, double action)
+{
+    ck_assert_int_eq(orr_set_values(world, 0, field_named(world, "action"), &action, NULL), ORR_OK);
+    ck_assert_int_eq(orr_set_values(world, 0, field_named(world, "count"), &(double){0}, NULL), ORR_OK);
+    orr_clear_events(world);
+    orr_step(world, NULL, 0);
+    ck_assert_uint_eq(count_events(world, ORR_EVENT_TRAP), 1);
+    return value_of(world, 0, "count");
+}
+
+START_TEST(calls_cost_more_in_a_fuller_world)
+{
+    static const int actions[] = {SPEND_ON_SHORT_RAYS, SPEND_ON_OVERLAPS, SPEND_ON_TELEPORTS, SPEND_ON_SPAWNS,
+                                  SPEND_ON_TIMERS};
+    orr_world *few = open_world(1, false), *many = open_world(1000, false);
+    for (size_t i = 0; i < sizeof actions / sizeof *actions; i++)
+        ck_assert_msg(passes(many, actions[i]) < 0.85 * passes(few, actions[i]), "action %d", actions[i]);
+    ck_assert_double_lt(10 * passes(many, SPEND_ON_PAST_RAYS), passes(many, SPEND_ON_SHORT_RAYS));
+    orr_destroy_world(few);
+    orr_destroy_world(many);
+}
+END_TEST
+
+START_TEST(a_sweep_pays_for_the_terrain_under_it)
+{
+    orr_world *world = open_world(1, true);
+    double long_rays = passes(world, SPEND_ON_LONG_RAYS);
+    ck_assert_double_gt(passes(world, SPEND_ON_SHORT_RAYS), 20 * long_rays);
+    ck_assert_double_gt(long_rays, 5 * passes(world, SPEND_ON_WIDE_SWEEPS));
+    orr_destroy_world(world);
+}
+END_TEST
+
+START_TEST(a_store_pays_for_being_undone)
+{
+    orr_world *world = open_world(1, false);
+    ck_assert_double_lt(1.5 * passes(world, SPEND_ON_SCATTERED_STORES), passes(world, SPEND_ON_STORES));
+    orr_destroy_world(world);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return SUITE_OF("rules_fuel", calls_cost_more_in_a_fuller_world, a_sweep_pays_for_the_terrain_under_it,
+                    a_store_pays_for_being_undone);
+}
