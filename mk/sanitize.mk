@@ -28,7 +28,7 @@ tsan:
 	+@$(call instrumented,tsan,-fsanitize=thread) $(or $(GOAL),suites) T='$(or $(T),$(THREADED_TESTS))'
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS (T=NAME for tests/fuzz/fuzz_NAME.c)
-	@mk/setup.sh build sanitize
+	@mk/setup.sh build web sanitize
 	+@$(call instrumented,fuzz,$(ADDRESS) -fsanitize=fuzzer-no-link) -O fuzzers
 
 fuzzers: $$(addprefix run-fuzzer/,$$(FUZZERS))
@@ -44,12 +44,17 @@ $(BUILD)/obj/sim/dynamics/wide/%.o: SIM_FLAGS += -fno-sanitize=all
 endif
 
 # libFuzzer gives its entry point no header.
-$(BUILD)/obj/tests/fuzz/%.o: EXTRA_FLAGS = -Wno-missing-prototypes
-tidy/tests/fuzz/%: TIDY_FLAGS += -Wno-missing-prototypes
+FUZZER_FLAGS = -Wno-missing-prototypes -DMODULE_FOLDER='"$(abspath $(BUILD))/rules"'
+$(BUILD)/obj/tests/fuzz/%.o: EXTRA_FLAGS = $(FUZZER_FLAGS)
+tidy/tests/fuzz/%: TIDY_FLAGS += $(FUZZER_FLAGS)
+
+# The tests' modules are the seeds of one, and part of another's.
+run-fuzzer/rules: BUILT_SEEDS = $(BUILD)/rules
+run-fuzzer/rules run-fuzzer/image: $$(TEST_MODULES)
 
 # New inputs and crashes stay in the build directory; the seeds are only read.
 run-fuzzer/%: $(BUILD)/fuzz_% FORCE
 	@mkdir -p $(BUILD)/corpus/$*
 	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* \
-	    $(wildcard tests/fuzz/seeds/$*) > $<.log 2>&1 || { tail -n 60 $<.log; false; }
+	    $(wildcard tests/fuzz/seeds/$*) $(BUILT_SEEDS) > $<.log 2>&1 || { tail -n 60 $<.log; false; }
 	@echo "fuzz_$*: $$(grep '^Done' $<.log)"

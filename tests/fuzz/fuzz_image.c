@@ -16,7 +16,15 @@ typedef struct sample {
     size_t size;
 } sample;
 
-static sample image, exported;
+enum {
+    IMAGE,
+    EXPORT,
+    IMAGE_WITH_RULES,
+    EXPORT_WITH_RULES,
+    SAMPLE_COUNT
+};
+
+static sample samples[SAMPLE_COUNT];
 
 // Something in every table, and no more room than that needs. Quotes are written as apostrophes.
 static char scene[] =
@@ -41,6 +49,32 @@ static char scene[] =
     "  {'kind': 'zone', 'shape': {'sphere': 1}, 'position': [0, 1, 0], 'boost': [0, 1, 0]}],"
     " 'script': [{'tick': 1, 'command': 'knock_down', 'entity': 'fallen'}]}";
 
+static void take_samples(orr_world *world, sample *image, sample *exported)
+{
+    orr_id player;
+    orr_list_entities(world, ORR_PLAYER, &player, 1);
+    image->size = orr_save_image(world, image->bytes, MOST_BYTES);
+    exported->size = orr_export_entity(world, player, 100, exported->bytes, MOST_BYTES);
+    if (image->size > MOST_BYTES || exported->size > MOST_BYTES || exported->size == 0)
+        abort();
+}
+
+// These keep fields, timers and a history.
+static void add_rules(orr_world *world)
+{
+    static sample module;
+    FILE *file = fopen(MODULE_FOLDER "/meddler.wasm", "rb");
+    if (!file)
+        abort();
+    module.size = fread(module.bytes, 1, MOST_BYTES, file);
+    fclose(file);
+    orr_entity_def pellet = orr_default_entity_def(ORR_BODY);
+    pellet.shape = (orr_shape){.type = ORR_SPHERE, .radius = 0.2};
+    orr_rules_def def = {module.bytes, module.size, &(orr_template){"pellet", &pellet}, 1, 100000};
+    if (orr_set_rules(world, &def, NULL) != ORR_OK)
+        abort();
+}
+
 static void make_samples(void)
 {
     for (char *quote = scene; (quote = strchr(quote, '\''));)
@@ -51,12 +85,11 @@ static void make_samples(void)
     for (int tick = 0; tick < 20; tick++)
         match_step(game, NULL, 0);
     orr_world *world = match_world(game);
-    orr_id player;
-    orr_list_entities(world, ORR_PLAYER, &player, 1);
-    image.size = orr_save_image(world, image.bytes, MOST_BYTES);
-    exported.size = orr_export_entity(world, player, 100, exported.bytes, MOST_BYTES);
-    if (image.size > MOST_BYTES || exported.size > MOST_BYTES || exported.size == 0)
-        abort();
+    take_samples(world, &samples[IMAGE], &samples[EXPORT]);
+    add_rules(world);
+    for (int tick = 0; tick < 20; tick++)
+        orr_step(world, NULL, 0);
+    take_samples(world, &samples[IMAGE_WITH_RULES], &samples[EXPORT_WITH_RULES]);
     match_destroy(game);
     scenario_destroy(plan);
 }
@@ -100,14 +133,15 @@ static void exercise(orr_world *world)
 
 int LLVMFuzzerTestOneInput(const uint8_t *edits, size_t edits_size)
 {
-    if (image.size == 0)
+    if (samples[IMAGE].size == 0)
         make_samples();
     bool of_export = edits_size % 2;
+    const sample *original = &samples[edits_size % SAMPLE_COUNT], *image = original - of_export;
     size_t size;
-    uint8_t *bytes = edited(of_export ? &exported : &image, edits, edits_size, &size);
+    uint8_t *bytes = edited(original, edits, edits_size, &size);
     orr_error error = {0};
     orr_world *world =
-        of_export ? orr_load_image(image.bytes, image.size, NULL) : orr_load_image(bytes, size, &error);
+        of_export ? orr_load_image(image->bytes, image->size, NULL) : orr_load_image(bytes, size, &error);
     if (world && (!of_export || orr_import_entity(world, bytes, size, &error) == ORR_OK))
         exercise(world);
     else if (!error.reason)
