@@ -10,7 +10,9 @@ class Refused(Exception):
 
 
 def encode(word):
-    return f"{word:x}" if isinstance(word, int) else "x" + (word.encode() if isinstance(word, str) else word).hex()
+    if isinstance(word, int):
+        return f"{word:x}"
+    return "x" + (word.encode() if isinstance(word, str) else word).hex()
 
 
 def decode(word):

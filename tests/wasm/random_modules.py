@@ -36,7 +36,8 @@ def plan_calls(driver, module, seed):
     chance = random.Random(seed)
     refill = {"name": "hangLimitInitializer", "parameters": [], "values": [], "results": []}
     return [call for name, parameters, results in sorted(driver.rows("functions", module, 3))
-            for call in (refill, {"name": name.decode(), "parameters": list(parameters), "results": list(results),
+            for call in (refill, {"name": name.decode(), "parameters": list(parameters),
+                                  "results": list(results),
                                   "values": [f"{random_value(chance, kind):x}" for kind in parameters]})]
 
 
@@ -82,7 +83,7 @@ def main():
                 sys.exit(f"seed {seed}: we give {our}, and Node {their}")
     outcomes = [outcome for lines in ours for _, _, outcome in lines[1:-1:2]]
     traps = outcomes.count("trap")
-    print(f"wasm-random: {args.count} modules agree with Node in {len(outcomes)} calls, of which {traps} trap")
+    print(f"wasm-random: {args.count} modules agree with Node in {len(outcomes)} calls; {traps} trap")
     sys.exit(traps * 2 >= len(outcomes) and "too few calls return for that to show much")
 
 

@@ -62,7 +62,8 @@ def refusal(action):
 
 def require_trap(command, action):
     reason = refusal(action)
-    if not any(command["text"].startswith(theirs) and re.search(ours, reason) for theirs, ours in TRAPS.items()):
+    if not any(command["text"].startswith(theirs) and re.search(ours, reason)
+               for theirs, ours in TRAPS.items()):
         raise Miss(f"expected \"{command['text']}\", got \"{reason}\"")
 
 
