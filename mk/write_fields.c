@@ -44,7 +44,9 @@ static void print_row(const char *group, const wire_field *f)
     bool any_mode = f->layouts >> 1 & 1;
     for (uint32_t layout = 1; f->layouts != WIRE_ALL_LAYOUTS && layout < WIRE_LAYOUT_COUNT; layout++) {
         bool player = layout < WIRE_PLAYER_LAYOUTS;
-        if (f->layouts >> layout & 1 && !(player && (any_mode ? layout > 1 : layout % 2 == 0)))
+        if (layout == WIRE_CARRIED_LAYOUT)
+            printf("%s", f->layouts == 1U << layout ? "carried body " : "");
+        else if (f->layouts >> layout & 1 && !(player && (any_mode ? layout > 1 : layout % 2 == 0)))
             printf("%s ",
                    player && !any_mode ? mode_names[layout / 2] : kind_names[wire_layout_kind(layout)]);
     }

@@ -2,6 +2,7 @@
 // and schema in proto/, all come from those.
 #include "sim/commands.h"
 
+#include "sim/carrying.h"
 #include "sim/controllers/car/car.h"
 #include "sim/controllers/modes/ragdoll.h"
 #include "sim/controllers/modes/seats.h"
@@ -18,6 +19,7 @@
 #define VECTOR(member, limit) WITHIN(orr_command, member, limit)
 #define TICKS FIELD(orr_command, ticks, 0, MAX_DISPLACE_TICKS)
 #define PLACE NESTED(orr_command, place, orr_place, place_record)
+#define INPUT NESTED(orr_command, input, orr_input, input_record)
 #define UNCHANGED(member) ORR_ABSENT_UNCHANGED, offsetof(orr_entity, member)
 
 // A command whose arguments are in range, and whose entity exists and is of a kind that takes it.
@@ -88,7 +90,7 @@ static orr_status impulse(request *r)
         kick_player((player *)r->entity.row, scale(command->vector, 1 / mass));
     } else if (in_mode(r->entity, ORR_RAGDOLL)) {
         return knock_down(r->world, (player *)r->entity.row, command->vector, false, r->error);
-    } else if (r->entity.table == TABLE_BODIES) {
+    } else if (r->entity.table == TABLE_BODIES && !is_carried(r->entity)) {
         body *b = (body *)r->entity.row;
         vec3 center = add(b->position, rotate(b->rotation, solid_of(r->world, b)->mass.center));
         apply_body_impulse(r->world, b, command->vector, command->has_point ? command->point : center);
@@ -117,7 +119,7 @@ static orr_status set_velocity(request *r)
         launch_player((player *)r->entity.row, command->velocity);
     } else if (in_mode(r->entity, ORR_RAGDOLL)) {
         set_ragdoll_velocity(r->world, (player *)r->entity.row, command->velocity);
-    } else if (r->entity.table == TABLE_BODIES) {
+    } else if (r->entity.table == TABLE_BODIES && !is_carried(r->entity)) {
         body *b = (body *)r->entity.row;
         wake_body(r->world, b);
         b->velocity = cap_length(command->velocity, MAX_SPEED);
@@ -202,6 +204,47 @@ static orr_status retune(request *r)
     return retune_entity(r->world, r->entity, r->command->def, r->error);
 }
 
+static const orr_argument input_arguments[] = {
+    {"frame", ORR_ARGUMENT_INPUT, {INPUT}, ORR_ABSENT_ZERO},
+    {0},
+};
+
+static orr_status input(request *r)
+{
+    hold_input(r->world, (player *)r->entity.row, &r->command->input);
+    return ORR_OK;
+}
+
+static const orr_argument attach_arguments[] = {
+    {"to",
+     ORR_ARGUMENT_ENTITY,
+     {WHOLE(orr_command, other), .kinds = CARRIER_KINDS, .help = "what carries it"}},
+    {"offset",
+     ORR_ARGUMENT_VALUE,
+     {VECTOR(vector, MAX_CARRY_OFFSET), .help = "of its centre, in the carrier's axes"},
+     ORR_ABSENT_ZERO},
+    {"rotation",
+     ORR_ARGUMENT_VALUE,
+     {VECTOR(place.rotation, 1.001), .help = "a quaternion, in the carrier's axes; else unrotated"},
+     ORR_ABSENT_ZERO},
+    {0},
+};
+
+static orr_status attach(request *r)
+{
+    const orr_command *command = r->command;
+    attachment wanted = {r->id, command->other, command->vector, unit_quat(command->place.rotation)};
+    return attach_body(r->world, &wanted, r->error);
+}
+
+static orr_status detach(request *r)
+{
+    if (!is_carried(r->entity))
+        return refuse(r->error, ORR_WRONG_KIND, "entity", "is not attached");
+    detach_body(r->world, (body *)r->entity.row);
+    return ORR_OK;
+}
+
 #define ANY 0
 #define PLAYERS (1 << ORR_PLAYER)
 #define PUSHED (PLAYERS | 1 << ORR_CAR | 1 << ORR_BODY)
@@ -218,7 +261,10 @@ static orr_status retune(request *r)
     X(ORR_KNOCK_DOWN, "knock_down", PLAYERS, knock_down_arguments, knock_player_down)          \
     X(ORR_GET_UP, "get_up", PLAYERS, no_arguments, get_up)                                     \
     X(ORR_SEAT, "seat", PLAYERS, seat_arguments, seat)                                         \
-    X(ORR_RETUNE, "retune", ANY, retune_arguments, retune)
+    X(ORR_RETUNE, "retune", ANY, retune_arguments, retune)                                    \
+    X(ORR_INPUT, "input", PLAYERS, input_arguments, input)                                     \
+    X(ORR_ATTACH, "attach", 1 << ORR_BODY, attach_arguments, attach)                           \
+    X(ORR_DETACH, "detach", 1 << ORR_BODY, no_arguments, detach)
 // clang-format on
 
 #define COMMAND_ROW(type, name, kinds, arguments, run) [type] = {{name, kinds, arguments}, run},
@@ -242,6 +288,7 @@ static const orr_field command_fields[] = {
     {TICKS},
     {FLAG(orr_command, has_point)},
     {FLAG(orr_command, hold)},
+    {INPUT},
 };
 const orr_record command_record = RECORD("command", orr_command, command_fields);
 

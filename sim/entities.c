@@ -1,5 +1,6 @@
 #include "sim/entities.h"
 
+#include "sim/carrying.h"
 #include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/dynamics/joints.h"
@@ -88,6 +89,8 @@ orr_status retune_entity(orr_world *world, entity_ref entity, const orr_entity_d
 
 void teleport_entity(orr_world *world, entity_ref entity, const orr_place *place)
 {
+    if (is_carried(entity))
+        detach_body(world, (body *)entity.row);
     orr_entity before;
     orr_get_entity(world, entity.row->id, &before);
     disturb_around(world, entity);
@@ -98,16 +101,19 @@ void teleport_entity(orr_world *world, entity_ref entity, const orr_place *place
     entity_kinds[entity.kind].place(world, entity.row, &(placement){at, ZERO, ZERO});
     disturb_around(world, entity);
     wake_joined(world, before.id);
+    bring_along(world, before.id);
     report(world, ORR_EVENT_TELEPORT, before.id);
 }
 
 void despawn_entity(orr_world *world, entity_ref entity)
 {
     orr_id id = entity.row->id;
+    drop_all(world, id);
     if (entity_kinds[entity.kind].despawn)
         entity_kinds[entity.kind].despawn(world, entity.row);
     disturb_around(world, entity);
     remove_joints_of(world, id, id);
     report(world, ORR_EVENT_DESPAWN, id);
+    remove_rows(world, TABLE_ATTACHMENTS, id, id);
     remove_rows(world, entity.table, id, id);
 }

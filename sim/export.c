@@ -16,7 +16,9 @@
 #define MAX_COMPANIONS 16 // the nearest players, crates and cars
 #define MAX_PLATFORMS 64
 #define MAX_SCENERY 64
-#define MAX_CHOSEN (MAX_PLATFORMS + (MAX_COMPANIONS + 1) * (1 + ORR_BONE_COUNT))
+#define MAX_CARRIED 32
+// A full car is more rows than a ragdoll.
+#define MAX_CHOSEN (MAX_PLATFORMS + MAX_CARRIED + 2 + (MAX_COMPANIONS + 1) * (1 + ORR_MAX_SEATS))
 #define LOOK_AHEAD 0.5 // seconds: further than a client predicts
 
 // Unlike a state's hash, this takes in the definitions.
@@ -47,7 +49,7 @@ static bool is_chosen(const chosen *set, orr_id id)
     return false;
 }
 
-// With what it can't be without: a driver and its car, or a ragdoll and its bones.
+// With what it can't be without: a car and those in it, a ragdoll and its bones, or a body's carrier.
 static void choose(const orr_world *world, chosen *set, orr_id id)
 {
     if (id == 0 || is_chosen(set, id))
@@ -63,6 +65,27 @@ static void choose(const orr_world *world, chosen *set, orr_id id)
     choose(world, set, p ? p->car : driven ? driven->driver : orr_owner(world, id));
     for (uint32_t bone = 0; p && p->pelvis && bone < ORR_BONE_COUNT; bone++)
         choose(world, set, p->pelvis + bone);
+    const passengers *aboard = driven ? find_row(world, TABLE_PASSENGERS, id) : NULL;
+    for (uint32_t i = 0; aboard && i < ORR_MAX_SEATS - 1; i++)
+        choose(world, set, aboard->players[i]);
+    const attachment *carried = find_row(world, TABLE_ATTACHMENTS, id);
+    if (carried && !find_row(world, TABLE_STATICS, carried->carrier))
+        choose(world, set, carried->carrier);
+}
+
+// What the entity itself carries comes first. The rest are only there to be drawn.
+static void choose_carried(const orr_world *world, chosen *set)
+{
+    const attachment *rows = world->tables[TABLE_ATTACHMENTS].rows;
+    for (uint32_t pass = 0, taken = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < row_count(world, TABLE_ATTACHMENTS) && taken < MAX_CARRIED; i++) {
+            bool is_own = rows[i].carrier == set->own || rows[i].carrier == set->own_car;
+            if (pass == 0 ? is_own : !is_own && is_chosen(set, rows[i].carrier)) {
+                choose(world, set, rows[i].id);
+                taken++;
+            }
+        }
+    }
 }
 
 static void choose_companions(const orr_world *world, chosen *set, const collider *own, aabb box)
@@ -197,6 +220,7 @@ size_t orr_export_entity(orr_world *world, orr_id id, double reach, void *bytes,
         return 0;
     chosen set = {.count = 0};
     choose_around(world, &set, collider_by_id(world, id), reach > 0 ? minimum(reach, MAX_SIZE) : 0);
+    choose_carried(world, &set);
     assert(is_chosen(&set, id));
 
     exporter e = {.writer = {bytes, capacity, 0}};

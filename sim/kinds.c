@@ -77,6 +77,7 @@ static void despawn_player(orr_world *world, void *row)
         leave_seat(world, row);
     remove_bones(world, row);
     remove_rows(world, TABLE_RESIZES, ((player *)row)->id, ((player *)row)->id);
+    remove_rows(world, TABLE_HELD_INPUTS, ((player *)row)->id, ((player *)row)->id);
 }
 
 static void view_player(const orr_world *world, const void *row, orr_entity *entity)
@@ -148,7 +149,9 @@ static void view_body(const orr_world *world, const void *row, orr_entity *entit
     entity->rotation = b->rotation;
     entity->velocity = b->velocity;
     entity->angular_velocity = b->angular_velocity;
-    entity->asleep = b->asleep;
+    entity->asleep = b->asleep == BODY_ASLEEP;
+    if (b->asleep == BODY_CARRIED)
+        entity->carrier = ((const attachment *)find_row(world, TABLE_ATTACHMENTS, b->id))->carrier;
 }
 
 static orr_status check_body(const orr_world *world, const void *row, orr_error *error)
@@ -163,6 +166,8 @@ static orr_status check_body(const orr_world *world, const void *row, orr_error 
         return refuse(error, ORR_INVALID, "owner", "is neither the body nor a bone's player");
     if (b->asleep && (b->id < b->island[0] || b->id > b->island[1]))
         return refuse(error, ORR_INVALID, "island", "does not take in the body's own id");
+    if ((b->asleep == BODY_CARRIED) != (find_row(world, TABLE_ATTACHMENTS, b->id) != NULL))
+        return refuse(error, ORR_INVALID, "asleep", "disagrees with the attachments");
     if (is_bone && b->ticks_left > 0)
         return refuse(error, ORR_INVALID, "ticks_left", "is not 0, as a bone's must be");
     return ORR_OK;
@@ -194,6 +199,7 @@ static void spawn_car(orr_world *world, void *row, const orr_command *command)
 {
     spawn_body(world, row, command);
     add_car(world, ((body *)row)->id);
+    fit_seats(world, row);
 }
 
 static void place_car(orr_world *world, void *row, const placement *to)
@@ -204,6 +210,7 @@ static void place_car(orr_world *world, void *row, const placement *to)
 
 static void retune_car(orr_world *world, void *row, const definition *before)
 {
+    fit_seats(world, row);
     reset_car(world, ((body *)row)->id);
 }
 

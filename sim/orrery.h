@@ -139,7 +139,7 @@ typedef struct orr_player_def {
 } orr_player_def;
 
 typedef struct orr_camera_def {
-    orr_vec3 offset, driving_offset; // from the capsule's or chassis's centre, in the rig's axes
+    orr_vec3 offset, driving_offset; // from the capsule's centre or the seat, in the rig's axes
     double min_pitch_deg, max_pitch_deg;
     double radius;      // of the sphere that is kept out of ground and walls; 0 turns that off
     double ease_speed;  // at which it moves back out
@@ -161,6 +161,8 @@ typedef enum orr_wheel_probe {
     ORR_WHEEL_RAY,
     ORR_WHEEL_SWEPT,
 } orr_wheel_probe;
+
+#define ORR_MAX_SEATS 16
 
 typedef struct orr_car_def {
     double mass;
@@ -186,6 +188,8 @@ typedef struct orr_car_def {
     int32_t wheels; // orr_wheel_probe
     bool anti_lock, traction_control;
     bool air_righting;
+    const orr_vec3 *seats; // from the chassis's centre, the driver's first; with none, one at the centre
+    uint32_t seat_count;
 } orr_car_def;
 
 typedef struct orr_body_def {
@@ -385,41 +389,6 @@ ORR_API void orr_set_host(orr_world *world, orr_host host);
 
 // ---- Commands and steps ---------------------------------------------------------------------------------
 
-typedef enum orr_command_type {
-    ORR_SPAWN,    // def, place, velocity, angular_velocity; a joint ties `entity` to `other` (0: the world)
-    ORR_DESPAWN,  // entity
-    ORR_TELEPORT, // entity, place; clears velocity. ORR_PLACE_POSITION keeps its heading.
-    ORR_IMPULSE,  // entity, vector (N·s), at `point` if has_point
-    ORR_SET_VELOCITY, // entity, velocity, angular_velocity
-    ORR_DISPLACE,     // entity: a walking player, swept by `vector` over `ticks`
-    ORR_KNOCK_DOWN,   // entity, vector (N·s); with `hold` it stays down until ORR_GET_UP
-    ORR_GET_UP,       // entity
-    ORR_SEAT,         // entity: a player, into the car `other`, or out with 0
-    ORR_RETUNE,       // entity, def of the same kind
-} orr_command_type;
-
-// Start from zeroes.
-typedef struct orr_command {
-    int32_t type; // orr_command_type
-    orr_id entity, other;
-    const orr_entity_def *def;
-    orr_place place;
-    orr_vec3 velocity, angular_velocity;
-    orr_vec3 vector, point;
-    uint32_t ticks;
-    bool has_point, hold;
-} orr_command;
-
-// Applies a command between steps; it belongs to the tick that the next step makes. Returns the id of the
-// entity that it made or acted on, or 0 if it was refused, in which case no state has changed.
-ORR_API orr_id orr_apply(orr_world *world, const orr_command *command, orr_error *error);
-
-// For a new round in a new world. Once that has its first entities, it takes the tick and the host of the
-// earlier one, and will give out none of the ids that either has given.
-ORR_API void orr_take_over(orr_world *world, const orr_world *earlier);
-// An ORR_SPAWN under an id that nothing in this world has, for an entity that goes on from another.
-ORR_API orr_id orr_spawn_as(orr_world *world, const orr_command *command, orr_id id, orr_error *error);
-
 // Inputs are integers so that every machine and log agrees on them.
 #define ORR_MOVE_STEPS 1000   // for a full stick or pedal
 #define ORR_LOOK_STEPS 100000 // in a radian, and in an aim's unit length
@@ -446,9 +415,51 @@ typedef struct orr_input {
         axes[ORR_AXIS_COUNT]; // the game's own, each within ORR_MOVE_STEPS either way; only rules read them
 } orr_input;
 
-// Makes the next tick. Inputs come in any order, at most one a player; a player with none holds nothing.
-// Values past their range are clamped, and inputs for other ids are ignored.
+typedef enum orr_command_type {
+    ORR_SPAWN,    // def, place, velocity, angular_velocity; a joint ties `entity` to `other` (0: the world)
+    ORR_DESPAWN,  // entity
+    ORR_TELEPORT, // entity, place; clears velocity. ORR_PLACE_POSITION keeps its heading.
+    ORR_IMPULSE,  // entity, vector (N·s), at `point` if has_point
+    ORR_SET_VELOCITY, // entity, velocity, angular_velocity
+    ORR_DISPLACE,     // entity: a walking player, swept by `vector` over `ticks`
+    ORR_KNOCK_DOWN,   // entity, vector (N·s); with `hold` it stays down until ORR_GET_UP
+    ORR_GET_UP,       // entity
+    ORR_SEAT,         // entity: a player, into the car `other`, or out with 0
+    ORR_RETUNE,       // entity, def of the same kind
+    ORR_INPUT,        // entity: a player, who holds `input` in every tick for which orr_step is given none
+    ORR_ATTACH,       // entity: a body, carried by `other` at `vector` and `place.rotation` in its axes
+    ORR_DETACH,       // entity: a carried body, which keeps its velocity
+} orr_command_type;
+
+// Start from zeroes.
+typedef struct orr_command {
+    int32_t type; // orr_command_type
+    orr_id entity, other;
+    const orr_entity_def *def;
+    orr_place place;
+    orr_vec3 velocity, angular_velocity;
+    orr_vec3 vector, point;
+    uint32_t ticks;
+    bool has_point, hold;
+    orr_input input; // its own `entity` is ignored
+} orr_command;
+
+// Applies a command between steps; it belongs to the tick that the next step makes. Returns the id of the
+// entity that it made or acted on, or 0 if it was refused, in which case no state has changed.
+ORR_API orr_id orr_apply(orr_world *world, const orr_command *command, orr_error *error);
+
+// For a new round in a new world. Once that has its first entities, it takes the tick and the host of the
+// earlier one, and will give out none of the ids that either has given.
+ORR_API void orr_take_over(orr_world *world, const orr_world *earlier);
+// An ORR_SPAWN under an id that nothing in this world has, for an entity that goes on from another.
+ORR_API orr_id orr_spawn_as(orr_world *world, const orr_command *command, orr_id id, orr_error *error);
+
+// Makes the next tick. Inputs come in any order, at most one a player; a player with none holds what
+// ORR_INPUT last gave it, or else nothing. Values past their range are clamped, and other ids are ignored.
 ORR_API void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count);
+
+// What ORR_INPUT last gave a player. False if it has been given none.
+ORR_API bool orr_get_held_input(const orr_world *world, orr_id player, orr_input *input);
 
 ORR_API uint64_t orr_tick(const orr_world *world);
 
@@ -510,6 +521,7 @@ typedef struct orr_entity {
     orr_vec3 velocity, angular_velocity;
     bool asleep;
     orr_id joined[2]; // a joint's two ends
+    orr_id carrier;   // of an attached body
 } orr_entity;
 
 typedef enum orr_mode {
@@ -522,11 +534,12 @@ typedef struct orr_player {
     int32_t mode; // orr_mode
     bool grounded;
     orr_id ground; // what it stands on
-    orr_id car;    // what it drives
+    orr_id car;    // what it sits in
     orr_vec3 up;
     orr_vec3 camera_position, camera_forward;
     orr_vec3 camera_heading; // level: at right angles to up
     double camera_pitch;
+    uint32_t seat; // of its car: 0 is the driver's. A passenger's mode is ORR_DRIVING too.
 } orr_player;
 
 typedef struct orr_wheel {
@@ -544,7 +557,8 @@ typedef struct orr_wheel {
 
 typedef struct orr_car {
     orr_id driver;
-    orr_wheel wheels[4]; // front left, front right, rear left, rear right
+    orr_wheel wheels[4];                  // front left, front right, rear left, rear right
+    orr_id passengers[ORR_MAX_SEATS - 1]; // in seats 1 and up, or 0
 } orr_car;
 
 #define ORR_BONE_COUNT 11
@@ -853,6 +867,7 @@ typedef enum orr_argument_form {
     ORR_ARGUMENT_DEFINITION, // `def`: the entity's own, with changes
     ORR_ARGUMENT_NEW_ENTITY, // all that ORR_SPAWN takes
     ORR_ARGUMENT_JSON,       // for a host's own commands: none of a world's takes it
+    ORR_ARGUMENT_INPUT,      // `input`, which text gives under a frame's own keys
 } orr_argument_form;
 
 // What it means when text leaves an argument out.

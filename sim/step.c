@@ -1,3 +1,4 @@
+#include "sim/carrying.h"
 #include "sim/controllers/car/car.h"
 #include "sim/controllers/encounters.h"
 #include "sim/controllers/modes/ragdoll.h"
@@ -58,6 +59,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     finish_cars(world);
     carry_body_riders(world);
     finish_ragdolls(world);
+    carry_bodies(world);
 
     begin_phase(world, "cameras");
     move_cameras(world);

@@ -1,6 +1,8 @@
 // Takes a state from outside, if a step could not trip over it.
 #include <string.h>
 
+#include "sim/carrying.h"
+#include "sim/controllers/car/occupancy.h"
 #include "sim/kinds.h"
 #include "sim/rules/rows.h"
 #include "sim/state/record.h"
@@ -93,6 +95,25 @@ static orr_status check_car(const orr_world *world, const car *c, orr_error *err
     const player *driver = find_row(world, TABLE_PLAYERS, c->driver);
     if (c->driver && (!driver || driver->car != c->id))
         return refuse(error, ORR_INVALID, "driver", "is not in that car");
+    const body *chassis = find_row(world, TABLE_BODIES, c->id);
+    if ((definition_at(world, chassis->def)->def.car.seat_count > 1) !=
+        (find_row(world, TABLE_PASSENGERS, c->id) != NULL))
+        return refuse(error, ORR_INVALID, "id", "has seats that disagree with the passengers");
+    return ORR_OK;
+}
+
+static orr_status check_passengers(const orr_world *world, const passengers *aboard, orr_error *error)
+{
+    if (!find_row(world, TABLE_CARS, aboard->id))
+        return refuse(error, ORR_INVALID, "id", "is not that of a car");
+    const body *chassis = find_row(world, TABLE_BODIES, aboard->id);
+    for (uint32_t seat = 1; seat < ORR_MAX_SEATS; seat++) {
+        orr_id id = aboard->players[seat - 1];
+        const player *p = find_row(world, TABLE_PLAYERS, id);
+        if (id && (!p || p->car != aboard->id || find_seat(world, aboard->id, id) != seat ||
+                   seat >= definition_at(world, chassis->def)->def.car.seat_count))
+            return refuse(error, ORR_INVALID, "players", "has one who is not in that seat");
+    }
     return ORR_OK;
 }
 
@@ -111,7 +132,7 @@ static bool has_whole_skeleton(const orr_world *world, const player *p)
 static orr_status check_mode(const orr_world *world, const player *p, orr_error *error)
 {
     const car *c = find_row(world, TABLE_CARS, p->car);
-    if (p->mode == ORR_DRIVING ? !c || c->driver != p->id : p->car != 0)
+    if (p->mode == ORR_DRIVING ? !c || find_seat(world, c->id, p->id) == NO_SEAT : p->car != 0)
         return refuse(error, ORR_INVALID, "car", "disagrees with the mode");
     if (p->pelvis && (p->mode != ORR_RAGDOLL || !has_whole_skeleton(world, p)))
         return refuse(error, ORR_INVALID, "pelvis", "disagrees with the mode or the bones");
@@ -133,6 +154,9 @@ static orr_status check_cars_and_ragdolls(const orr_world *world, orr_error *err
     for (uint32_t row = 0; row < row_count(world, TABLE_CARS); row++)
         if (check_car(world, &world->cars[row], error) != ORR_OK)
             return blame(error, "cars", row);
+    for (uint32_t row = 0; row < row_count(world, TABLE_PASSENGERS); row++)
+        if (check_passengers(world, row_at(world, TABLE_PASSENGERS, row), error) != ORR_OK)
+            return blame(error, "passengers", row);
     for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
         if (check_mode(world, &world->players[row], error) != ORR_OK)
             return blame(error, "players", row);
@@ -152,6 +176,20 @@ static orr_status check_resize(const orr_world *world, const row_head *waiting, 
     return ORR_OK;
 }
 
+static orr_status check_held_and_carried(const orr_world *world, orr_error *error)
+{
+    for (uint32_t i = 0; i < row_count(world, TABLE_HELD_INPUTS); i++) {
+        if (!find_row(world, TABLE_PLAYERS, ((const held_input *)row_at(world, TABLE_HELD_INPUTS, i))->id)) {
+            refuse(error, ORR_INVALID, "id", "is not that of a player");
+            return blame(error, "held_inputs", i);
+        }
+    }
+    for (uint32_t i = 0; i < row_count(world, TABLE_ATTACHMENTS); i++)
+        if (check_attachment(world, row_at(world, TABLE_ATTACHMENTS, i), error) != ORR_OK)
+            return blame(error, "attachments", i);
+    return ORR_OK;
+}
+
 // What rows say of each other.
 static orr_status check_references(const orr_world *world, orr_error *error)
 {
@@ -163,6 +201,8 @@ static orr_status check_references(const orr_world *world, orr_error *error)
         if (check_resize(world, row_at(world, TABLE_RESIZES, i), error) != ORR_OK)
             return blame(error, orr_get_table(TABLE_RESIZES)->name, i);
     if (world->rules && check_rules_rows(world, error) != ORR_OK)
+        return error->status;
+    if (check_held_and_carried(world, error) != ORR_OK)
         return error->status;
     return check_cars_and_ragdolls(world, error);
 }

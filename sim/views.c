@@ -1,4 +1,5 @@
 // What callers read of a world, put together from its rows.
+#include "sim/controllers/car/occupancy.h"
 #include "sim/controllers/player/camera.h"
 #include "sim/entities.h"
 #include "sim/kinds.h"
@@ -46,6 +47,7 @@ bool orr_get_player(const orr_world *world, orr_id id, orr_player *view)
         .camera_forward = negate(rig.z),
         .camera_heading = p->camera.heading,
         .camera_pitch = p->camera.pitch,
+        .seat = p->car && row_count(world, TABLE_PASSENGERS) > 0 ? find_seat(world, p->car, id) : 0,
     };
     return true;
 }

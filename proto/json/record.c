@@ -30,6 +30,11 @@ bool field_is_array(const orr_field *field)
     return field->count != 1 || (field->flags & ORR_FIELD_LIST);
 }
 
+bool record_is_array(const orr_record *record)
+{
+    return record->field_count == 1 && field_is_array(record->fields);
+}
+
 static items get_items(const orr_field *field, const void *data)
 {
     items found = {(const char *)data + field->offset, field->count};
@@ -99,7 +104,10 @@ static void write_item(json_writer *out, const char *key, const orr_field *field
         json_bool(out, key, *(const bool *)item);
         break;
     default:
-        json_record(out, key, field->record, item);
+        if (record_is_array(field->record))
+            json_field(out, key, field->record->fields, item);
+        else
+            json_record(out, key, field->record, item);
     }
 }
 
@@ -177,7 +185,9 @@ static bool read_item(const json_reader *in, const cJSON *value, const orr_field
     case ORR_BOOL:
         return json_read_bool(in, value, item);
     case ORR_RECORD:
-        return json_read_record(in, value, field->record, NULL, item, memory);
+        return record_is_array(field->record)
+                   ? json_read_field(in, value, field->record->fields, item, memory)
+                   : json_read_record(in, value, field->record, NULL, item, memory);
     default:
         return field->choices ? json_read_choice(in, value, field->choices, item)
                               : read_integer(in, value, field, item);

@@ -15,6 +15,8 @@
 const orr_field *record_find_field(const orr_record *record, const char *name);
 // Whether JSON spells it as an array.
 bool field_is_array(const orr_field *field);
+// A record whose only field is an array is spelled as that array.
+bool record_is_array(const orr_record *record);
 
 // In all of these, `data` is the record that holds the field. Equal means the same bits.
 bool field_equal(const orr_field *field, const void *a, const void *b);

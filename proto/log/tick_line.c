@@ -9,11 +9,6 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-static bool holds_nothing(const orr_input *input)
-{
-    return memcmp(input, &(orr_input){.entity = input->entity}, sizeof *input) == 0;
-}
-
 // ---- Writing --------------------------------------------------------------------------------------------
 
 void write_tick_stamp(json_writer *out, const char *type, const match_record *record)
@@ -68,11 +63,11 @@ static void write_note(json_writer *out, const frame_note *note)
 static void write_frame(json_writer *out, const orr_input *input, const frame_note *note,
                         const button_names *buttons)
 {
-    if (!note && holds_nothing(input))
-        return;
     json_begin_object(out, NULL);
     json_uint(out, "entity", input ? input->entity : note->entity);
-    if (input)
+    if (input && input_is_empty(input))
+        json_raw(out, "move", "[0,0]"); // which tells it from a note alone
+    else if (input)
         input_write(out, input, NULL, buttons);
     if (note)
         write_note(out, note);
@@ -218,7 +213,7 @@ static bool read_frames(const json_reader *in, const button_names *buttons, log_
         if (input.entity <= previous)
             return json_fail(in, item, "must come in rising order of entity");
         previous = note.entity = input.entity;
-        if (!holds_nothing(&input))
+        if (!input_is_empty(&input) || json_get(item, "move"))
             inputs[tick->record.input_count++] = input;
         if (says_something(&note))
             notes[tick->notes.frame_count++] = note;

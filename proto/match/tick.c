@@ -185,6 +185,18 @@ static void sort_inputs(match *game)
     game->record.input_count = kept;
 }
 
+// An empty frame is the same as none, and is not logged, unless it overrides a held input.
+static void drop_empty_inputs(match *game)
+{
+    uint32_t kept = 0;
+    orr_input held;
+    for (uint32_t i = 0; i < game->record.input_count; i++)
+        if (!input_is_empty(&game->inputs[i]) ||
+            orr_get_held_input(game->world, game->inputs[i].entity, &held))
+            game->inputs[kept++] = game->inputs[i];
+    game->record.input_count = kept;
+}
+
 static void run_script_command(match *game, const script_entry *entry)
 {
     json_error error;
@@ -233,6 +245,7 @@ static const match_record *finish_step(match *game)
 {
     sort_inputs(game);
     orr_report_releases(game->world, true);
+    drop_empty_inputs(game);
     orr_step(game->world, game->inputs, game->record.input_count);
     collect_events(game);
     orr_collect_definitions(game->world);

@@ -37,7 +37,9 @@ word_list command_keys(const orr_command_info *info)
     add_words(&keys, &count, WORDS(COMMON_KEYS));
     for (const orr_argument *argument = info->arguments; argument->key; argument++)
         add_words(&keys, &count,
-                  argument->form == ORR_ARGUMENT_PLACE ? WORDS(PLACE_KEYS, "respawn") : WORDS(argument->key));
+                  argument->form == ORR_ARGUMENT_PLACE   ? WORDS(PLACE_KEYS, "respawn")
+                  : argument->form == ORR_ARGUMENT_INPUT ? WORDS(INPUT_KEYS)
+                                                         : WORDS(argument->key));
     return keys;
 }
 
@@ -76,6 +78,9 @@ static bool read_argument(const part_reader *in, const cJSON *object, const orr_
         return cJSON_IsNull(value) || ref_read(in, value, &command->other);
     case ORR_ARGUMENT_PLACE:
         return read_destination(in, object, &command->values.place);
+    case ORR_ARGUMENT_INPUT:
+        return input_read(in->json, object, &in->plan->buttons, &command->values.input) &&
+               input_check_ranges(in->json, object);
     case ORR_ARGUMENT_DEFINITION:
     case ORR_ARGUMENT_JSON:
         break;
@@ -181,6 +186,9 @@ static void write_argument(json_writer *out, const scenario *plan, const orr_arg
             json_bool(out, "respawn", true);
         else
             place_write(out, plan, &values->place);
+        break;
+    case ORR_ARGUMENT_INPUT:
+        input_write(out, &values->input, NULL, &plan->buttons);
         break;
     case ORR_ARGUMENT_DEFINITION:
         definition_write_members(out, plan, values->def, true);

@@ -25,6 +25,11 @@ static int32_t clamp(int32_t value, int32_t min, int32_t max)
     return value < min ? min : value > max ? max : value;
 }
 
+bool input_is_empty(const orr_input *input)
+{
+    return memcmp(input, &(orr_input){.entity = input->entity}, sizeof *input) == 0;
+}
+
 void input_clamp(orr_input *input)
 {
     for (int i = 0; i < 2; i++) {
@@ -151,6 +156,18 @@ bool input_read(const json_reader *in, const cJSON *object, const button_names *
            read_axes(in, json_get(object, "axes"), buttons, input->axes) &&
            read_fixed_buttons(in, object, &input->buttons) &&
            read_game_buttons(in, json_get(object, "buttons"), buttons, &input->buttons);
+}
+
+bool input_check_ranges(const json_reader *in, const cJSON *object)
+{
+    double ignored[2];
+    const cJSON *axes = json_get(object, "axes");
+    for (const cJSON *axis = axes ? axes->child : NULL; axis; axis = axis->next)
+        if (!json_read_double(in, axis, -1, 1, ignored))
+            return false;
+    return json_read_doubles(in, json_get(object, "move"), 2, -1, 1, ignored) &&
+           json_read_doubles(in, json_get(object, "look"), 2, -INPUT_MAX_LOOK, INPUT_MAX_LOOK, ignored) &&
+           json_read_double(in, json_get(object, "brake"), 0, 1, ignored);
 }
 
 static void write_steps(json_writer *out, const char *key, const int32_t *steps, const int32_t *base,

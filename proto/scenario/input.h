@@ -18,12 +18,16 @@ typedef struct button_names {
 
 // Clamps to ±limit and rounds, halves away from zero.
 int32_t input_to_steps(double value, double limit, double steps_per_unit);
+bool input_is_empty(const orr_input *input);
 // Brings a frame within what JSON can spell, so that a log holds exactly what was applied.
 void input_clamp(orr_input *input);
 
 // Sets the fields that `object` names, and ignores other keys. Numbers are rounded to their step and
 // clamped to their range; an `aim` with a coordinate past 1 is scaled down. `entity` is left alone.
 bool input_read(const json_reader *in, const cJSON *object, const button_names *buttons, orr_input *input);
+
+// Refuses what input_read would clamp: in a script or a command, that is a mistake.
+bool input_check_ranges(const json_reader *in, const cJSON *object);
 
 // Members with no braces round them: the fields that differ from `base`, or if that is NULL, those that
 // are not zero. `entity` is not written. input_read, starting from `base`, gives the same frame.

@@ -54,7 +54,7 @@ static bool read_defaults(const part_reader *in, const cJSON *root, orr_entity_d
            json_read_record(in->json, json_get(root, "camera"), nested_record(record, "camera"), NULL,
                             &defaults[ORR_PLAYER].camera, NULL) &&
            json_read_record(in->json, json_get(root, "car"), nested_record(record, "car"), NULL,
-                            &defaults[ORR_CAR].car, NULL);
+                            &defaults[ORR_CAR].car, in->memory);
 }
 
 static bool read_spawns(const part_reader *in, const cJSON *list, orr_world_def *world)

@@ -64,7 +64,6 @@ static const char height_map_member[] =
     "'items':{'type':'integer','minimum':0,'maximum':65535}}},'required':['columns','samples']}]}";
 
 static const char input_members[] =
-    "'entity':" REF("reference") ","
     "'move':{" ROW(2, "{'type':'number','minimum':-1,'maximum':1}") ",'description':'Right, forward'},"
     "'look':{" ROW(2, "{'type':'number','minimum':-1000,'maximum':1000}") ",'description':'Radians a tick: right, up'},"
     "'aim':{'anyOf':[" REF("vector") ",{'type':'null'}],'description':'A world direction, in place of look'},"
@@ -166,6 +165,7 @@ static void end_closed(json_writer *out)
 }
 
 static void put_fields(json_writer *out, const orr_record *record, const void *defaults);
+static void put_value(json_writer *out, const orr_field *field, const void *defaults);
 
 static void put_item(json_writer *out, const orr_field *field, const void *defaults)
 {
@@ -177,6 +177,8 @@ static void put_item(json_writer *out, const orr_field *field, const void *defau
         json_string(out, "$ref", path);
         json_end_object(out);
         json_end_array(out);
+    } else if (field->type == ORR_RECORD && record_is_array(field->record)) {
+        put_value(out, field->record->fields, NULL);
     } else if (field->type == ORR_RECORD) {
         put(out, CLOSED "{");
         put_fields(out, field->record, defaults);
@@ -192,15 +194,8 @@ static void put_item(json_writer *out, const orr_field *field, const void *defau
     }
 }
 
-// `defaults` is the record that holds the field, or NULL.
-static void put_field(json_writer *out, const char *key, const orr_field *field, const char *help,
-                      const void *defaults)
+static void put_value(json_writer *out, const orr_field *field, const void *defaults)
 {
-    json_begin_object(out, key);
-    if (help)
-        json_string(out, "description", help);
-    if (defaults && field->type != ORR_RECORD)
-        json_field(out, "default", field, defaults);
     if (field_is_array(field)) {
         put(out, "'type':'array'");
         json_uint(out, "minItems", field->flags & ORR_FIELD_LIST ? 0 : field->count);
@@ -211,6 +206,18 @@ static void put_field(json_writer *out, const char *key, const orr_field *field,
     } else {
         put_item(out, field, defaults ? (const char *)defaults + field->offset : NULL);
     }
+}
+
+// `defaults` is the record that holds the field, or NULL.
+static void put_field(json_writer *out, const char *key, const orr_field *field, const char *help,
+                      const void *defaults)
+{
+    json_begin_object(out, key);
+    if (help)
+        json_string(out, "description", help);
+    if (defaults && field->type != ORR_RECORD)
+        json_field(out, "default", field, defaults);
+    put_value(out, field, defaults);
     json_end_object(out);
 }
 
@@ -288,6 +295,8 @@ static void put_argument(json_writer *out, const orr_argument *argument)
 {
     if (argument->form == ORR_ARGUMENT_VALUE) {
         put_field(out, argument->key, &argument->field, argument->field.help, NULL);
+    } else if (argument->form == ORR_ARGUMENT_INPUT) {
+        put(out, input_members);
     } else if (argument->form == ORR_ARGUMENT_ENTITY) {
         json_begin_object(out, argument->key);
         put(out, "'allOf':[" REF("reference_or_null") "]");
@@ -382,6 +391,7 @@ static void put_definitions(json_writer *out)
     put_union(out, "command", "command", commands.words, put_command);
     begin_closed(out, "input", WORDS("tick", "entity"));
     put(out, tick_member);
+    put(out, "'entity':" REF("reference"));
     put(out, input_members);
     end_closed(out);
     put_expectation(out);

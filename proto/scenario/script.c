@@ -48,19 +48,6 @@ static uint32_t find_track(script_reader *reader, entity_ref player)
     return plan->track_count - 1;
 }
 
-// A client's frame is clamped, but a number out of range in a file is a mistake.
-static bool check_input_ranges(const json_reader *in, const cJSON *object)
-{
-    double ignored[2];
-    const cJSON *axes = json_get(object, "axes");
-    for (const cJSON *axis = axes ? axes->child : NULL; axis; axis = axis->next)
-        if (!json_read_double(in, axis, -1, 1, ignored))
-            return false;
-    return json_read_doubles(in, json_get(object, "move"), 2, -1, 1, ignored) &&
-           json_read_doubles(in, json_get(object, "look"), 2, -INPUT_MAX_LOOK, INPUT_MAX_LOOK, ignored) &&
-           json_read_double(in, json_get(object, "brake"), 0, 1, ignored);
-}
-
 static bool read_input(script_reader *reader, const written_entry *written, script_entry *entry)
 {
     const cJSON *object = written->object;
@@ -72,7 +59,7 @@ static bool read_input(script_reader *reader, const written_entry *written, scri
         !ref_read(&(part_reader){.json = in, .memory = &reader->scratch}, entity, &player))
         return false;
     player.name = written->copy ? written->copy : player.name;
-    if (!loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !check_input_ranges(in, object))
+    if (!loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !input_check_ranges(in, object))
         return false;
     entry->track = find_track(reader, player);
     bool read = input_read(in, object, &reader->load->plan->buttons, &reader->held[entry->track]);

@@ -29,9 +29,11 @@
 enum {
     ALL = WIRE_ALL_LAYOUTS,
     PLAYERS = (1 << WIRE_PLAYER_LAYOUTS) - 1,
+    SEATED = 3 << 2 * ORR_DRIVING,
     RAGDOLLS = 3 << 2 * ORR_RAGDOLL,
     CARS = 1 << LAYOUT_OF(ORR_CAR),
-    BODIES = 1 << LAYOUT_OF(ORR_BODY),
+    CARRIED = 1 << WIRE_CARRIED_LAYOUT,
+    BODIES = 1 << LAYOUT_OF(ORR_BODY) | CARRIED,
     PLATFORMS = 1 << LAYOUT_OF(ORR_PLATFORM),
 };
 
@@ -65,12 +67,15 @@ wire_field wire_fields[] = {
     {VIEW(velocity, entity.velocity), LENGTH, ALL, "Of the same point as `position`"},
     {VIEW(angular_velocity, entity.angular_velocity), LENGTH, CARS | BODIES | PLATFORMS, "In world axes"},
     {VIEW(asleep, entity.asleep), FLAG, CARS | BODIES, "Whether it is at rest, and not simulated"},
-    {VIEW(driver, car.driver), WIRE_AS_ID, 0, CARS, "The player in its seat"},
+    {VIEW(driver, car.driver), WIRE_AS_ID, 0, CARS, "The player in its first seat"},
+    {VIEW(carrier, entity.carrier), WIRE_AS_ID, 0, CARRIED, "What it is attached to"},
     {GROUP(wheels, car.wheels, 4, orr_wheel), CARS, "Front left, front right, rear left, rear right", wheel,
      "Wheel"},
     {VIEW(mode, player.mode), WIRE_AS_MODE, 0, PLAYERS, "What it is doing"},
     {VIEW(grounded, player.grounded), FLAG, PLAYERS, "Whether it stands on something", .row_shift = 1},
     {STATE(up, players), DIRECTION, PLAYERS, "Its own up, which follows gravity", .row_shift = -1},
+    {VIEW(car, player.car), WIRE_AS_ID, 0, SEATED, "The car that it sits in"},
+    {VIEW(seat, player.seat), NUMBER(0), SEATED, "An index of that car's `seats`; 0 is the driver's"},
     {GROUP(bones, bones, ORR_BONE_COUNT, orr_bone), RAGDOLLS, "In the order of its definition's", bone,
      "BonePose"},
     // The camera stays last, so that it can be cut off.
@@ -108,7 +113,7 @@ bool wire_read_entity(const orr_world *world, orr_id id, wire_entity *shown)
     if (!orr_get_entity(world, id, &shown->entity))
         return false;
     shown->world = world;
-    shown->layout = LAYOUT_OF((uint32_t)shown->entity.kind);
+    shown->layout = shown->entity.carrier ? WIRE_CARRIED_LAYOUT : LAYOUT_OF((uint32_t)shown->entity.kind);
     if (shown->entity.kind == ORR_CAR)
         orr_get_car(world, id, &shown->car);
     if (shown->entity.kind == ORR_PLAYER && orr_get_player(world, id, &shown->player)) {

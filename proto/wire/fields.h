@@ -11,14 +11,17 @@ enum {
 };
 
 // A layout is one set of fields. Each mode of a player has one without its camera, and the next with it. The
-// other kinds follow.
+// other kinds follow, and last a carried body.
 #define WIRE_PLAYER_LAYOUTS 6
-#define WIRE_LAYOUT_COUNT (WIRE_PLAYER_LAYOUTS + ORR_KIND_COUNT - 1)
+#define WIRE_CARRIED_LAYOUT (WIRE_PLAYER_LAYOUTS + ORR_KIND_COUNT - 1)
+#define WIRE_LAYOUT_COUNT (WIRE_CARRIED_LAYOUT + 1)
 #define WIRE_ALL_LAYOUTS ((1 << WIRE_LAYOUT_COUNT) - 1)
 #define WIRE_CAMERA_LAYOUTS 0x2a
 
 static inline orr_kind wire_layout_kind(uint32_t layout)
 {
+    if (layout == WIRE_CARRIED_LAYOUT)
+        return ORR_BODY;
     return layout < WIRE_PLAYER_LAYOUTS ? ORR_PLAYER : (orr_kind)(layout - WIRE_PLAYER_LAYOUTS + 1);
 }
 

@@ -535,3 +535,15 @@ export function seat(entity: i32, car: i32): i32 {
 export function retune(entity: i32): i32 {
   return command(9, entity, []);
 }
+
+export function input(entity: i32, frame: Input): i32 {
+  return command(10, entity, [f64(frame.entity), f64(frame.move[0]), f64(frame.move[1]), f64(frame.look[0]), f64(frame.look[1]), f64(frame.aim[0]), f64(frame.aim[1]), f64(frame.aim[2]), f64(frame.brake), f64(frame.buttons), f64(frame.lag), f64(frame.axes[0]), f64(frame.axes[1]), f64(frame.axes[2]), f64(frame.axes[3]), f64(frame.axes[4]), f64(frame.axes[5]), f64(frame.axes[6]), f64(frame.axes[7])]);
+}
+
+export function attach(entity: i32, to: i32, offset: Vec3, rotation: Quat): i32 {
+  return command(11, entity, [f64(to), offset.x, offset.y, offset.z, rotation.x, rotation.y, rotation.z, rotation.w]);
+}
+
+export function detach(entity: i32): i32 {
+  return command(12, entity, []);
+}

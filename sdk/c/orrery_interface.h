@@ -488,3 +488,20 @@ static inline int retune(int entity)
 {
     return command(9, entity, 0, 0);
 }
+
+static inline int input(int entity, Input frame)
+{
+    double numbers[] = {frame.entity, frame.move[0], frame.move[1], frame.look[0], frame.look[1], frame.aim[0], frame.aim[1], frame.aim[2], frame.brake, frame.buttons, frame.lag, frame.axes[0], frame.axes[1], frame.axes[2], frame.axes[3], frame.axes[4], frame.axes[5], frame.axes[6], frame.axes[7]};
+    return command(10, entity, numbers, 19);
+}
+
+static inline int attach(int entity, int to, Vec3 offset, Quat rotation)
+{
+    double numbers[] = {to, offset.x, offset.y, offset.z, rotation.x, rotation.y, rotation.z, rotation.w};
+    return command(11, entity, numbers, 8);
+}
+
+static inline int detach(int entity)
+{
+    return command(12, entity, 0, 0);
+}

@@ -39,13 +39,13 @@ static void act_on_bodies(orr_world *world, body *first, uint32_t count, const v
     }
 }
 
-// A driver is left alone, since the zone acts on its car.
+// A driver or a carried body is left alone, since the zone acts on its car or carrier.
 static void act(orr_world *world, const collider *zone, const collider *inside, bool entered)
 {
     assert(zone->kind == COLLIDER_ZONE);
     const orr_zone_def *def = zone_def_of(world, zone);
     bool launches = entered && !is_zero(def->launch);
-    if (!launches && is_zero(def->boost))
+    if ((!launches && is_zero(def->boost)) || inside->kind == COLLIDER_CARRIED)
         return;
     vec3 launch = to_world(&zone->axes, def->launch);
     vec3 boost = scale(to_world(&zone->axes, def->boost), world->dt);

@@ -9,6 +9,9 @@ static orr_status check_end(const orr_world *world, orr_id id, const char *field
     orr_entity end;
     if (id == 0)
         return ORR_OK;
+    const body *b = find_row(world, TABLE_BODIES, id);
+    if (b && b->asleep == BODY_CARRIED)
+        return refuse(error, ORR_BLOCKED, field, "is carried");
     if (!orr_get_entity(world, id, &end))
         return refuse(error, ORR_NO_ENTITY, field, "does not exist");
     if (end.kind != ORR_BODY && end.kind != ORR_CAR && end.kind != ORR_STATIC && end.kind != ORR_PLATFORM)

@@ -67,7 +67,7 @@ uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken)
         at--;
     for (; at < row_count(world, TABLE_BODIES) && bodies[at].id <= last; at++) {
         body *b = &bodies[at];
-        if (!b->asleep || b->island[0] != first)
+        if (b->asleep != BODY_ASLEEP || b->island[0] != first)
             continue;
         b->asleep = b->island[0] = b->island[1] = b->still_ticks = 0;
         if (woken)
@@ -79,7 +79,7 @@ uint32_t wake_island(orr_world *world, uint32_t row, uint32_t *woken)
 
 void wake_body(orr_world *world, body *b)
 {
-    if (b->asleep)
+    if (b->asleep == BODY_ASLEEP)
         wake_island(world, (uint32_t)(b - world->bodies), NULL);
     b->still_ticks = 0;
 }

@@ -2,6 +2,12 @@
 
 #include "sim/math/rotation.h"
 
+// Values of `asleep`. The solver takes a carried body for a sleeping one, which nothing wakes.
+enum {
+    BODY_ASLEEP = 1,
+    BODY_CARRIED = 2,
+};
+
 // A crate, a car's chassis or a ragdoll's bone.
 typedef struct body {
     orr_id id;
@@ -19,5 +25,15 @@ typedef struct body {
     uint32_t ticks_left;  // until it despawns; 0 is for ever
 } body;
 
-extern const orr_record body_record;
+#define MAX_CARRY_OFFSET 1000.0
+
+// Where a carried body is, in its carrier's axes.
+typedef struct attachment {
+    orr_id id, carrier;
+    vec3 offset;
+    quat rotation;
+} attachment;
+
+extern const orr_record body_record, attachment_record;
+extern const attachment default_attachment;
 extern const body default_body;

@@ -30,3 +30,9 @@ static const orr_field car_fields[] = {
 
 const orr_record car_record = RECORD("car", car, car_fields);
 const car default_car = {0};
+
+static const orr_field passengers_fields[] = {
+    {WHOLE(passengers, id)},
+    {WHOLE(passengers, players)},
+};
+const orr_record passengers_record = RECORD("passengers", passengers, passengers_fields);

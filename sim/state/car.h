@@ -30,5 +30,11 @@ typedef struct car {
     wheel wheels[WHEEL_COUNT];
 } car;
 
-extern const orr_record car_record;
+// Each car with more than one seat has a row of these, empty or not, so that getting in moves no rows.
+typedef struct passengers {
+    orr_id id;
+    orr_id players[ORR_MAX_SEATS - 1]; // in seats 1 and up, or 0
+} passengers;
+
+extern const orr_record car_record, passengers_record;
 extern const car default_car;

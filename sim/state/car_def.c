@@ -11,6 +11,10 @@ static const char *const wheel_probe_names[] = {"ray", "swept", NULL};
         FIELD(orr_car_def, member, low, high), .help = (text)                                                \
     }
 
+static const orr_field seat_fields[] = {
+    {.name = "offset", .type = ORR_F64, .count = 3, .min = -50, .max = 50}};
+static const orr_record seat_record = RECORD("seat", orr_vec3, seat_fields);
+
 static const orr_field car_def_fields[] = {
     KNOB(mass, 1, 1e6, "Of the whole car"),
     KNOB(size, 0.05, 50, "The chassis box's width, height and length"),
@@ -48,6 +52,8 @@ static const orr_field car_def_fields[] = {
     {FLAG(orr_car_def, anti_lock), .help = "Eases the brake, but not the handbrake, before a wheel locks"},
     {FLAG(orr_car_def, traction_control), .help = "Eases the drive before a wheel spins"},
     {FLAG(orr_car_def, air_righting), .help = "Turns the car upright while no wheel touches anything"},
+    {LIST(orr_car_def, seats, seat_count, ORR_MAX_SEATS), .type = ORR_RECORD, .record = &seat_record,
+     .help = "Offsets from the chassis's centre, the driver's first; with none, it has one at the centre"},
 };
 
 const orr_record car_def_record = RECORD("car", orr_car_def, car_def_fields);

@@ -58,3 +58,9 @@ static const orr_field input_fields[] = {
     {WITHIN(orr_input, axes, ORR_MOVE_STEPS), .help = "The game's own, in the order of the scenario's"},
 };
 const orr_record input_record = RECORD("input", orr_input, input_fields);
+
+static const orr_field held_input_fields[] = {
+    {WHOLE(held_input, id)},
+    {NESTED(held_input, frame, orr_input, input_record)},
+};
+const orr_record held_input_record = RECORD("held input", held_input, held_input_fields);

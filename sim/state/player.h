@@ -21,7 +21,7 @@ enum {
 typedef struct player {
     orr_id id;
     uint32_t def;
-    vec3 position; // the capsule's centre, the chassis's or the pelvis's, by mode
+    vec3 position; // the capsule's centre, its seat or the pelvis's, by mode
     vec3 velocity; // in all, as others see it
     vec3 motion;   // its own velocity, which steering changes; level while it is grounded
     vec3 drift;    // level velocity from the ground that it left, or from a launch: steering leaves it alone
@@ -47,3 +47,11 @@ typedef struct player {
 
 extern const orr_record player_record, input_record;
 extern const player default_player;
+
+// What a player holds in a tick that brings it no frame.
+typedef struct held_input {
+    orr_id id;
+    orr_input frame;
+} held_input;
+
+extern const orr_record held_input_record;

@@ -41,6 +41,9 @@ const orr_table table_list[TABLE_COUNT] = {
     [TABLE_FIELDS] = {"fields", &field_value_record, 2, false},
     [TABLE_TIMERS] = {"timers", &timer_record, 2, false},
     [TABLE_HISTORY] = {"history", &past_pose_record, 2, false},
+    [TABLE_HELD_INPUTS] = {"held_inputs", &held_input_record, 1, false},
+    [TABLE_PASSENGERS] = {"passengers", &passengers_record, 1, false},
+    [TABLE_ATTACHMENTS] = {"attachments", &attachment_record, 1, false},
 };
 
 uint32_t orr_table_count(void)
@@ -70,9 +73,9 @@ const void *orr_get_defaults(const orr_record *record)
         const char *name;
         const void *value;
         size_t size;
-    } known[] = {DEFAULTS(body),    DEFAULTS(player),   DEFAULTS(joint),   DEFAULTS(car),
-                 DEFAULTS(fixture), DEFAULTS(platform), DEFAULTS(contact), DEFAULTS(clock),
-                 DEFAULTS(planet),  DEFAULTS(place),    DEFAULTS(waypoint)};
+    } known[] = {DEFAULTS(body),    DEFAULTS(player),   DEFAULTS(joint),    DEFAULTS(car),
+                 DEFAULTS(fixture), DEFAULTS(platform), DEFAULTS(contact),  DEFAULTS(clock),
+                 DEFAULTS(planet),  DEFAULTS(place),    DEFAULTS(waypoint), DEFAULTS(attachment)};
     for (uint32_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].size == record->size && strcmp(known[i].name, record->name) == 0)
             return known[i].value;

@@ -26,6 +26,9 @@ typedef enum table_id {
     TABLE_FIELDS,  // these three are the rules'
     TABLE_TIMERS,
     TABLE_HISTORY,
+    TABLE_HELD_INPUTS,
+    TABLE_PASSENGERS,
+    TABLE_ATTACHMENTS,
     TABLE_COUNT,
 } table_id;
 

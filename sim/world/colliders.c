@@ -63,6 +63,7 @@ collider collider_of_row(const orr_world *world, table_id id, const void *row)
                         b->part                  ? COLLIDER_BONE
                         : d->def.kind == ORR_CAR ? COLLIDER_CAR
                                                  : COLLIDER_CRATE);
+        c.kind = b->asleep == BODY_CARRIED ? COLLIDER_CARRIED : c.kind;
         c.owner = b->owner;
         c.shape = &d->solids[b->part].shape;
         pose_body(world, &c, b);

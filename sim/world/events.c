@@ -11,7 +11,7 @@
 static uint32_t most_new_events(const orr_limits *limits)
 {
     return limits->players * (ORR_GAME_BUTTON_COUNT + OTHER_EVENTS_A_PLAYER) + 2 * limits->occupants +
-           limits->bodies + limits->joints + MAX_HITS_A_TICK + OTHER_EVENTS_A_PLAYER;
+           limits->bodies + limits->joints + MAX_HITS_A_TICK + OTHER_EVENTS_A_PLAYER + ORR_MAX_SEATS;
 }
 
 bool make_room_for_events(orr_world *world)

@@ -25,6 +25,9 @@ bool reserve_tables(orr_world *world)
     world->contacts = reserve_table(world, TABLE_CONTACTS, limits->contacts);
     world->occupants = reserve_table(world, TABLE_OCCUPANTS, limits->occupants);
     reserve_table(world, TABLE_RESIZES, limits->players);
+    reserve_table(world, TABLE_HELD_INPUTS, limits->players);
+    reserve_table(world, TABLE_PASSENGERS, limits->cars);
+    reserve_table(world, TABLE_ATTACHMENTS, limits->bodies);
     for (table_id id = 0; id < TABLE_COUNT; id++) {
         if (is_for_rules(id))
             reserve_table(world, id, 0);

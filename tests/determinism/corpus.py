@@ -260,6 +260,27 @@ class Author:
         put("static", {"box": [1, 0.05, 0.05]}, 8, 8, 1.6)
         self.entities.append({"kind": "joint", "between": ["flail"], "position": self.over_pole(28, 48, 0)})
 
+    def add_coach_party(self):
+        """A steered driver with passengers, one of whom carries a flag while it rides, falls and leaves."""
+        start = self.at(0.3)
+        self.entities += [
+            {"name": "coach", "kind": "car", "at": start, "driver": "chauffeur",
+             "tuning": {"seats": [[-0.4, 0.4, 0], [0.4, 0.4, 0], [0, 0.5, 1.2]]}},
+            *({"name": name, "kind": "player"} for name in ("chauffeur", "bearer", "gunner")),
+            *({"name": name, "kind": "body", "shape": {"box": [0.3, 0.6, 0.3]}} for name in ("flag", "turret"))]
+        self.script += [{"tick": tick, **command} for tick, command in (
+            (1, order("input", "chauffeur", move=[0.3, 1])),
+            (1, order("input", "bearer", move=[1, 1], look=[0.02, 0])),
+            (2, order("attach", "flag", to="bearer", offset=[0, 0.9, 0.3])),
+            (2, order("attach", "turret", to="coach", offset=[0, 1, -1], rotation=[0, 0.6, 0, 0.8])),
+            (10, order("seat", "bearer", car="coach")),
+            (10, order("seat", "gunner", car="coach")),
+            (35, order("retune", "coach", tuning={"seats": [[0, 0.4, 0], [0.4, 0.4, 1]]})),
+            (45, order("detach", "turret")),
+            (50, order("knock_down", "bearer")),
+            (70, order("despawn", "bearer")),
+            (75, order("input", "chauffeur", brake=1)))]
+
     def add_inputs(self, player):
         tick = 1
         while tick <= self.recipe.ticks:
@@ -327,7 +348,8 @@ class Author:
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
-                     self.add_chain, self.add_solver_yard, self.add_controller_yard, self.add_contact_yard):
+                     self.add_chain, self.add_solver_yard, self.add_controller_yard, self.add_contact_yard,
+                     self.add_coach_party):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)

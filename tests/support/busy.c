@@ -50,6 +50,7 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
         {{0, 26, 22}, 0.1},
         {.on_ground = true, .lat_deg = 45, .lon_deg = 5, .height = 1},
         {.wait = 0.2, .on_ground = true, .has_heading = true, .lat_deg = 35, .heading_deg = 70}};
+    static const orr_vec3 seats[] = {{-0.4, 0.4, 0}, {0.4, 0.4, 0}, {0, 0.5, 1}};
     orr_entity_def def = orr_default_entity_def((orr_kind)kind);
     if (kind == ORR_PLAYER) {
         def.player.coyote_time = def.player.jump_buffer_time = 0.1;
@@ -58,6 +59,8 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
     } else if (kind == ORR_CAR) {
         def.car.wheels = (int32_t)random_below(dice, 2);
         def.car.air_righting = random_below(dice, 2);
+        def.car.seats = seats;
+        def.car.seat_count = random_below(dice, 4);
     } else if (kind == ORR_BODY) {
         def.shape = random_shape(dice, ORR_HULL);
         def.body.lifetime = random_below(dice, 5) ? 0 : 2;
@@ -157,17 +160,36 @@ static orr_input random_input(orr_id player, test_random *dice)
     return input;
 }
 
+static void carry_or_steer(orr_world *world, test_random *dice)
+{
+    orr_command command = {.type = ORR_INPUT + (int32_t)random_below(dice, 3)};
+    command.entity = random_entity(world, dice, command.type == ORR_INPUT ? ORR_PLAYER : ORR_BODY);
+    command.other = random_entity(world, dice, (int32_t)random_below(dice, ORR_KIND_COUNT));
+    command.vector = random_in_cube(dice, -1.5, 1.5);
+    command.place.rotation = random_rotation(dice);
+    command.input = random_input(0, dice);
+    orr_entity e;
+    // Few bodies are carried, so it tries those that follow too.
+    while (command.type == ORR_DETACH && orr_get_entity(world, command.entity, &e) && !e.carrier)
+        command.entity++;
+    orr_apply(world, &command, NULL);
+}
+
 void step_busy_world(orr_world *world, uint32_t seed)
 {
     test_random dice = {mix(seed, orr_tick(world))};
     if (random_below(&dice, 4) == 0)
         meddle(world, &dice);
+    if (random_below(&dice, 8) == 0)
+        carry_or_steer(world, &dice);
     orr_id ids[BUSY_PLAYERS];
     orr_input inputs[BUSY_PLAYERS];
     uint32_t count = orr_list_entities(world, ORR_PLAYER, ids, BUSY_PLAYERS);
     for (uint32_t i = 0; i < count; i++) {
         test_random own = {mix(mix(seed, ids[i]), (orr_tick(world) + ids[i]) / INPUT_TICKS)};
-        inputs[i] = random_input(ids[i], &own);
+        orr_input held;
+        bool has_frame = !orr_get_held_input(world, ids[i], &held) || random_below(&own, 2);
+        inputs[i] = random_input(has_frame ? ids[i] : 0, &own);
     }
     orr_step(world, inputs, count);
 }

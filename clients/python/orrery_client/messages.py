@@ -57,10 +57,13 @@ class Entity(TypedDict, total=False):
     angular_velocity: list[float]
     asleep: bool
     driver: Optional[int]
+    carrier: Optional[int]
     wheels: list[Wheel]
     mode: str
     grounded: bool
     up: list[float]
+    car: Optional[int]
+    seat: float
     bones: list[BonePose]
     camera: Camera
 # End of what `make fields` writes.

@@ -115,11 +115,14 @@ export interface Entity {
   velocity: Vec3; // Of the same point as `position`
   angular_velocity?: Vec3; // In world axes
   asleep?: boolean; // Whether it is at rest, and not simulated
-  driver?: number | null; // The player in its seat
+  driver?: number | null; // The player in its first seat
+  carrier?: number | null; // What it is attached to
   wheels?: Wheel[]; // Front left, front right, rear left, rear right
   mode?: Mode; // What it is doing
   grounded?: boolean; // Whether it stands on something
   up?: Vec3; // Its own up, which follows gravity
+  car?: number | null; // The car that it sits in
+  seat?: number; // An index of that car's `seats`; 0 is the driver's
   bones?: BonePose[]; // In the order of its definition's
   camera?: Camera; // Unless the client declines `cameras`
 }
@@ -148,6 +151,8 @@ export interface PlayerTuning {
 export interface CarTuning {
   size: Vec3;
   wheel_radius: number;
+  /** In the chassis's axes, the driver's first. With none, it has one seat. */
+  seats?: Vec3[];
   [key: string]: unknown;
 }
 

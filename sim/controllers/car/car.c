@@ -1,5 +1,6 @@
 #include "sim/controllers/car/car.h"
 
+#include "sim/controllers/car/occupancy.h"
 #include "sim/controllers/player/player.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/world/colliders.h"
@@ -130,13 +131,6 @@ static void read_wheel_results(const orr_world *world, const car_tick *tick, car
     }
 }
 
-void move_to_seat(player *p, const body *chassis)
-{
-    assert(p->mode == ORR_DRIVING && p->car == chassis->id);
-    p->position = chassis->position;
-    p->velocity = chassis->velocity;
-}
-
 static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
@@ -148,7 +142,7 @@ static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
             read_wheel_results(world, tick, c);
         }
         if (c->driver) {
-            move_to_seat(&world->players[tick->driver_row], &world->bodies[tick->chassis_row]);
+            move_to_seat(world, &world->players[tick->driver_row], &world->bodies[tick->chassis_row], 0);
             place_player_collider(world, tick->driver_row);
         }
     }
@@ -157,6 +151,7 @@ static void finish_some_cars(void *context, uint32_t begin, uint32_t end)
 void finish_cars(orr_world *world)
 {
     parallel_for(world, finish_some_cars, world, row_count(world, TABLE_CARS), CARS_A_TASK);
+    carry_passengers(world);
 }
 
 // ---- Commands ----
@@ -171,11 +166,7 @@ void reset_car(orr_world *world, orr_id id)
 {
     car *c = find_row(world, TABLE_CARS, id);
     *c = (car){.id = id, .driver = c->driver, .steer = c->steer, .placed = true};
-    player *driver = find_row(world, TABLE_PLAYERS, c->driver);
-    if (!driver)
-        return;
-    move_to_seat(driver, find_row(world, TABLE_BODIES, id));
-    driver->flags |= PLAYER_CAMERA_UNSWEPT;
+    reseat_players(world, find_row(world, TABLE_BODIES, id));
 }
 
 double car_rest_height(const orr_car_def *def, double gravity_strength)

@@ -39,11 +39,8 @@ bool reserve_cars(orr_world *world);
 
 // Reads the drivers' inputs, and wakes the cars that they would move.
 void control_cars(orr_world *world);
-// After bodies have moved: takes in what the wheels did, and brings each driver along.
+// After bodies have moved: takes in what the wheels did, and brings those in each car along.
 void finish_cars(orr_world *world);
-
-// A driver's row follows its chassis.
-void move_to_seat(player *p, const body *chassis);
 
 // Gives a new chassis its wheels; reset_car follows. The caller has made sure that TABLE_CARS has room.
 void add_car(orr_world *world, orr_id id);

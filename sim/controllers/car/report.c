@@ -59,7 +59,10 @@ bool orr_get_car(const orr_world *world, orr_id id, orr_car *view)
     const car_tick *tick = &scratch->ticks[c - world->cars];
     bool solved =
         c < world->cars + scratch->count && tick->linked && is_zero(sub(tick->end, chassis->position));
+    const passengers *aboard = find_row(world, TABLE_PASSENGERS, id);
     view->driver = c->driver;
+    for (int i = 0; i < ORR_MAX_SEATS - 1; i++)
+        view->passengers[i] = aboard ? aboard->players[i] : 0;
     for (int i = 0; i < WHEEL_COUNT; i++) {
         view->wheels[i] = wheel_from_state(def, c, i);
         if (solved)

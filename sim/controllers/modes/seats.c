@@ -1,6 +1,7 @@
 #include "sim/controllers/modes/seats.h"
 
 #include "sim/controllers/car/car.h"
+#include "sim/controllers/car/occupancy.h"
 #include "sim/controllers/modes/mode.h"
 #include "sim/controllers/modes/ragdoll.h"
 #include "sim/controllers/player/player.h"
@@ -13,19 +14,23 @@
 #define ENTRY_GAP 0.25
 // From the underside of the chassis. Any further is a drop.
 #define LONGEST_STEP_DOWN 1.0
+// A seat that is nearer than this to the middle of the car is on neither side.
+#define OFF_CENTRE 0.1
 
 // ---- Getting in ----
 
 static void take_seat(orr_world *world, player *p, car *c)
 {
-    assert(!c->driver);
+    uint32_t seat = find_seat(world, c->id, 0);
     const body *chassis = find_row(world, TABLE_BODIES, c->id);
     change_mode(world, p, ORR_DRIVING);
     p->car = c->id;
-    move_to_seat(p, chassis);
-    c->driver = p->id;
-    c->parked = false;
-    c->braking = 2; // both were on, so it wakes unless the driver holds them
+    move_to_seat(world, p, chassis, seat);
+    *seat_holder(world, c->id, seat) = p->id;
+    if (seat == 0) {
+        c->parked = false;
+        c->braking = 2; // both were on, so it wakes unless the driver holds them
+    }
     update_player_collider(world, p);
     emit_event(world, (orr_event){.type = ORR_EVENT_CAR_ENTER, .entity = p->id, .other = c->id});
 }
@@ -38,7 +43,7 @@ static bool is_within_reach(const orr_world *world, const player *p, const colli
     return least_gap(chassis, NULL, &self, ENTRY_GAP) < ENTRY_GAP;
 }
 
-// The nearest empty car with none of the level in between. On a tie, the lowest id.
+// The nearest car with a free seat and none of the level in between. On a tie, the lowest id.
 static car *car_to_enter(orr_world *world, const player *p)
 {
     const collider *self = collider_by_id(world, p->id);
@@ -50,7 +55,7 @@ static car *car_to_enter(orr_world *world, const player *p)
         const collider *chassis = nearby.items[i];
         car *c = find_row(world, TABLE_CARS, chassis->id);
         double distance = length_squared(sub(chassis->position, p->position));
-        if (!c->driver && distance < least && is_within_reach(world, p, chassis) &&
+        if (distance < least && find_seat(world, c->id, 0) != NO_SEAT && is_within_reach(world, p, chassis) &&
             is_line_clear(world, p, p->position, chassis->position, COLLIDERS_LEVEL)) {
             nearest = c;
             least = distance;
@@ -106,13 +111,17 @@ static exit_grade find_exit_at(orr_world *world, const player *p, const collider
     return is_exit(world, p, chassis, *found) ? ON_THE_GROUND : NO_EXIT;
 }
 
-// Directions are level, whichever way up the car lies.
+// Directions are level, whichever way up the car lies. A seat on the right has its own door tried first, and
+// doors are abreast of the seat.
 static vec3 beside_car(const player *p, const collider *chassis, const double way[2], double room)
 {
     vec3 forward = level_heading(negate(chassis->axes.z), p->up);
     vec3 right = cross(forward, p->up);
-    vec3 abreast = add_scaled(chassis->position, right, way[0] * (extent_along(chassis, right) + room));
-    return add_scaled(abreast, forward, way[1] * (extent_along(chassis, forward) + room));
+    vec3 seat = sub(p->position, chassis->position);
+    double side = dot(seat, right) > OFF_CENTRE ? -way[0] : way[0];
+    vec3 abreast = add_scaled(chassis->position, right, side * (extent_along(chassis, right) + room));
+    return add_scaled(abreast, forward,
+                      way[1] == 0 ? dot(seat, forward) : way[1] * (extent_along(chassis, forward) + room));
 }
 
 // The first spot with ground under it, or else the first that is free, or else on top of the car.
@@ -141,8 +150,8 @@ static void stand_from_seat(orr_world *world, player *p, vec3 position, vec3 vel
 {
     assert(p->mode == ORR_DRIVING);
     car *c = find_row(world, TABLE_CARS, p->car);
-    c->driver = 0;
-    c->parked = true;
+    c->parked |= c->driver == p->id;
+    *seat_holder(world, c->id, find_seat(world, c->id, p->id)) = 0;
     change_mode(world, p, ORR_WALKING);
     const body *chassis = find_row(world, TABLE_BODIES, c->id);
     p->heading = level_heading(rotate(chassis->rotation, negate(Z_AXIS)), p->up);
@@ -168,18 +177,33 @@ static bool get_out(orr_world *world, player *p)
 }
 
 // Where there is no room, it is left standing at the seat.
-static void eject_driver(orr_world *world, player *p)
+static void eject(orr_world *world, player *p)
 {
     sync_colliders(world);
     if (!get_out(world, p))
         leave_seat(world, p);
 }
 
+static void keep_seats(orr_world *world, orr_id id, uint32_t kept)
+{
+    uint32_t seats = find_row(world, TABLE_PASSENGERS, id) ? ORR_MAX_SEATS : 1;
+    for (uint32_t seat = kept; seat < seats; seat++)
+        if (*seat_holder(world, id, seat))
+            eject(world, find_row(world, TABLE_PLAYERS, *seat_holder(world, id, seat)));
+    if (kept <= 1)
+        remove_rows(world, TABLE_PASSENGERS, id, id);
+    else if (seats == 1)
+        insert_row(world, TABLE_PASSENGERS, id, 0);
+}
+
+void fit_seats(orr_world *world, const body *chassis)
+{
+    keep_seats(world, chassis->id, seat_count(tuning_of(world, chassis)));
+}
+
 void remove_car(orr_world *world, orr_id id)
 {
-    const car *c = find_row(world, TABLE_CARS, id);
-    if (c->driver)
-        eject_driver(world, find_row(world, TABLE_PLAYERS, c->driver));
+    keep_seats(world, id, 0);
     remove_rows(world, TABLE_CARS, id, id);
 }
 
@@ -220,10 +244,12 @@ orr_status seat_player(orr_world *world, player *p, orr_id car_id, orr_error *er
     car *c = find_row(world, TABLE_CARS, car_id);
     if (!c)
         return refuse(error, ORR_NO_ENTITY, "other", "is not a car");
-    if (c->driver == p->id)
+    uint32_t seat = find_seat(world, car_id, 0);
+    if (find_seat(world, car_id, p->id) < seat)
         return ORR_OK;
-    if (c->driver)
-        return refuse(error, ORR_BLOCKED, "other", "has a driver");
+    if (seat == NO_SEAT)
+        return refuse(error, ORR_BLOCKED, "other",
+                      find_row(world, TABLE_PASSENGERS, car_id) ? "has no free seat" : "has a driver");
     if (p->mode == ORR_DRIVING)
         leave_seat(world, p);
     else if (p->mode == ORR_RAGDOLL)

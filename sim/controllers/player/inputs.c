@@ -22,11 +22,30 @@ static void take_input(orr_input *taken, const orr_input *input)
     taken->buttons &= ALL_BUTTONS;
 }
 
+void hold_input(orr_world *world, const player *p, const orr_input *input)
+{
+    held_input *held = find_row(world, TABLE_HELD_INPUTS, p->id);
+    held = held ? held : insert_row(world, TABLE_HELD_INPUTS, p->id, 0);
+    take_input(&held->frame, input);
+    held->frame.entity = p->id;
+}
+
+bool orr_get_held_input(const orr_world *world, orr_id id, orr_input *input)
+{
+    const held_input *held = find_row(world, TABLE_HELD_INPUTS, id);
+    if (held)
+        *input = held->frame;
+    return held != NULL;
+}
+
 void collect_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
 {
     uint32_t players = row_count(world, TABLE_PLAYERS);
     for (uint32_t row = 0; row < players; row++)
         world->player_ticks[row].input = (orr_input){0};
+    const held_input *held = world->tables[TABLE_HELD_INPUTS].rows;
+    for (uint32_t i = 0; i < row_count(world, TABLE_HELD_INPUTS); i++)
+        take_input(&world->player_ticks[collider_by_id(world, held[i].id)->row].input, &held[i].frame);
     for (uint32_t i = 0; i < count; i++) {
         const collider *c = collider_by_id(world, inputs[i].entity);
         if (c && (c->kind == COLLIDER_PLAYER || c->kind == 0))

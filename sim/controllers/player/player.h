@@ -48,6 +48,8 @@ typedef struct player_tick {
 // The first half of read_inputs, which changes no state: each player_tick gets its input.
 void collect_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
 void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count);
+// ORR_INPUT.
+void hold_input(orr_world *world, const player *p, const orr_input *input);
 void settle_placed_players(orr_world *world);
 void carry_platform_riders(orr_world *world);
 void move_players(orr_world *world);

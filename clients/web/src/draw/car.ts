@@ -115,8 +115,10 @@ function spring(): Mesh {
   return parts.mesh();
 }
 
-/** Where a driver's centre is drawn, in the chassis's axes. */
-export function seatOf({ tuning }: CarDefinition): Vector3 {
+/** Where a seated player's centre is drawn, in the chassis's axes. */
+export function seatOf({ tuning }: CarDefinition, seat: number): Vector3 {
+  const offset = tuning.seats?.[seat];
+  if (offset) return new Vector3(...offset);
   return new Vector3(0, tuning.size[1] / 2 + 0.05, tuning.size[2] * 0.04);
 }
 

@@ -55,8 +55,8 @@ export class Cast {
     for (const [id, { model }] of this.members) {
       if (!shown.has(id) && this.members.delete(id)) discard(model.root);
     }
-    for (const { id, driver } of entities.values()) {
-      if (driver && entities.get(driver)?.mode === 'driving') this.seat(driver, id);
+    for (const { id, mode, car, seat } of entities.values()) {
+      if (mode === 'driving' && car) this.seat(id, car, seat ?? 0);
     }
   }
 
@@ -94,12 +94,12 @@ export class Cast {
     return model;
   }
 
-  private seat(driver: number, id: number): void {
-    const car = this.members.get(id);
-    const player = this.rootOf(driver);
+  private seat(id: number, carId: number, seat: number): void {
+    const car = this.members.get(carId);
+    const player = this.rootOf(id);
     if (!player || car?.definition.kind !== 'car') return;
     const { position, quaternion } = car.model.root;
-    player.position.copy(seatOf(car.definition).applyQuaternion(quaternion).add(position));
+    player.position.copy(seatOf(car.definition, seat).applyQuaternion(quaternion).add(position));
     player.quaternion.copy(quaternion);
   }
 }

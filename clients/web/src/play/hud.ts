@@ -30,7 +30,8 @@ export function showPrompt(me: Entity | undefined, entities: Entities): void {
   const own = me && cars.find(({ driver }) => driver === me.id);
   const within = (car: Entity): boolean =>
     me?.mode === 'walking' && vector(car.position).distanceTo(vector(me.position)) < CAR_REACH;
-  if (own)
+  if (me?.mode === 'driving' && me.seat) setCard('prompt', 'E: get out');
+  else if (own)
     setCard(
       'prompt',
       `${(3.6 * Math.hypot(...own.velocity)).toFixed(0)} km/h · Space: handbrake · E: get out`,

@@ -132,8 +132,14 @@ export class Prediction {
     this.present = present;
   }
 
-  /** Other players and their cars obey frames that this client never sees, so they can't be predicted. */
-  draws({ id, kind, driver }: Predicted): boolean {
+  /**
+   * Other players and their cars obey frames that this client never sees, so they can't be predicted. A
+   * passenger's car must still stay under its camera, and a carried body with its carrier.
+   */
+  draws({ id, kind, driver, carrier }: Predicted): boolean {
+    const holder = carrier ? this.present.get(carrier) : undefined;
+    if (holder) return this.draws(holder);
+    if (this.own?.mode === 'driving' && id === this.own.car) return true;
     const master = kind === 'player' ? id : driver;
     return !master || master === this.welcome.entity;
   }
