@@ -763,6 +763,15 @@ ORR_API void orr_get_values(const orr_world *world, orr_id entity, uint32_t fiel
 ORR_API orr_status orr_set_values(orr_world *world, orr_id entity, uint32_t field, const double *values,
                                   orr_error *error);
 
+typedef struct orr_field_values {
+    uint32_t field;
+    const double *values;
+} orr_field_values;
+
+// An ORR_SPAWN whose entity has these values by the time that the rules hear of it.
+ORR_API orr_id orr_spawn_with_values(orr_world *world, const orr_command *command,
+                                     const orr_field_values *fields, uint32_t count, orr_error *error);
+
 // Which number of which field a row of the table "fields" holds. NULL if none.
 ORR_API const orr_rule_field *orr_field_of_slot(const orr_world *world, uint32_t slot, uint32_t *index);
 

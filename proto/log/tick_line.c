@@ -208,7 +208,7 @@ static bool read_frames(const json_reader *in, const button_names *buttons, log_
         orr_input input = {0};
         frame_note note = {0};
         if (!json_read_object(in, item) || !read_id(in, item, "entity", 1, &input.entity) ||
-            !input_read(in, item, buttons, &input) || !read_note(in, item, &note))
+            !input_read_whole(in, item, buttons, &input) || !read_note(in, item, &note))
             return false;
         if (input.entity <= previous)
             return json_fail(in, item, "must come in rising order of entity");

@@ -67,13 +67,15 @@ static bool find_entities(pending_command *command)
            find_entity(game, in, cJSON_GetArrayItem(ends, 0), &spec->spawn.between[0]) &&
            find_entity(game, in, cJSON_GetArrayItem(ends, 1), &spec->spawn.between[1]) &&
            fields_visit_refs(game->plan, spec->spawn.fields, json_get(entity, "fields"), find_field_ref,
-                             command);
+                             command) &&
+           fields_visit_refs(game->plan, spec->own.fields, json_get(command->object, "fields"),
+                             find_field_ref, command);
 }
 
 static orr_id tell_world(pending_command *command, const orr_command *values)
 {
     orr_error refusal;
-    orr_id id = orr_apply(command->game->world, values, &refusal);
+    orr_id id = apply_with_fields(command->game, values, command->spec.spawn.fields, &refusal);
     if (id)
         begin_tick(command->game);
     else
@@ -110,7 +112,6 @@ static orr_id spawn(pending_command *command)
     label_table_put(
         &command->game->labels,
         &(match_label){.id = id, .name = entity->name, .looks = entity->looks, .data = entity->data});
-    fields_apply(command->game->plan, entity->fields, NULL, command->game->world, id, NULL);
     if (entity->driver.id)
         orr_apply(command->game->world,
                   &(orr_command){.type = ORR_SEAT, .entity = entity->driver.id, .other = id}, NULL);
@@ -132,6 +133,8 @@ static bool carry_out(pending_command *command, orr_id *entity)
 {
     const command_spec *spec = &command->spec;
     *entity = spec->entity.id;
+    if (spec->info == &event_command || spec->info == &set_field_command)
+        return apply_rule_command(command->game, command->in.json, spec);
     if (command_argument(spec->info, ORR_ARGUMENT_JSON))
         return apply_match_command(command->game, command->in.json, spec);
     if (spec->values.type == ORR_SPAWN)
@@ -209,6 +212,8 @@ bool apply_command_text(match *game, const char *text, bool lenient, bool *malfo
     bool applied = note;
     if (is_reset(object))
         *malformed = !(applied = apply_reset(game, &in, json_get(object, "scenario")));
+    else if (name && strcmp(name, MATCH_SET_RULES) == 0)
+        *malformed = !(applied = apply_set_rules(game, &in, json_get(object, "scenario")));
     else if (object && !note)
         applied = apply(game, &in, &id, malformed);
     cJSON_Delete(object);

@@ -79,6 +79,8 @@ void match_destroy(match *game)
     if (game->world)
         orr_destroy_world(game->world);
     scenario_destroy(game->loaded);
+    scenario_destroy(game->lender);
+    free(game->notices);
     label_table_clear(&game->labels);
     replace_text(&game->room_data, NULL);
     teams_replace(game, NULL, 0);

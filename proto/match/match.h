@@ -64,6 +64,21 @@ typedef struct match_event {
     const char *reason; // of a leave
 } match_event;
 
+// Commands about clients, which change nothing in a match.
+typedef enum match_note_type {
+    MATCH_NOTE_KICK,
+    MATCH_NOTE_MESSAGE,
+} match_note_type;
+
+#define MATCH_MAX_REASON_BYTES 200
+
+// One of those that the rules requested, for a room to pass on. A player who is kicked has left already.
+typedef struct match_notice {
+    match_note_type type;
+    orr_id entity;    // a message to 0 is for everyone
+    const char *text; // a kick's reason, or a message's data as JSON
+} match_notice;
+
 // One tick. A log keeps all but the events, which a replay makes again.
 typedef struct match_record {
     uint64_t tick;
@@ -79,6 +94,8 @@ typedef struct match_record {
     // before it.
     const match_event *releases;
     uint32_t release_count;
+    const match_notice *notices;
+    uint32_t notice_count;
 } match_record;
 
 // At tick 0. `plan` must outlive the match. NULL on failure.
@@ -109,20 +126,15 @@ bool match_command(match *game, const cJSON *object, orr_id *entity, json_error 
 // joined keep their ids, names, claims and teams, and go to the spawns. There can be one in a tick.
 #define MATCH_RESET "reset"
 
-// A reset to another scenario, as scenario_write spells it, which the tick's record then holds.
+// A reset to another scenario, as scenario_write spells it, which the tick's record then holds. If that
+// differs only in its rules and templates, those are swapped in, and the match goes on.
 bool match_reload(match *game, const char *text, json_error *error);
 // 0 while the scenario is the one that it was created with, and otherwise a number that no other has had.
 uint64_t match_loaded_number(const match *game);
 // The last tick before the newest reset, from which the script counts.
 uint64_t match_round_tick(const match *game);
 
-// Commands about clients, which change nothing in a match.
-typedef enum match_note_type {
-    MATCH_NOTE_KICK,
-    MATCH_NOTE_MESSAGE,
-} match_note_type;
-
-// By type, ending in NULL.
+// By match_note_type, ending in NULL.
 extern const char *const match_note_names[];
 
 // Records such a command. A replay passes it on likewise.

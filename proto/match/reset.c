@@ -25,6 +25,8 @@ static void exchange_worlds(match *game, match *fresh)
     }
     SWAP(const scenario *, game->plan, fresh->plan);
     SWAP(orr_world *, game->world, fresh->world);
+    SWAP(bool, game->has_swapped, fresh->has_swapped);
+    SWAP(scenario *, game->lender, fresh->lender);
     SWAP(label_table, game->labels, fresh->labels);
     SWAP(const char *, game->room_data, fresh->room_data);
     SWAP(orr_input *, game->script_held, fresh->script_held);
@@ -85,11 +87,11 @@ static scenario *read_replacement(const match *game, const json_reader *in, cons
     return NULL;
 }
 
-static void record_reset(match *game, const cJSON *object)
+void record_replacement(match *game, const char *command, const cJSON *object)
 {
     json_writer text = {0};
     json_begin_object(&text, NULL);
-    json_string(&text, "command", MATCH_RESET);
+    json_string(&text, "command", command);
     if (object)
         json_tree(&text, "scenario", object);
     json_end_object(&text);
@@ -97,14 +99,16 @@ static void record_reset(match *game, const cJSON *object)
     json_writer_free(&text);
 }
 
-bool apply_reset(match *game, const json_reader *in, const cJSON *object)
+// Each reset or swap holds a world or a scenario until the tick is over.
+static bool check_first_in_tick(const match *game, json_error *error)
 {
-    // Each holds a world until the tick is over.
-    if (game->retired && !game->sealed)
-        return json_error_set(in->error, ORR_BLOCKED, "the room has been reset in this tick already");
-    scenario *loaded = object ? read_replacement(game, in, object) : NULL;
-    if (object && !loaded)
-        return false;
+    return !game->retired || game->sealed ||
+           json_error_set(error, ORR_BLOCKED, "the room has been reset in this tick already");
+}
+
+// Takes `loaded`, which was read from `object`. Both may be NULL.
+static bool start_round(match *game, const json_reader *in, scenario *loaded, const cJSON *object)
+{
     if (loaded)
         pass_over_players(game, loaded);
     match *fresh = create_fresh(loaded ? loaded : game->plan, loaded, in->error);
@@ -120,22 +124,44 @@ bool apply_reset(match *game, const json_reader *in, const cJSON *object)
     }
     begin_tick(game);
     game->retired = fresh;
-    record_reset(game, object);
+    record_replacement(game, MATCH_RESET, object);
     record_event(game, &(orr_event){.type = MATCH_EVENT_RESET});
     record_departures(game, fresh);
     exchange_worlds(game, fresh);
     record_arrivals(game, fresh);
     replace_private(game, NULL, 0);
-    game->round_tick = game->record.tick;
+    game->round_tick = orr_tick(game->world);
+    game->first_request = game->record.event_count;
     return true;
+}
+
+bool apply_reset(match *game, const json_reader *in, const cJSON *object)
+{
+    if (!check_first_in_tick(game, in->error))
+        return false;
+    scenario *loaded = object ? read_replacement(game, in, object) : NULL;
+    return (loaded || !object) && start_round(game, in, loaded, object);
+}
+
+bool apply_set_rules(match *game, const json_reader *in, const cJSON *object)
+{
+    scenario *loaded = check_first_in_tick(game, in->error) ? read_replacement(game, in, object) : NULL;
+    if (!loaded || differs_only_in_rules(game->plan, loaded))
+        return loaded && swap_rules(game, loaded, object, in->error);
+    scenario_destroy(loaded);
+    return json_fail(in, object, "must differ from the running scenario in its rules, and in nothing else");
 }
 
 bool match_reload(match *game, const char *text, json_error *error)
 {
-    cJSON *object = json_parse(text, strlen(text), error);
-    bool loaded = object && apply_reset(game, &(json_reader){.root = object, .error = error}, object);
+    cJSON *object = check_first_in_tick(game, error) ? json_parse(text, strlen(text), error) : NULL;
+    json_reader in = {.root = object, .error = error};
+    scenario *loaded = object ? read_replacement(game, &in, object) : NULL;
+    bool taken =
+        loaded && (differs_only_in_rules(game->plan, loaded) ? swap_rules(game, loaded, object, error)
+                                                             : start_round(game, &in, loaded, object));
     cJSON_Delete(object);
-    return loaded;
+    return taken;
 }
 
 uint64_t match_loaded_number(const match *game)

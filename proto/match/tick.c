@@ -13,6 +13,7 @@ void begin_tick(match *game)
     game->sealed = false;
     game->record.action_count = game->record.input_count = game->record.event_count = 0;
     game->record.release_count = 0;
+    game->record.notice_count = game->first_request = 0;
     arena_free(&game->tick_memory);
     match_destroy(game->retired);
     game->retired = NULL;
@@ -20,6 +21,8 @@ void begin_tick(match *game)
 
 void record_action(match *game, match_action action)
 {
+    if (game->is_requested)
+        return;
     action.text = arena_text(&game->tick_memory, action.text);
     action.detail = arena_text(&game->tick_memory, action.detail);
     action.claims = arena_text(&game->tick_memory, action.claims);
@@ -248,6 +251,7 @@ static const match_record *finish_step(match *game)
     drop_empty_inputs(game);
     orr_step(game->world, game->inputs, game->record.input_count);
     collect_events(game);
+    carry_out_requests(game);
     orr_collect_definitions(game->world);
     game->record.tick = orr_tick(game->world);
     game->record.hash = game->skips_hashes ? 0 : orr_hash_tables(game->world, game->table_hashes);

@@ -1,6 +1,6 @@
 #include "proto/assets/file.h"
 #include "proto/replay/saved_state.h"
-#include "proto/scenario/model.h"
+#include "proto/scenario/rules.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +48,30 @@ static entity_spec describe_entity(const scenario *plan, const orr_world *world,
                          .between = {place_of(plan, entity.joined[0]), place_of(plan, entity.joined[1])}};
 }
 
+// Of the fields, only those that a scenario must give: the rules' entities, which have no names here.
+static void describe_rules(scenario *plan, const orr_world *world)
+{
+    scenario_rules *rules = &plan->rules;
+    rules->def = orr_get_rules(world)->def;
+    rules->template_count = rules->def.template_count;
+    rules->templates = arena_allocate(&plan->memory, rules->template_count + 1, sizeof *rules->templates);
+    for (uint32_t i = 0; i < rules->template_count; i++)
+        rules->templates[i] =
+            (entity_spec){.name = rules->def.templates[i].name, .def = rules->def.templates[i].def};
+    rules_keep_declarations(&plan->memory, world, rules);
+    field_list *named = &rules->room_fields;
+    named->items = arena_allocate(&plan->memory, rules->field_count + 1, sizeof *named->items);
+    for (uint32_t i = 0; i < rules->field_count; i++) {
+        double id;
+        if (!rules->fields[i].is_named)
+            continue;
+        orr_get_values(world, 0, i, &id);
+        entity_ref place = place_of(plan, (orr_id)id);
+        named->items[named->count++] =
+            (field_setting){i, .refs = arena_copy(&plan->memory, &place, 1, sizeof place)};
+    }
+}
+
 static void write_scenario(json_writer *out, const orr_world *world)
 {
     scenario plan = {.world = *orr_get_world_def(world)};
@@ -62,6 +86,8 @@ static void write_scenario(json_writer *out, const orr_world *world)
     orr_id first;
     if (orr_list_entities(world, ORR_PLAYER, &first, 1) > 0)
         plan.defaults[ORR_PLAYER] = *orr_wanted_def(world, first);
+    if (orr_get_rules(world))
+        describe_rules(&plan, world);
     scenario_write(out, NULL, &plan);
     arena_free(&plan.memory);
 }

@@ -197,7 +197,7 @@ static void write_argument(json_writer *out, const scenario *plan, const orr_arg
         entity_write(out, argument->key, plan, &command->spawn);
         break;
     case ORR_ARGUMENT_JSON:
-        match_argument_write(out, argument, &command->own);
+        match_argument_write(out, plan, argument, &command->own);
         break;
     }
 }

@@ -86,10 +86,10 @@ static bool read_range(const json_reader *in, const cJSON *value, condition *wan
             json_fail(in, value, "no number is above %g and below %g", wanted->min, wanted->max));
 }
 
-// Nobody joins a run, so only the script's spawns can have later ids.
+// Nobody joins a run, so only the script's and the rules' spawns can have later ids.
 static bool read_known_ref(const loader *load, const cJSON *value, int32_t kind, entity_ref *ref)
 {
-    bool spawns = load->declaration_count > load->plan->entity_count;
+    bool spawns = load->declaration_count > load->plan->entity_count || load->plan->rules.def.module;
     return ref_read(&load->in, value, ref) && loader_check_ref(load, value, *ref, kind) &&
            (spawns || ref->id <= load->plan->entity_count ||
             json_fail(load->in.json, value, "no entity has that id"));

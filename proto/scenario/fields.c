@@ -13,6 +13,17 @@ bool field_check_kind(const json_reader *in, const cJSON *value, const orr_rule_
            json_fail(in, value, "a %s has no field \"%s\"", kind_names[kind], field->name);
 }
 
+bool fields_check_kind(const json_reader *in, const scenario *plan, field_list fields, const cJSON *object,
+                       int32_t kind)
+{
+    for (uint32_t i = 0; i < fields.count; i++) {
+        const orr_rule_field *field = &plan->rules.fields[fields.items[i].field];
+        if (!field_check_kind(in, json_get(object, field->name), field, kind))
+            return false;
+    }
+    return true;
+}
+
 bool field_number_read(const json_reader *in, const cJSON *value, const orr_rule_field *field, double *number)
 {
     int64_t whole = 0;

@@ -10,6 +10,9 @@
 
 // Blames `value` unless that kind has the field.
 bool field_check_kind(const json_reader *in, const cJSON *value, const orr_rule_field *field, int32_t kind);
+// Likewise each of those that were read from `object`.
+bool fields_check_kind(const json_reader *in, const scenario *plan, field_list fields, const cJSON *object,
+                       int32_t kind);
 // One number of a field that does not hold entities.
 bool field_number_read(const json_reader *in, const cJSON *value, const orr_rule_field *field,
                        double *number);

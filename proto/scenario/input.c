@@ -42,6 +42,7 @@ void input_clamp(orr_input *input)
     for (int i = 0; i < ORR_AXIS_COUNT; i++)
         input->axes[i] = clamp(input->axes[i], -ORR_MOVE_STEPS, ORR_MOVE_STEPS);
     input->brake = clamp(input->brake, 0, ORR_MOVE_STEPS);
+    input->lag = input->lag < ORR_MAX_HISTORY_TICKS ? input->lag : ORR_MAX_HISTORY_TICKS;
     input->buttons &= ORR_BUTTON_JUMP | ORR_BUTTON_INTERACT | ORR_BUTTON_HANDBRAKE | GAME_BUTTONS;
 }
 
@@ -170,6 +171,13 @@ bool input_check_ranges(const json_reader *in, const cJSON *object)
            json_read_double(in, json_get(object, "brake"), 0, 1, ignored);
 }
 
+bool input_read_whole(const json_reader *in, const cJSON *object, const button_names *buttons,
+                      orr_input *input)
+{
+    return input_read(in, object, buttons, input) &&
+           json_read_u32(in, json_get(object, "lag"), 0, ORR_MAX_HISTORY_TICKS, &input->lag);
+}
+
 static void write_steps(json_writer *out, const char *key, const int32_t *steps, const int32_t *base,
                         size_t count, int decimals)
 {
@@ -232,6 +240,8 @@ void input_write(json_writer *out, const orr_input *input, const orr_input *base
     write_steps(out, "move", input->move, base->move, 2, MOVE_DECIMALS);
     write_steps(out, "look", input->look, base->look, 2, LOOK_DECIMALS);
     write_steps(out, "aim", input->aim, base->aim, 3, LOOK_DECIMALS);
+    if (input->lag != base->lag)
+        json_uint(out, "lag", input->lag);
     if (input->brake != base->brake)
         json_steps(out, "brake", input->brake, MOVE_DECIMALS);
     write_buttons(out, input->buttons, input->buttons ^ base->buttons, buttons);

@@ -29,8 +29,12 @@ bool input_read(const json_reader *in, const cJSON *object, const button_names *
 // Refuses what input_read would clamp: in a script or a command, that is a mistake.
 bool input_check_ranges(const json_reader *in, const cJSON *object);
 
+// The same with `lag`, which scripts and logs give. A client's is worked out by its room.
+bool input_read_whole(const json_reader *in, const cJSON *object, const button_names *buttons,
+                      orr_input *input);
+
 // Members with no braces round them: the fields that differ from `base`, or if that is NULL, those that
-// are not zero. `entity` is not written. input_read, starting from `base`, gives the same frame.
+// are not zero. `entity` is not written. input_read_whole, starting from `base`, gives the same frame.
 void input_write(json_writer *out, const orr_input *input, const orr_input *base,
                  const button_names *buttons);
 

@@ -86,7 +86,7 @@ static const char *const *copy_words(arena *memory, const char *const *words, ui
     return copy;
 }
 
-static void keep_declarations(arena *memory, const orr_world *world, scenario_rules *rules)
+void rules_keep_declarations(arena *memory, const orr_world *world, scenario_rules *rules)
 {
     uint32_t events = 0;
     while (orr_get_rule_field(world, rules->field_count))
@@ -134,7 +134,7 @@ static bool set_up(const part_reader *in, const cJSON *root, scenario_rules *rul
     bool works =
         orr_set_rules(world, &rules->def, &refusal) == ORR_OK || blame_rules(in->json, root, &refusal);
     if (works)
-        keep_declarations(in->memory, world, rules);
+        rules_keep_declarations(in->memory, world, rules);
     orr_destroy_world(world);
     return works;
 }

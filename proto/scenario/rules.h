@@ -5,7 +5,9 @@
 
 // The top-level `templates` and `rules`. It sets the module up once, to learn what that declares.
 bool rules_read(const part_reader *in, const cJSON *root, scenario_rules *rules);
-// Those two members, with the module inline. Nothing if there are no rules.
+// Copies the fields and events that a world's rules declare.
+void rules_keep_declarations(arena *memory, const orr_world *world, scenario_rules *rules);
+// `rules` and `templates`, with the module inline. Nothing if there are no rules.
 void rules_write(json_writer *out, const scenario *plan);
 
 // The looks and data of what is spawned from the template of that name, which may be NULL. NULL if it has

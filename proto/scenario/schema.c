@@ -70,6 +70,7 @@ static const char input_members[] =
     "'brake':{'type':'number','minimum':0,'maximum':1},"
     "'axes':{'type':['object','array'],'maxItems':8,'items':{'type':'number','minimum':-1,'maximum':1},"
     "'additionalProperties':{'type':'number','minimum':-1,'maximum':1}},"
+    "'lag':{'type':'integer','minimum':0,'maximum':1000,'description':'How many ticks old the world was that the player saw'},"
     "'jump':{'type':'boolean'},'interact':{'type':'boolean'},'handbrake':{'type':'boolean'},"
     "'buttons':{'type':'array','maxItems':16,'items':{'type':['string','integer']}}";
 
@@ -113,6 +114,10 @@ static const struct {
 } loose_keys[] = {
     {"name", "'name':" REF("name")},
     {"data", data_member},
+    {"event", "'event':" DESCRIBED("name", "One that the rules declare")},
+    {"amount", "'amount':" NUMBER},
+    {"vector", "'vector':" REF("vector")},
+    {"text", "'text':{'type':'string','maxLength':4096}"},
     {"fields", "'fields':{'type':'object','description':'Values for fields that the rules declare'}"},
     {"team", "'team':{'anyOf':[" REF("name") ",{'type':'null'}]}"},
     {"repeat", "'repeat':{'type':'array','minItems':1,'maxItems':4,'items':" REF(

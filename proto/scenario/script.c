@@ -54,7 +54,7 @@ static bool read_input(script_reader *reader, const written_entry *written, scri
     const json_reader *in = reader->load->in.json;
     const cJSON *entity = json_get(object, "entity");
     entity_ref player;
-    if (!json_check_keys(in, object, WORDS("tick", "entity", "command", INPUT_KEYS)) ||
+    if (!json_check_keys(in, object, WORDS("tick", "entity", "command", "lag", INPUT_KEYS)) ||
         !json_require(in, object, "entity") ||
         !ref_read(&(part_reader){.json = in, .memory = &reader->scratch}, entity, &player))
         return false;
@@ -62,7 +62,7 @@ static bool read_input(script_reader *reader, const written_entry *written, scri
     if (!loader_check_ref(reader->load, entity, player, ORR_PLAYER) || !input_check_ranges(in, object))
         return false;
     entry->track = find_track(reader, player);
-    bool read = input_read(in, object, &reader->load->plan->buttons, &reader->held[entry->track]);
+    bool read = input_read_whole(in, object, &reader->load->plan->buttons, &reader->held[entry->track]);
     entry->input = reader->held[entry->track];
     return read;
 }
@@ -79,6 +79,14 @@ static int32_t sole_kind(uint32_t kinds)
 static bool check_field_ref(const void *load, const cJSON *value, entity_ref *ref)
 {
     return loader_check_ref(load, value, *ref, ANY_KIND);
+}
+
+static bool check_new_values(const loader *load, const cJSON *object, const command_spec *command)
+{
+    uint32_t found = ref_is_set(command->entity) ? loader_find(load, command->entity) : 0;
+    return (!found || fields_check_kind(load->in.json, load->plan, command->own.fields, object,
+                                        load->declarations[found - 1].def->kind)) &&
+           fields_visit_refs(load->plan, command->own.fields, object, check_field_ref, load);
 }
 
 static bool check_refs(const loader *load, const cJSON *object, const command_spec *command)
@@ -134,7 +142,9 @@ static bool read_command(script_reader *reader, const written_entry *written, sc
     if (!command_read(&load->in, object, true, &command))
         return false;
     command.entity.name = written->copy ? written->copy : command.entity.name;
-    if (!check_refs(load, object, &command) || !check_completion(load, object, &command))
+    if (!check_refs(load, object, &command) ||
+        !check_new_values(load, json_get(object, "fields"), &command) ||
+        !check_completion(load, object, &command))
         return false;
     reader->text.size = 0;
     if (command.values.type == ORR_SPAWN)

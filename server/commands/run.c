@@ -1,5 +1,6 @@
 #include "proto/assets/file.h"
 #include "proto/expect/checker.h"
+#include "proto/match/diagnostics.h"
 #include "server/cli/image_output.h"
 #include "server/cli/progress.h"
 #include "server/cli/record_options.h"
@@ -28,6 +29,7 @@ typedef struct runner {
     checker *check;
     tick_output *output;
     recorder *log;
+    uint64_t traps;
 } runner;
 
 static volatile sig_atomic_t interruption;
@@ -85,7 +87,22 @@ static bool start(runner *run, const char *path)
     return run->log || !cli_fail("%s", error.message);
 }
 
-static bool step(const runner *run, progress *bar)
+static void show_diagnostics(runner *run, progress *bar)
+{
+    const match_record *record = match_last_record(run->game);
+    for (uint32_t i = 0; i < record->event_count; i++) {
+        const orr_event *event = &record->events[i].what;
+        char text[DIAGNOSTIC_BYTES];
+        if (!describe_diagnostic(event, text))
+            continue;
+        run->traps += event->type == ORR_EVENT_TRAP;
+        progress_clear(bar);
+        fprintf(stderr, "tick %" PRIu64 ", %s%s: %s\n", record->tick,
+                event->type == ORR_EVENT_TRAP ? "TRAP in " : "", event->name, text);
+    }
+}
+
+static bool step(runner *run, progress *bar)
 {
     profile_mark(run->times, "script");
     match_step(run->game, NULL, 0);
@@ -96,6 +113,7 @@ static bool step(const runner *run, progress *bar)
     profile_mark(run->times, run->log ? "record" : NULL);
     bool recorded = !run->log || recorder_write(run->log, NULL);
     profile_end_tick(run->times, true);
+    show_diagnostics(run, bar);
     checker_update(run->check);
     return recorded && tick_output_write(run->output, run->game);
 }
@@ -173,6 +191,8 @@ static int report(const runner *run)
     json_uint(&summary, "ticks", ticks);
     json_hash(&summary, "hash", hash);
     report_expectations(run->check, out, &summary, counts);
+    if (run->traps)
+        json_uint(&summary, "traps", run->traps);
     profile_write(run->times, &summary, "profile");
     json_end_object(&summary);
     if (json) {
@@ -182,7 +202,9 @@ static int report(const runner *run)
         print_summary(out, ticks, hash, counts, checker_count(run->check));
     }
     json_writer_free(&summary);
-    return counts[VERDICT_FAILED] ? STATUS_DIFFERENT : STATUS_DONE;
+    if (run->traps)
+        cli_warn("the rules trapped %" PRIu64 " time%s", run->traps, run->traps == 1 ? "" : "s");
+    return counts[VERDICT_FAILED] || run->traps ? STATUS_DIFFERENT : STATUS_DONE;
 }
 
 static int run_scenario(const void *settings, const char *const *operands)
@@ -224,7 +246,7 @@ const cli_command run_command = {
     .summary = "Step a scenario's script with no network, and check what it expects",
     .details = "A scenario with no \"ticks\" runs for 10 s of game time, or to the last tick that it names.\n"
                "SCENARIO may be an image, or with --from a log.\n"
-               "The exit status is 1 if an expectation failed.",
+               "The exit status is 1 if an expectation failed or the rules trapped.",
     .options = options,
     .settings_size = sizeof(run_settings),
     .run = run_scenario,

@@ -126,6 +126,7 @@ struct room {
     splice_list splices; // and its shared parts
     uint8_t *exported;
     size_t exported_capacity;
+    uint64_t rule_lines[2]; // prints and traps, in this second of game time
     room_stats stats;
 };
 
@@ -226,6 +227,10 @@ bool reload_apply(room *self);
 void reload_renew_level(room *self);
 void reload_welcome_again(room *self);
 void reload_tell_newcomer(room *self, room_member *member);
+
+// ---- rule_reports.c
+
+void rules_report(room *self, const match_record *record);
 
 // ---- recording.c
 

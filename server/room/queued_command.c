@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_REASON_BYTES 200
 #define MAX_RECIPIENTS 16384
 
 void command_free(queued_command *command)
@@ -31,7 +30,7 @@ static bool kick(room *self, queued_command *command, const json_reader *in)
 {
     const char *reason = "kicked by a referee";
     if (!json_require(in, in->root, "entity") ||
-        !json_read_string(in, json_get(in->root, "reason"), MAX_REASON_BYTES, &reason) ||
+        !json_read_string(in, json_get(in->root, "reason"), MATCH_MAX_REASON_BYTES, &reason) ||
         !read_client(self, in, json_get(in->root, "entity"), &command->entity))
         return false;
     match_note(self->game, in->root);

@@ -1,4 +1,4 @@
-// A room whose match gets a new world: by a reset, or with a new scenario.
+// A room whose match gets a new world: by a reset, or with a new scenario. New rules count as one.
 #include "server/ops/logger.h"
 #include "server/room/internal.h"
 
@@ -7,7 +7,8 @@
 
 void reload_follow_world(room *self)
 {
-    if (self->world == match_world(self->game))
+    if (self->world == match_world(self->game) &&
+        self->buttons == scenario_buttons(match_scenario(self->game)))
         return;
     self->world = match_world(self->game);
     self->buttons = scenario_buttons(match_scenario(self->game));

@@ -132,6 +132,7 @@ static void run_tick(room *self)
     commands_apply(self);
     uint32_t input_count = take_inputs(self);
     const match_record *record = match_step(self->game, self->inputs, input_count);
+    reload_follow_world(self); // the rules may have reset it
     self->stats.tick = record->tick;
     self->stats.hash = record->hash;
     self->stats.ticks++;
@@ -144,6 +145,7 @@ static void run_tick(room *self)
         reload_renew_level(self);
     event_log_add(&self->events, &self->changes, record);
     release_log_add(&self->releases, self->game);
+    rules_report(self, record);
     members_remove_despawned(self, record);
     if (is_reloaded)
         reload_welcome_again(self);

@@ -83,6 +83,7 @@ static void write_rooms(byte_queue *out, const directory *rooms, const room_stat
     write_counter(out, "orrery_opened_rooms_total", counter_get(COUNTER_ROOMS_OPENED), "Rooms opened");
     write_counter(out, "orrery_reclaimed_rooms_total", counter_get(COUNTER_RECLAIMED_ROOMS),
                   "Abandoned rooms closed early to make room");
+    write_counter(out, "orrery_rule_traps_total", counter_get(COUNTER_RULE_TRAPS), "Traps in games' rules");
     write_gauge(out, "orrery_room_threads", rooms->worker_count, "Threads that run rooms");
     write_counter(out, "orrery_recorded_bytes_total", totals->log_bytes, "Bytes of logs written");
     write_gauge(out, "orrery_recording_failed", totals->recording_failed || rooms->recording_failed,

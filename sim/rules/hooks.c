@@ -35,6 +35,8 @@ static void run_hook(rules *r, hook_id hook, orr_id entity, uint64_t random_key,
     r->has_draft = false;
     r->subject = NULL;
     r->fuel -= r->fuel < HOOK_FUEL ? r->fuel : HOOK_FUEL;
+    if (r->phase)
+        begin_phase(r->world, rules_hooks[hook].name);
     wasm_error trap;
     if (wasm_call(r->instance, r->hooks[hook], arguments, &r->fuel, &trap)) {
         r->fuel += r->fuel == 0; // so that the next hook says why it does not run
@@ -43,6 +45,8 @@ static void run_hook(rules *r, hook_id hook, orr_id entity, uint64_t random_key,
         report_trap(r, entity, trap.function, trap.reason);
     }
     wasm_restore(r->instance);
+    if (r->phase)
+        begin_phase(r->world, r->phase);
 }
 
 // A predictor has too little of the world to judge what does not touch its own player.
@@ -84,6 +88,7 @@ static void enter_rules(rules *r, uint32_t first_event, bool is_in_step)
     assert(!r->is_running);
     r->is_running = true;
     r->is_in_step = is_in_step;
+    r->phase = is_in_step && r->world->host.mark_phase ? "inputs" : NULL;
     r->delivered = first_event;
     forget_blocks(r);
 }
@@ -159,6 +164,7 @@ void begin_rules_tick(rules *r, const orr_input **inputs, uint32_t *count)
 void end_rules_tick(rules *r)
 {
     r->world->tuned.count = 0;
+    r->phase = r->phase ? "events" : NULL;
     deliver_events(r);
     if (!r->world->predicted) {
         run_hook(r, HOOK_TICK, 0, 0, NULL);

@@ -95,6 +95,7 @@ typedef struct rules {
 
     // Scratch: of the tank
     bool is_running, is_in_step;
+    const char *phase; // of the step, that the hooks run in; NULL unless a host is told of phases
     uint64_t fuel;
     uint32_t emitted, emitted_bytes, traps;
     uint32_t delivered; // how many of the world's events the rules have heard
