@@ -25,9 +25,14 @@ void digest_sha1(uint8_t digest[SHA1_BYTES], const char *text)
 
 void digest_sha256(uint8_t digest[SHA256_BYTES], const char *text)
 {
+    digest_sha256_bytes(digest, text, strlen(text));
+}
+
+void digest_sha256_bytes(uint8_t digest[SHA256_BYTES], const void *bytes, size_t size)
+{
     struct sha256_ctx context;
     sha256_init(&context);
-    sha256_update(&context, strlen(text), (const uint8_t *)text);
+    sha256_update(&context, size, bytes);
     FINISH(sha256_digest, &context, SHA256_BYTES, digest);
 }
 

@@ -11,6 +11,7 @@
 
 void digest_sha1(uint8_t digest[SHA1_BYTES], const char *text);
 void digest_sha256(uint8_t digest[SHA256_BYTES], const char *text);
+void digest_sha256_bytes(uint8_t digest[SHA256_BYTES], const void *bytes, size_t size);
 void digest_hmac_sha256(uint8_t digest[SHA256_BYTES], const char *key, const char *text, size_t size);
 // Takes the same time wherever they differ.
 bool digests_are_equal(const void *a, const void *b, size_t size);

@@ -85,13 +85,20 @@ static void track_occupants(watch *state, const match_record *record, entity_ref
     }
 }
 
+static bool is_of_type(const orr_event *event, double wanted)
+{
+    return event->type == wanted ||
+           (event->type == ORR_EVENT_GAME && FIRST_GAME_EVENT + event->rule_event == wanted);
+}
+
 static void measure_events(inspection *look, const condition *wanted)
 {
     const match_record *record = match_last_record(look->game);
     // With a count, it is the count that decides.
     bool happened = find_condition(look->expected, MEASURE_EVENT_COUNT);
     for (uint32_t i = 0; i < record->event_count; i++) {
-        if (record->events[i].what.type == wanted->min && concerns(look->expected, &record->events[i])) {
+        if (is_of_type(&record->events[i].what, wanted->min) &&
+            concerns(look->expected, &record->events[i])) {
             happened = true;
             look->state->event_count++;
             look->culprit = record->events[i].what.entity;
@@ -135,16 +142,34 @@ static void measure_all(inspection *look)
     look->culprit = anyone ? look->culprit : 0;
 }
 
+static double measure_field(const inspection *look, const condition *wanted)
+{
+    const orr_world *world = match_world(look->game);
+    const orr_rule_field *field = orr_get_rule_field(world, wanted->field);
+    orr_entity holder = {0};
+    double values[ORR_MAX_FIELD_NUMBERS];
+    if (field->kinds && !(orr_get_entity(world, match_resolve(look->game, look->expected->entity), &holder) &&
+                          field->kinds >> holder.kind & 1))
+        return NAN;
+    orr_get_values(world, holder.id, wanted->field, values);
+    double value = values[wanted->index];
+    if (field->type != ORR_VALUE_ENTITY)
+        return value;
+    orr_id id = wanted->entity.name ? match_resolve(look->game, wanted->entity) : wanted->entity.id;
+    return value == id && (id || !wanted->entity.name) ? HOLDS_WANTED_ENTITY : value;
+}
+
 static sample take_sample(const inspection *look)
 {
     sample taken = {.tick = match_last_record(look->game)->tick};
     for (uint32_t i = 0; i < look->expected->condition_count; i++) {
         const condition *wanted = &look->expected->conditions[i];
-        double value = taken.values[i] = look->seen.values[wanted->what];
+        double value = taken.values[i] =
+            wanted->what == MEASURE_FIELD ? measure_field(look, wanted) : look->seen.values[wanted->what];
         if (condition_holds(wanted, value))
             continue;
         taken.unmet++;
-        if (measures[wanted->what].type == MEASURED_NUMBER)
+        if (wanted->what == MEASURE_FIELD || measures[wanted->what].type == MEASURED_NUMBER)
             taken.shortfall += isnan(value) ? INFINITY : fmax(wanted->min - value, value - wanted->max);
     }
     const match_label *label = match_find_label(look->game, look->culprit);

@@ -35,7 +35,39 @@ static void say_ref(const sentence *line, const char *before, entity_ref ref)
         say(line, "%sentity %u", before, ref.id);
 }
 
-static void say_value(const sentence *line, measure what, double value)
+static void say_field_value(const sentence *line, const condition *wanted, double value)
+{
+    const orr_rule_field *field = &line->plan->rules.fields[wanted->field];
+    entity_ref held = wanted->entity;
+    if (field->type == ORR_VALUE_ENTITY && value != HOLDS_WANTED_ENTITY)
+        held = (entity_ref){.id = (orr_id)value};
+    if (field->type == ORR_VALUE_ENTITY && (held.name || held.id))
+        say_ref(line, " ", held);
+    else if (field->type == ORR_VALUE_ENTITY)
+        say(line, " nobody");
+    else if (field->type == ORR_VALUE_BOOL)
+        say(line, " %s", value != 0 ? "true" : "false");
+    else if (field->choices)
+        say(line, " %s", field->choices[(int)value]);
+    else
+        say(line, " %.15g", value);
+}
+
+static void say_subject(const sentence *line, const condition *wanted)
+{
+    const orr_rule_field *field =
+        wanted->what == MEASURE_FIELD ? &line->plan->rules.fields[wanted->field] : NULL;
+    say(line, " %s", field ? field->name : measures[wanted->what].key);
+    if (field && field->count > 1)
+        say(line, "[%u]", wanted->index);
+}
+
+static bool names_entity(const condition *wanted)
+{
+    return wanted->what != MEASURE_FIELD && measures[wanted->what].type == MEASURED_ENTITY;
+}
+
+static void say_measured(const sentence *line, measure what, double value)
 {
     const char *planet =
         measures[what].type == MEASURED_PLANET ? line->plan->planet_labels[(int)value].name : NULL;
@@ -47,15 +79,25 @@ static void say_value(const sentence *line, measure what, double value)
         say(line, " %.6g", value);
 }
 
+static void say_value(const sentence *line, const condition *wanted, double value)
+{
+    if (wanted->what == MEASURE_FIELD)
+        say_field_value(line, wanted, value);
+    else if (wanted->what == MEASURE_EVENT && value >= FIRST_GAME_EVENT)
+        say(line, " %s", line->plan->rules.event_names[(int)value - FIRST_GAME_EVENT]);
+    else
+        say_measured(line, wanted->what, value);
+}
+
 static void say_condition(const sentence *line, const expectation *expected, const condition *wanted)
 {
-    say(line, " %s", measures[wanted->what].key);
+    say_subject(line, wanted);
     if (wanted->what == MEASURE_DISTANCE)
         say_ref(line, " to ", expected->to_entity);
-    if (measures[wanted->what].type == MEASURED_ENTITY)
+    if (names_entity(wanted))
         say_ref(line, " ", wanted->entity);
     else if (wanted->min == wanted->max)
-        say_value(line, wanted->what, wanted->min);
+        say_value(line, wanted, wanted->min);
     else if (wanted->inclusive)
         say(line, " from %.6g to %.6g", wanted->min, wanted->max);
     if (!wanted->inclusive && isfinite(wanted->min))
@@ -92,17 +134,19 @@ static void say_wanted(const sentence *line, const expectation *expected)
 
 static void say_finding(const sentence *line, const condition *wanted, double value)
 {
-    const measure_info *info = &measures[wanted->what];
     if (wanted->what == MEASURE_EVENT) {
         say(line, value == wanted->min ? " it happened" : " it did not happen");
     } else if (isnan(value)) {
-        say(line, " there was no %s to measure", info->key);
-    } else if (info->type == MEASURED_ENTITY) {
-        say(line, " it was %s%s", value == wanted->min ? "" : "not ", info->key);
+        say(line, " there was no");
+        say_subject(line, wanted);
+        say(line, " to measure");
+    } else if (names_entity(wanted)) {
+        say(line, " it was %s%s", value == wanted->min ? "" : "not ", measures[wanted->what].key);
         say_ref(line, " ", wanted->entity);
     } else {
-        say(line, " %s was", info->key);
-        say_value(line, wanted->what, value);
+        say_subject(line, wanted);
+        say(line, " was");
+        say_value(line, wanted, value);
     }
 }
 

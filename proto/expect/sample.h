@@ -5,7 +5,7 @@
 
 typedef struct sample {
     uint64_t tick;
-    double values[MEASURE_TOTAL];           // by condition; NaN if there was nothing to measure
+    double values[MAX_CONDITIONS];          // by condition; NaN if there was nothing to measure
     uint32_t unmet;                         // how many conditions
     double shortfall;                       // by how much, added up
     char culprit[MATCH_MAX_NAME_BYTES + 1]; // who met them, if the expectation names nobody

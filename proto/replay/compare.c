@@ -392,6 +392,15 @@ static const cJSON *scenario_of(const side *file)
     return json_get(log_reader_header(file->log)->json, "scenario");
 }
 
+static void compare_scenarios(contest *both)
+{
+    const cJSON *a = scenario_of(&both->sides[0]), *b = scenario_of(&both->sides[1]);
+    const cJSON *left = json_get(json_get(a, "rules"), "module"),
+                *right = json_get(json_get(b, "rules"), "module");
+    find_scenario_differences(&both->result->scenarios, a, b);
+    both->result->modules_differ = (left || right) && !cJSON_Compare(left, right, true);
+}
+
 bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
                    comparison *result, json_error *error)
 {
@@ -401,8 +410,7 @@ bool compare_files(const char *const paths[2], bool overlap, compare_progress *r
               open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both);
     ok = ok && (result->are_dumps || (skip_to_revision(&both, 0) && skip_to_revision(&both, 1)));
     if (ok && !result->are_dumps)
-        find_scenario_differences(&result->scenarios, scenario_of(&both.sides[0]),
-                                  scenario_of(&both.sides[1]));
+        compare_scenarios(&both);
     ok = ok && run_contest(&both, report, user);
     if (ok && !result->are_dumps)
         look_closer(&both);

@@ -48,6 +48,7 @@ typedef struct comparison {
     state_parting state;
     state_parting data; // what lies outside the hash, if it differed before `state` did
     difference_list scenarios;
+    bool modules_differ; // those that the logs start with
 } comparison;
 
 // Told the tick, and the share of the work that is done.

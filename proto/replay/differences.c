@@ -1,12 +1,16 @@
 #include "proto/replay/differences.h"
 
+#include "proto/assets/file.h"
 #include "proto/json/record.h"
 #include "proto/log/labels.h"
 #include "proto/log/tree.h"
+#include "proto/replay/rule_differences.h"
+#include "proto/scenario/rules.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ABSENT "(absent)"
@@ -51,6 +55,18 @@ static void describe_row(char *to, size_t capacity, const orr_table *table, cons
                                  table->record->fields[key].name, key_of(table, row, (uint32_t)key));
 }
 
+// Any two modules start alike in base64.
+static void describe_modules(difference *found, const cJSON *const values[2])
+{
+    for (int side = 0; side < 2; side++) {
+        byte_buffer module;
+        if (!cJSON_IsString(values[side]) || !decode_base64(values[side]->valuestring, &module))
+            continue;
+        module_describe(module.bytes, module.size, found->values[side]);
+        free(module.bytes);
+    }
+}
+
 // NULL once enough are kept.
 static difference *note(const walk *at, const cJSON *a, const cJSON *b)
 {
@@ -63,6 +79,8 @@ static difference *note(const walk *at, const cJSON *a, const cJSON *b)
     copy_printable(found->field, sizeof found->field, at->path[0] ? at->path : "exists");
     describe_value(found->values[0], sizeof found->values[0], a);
     describe_value(found->values[1], sizeof found->values[1], b);
+    if (find_word(WORDS("rules.module", "scenario.rules.module"), at->path) >= 0)
+        describe_modules(found, (const cJSON *[]){a, b});
     if (at->table)
         describe_row(found->row, sizeof found->row, at->table, at->row);
     return found;
@@ -185,7 +203,7 @@ static void compare_values(walk *at, const orr_field *field, const cJSON *a, con
 
 void find_value_differences(difference_list *list, difference_place place, const cJSON *a, const cJSON *b)
 {
-    walk at = {.list = list, .part = place.part, .entity = place.entity};
+    walk at = {.list = list, .part = place.part, .entity = place.entity, .shows_bits = place.shows_bits};
     snprintf(at.path, sizeof at.path, "%s", place.field);
     if (a || b)
         compare_values(&at, NULL, a, b);
@@ -249,6 +267,8 @@ static orr_id as_id(double number)
 static void enter_row(walk *at, const orr_table *table, const cJSON *row)
 {
     orr_id first = table && table->key_fields ? as_id(key_of(table, row, 0)) : 0;
+    if (table && record_find_field(table->record, "id"))
+        first = as_id(cJSON_GetNumberValue(json_get(row, "id")));
     orr_id second = table && table->key_fields > 1 ? as_id(key_of(table, row, 1)) : 0;
     orr_id owner = as_id(cJSON_GetNumberValue(json_get(row, "owner")));
     at->entity = owner ? owner : first ? first : second;
@@ -293,7 +313,8 @@ void find_state_differences(difference_list *list, const cJSON *a, const cJSON *
     const cJSON *left = json_get(a, "tables"), *right = json_get(b, "tables");
     for (int rank = 0; rank < RANK_COUNT; rank++) {
         for (const cJSON *table = first_table(left); table; table = table->next)
-            if (rank_table(table->string) == rank)
+            if (rank_table(table->string) == rank &&
+                !find_rule_differences(list, table->string, (const cJSON *[]){a, b}))
                 compare_table(list, table->string, table, json_get(right, table->string));
         for (const cJSON *table = first_table(right); table; table = table->next)
             if (rank_table(table->string) == rank && !json_get(left, table->string))

@@ -41,6 +41,7 @@ typedef struct difference_place {
     const char *part;
     orr_id entity;
     const char *field; // what the paths of the differences start with
+    bool shows_bits;
 } difference_place;
 
 // Of any two values, either of which may be NULL.

@@ -1,6 +1,6 @@
 #include "proto/scenario/expectation.h"
 
-#include "proto/scenario/loader.h"
+#include "proto/scenario/expectation_parts.h"
 
 #include <float.h>
 #include <math.h>
@@ -66,7 +66,7 @@ static bool read_nearness(const json_reader *in, const cJSON *object, condition 
     return true;
 }
 
-static bool read_range(const json_reader *in, const cJSON *value, condition *wanted)
+bool range_read(const json_reader *in, const cJSON *value, condition *wanted)
 {
     if (cJSON_IsNumber(value)) {
         wanted->min = wanted->max = value->valuedouble;
@@ -79,7 +79,9 @@ static bool read_range(const json_reader *in, const cJSON *value, condition *wan
         return false;
     if (json_get(value, "near") || json_get(value, "within"))
         return read_nearness(in, value, wanted);
-    *wanted = (condition){.what = wanted->what, .min = -INFINITY, .max = INFINITY};
+    wanted->inclusive = false;
+    wanted->min = -INFINITY;
+    wanted->max = INFINITY;
     return read_bound(in, value, "above", -DBL_MAX, &wanted->min) &&
            read_bound(in, value, "below", -DBL_MAX, &wanted->max) &&
            (wanted->min < wanted->max ||
@@ -87,12 +89,31 @@ static bool read_range(const json_reader *in, const cJSON *value, condition *wan
 }
 
 // Nobody joins a run, so only the script's and the rules' spawns can have later ids.
-static bool read_known_ref(const loader *load, const cJSON *value, int32_t kind, entity_ref *ref)
+bool known_ref_read(const loader *load, const cJSON *value, int32_t kind, entity_ref *ref)
 {
     bool spawns = load->declaration_count > load->plan->entity_count || load->plan->rules.def.module;
     return ref_read(&load->in, value, ref) && loader_check_ref(load, value, *ref, kind) &&
            (spawns || ref->id <= load->plan->entity_count ||
             json_fail(load->in.json, value, "no entity has that id"));
+}
+
+// The game's own come first, as its author means those.
+static bool read_event_name(const loader *load, const cJSON *value, int32_t *choice)
+{
+    const char *const *own = load->plan->rules.event_names;
+    const char *name = cJSON_GetStringValue(value);
+    if (own && name && find_word(own, name) >= 0) {
+        *choice = FIRST_GAME_EVENT + find_word(own, name);
+        return true;
+    }
+    if (!own || !name || find_word(event_names, name) >= 0)
+        return json_read_choice(load->in.json, value, event_names, choice);
+    suggestion guess = {.typed = name};
+    suggestion_offer_all(&guess, own);
+    suggestion_offer_all(&guess, event_names);
+    return json_fail(load->in.json, value,
+                     "\"%.64s\" is no kind of event, and the rules declare none so named%s", name,
+                     suggestion_phrase(&guess));
 }
 
 static bool read_condition(const loader *load, const cJSON *value, measure what, condition *wanted)
@@ -103,18 +124,20 @@ static bool read_condition(const loader *load, const cJSON *value, measure what,
     *wanted = (condition){.what = what, .inclusive = true};
     switch (measures[what].type) {
     case MEASURED_NUMBER:
-        return read_range(load->in.json, value, wanted);
+        return range_read(load->in.json, value, wanted);
     case MEASURED_FLAG:
         read = json_read_bool(load->in.json, value, &flag);
         break;
     case MEASURED_CHOICE:
-        read = json_read_choice(load->in.json, value, measures[what].choices, &choice);
+        read = what == MEASURE_EVENT
+                   ? read_event_name(load, value, &choice)
+                   : json_read_choice(load->in.json, value, measures[what].choices, &choice);
         break;
     case MEASURED_PLANET:
         read = planet_ref_read(&load->in, value, &planet);
         break;
     case MEASURED_ENTITY:
-        read = read_known_ref(load, value, what == MEASURE_INSIDE ? ORR_ZONE : ANY_KIND, &wanted->entity);
+        read = known_ref_read(load, value, what == MEASURE_INSIDE ? ORR_ZONE : ANY_KIND, &wanted->entity);
     }
     wanted->min = wanted->max = flag ? 1 : planet ? (double)planet : choice;
     return read;
@@ -134,13 +157,15 @@ static bool check_subject(const loader *load, const cJSON *value, measure what, 
 
 static bool read_conditions(const loader *load, const cJSON *object, expectation *expected)
 {
-    condition conditions[MEASURE_TOTAL];
+    condition conditions[MAX_CONDITIONS];
     for (measure what = 0; what < MEASURE_TOTAL; what++) {
         const cJSON *value = json_get(object, measures[what].key);
         if (value && (!check_subject(load, value, what, expected->entity) ||
                       !read_condition(load, value, what, &conditions[expected->condition_count++])))
             return false;
     }
+    if (!field_conditions_read(load, json_get(object, "fields"), expected, conditions))
+        return false;
     expected->conditions =
         arena_copy(load->in.memory, conditions, expected->condition_count, sizeof *conditions);
     return expected->condition_count ||
@@ -186,8 +211,8 @@ static bool read_timing(loader *load, const cJSON *object, expectation *expected
 static bool check_keys(const json_reader *in, const cJSON *object)
 {
     static const char *const companions[][2] = {{"to", "distance"}, {"other", "event"}, {"count", "event"}};
-    const char *keys[MEASURE_TOTAL + 10] = {
-        [MEASURE_TOTAL] = "name", "entity", "at", "by", "always", "never", "since", "to", "other"};
+    const char *keys[MEASURE_TOTAL + 11] = {
+        [MEASURE_TOTAL] = "name", "entity", "at", "by", "always", "never", "since", "to", "other", "fields"};
     for (measure what = 0; what < MEASURE_TOTAL; what++)
         keys[what] = measures[what].key;
     if (!json_check_keys(in, object, keys))
@@ -206,10 +231,10 @@ static bool read_expectation(loader *load, const cJSON *object, expectation *exp
     expected->has_to_point = cJSON_IsArray(to);
     return check_keys(in->json, object) && data_read(in, object, &expected->json) &&
            name_read(in, json_get(object, "name"), &expected->name) &&
-           read_known_ref(load, json_get(object, "entity"), ANY_KIND, &expected->entity) &&
-           read_known_ref(load, json_get(object, "other"), ANY_KIND, &expected->other) &&
+           known_ref_read(load, json_get(object, "entity"), ANY_KIND, &expected->entity) &&
+           known_ref_read(load, json_get(object, "other"), ANY_KIND, &expected->other) &&
            (expected->has_to_point ? json_read_vec3(in->json, to, MAX_COORDINATE, &expected->to_point)
-                                   : read_known_ref(load, to, ANY_KIND, &expected->to_entity)) &&
+                                   : known_ref_read(load, to, ANY_KIND, &expected->to_entity)) &&
            read_timing(load, object, expected) && read_conditions(load, object, expected);
 }
 

@@ -42,6 +42,7 @@ typedef enum measure {
     MEASURE_INSIDE,
     MEASURE_EVENT,
     MEASURE_TOTAL,
+    MEASURE_FIELD, // one number of the rules' fields, which `measures` does not list
 } measure;
 
 typedef enum measure_type {
@@ -65,11 +66,18 @@ extern const measure_info measures[MEASURE_TOTAL];
 // Each is indexed by its enum, and ends in NULL.
 extern const char *const timing_names[], *const mode_names[], *const event_names[];
 
+#define MAX_CONDITIONS 48
+// As the value of `event`: this, and the index of one that the rules declare.
+#define FIRST_GAME_EVENT 1000
+// As the value of a field that holds an entity, in place of its id.
+#define HOLDS_WANTED_ENTITY (-1)
+
 typedef struct condition {
     measure what;
     double min, max; // a flag, a choice or a planet is both
     bool inclusive;
-    entity_ref entity; // of `on` and `inside`
+    entity_ref entity; // of `on`, `inside` and a field
+    uint32_t field, index;
 } condition;
 
 typedef struct expectation {

@@ -1,7 +1,9 @@
 #include "proto/scenario/rules.h"
 
 #include "proto/assets/file.h"
+#include "proto/base/digest.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -168,6 +170,16 @@ void rules_write(json_writer *out, const scenario *plan)
         entity_write(out, NULL, plan, &nameless);
     }
     json_end_object(out);
+}
+
+const char *module_describe(const void *bytes, size_t size, char text[MODULE_DESCRIPTION_BYTES])
+{
+    uint8_t digest[SHA256_BYTES];
+    char start[17];
+    digest_sha256_bytes(digest, bytes, size);
+    hex_write(start, digest, 8);
+    snprintf(text, MODULE_DESCRIPTION_BYTES, "%zu bytes, sha256 %s", size, start);
+    return text;
 }
 
 const entity_spec *find_template(const scenario *plan, const char *name)

@@ -10,6 +10,11 @@ void rules_keep_declarations(arena *memory, const orr_world *world, scenario_rul
 // `rules` and `templates`, with the module inline. Nothing if there are no rules.
 void rules_write(json_writer *out, const scenario *plan);
 
+#define MODULE_DESCRIPTION_BYTES 64
+
+// Writes its size and the start of its SHA-256, and returns `text`.
+const char *module_describe(const void *bytes, size_t size, char text[MODULE_DESCRIPTION_BYTES]);
+
 // The looks and data of what is spawned from the template of that name, which may be NULL. NULL if it has
 // none.
 const entity_spec *find_template(const scenario *plan, const char *name);

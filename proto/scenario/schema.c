@@ -84,6 +84,7 @@ static const char expectation_members[] =
     "'never':{'anyOf':[{'const':true}," REF("ticks") "],'description':'At no tick of the run or range'},"
     "'since':" DESCRIBED("tick", "The tick from which distances, turns and counts are measured") ","
     "'to':{'anyOf':[" REF("reference") "," REF("vector") "],'description':'What distance is measured to'},"
+    "'fields':{'type':'object','description':'Values or ranges for fields that the rules declare'},"
     "'other':" DESCRIBED("reference", "The zone, car or thing hit that the event must be with");
 
 static const char root_members[] =
@@ -374,8 +375,11 @@ static void put_expectation(json_writer *out)
         json_begin_object(out, info->key);
         json_string(out, "description", info->help);
         put(out, types[info->type]);
+        // The rules may declare more events.
+        if (info == &measures[MEASURE_EVENT])
+            put(out, "'type':'string'");
         if (info->choices)
-            put_words(out, "enum", info->choices);
+            put_words(out, info == &measures[MEASURE_EVENT] ? "examples" : "enum", info->choices);
         json_end_object(out);
     }
     json_end_object(out);

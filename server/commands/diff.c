@@ -74,6 +74,8 @@ static void report_comparison(FILE *to, const comparison *found, const char *con
         report_line(to, "Outside the hash, they differ at tick %" PRIu64 " already:", found->data.tick);
         report_differences(to, &found->data.fields, sides);
     }
+    if (found->modules_differ)
+        report_line(to, "The rules' modules differ.");
     if (found->scenarios.total)
         report_line(to, "The scenarios differ:");
     report_differences(to, &found->scenarios, sides);
@@ -97,6 +99,8 @@ static void print_summary(const comparison *found)
     }
     if (found->cause == PARTED_IN_INPUTS || found->cause == PARTED_IN_STATE)
         json_first_difference(&out, found->cause == PARTED_IN_INPUTS ? &found->inputs : &found->state.fields);
+    if (found->modules_differ)
+        json_bool(&out, "modules_differ", true);
     json_uint(&out, "compared", found->compared);
     json_begin_array(&out, "complete");
     for (int side = 0; side < 2; side++)

@@ -1,5 +1,7 @@
 #include "server/forensics/overview.h"
 
+#include "proto/base/digest.h"
+#include "proto/scenario/rules.h"
 #include "server/cli/tick_output.h"
 #include "server/forensics/report.h"
 
@@ -39,6 +41,15 @@ static void print_build(const build_info *build)
         report_line(stdout, "unsound    %s", build->facts[BUILD_SELFTEST]);
 }
 
+static void print_rules(const scenario_rules *rules)
+{
+    char module[MODULE_DESCRIPTION_BYTES];
+    if (rules->def.module)
+        report_line(stdout, "rules      %s; %u fields, fuel %u",
+                    module_describe(rules->def.module, rules->def.size, module), rules->field_count,
+                    rules->def.fuel);
+}
+
 static void print_origin(const log_header *header, const build_info *last)
 {
     const build_info *build = &header->build;
@@ -54,6 +65,7 @@ static void print_origin(const log_header *header, const build_info *last)
         report_line(stdout, "room       %s", header->room);
     if (header->source)
         report_line(stdout, "source     %s", header->source);
+    print_rules(&header->plan->rules);
 }
 
 static void print_player(const player_summary *player, uint64_t last_tick)
@@ -142,6 +154,23 @@ static void json_player(json_writer *out, const player_summary *player, uint64_t
     json_end_object(out);
 }
 
+static void json_rules(json_writer *out, const scenario_rules *rules)
+{
+    uint8_t digest[SHA256_BYTES];
+    char digits[2 * SHA256_BYTES + 1];
+    digest_sha256_bytes(digest, rules->def.module, rules->def.size);
+    hex_write(digits, digest, sizeof digest);
+    json_begin_object(out, "rules");
+    json_uint(out, "bytes", rules->def.size);
+    json_string(out, "sha256", digits);
+    json_uint(out, "fuel", rules->def.fuel);
+    json_begin_array(out, "fields");
+    for (uint32_t i = 0; i < rules->field_count; i++)
+        json_string(out, NULL, rules->fields[i].name);
+    json_end_array(out);
+    json_end_object(out);
+}
+
 static void json_origin(json_writer *out, const log_header *header)
 {
     char time[TIME_BYTES];
@@ -152,6 +181,8 @@ static void json_origin(json_writer *out, const log_header *header)
         json_string(out, "room", header->room);
     if (header->source)
         json_string(out, "source", header->source);
+    if (header->plan->rules.def.module)
+        json_rules(out, &header->plan->rules);
 }
 
 void print_overview_json(const overview *about)

@@ -1,5 +1,6 @@
 """A scenario for tests/rules/steward.c."""
 
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,18 @@ PELLET = {"kind": "body", "shape": {"sphere": 0.2}, "color": "#f00"}
 
 def game(*script: Any, **settings: Any) -> Any:
     return scene(*script, **{"rules": "game.wasm", "templates": {"pellet": PELLET}, **settings})
+
+
+def event(tick: int, name: str, entity: Any = None, **more: Any) -> dict[str, Any]:
+    return {"tick": tick, "command": "event", "event": name, "entity": entity, **more}
+
+
+def fire(tick: int, player: Any, points: int) -> dict[str, Any]:
+    return event(tick, "fire", player, amount=points, vector=[0, 70, 9])
+
+
+def ask(tick: int, entity: Any, **request: Any) -> dict[str, Any]:
+    return event(tick, "ask", entity, text=json.dumps(request))
 
 
 class RulesTest(RefereedLogTest):
