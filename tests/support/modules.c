@@ -7,6 +7,13 @@
 
 #define MOST_BYTES 65536
 
+void test_module_path(const char *name, char path[PATH_MAX])
+{
+    const char *program = getenv("ORRERY");
+    ck_assert_msg(program && strrchr(program, '/'), "ORRERY must be the program's path");
+    snprintf(path, PATH_MAX, "%.*s/rules/%s.wasm", (int)(strrchr(program, '/') - program), program, name);
+}
+
 orr_rules_def read_test_rules(const char *name)
 {
     static orr_entity_def pellet;
@@ -15,10 +22,8 @@ orr_rules_def read_test_rules(const char *name)
     pellet.shape = (orr_shape){.type = ORR_SPHERE, .radius = 0.2};
     pellet.body.lifetime = 1;
 
-    const char *program = getenv("ORRERY");
-    ck_assert_msg(program && strrchr(program, '/'), "ORRERY must be the program's path");
-    char path[4096];
-    snprintf(path, sizeof path, "%.*s/rules/%s.wasm", (int)(strrchr(program, '/') - program), program, name);
+    char path[PATH_MAX];
+    test_module_path(name, path);
     FILE *file = fopen(path, "rb");
     void *bytes = malloc(MOST_BYTES);
     ck_assert_msg(file && bytes, "could not read %s", path);

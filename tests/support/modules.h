@@ -3,6 +3,9 @@
 
 #include "sim/orrery.h"
 
+#include <limits.h>
+
+void test_module_path(const char *name, char path[PATH_MAX]);
 // With a template named "pellet". The caller frees its module.
 orr_rules_def read_test_rules(const char *name);
 orr_world *with_rules(orr_world *world, const char *name);

@@ -1,6 +1,7 @@
 #include "proto/base/memory.h"
 #include "proto/scenario/command.h"
 #include "proto/wire/encode.h"
+#include "tests/support/modules.h"
 #include "tests/support/suite.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ static const char world[] =
     "{'name':'crate','kind':'body','shape':{'box':[1,1,1]},'position':[4,200.5,0]},"
     "{'name':'buggy','kind':'car','position':[-6,201,0]},"
     "{'name':'wall','kind':'static','shape':{'box':[1,1,1]},'position':[0,200.5,9]}],"
+    "'rules':'probe.wasm','templates':{'pellet':{'kind':'body','shape':{'sphere':0.2}}},"
     "'script':[{'tick':2,'entity':'ada','move':[0,1]},{'tick':4,'entity':'ada','buttons':['fire']},"
     "{'tick':6,'command':'impulse','entity':'crate','impulse':[0,90,0]}]}";
 
@@ -50,6 +52,9 @@ static const char *const every_command[] = {
     "{'command':'set_team','entity':'ada','team':'red'}",
     "{'command':'set_private','team':'red','data':[1]}",
     "{'command':'set_private','entity':'ada','data':2}",
+    "{'command':'event','event':'alarm','entity':'ada','other':3,'amount':0.1,'vector':[1,2,3],'text':'hi'}",
+    "{'command':'set_field','entity':'ada','fields':{'team':'red','ace':true}}",
+    "{'command':'set_field','fields':{'answer':0.30000000000000004}}",
     "{'command':'teleport','entity':'crate','respawn':true}",
     "{'command':'despawn','entity':'ball'}",
 };
@@ -71,8 +76,9 @@ static void start(void)
 {
     match_destroy(game);
     scenario_destroy(plan);
-    char *text = requote(world);
-    plan = scenario_parse(text, strlen(text), NULL, &error);
+    char *text = requote(world), path[PATH_MAX];
+    test_module_path("probe", path);
+    plan = scenario_parse(text, strlen(text), path, &error);
     free(text);
     ck_assert_msg(plan, "%s", error.message);
     game = match_create(plan, &error);
