@@ -1,6 +1,7 @@
 """Runs Check programs and unittest files side by side, and adds up their counts."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -11,17 +12,26 @@ from pathlib import Path
 COUNT = re.compile(r"Checks: (\d+),|^Ran (\d+) tests? in", re.MULTILINE)
 
 
+def run_timed(command):
+    """Returns the exit status, the output, and the CPU seconds, with those of children that were awaited."""
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True, errors="replace") as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return process.returncode, output, usage.ru_utime + usage.ru_stime
+
+
 def run_suite(path):
     """Returns whether the suite passed, how many tests it ran, and what to print."""
     command = [sys.executable, "-m", "unittest", path] if path.endswith(".py") else [path]
     start = time.monotonic()
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                          text=True, errors="replace")
-    count = sum(int(checks or tests) for checks, tests in COUNT.findall(done.stdout))
-    passed = done.returncode == 0 and count > 0
+    status, output, cpu = run_timed(command)
+    count = sum(int(checks or tests) for checks, tests in COUNT.findall(output))
+    passed = status == 0 and count > 0
     verdict = "ok  " if passed else "FAIL"
-    title = f"{verdict} {Path(path).name} ({time.monotonic() - start:.1f} s)"
-    lines = [line for line in done.stdout.splitlines() if line.strip("-. ")]
+    title = f"{verdict} {Path(path).name} ({time.monotonic() - start:.1f} s, {cpu:.1f} s of CPU)"
+    lines = [line for line in output.splitlines() if line.strip("-. ")]
     lines = [line for line in lines if not line.startswith("Running suite")]
     return passed, count, "\n".join([title] + lines)
 
