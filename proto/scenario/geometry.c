@@ -9,6 +9,7 @@
 
 #define MAX_MESHES 4096
 #define MAX_PATH_BYTES 4096
+#define MAX_COPIED_ELEMENTS 4096 // points and triangles, over all copies of an inline mesh but the first
 
 // What is wanted of a file.
 typedef struct mesh_choice {
@@ -291,26 +292,29 @@ bool hull_read(const part_reader *in, const cJSON *value, orr_shape *shape)
 
 // ---- Sharing --------------------------------------------------------------------------------------------
 
-// Returns how many times it had been counted.
-static uint32_t count_use(name_table *uses, arena *memory, const orr_shape *shape)
+// Returns whether this use takes the mesh's copies past the limit, which only one does.
+static bool count_use(name_table *uses, arena *memory, const orr_shape *shape, bool named)
 {
     char key[32];
     snprintf(key, sizeof key, "%p", (const void *)shape->triangles);
-    uint32_t count = name_table_get(uses, key);
-    if (count < 2)
-        name_table_set(uses, arena_text(memory, key), count + 1);
-    return count;
+    uint32_t copies = name_table_get(uses, key);
+    if (copies == UINT32_MAX)
+        return false;
+    bool past = (uint64_t)copies * (shape->point_count + shape->triangle_count) > MAX_COPIED_ELEMENTS;
+    name_table_set(uses, arena_text(memory, key), named || past ? UINT32_MAX : copies + 1);
+    return past;
 }
 
+// Small ones stay inline, where their author put them and a game's client may look for them.
 static void name_repeated_meshes(scenario *plan)
 {
     name_table uses = {0};
     arena memory = {0};
-    for (size_t i = 0; i < 2 * plan->mesh_count; i++)
-        count_use(&uses, &memory, &plan->meshes[i / 2].shape);
+    for (size_t i = 0; i < plan->mesh_count; i++)
+        count_use(&uses, &memory, &plan->meshes[i].shape, true);
     for (uint32_t i = 0; i < plan->entity_count && plan->mesh_count < MAX_MESHES; i++) {
         const orr_shape *shape = &plan->entities[i].def->shape;
-        if (shape->type != ORR_MESH || count_use(&uses, &memory, shape) != 1)
+        if (shape->type != ORR_MESH || !count_use(&uses, &memory, shape, false))
             continue;
         char name[32];
         snprintf(name, sizeof name, "#%016" PRIx64, orr_geometry_hash(NULL, shape));

@@ -16,7 +16,7 @@ bool mesh_read(const part_reader *in, const cJSON *value, orr_shape *shape);
 bool hull_read(const part_reader *in, const cJSON *value, orr_shape *shape);
 
 // Once the scenario is read: builds each hull and mesh once, for all its matches, and names the inline meshes
-// that several entities have, so that those are written once too.
+// whose copies would be bulky, so that those are written once too.
 void share_geometry(scenario *plan);
 
 void points_write(json_writer *out, const char *key, const orr_shape *shape);

@@ -40,6 +40,13 @@ class Meshes(RefereedLogTest):
             # The header has the scenario as it was written, and that spells one mesh out twice.
             self.assertEqual(self.copies(log, *marks), [1, 2, 1, 1])
 
+    def test_an_inline_one_with_many_copies(self):
+        world = scene()
+        world["entities"] += [static(rock(0.123451), number) for number in range(200)]
+        self.record(scenario=world)
+        self.orrery("replay", "a.log", "--from", 65)
+        self.assertEqual(self.copies("a.log", 0.123451), [1])
+
     def test_those_of_commands_across_a_crash(self):
         marks, log = (0.123451, 0.123452), "m.log.zst"
         for run in range(2):
