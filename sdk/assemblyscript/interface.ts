@@ -3,7 +3,7 @@
 import { Quat, Vec3 } from './math';
 import * as imports from './orrery_1';
 
-const SCRATCH = memory.data(232, 8);
+const SCRATCH = memory.data(240, 8);
 
 // Kinds of entity
 export const KIND_PLAYER: i32 = 0;
@@ -145,6 +145,8 @@ export class Entity {
   car: i32 = 0; // That a player is in
   driver: i32 = 0; // Of a car
   planet: i32 = 0; // The nearest one's index
+  seat: i32 = 0; // Of a player in a car; 0 is the driver's
+  carrier: i32 = 0; // What a body is attached to
 
   load(): void {
     this.id = load<i32>(SCRATCH, 0);
@@ -180,6 +182,8 @@ export class Entity {
     this.car = load<i32>(SCRATCH, 220);
     this.driver = load<i32>(SCRATCH, 224);
     this.planet = load<i32>(SCRATCH, 228);
+    this.seat = load<i32>(SCRATCH, 232);
+    this.carrier = load<i32>(SCRATCH, 236);
   }
 
   store(): void {
@@ -216,6 +220,8 @@ export class Entity {
     store<i32>(SCRATCH, this.car, 220);
     store<i32>(SCRATCH, this.driver, 224);
     store<i32>(SCRATCH, this.planet, 228);
+    store<i32>(SCRATCH, this.seat, 232);
+    store<i32>(SCRATCH, this.carrier, 236);
   }
 }
 
@@ -385,7 +391,7 @@ export function tune(entity: i32, property: i32, value: f64): void {
 
 // False if there is no such entity.
 export function readEntity(id: i32, entity: Entity): bool {
-  const result = imports.read_entity(id, SCRATCH, 232);
+  const result = imports.read_entity(id, SCRATCH, 240);
   entity.load();
   return result;
 }

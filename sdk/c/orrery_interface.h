@@ -126,6 +126,8 @@ typedef struct Entity {
     int car; // That a player is in
     int driver; // Of a car
     int planet; // The nearest one's index
+    int seat; // Of a player in a car; 0 is the driver's
+    int carrier; // What a body is attached to
 } Entity;
 
 typedef struct Hit {

@@ -25,6 +25,8 @@ typedef struct entity_view {
     uint32_t grounded;
     orr_id ground, car, driver;
     uint32_t planet;
+    uint32_t seat;
+    orr_id carrier;
 } entity_view;
 
 #define VIEWED(member, text)                                                                                 \
@@ -49,6 +51,8 @@ static const orr_field entity_view_fields[] = {
     VIEWED(car, "That a player is in"),
     VIEWED(driver, "Of a car"),
     VIEWED(planet, "The nearest one's index"),
+    VIEWED(seat, "Of a player in a car; 0 is the driver's"),
+    VIEWED(carrier, "What a body is attached to"),
 };
 const orr_record entity_view_record = RECORD("entity", entity_view, entity_view_fields);
 
@@ -80,6 +84,7 @@ static void view_player(const orr_world *world, entity_view *view)
     view->grounded = seen.grounded;
     view->ground = seen.ground;
     view->car = seen.car;
+    view->seat = seen.seat;
 }
 
 // From the state alone: orr_get_car also shows the last step's scratch.
@@ -99,6 +104,7 @@ static const char *read_entity(rules *r, uint64_t *values)
     if (orr_get_entity(world, (orr_id)values[0], &entity)) {
         view = (entity_view){entity.id,       entity.kind,     entity.position,
                              entity.rotation, entity.velocity, entity.angular_velocity};
+        view.carrier = entity.carrier;
         view.planet = nearest_planet(world, entity.position);
         view.up = unit_or(sub(entity.position, world->def.planets[view.planet].center), (vec3){0, 1, 0});
         if (entity.kind == ORR_PLAYER)

@@ -117,7 +117,8 @@ class Author:
                      waypoints=stops, speed=3, path=path)
         quay = {"lat_deg": -10, "lon_deg": 40, "height": 2}
         self.add("platform", shape={"box": [3, 0.3, 4]}, at=quay, speed=9, waypoints=[
-            {"at": {**quay, "lon_deg": 55, "heading_deg": 30}, "wait": 0.1}, {"at": {"lat_deg": -50, "height": 3}}])
+            {"at": {**quay, "lon_deg": 55, "heading_deg": 30}, "wait": 0.1},
+            {"at": {"lat_deg": -50, "height": 3}}])
         self.entities.append({"kind": "player", "at": {**quay, "height": 2.4}})
 
     def add_zones(self):
@@ -267,7 +268,8 @@ class Author:
             {"name": "coach", "kind": "car", "at": start, "driver": "chauffeur",
              "tuning": {"seats": [[-0.4, 0.4, 0], [0.4, 0.4, 0], [0, 0.5, 1.2]]}},
             *({"name": name, "kind": "player"} for name in ("chauffeur", "bearer", "gunner")),
-            *({"name": name, "kind": "body", "shape": {"box": [0.3, 0.6, 0.3]}} for name in ("flag", "turret"))]
+            *({"name": name, "kind": "body", "shape": {"box": [0.3, 0.6, 0.3]}}
+              for name in ("flag", "turret"))]
         self.script += [{"tick": tick, **command} for tick, command in (
             (1, order("input", "chauffeur", move=[0.3, 1])),
             (1, order("input", "bearer", move=[1, 1], look=[0.02, 0])),

@@ -8,7 +8,8 @@ from tests.support.logs import RefereedLogTest
 WORLD = {"planets": [{"radius": 50}], "spawns": [{"position": [50.51, 0, 0]}], "entities": [
     {"name": "bot", "kind": "player", "at": {"lat_deg": 20, "lon_deg": 90}},
     {"name": "flag", "kind": "body", "shape": {"sphere": 0.2}, "at": {"lat_deg": -20, "lon_deg": 90}},
-    {"name": "bus", "kind": "car", "at": {"lon_deg": 70}, "tuning": {"seats": [[-0.4, 0.4, 0], [0.4, 0.4, 0]]}}]}
+    {"name": "bus", "kind": "car", "at": {"lon_deg": 70},
+     "tuning": {"seats": [[-0.4, 0.4, 0], [0.4, 0.4, 0]]}}]}
 
 
 def step(player, ticks):
@@ -22,7 +23,8 @@ def step(player, ticks):
 class Parts(RefereedLogTest):
     def setUp(self):
         super().setUp()
-        self.server = self.start(self.write("world.json", WORLD), "--record", "m.log", "--keyframe-interval", "0.1")
+        self.server = self.start(self.write("world.json", WORLD), "--record", "m.log",
+                                 "--keyframe-interval", "0.1")
         self.judge, self.ada = self.referee(self.server), self.join(self.server)
         self.me = self.ada.welcome["entity"]
 
@@ -33,7 +35,8 @@ class Parts(RefereedLogTest):
         self.orrery("replay", "late.log")
 
     def test_even_an_empty_frame_wins_over_a_held_input(self):
-        self.command(self.judge, *({"command": "input", "entity": who, "move": [0, 1]} for who in ("bot", self.me)))
+        self.command(self.judge,
+                     *({"command": "input", "entity": who, "move": [0, 1]} for who in ("bot", self.me)))
         seen = step(self.ada, 20)
         self.assertGreater(math.hypot(*seen[1]["velocity"]), 3)
         self.assertLess(math.hypot(*seen[self.me]["velocity"]), 0.01)
