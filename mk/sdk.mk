@@ -26,6 +26,15 @@ $(BUILD)/rules/%.wasm: tests/rules/%.c $(SDK_HEADERS) $(wildcard tests/rules/*.h
 	$(Q)$(WASM_CC) $(RULES_FLAGS) -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror) -Isdk/c -c $< -o $@.o
 	$(Q)$(WASM_CC) $(RULES_LINK_FLAGS) $@.o -o $@
 
+# Other code from the same source, as another compiler would make.
+$(BUILD)/rules/meddler-unoptimized.wasm: tests/rules/meddler.c $(SDK_HEADERS)
+	$(call say,WASM,$< -O0)
+	@mkdir -p $(@D)
+	$(Q)$(WASM_CC) $(RULES_FLAGS) -O0 -Isdk/c -c $< -o $@.o
+	$(Q)$(WASM_CC) $(RULES_LINK_FLAGS) $@.o -o $@
+
+e2e suites: | $(BUILD)/rules/meddler-unoptimized.wasm
+
 tidy/tests/rules/%: TIDY_FLAGS = $(RULES_FLAGS) -Isdk/c
 
 unit e2e suites test-web bench-prediction: | $(TEST_MODULES)

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import shutil
 from dataclasses import dataclass
 
 
@@ -18,6 +19,7 @@ class Recipe:
     tick_rate: int = 60
     command_every: int = 8  # ticks
     served: bool = False  # recorded by `orrery serve`, with clients that come and go
+    module: str = ""  # its rules, by their name in tests/rules
 
 
 SCENES = {
@@ -28,6 +30,7 @@ SCENES = {
     # Enough of everything to fill the solver's lanes and to be shared among threads.
     "crowd": Recipe(80, radius=40, players=300, cars=40, bodies=300, command_every=2),
     "served": Recipe(300, radius=14, players=2, cars=2, bodies=8, served=True),
+    "meddled": Recipe(600, radius=14, players=6, cars=2, bodies=8, module="meddler"),
     # Its cast is small because an emulated processor is a hundred times slower.
     "busy": Recipe(36000, radius=14, players=4, cars=2, bodies=6, command_every=40),
 }
@@ -347,6 +350,19 @@ class Author:
         self.script += [{"tick": 40, **order("teleport", player, position=self.over_pole(8, 1, -8))}
                         for player in self.names["player"][-40:] if self.recipe.players > 40]
 
+    def add_rules(self):
+        """Returns the top-level keys. The fuel is ample, since how much is used depends on the compiler."""
+        for tick in range(7, self.recipe.ticks, 25):
+            player = self.any_of("player")
+            pellet = {"kind": "body", "shape": {"sphere": 0.2}, "at": self.at(1), "fields": {"secret": tick}}
+            self.script += [{"tick": tick, **command} for command in (
+                order("event", player, event="ping", other=self.any_of("car"), amount=self.number(-1, 1),
+                      vector=self.vector(1), text="\u00e9"),
+                order("set_field", player, fields={"secret": tick, "mark": self.vector(9)}),
+                order("spawn", pellet))]
+        return {"rules": {"file": f"{self.recipe.module}.wasm", "fuel": 100_000_000}, "fields": {"sum": 0.1},
+                "templates": {"pellet": {"kind": "body", "shape": {"sphere": 0.2}, "lifetime": 1}}}
+
     def scenario(self):
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
@@ -357,11 +373,20 @@ class Author:
             self.add_inputs(player)
         self.add_commands()
         self.add_player_pile()
+        rules = self.add_rules() if self.recipe.module else {}
         return {"version": 1, "tick_rate": self.recipe.tick_rate, "buttons": ["fire"], "planets": planets,
-                "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"])}
+                "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"]),
+                **rules}
 
 
-def write(directory, names):
+def write(directory, names, modules):
     directory.mkdir(parents=True, exist_ok=True)
     for name in names:
         (directory / f"{name}.json").write_text(json.dumps(Author(name).scenario()))
+        if module := SCENES[name].module:
+            shutil.copy(modules / f"{module}.wasm", directory)
+
+
+def has_run(done):
+    """Whether `orrery run --json` got to its end. Rules trap on purpose here, which makes its status 1."""
+    return done.returncode == 0 or (done.returncode == 1 and '"traps":' in done.stdout)

@@ -19,9 +19,15 @@ def digest(data):
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def rules_source(name):
+    """A module is known by its source, since its bytes depend on the compiler and its results do not."""
+    module = name in corpus.SCENES and corpus.SCENES[name].module
+    return (ROOT / f"tests/rules/{module}.c").read_bytes() if module else b""
+
+
 def measure(program, directory):
     """The revision, and for each scene a digest of its scenario and one of all its ticks' hashes."""
-    corpus.write(directory, corpus.SCENES)
+    corpus.write(directory, corpus.SCENES, program.parent / "rules")
     runs = {name: (directory / f"{name}.json", recipe.ticks) for name, recipe in corpus.SCENES.items()}
     runs["selftest"] = (ROOT / "server/selftest/scene.json", 600)
     scenes = {}
@@ -29,13 +35,14 @@ def measure(program, directory):
         log = directory / "golden.log"
         log.unlink(missing_ok=True)
         # Until the new hash of its self-test is built in, a program with new physics counts as unsound.
-        command = [program, "run", scenario, "--ticks", str(ticks), "--record", log, "--allow-unsound"]
+        command = [program, "run", scenario, "--ticks", str(ticks), "--record", log, "--allow-unsound",
+                   "--json"]
         done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
+        if not corpus.has_run(done):
             sys.exit(f"golden: {name} did not run: {done.stderr}")
         header, *lines = map(json.loads, log.read_text().splitlines())
         hashes = "".join(line["hash"] for line in lines if line["type"] == "tick")
-        scenes[name] = {"scenario": digest(scenario.read_bytes() + b"%d" % ticks),
+        scenes[name] = {"scenario": digest(scenario.read_bytes() + b"%d" % ticks + rules_source(name)),
                         "hashes": digest(hashes.encode())}
     return {"physics": header["physics"], "scenes": scenes}
 

@@ -54,7 +54,7 @@ class Matrix:
         if recipe.served:
             return serve_visitors(command, args, recipe.ticks, self.directory, self.environment | environment)
         done = self.start(command, "run", *args, **environment)
-        if done.returncode:
+        if not corpus.has_run(done):
             raise SystemExit(f"could not record {log}: {done.stderr}")
         return json.loads(done.stdout.splitlines()[-1])
 
@@ -161,7 +161,7 @@ def main():
 
     matrix = Matrix(args.build, args.cache)
     args.cache.mkdir(parents=True, exist_ok=True)
-    corpus.write(matrix.directory, scenes)
+    corpus.write(matrix.directory, scenes, ROOT / args.build / "rules")
     for machine in [SHIPPED] + [machine for machine in machines if machine != SHIPPED]:
         matrix.prepare(machine)
     with ThreadPoolExecutor(args.jobs) as pool:

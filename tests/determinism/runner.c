@@ -45,7 +45,38 @@ static orr_world *play_world(byte_reader *tape)
     return world;
 }
 
-// These three return whether this machine agrees with the tape.
+// NULL if there are none. They stay in the tape.
+static const void *read_sized(byte_reader *tape, size_t *size)
+{
+    *size = (size_t)read_unsigned(tape, 4);
+    if (*size > tape->size - tape->at)
+        fail("the tape", "is cut short");
+    tape->at += *size;
+    return *size ? tape->bytes + tape->at - *size : NULL;
+}
+
+static double read_double(byte_reader *tape)
+{
+    uint64_t bits = read_unsigned(tape, 8);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// One entity's numbers all fit in one array, of which `used` are taken.
+static orr_field_values read_values(byte_reader *tape, uint32_t *used)
+{
+    static double numbers[ORR_MAX_FIELD_NUMBERS];
+    orr_field_values given = {(uint32_t)read_unsigned(tape, 4), numbers + *used};
+    uint64_t end = *used + read_unsigned(tape, 4);
+    if (end > ORR_MAX_FIELD_NUMBERS)
+        fail("a field", "has too many numbers");
+    while (*used < end)
+        numbers[(*used)++] = read_double(tape);
+    return given;
+}
+
+// These return whether this machine agrees with the tape.
 
 static bool play_command(byte_reader *tape, orr_world *world)
 {
@@ -57,9 +88,52 @@ static bool play_command(byte_reader *tape, orr_world *world)
         read_record(tape, orr_describe(ORR_DESCRIBE_ENTITY_DEF), &def);
         command.def = &def;
     }
-    orr_id id = orr_apply(world, &command, NULL);
+    orr_field_values fields[UINT8_MAX];
+    uint32_t count = (uint32_t)read_unsigned(tape, 1), used = 0;
+    for (uint32_t i = 0; i < count; i++)
+        fields[i] = read_values(tape, &used);
+    orr_id id = count ? orr_spawn_with_values(world, &command, fields, count, NULL)
+                      : orr_apply(world, &command, NULL);
     release_record(orr_describe(ORR_DESCRIBE_ENTITY_DEF), &def);
     return id == read_unsigned(tape, 4);
+}
+
+static bool play_rules(byte_reader *tape, orr_world *world)
+{
+    static orr_entity_def defs[UINT8_MAX];
+    orr_template templates[UINT8_MAX];
+    orr_rules_def def = {.templates = templates, .fuel = (uint32_t)read_unsigned(tape, 4)};
+    def.module = read_sized(tape, &def.size);
+    def.template_count = (uint32_t)read_unsigned(tape, 1);
+    memset(defs, 0, sizeof defs);
+    for (uint32_t i = 0; i < def.template_count; i++) {
+        templates[i] = (orr_template){read_sized(tape, &(size_t){0}), &defs[i]};
+        read_record(tape, orr_describe(ORR_DESCRIBE_ENTITY_DEF), &defs[i]);
+    }
+    orr_status status = orr_set_rules(world, &def, NULL);
+    for (uint32_t i = 0; i < def.template_count; i++)
+        release_record(orr_describe(ORR_DESCRIBE_ENTITY_DEF), &defs[i]);
+    return status == ORR_OK;
+}
+
+static bool play_values(byte_reader *tape, orr_world *world)
+{
+    orr_id entity = (orr_id)read_unsigned(tape, 4);
+    orr_field_values given = read_values(tape, &(uint32_t){0});
+    return orr_set_values(world, entity, given.field, given.values, NULL) == read_unsigned(tape, 1);
+}
+
+static bool play_event(byte_reader *tape, orr_world *world)
+{
+    orr_event event = {.rule_event = (uint32_t)read_unsigned(tape, 4)};
+    event.entity = (orr_id)read_unsigned(tape, 4);
+    event.other = (orr_id)read_unsigned(tape, 4);
+    event.amount = read_double(tape);
+    event.vector.x = read_double(tape);
+    event.vector.y = read_double(tape);
+    event.vector.z = read_double(tape);
+    event.text = read_sized(tape, &(size_t){0});
+    return orr_send_event(world, &event, NULL) == read_unsigned(tape, 1);
 }
 
 static bool play_step(byte_reader *tape, orr_world *world)
@@ -77,11 +151,10 @@ static bool play_step(byte_reader *tape, orr_world *world)
 // This machine must save the same bytes, and goes on in a world loaded from the other's.
 static bool play_image(byte_reader *tape, orr_world **world)
 {
-    size_t size = (size_t)read_unsigned(tape, 4);
-    if (size == 0 || size > tape->size - tape->at)
+    size_t size;
+    const void *theirs = read_sized(tape, &size);
+    if (!theirs)
         fail("an image", "is cut short");
-    const unsigned char *theirs = tape->bytes + tape->at;
-    tape->at += size;
     unsigned char *ours = malloc(size);
     bool same = ours && orr_save_image(*world, ours, size) == size && memcmp(ours, theirs, size) == 0;
     free(ours);
@@ -105,11 +178,14 @@ static const kernel *find_kernel(const char *lanes)
 static bool play_entry(byte_reader *tape, orr_world **world)
 {
     uint64_t tag = read_unsigned(tape, 1);
-    if (tag != TAPE_COMMAND && tag != TAPE_STEP && tag != TAPE_IMAGE)
+    static bool (*const players[UINT8_MAX + 1])(byte_reader *, orr_world *) = {[TAPE_COMMAND] = play_command,
+                                                                               [TAPE_STEP] = play_step,
+                                                                               [TAPE_RULES] = play_rules,
+                                                                               [TAPE_VALUES] = play_values,
+                                                                               [TAPE_EVENT] = play_event};
+    if (tag != TAPE_IMAGE && !players[tag])
         fail("the tape", "has an unknown entry");
-    bool same = tag == TAPE_COMMAND ? play_command(tape, *world)
-                : tag == TAPE_STEP  ? play_step(tape, *world)
-                                    : play_image(tape, world);
+    bool same = tag == TAPE_IMAGE ? play_image(tape, world) : players[tag](tape, *world);
     if (tape->failed)
         fail("the tape", "is cut short");
     return same;

@@ -3,6 +3,7 @@
 import shutil
 from typing import Any
 
+from tests.determinism import corpus
 from tests.support.logs import line_of
 from tests.support.rules import MODULES, PELLET, RulesTest, game
 
@@ -17,6 +18,14 @@ class Loading(RulesTest):
         for first in (0, 30, 60, 90):
             self.assertEqual(self.orrery_json("replay", "a.log", "--from", first)["hash"], ran["hash"])
         self.assertEqual(self.read_lines()[0]["scenario"]["rules"]["fuel"], 50000)
+
+    def test_the_hashes_of_the_corpus_do_not_depend_on_how_its_module_was_compiled(self) -> None:
+        corpus.write(self.dir, ["meddled"], MODULES)
+        first = self.orrery_json("run", "meddled.json", status=1)
+        other = (MODULES / "meddler-unoptimized.wasm").read_bytes()
+        self.assertNotEqual(other, (self.dir / "meddler.wasm").read_bytes())
+        self.write("meddler.wasm", other)
+        self.assertEqual(self.orrery_json("run", "meddled.json", status=1), first)
 
     def test_first_values_go_by_word_and_name_and_are_written_back(self) -> None:
         given = {"ammo": 9, "side": "blue", "rivals": ["bo", None], "home": [1, 2.5, 3]}
