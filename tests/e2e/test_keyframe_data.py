@@ -34,7 +34,8 @@ EDITS = {
     "room.data": lambda _, keyframe: keyframe.pop("room_data"),
     "room.event_seq": lambda _, keyframe: keyframe.update(event_seq=777),
     "crate (id 3): labels.data.coins": lambda _, keyframe: label(keyframe, "crate")["data"].update(coins=4),
-    "crate (id 3): labels.looks.color": lambda _, keyframe: label(keyframe, "crate")["looks"].update(color="#000"),
+    "crate (id 3): labels.looks.color":
+        lambda _, keyframe: label(keyframe, "crate")["looks"].update(color="#000"),
     "(id 2): labels.name": lambda _, keyframe: label(keyframe, "bo").update(name="cy"),
     "(id 4): labels.name": lambda _, keyframe: keyframe["labels"].pop(),
     "crate (id 3): definitions.mass": lambda lines, keyframe: redefine(lines, keyframe, {"mass": 77}),
@@ -88,7 +89,8 @@ class KeyframeData(LogTest):
         self.record("b.log", match(winner("bo"), winner("cy", 9)))
         found = self.orrery_json("diff", "a.log", "b.log", status=1)
         self.assertEqual((found["tick"], found["cause"], found["state_tick"]), (5, "inputs", 5))
-        self.assertEqual(found["fields"], [{"part": "room", "field": "data.winner", "values": ['"ada"', '"bo"']}])
+        self.assertEqual(found["fields"],
+                         [{"part": "room", "field": "data.winner", "values": ['"ada"', '"bo"']}])
 
     def test_scenarios_that_differ_decide_only_by_their_game_data(self):
         self.record("a.log", match())

@@ -76,8 +76,8 @@ class Resume(LogTest):
 
 class TornStart(LogTest):
     def start(self, log, status=0):
-        return self.orrery("serve", "--listen", "127.0.0.1:0", "--record", log, "--resume-or-start", "--ticks", 1,
-                           status=status)
+        return self.orrery("serve", "--listen", "127.0.0.1:0", "--record", log, "--resume-or-start",
+                           "--ticks", 1, status=status)
 
     def test_it_is_started_again(self):
         for log in "m.log", "m.log.zst":
@@ -97,7 +97,8 @@ class TornStart(LogTest):
         others = {"notes": b"my notes", "a scenario": b'{"planets":[{"rad', "compressed notes": notes[:-6],
                   "a later format": b'{"type":"header","format":2,"phy', "zeroes": bytes(100),
                   "no newlines": plain.replace(b"\n", b"\r"), "a damaged header": plain[:500] + plain[600:],
-                  "a lost brace": plain.replace(b"}\n", b"\n", 1), "a header and notes": plain[:500] + b"\nnotes",
+                  "a lost brace": plain.replace(b"}\n", b"\n", 1),
+                  "a header and notes": plain[:500] + b"\nnotes",
                   "a block that claims the rest": packed[:6] + b"\xfd\xff\x03" + packed[9:]}
         for what, content in others.items():
             with self.subTest(what):

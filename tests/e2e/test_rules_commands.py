@@ -47,7 +47,8 @@ class Scripted(RulesTest):
                          {"event"})
         keyframe = line_of(lines, "keyframe", 30)
         self.assertEqual((keyframe["room_data"], keyframe["labels"][1]),
-                         ({"round": 2}, {"id": BO, "name": "bo", "looks": {"color": "#00ff00"}, "team": "red"}))
+                         ({"round": 2},
+                          {"id": BO, "name": "bo", "looks": {"color": "#00ff00"}, "team": "red"}))
 
     def test_a_requested_reset_starts_the_rules_and_the_script_again(self) -> None:
         self.check(fire(10, "ada", 2), {"tick": 15, "command": "set_field", "fields": {"crate": None}},
@@ -112,7 +113,8 @@ class Served(RulesTest):
     def test_a_referee_is_told_what_is_wrong(self) -> None:
         self.open()
         for command, code in [(event(0, "fier"), "invalid"), (event(0, "fire", 99), "no_entity"),
-                              ({"command": "set_field", "entity": CRATE, "fields": {"ammo": 1}}, "wrong_kind"),
+                              ({"command": "set_field", "entity": CRATE, "fields": {"ammo": 1}},
+                               "wrong_kind"),
                               ({"command": "set_rules", "scenario": {}}, "invalid")]:
             self.assertIn(f'"{code}"', json.dumps(self.order(command)))
 
@@ -158,7 +160,8 @@ class Served(RulesTest):
         state = json.loads(self.orrery("replay", "m.log", "--dump", "--from", last["tick"]).stdout)
         names = {field["slot"]: field["name"] for field in state["declared"]["fields"]}
         values = {(row["entity"], names.get(row["slot"])): row["value"] for row in state["tables"]["fields"]}
-        self.assertEqual((values[self.me, "ammo"], values[0, "crate"], state["tables"]["statics"]), (8, CRATE, []))
+        self.assertEqual((values[self.me, "ammo"], values[0, "crate"], state["tables"]["statics"]),
+                         (8, CRATE, []))
 
         server = self.start("--resume", "m.log")
         ended = play(self.join(server, resume=self.player.welcome["resume"]), 5)

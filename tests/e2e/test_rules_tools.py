@@ -15,7 +15,8 @@ class Tools(RulesTest):
         self.record("b.log", game(fire(10, "ada", 1), paint, side))
         found = {(each.get("entity"), each["part"], each["field"]): each["values"]
                  for each in self.orrery_json("diff", "a.log", "b.log", status=1)["fields"]}
-        for place, values in [(("ada", "fields", "ammo"), ["3", "2"]), ((None, "fields", "score"), ["100", "101"]),
+        for place, values in [(("ada", "fields", "ammo"), ["3", "2"]),
+                              ((None, "fields", "score"), ["100", "101"]),
                               (("bo", "fields", "side"), ['"none"', '"red"']),
                               (("crate", "fields", "home[1]"), ["0", "4"]),
                               (("ada", "timers", "reloaded"), ["(absent)", "50"])]:
@@ -42,7 +43,8 @@ class Tools(RulesTest):
         self.assertIn(digest[:16], told)
 
     def test_a_failed_expectation_says_what_a_field_was(self) -> None:
-        expect = [{"at": 5, "entity": "ada", "fields": {"ammo": {"below": 3}, "side": "red", "rivals[1]": "bo"}},
+        expect = [{"at": 5, "entity": "ada",
+                   "fields": {"ammo": {"below": 3}, "side": "red", "rivals[1]": "bo"}},
                   {"never": True, "event": "reloaded"}, {"by": 20, "fields": {"crate": None}}]
         ran = self.orrery_json("run", self.write("s.json", game(fire(10, "ada", 1), expect=expect)),
                                "--ticks", 60, status=1)
@@ -57,7 +59,8 @@ class Tools(RulesTest):
             self.assertIn(cause, self.refusal(game(expect=[{"at": 1, **wanted}])))
 
     def test_a_profile_shows_each_hook(self) -> None:
-        ran = self.orrery_json("run", self.write("s.json", game(fire(10, ADA, 1))), "--ticks", 60, "--profile")
+        ran = self.orrery_json("run", self.write("s.json", game(fire(10, ADA, 1))), "--ticks", 60,
+                               "--profile")
         self.assertLessEqual({"on_start", "on_frame", "on_event"}, set(ran["profile"]))
 
     def test_a_match_goes_on_from_an_image_with_its_rules(self) -> None:

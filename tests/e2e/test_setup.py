@@ -21,7 +21,8 @@ class Setup(OrreryTest):
         shutil.copy(ROOT / "mk" / "setup.sh", self.dir)
         self.write("packages.txt", LIST)
         self.script("bin/sudo", '"$@"')
-        self.script("bin/apt-get", 'case $* in *nodejs*) cp packaged/* bin;; *tool) cp packaged/*tool bin;; esac')
+        self.script("bin/apt-get",
+                    'case $* in *nodejs*) cp packaged/* bin;; *tool) cp packaged/*tool bin;; esac')
         (self.dir / "packaged").mkdir()
         self.script("packaged/orrery-test-tool", "")
 

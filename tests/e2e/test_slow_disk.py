@@ -1,4 +1,4 @@
-"""A log that blocks holds up only its own room's output, and not for long. A named pipe stands for the disk."""
+"""A log that blocks holds up only its own room's output, and not for long. A named pipe is the disk."""
 
 import contextlib
 import fcntl
@@ -103,11 +103,13 @@ class SlowDisk(OrreryTest):
                 if not shared:
                     os.write(theirs, bytes(size))
                 command = [ORRERY, "serve", "--listen", "127.0.0.1:0", "--log-level", "debug"]
-                process = subprocess.Popen(command, stdout=theirs if shared else subprocess.PIPE, stderr=theirs)
+                process = subprocess.Popen(command, stdout=theirs if shared else subprocess.PIPE,
+                                           stderr=theirs)
                 with process, contextlib.ExitStack() as cleanup:
                     cleanup.callback(process.kill)
                     lines = open(ours, "rb", 0, closefd=False) if shared else process.stdout
-                    port = int(next(line for line in lines if line.startswith(b"listening on")).split(b":")[1])
+                    banner = next(line for line in lines if line.startswith(b"listening on"))
+                    port = int(banner.split(b":")[1])
                     for _ in range(100):
                         self.assertEqual(request(port, "PUT", "/rooms/a")[0], 401)
                     process.send_signal(signal.SIGINT)

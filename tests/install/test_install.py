@@ -154,7 +154,8 @@ class FromTheArchive(Installed, OrreryTest):
         with tarfile.open(ARCHIVE) as archive:
             names = {member.name.split("/", 1)[1] for member in archive if not member.isdir()}
         releases = {f"releases/orrery-{release.version}.tar.gz" for release in read_releases(ROOT)}
-        self.assertEqual(names, releases | set(shell("git ls-tree -r --name-only HEAD", cwd=ROOT).splitlines()))
+        tracked = shell("git ls-tree -r --name-only HEAD", cwd=ROOT).splitlines()
+        self.assertEqual(names, releases | set(tracked))
 
     def test_building_adds_only_what_git_ignores(self):
         status = shell('git clone -q --no-checkout "file://$1" clone; cd clone; git reset -q;'

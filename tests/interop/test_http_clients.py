@@ -19,7 +19,8 @@ fetch(url, { method: "PUT", headers: { authorization: `Bearer ${token}` }, body,
 PAGE = """<script>
 for (const offer of [[], ["binary"], ["json", "orrery"]]) {
     const socket = new WebSocket("ws://ADDRESS", offer);
-    socket.onopen = () => socket.send(JSON.stringify({type: "hello", protocol: 1, name: `<${socket.protocol}>`}));
+    socket.onopen = () =>
+        socket.send(JSON.stringify({type: "hello", protocol: 1, name: `<${socket.protocol}>`}));
 }
 </script>"""
 
@@ -27,8 +28,8 @@ for (const offer of [[], ["binary"], ["json", "orrery"]]) {
 class HttpClientTest(OrreryTest):
     def setUp(self):
         super().setUp()
-        self.server = self.serve(self.write("world.json", SMALL_WORLD), "--allow-guests", "--allow-origin", "*",
-                                 env=WITH_SECRET)
+        self.server = self.serve(self.write("world.json", SMALL_WORLD), "--allow-guests",
+                                 "--allow-origin", "*", env=WITH_SECRET)
         self.rooms = f"http://{self.server.address}/rooms"
         self.admin = token(role="admin")
 
@@ -50,7 +51,8 @@ class HttpClientTest(OrreryTest):
             session.trust_env = False
             session.headers["Authorization"] = f"Bearer {self.admin}"
             for name in "ab":
-                answer = session.put(f"{self.rooms}/{name}", (part.encode() for part in PARTS), timeout=TIMEOUT)
+                answer = session.put(f"{self.rooms}/{name}", (part.encode() for part in PARTS),
+                                     timeout=TIMEOUT)
                 self.assertEqual((answer.status_code, answer.json()["max_players"]), (201, 7))
 
     def test_a_browser_gets_a_subprotocol_that_it_asked_for(self):

@@ -14,7 +14,8 @@ class Release(NamedTuple):
 
 
 def read_releases(root: Path) -> list[Release]:
-    rows = [line.split() for line in (root / "mk/releases.txt").read_text().splitlines() if line[:1].isdigit()]
+    lines = (root / "mk/releases.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if line[:1].isdigit()]
     return [Release(version, int(physics), commit) for version, physics, commit in rows]
 
 
