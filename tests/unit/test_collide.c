@@ -146,7 +146,7 @@ static uint32_t count_overlaps(const collider *all, uint32_t count, const collid
 {
     uint32_t found = 0;
     for (const collider *c = all; c < all + count; c++)
-        found += c != asker && c->kind != 0 && aabb_overlaps(&c->bounds, box);
+        found += c != asker && (c->kind & COLLIDERS_SOLID) && aabb_overlaps(&c->bounds, box);
     return found;
 }
 

@@ -236,7 +236,7 @@ START_TEST(any_frame_survives_json_as_a_change_of_any_other)
         input_write(&out, &input, &last, NULL);
         json_end_object(&out);
         json_reader in = parse(written());
-        ck_assert(input_read(&in, in.root, NULL, &last));
+        ck_assert(input_read_whole(&in, in.root, NULL, &last));
         ck_assert_mem_eq(&last, &input, sizeof input);
     }
 }
