@@ -21,4 +21,5 @@ static const orr_field past_pose_fields[] = {
     {WITHIN(past_pose, position, STATE_RANGE)},        {UNIT(past_pose, rotation)},
     {FIELD(past_pose, radius, 0, MAX_SIZE)},           {FIELD(past_pose, height, 0, MAX_SIZE)},
 };
+const past_pose default_past_pose = {.age = 1, .rotation = {0, 0, 0, 1}};
 const orr_record past_pose_record = RECORD("past pose", past_pose, past_pose_fields);

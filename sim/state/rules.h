@@ -32,4 +32,6 @@ typedef struct past_pose {
     double radius, height; // of a player, which may have crouched since
 } past_pose;
 
+extern const past_pose default_past_pose;
+
 extern const orr_record field_value_record, timer_record, past_pose_record;
