@@ -259,8 +259,11 @@ static uint32_t count_definitions(const orr_world *world)
 }
 
 // Every tick gives the door and a body near the player definitions that nothing has had before.
-static void churn(fake_room *fake, fake_client *referee, follower *f)
+// The room's last second keeps 120 of them for queries, and more gather between passes.
+// Returns the fewest that the room held in the second half.
+static uint32_t churn(fake_room *fake, fake_client *referee, follower *f)
 {
+    uint32_t fewest = UINT32_MAX;
     char text[128];
     for (int i = 0; i < 200; i++) {
         double size = 1 + (double)orr_tick(match_world(fake->game)) / 4096;
@@ -269,7 +272,12 @@ static void churn(fake_room *fake, fake_client *referee, follower *f)
         snprintf(text, sizeof text, "'retune','entity':6,'shape':{'ramp':[1,%f,1]}", size);
         order(fake, referee, text);
         step(fake, f);
+        uint32_t held = count_definitions(match_world(fake->game));
+        ck_assert_uint_lt(held, 300);
+        if (i >= 100 && held < fewest)
+            fewest = held;
     }
+    return fewest;
 }
 
 START_TEST(meshes_stay_known_while_unused_definitions_are_freed)
@@ -284,7 +292,7 @@ START_TEST(meshes_stay_known_while_unused_definitions_are_freed)
     order(fake, referee,
           "'spawn','entity':{'name':'raft','kind':'platform','position':[0,900,0],"
           "'shape':{'mesh':{'points':[[0,0,0],[1,0,0],[0,0,2]],'triangles':[[0,1,2]]}}}");
-    churn(fake, referee, &ada);
+    ck_assert_uint_lt(churn(fake, referee, &ada), 150);
     order(fake, referee, "'spawn','entity':{'kind':'static','shape':{'mesh':'rock'},'position':[0,209,0]}");
     order(fake, referee, "'teleport','entity':'raft','position':[0,204,0]");
     fake_send(fake, referee, "{'type':'command','command':'teleport','entity':%u,'position':[0,201,0]}",
@@ -295,7 +303,6 @@ START_TEST(meshes_stay_known_while_unused_definitions_are_freed)
     const orr_world *predicted = orr_predicted_world(ada.predictor);
     ck_assert_uint_eq(orr_list_entities(predicted, ORR_PLATFORM, NULL, 0), 1);
     ck_assert_uint_lt(count_definitions(predicted), 150);
-    ck_assert_uint_lt(count_definitions(match_world(fake->game)), 150);
     check_welcomes(fake, json_get(level, "scenario"), text_at(level, "digest"));
     stop_following(&ada);
     fake_close(fake);
