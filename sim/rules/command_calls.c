@@ -118,7 +118,7 @@ static const char *read_command(rules *r, const orr_command_info *info, argument
 // A predictor that changed its statics or zones could no longer take the server's state.
 static bool changes_scenery(const orr_world *world, const orr_command *command)
 {
-    if (command->type == ORR_SPAWN)
+    if (command->type == ORR_SPAWN && command->def)
         return command->def->kind == ORR_STATIC || command->def->kind == ORR_ZONE;
     return find_row(world, TABLE_STATICS, command->entity) || find_row(world, TABLE_ZONES, command->entity);
 }

@@ -99,7 +99,7 @@ orr_status set_value(rules *r, orr_id entity, const declared_field *field, uint3
             return error->status;
         block = cached_block(r, entity);
     }
-    if (field->slots[block->scope] == NO_SLOT)
+    if (!block->rows || field->slots[block->scope] == NO_SLOT)
         return refuse_scope(field, error);
     // Adding zero clears the sign of a zero, which JSON would lose.
     block->rows[field->slots[block->scope] + index].value = value + 0.0;

@@ -16,6 +16,7 @@ void on_setup(void)
 
 void on_frame(int player, int held, int pressed)
 {
+    (void)pressed;
     const double dt = 1.0 / 60;
     double left = get(player, stamina), wait = get(player, cooldown) - dt, hot = get(player, heat) * 0.99;
     bool sprints = held & GAME_BUTTON(0) && left > 0;

@@ -1,4 +1,6 @@
 // What takes longer must take more fuel, so that a tank bounds the time of a tick.
+#include <string.h>
+
 #include "tests/rules/spender.h"
 #include "tests/support/modules.h"
 #include "tests/support/site.h"
@@ -66,8 +68,43 @@ START_TEST(a_store_pays_for_being_undone)
 }
 END_TEST
 
+// In two bytes of LEB128.
+static unsigned char *put_size(unsigned char *at, unsigned size)
+{
+    *at++ = (unsigned char)(size | 0x80);
+    *at++ = (unsigned char)(size >> 7);
+    return at;
+}
+
+// Why a module of that many empty functions, each with 50000 locals, is refused.
+static const char *refusal_of_functions(unsigned count)
+{
+    static const unsigned char head[] = {0, 'a', 's', 'm', 1, 0, 0, 0, 1, 4, 1, 0x60, 0, 0, 3};
+    static const unsigned char code[] = {6, 1, 0xd0, 0x86, 3, 0x7f, 0x0b};
+    unsigned char bytes[4096] = {0}, *at = (unsigned char *)memcpy(bytes, head, sizeof head) + sizeof head;
+    at = put_size(put_size(at, 2 + count), count) + count;
+    *at++ = 10;
+    at = put_size(put_size(at, 2 + count * (unsigned)sizeof code), count);
+    for (unsigned i = 0; i < count; i++, at += sizeof code)
+        memcpy(at, code, sizeof code);
+    site s = open_site(200, 60, 1);
+    orr_error error;
+    ck_assert_int_eq(
+        orr_set_rules(s.world, &(orr_rules_def){bytes, (size_t)(at - bytes), .fuel = 1000}, &error),
+        ORR_INVALID);
+    close_site(&s);
+    return error.reason;
+}
+
+START_TEST(a_small_module_cannot_make_loading_slow)
+{
+    ck_assert_ptr_nonnull(strstr(refusal_of_functions(300), "exports none"));
+    ck_assert_ptr_nonnull(strstr(refusal_of_functions(400), "16777216"));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("rules_fuel", calls_cost_more_in_a_fuller_world, a_sweep_pays_for_the_terrain_under_it,
-                    a_store_pays_for_being_undone);
+                    a_store_pays_for_being_undone, a_small_module_cannot_make_loading_slow);
 }

@@ -141,7 +141,7 @@ static void make_room(wasm_module *module, wasm_reader *in, wasm_space space, ui
         EXTEND(functions, module->counts[space], more);
     else if (space == WASM_TABLE)
         EXTEND(tables, module->counts[space], more);
-    else if (space == WASM_GLOBAL)
+    else if (space != WASM_MEMORY)
         EXTEND(globals, module->counts[space], more);
 }
 

@@ -91,22 +91,22 @@ typedef struct wasm_host {
 // shared. Runs the start function on `fuel`. NULL on failure.
 wasm_instance *wasm_instantiate(const wasm_module *module, const wasm_host *host, uint64_t *fuel,
                                 wasm_error *error);
-void wasm_free_instance(wasm_instance *instance);
+void wasm_free_instance(wasm_instance *self);
 
 // `values` holds the arguments and takes the results. Entering a function, or a pass of a loop, takes a unit
 // of `*fuel` for each of its instructions outside inner loops. Bulk instructions pay by the 8 bytes, and a
 // first write pays for being restored. False after a trap.
-bool wasm_call(wasm_instance *instance, uint32_t function, uint64_t *values, uint64_t *fuel,
+bool wasm_call(wasm_instance *self, uint32_t function, uint64_t *values, uint64_t *fuel,
                wasm_error *error);
 
 // Keeps the memory, globals and tables as they are now, once. False if there is no memory for that.
-bool wasm_save(wasm_instance *instance);
+bool wasm_save(wasm_instance *self);
 // Goes back to what was kept, in a time that follows what has been written since.
-void wasm_restore(wasm_instance *instance);
+void wasm_restore(wasm_instance *self);
 
-uint64_t wasm_global(const wasm_instance *instance, uint32_t index);
+uint64_t wasm_global(const wasm_instance *self, uint32_t index);
 
 // For a host's functions. The memory is little-endian. Each is NULL, or false, if there is not that much.
-const unsigned char *wasm_readable(const wasm_instance *instance, uint32_t address, uint64_t size);
-unsigned char *wasm_writable(wasm_instance *instance, uint32_t address, uint64_t size);
-bool wasm_spend(wasm_instance *instance, uint64_t fuel);
+const unsigned char *wasm_readable(const wasm_instance *self, uint32_t address, uint64_t size);
+unsigned char *wasm_writable(wasm_instance *self, uint32_t address, uint64_t size);
+bool wasm_spend(wasm_instance *self, uint64_t fuel);
