@@ -49,12 +49,15 @@ $(BUILD)/obj/tests/fuzz/%.o: EXTRA_FLAGS = $(FUZZER_FLAGS)
 tidy/tests/fuzz/%: TIDY_FLAGS += $(FUZZER_FLAGS)
 
 # The tests' modules are the seeds of one, and part of another's.
-run-fuzzer/rules: BUILT_SEEDS = $(BUILD)/rules
+comma := ,
+run-fuzzer/rules: FUZZ_OPTIONS = -seed_inputs=$(subst $() ,$(comma),$(TEST_MODULES))
 run-fuzzer/rules run-fuzzer/image: $$(TEST_MODULES)
+# Its runs are too slow to wait for inputs to grow to the size of an edit.
+run-fuzzer/image: FUZZ_OPTIONS = -len_control=0 -max_len=64
 
 # New inputs and crashes stay in the build directory; the seeds are only read.
 run-fuzzer/%: $(BUILD)/fuzz_% FORCE
 	@mkdir -p $(BUILD)/corpus/$*
 	@$< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$* \
-	    $(wildcard tests/fuzz/seeds/$*) $(BUILT_SEEDS) > $<.log 2>&1 || { tail -n 60 $<.log; false; }
+	    $(wildcard tests/fuzz/seeds/$*) $(FUZZ_OPTIONS) > $<.log 2>&1 || { tail -n 60 $<.log; false; }
 	@echo "fuzz_$*: $$(grep '^Done' $<.log)"
