@@ -96,8 +96,7 @@ void wasm_free_instance(wasm_instance *self);
 // `values` holds the arguments and takes the results. Entering a function, or a pass of a loop, takes a unit
 // of `*fuel` for each of its instructions outside inner loops. Bulk instructions pay by the 8 bytes, and a
 // first write pays for being restored. False after a trap.
-bool wasm_call(wasm_instance *self, uint32_t function, uint64_t *values, uint64_t *fuel,
-               wasm_error *error);
+bool wasm_call(wasm_instance *self, uint32_t function, uint64_t *values, uint64_t *fuel, wasm_error *error);
 
 // Keeps the memory, globals and tables as they are now, once. False if there is no memory for that.
 bool wasm_save(wasm_instance *self);
