@@ -110,6 +110,21 @@ class Served(RulesTest):
         for first in (0, 2, 6):
             self.assertEqual(self.orrery_json("replay", "m.log", "--from", first)["ticks"], 11)
 
+    def test_the_rules_may_remove_a_player_as_it_joins(self) -> None:
+        self.open()
+        play(self.player, 1)
+        self.order({"command": "set_field", "fields": {"score": -7}})
+        late = self.connect(self.server)
+        late.send(type="hello", protocol=1, name="di", image=True)
+        late.expect("welcome")
+        self.order({"command": "spawn", "entity": {"kind": "car", "name": "van", "driver": "ada"}})
+        late.send_input()
+        shown = play(self.player, 3)
+        self.assertEqual(late.expect("error")["code"], "kicked")
+        self.assertEqual(len(shown["entities"]), 4)
+        self.server.stop()
+        self.assertEqual(self.orrery_json("replay", "m.log")["hash"], shown["hash"])
+
     def test_a_referee_is_told_what_is_wrong(self) -> None:
         self.open()
         for command, code in [(event(0, "fier"), "invalid"), (event(0, "fire", 99), "no_entity"),

@@ -2,6 +2,9 @@
 // requests.
 #include "orrery_rules.h"
 
+// A score at which nothing may enter.
+#define CLOSED (-7)
+
 static int crate, score, seen, lag, ammo, side, rivals, home, pellet, walker, fire, ask, fail, reloaded;
 
 void on_setup(void)
@@ -51,6 +54,8 @@ void on_event(int type, int entity, int other, double amount)
     read_event_text(text, sizeof text - 1);
     if (type == EVENT_SPAWN && entity_of(entity).kind == KIND_PLAYER)
         set(ROOM, seen, get(entity, ammo));
+    if (type == EVENT_SPAWN && get(ROOM, score) == CLOSED)
+        despawn(entity);
     if (type == fire)
         shoot(entity, amount, event.vector);
     if (type == reloaded)
