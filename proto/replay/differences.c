@@ -60,7 +60,8 @@ static void describe_modules(difference *found, const cJSON *const values[2])
 {
     for (int side = 0; side < 2; side++) {
         byte_buffer module;
-        if (!cJSON_IsString(values[side]) || !decode_base64(values[side]->valuestring, &module))
+        const char *text = cJSON_GetStringValue(values[side]);
+        if (!text || !decode_base64(text, &module))
             continue;
         module_describe(module.bytes, module.size, found->values[side]);
         free(module.bytes);

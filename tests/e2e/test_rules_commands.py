@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import urllib.request
 from typing import Any
 
 from tests.support.e2e import Client, wait_until
@@ -177,6 +178,15 @@ class Served(RulesTest):
         values = {(row["entity"], names.get(row["slot"])): row["value"] for row in state["tables"]["fields"]}
         self.assertEqual((values[self.me, "ammo"], values[0, "crate"], state["tables"]["statics"]),
                          (8, CRATE, []))
+
+        viewer = self.serve("m.log", command="view")
+        hashes = {line["tick"]: line["hash"] for line in self.read_lines("m.log") if line["type"] == "tick"}
+        for tick in (last["tick"], 17, 3, 17, last["tick"] - 1, 8):
+            query = f"log=0&from={tick}&shots=1&every=1&debug=1&world=1"
+            with urllib.request.urlopen(f"http://{viewer.address}/segment?{query}") as answer:
+                segment = json.load(answer)
+            self.assertNotIn("error", segment)
+            self.assertIn(hashes[tick], json.dumps(segment))
 
         server = self.start("--resume", "m.log")
         ended = play(self.join(server, resume=self.player.welcome["resume"]), 5)

@@ -1,9 +1,11 @@
 """A scenario's rules, templates and first values."""
 
 import shutil
+import subprocess
 from typing import Any
 
 from tests.determinism import corpus
+from tests.support.e2e import ROOT
 from tests.support.logs import line_of
 from tests.support.rules import MODULES, PELLET, RulesTest, game
 
@@ -37,6 +39,18 @@ class Loading(RulesTest):
                          (given, {"score": 5, "crate": "crate"}))
         self.assertEqual(self.record("b.log", written)["hash"], ran["hash"])
         self.assertNotEqual(self.record("c.log", game(fields={"score": 5}))["hash"], ran["hash"])
+
+    def test_the_schema_knows_rules_as_given_and_as_written(self) -> None:
+        self.write("schema.json", self.orrery("schema").stdout)
+        seed = ROOT / "tests/fuzz/seeds/scenario/rules.json"
+        self.orrery("run", seed, "--ticks", 1, "--record", "a.log")
+        good = [seed, self.write("written.json", self.read_lines()[0]["scenario"]),
+                self.write("g.json", game())]
+        bad = self.write("bad.json", game(templates={"pellet": {**PELLET, "mas": 1}}))
+        for paths, status in [(good, 0), ([bad], 1)]:
+            done = subprocess.run(["jsonschema", *(f"--instance={path}" for path in paths), "schema.json"],
+                                  cwd=self.dir, capture_output=True, text=True)
+            self.assertEqual(done.returncode, status, done.stderr)
 
     def test_mistakes_are_named(self) -> None:
         def with_fields(index: int, **fields: Any) -> Any:

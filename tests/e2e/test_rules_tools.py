@@ -59,8 +59,8 @@ class Tools(RulesTest):
             self.assertIn(cause, self.refusal(game(expect=[{"at": 1, **wanted}])))
 
     def test_a_profile_shows_each_hook(self) -> None:
-        ran = self.orrery_json("run", self.write("s.json", game(fire(10, ADA, 1))), "--ticks", 60,
-                               "--profile")
+        self.write("s.json", game(fire(10, ADA, 1)))
+        ran = self.orrery_json("run", "s.json", "--ticks", 60, "--profile")
         self.assertLessEqual({"on_start", "on_frame", "on_event"}, set(ran["profile"]))
 
     def test_a_match_goes_on_from_an_image_with_its_rules(self) -> None:

@@ -32,6 +32,7 @@ void on_start(void)
 
 void on_frame(int player, int held, int pressed)
 {
+    (void)held, (void)pressed;
     Input frame;
     read_frame(&frame);
     set(player, lag, frame.lag);
@@ -48,6 +49,7 @@ static void shoot(int player, double points, Vec3 from)
 
 void on_event(int type, int entity, int other, double amount)
 {
+    (void)other;
     Event event;
     char text[256] = {0};
     read_event(&event);
