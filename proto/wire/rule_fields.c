@@ -46,6 +46,8 @@ static void describe_field(json_writer *out, const orr_rule_field *field)
             json_string(out, NULL, kind == RULE_ROOM_KIND ? "room" : kind_names[kind]);
     json_end_array(out);
     json_string(out, "audience", audience_names[field->audience]);
+    if (field->is_named)
+        json_bool(out, "named", true);
     if (field->count > 1)
         json_uint(out, "count", field->count);
     if (field->type == ORR_VALUE_CHOICE) {

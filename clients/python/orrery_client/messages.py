@@ -110,6 +110,7 @@ class RuleField(TypedDict, total=False):
     type: Literal["number", "int", "bool", "entity", "vector", "choice"]
     kinds: list[str]
     audience: Literal["all", "owner", "referees", "nobody"]
+    named: bool
     count: int
     choices: list[str]
     initial: FieldValue

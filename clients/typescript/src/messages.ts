@@ -74,6 +74,8 @@ export interface RuleField {
   type: 'number' | 'int' | 'bool' | 'entity' | 'vector' | 'choice';
   kinds: (Kind | 'room')[];
   audience: Audience;
+  /** It is how the rules know the scenario's entity of this name. */
+  named?: boolean;
   /** Only of a list */
   count?: number;
   choices?: string[];

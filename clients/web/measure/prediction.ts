@@ -1,5 +1,5 @@
 // Plays the page's own prediction and interpolation against a real server over a slow link, and reports on it.
-// Usage: make bench-prediction ARGS="--seconds 30 --round-trip 150 --jitter 30 [--json]"
+// Usage: make bench-prediction ARGS="--seconds 30 --round-trip 150 --jitter 30 [--trial NAME]... [--json]"
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -14,6 +14,8 @@ import { type Trial, trials } from './trials.js';
 const PICTURE_MS = 16;
 /** The trials share a thread, and hold each other up while they load. */
 const WARM_UP_FRAMES = 60;
+/** More than the thread can keep up with would make every frame late. */
+const TRIALS_AT_ONCE = 6;
 
 /** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
 const MIN_EVIDENCE = 15;
@@ -24,6 +26,7 @@ const { values: settings } = parseArgs({
     seconds: { type: 'string', default: '30' },
     'round-trip': { type: 'string', default: '150' },
     jitter: { type: 'string', default: '30' },
+    trial: { type: 'string', multiple: true },
     json: { type: 'boolean' },
   },
 });
@@ -61,7 +64,8 @@ async function play(sim: Sim, client: Client, frame: Trial['frame']): Promise<Se
   client.on('scenery', (scenery) => session.takeScenery(scenery));
   client.on('snapshot', (snapshot) => session.takeSnapshot(snapshot));
   client.requestScenery();
-  setInterval(() => session.advance(seconds()), 4).unref();
+  const timer = setInterval(() => session.advance(seconds()), 4);
+  client.on('status', (status) => status === 'closed' && clearInterval(timer));
   return session;
 }
 
@@ -136,8 +140,14 @@ async function measure(sim: Sim, trial: Trial): Promise<{ snapshots: Row; jolts?
 }
 
 const sim = await Sim.load(readFileSync(new URL('sim.wasm', import.meta.url)));
-const runs = Object.entries(trials).map(async ([name, trial]) => ({ name, ...(await measure(sim, trial)) }));
-const results = await Promise.all(runs);
+const waiting = (settings.trial ?? Object.keys(trials)).map((name) => {
+  const trial = trials[name];
+  if (!trial) throw new Error(`--trial must be one of: ${Object.keys(trials).join(', ')}`);
+  return async () => ({ name, ...(await measure(sim, trial)) });
+});
+const results: { name: string; snapshots: Row; jolts?: Row }[] = [];
+while (waiting.length > 0)
+  results.push(...(await Promise.all(waiting.splice(0, TRIALS_AT_ONCE).map((run) => run()))));
 const table = (part: 'snapshots' | 'jolts'): Record<string, Row | undefined> =>
   Object.fromEntries(results.filter((result) => result[part]).map((result) => [result.name, result[part]]));
 if (settings.json) {

@@ -30,10 +30,10 @@ function textOf(world: World, field: RuleField, value: FieldValue): string {
   return field.type === 'entity' ? nameOf(world, value) : String(Number(value.toFixed(2)));
 }
 
-/** Those that are in `fields`, in the order in which the rules declared them. */
+/** Those in `fields` that are news, in the order in which the rules declared them. */
 function present({ fields: declared }: Rules, fields: Fields = {}): [RuleField, FieldValue][] {
   return declared
-    .filter(({ name }) => Object.hasOwn(fields, name))
+    .filter(({ name, named }) => !named && Object.hasOwn(fields, name))
     .map((field) => [field, fields[field.name] ?? null]);
 }
 

@@ -32,7 +32,7 @@ test("a game's rules on the pages", options, async (t) => {
     await shows(page, '#news p', '<b>Hurrah');
     await shows(page, '#news p', 'ada: hint (4)');
     await shows(page, '#own-fields', 'readyyeshome1, 0.1, -3hand4');
-    await shows(page, '#room-fields', 'score0, 1<i>leaderada');
+    await shows(page, '#room-fields', /^score0, 1<i>leaderada$/);
     await shows(page, '#labels span', 'bo blue');
     await shows(page, '#labels span', 'damage 0.25');
     assert.equal(await page.locator('b, i').count(), 0);
