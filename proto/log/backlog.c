@@ -50,10 +50,11 @@ void write_events_line(json_writer *out, uint64_t first_seq, const encoded_event
         json_uint(out, NULL, event->other);
         json_bool(out, NULL, event->changes_world);
         json_raw(out, NULL, event->text);
-        if (event->audience.to != ORR_TO_ALL) {
+        if (event->audience.to != ORR_TO_ALL)
             json_uint(out, NULL, event->audience.to);
-            json_uint(out, NULL, event->audience.owner);
-        }
+        for (int i = 0; event->audience.to == ORR_TO_OWNER && i < ORR_MAX_SEATS; i++)
+            if (event->audience.owners[i])
+                json_uint(out, NULL, event->audience.owners[i]);
         json_end_array(out);
     }
     json_end_array(out);
@@ -110,9 +111,11 @@ static bool read_event(log_backlog *backlog, const json_reader *in, const cJSON 
         !json_read_u32(in, cJSON_GetArrayItem(item, 1), 0, UINT32_MAX, &event.other) ||
         !json_read_bool(in, cJSON_GetArrayItem(item, 2), &event.changes_world) ||
         !json_read_object(in, cJSON_GetArrayItem(item, 3)) ||
-        !json_read_u32(in, cJSON_GetArrayItem(item, 4), 0, ORR_TO_NOBODY, &to) ||
-        !json_read_u32(in, cJSON_GetArrayItem(item, 5), 0, UINT32_MAX, &event.audience.owner))
+        !json_read_u32(in, cJSON_GetArrayItem(item, 4), 0, ORR_TO_NOBODY, &to))
         return false;
+    for (int i = 0; i < ORR_MAX_SEATS; i++)
+        if (!json_read_u32(in, cJSON_GetArrayItem(item, 5 + i), 0, UINT32_MAX, &event.audience.owners[i]))
+            return false;
     event.audience.to = (orr_audience)to;
     event.text = tree_to_text(cJSON_GetArrayItem(item, 3), &backlog->memory);
     backlog->events =

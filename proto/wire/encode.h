@@ -20,7 +20,7 @@ bool event_changes_world(int32_t type);
 
 typedef struct event_audience {
     orr_audience to;
-    orr_id owner; // the player that it is about, or who is in the car that it is about
+    orr_id owners[ORR_MAX_SEATS]; // the player that it is about, or those in the car; the rest are 0
 } event_audience;
 
 event_audience audience_of_event(const orr_world *world, const orr_event *event);

@@ -46,9 +46,13 @@ event_audience audience_of_event(const orr_world *world, const orr_event *event)
     uint32_t i = 0;
     while ((declared = orr_get_rule_event(world, i)) && strcmp(declared->name, event->name) != 0)
         i++;
+    event_audience audience = {declared ? (orr_audience)declared->audience : ORR_TO_NOBODY, {event->entity}};
     orr_car car;
-    return (event_audience){declared ? (orr_audience)declared->audience : ORR_TO_NOBODY,
-                            orr_get_car(world, event->entity, &car) ? car.driver : event->entity};
+    if (orr_get_car(world, event->entity, &car)) {
+        audience.owners[0] = car.driver;
+        memcpy(audience.owners + 1, car.passengers, sizeof car.passengers);
+    }
+    return audience;
 }
 
 static void write_definition(json_writer *out, const match *game, const match_event *event, size_t *shape_at)

@@ -30,22 +30,23 @@ typedef struct logged_event {
     uint64_t tick;
     orr_id entity, other;
     bool changes_world;
-    event_audience audience;
-    logged_shape *shape; // or NULL
+    event_audience *audience; // NULL if it is for all
+    logged_shape *shape;      // or NULL
 } logged_event;
 
-static void free_shapes(event_log *log, size_t count)
+static void free_events(event_log *log, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (log->events[i].shape)
             shared_release(&log->events[i].shape->text);
         free(log->events[i].shape);
+        free(log->events[i].audience);
     }
 }
 
 void event_log_free(event_log *log)
 {
-    free_shapes(log, log->count);
+    free_events(log, log->count);
     json_writer_free(&log->text);
     free(log->events);
 }
@@ -82,7 +83,7 @@ static void forget_old(event_log *log, uint64_t tick, uint32_t tick_rate)
     while (has_expired(log, old, tick, tick_rate))
         old++;
     size_t bytes = offset_of(log, old);
-    free_shapes(log, old);
+    free_events(log, old);
     log->forgotten += old;
     log->count -= old;
     log->text.size -= bytes;
@@ -98,11 +99,14 @@ static void append(event_log *log, const encoded_event *event)
     log->events = grow_array(log->events, &log->capacity, log->count + 1, sizeof *log->events);
     json_append(&log->text, event->text, strlen(event->text));
     json_append(&log->text, ",", 1);
-    log->events[log->count++] =
-        (logged_event){offset,       log->shape_bytes,     event->tick,    event->entity,
-                       event->other, event->changes_world, event->audience};
-    if (event->audience.to != ORR_TO_ALL)
-        log->newest_private = event_log_newest(log);
+    log->events[log->count++] = (logged_event){offset,        log->shape_bytes, event->tick,
+                                               event->entity, event->other,     event->changes_world};
+    if (event->audience.to == ORR_TO_ALL)
+        return;
+    event_audience *audience = allocate(1, sizeof *audience);
+    *audience = event->audience;
+    log->events[log->count - 1].audience = audience;
+    log->newest_private = event_log_newest(log);
 }
 
 static void add_shape(event_log *log, level_changes *changes, const match_event *event, size_t at)
@@ -183,13 +187,18 @@ static void write_event(const event_log *log, json_writer *out, splice_list *spl
     json_append(out, log->text.text + rest, offset_of(log, index + 1) - rest - 1);
 }
 
+static bool is_owner(const event_audience *audience, orr_id player)
+{
+    for (int i = 0; audience->to == ORR_TO_OWNER && player && i < ORR_MAX_SEATS; i++)
+        if (audience->owners[i] == player)
+            return true;
+    return false;
+}
+
 static bool passes(const logged_event *event, const event_filter *filter)
 {
-    const event_audience *audience = &event->audience;
-    if (audience->to == ORR_TO_OWNER && filter->player && audience->owner == filter->player)
-        return true;
-    if (audience->to > filter->audience)
-        return false;
+    if (event->audience && event->audience->to > filter->audience)
+        return is_owner(event->audience, filter->player);
     return filter->far_events || event->changes_world || !event->entity ||
            ids_contain(filter->ids, filter->count, event->entity) ||
            ids_contain(filter->ids, filter->count, event->other);

@@ -9,7 +9,7 @@ import signal
 import struct
 from itertools import takewhile
 
-from tests.support.e2e import ROOT
+from tests.support.e2e import ROOT, wait_until
 from tests.support.logs import RefereedLogTest
 from tests.support.network import SMALL_WORLD, token
 from tests.support.python_client import Client
@@ -35,6 +35,8 @@ def names(events):
 
 
 class Heralded(RefereedLogTest):
+    flags = ()
+
     def setUp(self):
         super().setUp()
         shutil.copy(MODULES / "herald.wasm", self.dir)
@@ -43,7 +45,7 @@ class Heralded(RefereedLogTest):
         self.ada, self.bo = self.client(name="ada"), self.client(name="bo")
 
     def restart(self):
-        return self.start("herald.json", "--record", "m.log", "--resume-or-start")
+        return self.start("herald.json", "--record", "m.log", "--resume-or-start", *self.flags)
 
     def client(self, **hello):
         client = Client(self.server.address, patience=0, **hello)
@@ -103,6 +105,14 @@ class Fields(Heralded):
         self.step({"interact": True})
         self.assertEqual((self.ada.me["mode"], fields_of(self.ada.snapshot, CAR)), ("walking", {"damage": 0}))
 
+    def test_a_passenger_owns_it_too(self):
+        self.step({}, {"interact": True})
+        self.bo.close()
+        self.bo, self.ada = self.ada, self.client()
+        self.step({}, {"interact": True}, SPEAK, MEND)
+        self.assertEqual((self.ada.me["seat"], fields_of(self.ada.snapshot, CAR)["tank"]), (1, 0.5))
+        self.assertEqual([names(said(client)) for client in (self.ada, self.bo)], [["cheer", "hint"]] * 2)
+
     def test_deltas_rebuild_every_snapshot(self):
         view = {"follow": self.ada.welcome["entity"], "view_radius": 4}
         pairs = [[join(deltas=deltas, **view) for deltas in (True, False)]
@@ -161,6 +171,8 @@ class Fields(Heralded):
             self.ada.step({"seen": self.ada.snapshot["tick"] + 1 - ticks_ago})
             self.bo.wait()
             self.assertEqual(self.ada.me["fields"]["lag"], lag)
+        self.server.stop()
+        self.orrery("replay", "m.log")
 
 
 class Events(Heralded):
@@ -183,3 +195,23 @@ class Events(Heralded):
         self.step()
         again.append(self.judge(since=0, snapshots=False))
         self.assertEqual([said(client) for client in again], heard[:3])
+
+
+class Swap(Heralded):
+    flags = ("--watch",)
+
+    def test_clients_get_the_new_description_fields_and_image(self):
+        raw = self.join(self.server, role="spectator", image=True, have_image="")
+        first = raw.expect("image")
+        self.step(SPEAK)
+        module = (self.dir / "herald.wasm").read_bytes().replace(b"hand\0", b"deck\0")
+        (self.dir / "draft").write_bytes(module)
+        (self.dir / "draft").replace(self.dir / "herald.wasm")
+        wait_until(lambda: self.step() or "deck" in self.ada.me["fields"])
+        self.assertEqual(self.ada.me["fields"],
+                         {"team": "<b>red", "ready": True, "home": [1, 0.1, -3], "deck": 3, "lag": 0})
+        self.assertEqual(self.ada.snapshot["statics"], [{"id": WALL, "fields": {"damage": 0.25}}])
+        self.assertIn("deck", [field["name"] for field in raw.expect("welcome")["rules"]["fields"]])
+        second = raw.expect("image")
+        self.assertNotEqual(second["level"], first["level"])
+        self.assertIn(module, base64.b64decode(second["data"]))

@@ -95,7 +95,7 @@ function watchCorrections(client: Client, session: Session, trial: Trial): Tally
     tally[inTime ? 'corrected' : 'corrected then'] += corrected;
     if (inTime && corrected)
       tally['worst mm'] = Math.max(tally['worst mm'], Math.ceil(1000 * session.corrections.last));
-    const car = [...(session.prediction?.sample().values() ?? [])].find(({ driver }) => driver === me?.id);
+    const car = session.prediction?.sample().get(me?.car ?? 0);
     if (inTime && me && trial.shows(me, corrected > 0, car)) tally['doing it']++;
     recent = [...recent.slice(1), mishaps(snapshot)];
     corrections = session.corrections.count;

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import type { Entity, Frame, Vec3 } from 'orrery-client';
+import { vector } from '../src/blend.js';
 import type { Predicted } from '../src/sim.js';
 
 export interface Trial {
@@ -34,6 +35,16 @@ const athlete = {
 const holding = (button: string, held: boolean): Frame => (held ? { buttons: [button] } : {});
 const weaving = (n: number): Frame => ({ move: [wave(n, 70) / 2, 1], look: [wave(n, 110) / 50, 0] });
 const isSpent = (gauge: unknown): boolean => typeof gauge === 'number' && gauge < 1;
+
+/** Whether the player is that far from where it was last asked. A dash is no part of its velocity. */
+function leaps(metres: number): Trial['shows'] {
+  let last: Vec3 | undefined;
+  return ({ position }) => {
+    const distance = vector(position).distanceTo(vector(last ?? position));
+    last = position;
+    return distance > metres;
+  };
+}
 
 export const trials: Record<string, Trial> = {
   walking: {
@@ -92,7 +103,7 @@ export const trials: Record<string, Trial> = {
       look: [wave(n, 110) / 50, 0],
       ...holding('dash', n % 25 < 4),
     }),
-    shows: (me) => speed(me) > 10,
+    shows: leaps(0.7),
   },
   crouching: {
     scenario: athlete,

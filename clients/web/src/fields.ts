@@ -50,9 +50,10 @@ export function showFields(
       prefix + words(field.name),
       textOf(world, field, value),
     ]);
-  const car = rules && player ? [...entities.values()].find(({ driver }) => driver === player) : undefined;
+  const own = entities.get(player ?? 0);
+  const car = entities.get(own?.car ?? 0);
   setRows('room-fields', rows(room));
-  setRows('own-fields', [...rows(entities.get(player ?? 0)?.fields), ...rows(car?.fields, 'car ')]);
+  setRows('own-fields', [...rows(own?.fields), ...rows(car?.fields, 'car ')]);
 }
 
 /** Gives the line over an entity: a player's choices, such as its team, and any single value that has changed. */

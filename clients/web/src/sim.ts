@@ -208,10 +208,12 @@ export class Predictor {
         if (!layout || rowLength(layout) !== row.length)
           throw new Error('The server has changed: reload the page');
         const entity: Predicted = { ...buildEntity(id, layout, row), ground, height };
-        if (this.welcome.rules && (entity.driver ?? id) === this.welcome.entity)
-          entity.fields = this.ownFields(world, entity);
         entities.set(id, entity);
       }
+    }
+    const own = this.welcome.rules && entities.get(this.welcome.entity ?? 0);
+    for (const entity of own ? [own, entities.get(own.car ?? 0)] : []) {
+      if (entity) entity.fields = this.ownFields(world, entity);
     }
     return entities;
   }

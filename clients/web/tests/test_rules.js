@@ -1,22 +1,25 @@
 // The pages with a game that they know nothing of: tests/rules/herald.c.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { connect } from 'orrery-client/node';
 import { scratch, start, writeJson } from '../../typescript/tests/server.js';
 import { launch, options, visit } from './browser.js';
 
+const built = readFileSync(join(process.env.ORRERY_WEB, '../rules/herald.wasm'), 'latin1');
+const rules = join(scratch, 'herald.wasm');
+writeFileSync(rules, built, 'latin1');
 const scenario = writeJson({
   ...JSON.parse(readFileSync('tests/rules/herald.json', 'utf8')),
-  rules: join(process.env.ORRERY_WEB, '../rules/herald.wasm'),
+  rules,
 });
 
 const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 
 test("a game's rules on the pages", options, async (t) => {
   const log = join(scratch, 'rules.jsonl');
-  const server = await start('serve', scenario, '--record', log);
+  const server = await start('serve', scenario, '--record', log, '--watch');
   const browser = await launch();
   t.after(() => browser.close().then(server.stop));
   const { page, close } = await visit(browser, server.address, { name: 'ada', graphics: 'plain' });
@@ -55,6 +58,14 @@ test("a game's rules on the pages", options, async (t) => {
     await isLow(friend.welcome.entity).finally(() => clearInterval(crouching));
   });
 
+  await t.test('predicts with a module that is swapped in', async () => {
+    writeFileSync(`${rules}.new`, built.replace('hand\0', 'deck\0'), 'latin1');
+    renameSync(`${rules}.new`, rules);
+    await page.waitForFunction(() => window.orrery.session.prediction?.own?.fields.deck === 3);
+    await page.keyboard.press('KeyQ');
+    await shows(page, '#own-fields', 'deck4');
+  });
+
   await t.test("shows its car's fields", async () => {
     await page.keyboard.press('KeyE');
     await shows(page, '#own-fields', 'car tank1');
@@ -67,8 +78,8 @@ test("a game's rules on the pages", options, async (t) => {
     const viewer = await start('view', log);
     t.after(viewer.stop);
     const replay = await visit(browser, viewer.address, { tick, graphics: 'plain' });
-    await shows(replay.page, '#room-fields', 'score0, 1');
-    await shows(replay.page, '#own-fields', 'hand4');
+    await shows(replay.page, '#room-fields', 'score0, 2');
+    await shows(replay.page, '#own-fields', 'deck4');
     await replay.close();
   });
 });

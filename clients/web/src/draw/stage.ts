@@ -107,11 +107,7 @@ export class Stage {
   private labelsIn({ world, entities, eye, subject, noteOf }: Picture): Label[] {
     const labels: Label[] = [];
     for (const [id, definition] of world.definitions) {
-      if (
-        subject &&
-        (id === subject || entities.get(id)?.driver === subject) &&
-        !definition.appearance?.label
-      )
+      if (subject && (id === subject || id === entities.get(subject)?.car) && !definition.appearance?.label)
         continue;
       const note = noteOf?.(id);
       const name = id === subject ? undefined : labelOf(definition);
