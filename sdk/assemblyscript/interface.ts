@@ -311,7 +311,8 @@ export function declareChoice(name: string, kinds: i32, audience: i32, choices: 
   return imports.declare_choice(changetype<usize>(nameBytes), nameBytes.byteLength, kinds, audience, changetype<usize>(choicesBytes), choicesBytes.byteLength);
 }
 
-// Declares a field of the room that holds the scenario's entity of that name.
+// Declares a field of the room that holds the scenario's entity of that name. Predictors have it, and
+// snapshots for players don't.
 export function declareNamed(name: string): i32 {
   const nameBytes = String.UTF8.encode(name);
   return imports.declare_named(changetype<usize>(nameBytes), nameBytes.byteLength);
@@ -364,6 +365,11 @@ export function ticksLeft(type: i32, entity: i32): i32 {
 // The tick that is being made, from 1.
 export function now(): f64 {
   return imports.now();
+}
+
+// Whether a client's predictor runs this hook. Leave to the server what a client can't judge, such as a hit.
+export function isPredicting(): bool {
+  return imports.is_predicting();
 }
 
 // Ticks a second.
@@ -426,8 +432,8 @@ export function surfaceRadius(planet: i32, direction: Vec3): f64 {
 
 // Applies a command at once, and gives the entity that it made or acted on. It gives 0 if that can't be done
 // now: the entity is gone or in the wrong mode, the seat is taken, the world is full. A bad value is a trap.
-export function command(type: i32, entity: i32, arguments: StaticArray<f64>): i32 {
-  return imports.command(type, entity, changetype<usize>(arguments), arguments.length * 8);
+export function command(type: i32, entity: i32, numbers: StaticArray<f64>): i32 {
+  return imports.command(type, entity, changetype<usize>(numbers), numbers.length * 8);
 }
 
 // Begins the draft, the definition that `spawn` and `retune` take, as a copy of a template.

@@ -12,6 +12,7 @@ export declare function set_at(entity: i32, field: i32, index: i32, value: f64):
 export declare function schedule(type: i32, entity: i32, ticks: i32): void;
 export declare function ticks_left(type: i32, entity: i32): i32;
 export declare function now(): f64;
+export declare function is_predicting(): bool;
 export declare function tick_rate(): i32;
 export declare function read_frame(frame: usize, frameSize: i32): void;
 export declare function write_frame(frame: usize, frameSize: i32): void;
@@ -22,7 +23,7 @@ export declare function cast(originX: f64, originY: f64, originZ: f64, displacem
 export declare function overlap(centerX: f64, centerY: f64, centerZ: f64, radius: f64, mask: i32, ignore: i32, ticksAgo: i32, ids: usize, idsSize: i32): i32;
 export declare function planet_center(planet: i32, axis: i32): f64;
 export declare function surface_radius(planet: i32, directionX: f64, directionY: f64, directionZ: f64): f64;
-export declare function command(type: i32, entity: i32, arguments: usize, argumentsSize: i32): i32;
+export declare function command(type: i32, entity: i32, numbers: usize, numbersSize: i32): i32;
 export declare function draft_template(template: i32): void;
 export declare function draft_entity(entity: i32): bool;
 export declare function set_draft(property: i32, value: f64): void;

@@ -190,7 +190,8 @@ static inline int declare_choice(const char *name, int kinds, int audience, cons
 }
 
 IMPORT("declare_named") int import_declare_named(const void *, unsigned);
-// Declares a field of the room that holds the scenario's entity of that name.
+// Declares a field of the room that holds the scenario's entity of that name. Predictors have it, and
+// snapshots for players don't.
 static inline int declare_named(const char *name)
 {
     return import_declare_named(name, text_size(name));
@@ -258,6 +259,13 @@ IMPORT("now") double import_now(void);
 static inline double now(void)
 {
     return import_now();
+}
+
+IMPORT("is_predicting") bool import_is_predicting(void);
+// Whether a client's predictor runs this hook. Leave to the server what a client can't judge, such as a hit.
+static inline bool is_predicting(void)
+{
+    return import_is_predicting();
 }
 
 IMPORT("tick_rate") int import_tick_rate(void);
@@ -335,9 +343,9 @@ static inline double surface_radius(int planet, Vec3 direction)
 IMPORT("command") int import_command(int, int, const void *, unsigned);
 // Applies a command at once, and gives the entity that it made or acted on. It gives 0 if that can't be done
 // now: the entity is gone or in the wrong mode, the seat is taken, the world is full. A bad value is a trap.
-static inline int command(int type, int entity, const double *arguments, unsigned count)
+static inline int command(int type, int entity, const double *numbers, unsigned count)
 {
-    return import_command(type, entity, arguments, count * sizeof *arguments);
+    return import_command(type, entity, numbers, count * sizeof *numbers);
 }
 
 IMPORT("draft_template") void import_draft_template(int);

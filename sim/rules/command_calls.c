@@ -9,7 +9,7 @@
 #define REBUILD_FUEL 3000
 
 static const char no_draft[] = "there is no draft; begin one from a template or an entity";
-static const char wrong_count[] = "a command is given too many or too few numbers";
+static const char wrong_count[] = "a command is given too many numbers";
 
 static const char *draft_template(rules *r, uint64_t *values)
 {
@@ -75,7 +75,7 @@ static void read_argument(const rules *r, argument_reader *in, const orr_argumen
     const orr_field *field = &argument->field;
     byte_reader ahead = in->numbers;
     bool is_optional = argument->if_absent == ORR_ABSENT_UNSET || argument->if_absent == ORR_ABSENT_UNCHANGED;
-    bool is_absent = is_optional && isnan(number_of(read_unsigned(&ahead, sizeof(double))));
+    bool is_absent = is_optional && (isnan(number_of(read_unsigned(&ahead, sizeof(double)))) || ahead.failed);
     if (argument->if_absent == ORR_ABSENT_UNSET)
         *(bool *)(command + argument->link) = !is_absent;
     if (!is_absent) {
@@ -112,7 +112,8 @@ static const char *read_command(rules *r, const orr_command_info *info, argument
             return "is given a number that is out of range";
         }
     }
-    return in->numbers.failed || in->numbers.at != in->numbers.size ? wrong_count : NULL;
+    // Numbers that are missing at the end read as 0, so that a command can gain arguments.
+    return in->numbers.at != in->numbers.size ? wrong_count : NULL;
 }
 
 // A predictor that changed its statics or zones could no longer take the server's state.
@@ -168,7 +169,7 @@ static const char *command(rules *r, uint64_t *values)
 }
 
 const rules_call command_calls[] = {
-    {"command", "int", "int type, int entity, numbers arguments", IN_PLAY, COMMAND_FUEL, command,
+    {"command", "int", "int type, int entity, numbers numbers", IN_PLAY, COMMAND_FUEL, command,
      "Applies a command at once, and gives the entity that it made or acted on. It gives 0 if that can't be "
      "done "
      "now: the entity is gone or in the wrong mode, the seat is taken, the world is full. A bad value is a "

@@ -121,7 +121,8 @@ static const char *declare_choice(rules *r, uint64_t *values)
 
 static const char *declare_named(rules *r, uint64_t *values)
 {
-    orr_rule_field field = {.type = ORR_VALUE_ENTITY, .count = 1, .is_named = true};
+    orr_rule_field field = {
+        .audience = ORR_TO_REFEREES, .type = ORR_VALUE_ENTITY, .count = 1, .is_named = true};
     const char *trap = keep_name(r, values, &field.name);
     return trap ? trap : add_field(r, values, field);
 }
@@ -212,7 +213,8 @@ const rules_call declare_calls[] = {
      "Declares a field that is one of some words, given as \"red|blue\". They count from 0, where it "
      "starts."},
     {"declare_named", "int", "text name", IN_SETUP, 100, declare_named,
-     "Declares a field of the room that holds the scenario's entity of that name."},
+     "Declares a field of the room that holds the scenario's entity of that name. Predictors have it, and "
+     "snapshots for players don't."},
     {"declare_event", "int", "text name, int audience", IN_SETUP, 100, declare_event,
      "Declares an event of the game's own, and gives its type."},
     {"declare_template", "int", "text name", IN_SETUP, 100, declare_template,

@@ -87,7 +87,8 @@ static void visit_known_values(const rules *r, const field_value *rows, orr_audi
     for (const declared_field *f = r->fields; f < r->fields + r->field_count; f++) {
         for (uint32_t i = 0; f->slots[scope] != NO_SLOT && i < f->about.count; i++) {
             field_value row = rows[f->slots[scope] + i];
-            row.value = f->about.audience <= (int32_t)known ? row.value : f->about.initial;
+            row.value =
+                f->about.is_named || f->about.audience <= (int32_t)known ? row.value : f->about.initial;
             visit(context, TABLE_FIELDS, &row);
         }
     }

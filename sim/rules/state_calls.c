@@ -96,6 +96,11 @@ static const char *tick_rate(rules *r, uint64_t *values)
     return give_int(values, r->world->def.tick_rate);
 }
 
+static const char *is_predicting(rules *r, uint64_t *values)
+{
+    return give_int(values, r->world->predicted != 0);
+}
+
 const rules_call state_calls[] = {
     {"get_at", "number", "int entity, int field, int index", IN_PLAY, 4, get,
      "One number of a field. Entity 0 is the room. One that lacks the field, or is gone, has its initial "
@@ -109,6 +114,9 @@ const rules_call state_calls[] = {
     {"ticks_left", "int", "int type, int entity", IN_PLAY, 20, ticks_left,
      "Of such a timer, or 0 if it is not set."},
     {"now", "number", "", IN_PLAY, 4, now, "The tick that is being made, from 1."},
+    {"is_predicting", "bool", "", IN_PLAY, 4, is_predicting,
+     "Whether a client's predictor runs this hook. Leave to the server what a client can't judge, such as a "
+     "hit."},
     {"tick_rate", "int", "", IN_ANY, 4, tick_rate, "Ticks a second."},
     {0},
 };
