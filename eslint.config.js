@@ -2,6 +2,8 @@ import js from '@eslint/js';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const ASSEMBLYSCRIPT = ['sdk/**/*.ts', 'examples/**/*.ts'];
+
 export default typescript.config(
   { ignores: ['build/', '**/dist/'] },
   js.configs.recommended,
@@ -11,7 +13,14 @@ export default typescript.config(
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
   {
+    // AssemblyScript, whose types its own compiler checks. A hook takes all its parameters, used or not.
+    files: ASSEMBLYSCRIPT,
+    extends: [typescript.configs.recommended],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }] },
+  },
+  {
     files: ['**/*.ts'],
+    ignores: ASSEMBLYSCRIPT,
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

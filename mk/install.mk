@@ -11,6 +11,10 @@ MAN_PAGE = $(INSTALL_ROOT)/share/man/man1/orrery.1
 INSTALL_REVISIONS = $(INSTALL_ROOT)/libexec/orrery
 COMPLETION = $(INSTALL_ROOT)/share/bash-completion/completions/orrery
 
+# The example games build from there with the SDK beside them.
+INSTALLED_DOCS = $(filter-out %.pyc %.o %.wasm sdk/generate/% sdk/new/% sdk/__init__.py, \
+    $(call find,docs examples deploy sdk,*.*) $(wildcard examples/*/Makefile))
+
 # Copies the files $1 under the directory $2, keeping their relative paths.
 install_tree = for file in $1; do install -D -m 644 "$$file" "$2/$$file" || exit; done
 
@@ -35,7 +39,7 @@ install: $(PROGRAM) libraries revisions-if-possible adapters-if-possible ## Inst
 	    printf '%s\n' "$$page" | install -D -m 644 /dev/stdin "$(MAN_PAGE)"
 	$(Q)install -D -m 644 packaging/orrery.bash "$(COMPLETION)"
 	$(Q)$(call install_tree,$(call find,scenarios,*.*),$(INSTALL_ROOT)/share/orrery)
-	$(Q)$(call install_tree,README.md LICENSE $(filter-out %.pyc,$(call find,docs examples deploy,*.*)),$(INSTALL_ROOT)/share/doc/orrery)
+	$(Q)$(call install_tree,README.md LICENSE $(INSTALLED_DOCS),$(INSTALL_ROOT)/share/doc/orrery)
 
 uninstall: ## Remove what `make install` put there
 	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(INSTALL_REVISIONS)" "$(MAN_PAGE)" "$(COMPLETION)" \

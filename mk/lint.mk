@@ -27,7 +27,7 @@ lint-tidy: $$(addprefix tidy/,$$(LINT_C))
 
 # Its chatter about warnings in system headers is shown only with a failure.
 tidy/%: FORCE
-	$(Q)report=$$(clang-tidy --quiet $* -- $(TIDY_FLAGS) $(call file_flags,$*) 2>&1) || { echo "$$report"; false; }
+	$(Q)report=$$(clang-tidy --quiet $(TIDY_OPTIONS) $* -- $(TIDY_FLAGS) $(call file_flags,$*) 2>&1) || { echo "$$report"; false; }
 
 lint-python:
 	$(if $(LINT_PYTHON),$(Q)flake8 $(LINT_PYTHON))

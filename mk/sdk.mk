@@ -1,10 +1,9 @@
 # The SDKs for rules, and the modules that tests load.
 
 SDK_HEADERS := $(wildcard sdk/c/*.h)
-# Bulk memory spares a module memcpy and memset. Fuel is counted in instructions, so -O2 saves that too.
-RULES_FLAGS := --target=wasm32 -std=c17 -O2 -ffreestanding -mbulk-memory -msign-ext -mnontrapping-fptoint
-# With -O, clang would also run any wasm-opt that is installed, and traps would lose their functions' names.
-RULES_LINK_FLAGS := --target=wasm32 -nostdlib -Wl,--no-entry,--stack-first
+include sdk/c/flags.mk sdk/assemblyscript/flags.mk
+# What `orrery new` writes.
+EMBED += $(foreach path,$(wildcard sdk/game.mk sdk/new/*.* sdk/c/*.* sdk/assemblyscript/*.*),$(path)=$(path))
 TEST_MODULES := $(patsubst tests/rules/%.c,$(BUILD)/rules/%.wasm,$(wildcard tests/rules/*.c))
 TEST_TARGETS += test-sdk
 
@@ -23,7 +22,7 @@ test-sdk: $(BUILD)/describe_rules
 $(BUILD)/rules/%.wasm: tests/rules/%.c $(SDK_HEADERS) $(wildcard tests/rules/*.h)
 	$(call say,WASM,$<)
 	@mkdir -p $(@D)
-	$(Q)$(WASM_CC) $(RULES_FLAGS) -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror) -Isdk/c -c $< -o $@.o
+	$(Q)$(WASM_CC) $(RULES_FLAGS) $(if $(WERROR),-Werror) -Isdk/c -c $< -o $@.o
 	$(Q)$(WASM_CC) $(RULES_LINK_FLAGS) $@.o -o $@
 
 # Other code from the same source, as another compiler would make.
@@ -35,6 +34,8 @@ $(BUILD)/rules/meddler-unoptimized.wasm: tests/rules/meddler.c $(SDK_HEADERS)
 
 e2e suites: | $(BUILD)/rules/meddler-unoptimized.wasm
 
-tidy/tests/rules/%: TIDY_FLAGS = $(RULES_FLAGS) -Isdk/c
+tidy/tests/rules/% tidy/sdk/new/% tidy/examples/carball/%: TIDY_FLAGS = $(RULES_FLAGS) -Isdk/c
+# A hook takes all its parameters, used or not.
+tidy/tests/rules/% tidy/sdk/new/% tidy/examples/carball/%: TIDY_OPTIONS = --checks=-misc-unused-parameters
 
 unit e2e suites test-web bench-prediction: | $(TEST_MODULES)

@@ -66,8 +66,9 @@ bench-prediction: web $(WEB)/prediction.mjs ## Measure corrections and smoothing
 
 lint-web: $(NODE_MODULES) ## Check the types and style of the TypeScript
 	$(Q)$(NPM_BIN)/tsc --project clients/web
-	$(Q)$(NPM_BIN)/eslint --max-warnings 0 clients tests eslint.config.js
-	$(Q)$(NPM_BIN)/prettier --log-level warn --check clients/web clients/typescript eslint.config.js
+	$(Q)$(NPM_BIN)/eslint --max-warnings 0 clients tests sdk examples eslint.config.js
+	$(Q)$(NPM_BIN)/prettier --log-level warn --check clients/web clients/typescript eslint.config.js \
+	    sdk/assemblyscript/index.ts sdk/assemblyscript/math.ts sdk/new/rules.ts examples/flag/rules.ts
 	@echo "tsc, ESLint, Prettier: clean"
 
 -include $(WASM_OBJECTS:.o=.d)

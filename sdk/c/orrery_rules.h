@@ -89,6 +89,7 @@ static inline Entity entity_of(int id)
     return entity;
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `id` is declared.
 #define FOR_EACH(id, kind) for (int id = next_entity(kind, 0); (id); (id) = next_entity(kind, id))
 
 static inline Vec3 center_of_planet(int planet)
@@ -187,4 +188,13 @@ static inline void print_number(const char *text, double number)
 static inline void print_vector(const char *text, Vec3 vector)
 {
     print(text, 3, vector);
+}
+
+// As 0xff8800 is orange.
+static inline void set_color(int entity, unsigned rgb)
+{
+    char json[] = "{\"command\":\"set_looks\",\"color\":\"#000000\"}";
+    for (char *digit = json + sizeof json - 4; *digit != '#'; digit--, rgb /= 16)
+        *digit = "0123456789abcdef"[rgb % 16];
+    request(entity, json);
 }

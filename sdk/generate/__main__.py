@@ -1,4 +1,4 @@
-"""Usage: python -m sdk.generate DESCRIBE [--check]. Rewrites the generated files, or fails if one is stale."""
+"""Usage: python -m sdk.generate DESCRIBE [--check]. Rewrites its files, or fails if one is stale."""
 
 import json
 import subprocess
@@ -21,7 +21,7 @@ def main() -> int:
         ROOT / f"sdk/assemblyscript/{interface.name}.ts": assemblyscript.write_imports(interface),
         page: manual.write(interface, page.read_text(encoding="utf-8")),
     }
-    stale = [path for path, text in files.items() if not path.exists() or path.read_text(encoding="utf-8") != text]
+    stale = [path for path, text in files.items() if not path.exists() or path.read_bytes() != text.encode()]
     if "--check" in sys.argv:
         for path in stale:
             print(f"{path.relative_to(ROOT)} is out of date. Run: make sdk", file=sys.stderr)

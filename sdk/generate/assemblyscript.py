@@ -1,4 +1,4 @@
-"""The interface in AssemblyScript: a file of imports, which takes its name from their module, and one of wrappers."""
+"""The interface in AssemblyScript: a file of imports, named after their module, and one of wrappers."""
 
 import re
 
@@ -19,7 +19,7 @@ def type_of(field: Field) -> str:
 def member(field: Field) -> str:
     arguments = "" if field.compound else field.count
     initial = f"new {type_of(field)}({arguments})" if field.compound or field.count > 1 else 0
-    return f"  {camel(field.name)}: {type_of(field)} = {initial};" + (f" // {field.help}" if field.help else "")
+    return f"  {camel(field.name)}: {type_of(field)} = {initial};{field.remark}"
 
 
 def stored_numbers(record: Record) -> list[tuple[str, str, int]]:
@@ -32,9 +32,9 @@ def record_class(record: Record, in_memory: bool) -> list[str]:
     lines = [f"export class {record.name.capitalize()} {{", *map(member, record.fields)]
     if in_memory:
         numbers = stored_numbers(record)
-        lines += ["", "  load(): void {", *(f"    {text} = load<{kind}>(SCRATCH, {at});" for text, kind, at in numbers),
-                  "  }", "", "  store(): void {",
-                  *(f"    store<{kind}>(SCRATCH, {text}, {at});" for text, kind, at in numbers), "  }"]
+        loads = [f"    {text} = load<{kind}>(SCRATCH, {at});" for text, kind, at in numbers]
+        stores = [f"    store<{kind}>(SCRATCH, {text}, {at});" for text, kind, at in numbers]
+        lines += ["", "  load(): void {", *loads, "  }", "", "  store(): void {", *stores, "  }"]
     return [*lines, "}", ""]
 
 
@@ -49,7 +49,7 @@ def raw_parameters(kind: str, name: str) -> list[str]:
 def write_imports(interface: Interface) -> str:
     lines = [*comment(NOTICE), ""]
     for call in interface.calls:
-        taken = ", ".join(each for kind, name in call.parameters for each in raw_parameters(kind, camel(name)))
+        taken = ", ".join(raw for kind, name in call.parameters for raw in raw_parameters(kind, camel(name)))
         lines.append(f"export declare function {call.name}({taken}): {SCALARS[call.result]};")
     return "\n".join(lines) + "\n"
 
@@ -83,8 +83,8 @@ def wrapper(call: Call, sizes: dict[str, int]) -> list[str]:
         body = [f"  const result = {action}", *after, "  return result;"]
     else:
         body = [f"  {'return ' if call.result else ''}{action}", *after]
-    return [*comment(call.help), f"export function {camel(call.name)}({', '.join(taken)}): {SCALARS[call.result]} {{",
-            *before, *body, "}", ""]
+    head = f"export function {camel(call.name)}({', '.join(taken)}): {SCALARS[call.result]} {{"
+    return [*comment(call.help), head, *before, *body, "}", ""]
 
 
 def command(number: int, record: Record) -> list[str]:
@@ -101,7 +101,8 @@ def write(interface: Interface) -> str:
              f"import * as imports from './{interface.name}';", "",
              f"const SCRATCH = memory.data({max(sizes.values())}, 8);", ""]
     for title, members in interface.constants.items():
-        lines += [f"// {title}", *(f"export const {name}: i32 = {value};" for name, value in members.items()), ""]
+        constants = [f"export const {name}: i32 = {value};" for name, value in members.items()]
+        lines += [f"// {title}", *constants, ""]
     for record in interface.records + interface.argument_records:
         lines += record_class(record, record.name in sizes)
     for call in interface.calls:

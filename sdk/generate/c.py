@@ -14,7 +14,7 @@ def declaration(field: Field) -> str:
 
 def struct(record: Record) -> list[str]:
     name = record.name.capitalize()
-    members = [f"    {declaration(field)};" + (f" // {field.help}" if field.help else "") for field in record.fields]
+    members = [f"    {declaration(field)};{field.remark}" for field in record.fields]
     return [f"typedef struct {name} {{", *members, f"}} {name};", ""]
 
 
@@ -37,9 +37,10 @@ def wrapper(call: Call) -> list[str]:
     forms = [parameter(*each) for each in call.parameters]
     result = SCALARS[call.result]
     types = ", ".join(kind for _, kinds, _ in forms for kind in kinds) or "void"
+    given = ", ".join(form[2] for form in forms)
     return [f'IMPORT("{call.name}") {result} import_{call.name}({types});', *comment(call.help),
             f"static inline {result} {call.name}({', '.join(form[0] for form in forms) or 'void'})", "{",
-            f"    {'return ' if call.result else ''}import_{call.name}({', '.join(form[2] for form in forms)});",
+            f"    {'return ' if call.result else ''}import_{call.name}({given});",
             "}", ""]
 
 
@@ -53,17 +54,19 @@ def command(number: int, record: Record) -> list[str]:
 
 def write(interface: Interface) -> str:
     lines = [*comment(NOTICE), "// clang-format off", "#pragma once", "", '#include "orrery_math.h"', "",
-             f'#define IMPORT(name) __attribute__((import_module("{interface.name}"), import_name(name)))', "",
-             "static inline unsigned text_size(const char *text)", "{", "    unsigned size = 0;",
+             f'#define IMPORT(name) __attribute__((import_module("{interface.name}"), import_name(name)))',
+             "", "static inline unsigned text_size(const char *text)", "{", "    unsigned size = 0;",
              "    while (text && text[size])", "        size++;", "    return size;", "}", ""]
     for title, members in interface.constants.items():
-        lines += [f"// {title}", "enum {", *(f"    {name} = {value}," for name, value in members.items()), "};", ""]
+        constants = [f"    {name} = {value}," for name, value in members.items()]
+        lines += [f"// {title}", "enum {", *constants, "};", ""]
     for record in interface.records + interface.argument_records:
         lines += struct(record)
     lines += ["// ---- Hooks: define those that the game needs ----", ""]
     for hook in interface.hooks:
         taken = ", ".join(parameter(*each)[0] for each in hook.parameters) or "void"
-        lines += [*comment(hook.help), f'__attribute__((export_name("{hook.name}"))) void {hook.name}({taken});', ""]
+        export = f'__attribute__((export_name("{hook.name}")))'
+        lines += [*comment(hook.help), f"{export} void {hook.name}({taken});", ""]
     lines += ["// ---- Calls ----", ""]
     for call in interface.calls:
         lines += wrapper(call)

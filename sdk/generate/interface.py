@@ -31,6 +31,10 @@ class Field:
     record: Optional["Record"]
 
     @property
+    def remark(self) -> str:
+        return f" // {self.help}" if self.help else ""
+
+    @property
     def compound(self) -> Optional[str]:
         """The name of its type, if that has members."""
         if self.record:
@@ -73,13 +77,15 @@ class Interface:
 
 
 def read_record(record: dict[str, Any]) -> Record:
-    fields = [Field(**{**field, "record": read_record(field["record"][0]) if "record" in field else None})
+    fields = [Field(field["name"], field["type"], field["unsigned"], field["count"], field["offset"],
+                    field["help"], read_record(field["record"][0]) if "record" in field else None)
               for field in record["fields"]]
     return Record(record["name"], record.get("size", 0), fields)
 
 
 def read_call(call: dict[str, Any]) -> Call:
-    return Call(**{**call, "parameters": re.findall(r"(\w+) (\w+)", call["parameters"])})
+    parameters = re.findall(r"(\w+) (\w+)", call["parameters"])
+    return Call(call["name"], call["result"], parameters, call["hooks"], call["fuel"], call["help"])
 
 
 def read_constants(header: str) -> dict[str, dict[str, int]]:
@@ -112,7 +118,7 @@ def comment(text: str) -> list[str]:
 def numbers_of(field: Field, value: str) -> list[tuple[Field, str]]:
     """An expression for each number in a value of that field, in order, with the field that it is of."""
     if field.record:
-        return [number for inner in field.record.fields for number in numbers_of(inner, f"{value}.{inner.name}")]
+        return [each for inner in field.record.fields for each in numbers_of(inner, f"{value}.{inner.name}")]
     if field.compound:
         return [(field, f"{value}.{axis}") for axis in "xyzw"[:field.count]]
     return [(field, f"{value}[{i}]" if field.count > 1 else value) for i in range(field.count)]

@@ -31,7 +31,8 @@ def write(interface: Interface, page: str) -> str:
     lines += table(["Export", "When it runs"], [[signature(hook), hook.help] for hook in interface.hooks])
     lines += ["## Calls", ""]
     lines += table(["Import", "In", "Fuel", ""],
-                   [[signature(call), where(call, interface), str(call.fuel), call.help] for call in interface.calls])
+                   [[signature(call), where(call, interface), str(call.fuel), call.help]
+                    for call in interface.calls])
     lines += ["## Commands", ""]
     lines += table(["Type", "Command", "Its numbers"],
                    [[str(number), f"`{record.name}`", ", ".join(map(argument, record.fields))]
@@ -41,9 +42,9 @@ def write(interface: Interface, page: str) -> str:
     lines += ["## Records", ""]
     for record in interface.records:
         lines += table([f"`{record.name}`", "Offset", "Type", ""],
-                       [[f"`{f.name}`", str(f.offset), f.type + (f" × {f.count}" if f.count > 1 else ""), f.help]
+                       [[f"`{f.name}`", str(f.offset), f.type + f" × {f.count}" * (f.count > 1), f.help]
                         for f in record.fields])
     lines += ["## Constants", ""]
-    lines += table(["", "Values"], [[title, ", ".join(f"`{name}` {value}" for name, value in members.items())]
+    lines += table(["", "Values"], [[title, ", ".join(f"`{name}` {at}" for name, at in members.items())]
                                     for title, members in interface.constants.items()])
     return "\n".join(lines)
