@@ -2,7 +2,7 @@
 
 RUNNER := $(BUILD)/runner$(EXE)
 TAPER := $(BUILD)/taper
-CORPUS_MODULES := $(BUILD)/rules/meddler.wasm
+CORPUS_MODULES := $(BUILD)/rules/meddler.wasm games
 
 # The runner needs no library but C's, so it takes the simulation's flags.
 $(BUILD)/obj/tests/determinism/%.o: tests/determinism/%.c $(BUILD)/stamps/flags

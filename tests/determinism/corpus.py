@@ -6,20 +6,23 @@ import random
 import shutil
 from dataclasses import dataclass
 
+from tests.games import plays
+
 
 @dataclass
 class Recipe:
     ticks: int
-    radius: float
-    players: int
-    cars: int
-    bodies: int
+    radius: float = 0
+    players: int = 0
+    cars: int = 0
+    bodies: int = 0
     ground: str = "bare"  # or "noise" or "height_map"
     center: tuple = (0, 0, 0)
     tick_rate: int = 60
     command_every: int = 8  # ticks
     served: bool = False  # recorded by `orrery serve`, with clients that come and go
     module: str = ""  # its rules, by their name in tests/rules
+    is_game: bool = False  # the example of its name, as its tests play it
 
 
 SCENES = {
@@ -31,6 +34,8 @@ SCENES = {
     "crowd": Recipe(80, radius=40, players=300, cars=40, bodies=300, command_every=2),
     "served": Recipe(300, radius=14, players=2, cars=2, bodies=8, served=True),
     "meddled": Recipe(600, radius=14, players=6, cars=2, bodies=8, module="meddler"),
+    "carball": Recipe(1000, is_game=True),
+    "flag": Recipe(700, is_game=True),
     # Its cast is small because an emulated processor is a hundred times slower.
     "busy": Recipe(36000, radius=14, players=4, cars=2, bodies=6, command_every=40),
 }
@@ -382,7 +387,12 @@ class Author:
 def write(directory, names, modules):
     directory.mkdir(parents=True, exist_ok=True)
     for name in names:
-        (directory / f"{name}.json").write_text(json.dumps(Author(name).scenario()))
+        if SCENES[name].is_game:
+            scenario = {**getattr(plays, name)(), "rules": f"{name}.wasm"}
+            shutil.copy(plays.EXAMPLES / name / "rules.wasm", directory / f"{name}.wasm")
+        else:
+            scenario = Author(name).scenario()
+        (directory / f"{name}.json").write_text(json.dumps(scenario))
         if module := SCENES[name].module:
             shutil.copy(modules / f"{module}.wasm", directory)
 

@@ -21,6 +21,8 @@ def digest(data):
 
 def rules_source(name):
     """A module is known by its source, since its bytes depend on the compiler and its results do not."""
+    if name in corpus.SCENES and corpus.SCENES[name].is_game:
+        return b"".join(path.read_bytes() for path in (ROOT / "examples" / name).glob("rules.[ct]*"))
     module = name in corpus.SCENES and corpus.SCENES[name].module
     return (ROOT / f"tests/rules/{module}.c").read_bytes() if module else b""
 

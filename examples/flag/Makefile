@@ -1,0 +1,1 @@
+include ../../sdk/assemblyscript/rules.mk
