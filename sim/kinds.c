@@ -288,11 +288,18 @@ static void view_platform(const orr_world *world, const void *row, orr_entity *e
 
 static void joint_defaults(orr_entity_def *def)
 {
-    def->joint = (orr_joint_def){.min_twist_deg = -180, .max_twist_deg = 180, .max_swing_deg = 180};
+    def->joint = (orr_joint_def){.min_twist_deg = -180,
+                                 .max_twist_deg = 180,
+                                 .max_swing_deg = 180,
+                                 .min_travel = -MAX_TRAVEL,
+                                 .max_travel = MAX_TRAVEL};
 }
 
 static orr_status check_joint_spawn(const orr_world *world, const orr_command *command, orr_error *error)
 {
+    if (command->def->joint.type == ORR_JOINT_DISTANCE && command->place.type == ORR_PLACE_ANYWHERE &&
+        !(command->entity && command->other))
+        return refuse(error, ORR_INVALID, "place", "is needed, to say where the world holds the joint");
     return check_joint_ends(world, command->entity, command->other, error);
 }
 
@@ -309,7 +316,7 @@ static void place_joint(orr_world *world, void *row, const placement *to)
 
 static void change_joint_limits(orr_world *world, void *row, const definition *before)
 {
-    retune_joint(world, row);
+    retune_joint_entity(world, row, &before->def.joint);
 }
 
 static void despawn_joint(orr_world *world, void *row)
@@ -335,7 +342,8 @@ const entity_kind entity_kinds[ORR_KIND_COUNT] = {
                       .view = view_platform},
     [ORR_ZONE] = {TABLE_ZONES, .set_defaults = zone_defaults, .check_def = check_zone_def,
                   .place = place_fixture, .view = view_fixture},
-    [ORR_JOINT] = {TABLE_JOINTS, .set_defaults = joint_defaults, .check_spawn = check_joint_spawn,
-                   .spawn = spawn_joint, .place = place_joint, .retune = change_joint_limits,
-                   .despawn = despawn_joint, .view = view_joint, .check_row = check_joint},
+    [ORR_JOINT] = {TABLE_JOINTS, .set_defaults = joint_defaults, .check_def = check_joint_def,
+                   .check_spawn = check_joint_spawn, .spawn = spawn_joint, .place = place_joint,
+                   .retune = change_joint_limits, .despawn = despawn_joint, .view = view_joint,
+                   .check_row = check_joint},
 };

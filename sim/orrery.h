@@ -245,6 +245,8 @@ typedef enum orr_joint_type {
     ORR_JOINT_BALL,  // swings within a cone about the joint's own Y, and twists about it
     ORR_JOINT_HINGE, // only twists
     ORR_JOINT_FIXED,
+    ORR_JOINT_SLIDER,   // only moves along the joint's own Y
+    ORR_JOINT_DISTANCE, // a rod, rope or spring; its place counts only where an end is the world
 } orr_joint_type;
 
 // Angles count from the pose in which the joint was made. ±180° is no limit.
@@ -252,6 +254,15 @@ typedef struct orr_joint_def {
     int32_t type; // orr_joint_type
     double min_twist_deg, max_twist_deg, max_swing_deg;
     double friction_torque;
+    double min_travel, max_travel; // of a slider; ±1e6 is no limit
+    double motor_speed;            // of the first end: rad/s on a hinge, m/s on a slider
+    double motor_strength;         // N·m or N; 0 is no motor
+    double break_force;            // 0 is never
+    // Of a distance
+    double length;                 // 0 is its length when it was made
+    double stiffness, damping;     // a stiffness of 0 is rigid
+    orr_vec3 anchor, other_anchor; // from each end's centre, in its own axes
+    bool rope;                     // it only pulls
 } orr_joint_def;
 
 typedef struct orr_entity_def {
@@ -484,6 +495,7 @@ typedef enum orr_event_type {
     ORR_EVENT_PRINT,        // name: the hook; text; the first `amount` numbers of `vector`, which may be NaN
     ORR_EVENT_TRAP,         // name: the hook; text: the function, and what went wrong
     ORR_EVENT_REQUEST,      // text: a command for the host, as JSON
+    ORR_EVENT_JOINT_BREAK,  // other: its first end; position; amount: the force. Its despawn follows.
     ORR_EVENT_RELEASE,      // as ORR_EVENT_BUTTON, when it comes up: see orr_report_releases
 } orr_event_type;
 

@@ -199,6 +199,10 @@ static pose pose_at(orr_world *world, const definition *d, const orr_place *plac
 
 pose take_place(orr_world *world, const definition *d, const orr_place *place, orr_id id, quat rotation)
 {
+    // A new distance between two entities needs no place, and must not use up a spawn.
+    if (place->type == ORR_PLACE_ANYWHERE && id == 0 && d->def.kind == ORR_JOINT &&
+        d->def.joint.type == ORR_JOINT_DISTANCE)
+        return (pose){ZERO, rotation};
     if (place->type != ORR_PLACE_ANYWHERE || world->def.spawn_count == 0)
         return pose_at(world, d, place, id, rotation);
     pose spawn =

@@ -9,6 +9,7 @@
 #include "sim/controllers/player/resize.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
+#include "sim/dynamics/joints.h"
 #include "sim/entities.h"
 #include "sim/rules/hooks.h"
 #include "sim/world/colliders.h"
@@ -65,6 +66,8 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     move_cameras(world);
 
     begin_phase(world, "events");
+    if (remove_broken_joints(world))
+        sync_colliders(world);
     expire_bodies(world);
     update_zones(world);
     report_players(world);

@@ -11,8 +11,12 @@ static bool read_ends(const part_reader *in, const cJSON *object, entity_spec *e
     const cJSON *list = json_get(object, "between");
     if (!json_require(in->json, object, "between") || !json_read_array(in->json, list, 1, 2, NULL))
         return false;
-    if (entity->place.type == ORR_PLACE_ANYWHERE)
+    bool spans = entity->def->joint.type == ORR_JOINT_DISTANCE;
+    bool to_world = !list->child->next || cJSON_IsNull(list->child->next);
+    if (entity->place.type == ORR_PLACE_ANYWHERE && !spans)
         return json_fail(in->json, object, "a joint needs a \"position\", which is its pivot");
+    if (entity->place.type == ORR_PLACE_ANYWHERE && to_world)
+        return json_fail(in->json, object, "a distance to the world needs a \"position\" to hang from");
     return ref_read(in, list->child, &entity->between[0]) &&
            read_optional_ref(in, list->child->next, &entity->between[1]);
 }

@@ -12,10 +12,10 @@
 
 const char *const timing_names[] = {"at", "by", "always", "never", NULL};
 const char *const mode_names[] = {"walking", "driving", "ragdoll", NULL};
-const char *const event_names[] = {"spawn",     "despawn",  "teleport",     "retune",     "zone_enter",
-                                   "zone_exit", "hit",      "crushed",      "knock_down", "get_up",
-                                   "car_enter", "car_exit", "exit_refused", "button",     "game",
-                                   "print",     "trap",     "request",      NULL};
+const char *const event_names[] = {"spawn",     "despawn",  "teleport",     "retune",      "zone_enter",
+                                   "zone_exit", "hit",      "crushed",      "knock_down",  "get_up",
+                                   "car_enter", "car_exit", "exit_refused", "button",      "game",
+                                   "print",     "trap",     "request",      "joint_break", NULL};
 
 const measure_info measures[MEASURE_TOTAL] = {
     {"height", MEASURED_NUMBER, 0,

@@ -53,6 +53,18 @@ static bool unpark(orr_world *world, const entity_spec *entity, orr_id id, orr_e
     return orr_apply(world, &move, error) && (still || orr_apply(world, &launch, error));
 }
 
+// A distance takes its length from where its ends are, and they may have been parked.
+static bool measure_again(orr_world *world, orr_id id, orr_error *error)
+{
+    orr_entity now;
+    if (!orr_get_entity(world, id, &now) || now.kind != ORR_JOINT ||
+        now.def->joint.type != ORR_JOINT_DISTANCE)
+        return true;
+    orr_command move = {.type = ORR_TELEPORT, .entity = id};
+    move.place = (orr_place){.type = ORR_PLACE_POSITION, .position = now.position};
+    return orr_apply(world, &move, error);
+}
+
 static bool seat_driver(orr_world *world, orr_id driver, orr_id car, orr_error *error)
 {
     return !driver ||
@@ -86,7 +98,8 @@ bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint
         if (wants_free_spot(&plan->entities[*i]) && !unpark(world, &plan->entities[*i], ids[*i], error))
             return false;
     for (*i = 0; *i < plan->entity_count; ++*i)
-        if (!seat_driver(world, resolve(ids, plan->entities[*i].driver), ids[*i], error))
+        if (!measure_again(world, ids[*i], error) ||
+            !seat_driver(world, resolve(ids, plan->entities[*i].driver), ids[*i], error))
             return false;
     orr_clear_events(world);
     // These are set first, so only a lack of memory can refuse them.

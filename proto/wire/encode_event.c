@@ -18,6 +18,7 @@ static const event_keys keys_by_type[] = {
     [ORR_EVENT_CAR_ENTER] = {"car", "car_name"},
     [ORR_EVENT_CAR_EXIT] = {"car", "car_name"},
     [ORR_EVENT_EXIT_REFUSED] = {"car", "car_name"},
+    [ORR_EVENT_JOINT_BREAK] = {"other", "other_name", "position", .amount = "force"},
     [ORR_EVENT_BUTTON] = {.position = "position", .vector = "aim"},
     [ORR_EVENT_RELEASE] = {.position = "position", .vector = "aim"},
 };

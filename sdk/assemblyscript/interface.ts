@@ -42,7 +42,8 @@ export const EVENT_CAR_ENTER: i32 = 10;
 export const EVENT_CAR_EXIT: i32 = 11;
 export const EVENT_EXIT_REFUSED: i32 = 12;
 export const EVENT_BUTTON: i32 = 13;
-export const EVENT_RELEASE: i32 = 18;
+export const EVENT_JOINT_BREAK: i32 = 18;
+export const EVENT_RELEASE: i32 = 19;
 
 // Modes of a player
 export const MODE_WALKING: i32 = 0;

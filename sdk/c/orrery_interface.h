@@ -58,7 +58,8 @@ enum {
     EVENT_CAR_EXIT = 11,
     EVENT_EXIT_REFUSED = 12,
     EVENT_BUTTON = 13,
-    EVENT_RELEASE = 18,
+    EVENT_JOINT_BREAK = 18,
+    EVENT_RELEASE = 19,
 };
 
 // Modes of a player

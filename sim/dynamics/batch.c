@@ -357,7 +357,14 @@ static void keep_contacts(orr_world *world, uint32_t row)
 static void keep_joints(const builder *b)
 {
     for (uint32_t i = 0; i < b->plan->joint_count; i++) {
-        joint *j = &b->world->joints[b->world->dynamics->batch_joints[b->plan->first_joint + i].row];
+        dynamics *d = b->world->dynamics;
+        joint_tick *ends = &d->batch_joints[b->plan->first_joint + i];
+        joint *j = &b->world->joints[ends->row];
+        if (b->poses[i].motor.w > 0) {
+            j->drive_impulse = b->poses[i].impulse.w;
+            ends->broken_by = b->poses[i].broken.x * d->steps.per_h;
+            d->ticks[ends->body_row].restless |= is_running(&b->poses[i]);
+        }
         keep_floats(j->impulse, b->poses[i].impulse);
         keep_floats(j->friction_impulse, b->poses[i].friction_impulse);
         keep_floats(j->limit_impulses, b->poses[i].limit_impulses);

@@ -12,7 +12,7 @@
 #define BOUNCE_SPEED 1.0f
 // The most that the direct solver makes of each.
 #define ROWS_A_CONTACT (PATCH_POINTS + 3)
-#define ROWS_A_JOINT 9
+#define ROWS_A_JOINT 10
 
 // A patch as the solver takes it. Arms are from a's centre of mass.
 typedef struct manifold {
@@ -32,6 +32,7 @@ typedef struct manifold {
 
 #define NO_ROW UINT32_MAX
 #define NO_POINT 1e6f
+#define NO_LIMIT 1e6f
 
 // A joint as the tick begins, in world axes.
 typedef struct joint_pose {
@@ -39,9 +40,18 @@ typedef struct joint_pose {
     quad error; // a's anchor from b's
     quad frame_a, frame_b;
     quad limits; // twist_middle, twist_reach, swing_reach, friction_torque
-    // To start from, and then as solved: see `joint`.
+    // To start from, and then as solved: see `joint`. The first's w is drive_impulse.
     quad impulse, friction_impulse, limit_impulses, twist;
+    quad line;   // whether it is a slider, and a distance; the least and the most of its travel or length
+    quad spring; // length at rest, stiffness, damping, whether it only pulls
+    quad motor;  // speed, strength; z: break_force; w: whether `line`, `spring` or these ask for anything
+    quad broken; // from the solver, x: the impulse that broke it, or 0
 } joint_pose;
+
+static inline bool is_running(const joint_pose *pose)
+{
+    return pose->motor.x != 0 && pose->motor.y > 0;
+}
 
 // In the order in which they are solved. What stands still comes last, so that it has the last word.
 typedef enum group_id {

@@ -132,6 +132,7 @@ void step_bodies(orr_world *world)
 {
     dynamics *d = world->dynamics;
     begin_phase(world, "contacts");
+    d->joint_count = 0;
     if (is_all_asleep(world))
         return;
     list_joint_edges(world);

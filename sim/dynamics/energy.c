@@ -35,6 +35,11 @@ static void add_support(energy_budget *island, const solver_body *support)
     island->supported = true;
 }
 
+static bool gives_energy(const joint_pose *pose)
+{
+    return is_running(pose) || pose->spring.y > 0;
+}
+
 static void add_supports(const batch *b, group_id id)
 {
     const group *g = &b->groups[id];
@@ -42,7 +47,7 @@ static void add_supports(const batch *b, group_id id)
         int own = is_body_slot(b, c->slots[0]) ? 0 : 1;
         energy_budget *island = b->meters[c->slots[own]].budget;
         island->joint_count += id == GROUP_JOINTS;
-        island->driven |= id == GROUP_WHEELS;
+        island->driven |= id == GROUP_WHEELS || (id == GROUP_JOINTS && gives_energy(c->record));
         for (int end = 0; end < (id == GROUP_WHEELS ? MAX_CONSTRAINT_BODIES : 2); end++) {
             if (!is_body_slot(b, c->slots[end]))
                 add_support(island, &b->bodies[c->slots[end]]);

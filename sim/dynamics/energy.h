@@ -11,7 +11,7 @@ typedef struct energy_budget {
     vec3 frame;
     bool supported;
     bool carried; // by things of different velocities, or that turn: it may rightly gain energy
-    bool driven;  // it has a car in it, and may too
+    bool driven;  // it has a car, a running motor or a spring in it, and may too
     double mass;
     uint32_t joint_count;
     // Sums, for whichever check is being made

@@ -46,12 +46,76 @@ static joint_end end_at(const orr_world *world, orr_id end, vec3 position, quat 
     return (joint_end){end, rotate(back, sub(position, now.position)), unit_quat(compose(back, rotation))};
 }
 
+// A distance holds each entity by an offset from its centre, and only the world at the joint's own place.
+static joint_end span_end(orr_id end, vec3 offset, vec3 position)
+{
+    return (joint_end){end, end ? offset : position, UNROTATED};
+}
+
+static vec3 anchor_in_world(const orr_world *world, orr_id end, vec3 anchor)
+{
+    orr_entity now = pose_of(world, end);
+    return add(now.position, rotate(now.rotation, anchor));
+}
+
 void move_joint(orr_world *world, const joint *j, vec3 position, quat rotation)
 {
     joint was = *j;
     remove_rows(world, TABLE_JOINTS, was.id, was.id);
-    add_joint(world, was.id, was.def, &definition_at(world, was.def)->def.joint,
-              end_at(world, was.a, position, rotation), end_at(world, was.b, position, rotation));
+    const orr_joint_def *def = &definition_at(world, was.def)->def.joint;
+    if (def->type != ORR_JOINT_DISTANCE) {
+        add_joint(world, was.id, was.def, def, end_at(world, was.a, position, rotation),
+                  end_at(world, was.b, position, rotation));
+        return;
+    }
+    add_joint(world, was.id, was.def, def, span_end(was.a, def->anchor, position),
+              span_end(was.b, def->other_anchor, position));
+    joint *made = find_row(world, TABLE_JOINTS, was.id);
+    made->made_length = (float)length(
+        sub(anchor_in_world(world, was.a, made->anchor_a), anchor_in_world(world, was.b, made->anchor_b)));
+}
+
+static bool anchors_may_part(const orr_joint_def *def)
+{
+    return def->type == ORR_JOINT_SLIDER || def->type == ORR_JOINT_DISTANCE;
+}
+
+void retune_joint_entity(orr_world *world, joint *j, const orr_joint_def *before)
+{
+    const orr_joint_def *def = &definition_at(world, j->def)->def.joint;
+    bool remade = def->type != before->type ? anchors_may_part(def) || anchors_may_part(before)
+                                            : !is_zero(sub(def->anchor, before->anchor)) ||
+                                                  !is_zero(sub(def->other_anchor, before->other_anchor));
+    if (remade) {
+        orr_entity now;
+        view_joint(world, j, &now);
+        move_joint(world, j, j->a ? now.position : j->anchor_a, now.rotation);
+        return;
+    }
+    if (def->motor_strength == 0 && def->stiffness == 0)
+        j->drive_impulse = 0;
+    retune_joint(world, j);
+}
+
+orr_status check_joint_def(const orr_entity_def *def, orr_error *error)
+{
+    const orr_joint_def *j = &def->joint;
+    const char *of_motor = j->motor_strength > 0 ? "joint.motor_strength"
+                           : j->motor_speed != 0 ? "joint.motor_speed"
+                                                 : NULL;
+    if (of_motor && j->type != ORR_JOINT_HINGE && j->type != ORR_JOINT_SLIDER)
+        return refuse(error, ORR_INVALID, of_motor, "is only for a hinge or a slider");
+    const char *of_distance = j->length > 0               ? "joint.length"
+                              : j->rope                   ? "joint.rope"
+                              : j->stiffness > 0          ? "joint.stiffness"
+                              : !is_zero(j->anchor)       ? "joint.anchor"
+                              : !is_zero(j->other_anchor) ? "joint.other_anchor"
+                                                          : NULL;
+    if (of_distance && j->type != ORR_JOINT_DISTANCE)
+        return refuse(error, ORR_INVALID, of_distance, "is only for a distance joint");
+    if (j->damping > 0 && j->stiffness == 0)
+        return refuse(error, ORR_INVALID, "joint.damping", "is only for a spring, which has a stiffness");
+    return ORR_OK;
 }
 
 void view_joint(const orr_world *world, const void *row, orr_entity *entity)

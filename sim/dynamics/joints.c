@@ -17,7 +17,13 @@ static float quarter_tangent(double degrees)
 
 static void set_limits(joint *j, const orr_joint_def *def)
 {
-    bool fixed = def->type == ORR_JOINT_FIXED;
+    if (def->type == ORR_JOINT_DISTANCE) {
+        orr_joint_def turns = {ORR_JOINT_BALL, -180, 180, 180, def->friction_torque};
+        set_limits(j, &turns);
+        j->twist_reach = j->swing_reach = 1;
+        return;
+    }
+    bool fixed = def->type == ORR_JOINT_FIXED || def->type == ORR_JOINT_SLIDER;
     j->twist_middle = fixed ? 0 : quarter_tangent((def->min_twist_deg + def->max_twist_deg) / 2);
     j->twist_reach = fixed ? 0 : quarter_tangent((def->max_twist_deg - def->min_twist_deg) / 2);
     j->swing_reach = def->type == ORR_JOINT_BALL ? quarter_tangent(def->max_swing_deg) : 0;
@@ -76,6 +82,22 @@ static void remove_joint(orr_world *world, const joint *j)
     remove_rows(world, TABLE_JOINTS, j->id, j->id);
 }
 
+bool remove_broken_joints(orr_world *world)
+{
+    const dynamics *d = world->dynamics;
+    bool any = false;
+    for (const joint_tick *t = d->batch_joints; t < d->batch_joints + d->joint_count; t++) {
+        orr_entity now;
+        if (t->broken_by == 0 || !orr_get_entity(world, t->id, &now))
+            continue;
+        emit_event(world, (orr_event){ORR_EVENT_JOINT_BREAK, t->id, now.joined[0], .position = now.position,
+                                      .amount = t->broken_by});
+        remove_joint(world, find_row(world, TABLE_JOINTS, t->id));
+        any = true;
+    }
+    return any;
+}
+
 static bool has_end_in(const joint *j, orr_id first, orr_id last)
 {
     return (j->a >= first && j->a <= last) || (j->b >= first && j->b <= last);
@@ -122,13 +144,16 @@ void list_joint_edges(orr_world *world)
     for (const joint *j = world->joints; j < world->joints + row_count(world, TABLE_JOINTS); j++) {
         if (!j->is_entity)
             continue;
-        if (d->joint_edge_count == 0)
-            memset(d->first_joint_edge, 0xff, row_count(world, TABLE_BODIES) * sizeof *d->first_joint_edge);
         const collider *a = collider_by_id(world, j->a), *b = collider_by_id(world, j->b);
-        add_joint_edge(d, a, j->b, (uint32_t)(j - world->joints));
-        add_joint_edge(d, b, j->a, (uint32_t)(j - world->joints));
         wake_if_other_moves(world, a, b);
         wake_if_other_moves(world, b, a);
+        // A tethered ball still hits its pole.
+        if (definition_at(world, j->def)->def.joint.type == ORR_JOINT_DISTANCE)
+            continue;
+        if (d->joint_edge_count == 0)
+            memset(d->first_joint_edge, 0xff, row_count(world, TABLE_BODIES) * sizeof *d->first_joint_edge);
+        add_joint_edge(d, a, j->b, (uint32_t)(j - world->joints));
+        add_joint_edge(d, b, j->a, (uint32_t)(j - world->joints));
     }
 }
 
@@ -155,7 +180,8 @@ void list_joints(orr_world *world)
             continue;
         const collider *b = collider_by_id(world, world->joints[row].b);
         if (!sleeps(world, b))
-            d->joints[d->joint_count++] = (joint_tick){a, b, row, is_body(a) ? a->row : b->row};
+            d->joints[d->joint_count++] =
+                (joint_tick){a, b, row, is_body(a) ? a->row : b->row, world->joints[row].id};
     }
 }
 
@@ -184,20 +210,39 @@ static quad quad_of_floats(const float kept[3])
     return (quad){kept[0], kept[1], kept[2], 0};
 }
 
+static void pose_lines(joint_pose *pose, const joint *j, const orr_joint_def *def)
+{
+    if (def->type == ORR_JOINT_SLIDER)
+        pose->line = (quad){1, 0, (float)def->min_travel, (float)def->max_travel};
+    if (def->type == ORR_JOINT_DISTANCE) {
+        float length = def->length > 0 ? (float)def->length : j->made_length;
+        bool rigid = def->stiffness == 0;
+        pose->line = (quad){0, 1, rigid && !def->rope ? length : -NO_LIMIT, rigid ? length : NO_LIMIT};
+        pose->spring = (quad){length, (float)def->stiffness, (float)def->damping, def->rope};
+    }
+    bool has_lines = pose->line.x + pose->line.y > 0 || def->motor_strength > 0 || def->break_force > 0;
+    pose->motor =
+        (quad){(float)def->motor_speed, (float)def->motor_strength, (float)def->break_force, has_lines};
+    pose->impulse.w = j->drive_impulse;
+}
+
 joint_pose pose_joint(const orr_world *world, const joint_tick *ends)
 {
     const joint *j = &world->joints[ends->row];
     assert(is_body(ends->a) || is_body(ends->b));
     placed_end a = place_end(world, ends->a, j->anchor_a, j->frame_a);
     placed_end b = place_end(world, ends->b, j->anchor_b, j->frame_b);
-    return (joint_pose){quad_of(a.arm, 0),
-                        quad_of(b.arm, 0),
-                        quad_of(sub(a.anchor, b.anchor), 0),
-                        quad_of_quat(a.frame),
-                        quad_of_quat(b.frame),
-                        {j->twist_middle, j->twist_reach, j->swing_reach, j->friction_torque},
-                        quad_of_floats(j->impulse),
-                        quad_of_floats(j->friction_impulse),
-                        quad_of_floats(j->limit_impulses),
-                        {j->twist[0], j->twist[1]}};
+    joint_pose pose = {quad_of(a.arm, 0),
+                       quad_of(b.arm, 0),
+                       quad_of(sub(a.anchor, b.anchor), 0),
+                       quad_of_quat(a.frame),
+                       quad_of_quat(b.frame),
+                       {j->twist_middle, j->twist_reach, j->swing_reach, j->friction_torque},
+                       quad_of_floats(j->impulse),
+                       quad_of_floats(j->friction_impulse),
+                       quad_of_floats(j->limit_impulses),
+                       {j->twist[0], j->twist[1]}};
+    if (j->is_entity)
+        pose_lines(&pose, j, &definition_at(world, j->def)->def.joint);
+    return pose;
 }

@@ -19,6 +19,9 @@ void add_joint(orr_world *world, orr_id id, uint32_t def, const orr_joint_def *l
 // Removes the joints with an end in first..last, waking their other ends. Entities among them are reported.
 void remove_joints_of(orr_world *world, orr_id first, orr_id last);
 
+// Removes and reports those that step_bodies broke. Returns whether there were any.
+bool remove_broken_joints(orr_world *world);
+
 // After its definition has changed.
 void retune_joint(orr_world *world, joint *j);
 // Wakes what is jointed to an entity that is being moved.

@@ -74,7 +74,7 @@ static void pivot_on_joints(const orr_world *world, const collider *c, rigid_mot
         const collider *other = collider_by_id(world, d->joint_edges[at].other);
         double inverse_mass =
             is_body(other) ? solid_of(world, &world->bodies[other->row])->mass.inverse_mass : 0;
-        if (inverse_mass >= least)
+        if (inverse_mass >= least || definition_at(world, j->def)->def.joint.type == ORR_JOINT_SLIDER)
             continue;
         least = inverse_mass;
         motion->pivot = point_to_world(c, j->a == c->id ? j->anchor_a : j->anchor_b);

@@ -24,6 +24,8 @@ static vec3 opening_of(const orr_world *world, const joint_tick *ends, const joi
     const body_tick *ticks = world->dynamics->ticks, *own = &ticks[ends->body_row];
     if (!own->fast && ticks[own->parent].effort == EFFORT_PLAIN)
         return ZERO;
+    if (start->line.x > 0 || start->line.y > 0 || start->broken.x > 0)
+        return ZERO; // its anchors may part
     const joint *j = &world->joints[ends->row];
     vec3 error = sub(anchor_now(world, ends->a, j->anchor_a), anchor_now(world, ends->b, j->anchor_b));
     double was = length(vector_of(start->error));

@@ -87,6 +87,8 @@ typedef struct joint_tick {
     const collider *a, *b; // NULL for the world
     uint32_t row;
     uint32_t body_row; // of an end that is a body
+    orr_id id;
+    float broken_by; // a force, or 0; in `batch_joints` only
 } joint_tick;
 
 // One entry in a body's list of what joint entities connect it to.

@@ -32,6 +32,8 @@ static const orr_field joint_fields[] = {
     {WITHIN(joint, limit_impulses, STATE_RANGE)},
     {FLAG(joint, is_entity)},
     {WITHIN(joint, twist, 1.001)},
+    {FIELD(joint, made_length, 0, STATE_RANGE)},
+    {WITHIN(joint, drive_impulse, STATE_RANGE)},
 };
 
 const orr_record joint_record = RECORD("joint", joint, joint_fields);

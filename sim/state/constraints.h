@@ -15,6 +15,9 @@ typedef struct contact {
     float moment[3];
 } contact;
 
+// A slider with this much travel has no limit.
+#define MAX_TRAVEL 1e6
+
 // A joint entity, or the joint of a ragdoll's bone to its parent, under that bone's id. Anchors and frames
 // are in each end's own axes, which for end 0 are the world's.
 typedef struct joint {
@@ -27,12 +30,14 @@ typedef struct joint {
     // trigonometry. A reach of 1 is no limit, and one of 0 is a lock.
     float twist_middle, twist_reach, swing_reach;
     float friction_torque;
-    float impulse[3];
+    float impulse[3]; // of a slider or a distance, along its line and then across it
     float friction_impulse[3];
     float limit_impulses[3]; // about two axes of swing, and of twist
     uint32_t is_entity;
     // The sine and cosine of half the twist from its middle, which may be past 180°; or zeroes
     float twist[2];
+    float made_length;   // of a distance
+    float drive_impulse; // of a motor or a spring
 } joint;
 
 static inline quat frame_of(const float kept[4])

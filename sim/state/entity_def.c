@@ -1,3 +1,4 @@
+#include "sim/state/constraints.h"
 #include "sim/state/definitions.h"
 #include "sim/state/record.h"
 
@@ -9,7 +10,7 @@ static const char *const kind_names[] = {"player",   "car",  "body",  "static",
 static const char *const shape_names[] = {"box", "sphere", "capsule", "hull", "mesh", NULL};
 static const char *const path_names[] = {"loop", "back_and_forth", "once", NULL};
 static const char *const gravity_names[] = {"unchanged", "point", "direction", "axis", "none", NULL};
-static const char *const joint_names[] = {"ball", "hinge", "fixed", NULL};
+static const char *const joint_names[] = {"ball", "hinge", "fixed", "slider", "distance", NULL};
 
 static const orr_field point_fields[] = {
     {WITHIN(vec3, x, MAX_SIZE)},
@@ -74,12 +75,26 @@ static const orr_field zone_fields[] = {
 static const orr_record zone_def_record = RECORD("zone", orr_zone_def, zone_fields);
 
 static const orr_field joint_fields[] = {
-    {CHOICE(orr_joint_def, type, joint_names), .help = "How its ends may turn"},
+    {CHOICE(orr_joint_def, type, joint_names), .help = "How its ends may move"},
     {FIELD(orr_joint_def, min_twist_deg, -180, 0), .help = "About the joint's own Y; -180 is no limit"},
     {FIELD(orr_joint_def, max_twist_deg, 0, 180), .help = "About the joint's own Y; 180 is no limit"},
     {FIELD(orr_joint_def, max_swing_deg, 0, 180),
      .help = "Of a ball joint, away from its Y; 180 is no limit"},
     {FIELD(orr_joint_def, friction_torque, 0, 1e9), .help = "Resists turning"},
+    {FIELD(orr_joint_def, min_travel, -MAX_TRAVEL, 0), .help = "Of a slider, along its Y; -1e6 is no limit"},
+    {FIELD(orr_joint_def, max_travel, 0, MAX_TRAVEL), .help = "Of a slider, along its Y; 1e6 is no limit"},
+    {WITHIN(orr_joint_def, motor_speed, 1000), .help = "Of the first end: rad/s on a hinge, m/s on a slider"},
+    {FIELD(orr_joint_def, motor_strength, 0, 1e12),
+     .help = "The motor's most torque or force; 0 is no motor"},
+    {FIELD(orr_joint_def, break_force, 0, 1e12), .help = "The force that breaks it; 0 is never"},
+    {FIELD(orr_joint_def, length, 0, 1e5), .help = "Of a distance; 0 is its length when it was made"},
+    {FIELD(orr_joint_def, stiffness, 0, 1e12), .help = "N/m, which makes a distance a spring; 0 is rigid"},
+    {FIELD(orr_joint_def, damping, 0, 1e12), .help = "Of a spring, in newtons for each m/s"},
+    {WITHIN(orr_joint_def, anchor, MAX_SIZE),
+     .help = "Where a distance holds its first end, in that one's axes"},
+    {WITHIN(orr_joint_def, other_anchor, MAX_SIZE),
+     .help = "Likewise its second end, unless that is the world"},
+    {FLAG(orr_joint_def, rope), .help = "A distance that only pulls, and may go slack"},
 };
 static const orr_record joint_def_record = RECORD("joint", orr_joint_def, joint_fields);
 

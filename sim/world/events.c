@@ -7,11 +7,12 @@
 // getting up.
 #define OTHER_EVENTS_A_PLAYER 7
 
-// The most that one command and then one step can cause. Either may take every joint with it.
+// The most that one command and then one step can cause. Either may take every joint with it, and
+// one that breaks is reported twice.
 static uint32_t most_new_events(const orr_limits *limits)
 {
     return limits->players * (ORR_GAME_BUTTON_COUNT + OTHER_EVENTS_A_PLAYER) + 2 * limits->occupants +
-           limits->bodies + limits->joints + MAX_HITS_A_TICK + OTHER_EVENTS_A_PLAYER + ORR_MAX_SEATS;
+           limits->bodies + 2 * limits->joints + MAX_HITS_A_TICK + OTHER_EVENTS_A_PLAYER + ORR_MAX_SEATS;
 }
 
 bool make_room_for_events(orr_world *world)

@@ -210,6 +210,23 @@ class Author:
                         if index else {}))
             holder = link
 
+    def add_machines(self):
+        """High over the pole: a lift with a windmill on it, which swings a rod, a rope and a spring until the
+        last of them snaps."""
+        def put(name, x, height, z, **joint):
+            position = self.over_pole(x, height + 60, z)
+            self.entities.append({"name": name, "kind": "body", "shape": {"box": [0.6, 0.2, 0.2]}, "mass": 4,
+                                  "position": position})
+            self.entities.append({"name": f"{name}_joint", "kind": "joint", "position": position, **joint})
+
+        put("hoist", 0, 0, 0, type="slider", between=["hoist"], max_travel=1, motor_speed=1, motor_strength=900)
+        put("mill", 0, -0.5, 0, type="hinge", between=["mill", "hoist"], motor_speed=4, motor_strength=15)
+        put("bob", 1, -2, 0, type="distance", between=["bob", "mill"], other_anchor=[0.3, 0, 0])
+        put("sack", 1, -3, 1, type="distance", between=["sack", "bob"], rope=True, length=2)
+        put("toy", 2, -4, 1, type="distance", between=["toy", "sack"], stiffness=300, damping=2)
+        self.script += [{"tick": 50, **order("retune", "hoist_joint", motor_speed=-0.02)},
+                        {"tick": 60, **order("retune", "toy_joint", break_force=10)}]
+
     def add_controller_yard(self):
         """High over the pole: a stack of players on a lift, a ball thrown at them, one who waits for room
         to grow and then walks off a drop, and a car that scrapes a mesh wall and mounts a kerb."""
@@ -372,7 +389,7 @@ class Author:
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
                      self.add_chain, self.add_solver_yard, self.add_controller_yard, self.add_contact_yard,
-                     self.add_coach_party):
+                     self.add_coach_party, self.add_machines):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)

@@ -42,6 +42,23 @@ static orr_shape random_shape(test_random *dice, int32_t last_type)
     }
 }
 
+static void vary_joint(orr_joint_def *def, test_random *dice)
+{
+    def->type = (int32_t)random_below(dice, ORR_JOINT_DISTANCE + 1);
+    def->break_force = random_below(dice, 3) ? 0 : random_between(dice, 100, 5000);
+    def->min_travel = -1;
+    def->max_travel = 2;
+    if (def->type == ORR_JOINT_HINGE || def->type == ORR_JOINT_SLIDER) {
+        def->motor_speed = random_between(dice, -3, 3);
+        def->motor_strength = 200 * random_below(dice, 3);
+    } else if (def->type == ORR_JOINT_DISTANCE) {
+        def->rope = random_below(dice, 2);
+        def->stiffness = 500 * random_below(dice, 2);
+        def->damping = def->stiffness / 50;
+        def->anchor = random_in_cube(dice, -0.3, 0.3);
+    }
+}
+
 static orr_entity_def random_def(test_random *dice, int32_t kind)
 {
     static const orr_waypoint round[] = {
@@ -69,7 +86,7 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
         def.zone.gravity = (int32_t)random_below(dice, ORR_GRAVITY_NONE + 1);
         *(random_below(dice, 2) ? &def.zone.launch : &def.zone.boost) = (vec3){2, 9, 0};
     } else if (kind == ORR_JOINT) {
-        def.joint.type = (int32_t)random_below(dice, ORR_JOINT_FIXED + 1);
+        vary_joint(&def.joint, dice);
     } else {
         def.shape = random_shape(dice, ORR_MESH);
     }
@@ -121,7 +138,7 @@ orr_world *create_busy_world(uint32_t seed, uint32_t players)
     ck_assert_ptr_nonnull(world);
     const uint32_t counts[ORR_KIND_COUNT] = {
         [ORR_PLAYER] = players, [ORR_CAR] = 3,  [ORR_BODY] = 40, [ORR_STATIC] = 15,
-        [ORR_PLATFORM] = 3,     [ORR_ZONE] = 4, [ORR_JOINT] = 3};
+        [ORR_PLATFORM] = 3,     [ORR_ZONE] = 4, [ORR_JOINT] = 8};
     for (int32_t kind = 0; kind < ORR_KIND_COUNT; kind++)
         for (uint32_t i = 0; i < counts[kind]; i++)
             spawn(world, &dice, kind);

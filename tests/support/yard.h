@@ -11,7 +11,7 @@ typedef struct yard {
     double gravity;
     orr_input inputs[YARD_PLAYERS];
     uint32_t player_count;
-    uint32_t events[ORR_EVENT_BUTTON + 1]; // how many of each type there have been
+    uint32_t events[ORR_EVENT_RELEASE + 1]; // how many of each type there have been
 } yard;
 
 // Zero means the default: 60 Hz, gravity 9.81, a radius of 1,000 km.

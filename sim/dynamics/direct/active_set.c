@@ -74,7 +74,7 @@ static vec3 impulse_of(const direct_friction *f)
 
 static double margin_of(const direct_friction *f, double tolerance)
 {
-    return FRICTION_TOLERANCE * f->bound + tolerance * f->rows->mass;
+    return (f->is_exact ? 0 : FRICTION_TOLERANCE * f->bound) + tolerance * f->rows->mass;
 }
 
 // Coulomb's law, made linear about a slip. With no direction it is a drag, which can't reverse the slip.

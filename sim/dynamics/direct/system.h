@@ -21,7 +21,8 @@ typedef struct direct_row {
     float mass;             // effective, were it the only row
     void *source;           // the caller's
     double stiffness;
-    bool is_spring; // its impulse is that times its speed short of `least`, whatever was applied
+    bool is_spring;     // its impulse is that times its speed short of `least`, whatever was applied
+    bool is_suspension; // the caller's
     // The solver's own
     double start_speed, speed;
     double impulse; // the result
@@ -33,6 +34,7 @@ typedef struct direct_friction {
     direct_row *rows;
     uint32_t count;
     float constant, per_load[MAX_LOADS]; // that length: the second, for the impulses of the first limits
+    bool is_exact;                       // it may not pass that length by a few percent to save an iteration
     // The solver's own
     bool sticks;
     uint8_t releases;

@@ -22,6 +22,8 @@
 #define STEADY_TURN 0.3
 // An acceleration, in m/s², that is taken for a blow.
 #define BLOW 200
+// In one solve, this many joints break in turn, each of which may spare the others. Then all the rest do.
+#define BREAKS_IN_TURN 4
 
 typedef struct direct_tick {
     bundles all;
@@ -41,6 +43,11 @@ static void set_goal(direct_tick *t, direct_goal goal)
     write_rows(w, &t->all);
     for (uint32_t slot = 1; is_solved_for(t->system, slot); slot++)
         t->system->bodies[slot].spin_drag = (mat3){ZERO};
+}
+
+static bool is_angular(const direct_row *r)
+{
+    return r->jacobian[0][0] == 0 && r->jacobian[0][1] == 0 && r->jacobian[0][2] == 0;
 }
 
 // ---- Geometric stiffness ----
@@ -67,6 +74,15 @@ static void add_spin_drag(direct_body *b, vec3 arm, double pull)
     b->spin_drag.z = add_scaled(b->spin_drag.z, flatten(Z_AXIS, along), drag);
 }
 
+// How far a joint's anchors are asked to move, in a solve for positions.
+static double anchor_correction(const direct_constraint *c)
+{
+    double squared = 0;
+    for (const direct_row *r = c->rows; r < c->rows + c->limit_count && !is_angular(r); r++)
+        squared += square(r->least > 0 ? r->least : minimum(r->most, 0));
+    return sqrt(squared);
+}
+
 static void add_geometric_stiffness(const direct_tick *t)
 {
     const direct_constraint *c = t->system->constraints;
@@ -77,9 +93,8 @@ static void add_geometric_stiffness(const direct_tick *t)
             continue;
         double pull =
             t->writer.goal == GOAL_POSITION
-                ? t->writer.stiffness *
-                      length(linear_part(&(vec6){{c->rows[0].least, c->rows[1].least, c->rows[2].least}}))
-                : length(vector_in(j->impulse)) * t->batch->steps->h;
+                ? t->writer.stiffness * anchor_correction(c)
+                : (j->any_lines ? joint_load(j)[0] : length(vector_in(j->impulse))) * t->batch->steps->h;
         for (int end = 0; end < 2; end++)
             add_spin_drag(&t->system->bodies[c->slots[end]], vector_in(end ? j->arm_b : j->arm_a), pull);
     }
@@ -99,12 +114,41 @@ static vec3 inward_drift(const direct_tick *t, uint32_t slot, wide3 arm)
     return scale(cross(spin, cross(spin, vector_in(arm))), b->steps->h / 2);
 }
 
+static vec3 anchor_velocity(const batch *b, uint32_t slot, wide3 arm)
+{
+    const solver_body *fixed = &b->bodies[slot];
+    bool noted = is_body_slot(b, slot);
+    return add(vector_of(noted ? b->meters[slot].velocity : fixed->velocity),
+               cross(vector_of(noted ? b->meters[slot].spin : fixed->spin), vector_in(arm)));
+}
+
+// A rod or a rope is itself an arm that turns.
+static void aim_span(const direct_tick *t, const joint_bundle *j, const direct_constraint *c, vec3 drift)
+{
+    const line_row *along = &j->lines.rows[LENGTHWISE];
+    if (along->below_high[0] >= NO_LIMIT)
+        return;
+    vec3 direction = vector_in(along->direction);
+    vec3 velocity = sub(anchor_velocity(t->batch, c->slots[0], j->arm_a),
+                        anchor_velocity(t->batch, c->slots[1], j->arm_b));
+    double across = length_squared(flatten(velocity, direction)), h = t->batch->steps->h;
+    double span = j->lines.length[0], outward = dot(direction, drift);
+    if (across * square(h) < square(STEADY_TURN * span))
+        outward += across * h / (2 * span);
+    c->rows->least -= (float)outward;
+    c->rows->most -= (float)outward;
+}
+
 // What swings on a joint would leave along the tangent, and lose speed each time that it was put back.
 static void aim_along_chords(const direct_tick *t)
 {
     const direct_constraint *c = t->system->constraints;
     for (const joint_bundle *j = t->all.joints; j < t->all.joints_end; j++, c++) {
         vec3 drift = sub(inward_drift(t, c->slots[0], j->arm_a), inward_drift(t, c->slots[1], j->arm_b));
+        if (j->any_lines && any(j->lines.spans)) {
+            aim_span(t, j, c, drift);
+            continue;
+        }
         for (direct_row *r = c->rows; r < c->rows + c->limit_count; r++) {
             const float *along = r->jacobian[0];
             if (r->least == r->most)
@@ -136,8 +180,7 @@ static bool is_crushed(const direct_tick *t, double worst_speed)
     const direct_system *s = t->system;
     double most = CRUSH * t->island->mass * (worst_speed + s->tolerance);
     for (const direct_row *r = s->rows; t->island->carried && r < s->rows + s->row_count; r++) {
-        bool angular = r->jacobian[0][0] == 0 && r->jacobian[0][1] == 0 && r->jacobian[0][2] == 0;
-        if (!angular && magnitude(r->impulse) - magnitude(r->applied) > most)
+        if (!is_angular(r) && magnitude(r->impulse) - magnitude(r->applied) > most)
             return true;
     }
     return false;
@@ -147,7 +190,7 @@ static bool is_crushed(const direct_tick *t, double worst_speed)
 static void forget_impulses(const direct_system *s)
 {
     for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
-        if (!r->is_spring)
+        if (!r->is_suspension)
             *(wide *)r->source = WIDE_ZERO;
 }
 
@@ -155,7 +198,7 @@ static void undo_warm_start(const direct_tick *t)
 {
     direct_system *s = t->system;
     for (direct_row *r = s->rows; r < s->rows + s->row_count; r++)
-        r->applied = r->is_spring ? 0 : -r->applied;
+        r->applied = r->is_suspension ? 0 : -r->applied;
     apply_direct_impulses(s);
     store_direct_velocities(t, false);
     forget_impulses(s);
@@ -171,8 +214,7 @@ static bool was_struck(const batch *b)
     return false;
 }
 
-// False if it changed nothing, and the passes must do the work.
-static bool solve_velocities(const direct_tick *t, bool unless_solved)
+static bool solve_rows(const direct_tick *t, bool unless_solved)
 {
     direct_system *s = t->system;
     load_direct_velocities(t);
@@ -183,7 +225,53 @@ static bool solve_velocities(const direct_tick *t, bool unless_solved)
         return false;
     store_direct_velocities(t, true);
     for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
-        *(wide *)r->source = spread((float)(r->is_spring ? maximum(r->impulse, 0) : r->impulse));
+        *(wide *)r->source = spread((float)(r->is_suspension ? maximum(r->impulse, 0) : r->impulse));
+    return true;
+}
+
+// Its rows stay, so that the next solve takes back what they gave.
+static void break_directly(const direct_tick *t, joint_bundle *j)
+{
+    direct_constraint *c = &t->system->constraints[j - t->all.joints];
+    break_strained_joints(j);
+    measure_joints(j);
+    for (direct_row *r = c->rows; r < c->rows + c->limit_count; r++) {
+        r->least = -UNBOUNDED;
+        r->most = UNBOUNDED;
+    }
+    for (uint32_t i = 0; i < c->friction_count; i++)
+        c->frictions[i].constant = 0;
+}
+
+// The most strained, or with `all` every one that is past its strength. Returns whether there was any.
+static bool break_some(const direct_tick *t, bool all)
+{
+    joint_bundle *worst = NULL;
+    float most = 1;
+    for (joint_bundle *j = t->all.joints; j < t->all.joints_end; j++) {
+        float strain = joint_strain(j)[0];
+        worst = strain > most ? j : worst;
+        most = strain > most ? strain : most;
+    }
+    for (joint_bundle *j = t->all.joints; worst && j < t->all.joints_end; j++)
+        if (j == worst || (all && joint_strain(j)[0] > 1))
+            break_directly(t, j);
+    return worst != NULL;
+}
+
+// False if it changed nothing, and the passes must do the work. A joint that breaks takes nothing from the
+// blow, or the weakest would stop a cannonball.
+static bool solve_velocities(const direct_tick *t, bool unless_solved)
+{
+    direct_system *s = t->system;
+    if (!solve_rows(t, unless_solved))
+        return false;
+    for (int round = 0; round <= BREAKS_IN_TURN && break_some(t, round == BREAKS_IN_TURN); round++) {
+        for (direct_row *r = s->rows; r < s->rows + s->row_count; r++)
+            r->applied = (float)r->impulse;
+        if (!solve_rows(t, false))
+            break;
+    }
     return true;
 }
 
@@ -257,7 +345,9 @@ static void correct_positions(direct_tick *t)
 // The wheels come between the warm start and the solve, as they do among the passes.
 static void warm_start_directly(direct_tick *t, const sub_steps *steps)
 {
+    t->writer.advances = true;
     set_goal(t, GOAL_VELOCITY);
+    t->writer.advances = false;
     load_direct_velocities(t);
     apply_direct_impulses(t->system);
     store_direct_velocities(t, false);

@@ -24,6 +24,7 @@ typedef struct row_writer {
     direct_goal goal;
     double stiffness, angular_stiffness;
     float slop, angular_slop; // a gap or an error under this counts as none
+    bool advances;            // bodies will move by the velocities that are solved for
     bool astray;              // some error is over its slop
     direct_constraint *constraint;
 } row_writer;
@@ -147,9 +148,46 @@ WIDE wide diagonal_of(const wide_symmetric *m, int axis)
     return axis == 0 ? m->xx : axis == 1 ? m->yy : m->zz;
 }
 
-static void write_joint(row_writer *w, joint_bundle *j)
+WIDE row_axes line_axes(const line_row *row)
 {
-    begin_constraint(w, &j->lanes.a, &j->lanes.b);
+    return (row_axes){row->direction, row->a.moment, row->b.moment,
+                      dot3(row->direction, row->direction)[0] == 0};
+}
+
+WIDE bool shares_a_point(const joint_bundle *j)
+{
+    return !j->any_lines || !any(j->lines.slides | j->lines.spans);
+}
+
+static void write_lines(row_writer *w, joint_lines *l)
+{
+    for (line_row *row = l->rows; row < l->rows + DRIVE; row++)
+        if (row->above_low[0] < NO_LIMIT || row->below_high[0] < NO_LIMIT || row->impulse[0] != 0)
+            add_limit(w, line_axes(row), row->mass, &row->impulse, row->above_low, row->below_high,
+                      JOINT_TOP_SPEED);
+}
+
+static void write_joint_spring(row_writer *w, joint_lines *l)
+{
+    line_row *row = &l->rows[DRIVE];
+    direct_row *r = add_row(w, line_axes(row), row->mass, &row->impulse);
+    w->constraint->limit_count++;
+    r->is_spring = true;
+    r->stiffness = minimum(l->spring_damper[0], STIFFEST * row->mass[0]);
+    r->most = l->spring_push[0] / l->spring_damper[0];
+    r->least = any(l->is_rope) ? -UNBOUNDED : r->most;
+}
+
+// Friction against a belt that runs at the motor's speed.
+static void write_motor(row_writer *w, joint_lines *l)
+{
+    line_row *row = &l->rows[DRIVE];
+    begin_friction(w, 1, l->most_motor[0])->is_exact = true;
+    add_row(w, line_axes(row), row->mass, &row->impulse)->least = l->motor_target[0];
+}
+
+static void write_shared_point(row_writer *w, joint_bundle *j)
+{
     for (int i = 0; i < 3; i++) {
         wide3 axis = world_axis(i);
         wide error = *component_of(&j->error, i);
@@ -157,12 +195,25 @@ static void write_joint(row_writer *w, joint_bundle *j)
                   diagonal_of(&j->point_mass, i), component_of(&j->impulse, i), error, -error,
                   JOINT_TOP_SPEED);
     }
+}
+
+static void write_joint(row_writer *w, joint_bundle *j)
+{
+    begin_constraint(w, &j->lanes.a, &j->lanes.b);
+    if (shares_a_point(j))
+        write_shared_point(w, j);
+    else
+        write_lines(w, &j->lines);
     for (int i = 0; i < ANGLE_COUNT; i++) {
         angle_row *row = &j->angles[i];
         if ((i != SWING_LOCK || j->any_locked) && (row->below_high[0] < NO_LIMIT || row->impulse[0] != 0))
             add_limit(w, (row_axes){WIDE3_ZERO, row->axis, row->axis, true}, row->mass, &row->impulse,
                       row->above_low, row->below_high, JOINT_TOP_SPEED);
     }
+    if (j->any_lines && w->advances && j->lines.spring_damper[0] > 0)
+        write_joint_spring(w, &j->lines);
+    if (j->any_lines && w->goal != GOAL_POSITION && j->lines.most_motor[0] > 0)
+        write_motor(w, &j->lines);
     if (w->goal == GOAL_POSITION || !j->any_friction)
         return;
     begin_friction(w, 3, j->most_friction[0]);
@@ -187,14 +238,14 @@ static void write_springs(row_writer *w, wheel_bundle *bundle)
         row_axes axes = {row->direction, row->chassis.moment, bundle->grounds[i].levers[SPRING].moment};
         direct_row *r = add_row(w, axes, reciprocal(row->mobility), &row->impulse);
         w->constraint->limit_count++;
-        r->is_spring = true;
+        r->is_spring = r->is_suspension = true;
         r->stiffness = tyre->damper[0];
         r->least = (spring_impulse(bundle, tyre, compressions[i], compressions[i ^ 1]) / tyre->damper)[0];
         r->most = UNBOUNDED;
     }
 }
 
-// All but the springs, whose impulses the wheels apply themselves.
+// All but the suspensions, whose impulses the wheels apply themselves.
 static void write_rows(row_writer *w, const bundles *all)
 {
     w->system->constraint_count = w->system->row_count = 0;

@@ -1,11 +1,8 @@
-// A joint in each lane: friction, three angles that each keep within a range, and the shared point.
+// A joint in each lane: friction, three angles that each keep within a range, and the shared point. What
+// has no shared point, or has a motor, or may break, has line rows too.
 #pragma once
 
-#include "sim/dynamics/wide/rows.h"
-
-// How fast a joint that was torn apart closes, and an angle returns to its range.
-#define JOINT_TOP_SPEED 20.0f
-#define NO_LIMIT 1e6f
+#include "sim/dynamics/wide/line_rows.h"
 
 enum {
     SWING,      // about the axis of the swing; when locked, about b's X
@@ -28,7 +25,7 @@ typedef struct half_angle {
 
 typedef struct joint_bundle {
     pair_lanes lanes;
-    bool any_locked, any_friction;
+    bool any_locked, any_friction, any_lines;
     wide_mass mass_a, mass_b;
     wide3 start_arm_a, start_arm_b, start_error;
     wide4 start_frame_a, start_frame_b;
@@ -40,6 +37,9 @@ typedef struct joint_bundle {
     wide3 friction_impulse, impulse;
     wide3 arm_a, arm_b, error;
     angle_row angles[ANGLE_COUNT];
+    // Only with `any_lines`
+    joint_lines lines;
+    wide break_impulse; // 0 is never
 } joint_bundle;
 
 WIDE half_angle from_quarter_tangent(wide t)
@@ -150,6 +150,27 @@ WIDE void measure_angles(joint_bundle *j, wide4 frame_a, wide4 frame_b)
               pick(unlimited, far, short_of(j->twist_reach, j->twist.sin, j->twist.cos)));
 }
 
+WIDE joint_ends ends_of(const joint_bundle *j)
+{
+    return (joint_ends){&j->mass_a, &j->mass_b, j->arm_a, j->arm_b};
+}
+
+// Where the anchors may part, the shared point is left with no mass, and so does nothing.
+static void measure_joint_lines(joint_bundle *j, wide4 frame_b)
+{
+    wide_mask shared = ~(j->lines.slides | j->lines.spans);
+    wide_symmetric *m = &j->point_mass;
+    *m = (wide_symmetric){only(shared, m->xx), only(shared, m->yy), only(shared, m->zz),
+                          only(shared, m->xy), only(shared, m->xz), only(shared, m->yz)};
+    j->impulse = pick3(shared, j->impulse, WIDE3_ZERO);
+    // A rail pushes where the carriage is.
+    j->arm_b = pick3(j->lines.slides, add3(j->arm_b, j->error), j->arm_b);
+    joint_ends ends = ends_of(j);
+    const angle_row *twist = &j->angles[TWIST];
+    measure_lines(&j->lines, &ends, j->error, frame_b);
+    measure_drive(&j->lines, &ends, twist->axis, twist->above_low, twist->below_high);
+}
+
 // Once for each pose of the bodies.
 static void measure_joints(joint_bundle *j)
 {
@@ -162,6 +183,8 @@ static void measure_joints(joint_bundle *j)
                     sub3(sub3(j->arm_a, j->start_arm_a), sub3(j->arm_b, j->start_arm_b)));
     j->point_mass = inverted(summed(mobility_at(&j->mass_a, j->arm_a), mobility_at(&j->mass_b, j->arm_b)));
     measure_angles(j, compose4(turn_a, j->start_frame_a), compose4(turn_b, j->start_frame_b));
+    if (j->any_lines)
+        measure_joint_lines(j, compose4(turn_b, j->start_frame_b));
 }
 
 static void prepare_joints(joint_bundle *j, const sub_steps *steps)
@@ -196,8 +219,55 @@ static void prepare_joints(joint_bundle *j, const sub_steps *steps)
     j->angles[SWING].impulse = angles.x;
     j->angles[SWING_LOCK].impulse = only(j->locked, angles.y);
     j->angles[TWIST].impulse = angles.z;
+
+    wide4 motor = GATHER(poses, joint_pose, motor);
+    j->any_lines = any(motor.w > 0.0f);
+    if (j->any_lines) {
+        j->break_impulse = motor.v.z * steps->h;
+        prepare_lines(&j->lines, poses, steps);
+    }
     measure_joints(j);
 }
+
+// ---- Breaking ----
+
+// What it pushes with in a sub-step.
+WIDE wide joint_load(const joint_bundle *j)
+{
+    return wide_sqrt(dot3(j->impulse, j->impulse) + squared_line_impulse(&j->lines));
+}
+
+// As a multiple of what breaks it.
+WIDE wide joint_strain(const joint_bundle *j)
+{
+    return j->any_lines ? only(j->break_impulse > 0.0f, joint_load(j) / j->break_impulse) : WIDE_ZERO;
+}
+
+// Those lanes hold nothing for the rest of the tick.
+static void break_joints(joint_bundle *j, wide_mask lanes)
+{
+    const lane_records *poses = &j->lanes.records;
+    wide load = pick(lanes, joint_load(j), GATHER(poses, joint_pose, broken).v.x);
+    SCATTER(poses, joint_pose, broken, settled4((wide3){load, WIDE_ZERO, WIDE_ZERO}, WIDE_ZERO));
+    release_lines(&j->lines, lanes);
+    j->locked &= ~lanes;
+    j->swings_freely |= lanes;
+    j->twists_freely |= lanes;
+    j->most_friction = only(~lanes, j->most_friction);
+    j->friction_impulse = pick3(lanes, WIDE3_ZERO, j->friction_impulse);
+    for (int i = 0; i < ANGLE_COUNT; i++)
+        j->angles[i].impulse = only(~lanes, j->angles[i].impulse);
+    j->impulse = pick3(lanes, WIDE3_ZERO, j->impulse);
+}
+
+WIDE void break_strained_joints(joint_bundle *j)
+{
+    if (!j->any_lines || !any(joint_strain(j) > 1.0f))
+        return;
+    break_joints(j, joint_strain(j) > 1.0f);
+}
+
+// ---- Passes ----
 
 WIDE void apply_at_anchors(const joint_bundle *j, wide_motion *a, wide_motion *b, wide3 impulse, wide3 torque)
 {
@@ -217,6 +287,11 @@ static void warm_start_joints(const joint_bundle *j)
         if (i != SWING_LOCK || j->any_locked)
             torque = add_scaled3(torque, j->angles[i].axis, j->angles[i].impulse);
     apply_at_anchors(j, &a, &b, j->impulse, torque);
+    if (j->any_lines) {
+        joint_ends ends = ends_of(j);
+        for (const line_row *row = j->lines.rows; row < j->lines.rows + LINE_COUNT; row++)
+            push_line(row, &ends, &a, &b, row->impulse);
+    }
     store_velocity(&j->lanes.a, a);
     store_velocity(&j->lanes.b, b);
 }
@@ -259,9 +334,21 @@ WIDE void solve_anchors(joint_bundle *j, wide_motion *a, wide_motion *b, const s
     apply_at_anchors(j, a, b, change, WIDE3_ZERO);
 }
 
+// Apart from solve_joints, so that a ragdoll's velocities can stay in registers there.
+static void solve_joint_lines(joint_bundle *j, const sub_steps *steps, const softness *soft)
+{
+    wide_motion a = load_velocity(&j->lanes.a), b = load_velocity(&j->lanes.b);
+    joint_ends ends = ends_of(j);
+    solve_lines(&j->lines, &ends, &a, &b, steps->per_h, soft);
+    store_velocity(&j->lanes.a, a);
+    store_velocity(&j->lanes.b, b);
+}
+
 // With no softness it relaxes.
 WIDE void solve_joints(joint_bundle *j, const sub_steps *steps, const softness *soft)
 {
+    if (j->any_lines)
+        solve_joint_lines(j, steps, soft);
     wide_motion a = load_velocity(&j->lanes.a), b = load_velocity(&j->lanes.b);
     if (j->any_friction)
         solve_joint_friction(j, &a, &b);
@@ -277,7 +364,13 @@ static void store_joint_impulses(const joint_bundle *j)
 {
     const lane_records *poses = &j->lanes.records;
     wide3 angles = {j->angles[SWING].impulse, j->angles[SWING_LOCK].impulse, j->angles[TWIST].impulse};
-    SCATTER(poses, joint_pose, impulse, settled4(j->impulse, WIDE_ZERO));
+    wide4 impulse = {j->impulse, WIDE_ZERO};
+    if (j->any_lines) {
+        const line_row *r = j->lines.rows;
+        wide3 lines = {r[LENGTHWISE].impulse, r[ACROSS_X].impulse, r[ACROSS_Z].impulse};
+        impulse = (wide4){pick3(j->lines.slides | j->lines.spans, lines, j->impulse), r[DRIVE].impulse};
+    }
+    SCATTER(poses, joint_pose, impulse, settled4(impulse.v, impulse.w));
     SCATTER(poses, joint_pose, friction_impulse, settled4(j->friction_impulse, WIDE_ZERO));
     SCATTER(poses, joint_pose, limit_impulses, settled4(angles, WIDE_ZERO));
     SCATTER(poses, joint_pose, twist, settled4((wide3){j->twist.sin, j->twist.cos, WIDE_ZERO}, WIDE_ZERO));

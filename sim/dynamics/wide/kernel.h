@@ -136,6 +136,7 @@ static void solve_all(const bundles *all, const sub_steps *steps)
 static void relax_all(const bundles *all, const sub_steps *steps, bool ends_tick)
 {
     for (joint_bundle *j = all->joints; j < all->joints_end; j++) {
+        break_strained_joints(j);
         measure_joints(j);
         solve_joints(j, steps, NULL);
     }
