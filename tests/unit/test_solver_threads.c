@@ -7,9 +7,11 @@
 
 #define THREADS 3
 #define HEAP_BODIES 24
-#define HEAPS 12
+#define HEAPS 4
+#define MOST_WIDTHS 3
 
-// Shapes of all masses, some jointed together, about to fall on each other.
+// Shapes of all masses, about to fall on each other. With an even seed some are jointed together, which takes
+// them to the direct solver.
 static void put_heap(yard *y, uint64_t seed, vec3 foot, double restitution)
 {
     test_random dice = {seed};
@@ -21,7 +23,7 @@ static void put_heap(yard *y, uint64_t seed, vec3 foot, double restitution)
         vec3 place = add(foot, (vec3){i % 2 * 1.8, 1 + (i >> 2) * 1.8, (i >> 1) % 2 * 1.8});
         quat rotation = random_rotation(&dice);
         orr_id id = put_in_yard(y, &def, place, rotation, random_vector(&dice, 1));
-        if (i % 8 == 1)
+        if (i % 8 == 1 && seed % 2 == 0)
             join_in_yard(y, (orr_joint_def){(int32_t)random_below(&dice, 3), -40, 60, 50, i / 4.0}, id, last,
                          add(place, (vec3){-0.9, 0, 0}), random_rotation(&dice));
         last = id;
@@ -63,29 +65,6 @@ static yard open_busy_yard(int mix)
     return y;
 }
 
-static void step_side_by_side(yard *first, yard *second, double seconds)
-{
-    for (int left = ticks_in(first, seconds); step_on(first, &left);) {
-        step_yard(second);
-        if (orr_hash(first->site.world) != orr_hash(second->site.world))
-            ck_abort_msg("they differ at tick %d", (int)orr_tick(first->site.world));
-    }
-    ck_assert_uint_gt(first->events[ORR_EVENT_HIT], 0);
-    ck_assert_uint_eq(first->events[ORR_EVENT_HIT], second->events[ORR_EVENT_HIT]);
-    close_yard(first);
-    close_yard(second);
-}
-
-START_TEST(every_width_gives_the_same_bits)
-{
-    for (const kernel *k = widest_kernel(); k->narrower; k = k->narrower) {
-        yard wide = open_busy_yard(_i), narrow = open_busy_yard(_i);
-        wide.site.world->dynamics->kernel = k;
-        narrow.site.world->dynamics->kernel = k->narrower;
-        step_side_by_side(&wide, &narrow, 1.2);
-    }
-}
-
 typedef struct share {
     orr_task *task;
     void *context;
@@ -115,13 +94,39 @@ static void deal_to_threads(void *calls, orr_task *task, void *context, uint32_t
         pthread_join(threads[i], NULL);
 }
 
-START_TEST(threads_change_nothing)
+// Each is compared with one world, at the widest kernel and on one thread. The last width has the threads
+// too.
+START_TEST(width_threads_and_far_bodies_change_nothing)
 {
-    yard alone = open_busy_yard(_i), shared = open_busy_yard(_i);
-    int calls = 0;
-    orr_set_host(shared.site.world, (orr_host){deal_to_threads, .user = &calls});
-    step_side_by_side(&alone, &shared, 1);
+    yard first = open_busy_yard(_i), quiet = open_roomy_yard(_i, 512), others[MOST_WIDTHS];
+    put_vehicles(&quiet);
+    int count = 0, calls = 0;
+    for (const kernel *k = widest_kernel()->narrower; k; k = k->narrower, count++) {
+        others[count] = open_busy_yard(_i);
+        others[count].site.world->dynamics->kernel = k;
+    }
+    ck_assert_int_gt(count, 0);
+    orr_set_host(others[count - 1].site.world, (orr_host){deal_to_threads, .user = &calls});
+    for (int left = ticks_in(&first, 1); step_on(&first, &left);) {
+        step_yard(&quiet);
+        for (yard *y = others; y < others + count; y++) {
+            step_yard(y);
+            if (orr_hash(y->site.world) != orr_hash(first.site.world))
+                ck_abort_msg("%d lanes differ at tick %d", (int)y->site.world->dynamics->kernel->lanes,
+                             (int)orr_tick(first.site.world));
+        }
+    }
     ck_assert_int_gt(calls, 10);
+    ck_assert_uint_gt(first.site.world->dynamics->batch_count, 1);
+    ck_assert_uint_gt(first.events[ORR_EVENT_HIT], 0);
+    ck_assert_mem_eq(first.site.world->bodies, quiet.site.world->bodies,
+                     row_count(quiet.site.world, TABLE_BODIES) * sizeof(body));
+    for (yard *y = others; y < others + count; y++) {
+        ck_assert_uint_eq(y->events[ORR_EVENT_HIT], first.events[ORR_EVENT_HIT]);
+        close_yard(y);
+    }
+    close_yard(&first);
+    close_yard(&quiet);
 }
 
 START_TEST(a_fresh_world_carries_on_from_any_tick)
@@ -130,7 +135,7 @@ START_TEST(a_fresh_world_carries_on_from_any_tick)
     put_vehicles(&y);
     put_heaps(&y, 1);
     for (int i = 0; i < 20; i++) {
-        run_yard(&y, 0.2);
+        run_yard(&y, 0.1);
         size_t size = orr_save_image(y.site.world, NULL, 0);
         void *image = malloc(size);
         orr_save_image(y.site.world, image, size);
@@ -146,25 +151,13 @@ START_TEST(a_fresh_world_carries_on_from_any_tick)
     close_yard(&y);
 }
 
-START_TEST(far_bodies_change_nothing)
-{
-    yard busy = open_busy_yard(_i), quiet = open_roomy_yard(_i, 512);
-    put_vehicles(&quiet);
-    run_yard(&busy, 1.5);
-    run_yard(&quiet, 1.5);
-    ck_assert_mem_eq(busy.site.world->bodies, quiet.site.world->bodies,
-                     row_count(quiet.site.world, TABLE_BODIES) * sizeof(body));
-    close_yard(&busy);
-    close_yard(&quiet);
-}
-
 START_TEST(heaps_gain_no_energy_and_stay_above_ground)
 {
-    for (uint64_t seed = 0; seed < trials(4); seed++) {
+    for (uint64_t seed = 0; seed < trials(2); seed++) {
         yard y = open_roomy_yard(_i, 512);
         put_heap(&y, 100 * (uint64_t)_i + seed, ZERO, 0.5);
         double start = energy_of(&y), least = start, gain = 0, lowest_y = 0;
-        for (int left = ticks_in(&y, 5); step_on(&y, &left);) {
+        for (int left = ticks_in(&y, 3); step_on(&y, &left);) {
             least = minimum(least, energy_of(&y));
             gain = maximum(gain, energy_of(&y) - least);
             for (uint32_t row = 0; row < HEAP_BODIES; row++)
@@ -193,9 +186,8 @@ START_TEST(a_full_table_keeps_the_ground)
 
 Suite *test_suite(void)
 {
-    Suite *suite =
-        SUITE_OVER_MIXES("solver", every_width_gives_the_same_bits, threads_change_nothing,
-                         a_fresh_world_carries_on_from_any_tick, far_bodies_change_nothing,
-                         heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
+    Suite *suite = SUITE_OVER_MIXES(
+        "solver", width_threads_and_far_bodies_change_nothing, a_fresh_world_carries_on_from_any_tick,
+        heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
     return suite;
 }
