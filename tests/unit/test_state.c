@@ -52,21 +52,30 @@ static uint32_t seeds(uint32_t usual)
     return more ? (uint32_t)strtoul(more, NULL, 10) : usual;
 }
 
+static void step_beside_a_copy(orr_world *world, uint32_t seed)
+{
+    // Fills new memory with a byte, so that the copy's scratch is poisoned, differently each time.
+    mallopt(M_PERTURB, (int)(1 + orr_tick(world) * 37 % 254));
+    orr_world *copy = copy_by_image(world);
+    require_same(world, copy, seed);
+    step_busy_world(world, seed);
+    step_busy_world(copy, seed);
+    require_same(world, copy, seed);
+    require_same_events(world, copy);
+    orr_destroy_world(copy);
+}
+
 // Returns a bit for each type of event that there was.
-static uint32_t restore_at_every_tick(orr_world *world, uint32_t seed, int ticks)
+static uint32_t restore_at_every_tick(orr_world *world, uint32_t seed, unsigned ticks)
 {
     uint32_t seen = 0;
-    for (int tick = 0; tick < ticks; tick++) {
-        // Fills new memory with a byte, so that the copy's scratch is poisoned, differently each time.
-        mallopt(M_PERTURB, 1 + tick * 37 % 254);
-        orr_world *copy = copy_by_image(world);
-        require_same(world, copy, seed);
+    for (unsigned tick = 0; tick < ticks; tick++) {
         orr_clear_events(world);
-        step_busy_world(world, seed);
-        step_busy_world(copy, seed);
-        require_same(world, copy, seed);
-        require_same_events(world, copy);
-        orr_destroy_world(copy);
+        // A sanitizer gets fewer copies, not fewer ticks, so that every event still happens.
+        if (tick % 5 < trials(5))
+            step_beside_a_copy(world, seed);
+        else
+            step_busy_world(world, seed);
         uint32_t count;
         const orr_event *events = orr_events(world, &count);
         for (uint32_t i = 0; i < count; i++)
@@ -104,7 +113,7 @@ START_TEST(a_rollback_undoes_another_future)
             with_rules(rewound, "meddler");
         }
         orr_checkpoint *checkpoint = orr_create_checkpoint();
-        for (uint32_t tick = 0; tick < 400; tick++) {
+        for (uint32_t tick = 0; tick < trials(400); tick++) {
             if (orr_save_checkpoint(rewound, checkpoint) != ORR_OK)
                 ck_abort_msg("could not save");
             for (uint32_t ahead = 0; ahead < tick % 7; ahead++)
@@ -157,13 +166,13 @@ START_TEST(the_order_of_parallel_work_changes_nothing)
         orr_world *plain = create_busy_world(seed, 76), *split = create_busy_world(seed, 76);
         uint32_t calls = 0;
         orr_set_host(split, (orr_host){.parallel_for = backward_one_by_one, .user = &calls});
-        for (int tick = 0; tick < 400; tick++) {
+        for (unsigned tick = 0; tick < trials(400); tick++) {
             step_busy_world(plain, seed);
             step_busy_world(split, seed);
             require_same(plain, split, seed);
             require_same_events(plain, split);
         }
-        ck_assert_uint_gt(calls, 400);
+        ck_assert_uint_gt(calls, trials(400));
         orr_destroy_world(plain);
         orr_destroy_world(split);
     }
