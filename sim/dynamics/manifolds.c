@@ -1,5 +1,6 @@
 #include "sim/dynamics/manifolds.h"
 
+#include "sim/dynamics/narrow/rolling.h"
 #include "sim/dynamics/paths.h"
 #include "sim/dynamics/piles.h"
 #include "sim/dynamics/supports.h"
@@ -150,6 +151,9 @@ static void collide_with(finder *f, const collider *other, terrain_cache *cache)
         return;
     bool as_balls = in_pile && part_as_balls(world, &m, patches);
     uint32_t count = as_balls ? 1 : find_patches(&m, cache, patches);
+    if (f->self->shape->type == ORR_HULL && (other->kind & COLLIDERS_LEVEL))
+        for (patch *p = patches; p < patches + count; p++)
+            follow_corners(p, f->self, m.center, scale(f->body->angular_velocity, world->dt), m.travel);
     bool turning = other->owner != f->self->owner && (f->turns_fast || turns_fast(world, other));
     // Among many of its own size that fly, a body is swept only along its straight path.
     turning &= !f->crowded || !is_body(other) || !is_like_size(f->self, other);

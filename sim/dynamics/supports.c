@@ -1,5 +1,7 @@
 #include "sim/dynamics/supports.h"
 
+#include "sim/dynamics/paths.h"
+
 #define MOST_RANKED 32
 
 static bool is_with_level(const manifold *m)
@@ -26,7 +28,17 @@ static vec3 travel_past(const orr_world *world, uint32_t row, const collider *ot
 static double time_to_meet(const orr_world *world, uint32_t row, const manifold *m)
 {
     double closing = -dot(travel_past(world, row, m->other), vector_of(m->normal));
-    return nearest_point(m)->w / (maximum(closing, 0) + SPECULATIVE_MARGIN);
+    if (!turns_fast(world, &world->broad.bodies[row]))
+        return nearest_point(m)->w / (maximum(closing, 0) + SPECULATIVE_MARGIN);
+    // The gaps of a fast turn's patches include what the turn closes.
+    vec3 lever = scale(cross(vector_of(m->normal), world->bodies[row].angular_velocity), world->dt);
+    closing -=
+        dot(vector_of(world->dynamics->ticks[row].gravity), vector_of(m->normal)) * square(world->dt) / 2;
+    double soonest = DBL_MAX;
+    for (const quad *p = m->points; p < m->points + PATCH_POINTS && p->w < NO_POINT; p++)
+        soonest =
+            minimum(soonest, p->w / (maximum(closing - dot(vector_of(*p), lever), 0) + SPECULATIVE_MARGIN));
+    return soonest;
 }
 
 // A plank that leans on a step hangs below the plane of its top, and may meet what is there. A blade swings

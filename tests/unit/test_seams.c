@@ -105,7 +105,8 @@ START_TEST(balls_and_logs_roll_level_and_keep_their_speed)
     }
 }
 
-// A prism thumps along on any floor, and a little more or less on each. A seam would stop it or throw it.
+// A prism thumps along on any floor, by chance more or less on each, but leaves it at no more than its speed
+// times the sine of half a side. A seam would stop it or throw it higher.
 START_TEST(a_cylinder_rolls_as_on_one_box)
 {
     for (int pace = 2; pace < 20; pace *= 3) {
@@ -117,10 +118,11 @@ START_TEST(a_cylinder_rolls_as_on_one_box)
             for (int left = ticks_in(&y, 0.6); step_on(&y, &left);)
                 hops[paving] = maximum(hops[paving], place_of(&y, id).y - TOP - 0.5);
             speeds[paving] = (place_of(&y, id).x + 12.3) / 0.6;
-            ck_assert_msg(hops[paving] < 1.05 * hops[ONE_BOX] + 0.005 &&
-                              magnitude(speeds[paving] - speeds[ONE_BOX]) < 0.02 * speed,
+            double rigid = square(speed * angle_of(PI / CYLINDER_SIDES).sin) / (2 * y.gravity);
+            double most = 1.1 * rigid + 0.005 + y.gravity * square(y.site.world->dt) / 2;
+            ck_assert_msg(hops[paving] < most && magnitude(speeds[paving] - speeds[ONE_BOX]) < 0.02 * speed,
                           "at %g m/s on paving %d: hop %g for %g, speed %g for %g", speed, paving,
-                          hops[paving], hops[ONE_BOX], speeds[paving], speeds[ONE_BOX]);
+                          hops[paving], most, speeds[paving], speeds[ONE_BOX]);
             close_yard(&y);
         }
     }

@@ -1,6 +1,8 @@
 // The tick is cut into slices of little turn, and each is searched as a straight move.
 #include "sim/dynamics/narrow/turning.h"
 
+#include "sim/dynamics/narrow/rolling.h"
+
 #define MAX_SLICES 48
 // A straight move falls short of the arc, so each slice looks this much further than it lasts.
 #define OVERLAP 1.25
@@ -57,6 +59,8 @@ typedef struct turning_search {
 static bool keep_meeting_points(turning_search *s, patch *found)
 {
     const moved *a = &s->a, *b = &s->b;
+    if (a->collider.shape->type == ORR_HULL && (b->collider.kind & COLLIDERS_LEVEL))
+        follow_corners(found, &a->collider, a->center, a->turn, sub(a->velocity, b->velocity));
     vec3 shift = sub(a->shift, b->shift), center = add(a->center, found->advance);
     uint32_t kept = 0;
     double closed[PATCH_POINTS], least = DBL_MAX;
