@@ -169,9 +169,9 @@ START_TEST(a_blade_hits_what_is_in_its_circle_and_nothing_else)
         orr_id clear = put_in_yard(&y, &def, add(on_circle(1.5, 0.3), Y_AXIS), UNROTATED, ZERO);
         if (i / 24 % 2 == 0)
             put_blade(&y, (int)(i % BLADE_KINDS), i / 3 % 2 ? ORR_CAPSULE : ORR_BOX, spin);
-        run_yard(&y, 1.2 * radians / spin + 1.5 * y.site.world->dt);
+        run_yard(&y, radians / spin + 1.5 * y.site.world->dt);
         // A glancing blow on a corner gives more spin than speed.
-        ck_assert_msg(speed_of(&y, id) > 0.1 * spin * radius, "blade %u at %g rad/s, %g m and %g rad: %g m/s",
+        ck_assert_msg(speed_of(&y, id) > 0.3 * spin * radius, "blade %u at %g rad/s, %g m and %g rad: %g m/s",
                       i, spin, radius, radians, speed_of(&y, id));
         // A free blade may be knocked out of its plane.
         ck_assert_msg(i % BLADE_KINDS == FREE_BLADE || speed_of(&y, clear) < 1e-6,
@@ -195,10 +195,10 @@ START_TEST(a_thin_post_stops_a_blade)
         double spin = random_between(&dice, 10, 90), radians = random_between(&dice, 0.3, 2.8);
         put_in_yard(&y, &post, on_circle(1.7, radians), UNROTATED, ZERO);
         orr_id blade = put_blade(&y, (int)(i / 3 % 2), i / 6 % 2 ? ORR_CAPSULE : ORR_BOX, spin);
-        run_yard(&y, 1.2 * radians / spin + 1.5 * y.site.world->dt);
+        run_yard(&y, radians / spin + 1.5 * y.site.world->dt);
         // A free rod that is stopped at 0.85 of its half length keeps 32% of its spin.
         double kept = entity_on(&y.site, blade).angular_velocity.y / spin;
-        ck_assert_msg(kept < 0.55, "blade %u at %g rad/s and %g rad keeps %g", i, spin, radians, kept);
+        ck_assert_msg(kept < 0.45, "blade %u at %g rad/s and %g rad keeps %g", i, spin, radians, kept);
         close_yard(&y);
     }
 }
