@@ -11,6 +11,8 @@
 // A body carries at most this many times its own mass: more would sink a light one into the ground.
 #define MAX_LOAD_RATIO 8.0
 #define PUSH_REACH 0.01
+// What comes at a player faster than this is turned by its contact, and a push as well would count twice.
+#define ONCOMING_SPEED 0.5
 // Sines of the angle by which a face leans back, and of that by which it hangs over.
 #define SHEER 0.14
 #define OVERHEAD 0.9
@@ -106,7 +108,8 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
         points[i] = push_point(world, p, c, wish->point);
         vec3 velocity =
             sub(velocity_at(world, c, points[i]), ground ? velocity_at(world, ground, points[i]) : ZERO);
-        double shortfall = wish->body == p->ground ? 0 : wish->speed - dot(velocity, wish->direction);
+        double going = dot(velocity, wish->direction);
+        double shortfall = wish->body == p->ground || going < -ONCOMING_SPEED ? 0 : wish->speed - going;
         forces[i] =
             clamp(shortfall / (mobility_at(world, c, points[i], wish->direction) * world->dt), 0, most);
         total += forces[i];
@@ -119,6 +122,16 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
         wake_body(world, b);
         apply_body_force(world, b, scale(tick->pushes[i].direction, forces[i] * share), points[i], 0);
     }
+}
+
+vec3 velocity_into(const orr_world *world, uint32_t player_row, orr_id body_id)
+{
+    const player_tick *tick = &world->player_ticks[player_row];
+    vec3 velocity = world->players[player_row].velocity;
+    for (const push *p = tick->pushes; p < tick->pushes + tick->push_count; p++)
+        if (p->body == body_id)
+            return add_scaled(velocity, p->direction, p->lost);
+    return velocity;
 }
 
 // A player who stands still lets the body under it fall asleep.

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "sim/dynamics/direct/system.h"
-#include "sim/dynamics/scratch.h"
+#include "sim/dynamics/impacts.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
 
@@ -421,6 +421,9 @@ static void keep_results(const builder *b)
     for (uint32_t i = 0; i < b->plan->body_count; i++) {
         if (world->def.sleep)
             sleep_if_all_still(world, b->rows[i]);
+        if (world->dynamics->ticks[b->rows[i]].restless &&
+            world->broad.bodies[b->rows[i]].kind == COLLIDER_CRATE)
+            bounce_off_players(world, b->rows[i]);
         place_body_collider(world, b->rows[i]);
     }
 }
@@ -448,6 +451,10 @@ static void solve_batch(orr_world *world, const batch_plan *plan, unsigned char 
         k = k->narrower;
     assert(bundle_bytes(&b.batch, k) <= b.bundle_room);
     k->solve(&b.batch);
+    if (plan->effort >= EFFORT_PASSES)
+        for (uint32_t i = 0; i < plan->body_count; i++)
+            if (world->dynamics->ticks[b.rows[i]].parent == b.rows[i])
+                find_second_impacts(world, &b.batch, b.rows[i]);
     keep_results(&b);
 }
 

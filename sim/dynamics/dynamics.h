@@ -38,3 +38,6 @@ void apply_body_impulse(orr_world *world, body *b, vec3 impulse, vec3 point);
 // nothing and is lost on a body that stays asleep. Between begin_dynamics and step_bodies only.
 // `rider` is the mass whose weight it is, if any, and adds to the body's inertia.
 void apply_body_force(orr_world *world, const body *b, vec3 force, vec3 point, double rider);
+
+// The player's controller defines this: its velocity before a body stopped it in this tick, if that one did.
+vec3 velocity_into(const orr_world *world, uint32_t player_row, orr_id body_id);

@@ -21,3 +21,8 @@ static inline quad quad_of_quat(quat q)
 {
     return (quad){(float)q.x, (float)q.y, (float)q.z, (float)q.w};
 }
+
+static inline float lane_of(quad q, int i)
+{
+    return i == 0 ? q.x : i == 1 ? q.y : i == 2 ? q.z : q.w;
+}

@@ -1,11 +1,6 @@
 // Hits as events, and contacts for a debug view.
 #include "sim/dynamics/scratch.h"
 
-static float lane_of(quad q, int i)
-{
-    return i == 0 ? q.x : i == 1 ? q.y : i == 2 ? q.z : q.w;
-}
-
 // Makes `hit` this manifold's fastest point, if that is faster.
 static void find_hit(const body_tick *tick, const manifold *m, orr_event *hit)
 {

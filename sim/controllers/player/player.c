@@ -182,6 +182,7 @@ NEVER_INLINE static void clip_velocity_to_walls(const orr_world *world, const mo
     vec3 kept = m->wall_count == 1 && first->collider->kind != COLLIDER_PLATFORM
                     ? scale(first->normal, receding)
                     : ZERO;
+    vec3 unclipped = g->level;
     g->level = add(clip_to_walls(m, sub(g->level, kept)), kept);
     // What it kept from a platform is lost only as far as it outruns that platform's walls.
     vec3 shared = flatten(wall_velocity, m->up);
@@ -192,7 +193,8 @@ NEVER_INLINE static void clip_velocity_to_walls(const orr_world *world, const mo
         bool repeated = tick->push_count > 0 && tick->pushes[tick->push_count - 1].body == w->collider->id;
         if ((w->collider->kind & COLLIDERS_BODIES) && dot(tick->wish, w->normal) < 0 && !repeated)
             tick->pushes[tick->push_count++] =
-                (push){w->collider->id, w->point, negate(w->normal), -dot(tick->wish, w->normal)};
+                (push){w->collider->id, w->point, negate(w->normal), -dot(tick->wish, w->normal),
+                       dot(sub(g->level, unclipped), w->normal)};
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct push {
     vec3 point;
     vec3 direction; // level, into the body
     double speed;   // at which the player wants to go that way
+    double lost;    // the speed that way which the body took from it
 } push;
 
 // How its ground carried a player in this tick.
