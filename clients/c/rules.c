@@ -1,7 +1,6 @@
 // A game's fields and events, as plain values.
 #include "clients/c/values.h"
 
-#include <math.h>
 #include <string.h>
 
 const cJSON *orr_client_fields(const orr_client_message *snapshot, uint32_t id)
@@ -24,7 +23,7 @@ double orr_client_number(const cJSON *fields, const char *name, int index)
     value = cJSON_IsArray(value) ? cJSON_GetArrayItem(value, index) : index == 0 ? value : NULL;
     if (cJSON_IsBool(value) || cJSON_IsNull(value))
         return cJSON_IsTrue(value);
-    return cJSON_IsNumber(value) ? value->valuedouble : (double)NAN;
+    return cJSON_GetNumberValue(value);
 }
 
 const char *orr_client_choice(const cJSON *fields, const char *name)
