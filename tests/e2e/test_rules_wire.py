@@ -88,8 +88,8 @@ class Fields(Heralded):
         room = {"score": [0, 1], "<i>leader": id}
         public = {"team": "<b>red", "ready": True, "home": [1, 0.1, -3]}
         seen, judged = self.bo.snapshot, self.newest(referee)
-        self.assertLessEqual(room.items(), seen["fields"].items())
-        self.assertEqual(judged["fields"], {**seen["fields"], "plan": 777003})
+        self.assertEqual(seen["fields"], room)
+        self.assertEqual(judged["fields"], {**room, "wall": WALL, "gate": GATE, "plan": 777003})
         self.assertEqual(fields_of(seen, id), public)
         self.assertEqual(self.ada.me["fields"], {**public, "hand": 4, "lag": 0})
         self.assertEqual(fields_of(judged, id), {**self.ada.me["fields"], "rank": 777001})
