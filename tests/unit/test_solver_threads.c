@@ -186,8 +186,12 @@ START_TEST(a_full_table_keeps_the_ground)
 
 Suite *test_suite(void)
 {
-    Suite *suite = SUITE_OVER_MIXES(
-        "solver", width_threads_and_far_bodies_change_nothing, a_fresh_world_carries_on_from_any_tick,
-        heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
+    Suite *suite =
+        SUITE_OVER_MIXES("solver", a_fresh_world_carries_on_from_any_tick,
+                         heaps_gain_no_energy_and_stay_above_ground, a_full_table_keeps_the_ground);
+    // The costly one, in which the tick rate has little part: 60 Hz on the Earth, and 20 Hz.
+    TCase *busy = tcase_create("busy");
+    tcase_add_loop_test(busy, width_threads_and_far_bodies_change_nothing, 1, 3);
+    suite_add_tcase(suite, busy);
     return suite;
 }
