@@ -219,7 +219,8 @@ class Author:
                                   "position": position})
             self.entities.append({"name": f"{name}_joint", "kind": "joint", "position": position, **joint})
 
-        put("hoist", 0, 0, 0, type="slider", between=["hoist"], max_travel=1, motor_speed=1, motor_strength=900)
+        put("hoist", 0, 0, 0, type="slider", between=["hoist"], max_travel=1, motor_speed=1,
+            motor_strength=900)
         put("mill", 0, -0.5, 0, type="hinge", between=["mill", "hoist"], motor_speed=4, motor_strength=15)
         put("bob", 1, -2, 0, type="distance", between=["bob", "mill"], other_anchor=[0.3, 0, 0])
         put("sack", 1, -3, 1, type="distance", between=["sack", "bob"], rope=True, length=2)

@@ -198,6 +198,14 @@ export interface PropDefinition extends Described {
   gravity?: 'unchanged' | 'point' | 'direction' | 'axis' | 'none';
   launch?: Vec3;
   boost?: Vec3;
+  /** A joint's ends; null is the world. */
+  between?: [number | null, number | null];
+  type?: 'ball' | 'hinge' | 'fixed' | 'slider' | 'distance';
+  /** A distance's. A length of 0 is the one that it was made with. */
+  length?: number;
+  rope?: boolean;
+  anchor?: Vec3;
+  other_anchor?: Vec3;
 }
 
 /** What an entity is, with its defaults filled in. Only a static's or a zone's pose is kept up to date. */

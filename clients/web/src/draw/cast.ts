@@ -13,15 +13,27 @@ import { CarModel, seatOf } from './car.js';
 import type { Model } from './model.js';
 import { PlayerModel } from './player.js';
 import { propModel } from './props.js';
+import { isFixed, isSpan, SpanModel } from './span.js';
 
 function modelOf(definition: Definition): Model {
   if (definition.kind === 'player') return new PlayerModel(definition);
+  if (isSpan(definition)) return new SpanModel(definition);
   return definition.kind === 'car' ? new CarModel(definition) : propModel(definition);
 }
 
 /** Game data and poses change nothing in a model. */
-function looksOf({ kind, shape, tuning, color, appearance, gravity, launch, boost }: Definition): unknown[] {
-  return [kind, shape, tuning, color, appearance, gravity, launch, boost];
+function looksOf({
+  kind,
+  shape,
+  tuning,
+  color,
+  appearance,
+  gravity,
+  launch,
+  boost,
+  rope,
+}: Definition): unknown[] {
+  return [kind, shape, tuning, color, appearance, gravity, launch, boost, rope];
 }
 
 function discard(root: Object3D): void {
@@ -47,10 +59,12 @@ export class Cast {
     const shown = new Set<number>();
     for (const [id, definition] of world.definitions) {
       const entity = entities.get(id);
-      const fixed = !this.disguise && (definition.kind === 'static' || definition.kind === 'zone');
+      const fixed = !this.disguise && (isFixed(definition) || isSpan(definition));
       if (!entity && !fixed) continue;
       shown.add(id);
       this.show(definition, entity, elapsed);
+      const model = this.members.get(id)?.model;
+      if (model instanceof SpanModel && isSpan(definition)) model.stretch(definition, world, entities);
     }
     for (const [id, { model }] of this.members) {
       if (!shown.has(id) && this.members.delete(id)) discard(model.root);
