@@ -118,6 +118,27 @@ START_TEST(a_rod_swings_with_the_period_and_reach_of_a_pendulum)
     }
 }
 
+START_TEST(light_links_swing_a_thousand_times_their_mass)
+{
+    yard y = open_roomy_yard(_i, 512);
+    orr_joint_def def = joint_of(ORR_JOINT_DISTANCE);
+    def.rope = _i % 2;
+    orr_id link = 0;
+    for (int i = 1; i <= 10; i++) {
+        orr_id next = put_crate(&y, splat(0.1), i < 10 ? 1 : 1000, add_scaled(HOOK, X_AXIS, 0.5 * i));
+        join_in_yard(&y, def, next, link, HOOK, UNROTATED);
+        link = next;
+    }
+    double longest = 0, furthest = 0;
+    for (int left = ticks_in(&y, 3); step_on(&y, &left);) {
+        longest = maximum(longest, length(sub(place_of(&y, link), HOOK)));
+        furthest = maximum(furthest, -place_of(&y, link).x);
+    }
+    ck_assert_double_lt(longest, 5.05);
+    ck_assert_double_gt(furthest, 4.5);
+    close_yard(&y);
+}
+
 START_TEST(a_distance_needs_only_its_ends_and_lets_them_collide)
 {
     yard y = open_yard(yard_mix(_i));
@@ -327,5 +348,5 @@ Suite *test_suite(void)
         a_slider_lifts_with_its_strength, a_hinge_stalls_at_its_strength,
         a_motor_wakes_spins_up_and_stays_awake, every_type_breaks_at_its_force,
         a_weak_rope_does_not_stop_what_snaps_it, the_passes_agree_at_every_width,
-        a_key_of_another_type_is_refused_by_name);
+        a_key_of_another_type_is_refused_by_name, light_links_swing_a_thousand_times_their_mass);
 }

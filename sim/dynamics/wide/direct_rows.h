@@ -178,6 +178,30 @@ static void write_joint_spring(row_writer *w, joint_lines *l)
     r->least = any(l->is_rope) ? -UNBOUNDED : r->most;
 }
 
+// A taut line pulls its ends back in line as a spring would, and between the light links of a laden chain
+// that is too stiff for a sub-step. What their mass can't keep stable becomes a damper across the line.
+static void write_sway_dampers(row_writer *w, joint_bundle *j)
+{
+    joint_lines *l = &j->lines;
+    const line_row *along = &l->rows[LENGTHWISE];
+    double pull = -along->impulse[0] * w->batch->steps->h;
+    if (w->goal == GOAL_POSITION)
+        pull = -along->below_high[0] * w->stiffness;
+    double damper = pull / maximum(l->length[0], 1e-3) - along->mass[0] / 4;
+    if (damper <= 0)
+        return;
+    wide3 side = cross3(along->direction, world_axis(wide_abs(along->direction.x)[0] < 0.6f ? 0 : 1));
+    side = scale3(side, reciprocal(wide_sqrt(dot3(side, side))));
+    l->sway_impulse = WIDE_ZERO;
+    for (int i = 0; i < 2; i++, side = cross3(along->direction, side)) {
+        direct_row *r = add_row(w, (row_axes){side, cross3(j->arm_a, side), cross3(j->arm_b, side)},
+                                along->mass, &l->sway_impulse);
+        w->constraint->limit_count++;
+        r->is_spring = true;
+        r->stiffness = minimum(damper, r->stiffness);
+    }
+}
+
 // Friction against a belt that runs at the motor's speed.
 static void write_motor(row_writer *w, joint_lines *l)
 {
@@ -210,6 +234,8 @@ static void write_joint(row_writer *w, joint_bundle *j)
             add_limit(w, (row_axes){WIDE3_ZERO, row->axis, row->axis, true}, row->mass, &row->impulse,
                       row->above_low, row->below_high, JOINT_TOP_SPEED);
     }
+    if (j->any_lines && any(j->lines.spans) && (w->advances || w->goal == GOAL_POSITION))
+        write_sway_dampers(w, j);
     if (j->any_lines && w->advances && j->lines.spring_damper[0] > 0)
         write_joint_spring(w, &j->lines);
     if (j->any_lines && w->goal != GOAL_POSITION && j->lines.most_motor[0] > 0)

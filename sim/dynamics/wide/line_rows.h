@@ -37,6 +37,7 @@ typedef struct joint_lines {
     wide motor_target;               // its speed, short of passing a limit
     wide spring_push, spring_damper; // its impulse is the first, less the second times its speed
     line_row rows[LINE_COUNT];
+    wide sway_impulse; // where the direct solver drops what its dampers gave
 } joint_lines;
 
 // Both ends of a joint, as they are now.
