@@ -11,6 +11,7 @@
 #include "sim/world/checkpoint.h"
 
 #define SETUP_FUEL 50000000
+#define HOOK_NAMES "on_setup, on_start, on_frame, on_event and on_tick"
 
 static wasm_bytes bytes_of(const char *text)
 {
@@ -68,6 +69,29 @@ static orr_status link_imports(rules *r, orr_error *error)
     return ORR_OK;
 }
 
+// Such as on_tik or onTick, which would otherwise never run and never say so.
+static bool is_misspelt_hook(wasm_bytes name)
+{
+    for (hook_id hook = 0; hook < HOOK_COUNT; hook++)
+        if (wasm_bytes_equal(name, bytes_of(rules_hooks[hook].name)))
+            return false;
+    return name.size > 2 && memcmp(name.bytes, "on", 2) == 0 &&
+           (name.bytes[2] == '_' || (name.bytes[2] >= 'A' && name.bytes[2] <= 'Z'));
+}
+
+static orr_status check_exports(const rules *r, orr_error *error)
+{
+    wasm_bytes name;
+    for (uint32_t i = 0; (name = wasm_export_name(r->module, i)).bytes; i++) {
+        if (is_misspelt_hook(name)) {
+            refuse(error, ORR_INVALID, "the export ", "is not a hook; they are " HOOK_NAMES);
+            append_printable(error->field, sizeof error->field, name);
+            return ORR_INVALID;
+        }
+    }
+    return ORR_OK;
+}
+
 static orr_status find_hooks(rules *r, orr_error *error)
 {
     bool has_any = false;
@@ -80,9 +104,7 @@ static orr_status find_hooks(rules *r, orr_error *error)
             return refuse(error, ORR_INVALID, about->name, "has the wrong parameters or result");
         has_any = true;
     }
-    return has_any ? ORR_OK
-                   : refuse(error, ORR_INVALID, NULL,
-                            "it exports none of on_setup, on_start, on_frame, on_event and on_tick");
+    return has_any ? ORR_OK : refuse(error, ORR_INVALID, NULL, "it exports none of " HOOK_NAMES);
 }
 
 // Toolchains that follow WASI's convention for libraries run their constructors from _initialize.
@@ -143,7 +165,8 @@ static orr_status load(rules *r, const orr_rules_def *def, orr_error *error)
     r->tweaks = malloc(MAX_TWEAKS * sizeof *r->tweaks);
     if (!r->frames || !r->tweaks)
         return out_of_memory(error);
-    if (link_imports(r, error) != ORR_OK || find_hooks(r, error) != ORR_OK || set_up(r, error) != ORR_OK)
+    if (link_imports(r, error) != ORR_OK || check_exports(r, error) != ORR_OK ||
+        find_hooks(r, error) != ORR_OK || set_up(r, error) != ORR_OK)
         return error->status;
     return define_templates(r, def, error);
 }

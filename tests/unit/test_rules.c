@@ -266,6 +266,8 @@ START_TEST(a_bad_module_is_refused_with_its_fault)
         {"declare_choice", "declare_wishes", "declare_wishes", "not a call"},
         {"random", "cosine", "cosine", "wrong parameters"},
         {"on_frame", "on_start", "byte", "export"},
+        {"on_frame", "on_frmae", "the export on_frmae", "not a hook"},
+        {"on_frame", "onFrames", "the export onFrames", "not a hook"},
         {"ticks_left", "ticks\xffleft", "byte", "UTF-8"},
         {"answer", "starts", "starts", "declared twice"},
         {"none|red|blue", "none|red|none", "team", "twice"},

@@ -14,6 +14,11 @@ const wasm_import *wasm_import_at(const wasm_module *module, uint32_t i)
     return i < module->import_count ? &module->imports[i] : NULL;
 }
 
+wasm_bytes wasm_export_name(const wasm_module *module, uint32_t i)
+{
+    return i < module->export_count ? module->exports[i].name : (wasm_bytes){0};
+}
+
 bool wasm_find_export(const wasm_module *module, wasm_bytes name, wasm_space space, uint32_t *index)
 {
     for (uint32_t i = 0; i < module->export_count; i++) {

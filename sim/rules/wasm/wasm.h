@@ -65,6 +65,8 @@ void wasm_free_module(wasm_module *module);
 wasm_bytes wasm_source(const wasm_module *module);
 // NULL past the last.
 const wasm_import *wasm_import_at(const wasm_module *module, uint32_t i);
+// `bytes` is NULL past the last.
+wasm_bytes wasm_export_name(const wasm_module *module, uint32_t i);
 bool wasm_find_export(const wasm_module *module, wasm_bytes name, wasm_space space, uint32_t *index);
 const wasm_signature *wasm_signature_of(const wasm_module *module, uint32_t function);
 // From the name section or else an export, and empty if it has neither. It may hold any bytes.
