@@ -78,6 +78,16 @@ static const char *name_in_game(const char *name, int language)
     return strncmp(name, own, strlen(own)) == 0 || strcmp(name, "sdk/game.mk") == 0 ? name : NULL;
 }
 
+// A folder that is a repository already keeps its own.
+static bool write_gitignore(const char *directory)
+{
+    static const char built[] = "*.o\n*.wasm\nnode_modules/\n";
+    char path[PATH_MAX];
+    struct stat existing;
+    snprintf(path, sizeof path, "%s/.gitignore", directory);
+    return lstat(path, &existing) == 0 || write_file(directory, ".gitignore", built, strlen(built));
+}
+
 static bool write_game(const char *directory, int language, bool for_real)
 {
     char makefile[PATH_MAX + 256];
@@ -96,7 +106,8 @@ static int make_game(const void *parsed, const char *const *operands)
     const char *directory = operands[0];
     if (!directory[0])
         return cli_fail("the folder's name is empty");
-    if (!write_game(directory, language, false) || !write_game(directory, language, true))
+    if (!write_game(directory, language, false) || !write_game(directory, language, true) ||
+        !write_gitignore(directory))
         return STATUS_ERROR;
     printf("Wrote a game in %s. Its rules are %s, and its world is scenario.json.\n"
            "To play it, run `make run` there and open the address that it prints.\n",
@@ -110,8 +121,8 @@ const cli_command new_command = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Write a small game, with rules, to start your own from",
-    .details =
-        "It has a scenario, rules, a test, a Makefile and a copy of the SDK. No file is overwritten.\n",
+    .details = "It has a scenario, rules, a test, a Makefile, a .gitignore and a copy of the SDK.\n"
+               "No file is overwritten.\n",
     .options = options,
     .settings_size = sizeof(new_settings),
     .run = make_game,

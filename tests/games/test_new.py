@@ -76,6 +76,20 @@ class New(OrreryTest):
         self.assertEqual(self.build("c", "rules.c", C_PROBE),
                          self.build("assemblyscript", "rules.ts", ASSEMBLYSCRIPT_PROBE))
 
+    def test_what_is_built_is_ignored_unless_the_folder_has_its_own_list(self):
+        self.orrery("new", "fresh")
+        self.assertEqual((self.dir / "fresh/.gitignore").read_text().split(),
+                         ["*.o", "*.wasm", "node_modules/"])
+        (self.dir / ".gitignore").write_text("mine\n")
+        self.orrery("new", ".")
+        self.assertEqual((self.dir / ".gitignore").read_text(), "mine\n")
+
+    def test_a_misspelt_hook_in_c_draws_a_warning(self):
+        self.orrery("new", ".")
+        self.assertEqual(self.make(self.dir).stderr, "")
+        (self.dir / "more.c").write_text('#include "orrery_rules.h"\nvoid on_tik(void) {}\n')
+        self.assertIn("on_tik", self.make(self.dir).stderr)
+
     def test_nothing_is_overwritten(self):
         mine = self.write("scenario.json", {"mine": True})
         self.assertIn("scenario.json exists already", self.orrery("new", ".", status=2).stderr)
