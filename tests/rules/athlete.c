@@ -8,6 +8,8 @@ enum {
     JET = GAME_BUTTON(3)
 };
 
+#define PACE 7 // the last axis
+
 static int stamina, fuel, boost, recharged, move_speed, height, drive_torque, top_speed;
 
 void on_setup(void)
@@ -39,6 +41,10 @@ void on_frame(int player, int held, int pressed)
     }
     if (me.mode != MODE_WALKING)
         return;
+    Input frame;
+    read_frame(&frame);
+    if (frame.axes[PACE])
+        tune(player, move_speed, 5 + 2.0 * frame.axes[PACE] / MOVE_STEPS);
     if (spend(player, stamina, held & SPRINT))
         tune(player, move_speed, 9);
     if (held & CROUCH)

@@ -14,6 +14,7 @@ enum {
 };
 
 #define ROUND_TRIP 9 // ticks
+#define PACE (ORR_AXIS_COUNT - 1)
 
 static orr_input running(orr_id player, uint32_t buttons)
 {
@@ -46,6 +47,18 @@ START_TEST(a_sprint_lasts_while_it_is_asked_for_and_makes_no_definition)
     step_with(&s, running(p, SPRINT), 40);
     ck_assert_double_eq_tol(speed_on(&s, p), 5, 0.05);
     ck_assert_ptr_null(orr_get_definition(s.world, 1));
+    close_site(&s);
+}
+END_TEST
+
+START_TEST(an_axis_sets_the_pace)
+{
+    site s = open_site(200, 60, 4);
+    orr_input frame = running(put_walker(&s, NULL), 0);
+    with_rules(s.world, "athlete");
+    frame.axes[PACE] = -ORR_MOVE_STEPS / 2;
+    step_with(&s, frame, 40);
+    ck_assert_double_eq_tol(speed_on(&s, frame.entity), 4, 0.05);
     close_site(&s);
 }
 END_TEST
@@ -113,6 +126,7 @@ static double predict(site *s, orr_id p, uint32_t seed)
                       length(correction));
         buttons ^= random_below(&dice, 5) ? 0 : (uint32_t)SPRINT << random_below(&dice, 4);
         l->frame = running(p, buttons);
+        l->frame.axes[PACE] = (int32_t)random_below(&dice, 2 * ORR_MOVE_STEPS + 1) - ORR_MOVE_STEPS;
         orr_predict(predictor, seq, &l->frame);
         orr_step(s->world, &l->frame, 1);
         l->size = orr_export_entity(s->world, p, 4, l->exported, sizeof l->exported);
@@ -139,6 +153,6 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("rules_movement", a_sprint_lasts_while_it_is_asked_for_and_makes_no_definition,
-                    a_crouched_player_stands_when_there_is_room, boost_speeds_a_car_up,
+                    an_axis_sets_the_pace, a_crouched_player_stands_when_there_is_room, boost_speeds_a_car_up,
                     none_of_it_causes_a_correction);
 }
