@@ -18,11 +18,16 @@ STAND_IN = ROOT / "tests/docs/orrery.sh"
 COPIED = ("scenarios", "examples", "clients", "deploy", "sim")
 PORTS = ("7777", "7778")
 # These would change the machine or reach beyond it.
-REFUSED = ("sudo", "make", "npm", "pip", "apt", "apt-get", "systemctl", "haproxy", "nomad")
+REFUSED = ("sudo", "npm", "pip", "apt", "apt-get", "systemctl", "haproxy", "nomad")
+# Orrery's own Makefile may install packages, so only that of a game in C is run.
+MAKE = f"""#!/bin/sh
+[ -f sdk/c/rules.mk ] && exec {shutil.which("make")} "$@"
+echo 'mark make as not-run' >&2; exit 1
+"""
 # Programs must print line by line, as they would to a terminal.
 SHELL = ["stdbuf", "-oL"] * bool(shutil.which("stdbuf")) + ["bash", "-c"]
 PROLOGUE = """. "$DOCS_STATE/variables"
-trap 'export -p >"$DOCS_STATE/variables"' EXIT
+trap 'export -p >"$DOCS_STATE/variables"; pwd >"$DOCS_STATE/folder"' EXIT
 set -ae -o pipefail
 """
 
@@ -35,7 +40,7 @@ class Terminal(ExitStack):
     def __init__(self):
         super().__init__()
         self.state = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="orrery-docs-")))
-        self.folder = self.state / "work"
+        (self.state / "folder").write_text(str(self.state / "work"))
         self.ports = {port: self._reserve_port() for port in PORTS}
         self._furnish()
         self.environment = {
@@ -45,6 +50,11 @@ class Terminal(ExitStack):
             "PKG_CONFIG_PATH": str(INSTALLED / "lib/pkgconfig"), "LD_LIBRARY_PATH": str(INSTALLED / "lib"),
             "PYTHONPATH": str(ROOT / "clients/python"), "PYTHONUNBUFFERED": "1",
         }
+
+    @property
+    def folder(self):
+        """Where the last script ended."""
+        return Path((self.state / "folder").read_text().rstrip("\n"))
 
     def _reserve_port(self):
         """A socket that is bound and does not listen keeps a port from others, and lets a server take it."""
@@ -62,8 +72,9 @@ class Terminal(ExitStack):
         for name, target in links.items():
             (self.state / name).parent.mkdir(exist_ok=True)
             (self.state / name).symlink_to(target)
-        for name in REFUSED:
-            (self.state / "bin" / name).write_text(f"#!/bin/sh\necho 'mark {name} as not-run' >&2; exit 1\n")
+        scripts = {name: f"#!/bin/sh\necho 'mark {name} as not-run' >&2; exit 1\n" for name in REFUSED}
+        for name, script in {**scripts, "make": MAKE}.items():
+            (self.state / "bin" / name).write_text(script)
             (self.state / "bin" / name).chmod(0o755)
         (self.state / "variables").touch()
 
