@@ -109,7 +109,8 @@ static void push_bodies(orr_world *world, const player *p, const player_tick *ti
         vec3 velocity =
             sub(velocity_at(world, c, points[i]), ground ? velocity_at(world, ground, points[i]) : ZERO);
         double going = dot(velocity, wish->direction);
-        double shortfall = wish->body == p->ground || going < -ONCOMING_SPEED ? 0 : wish->speed - going;
+        bool pushes = wish->speed > 0 && wish->body != p->ground && going >= -ONCOMING_SPEED;
+        double shortfall = pushes ? wish->speed - going : 0;
         forces[i] =
             clamp(shortfall / (mobility_at(world, c, points[i], wish->direction) * world->dt), 0, most);
         total += forces[i];

@@ -4,12 +4,16 @@
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
 
-// Across a narrower gap than this, a blow is passed on as if the two touched.
+// Across a narrower gap than this, two bodies touch already, and may bear this many times their weight.
 #define LEAST_GAP 0.002f
+#define BORNE_WEIGHTS 4
 // Of an island whose bounces are taken one at a time: its most contacts, and the most bounces for each.
 #define MAX_IMPACTS 64
 #define BOUNCES_AN_IMPACT 4
 #define SETTLED_SPEED 0.01
+// A player speeds nothing up past this many times its own speed, as it would a ball that it corners at a
+// wall.
+#define MOST_KICK 5
 
 // A manifold that pushed, as one row through its centre of pressure.
 typedef struct impact {
@@ -77,9 +81,9 @@ static void set_closing_speed(manifold *m, double speed)
 }
 
 // ---- Bounces in turn ----
-// The solver bounces all of an island's contacts at once, which would throw a cue ball back off two balls
-// that lie a little apart. So the blows are taken back and dealt again, the fastest first. The work is done
-// on the velocities that the meters noted before the solver's bounce.
+// The solver bounces all of an island's contacts at once, which would throw a cue ball back off a rack. So
+// the blows are taken back and dealt again, the fastest first. The work is done on the velocities that the
+// meters noted before the solver's bounce.
 
 static energy_meter *meter_of(const orr_world *world, const batch *b, uint32_t row)
 {
@@ -182,6 +186,21 @@ static double fastest_hit(const orr_world *world, uint32_t first_row)
     return fastest;
 }
 
+// Whether its impulse is that of a blow much faster than it began the tick with, and no faster than the
+// island's first. `first_blow` is negative until it is needed.
+static bool is_second_impact(const orr_world *world, const impact *hit, double *first_blow)
+{
+    const body_tick *tick = &world->dynamics->ticks[hit->rows[0]];
+    double least = 2 * hit->speed + BOUNCE_SPEED;
+    if (!was_open(hit->manifold))
+        least += BORNE_WEIGHTS * length(vector_of(tick->gravity)) * world->dt;
+    if (hit->impulse * hit->mobility <= least)
+        return false;
+    if (*first_blow < 0)
+        *first_blow = fastest_hit(world, tick->parent);
+    return *first_blow > least;
+}
+
 // The impulse tells the speed, but includes that of whatever pressed from behind. So the first blow's caps
 // it.
 void find_second_impacts(orr_world *world, const batch *b, uint32_t first_row)
@@ -191,20 +210,18 @@ void find_second_impacts(orr_world *world, const batch *b, uint32_t first_row)
     bool bounces = false;
     for (uint32_t row = first_row; row != NO_ROW; row = ticks[row].next) {
         for (manifold *m = ticks[row].manifolds; m < ticks[row].manifolds + ticks[row].manifold_count; m++) {
-            if (!was_open(m) || !has_pushed(m))
+            bool may_bounce = b->bounces && m->offset.w > 0;
+            if (!(may_bounce || was_open(m)) || !has_pushed(m))
                 continue;
             impact hit = impact_of(world, row, m);
-            double least = 2 * hit.speed + BOUNCE_SPEED;
-            if (hit.impulse * hit.mobility <= least)
+            if (!is_second_impact(world, &hit, &first_blow))
                 continue;
-            first_blow = first_blow < 0 ? fastest_hit(world, first_row) : first_blow;
-            if (first_blow <= least)
-                continue;
-            set_closing_speed(m, minimum(hit.impulse * hit.mobility, first_blow));
-            bounces |= m->offset.w > 0;
+            if (was_open(m))
+                set_closing_speed(m, minimum(hit.impulse * hit.mobility, first_blow));
+            bounces |= may_bounce;
         }
     }
-    if (bounces && b->bounces)
+    if (bounces)
         redo_bounces(world, b, first_row);
 }
 
@@ -225,6 +242,7 @@ static void bounce_off_player(orr_world *world, uint32_t row, const impact *hit)
     world->dynamics->ticks[row].hit = true;
     double mass = tuned_definition(world, p->id, p->def)->def.player.mass;
     double given = (1 + m->offset.w) * own / (own > 0 ? 1 + 1 / (mass * hit->mobility) : 1);
+    given = minimum(given, maximum(hit->speed, MOST_KICK * own) - m->offset.w * hit->speed);
     double leaving =
         dot(b->velocity, hit->normal) + dot(b->angular_velocity, hit->moments[0]) - hit->steady_speed;
     double change = clamp(m->offset.w * hit->speed + given - leaving, minimum(given, 0), maximum(given, 0));

@@ -40,13 +40,13 @@ static double run_until_hit(yard *y, orr_id one, orr_id other, double seconds)
 }
 
 // Each hands (1 + e) / 2 of its speed to the next.
-START_TEST(balls_a_little_apart_pass_a_blow_on_in_turn)
+START_TEST(balls_in_a_row_pass_a_blow_on_in_turn)
 {
     for (int phase = 0; phase < 6; phase++) {
         yard y = open_weightless_yard(_i);
         orr_id cue = put_ball(&y, 0.1, 1, 0.96, (vec3){0, HEIGHT, -2 - 0.23 * phase}, 30);
         orr_id middle = put_ball(&y, 0.1, 1, 0.96, (vec3){0, HEIGHT, 0}, 0);
-        orr_id last = put_ball(&y, 0.1, 1, 0.96, (vec3){0, HEIGHT, 0.22}, 0);
+        orr_id last = put_ball(&y, 0.1, 1, 0.96, (vec3){0, HEIGHT, phase % 2 ? 0.22 : 0.2}, 0);
         ck_assert_double_eq_tol(run_until_hit(&y, middle, last, 0.3), 30 * 0.98, 0.1);
         ck_assert_double_eq_tol(speed_along_z(&y, last), 30 * square(0.98), 0.1);
         ck_assert_double_eq_tol(speed_along_z(&y, cue), 0.6, 0.1);
@@ -84,6 +84,31 @@ START_TEST(a_bounce_off_a_player_counts_its_speed)
         ck_assert_double_eq_tol(speed_along_z(&y, ball), walking - restitution * closing, 0.1);
         close_yard(&y);
     }
+}
+
+START_TEST(a_header_counts_the_speed_of_the_jump)
+{
+    for (int phase = 0; phase < 6; phase++) {
+        yard y = open_weightless_yard(_i);
+        orr_id player = put_player(&y, (vec3){0, HEIGHT, 0})->entity;
+        step_yard(&y);
+        do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, player, .velocity = {0, 8, 0}});
+        orr_id ball = put_ball(&y, 0.11, 0.1, 0.7, (vec3){0, HEIGHT + 3 + 0.13 * phase, 0}, 0);
+        do_in_yard(&y, (orr_command){ORR_SET_VELOCITY, ball, .velocity = {0, -6, 0}});
+        ck_assert_double_eq_tol(run_until_hit(&y, ball, player, 0.5), 14, 0.1);
+        ck_assert_double_eq_tol(entity_on(&y.site, ball).velocity.y, 8 + 0.7 * 14, 0.2);
+        close_yard(&y);
+    }
+}
+
+START_TEST(a_ball_that_is_cornered_is_not_shot_out)
+{
+    yard y = open_yard(yard_mix(_i));
+    put_player(&y, ZERO)->move[1] = ORR_MOVE_STEPS;
+    put_wall(&y, (vec3){9, 3, 0.05}, (vec3){0, 1.5, -5});
+    double top = top_speed_of(&y, put_ball(&y, 0.35, 0.4, 0.95, (vec3){0, 0.35, -4}, 6), 2);
+    ck_assert_msg(top > 10 && top < 32, "%g m/s", top); // 25 away from the player, and some sideways
+    close_yard(&y);
 }
 
 START_TEST(a_player_cannot_bat_a_boulder_away)
@@ -127,8 +152,9 @@ START_TEST(a_many_sided_wheel_hops_as_a_rigid_polygon_does)
 
 Suite *test_suite(void)
 {
-    return SUITE_OVER_MIXES("impacts", balls_a_little_apart_pass_a_blow_on_in_turn,
+    return SUITE_OVER_MIXES("impacts", balls_in_a_row_pass_a_blow_on_in_turn,
                             a_body_that_is_knocked_into_a_wall_reports_the_hit,
-                            a_bounce_off_a_player_counts_its_speed, a_player_cannot_bat_a_boulder_away,
+                            a_bounce_off_a_player_counts_its_speed, a_header_counts_the_speed_of_the_jump,
+                            a_ball_that_is_cornered_is_not_shot_out, a_player_cannot_bat_a_boulder_away,
                             a_many_sided_wheel_hops_as_a_rigid_polygon_does);
 }

@@ -153,15 +153,25 @@ NEVER_INLINE static void discount_platform_push(const orr_world *world, const mo
     }
 }
 
+// A crate overhead is not pushed, but one that is falling bounces off the speed that it takes away.
+static void stop_at_ceiling(const orr_world *world, const mover *m, tick_motion *g, player_tick *tick,
+                            const collider *ceiling)
+{
+    double rise = minimum(g->rise, maximum(dot(velocity_at(world, ceiling, m->position), m->up), 0));
+    if (ceiling->kind == COLLIDER_CRATE && tick->push_count < MAX_PUSHES)
+        tick->pushes[tick->push_count++] = (push){ceiling->id, m->position, m->up, 0, g->rise - rise};
+    g->rise = rise;
+}
+
 // Up before across and across before down, so that a jump clears an edge and lands on a ledge.
-NEVER_INLINE static void move_and_collide(const orr_world *world, mover *m, tick_motion *g,
+NEVER_INLINE static void move_and_collide(const orr_world *world, mover *m, tick_motion *g, player_tick *tick,
                                           double gravity_change)
 {
     bool was_grounded = m->grounded;
     double rise = g->rise * world->dt + g->lift;
     const collider *ceiling = rise > 0 ? raise_mover(m, rise) : NULL;
     if (ceiling)
-        g->rise = minimum(g->rise, maximum(dot(velocity_at(world, ceiling, m->position), m->up), 0));
+        stop_at_ceiling(world, m, g, tick, ceiling);
     walk_mover(m, g->across);
     if (was_grounded && !m->grounded) {
         fall(m, g, gravity_change);
@@ -335,7 +345,7 @@ static void walk(orr_world *world, uint32_t row)
             return;
         if (tick->pusher && !tick->crusher)
             discount_platform_push(world, &m, tick, &g);
-        move_and_collide(world, &m, &g, pull.strength * dt);
+        move_and_collide(world, &m, &g, tick, pull.strength * dt);
         if (m.wall_count > 0)
             clip_velocity_to_walls(world, &m, &g, tick);
     }

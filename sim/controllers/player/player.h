@@ -10,7 +10,7 @@
 typedef struct push {
     orr_id body;
     vec3 point;
-    vec3 direction; // level, into the body
+    vec3 direction; // into the body: level, or up if it jumped into it
     double speed;   // at which the player wants to go that way
     double lost;    // the speed that way which the body took from it
 } push;
