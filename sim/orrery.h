@@ -803,7 +803,7 @@ typedef struct orr_predictor orr_predictor;
 
 ORR_API orr_predictor *orr_create_predictor(const void *image, size_t size, orr_id player, orr_error *error);
 // From an image that may be older than the player. Nothing moves in it until the first orr_reconcile, and
-// the same holds after each reload.
+// the same holds after each reload. Each orr_reconcile ends with orr_collect_definitions.
 ORR_API orr_predictor *orr_create_level_predictor(const void *image, size_t size, orr_id player,
                                                   orr_error *error);
 ORR_API void orr_destroy_predictor(orr_predictor *predictor);
@@ -820,7 +820,7 @@ ORR_API void orr_predict(orr_predictor *predictor, uint32_t seq, const orr_input
 ORR_API orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exported, size_t size,
                                  orr_vec3 *correction, orr_error *error);
 
-// The predicted present, to read and query. Valid until a reload, and each `def` in it until a reconcile.
+// The predicted present, to read and query. Valid until the predictor is reloaded.
 ORR_API orr_world *orr_predicted_world(orr_predictor *predictor);
 
 // ---- Field tables ---------------------------------------------------------------------------------------

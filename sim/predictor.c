@@ -17,7 +17,7 @@ typedef struct frame {
 struct orr_predictor {
     orr_world *world;
     orr_id player;
-    bool from_level; // its images may be older than the player
+    bool from_level; // its images may be older than the player, and it collects definitions
     bool has_present;
     vec3 present;                           // where the player was last predicted to be
     frame frames[ORR_MAX_PREDICTED_FRAMES]; // a ring of the unacknowledged ones
@@ -148,7 +148,8 @@ orr_status orr_reconcile(orr_predictor *predictor, uint32_t ack, const void *exp
             orr_step(predictor->world, &frame_at(predictor, i)->input, 1);
         note_present(predictor);
     }
-    orr_collect_definitions(predictor->world);
+    if (predictor->from_level)
+        orr_collect_definitions(predictor->world);
     if (correction)
         *correction = had_present ? sub(predictor->present, predicted) : ZERO;
     return status;

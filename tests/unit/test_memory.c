@@ -548,6 +548,29 @@ START_TEST(a_step_allocates_nothing)
 }
 END_TEST
 
+START_TEST(a_predictor_of_the_present_keeps_every_definition)
+{
+    site s = open_site(200, 60, 1);
+    orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
+    orr_id player = put(&s, &walker, Y_AXIS, UNROTATED);
+    size_t size;
+    void *image = save_image(s.world, &size);
+    orr_predictor *predictor = orr_create_predictor(image, size, player, NULL);
+    orr_world *predicted = orr_predicted_world(predictor);
+    const orr_entity_def *first = def_of(predicted, player);
+    for (int i = 0; i < 300; i++) {
+        walker.player.mass = 200 + i;
+        must_apply(s.world, (orr_command){ORR_RETUNE, player, .def = &walker});
+        reconcile(s.world, predictor, player);
+    }
+    ck_assert_ptr_nonnull(orr_get_definition(predicted, 300));
+    ck_assert_double_eq(first->player.mass, orr_default_entity_def(ORR_PLAYER).player.mass);
+    free(image);
+    orr_destroy_predictor(predictor);
+    close_site(&s);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("memory", definitions_that_share_a_mesh_hold_it_once_in_a_world_and_in_its_image,
@@ -556,5 +579,6 @@ Suite *test_suite(void)
                     checkpoints_and_events_keep_their_definitions, a_world_keeps_the_meshes_of_its_image,
                     a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform,
                     collecting_changes_no_result_even_across_rollbacks,
-                    any_allocation_may_fail_and_nothing_changes_or_leaks, a_step_allocates_nothing);
+                    any_allocation_may_fail_and_nothing_changes_or_leaks, a_step_allocates_nothing,
+                    a_predictor_of_the_present_keeps_every_definition);
 }
