@@ -18,7 +18,7 @@ orr_query orr_default_query(void)
 
 static bool begin_query(const orr_world *world, const orr_query *query, vec3 point, query_filter *filter)
 {
-    if ((query->at && query->at->world != world) || !(length(point) <= STATE_RANGE))
+    if ((query->at && !holds_state_of(query->at, world)) || !(length(point) <= STATE_RANGE))
         return false;
     *filter = (query_filter){query->at ? query->at->tables : world->tables, query->mask, query->ignore, 0};
     filter->past = find_past_tick(world, query->at ? 0 : query->ticks_ago);

@@ -230,11 +230,13 @@ orr_status orr_set_rows(orr_world *world, const orr_rows *tables, orr_error *err
         if (check_table(world, id, tables[id], error) != ORR_OK)
             return error->status;
 
+    uint32_t first_collected = world->definitions.first_collected;
     orr_checkpoint *before = orr_create_checkpoint();
     if (!before || orr_save_checkpoint(world, before) != ORR_OK) {
         orr_destroy_checkpoint(before);
         return out_of_memory(error);
     }
+    world->definitions.first_collected = first_collected; // since `before` outlives no collection
     for (table_id id = 0; id < TABLE_COUNT; id++)
         take_rows(world, id, tables[id]);
     orr_clear_events(world);

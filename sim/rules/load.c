@@ -8,7 +8,6 @@
 #include "sim/rules/calls.h"
 #include "sim/rules/carry_over.h"
 #include "sim/rules/events.h"
-#include "sim/world/checkpoint.h"
 
 #define SETUP_FUEL 50000000
 #define HOOK_NAMES "on_setup, on_start, on_frame, on_event and on_tick"
@@ -227,8 +226,7 @@ orr_status orr_set_rules(orr_world *world, const orr_rules_def *def, orr_error *
     orr_clear_events(world); // whose names are the old rules'
     free_rules(world->rules);
     world->rules = r;
-    while (world->checkpoints)
-        detach_checkpoint(world->checkpoints);
+    world->rules_loads++;
     return ORR_OK;
 }
 

@@ -33,7 +33,8 @@ typedef struct definition {
 typedef struct definition_store {
     definition **items; // NULL where one was collected
     uint32_t count, capacity;
-    uint32_t first_free; // none before it is
+    uint32_t first_free;      // none before it is
+    uint32_t first_collected; // a checkpoint that is on no list may have those before it
     hash_index by_hash;
     hash_index held; // by the scrambled id of an entity that the world knows of, but may have no row for
     orr_assets own;

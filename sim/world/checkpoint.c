@@ -10,25 +10,33 @@ orr_checkpoint *orr_create_checkpoint(void)
 
 void detach_checkpoint(orr_checkpoint *checkpoint)
 {
-    if (!checkpoint->world)
-        return;
-    assert(*checkpoint->link == checkpoint);
-    *checkpoint->link = checkpoint->next;
-    if (checkpoint->next)
-        checkpoint->next->link = checkpoint->link;
+    if (checkpoint->link) {
+        assert(*checkpoint->link == checkpoint);
+        *checkpoint->link = checkpoint->next;
+        if (checkpoint->next)
+            checkpoint->next->link = checkpoint->link;
+    }
     checkpoint->world = NULL;
+    checkpoint->link = NULL;
     checkpoint->stamps = (stamps){0};
 }
 
+// Only a world that collects lists its checkpoints, so that any other's may be destroyed on any thread.
 static void attach_checkpoint(orr_checkpoint *checkpoint, orr_world *world)
 {
-    detach_checkpoint(checkpoint);
+    if (checkpoint->world != world)
+        detach_checkpoint(checkpoint);
     checkpoint->world = world;
-    checkpoint->link = &world->checkpoints;
-    checkpoint->next = world->checkpoints;
-    if (checkpoint->next)
-        checkpoint->next->link = &checkpoint->next;
-    world->checkpoints = checkpoint;
+    checkpoint->rules_loads = world->rules_loads;
+    if (world->definitions.epoch == 0) {
+        world->definitions.first_collected = world->definitions.count;
+    } else if (!checkpoint->link) {
+        checkpoint->link = &world->checkpoints;
+        checkpoint->next = world->checkpoints;
+        if (checkpoint->next)
+            checkpoint->next->link = &checkpoint->next;
+        world->checkpoints = checkpoint;
+    }
 }
 
 void orr_destroy_checkpoint(orr_checkpoint *checkpoint)
@@ -71,15 +79,14 @@ orr_status orr_save_checkpoint(orr_world *world, orr_checkpoint *checkpoint)
     for (table_id id = 0; id < TABLE_COUNT; id++)
         if (!make_room(&checkpoint->tables[id], row_count(world, id), orr_get_table(id)->record->size))
             return ORR_NO_MEMORY;
-    if (checkpoint->world != world)
-        attach_checkpoint(checkpoint, world);
+    attach_checkpoint(checkpoint, world);
     copy_tables(world, checkpoint->tables, &checkpoint->stamps, world->tables, &world->stamps);
     return ORR_OK;
 }
 
 orr_status orr_restore_checkpoint(orr_world *world, const orr_checkpoint *checkpoint)
 {
-    if (checkpoint->world != world)
+    if (!holds_state_of(checkpoint, world))
         return ORR_INVALID;
     copy_tables(world, world->tables, &world->stamps, checkpoint->tables, &checkpoint->stamps);
     note_state_changed(world);

@@ -49,7 +49,7 @@ void orr_collect_definitions(orr_world *world)
         // Colliders point into definitions, and must not be left with those of rows that have gone.
         sync_colliders(world);
         size_t rows = mark(world);
-        for (uint32_t i = 0; i < store->count; i++) {
+        for (uint32_t i = store->first_collected; i < store->count; i++) {
             definition *d = store->items[i];
             if (d && d->kept_in != store->epoch && !d->is_pinned)
                 remove_definition(store, d);

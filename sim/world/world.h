@@ -76,7 +76,8 @@ struct orr_world {
     event_list events;
     orr_host host;
     struct reservation *reservations;
-    orr_checkpoint *checkpoints; // a list of those that hold a state of it
+    orr_checkpoint *checkpoints; // a list of those that were saved since it first collected definitions
+    uint64_t rules_loads;        // a checkpoint's rows mean nothing to other rules
 };
 
 // Memory that lasts as long as the world, aligned to 64 bytes and NOT zeroed: pages that are never used

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/world/world.h"
 #include "tests/support/busy.h"
 #include "tests/support/site.h"
 #include "tests/support/suite.h"
@@ -243,6 +244,7 @@ START_TEST(checkpoints_and_events_keep_their_definitions)
     site s = open_site(200, 60, 1);
     orr_id saved = put_box(&s, splat(3), ZERO, UNROTATED);
     orr_checkpoint *checkpoint = orr_create_checkpoint();
+    orr_collect_definitions(s.world);
     orr_save_checkpoint(s.world, checkpoint);
     must_apply(s.world, (orr_command){ORR_DESPAWN, saved});
     orr_id brief = put_box(&s, splat(5), ZERO, UNROTATED);
@@ -292,10 +294,10 @@ static void send_scenery(orr_world *from, orr_predictor *to, orr_id id)
     ck_assert_int_eq(orr_import_scenery(orr_predicted_world(to), patch, size, NULL), ORR_OK);
 }
 
-static void reconcile(orr_world *from, orr_predictor *to, orr_id player)
+static void reconcile(orr_world *from, orr_predictor *to, orr_id own)
 {
     unsigned char exported[1 << 14];
-    size_t size = orr_export_entity(from, player, 4, exported, sizeof exported);
+    size_t size = orr_export_entity(from, own, 4, exported, sizeof exported);
     ck_assert_int_eq(orr_reconcile(to, 0, exported, size, NULL, NULL), ORR_OK);
 }
 
@@ -303,10 +305,10 @@ START_TEST(a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform)
 {
     site s = open_site(200, 60, 1);
     orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
-    orr_id player = put(&s, &walker, Y_AXIS, UNROTATED);
+    orr_id own = put(&s, &walker, Y_AXIS, UNROTATED);
     size_t size;
     void *image = save_image(s.world, &size);
-    orr_predictor *predictor = orr_create_level_predictor(image, size, player, NULL);
+    orr_predictor *predictor = orr_create_level_predictor(image, size, own, NULL);
     orr_entity_def lift = floor_def(ORR_PLATFORM, 2, 1);
     orr_id far = put(&s, &lift, (vec3){0, 90, 0}, UNROTATED);
     send_scenery(s.world, predictor, far);
@@ -314,7 +316,7 @@ START_TEST(a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform)
     int64_t most[2] = {0};
     for (int tick = 0; tick < 600; tick++) {
         walker.player.mass = 50 + tick / 16.0;
-        must_apply(s.world, (orr_command){ORR_RETUNE, player, .def = &walker});
+        must_apply(s.world, (orr_command){ORR_RETUNE, own, .def = &walker});
         lift = floor_def(ORR_PLATFORM, 6, 1 + tick / 1024.0);
         orr_id brief = put(&s, &lift, (vec3){0, 50, 0}, UNROTATED);
         send_scenery(s.world, predictor, brief);
@@ -322,15 +324,15 @@ START_TEST(a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform)
         send_scenery(s.world, predictor, brief);
         orr_step(s.world, NULL, 0);
         orr_collect_definitions(s.world);
-        reconcile(s.world, predictor, player);
+        reconcile(s.world, predictor, own);
         most[tick >= 100] = held_bytes > most[tick >= 100] ? held_bytes : most[tick >= 100];
     }
     ck_assert_int_lt(most[1] - most[0], 64 << 10);
 
     orr_entity near;
-    orr_get_entity(s.world, player, &near);
+    orr_get_entity(s.world, own, &near);
     must_apply(s.world, (orr_command){ORR_TELEPORT, far, .place = {ORR_PLACE_POSITION, near.position}});
-    reconcile(s.world, predictor, player);
+    reconcile(s.world, predictor, own);
     ck_assert_uint_eq(def_of(orr_predicted_world(predictor), far)->shape.triangle_count, 8);
     free(image);
     orr_destroy_predictor(predictor);
@@ -552,21 +554,38 @@ START_TEST(a_predictor_of_the_present_keeps_every_definition)
 {
     site s = open_site(200, 60, 1);
     orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
-    orr_id player = put(&s, &walker, Y_AXIS, UNROTATED);
+    orr_id own = put(&s, &walker, Y_AXIS, UNROTATED);
     size_t size;
     void *image = save_image(s.world, &size);
-    orr_predictor *predictor = orr_create_predictor(image, size, player, NULL);
+    orr_predictor *predictor = orr_create_predictor(image, size, own, NULL);
     orr_world *predicted = orr_predicted_world(predictor);
-    const orr_entity_def *first = def_of(predicted, player);
+    const orr_entity_def *first = def_of(predicted, own);
     for (int i = 0; i < 300; i++) {
         walker.player.mass = 200 + i;
-        must_apply(s.world, (orr_command){ORR_RETUNE, player, .def = &walker});
-        reconcile(s.world, predictor, player);
+        must_apply(s.world, (orr_command){ORR_RETUNE, own, .def = &walker});
+        reconcile(s.world, predictor, own);
     }
     ck_assert_ptr_nonnull(orr_get_definition(predicted, 300));
     ck_assert_double_eq(first->player.mass, orr_default_entity_def(ORR_PLAYER).player.mass);
     free(image);
     orr_destroy_predictor(predictor);
+    close_site(&s);
+}
+END_TEST
+
+START_TEST(a_world_knows_no_checkpoint_until_it_collects_and_keeps_their_definitions)
+{
+    site s = open_site(200, 60, 1);
+    orr_id saved = put_box(&s, splat(3), ZERO, UNROTATED);
+    checkpoint = orr_create_checkpoint();
+    orr_save_checkpoint(s.world, checkpoint);
+    ck_assert_ptr_null(s.world->checkpoints); // so another thread may destroy it
+    must_apply(s.world, (orr_command){ORR_DESPAWN, saved});
+    orr_clear_events(s.world);
+    collect_hard(s.world);
+    ck_assert_int_eq(orr_restore_checkpoint(s.world, checkpoint), ORR_OK);
+    ck_assert_double_eq(def_of(s.world, saved)->shape.size.x, 3);
+    orr_destroy_checkpoint(checkpoint);
     close_site(&s);
 }
 END_TEST
@@ -580,5 +599,6 @@ Suite *test_suite(void)
                     a_predictor_frees_what_has_gone_and_keeps_the_mesh_of_a_far_platform,
                     collecting_changes_no_result_even_across_rollbacks,
                     any_allocation_may_fail_and_nothing_changes_or_leaks, a_step_allocates_nothing,
-                    a_predictor_of_the_present_keeps_every_definition);
+                    a_predictor_of_the_present_keeps_every_definition,
+                    a_world_knows_no_checkpoint_until_it_collects_and_keeps_their_definitions);
 }

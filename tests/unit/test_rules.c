@@ -247,7 +247,11 @@ START_TEST(new_rules_keep_the_fields_that_they_share)
     step_with(&s, (orr_input){p, .buttons = GAME_BUTTON(1)}, 4);
     ask(&s, SET_AMMO, p, 0, splat(8));
     ask(&s, SET_ALARM, p, 3, ZERO);
+    orr_checkpoint *checkpoint = orr_create_checkpoint();
+    orr_save_checkpoint(s.world, checkpoint);
     ck_assert_int_eq(set_patched(s.world, "none|red|blue", "blue|red|none", NULL), ORR_OK);
+    ck_assert_int_eq(orr_restore_checkpoint(s.world, checkpoint), ORR_INVALID);
+    orr_destroy_checkpoint(checkpoint);
     ck_assert(value_of(s.world, p, "team") == 0 && value_of(s.world, p, "ammo") == 8);
     ck_assert_int_eq(set_patched(s.world, "ammo", "guns", NULL), ORR_OK);
     ck_assert(value_of(s.world, p, "team") == 2 && value_of(s.world, p, "guns") == 3);
