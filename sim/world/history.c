@@ -27,7 +27,9 @@ static uint32_t list_poses(const orr_world *world, uint32_t kinds, past_pose *po
                     (past_pose){1, p->id, p->position, facing(p->heading, p->up), def->radius, def->height};
             p++;
         } else if (body_id < platform_id) {
-            if (b->part == 0 && kinds >> definition_at(world, b->def)->def.kind & 1)
+            // Queries pass through what is carried.
+            if (b->part == 0 && b->asleep != BODY_CARRIED &&
+                kinds >> definition_at(world, b->def)->def.kind & 1)
                 pose = (past_pose){1, b->id, b->position, b->rotation};
             b++;
         } else {

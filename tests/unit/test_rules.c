@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/rules/rules.h"
 #include "tests/rules/probe.h"
 #include "tests/support/blocks.h"
 #include "tests/support/busy.h"
@@ -293,6 +294,22 @@ START_TEST(a_bad_module_is_refused_with_its_fault)
 }
 END_TEST
 
+START_TEST(a_shot_into_the_past_passes_through_what_was_carried)
+{
+    site s = open_probe(10);
+    s.world->rules->about.history_kinds |= 1U << ORR_BODY;
+    orr_entity_def def = orr_default_entity_def(ORR_PLAYER), shield = orr_default_entity_def(ORR_BODY);
+    orr_id shooter = put(&s, &def, (vec3){0, 0.5, 0}, UNROTATED),
+           target = put(&s, &def, (vec3){0, 0.5, -5}, UNROTATED),
+           held = put(&s, &shield, (vec3){9, 1, 0}, UNROTATED);
+    must_apply(s.world, (orr_command){ORR_ATTACH, held, .other = target, .place.rotation = UNROTATED});
+    step_with(&s, (orr_input){0}, 10);
+    for (orr_id ticks_ago = 0; ticks_ago < 3; ticks_ago++)
+        ck_assert_double_eq(ask(&s, SHOOT, shooter, ticks_ago, rotate(s.tilt, (vec3){0, 0, -8})), target);
+    close_site(&s);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("rules", rules_start_once_and_hear_each_player_once,
@@ -300,5 +317,6 @@ Suite *test_suite(void)
                     a_timer_goes_off_once_unless_replaced, a_draft_is_spawned_and_turned_upright_anywhere,
                     a_shot_hits_where_the_target_was, random_numbers_are_even_and_follow_the_tick,
                     a_client_is_told_only_what_is_for_it, new_rules_keep_the_fields_that_they_share,
-                    a_bad_module_is_refused_with_its_fault);
+                    a_bad_module_is_refused_with_its_fault,
+                    a_shot_into_the_past_passes_through_what_was_carried);
 }
