@@ -205,6 +205,9 @@ orr_status orr_send_event(orr_world *world, const orr_event *event, orr_error *e
     sent.other = event->other;
     sent.amount = event->amount;
     sent.vector = event->vector;
+    // It may be that of an event which is about to be dropped.
+    unsigned char copy[MAX_TEXT_BYTES];
+    text.bytes = text.size > 0 ? memcpy(copy, text.bytes, text.size) : NULL;
     drop_reported_events(world);
     enter_rules(r, world->events.count, false);
     start_once(r);

@@ -310,6 +310,17 @@ START_TEST(a_shot_into_the_past_passes_through_what_was_carried)
 }
 END_TEST
 
+START_TEST(a_reported_event_can_be_sent_again)
+{
+    site s = open_probe(11);
+    ask(&s, REMEMBER, 0, 0, ZERO);
+    orr_step(s.world, NULL, 0);
+    ck_assert_int_eq(orr_send_event(s.world, first_event(s.world, ORR_EVENT_GAME), NULL), ORR_OK);
+    ck_assert_str_eq(first_event(s.world, ORR_EVENT_GAME)->text, "hello there");
+    close_site(&s);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("rules", rules_start_once_and_hear_each_player_once,
@@ -318,5 +329,5 @@ Suite *test_suite(void)
                     a_shot_hits_where_the_target_was, random_numbers_are_even_and_follow_the_tick,
                     a_client_is_told_only_what_is_for_it, new_rules_keep_the_fields_that_they_share,
                     a_bad_module_is_refused_with_its_fault,
-                    a_shot_into_the_past_passes_through_what_was_carried);
+                    a_shot_into_the_past_passes_through_what_was_carried, a_reported_event_can_be_sent_again);
 }
