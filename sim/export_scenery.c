@@ -4,8 +4,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "sim/carrying.h"
 #include "sim/export_definitions.h"
 #include "sim/kinds.h"
+#include "sim/rules/rows.h"
 #include "sim/state/layout.h"
 #include "sim/state/record.h"
 #include "sim/world/world.h"
@@ -227,6 +229,9 @@ static void remove_fixture(orr_world *world, table_id id, orr_id gone)
 {
     if (!find_row(world, id, gone))
         return;
+    drop_all(world, gone);
+    if (world->rules)
+        forget_entity(world->rules, gone);
     remove_rows(world, id, gone, gone);
     for (uint32_t row = row_count(world, TABLE_JOINTS); row-- > 0;) {
         const joint *j = &world->joints[row];

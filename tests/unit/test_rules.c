@@ -321,6 +321,29 @@ START_TEST(a_reported_event_can_be_sent_again)
 }
 END_TEST
 
+START_TEST(a_static_that_a_patch_removes_takes_its_timers_and_drops_its_load)
+{
+    site s = open_probe(12);
+    orr_entity_def crate = orr_default_entity_def(ORR_BODY);
+    orr_id post = put_box(&s, splat(1), ZERO, UNROTATED), load = put(&s, &crate, (vec3){9, 1, 0}, UNROTATED);
+    must_apply(s.world, (orr_command){ORR_ATTACH, load, .other = post, .place.rotation = UNROTATED});
+    ck_assert_double_eq(ask(&s, SET_ALARM, post, 50, ZERO), 50);
+    size_t size;
+    void *image = save_image(s.world, &size);
+    orr_world *copy = orr_load_image(image, size, NULL);
+    free(image);
+
+    must_apply(s.world, (orr_command){ORR_DESPAWN, post});
+    unsigned char patch[1024];
+    size = orr_export_scenery(s.world, &(orr_scenery_change){post}, 1, patch, sizeof patch);
+    ck_assert_int_eq(orr_import_scenery(copy, patch, size, NULL), ORR_OK);
+    ck_assert_uint_eq(row_count(copy, TABLE_ATTACHMENTS), 0);
+    ck_assert_uint_eq(row_count(copy, TABLE_TIMERS), 0);
+    orr_destroy_world(copy);
+    close_site(&s);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("rules", rules_start_once_and_hear_each_player_once,
@@ -329,5 +352,6 @@ Suite *test_suite(void)
                     a_shot_hits_where_the_target_was, random_numbers_are_even_and_follow_the_tick,
                     a_client_is_told_only_what_is_for_it, new_rules_keep_the_fields_that_they_share,
                     a_bad_module_is_refused_with_its_fault,
-                    a_shot_into_the_past_passes_through_what_was_carried, a_reported_event_can_be_sent_again);
+                    a_shot_into_the_past_passes_through_what_was_carried, a_reported_event_can_be_sent_again,
+                    a_static_that_a_patch_removes_takes_its_timers_and_drops_its_load);
 }
