@@ -15,8 +15,8 @@ typedef struct earlier_log {
 // `lines` are open on `path`. False, as revision_find is, if there is no program. Either way it may be
 // closed.
 //
-// Revision 1 recorded referees' messages that nest too deep for it to read back. It gets a copy of such a
-// file with the deepest values left out, which changes no state.
+// Revision 1 gets a copy of a file that has a message too deep for it, with the deepest values left out,
+// which changes no state.
 bool earlier_log_open(earlier_log *log, uint32_t physics, const json_lines *lines, const char *path,
                       json_error *error);
 void earlier_log_close(earlier_log *log);

@@ -1,7 +1,8 @@
-// Any bytes as a log or a dump: read, summarised, played, sought in, clipped and compared.
+// Any bytes as a log or a dump: read, summarised, played, sought in, clipped, mended and compared.
 #include "proto/log/torn_start.h"
 #include "proto/replay/clip.h"
 #include "proto/replay/compare.h"
+#include "proto/replay/deep_messages.h"
 #include "proto/replay/summary.h"
 
 #include <stdio.h>
@@ -47,6 +48,28 @@ static void play_and_clip(const char *path)
     playback_close(play);
 }
 
+// A mended copy needs no more mending.
+static void mend(const char *path)
+{
+    json_error error;
+    line_source *source = source_open(path, &error);
+    if (source && has_deep_message(source)) {
+        FILE *to = fdopen(memfd_create("mended", 0), "w");
+        if (!to)
+            abort();
+        copy_without_deep_values(source, to, &error);
+        fflush(to);
+        char copy[32];
+        snprintf(copy, sizeof copy, "/proc/self/fd/%d", fileno(to));
+        line_source *mended = source_open(copy, &error);
+        if (mended && !source_is_compressed(mended) && has_deep_message(mended))
+            abort();
+        source_close(mended);
+        fclose(to);
+    }
+    source_close(source);
+}
+
 // The second copy has one digit changed, so that there is something to find.
 static void compare_with_neighbour(const char *const paths[2], int second, const uint8_t *data, size_t size)
 {
@@ -73,6 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     log_is_torn_start(paths[0]);
     summarise(paths[0]);
     play_and_clip(paths[0]);
+    mend(paths[0]);
     compare_with_neighbour((const char *[]){paths[0], paths[1]}, files[1], data, size);
     close(files[0]);
     close(files[1]);
