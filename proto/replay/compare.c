@@ -182,7 +182,8 @@ static void note_revisions(contest *both)
 static void name_parts(contest *both, const log_tick *a, const log_tick *b)
 {
     state_parting *state = &both->result->state;
-    if (both->result->are_dumps || both->result->files[0].physics != both->result->files[1].physics)
+    state->spans_revisions = both->result->files[0].physics != both->result->files[1].physics;
+    if (both->result->are_dumps || state->spans_revisions)
         return;
     const log_header *header = log_reader_header(both->sides[0].log);
     for (uint32_t i = 0; i < a->part_count && i < b->part_count && i < header->table_count; i++)

@@ -17,6 +17,7 @@ typedef struct state_parting {
     uint64_t hashes[2];
     char parts[LOG_MAX_TABLES][32]; // the tables that differ; printable
     uint32_t part_count;
+    bool spans_revisions; // whose hashes, of the whole or a part, can't be compared
     bool has_fields;      // whether both states were at hand, then or later
     uint64_t fields_tick; // `tick` itself, or that of the next keyframe
     difference_list fields;

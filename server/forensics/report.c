@@ -69,7 +69,10 @@ void report_parting(FILE *to, const state_parting *state, const char *const side
     for (int side = 0; side < 2 && state->hashes[0] != state->hashes[1]; side++)
         report_line(to, "  %s  hash %016" PRIx64, sides[side], state->hashes[side]);
     if (state->part_count == 0)
-        fputs("  No part of the state differs, so the hash itself may have been altered.", to);
+        fputs(state->spans_revisions
+                  ? "  The two physics revisions give even one state different hashes."
+                  : "  No part of the state differs, so the hash itself may have been altered.",
+              to);
     for (uint32_t i = 0; i < state->part_count; i++)
         fprintf(to, "%s%s", i ? ", " : "  Parts that differ: ", state->parts[i]);
     fputc('\n', to);

@@ -216,6 +216,13 @@ class AcrossTheChange(EarlierTest):
         self.assertEqual(self.orrery_json("diff", "a.log", "b.log", status=1)["tick"], 80)
         self.orrery("diff", "a.log", "whole.log", status=3)
 
+    def test_diff_blames_the_revisions_for_the_hash_at_which_a_new_file_begins(self):
+        self.write_lines("b.log", self.lines)
+        self.resume("--resume", "b.log", "--record", "new.log", ticks=5)
+        told = self.orrery("diff", "b.log", "new.log", "--overlap", status=3).stdout
+        self.assertIn("physics revisions give even one state different hashes", told)
+        self.assertNotIn("altered", told)
+
     def test_the_viewer_plays_through(self):
         self.assertEqual(self.shots("a.log", 68, 5, 4), self.hashes("a.log")[68:89:4])
 
