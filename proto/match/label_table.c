@@ -1,6 +1,7 @@
 #include "proto/match/label_table.h"
 
 #include "proto/base/memory.h"
+#include "proto/base/search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,15 +9,7 @@
 // Of the first label whose id is not lower.
 static size_t find_index(const label_table *list, orr_id id)
 {
-    size_t low = 0, high = list->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (list->items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(list->items, list->count, sizeof *list->items, id);
 }
 
 match_label *label_table_find(const label_table *list, orr_id id)

@@ -1,5 +1,6 @@
 #include "proto/replay/keyframe_check.h"
 
+#include "proto/base/search.h"
 #include "proto/log/keyframe_tables.h"
 #include "proto/log/labels.h"
 #include "proto/log/tree.h"
@@ -203,15 +204,7 @@ static definition_uses find_uses(const keyframe_check *check)
 
 static size_t first_use(const definition_uses *uses, uint32_t logged)
 {
-    size_t low = 0, high = uses->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (uses->items[middle].logged < logged)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(uses->items, uses->count, sizeof *uses->items, logged);
 }
 
 static void compare_definition(const keyframe_check *check, orr_entity_def logged, const definition_use *use)

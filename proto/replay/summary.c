@@ -1,5 +1,6 @@
 #include "proto/replay/summary.h"
 
+#include "proto/base/search.h"
 #include "proto/log/tree.h"
 
 #include <stdlib.h>
@@ -8,15 +9,7 @@
 // Where the player is, or would go.
 static size_t place_of(const log_summary *summary, orr_id id)
 {
-    size_t low = 0, high = summary->player_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (summary->players[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(summary->players, summary->player_count, sizeof *summary->players, id);
 }
 
 static player_summary *find_player(const log_summary *summary, orr_id id)

@@ -2,6 +2,7 @@
 
 #include "proto/base/digest.h"
 #include "proto/base/memory.h"
+#include "proto/base/search.h"
 #include "proto/scenario/parts.h"
 #include "proto/wire/encode.h"
 #include "proto/wire/splice.h"
@@ -167,15 +168,7 @@ void level_release(const level *shared)
 
 uint32_t level_position(const level *shared, orr_id id)
 {
-    uint32_t low = 0, high = shared->entity_count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (shared->entities[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (uint32_t)lower_bound(shared->entities, shared->entity_count, sizeof *shared->entities, id);
 }
 
 const level_entity *level_find(const level *shared, orr_id id)

@@ -1,6 +1,7 @@
 #include "server/room/level_changes.h"
 
 #include "proto/base/memory.h"
+#include "proto/base/search.h"
 #include "proto/scenario/parts.h"
 #include "proto/wire/splice.h"
 
@@ -11,15 +12,7 @@
 
 static size_t position_of(const level_changes *changes, orr_id id)
 {
-    size_t low = 0, high = changes->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (changes->entities[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return lower_bound(changes->entities, changes->count, sizeof *changes->entities, id);
 }
 
 static changed_entity *find(const level_changes *changes, orr_id id)
