@@ -19,7 +19,7 @@ import { element, everyPicture, option, setCard, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
 import { bindButtons, type Binding } from './bindings.js';
 import { Controls } from './controls.js';
-import { announceEvent, Panel, showButtons, showPrompt } from './hud.js';
+import { announceEvent, Panel, showButtons, showCrosshair, showPrompt } from './hud.js';
 import { seconds, Session } from './session.js';
 import { bindSettings } from './settings.js';
 
@@ -104,6 +104,7 @@ export class Game {
     if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
     const bindings = bindButtons(welcome.scenario.buttons);
     showButtons(bindings);
+    showCrosshair(this.role === 'player' ? bindings : []);
     this.session?.dispose();
     this.session = new Session(this.sim, client, welcome, () => this.nextFrame(bindings));
     this.grounded = false;
@@ -133,7 +134,7 @@ export class Game {
     const target = targetOf(world, subject);
     const noteOf = fieldNotes(world, welcome?.rules, entities, snapshot);
     this.stage.draw({ world, entities, eye, elapsed, subject, target, noteOf, debug: snapshot?.debug });
-    showPrompt(this.self, entities);
+    showPrompt(this.self, entities, world);
     showGameData(world, subject);
     showFields(world, welcome?.rules, snapshot?.fields, entities, subject);
     this.panel.pictures++;

@@ -1,4 +1,4 @@
-import type { Client, Entity, GameEvent } from 'orrery-client';
+import type { Client, Entity, GameEvent, World } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
 import { announce } from '../game_text.js';
 import { element, setCard, setPanel } from '../page.js';
@@ -25,18 +25,38 @@ export function showButtons(bindings: Binding[]): void {
   element('buttons').replaceChildren(...hints);
 }
 
-export function showPrompt(me: Entity | undefined, entities: Entities): void {
+/** A game that binds the mouse's first button aims with the middle of the picture. */
+export function showCrosshair(bindings: Binding[]): void {
+  element('crosshair').hidden = !bindings.some(({ codes }) => codes.includes('Mouse0'));
+}
+
+/** What getting into that car would do, or nothing if it is full. */
+function offerOf(car: Entity, entities: Entities, { definitions }: World): string {
+  if (!car.driver) return 'E: drive';
+  const definition = definitions.get(car.id);
+  const seats = definition?.kind === 'car' ? (definition.tuning.seats?.length ?? 1) : 1;
+  const passengers = [...entities.values()].filter(
+    (other) => other.mode === 'driving' && other.car === car.id && other.seat,
+  );
+  return 1 + passengers.length < seats ? 'E: ride' : '';
+}
+
+export function showPrompt(me: Entity | undefined, entities: Entities, world: World): void {
   const cars = [...entities.values()].filter(({ kind }) => kind === 'car');
   const own = me && cars.find(({ driver }) => driver === me.id);
-  const within = (car: Entity): boolean =>
-    me?.mode === 'walking' && vector(car.position).distanceTo(vector(me.position)) < CAR_REACH;
+  const away = (car: Entity): number =>
+    me?.mode === 'walking' ? vector(car.position).distanceTo(vector(me.position)) : Infinity;
+  const offers = cars
+    .filter((car) => away(car) < CAR_REACH)
+    .sort((a, b) => away(a) - away(b))
+    .map((car) => offerOf(car, entities, world));
   if (me?.mode === 'driving' && me.seat) setCard('prompt', 'E: get out');
   else if (own)
     setCard(
       'prompt',
       `${(3.6 * Math.hypot(...own.velocity)).toFixed(0)} km/h · Space: handbrake · E: get out`,
     );
-  else setCard('prompt', cars.some((car) => !car.driver && within(car)) ? 'E: drive' : '');
+  else setCard('prompt', offers.find(Boolean) ?? '');
 }
 
 /** The figures in the corner. Rates are over the time between two calls of `show`. */
