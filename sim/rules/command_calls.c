@@ -13,9 +13,9 @@ static const char wrong_count[] = "a command is given too many numbers";
 
 static const char *draft_template(rules *r, uint64_t *values)
 {
-    if (values[0] - 1 >= r->template_count)
+    if (values[0] - FIRST_TEMPLATE >= r->template_count)
         return bad_handle;
-    const orr_template *from = &r->templates[values[0] - 1];
+    const orr_template *from = &r->templates[values[0] - FIRST_TEMPLATE];
     r->draft = *from->def;
     r->draft_template = from->name;
     r->has_draft = true;
@@ -33,16 +33,16 @@ static const char *draft_entity(rules *r, uint64_t *values)
 
 static const char *set_draft(rules *r, uint64_t *values)
 {
-    if (values[0] - 1 >= r->property_count || !r->has_draft)
+    if (values[0] - FIRST_PROPERTY >= r->property_count || !r->has_draft)
         return r->has_draft ? bad_handle : no_draft;
-    return set_property(r, &r->properties[values[0] - 1], &r->draft, number_of(values[1]));
+    return set_property(r, &r->properties[values[0] - FIRST_PROPERTY], &r->draft, number_of(values[1]));
 }
 
 static const char *get_property(rules *r, uint64_t *values)
 {
-    if (values[1] - 1 >= r->property_count)
+    if (values[1] - FIRST_PROPERTY >= r->property_count)
         return bad_handle;
-    const property *wanted = &r->properties[values[1] - 1];
+    const property *wanted = &r->properties[values[1] - FIRST_PROPERTY];
     const orr_entity_def *def = orr_wanted_def(r->world, (orr_id)values[0]);
     bool has_it = def && wanted->kinds >> def->kind & 1;
     return give_number(

@@ -147,7 +147,7 @@ static const char *declare_template(rules *r, uint64_t *values)
     if (r->template_count == MAX_TEMPLATES)
         return "it has more than 128 templates";
     const char *trap = keep_name(r, values, &r->templates[r->template_count].name);
-    return trap ? trap : give_handle(r, values, ++r->template_count);
+    return trap ? trap : give_handle(r, values, FIRST_TEMPLATE + r->template_count++);
 }
 
 static const orr_field *find_field(const orr_record *record, const char *name, size_t size)
@@ -192,7 +192,7 @@ static const char *declare_property(rules *r, uint64_t *values)
     if (trap || !find_property(path, added))
         return trap ? trap : "is not one number of a definition, as \"player.jump_speeds[0]\" is";
     added->path = path;
-    return give_handle(r, values, ++r->property_count);
+    return give_handle(r, values, FIRST_PROPERTY + r->property_count++);
 }
 
 static const char *keep_history(rules *r, uint64_t *values)

@@ -40,9 +40,9 @@ static bool is_tunable(const property *p)
 
 static const char *tune(rules *r, uint64_t *values)
 {
-    if (values[1] - 1 >= r->property_count)
+    if (values[1] - FIRST_PROPERTY >= r->property_count)
         return bad_handle;
-    const property *changed = &r->properties[values[1] - 1];
+    const property *changed = &r->properties[values[1] - FIRST_PROPERTY];
     if (!is_tunable(changed)) {
         r->subject = changed->path;
         return "can't be tuned for one tick; retune the entity";
@@ -56,8 +56,8 @@ static const char *tune(rules *r, uint64_t *values)
     const char *trap = set_property(r, changed, &tried, number_of(values[2]));
     if (trap || r->tweak_count == MAX_TWEAKS)
         return trap ? trap : "it has tuned more than 65536 times in one tick";
-    r->tweaks[r->tweak_count] =
-        (tweak){(orr_id)values[0], (uint16_t)(values[1] - 1), (uint16_t)r->tweak_count, number_of(values[2])};
+    r->tweaks[r->tweak_count] = (tweak){(orr_id)values[0], (uint16_t)(values[1] - FIRST_PROPERTY),
+                                        (uint16_t)r->tweak_count, number_of(values[2])};
     r->tweak_count++;
     return NULL;
 }

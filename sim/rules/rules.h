@@ -33,6 +33,9 @@
 
 // A module sees its own events as types from here on.
 #define FIRST_GAME_EVENT 256
+// No two sorts of handle overlap, so one that is passed for another is caught. Fields count from 1.
+#define FIRST_TEMPLATE 1024
+#define FIRST_PROPERTY 2048
 #define NO_SLOT UINT16_MAX
 
 typedef enum hook_id {

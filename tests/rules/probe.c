@@ -63,6 +63,12 @@ static double carry_out(int action, int entity, int other, Vec3 vector)
     case SET_AMMO:
         set(entity, ammo, vector.x);
         return get(entity, ammo);
+    case MIX_HANDLES:
+        if (other == 0)
+            draft_template(answer);
+        return other == 0   ? 0
+               : other == 1 ? get_property(entity, starts)
+                            : get(entity, other == 2 ? crate : speed);
     case SET_ALARM:
         schedule(alarm, entity, other);
         return ticks_left(alarm, entity);

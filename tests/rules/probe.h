@@ -15,4 +15,5 @@ typedef enum probe_action {
     CHATTER,
     ECHO,
     FACE,
+    MIX_HANDLES,
 } probe_action;

@@ -104,6 +104,10 @@ START_TEST(a_trap_ends_one_hook_and_names_its_function)
     require_trap(&s, "ammo can't hold");
     ask(&s, SET_AMMO, box, 0, splat(1));
     require_trap(&s, "ammo is not a field of that kind");
+    for (orr_id mix = 0; mix < 4; mix++) {
+        ask(&s, MIX_HANDLES, p, mix, ZERO);
+        require_trap(&s, "never declared");
+    }
     ask(&s, TUNE_LATE, p, 0, ZERO);
     require_trap(&s, "tune may be called only in on_frame");
     ask(&s, SPAWN_CRATE, 0, 0, ZERO);
