@@ -19,6 +19,8 @@
 // solver would take many iterations to no visible end.
 #define COLLAPSE_BODIES 6
 #define ROLLING_SPEED 0.1
+// Likewise if as many are deep in others, and there are this many manifolds to a body.
+#define TANGLED_MANIFOLDS 2
 
 // What an island's bodies and contacts come to.
 typedef struct island_load {
@@ -159,6 +161,17 @@ static bool overwhelms_passes(const orr_world *world, const body_tick *first, co
            crush > CRUSHING_SHARE * load->thinnest;
 }
 
+// Plates that were put through each other have no rigid answer, and looking for one costs a hundred ticks.
+static bool is_tangled(const body_tick *ticks, uint32_t first_row, uint32_t bodies)
+{
+    uint32_t squeezed = 0, manifolds = 0;
+    for (uint32_t row = first_row; row != NO_ROW; row = ticks[row].next) {
+        squeezed += ticks[row].squeezed;
+        manifolds += ticks[row].manifold_count;
+    }
+    return squeezed >= COLLAPSE_BODIES && 4 * squeezed >= bodies && manifolds > TANGLED_MANIFOLDS * bodies;
+}
+
 static void choose_effort(orr_world *world, uint32_t first_row)
 {
     body_tick *ticks = world->dynamics->ticks, *first = &ticks[first_row];
@@ -169,7 +182,8 @@ static void choose_effort(orr_world *world, uint32_t first_row)
     }
     if (load.bounces || load.bodies >= LARGE_ISLAND)
         raise_effort(&load, EFFORT_PASSES);
-    if (load.bone_closing > TEARING_SPEED || overwhelms_passes(world, first, &load))
+    if (load.bone_closing > TEARING_SPEED ||
+        (overwhelms_passes(world, first, &load) && !is_tangled(ticks, first_row, load.bodies)))
         raise_effort(&load, EFFORT_DIRECT);
     // Nothing would be done with the meter of a car that is alone.
     first->effort = load.least == EFFORT_METERED && first->link ? EFFORT_PLAIN : load.least;

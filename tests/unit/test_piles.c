@@ -1,4 +1,5 @@
 // Many things at one point: each meets only a few, they come apart, and no cache changes the result.
+#include "sim/dynamics/scratch.h"
 #include "sim/world/colliders.h"
 #include "tests/support/props.h"
 
@@ -123,9 +124,22 @@ START_TEST(a_pile_comes_apart_gently)
     close_yard(&y);
 }
 
+START_TEST(plates_through_each_other_are_not_solved_directly)
+{
+    yard tangle = open_large_yard(_i);
+    test_random dice = {(uint64_t)_i};
+    orr_entity_def def = box_def(ORR_BODY, (vec3){3, 0.02, 3});
+    for (int i = 0; i < 40; i++)
+        put_in_yard(&tangle, &def, add((vec3){0, 50, 0}, random_vector(&dice, 0.5)), random_rotation(&dice),
+                    ZERO);
+    step_yard(&tangle);
+    ck_assert_int_eq(tangle.site.world->dynamics->ticks[0].effort, EFFORT_PASSES);
+    close_yard(&tangle);
+}
+
 Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("piles", a_search_takes_few_of_a_pile_and_all_else,
                             a_search_takes_all_of_a_tight_block, a_pile_steps_the_same_with_fresh_caches,
-                            a_pile_comes_apart_gently);
+                            a_pile_comes_apart_gently, plates_through_each_other_are_not_solved_directly);
 }
