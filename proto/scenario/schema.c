@@ -70,9 +70,11 @@ static const char input_members[] =
     "'brake':{'type':'number','minimum':0,'maximum':1},"
     "'axes':{'type':['object','array'],'maxItems':8,'items':{'type':'number','minimum':-1,'maximum':1},"
     "'additionalProperties':{'type':'number','minimum':-1,'maximum':1}},"
-    "'lag':{'type':'integer','minimum':0,'maximum':1000,'description':'How many ticks old the world was that the player saw'},"
     "'jump':{'type':'boolean'},'interact':{'type':'boolean'},'handbrake':{'type':'boolean'},"
     "'buttons':{'type':'array','maxItems':16,'items':{'type':['string','integer']}}";
+
+static const char lag_member[] =
+    "'lag':{'type':'integer','minimum':0,'maximum':1000,'description':'How many ticks old the world was that the player saw'}";
 
 static const char tick_member[] = "'tick':{'type':'integer','minimum':1}";
 
@@ -402,6 +404,7 @@ static void put_definitions(json_writer *out)
     put(out, tick_member);
     put(out, "'entity':" REF("reference"));
     put(out, input_members);
+    put(out, lag_member);
     end_closed(out);
     put_expectation(out);
     json_end_object(out);
