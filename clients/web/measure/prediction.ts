@@ -15,7 +15,7 @@ const PICTURE_MS = 16;
 /** The trials share a thread, and hold each other up while they load. */
 const WARM_UP_FRAMES = 60;
 /** More than the thread can keep up with would make every frame late. */
-const TRIALS_AT_ONCE = 6;
+const TRIALS_AT_ONCE = 3;
 
 /** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
 const MIN_EVIDENCE = 15;
