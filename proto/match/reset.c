@@ -99,10 +99,11 @@ void record_replacement(match *game, const char *command, const cJSON *object)
     json_writer_free(&text);
 }
 
-// Each reset or swap holds a world or a scenario until the tick is over.
+// Each reset or swap holds a world or a scenario until the tick is over. The rules' reset may follow a swap,
+// since they can't be told to try again.
 static bool check_first_in_tick(const match *game, json_error *error)
 {
-    return !game->retired || game->sealed ||
+    return !game->retired || game->sealed || (game->is_requested && !game->retired->world) ||
            json_error_set(error, ORR_BLOCKED, "the room has been reset in this tick already");
 }
 
@@ -123,6 +124,7 @@ static bool start_round(match *game, const json_reader *in, scenario *loaded, co
         }
     }
     begin_tick(game);
+    fresh->retired = game->retired;
     game->retired = fresh;
     record_replacement(game, MATCH_RESET, object);
     record_event(game, &(orr_event){.type = MATCH_EVENT_RESET});

@@ -156,6 +156,19 @@ class Served(RulesTest):
             if message["type"] == "welcome":
                 return
 
+    def test_a_requested_reset_outlasts_a_swap_in_its_tick(self) -> None:
+        self.open("--watch")
+        self.order({"command": "despawn", "entity": "wall"})
+        play(self.player, 2)
+        self.order(ask(0, None, command="reset"))
+        self.swap("probe.wasm", 1)
+        last = play(self.player, 6)
+        self.assertTrue(self.order({"command": "despawn", "entity": "wall"})["ok"])
+        self.server.stop()
+        for first in range(last["tick"]):
+            found = self.orrery_json("replay", "m.log", "--from", first, "--to", last["tick"])
+            self.assertEqual(found["hash"], last["hash"])
+
     def test_a_rebuilt_module_is_swapped_in_with_the_fields_kept(self) -> None:
         self.open("--watch")
         self.order({"command": "set_field", "entity": self.me, "fields": {"ammo": 8}})
