@@ -6,11 +6,13 @@
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
 
+#define UNIT_BOX ((orr_shape){.type = ORR_BOX, .size = {1, 1, 1}})
+
 orr_entity_def orr_default_entity_def(orr_kind kind)
 {
     orr_entity_def def = {
         .kind = (int32_t)kind,
-        .shape = {.type = ORR_BOX, .size = {1, 1, 1}},
+        .shape = UNIT_BOX,
         .friction = 0.6,
         .layer = 1,
         .mask = UINT32_MAX,
@@ -40,7 +42,7 @@ static orr_status derive(definition *d, uint32_t tick_rate, orr_error *error)
     return kind->derive ? kind->derive(d, tick_rate, error) : ORR_OK;
 }
 
-// A definition with its hull or mesh, if it has one, set apart.
+// A definition with its hull, mesh or compound, if it has one, set apart.
 typedef struct split_def {
     orr_entity_def rest;
     geometry *geometry;
@@ -57,8 +59,10 @@ static orr_status check_and_split(definition_store *store, const orr_entity_def 
                                   orr_error *error)
 {
     *split = (split_def){*def, NULL};
-    if (!has_shape(def) || !is_geometry(&def->shape))
-        return check_entity_def(def, error);
+    if (!has_shape(def))
+        split->rest.shape = UNIT_BOX;
+    if (!is_geometry(&split->rest.shape))
+        return check_entity_def(&split->rest, error);
     set_lists(&split->rest.shape, NULL);
     if ((split->geometry = held_geometry(store, &def->shape)))
         return check_entity_def(&split->rest, error);

@@ -183,7 +183,13 @@ static void car_defaults(orr_entity_def *def)
 static orr_status derive_car(definition *d, uint32_t tick_rate, orr_error *error)
 {
     solid *own = &d->solids[0];
-    own->shape = box_shape(d->def.car.size);
+    if (!is_compound(&own->shape))
+        own->shape = box_shape(d->def.car.size);
+    if (own->shape.reach > MAX_BODY_REACH)
+        return refuse(error, ORR_INVALID, "shape", "reaches more than 200 m from a car's centre");
+    if (d->def.car.anchor_height - d->def.car.travel - d->def.car.wheel_radius >= own->shape.bounds.low.y)
+        return refuse(error, ORR_INVALID, "car.anchor_height",
+                      "keeps the wheels from reaching below the chassis");
     own->mass = mass_of(&own->shape, d->def.car.mass);
     own->mass.center = d->def.car.center_of_mass;
     return ORR_OK;

@@ -94,12 +94,14 @@ typedef enum orr_kind {
 typedef enum orr_shape_type {
     ORR_BOX,
     ORR_SPHERE,
-    ORR_CAPSULE, // along its own Y
-    ORR_HULL,    // the convex hull of `points`
-    ORR_MESH,    // statics and platforms only
+    ORR_CAPSULE,  // along its own Y
+    ORR_HULL,     // the convex hull of `points`
+    ORR_MESH,     // statics and platforms only
+    ORR_COMPOUND, // `parts`, fixed to each other
 } orr_shape_type;
 
 #define ORR_MAX_HULL_POINTS 256
+#define ORR_MAX_PARTS 256
 #define ORR_MAX_MESH_TRIANGLES 2000000
 
 typedef struct orr_triangle {
@@ -115,7 +117,16 @@ typedef struct orr_shape {
     uint32_t point_count;
     const orr_triangle *triangles; // mesh; those with no area are ignored
     uint32_t triangle_count;
+    const struct orr_part *parts; // compound
+    uint32_t part_count;
 } orr_shape;
+
+// Parts share their entity's mass by volume, and may overlap.
+typedef struct orr_part {
+    orr_shape shape;   // a box, sphere, capsule or hull
+    orr_vec3 position; // in the entity's own axes, as is `rotation`
+    orr_quat rotation; // {0, 0, 0, 1} for none
+} orr_part;
 
 typedef enum orr_facing {
     ORR_FACE_TRAVEL,
@@ -267,7 +278,7 @@ typedef struct orr_joint_def {
 
 typedef struct orr_entity_def {
     int32_t kind;    // orr_kind, which picks the member of the union
-    orr_shape shape; // players and cars take theirs from their tuning
+    orr_shape shape; // players take theirs from their tuning, as do cars unless this is a compound
     double friction, restitution;
     // Two things meet if each one's layer shares a bit with the other's mask. Planets meet everything.
     uint32_t layer, mask;

@@ -21,7 +21,7 @@ static double resting_height(const definition *d, double pull)
 {
     double underside = -d->solids[0].shape.bounds.low.y;
     if (d->def.kind == ORR_CAR)
-        return car_rest_height(&d->def.car, pull);
+        return maximum(car_rest_height(&d->def.car, pull), underside);
     return d->def.kind == ORR_PLAYER ? underside + d->def.player.skin / 2 : underside;
 }
 

@@ -1,5 +1,6 @@
 #include "proto/scenario/parts.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // A key that is right, but in the wrong place, deserves better than "unknown".
@@ -28,6 +29,10 @@ bool definition_patch(const part_reader *in, const cJSON *object, const char *co
     spelled_record spelled;
     const orr_record *record = spell_definition(&spelled, def->kind);
     const cJSON *shape = json_get(object, "shape");
+    if (shape && def->kind == ORR_CAR && !json_get(shape, "compound"))
+        return json_fail(
+            in->json, shape,
+            "a car has no shape: its size is in its \"tuning\", unless its chassis is a \"compound\"");
     if (shape && !kind_has_key(def->kind, "shape"))
         return json_fail(in->json, shape, "a %s has no shape%s", kind_names[def->kind],
                          syntax_of(def->kind)->has_tuning ? ": its size is in its \"tuning\"" : "");
@@ -71,7 +76,7 @@ void bones_write(json_writer *out, const orr_player_def *player)
 
 void definition_write_members(json_writer *out, const scenario *plan, const orr_entity_def *def, bool whole)
 {
-    if (kind_has_key(def->kind, "shape"))
+    if (needs_shape(def->kind) || def->shape.type == ORR_COMPOUND)
         shape_write(out, "shape", plan, &def->shape);
     definition_write_fields(out, plan, def, whole);
 }
@@ -112,6 +117,9 @@ bool blame_refusal(const json_reader *in, const cJSON *object, const orr_error *
     char *dot = strrchr(path, '.'), *leaf = dot ? dot + 1 : path;
     leaf[strcspn(leaf, "[")] = '\0';
     const cJSON *shape = strstr(refusal->field, "shape") ? find_member(object, "shape") : NULL;
+    const char *part = strstr(refusal->field, "parts[");
+    if (shape && part)
+        shape = cJSON_GetArrayItem(json_get(shape, "compound"), (int)strtol(strchr(part, '[') + 1, NULL, 10));
     const cJSON *member = shape ? NULL : find_member(object, leaf);
     if (member || !leaf[0])
         json_fail(in, member ? member : object, "%s", refusal->reason);

@@ -61,7 +61,7 @@ bool entity_read(const part_reader *in, const cJSON *object, entity_spec *entity
     orr_entity_def *def = arena_copy(in->memory, &in->plan->defaults[kind], 1, sizeof *def);
     *entity = (entity_spec){.def = def};
     return definition_patch(in, object, syntax_of(kind)->keys, def) &&
-           (!kind_has_key(kind, "shape") || json_require(in->json, object, "shape")) &&
+           (!needs_shape(kind) || json_require(in->json, object, "shape")) &&
            name_read(in, json_get(object, "name"), &entity->name) && looks_read(in, object, &entity->looks) &&
            data_read(in, json_get(object, "data"), &entity->data) && place_read(in, object, &entity->place) &&
            read_motion(in, object, entity) &&
@@ -95,7 +95,7 @@ void entity_write(json_writer *out, const char *key, const scenario *plan, const
     place_write(out, plan, &entity->place);
     write_motion(out, "velocity", entity->velocity);
     write_motion(out, "angular_velocity", entity->angular_velocity);
-    if (entity->shape_at && entity->def->shape.point_count > 0) {
+    if (entity->shape_at && (entity->def->shape.point_count > 0 || entity->def->shape.part_count > 0)) {
         *entity->shape_at = out->size;
         definition_write_fields(out, plan, entity->def, false);
     } else {

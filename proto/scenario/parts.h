@@ -56,6 +56,8 @@ bool ref_is_set(entity_ref ref);
 // A planet's name or index. With no scenario, any index.
 bool planet_ref_read(const part_reader *in, const cJSON *value, uint32_t *planet);
 void planet_ref_write(json_writer *out, const char *key, const scenario *plan, uint32_t planet);
+// An object's `rotation` or `rotation_deg`; with neither, no turn.
+bool rotation_read(const json_reader *in, const cJSON *object, orr_quat *rotation);
 // Reads an object's PLACE_KEYS.
 bool place_read(const part_reader *in, const cJSON *object, orr_place *place);
 void place_write(json_writer *out, const scenario *plan, const orr_place *place);
@@ -96,6 +98,8 @@ typedef struct kind_syntax {
 
 const kind_syntax *syntax_of(int32_t kind);
 bool kind_has_key(int32_t kind, const char *key);
+// A car may have one, and need not.
+bool needs_shape(int32_t kind);
 
 // Changes the fields of `def` that `object` names. Its other keys must be in `other_keys`.
 bool definition_patch(const part_reader *in, const cJSON *object, const char *const *other_keys,

@@ -82,6 +82,16 @@ static bool read_angles(const json_reader *in, const cJSON *value, orr_quat *rot
     return true;
 }
 
+bool rotation_read(const json_reader *in, const cJSON *object, orr_quat *rotation)
+{
+    const cJSON *quaternion = json_get(object, "rotation"), *angles = json_get(object, "rotation_deg");
+    *rotation = (orr_quat){0, 0, 0, 1};
+    if (quaternion && angles)
+        return json_fail(in, angles, "stands in place of \"rotation\": give one or the other");
+    return quaternion ? read_quaternion(in, quaternion, rotation)
+                      : !angles || read_angles(in, angles, rotation);
+}
+
 bool place_read(const part_reader *in, const cJSON *object, orr_place *place)
 {
     const cJSON *position = json_get(object, "position"), *at = json_get(object, "at");
@@ -91,15 +101,13 @@ bool place_read(const part_reader *in, const cJSON *object, orr_place *place)
     if (at && (position || rotation))
         return json_fail(in->json, at,
                          "stands in place of \"position\" and \"rotation\": give one or the other");
-    if (quaternion && angles)
-        return json_fail(in->json, angles, "stands in place of \"rotation\": give one or the other");
     if (at)
         return read_ground_place(in, at, place);
     if (!position)
         return !rotation || json_fail(in->json, rotation, "needs a \"position\" beside it");
     place->type = rotation ? ORR_PLACE_POSE : ORR_PLACE_POSITION;
     return json_read_vec3(in->json, position, MAX_COORDINATE, &place->position) &&
-           (!rotation || (quaternion ? read_quaternion : read_angles)(in->json, rotation, &place->rotation));
+           rotation_read(in->json, object, &place->rotation);
 }
 
 void place_write(json_writer *out, const scenario *plan, const orr_place *place)

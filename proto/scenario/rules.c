@@ -19,7 +19,7 @@ static bool read_template(const part_reader *in, const cJSON *object, entity_spe
     orr_entity_def *def = arena_copy(in->memory, &in->plan->defaults[kind], 1, sizeof *def);
     *entity = (entity_spec){.name = arena_text(in->memory, object->string), .def = def};
     return definition_patch(in, object, WORDS("kind", "shape", "data", "bones", LOOKS_KEYS), def) &&
-           (!kind_has_key(kind, "shape") || json_require(in->json, object, "shape")) &&
+           (!needs_shape(kind) || json_require(in->json, object, "shape")) &&
            looks_read(in, object, &entity->looks) && data_read(in, json_get(object, "data"), &entity->data);
 }
 

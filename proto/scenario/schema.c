@@ -40,7 +40,12 @@ static const char shapes[] =
     "'capsule':{" ROW(2, SIZE) ",'description':'Radius and total height'},"
     "'ramp':{" ROW(3, SIZE) ",'description':'Half of such a box, rising toward -Z'},"
     "'hull':{'anyOf':[{'type':'array','minItems':4,'maxItems':256,'items':" REF("vector") "}," REF("mesh") "]},"
-    "'mesh':" REF("mesh") "}}";
+    "'mesh':" REF("mesh") ","
+    "'compound':{'type':'array','minItems':1,'maxItems':256,'items':" REF("part") ",'description':'Convex parts, fixed to each other'}}},"
+    "'part':{" CLOSED "{'shape':{'allOf':[" REF("shape") ",{'not':{'anyOf':[{'required':['mesh']},{'required':['compound']}]}}]},"
+    "'position':" DESCRIBED("vector", "In the axes of the entity") ","
+    "'rotation':{" ROW(4, NUMBER) ",'description':'A quaternion: x, y, z, w'},"
+    "'rotation_deg':" DESCRIBED("vector", "Pitch about X, yaw about Y and roll about Z") "},'required':['shape']}";
 
 static const char place_members[] =
     "'position':" DESCRIBED("vector", "Of the centre of the shape") ","

@@ -185,6 +185,7 @@ static bool same_items(const void *a, const void *b, size_t size)
 static bool same_points(const orr_shape *a, const orr_shape *b)
 {
     return a->type == b->type && a->point_count == b->point_count && a->triangle_count == b->triangle_count &&
+           a->parts == b->parts && a->part_count == b->part_count &&
            same_items(a->points, b->points, a->point_count * sizeof *a->points) &&
            same_items(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles);
 }

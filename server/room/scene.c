@@ -61,6 +61,8 @@ static double shape_radius(const orr_shape *shape)
     double radius = 0;
     for (uint32_t i = 0; i < shape->point_count; i++)
         radius = length(shape->points[i]) > radius ? length(shape->points[i]) : radius;
+    for (uint32_t i = 0; i < shape->part_count; i++)
+        radius = fmax(radius, length(shape->parts[i].position) + shape_radius(&shape->parts[i].shape));
     return radius;
 }
 
@@ -68,7 +70,7 @@ static double bounding_radius(const orr_entity_def *def)
 {
     if (def->kind == ORR_PLAYER)
         return def->player.height / 2;
-    if (def->kind == ORR_CAR)
+    if (def->kind == ORR_CAR && def->shape.type != ORR_COMPOUND)
         return length(def->car.size) / 2;
     return def->kind == ORR_JOINT ? 0 : shape_radius(&def->shape);
 }

@@ -1,6 +1,8 @@
 // Any convex piece against any other, by the Gilbert-Johnson-Keerthi search for closest points.
 #include "sim/collide/distance.h"
 
+#include "sim/collide/compound.h"
+
 #define MAX_SEARCH_STEPS 48
 #define MAX_SWEEP_STEPS 32
 
@@ -156,8 +158,17 @@ gap convex_gap(piece moved, vec3 offset, piece obstacle)
                  add(origin, add_scaled(on_second, normal, radius))};
 }
 
+bool solids_touch(const collider *a, const collider *b)
+{
+    for (part_walk first = walk_parts(a, tight_bounds(b)); next_part(&first);)
+        for (part_walk second = walk_parts(b, tight_bounds(&first.part)); next_part(&second);)
+            if (convex_gap((piece){&first.part, NULL}, ZERO, (piece){&second.part, NULL}).distance <= 0)
+                return true;
+    return false;
+}
+
 // The plane between the closest points has the whole obstacle behind it, so it is safe to go that far.
-double convex_sweep(piece moved, vec3 displacement, piece obstacle, double margin, gap *at)
+static double sweep_piece(piece moved, vec3 displacement, piece obstacle, double margin, gap *at)
 {
     double share = 0;
     for (int step = 0; step < MAX_SWEEP_STEPS; step++) {
@@ -171,4 +182,24 @@ double convex_sweep(piece moved, vec3 displacement, piece obstacle, double margi
         share += (at->distance - margin - 0.5e-5) / closing;
     }
     return share;
+}
+
+double convex_sweep(piece moved, vec3 displacement, piece obstacle, double margin, gap *at)
+{
+    if (!is_compound(moved.collider->shape) && !is_compound(obstacle.collider->shape))
+        return sweep_piece(moved, displacement, obstacle, margin, at);
+    double first = 1;
+    *at = (gap){.distance = DBL_MAX};
+    aabb reached = aabb_grown(aabb_swept(tight_bounds(obstacle.collider), negate(displacement)), margin);
+    for (part_walk a = walk_parts(moved.collider, reached); next_part(&a);) {
+        aabb path = aabb_grown(aabb_swept(tight_bounds(&a.part), displacement), margin);
+        for (part_walk b = walk_parts(obstacle.collider, path); next_part(&b);) {
+            gap there;
+            double share = sweep_piece((piece){&a.part, moved.triangle}, displacement,
+                                       (piece){&b.part, obstacle.triangle}, margin, &there);
+            *at = share < first ? there : *at;
+            first = minimum(first, share);
+        }
+    }
+    return first;
 }

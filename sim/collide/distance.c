@@ -3,6 +3,7 @@
 
 #include <assert.h>
 
+#include "sim/collide/compound.h"
 #include "sim/math/hints.h"
 
 // Nearer than this, the line between two closest points is rounding and not a direction.
@@ -222,6 +223,22 @@ bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, dou
     return false;
 }
 
+NEVER_INLINE static gap compound_gap(const capsule *c, const collider *whole)
+{
+    const compound *parts = whole->shape->compound;
+    vec3 middle = point_to_local(whole, scale(add(c->a, c->b), 0.5));
+    double reach = length(sub(c->b, c->a)) / 2 + c->radius;
+    gap least = {.distance = DBL_MAX};
+    for (uint32_t i = 0; i < parts->count; i++) {
+        if (sqrt(aabb_distance_squared(&parts->bounds[i], middle)) - reach > maximum(least.distance, 0))
+            continue;
+        collider part = part_collider(whole, i);
+        gap g = capsule_gap(c, (piece){&part, NULL});
+        least = g.distance < least.distance ? g : least;
+    }
+    return least;
+}
+
 gap capsule_gap(const capsule *c, piece obstacle)
 {
     assert(has_triangles(obstacle.collider->shape) == (obstacle.triangle != NULL));
@@ -230,5 +247,7 @@ gap capsule_gap(const capsule *c, piece obstacle)
         return triangle_gap(c, obstacle.triangle, type == SHAPE_TERRAIN);
     if (type == ORR_BOX)
         return box_gap(c, obstacle.collider);
+    if (type == SHAPE_COMPOUND)
+        return compound_gap(c, obstacle.collider);
     return type == ORR_HULL ? hull_gap(c, obstacle.collider) : round_gap(c, obstacle.collider);
 }

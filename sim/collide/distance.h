@@ -9,7 +9,8 @@ typedef struct gap {
     vec3 point;      // on the obstacle
 } gap;
 
-// A convex piece of an obstacle: a whole collider, or one of its triangles.
+// A convex piece of an obstacle: a whole collider, or one of its triangles. A compound stands for
+// whichever of its parts is nearest.
 typedef struct piece {
     const collider *collider;
     const triangle *triangle; // or NULL
@@ -23,8 +24,11 @@ gap capsule_gap(const capsule *c, piece obstacle);
 bool misses_box(const capsule *c, vec3 displacement, const collider *box, double margin);
 bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin);
 
-// Between any two pieces, with `moved` displaced by `offset`. Once the shapes overlap by more than their
-// radii it says no more than that they do.
+// Whether two colliders without triangles touch.
+bool solids_touch(const collider *a, const collider *b);
+
+// Between any two pieces but compounds, with `moved` displaced by `offset`. Once the shapes overlap by more
+// than their radii it says no more than that they do.
 gap convex_gap(piece moved, vec3 offset, piece obstacle);
 
 // The share of `displacement` that `moved` can go, without turning, before it is within `margin` of the

@@ -1,5 +1,7 @@
 #include "sim/collide/mass.h"
 
+#include "sim/collide/compound.h"
+
 static mat3 diagonal(vec3 v)
 {
     return (mat3){{v.x, 0, 0}, {0, v.y, 0}, {0, 0, v.z}};
@@ -19,7 +21,7 @@ static mat3 inverse_symmetric(mat3 m)
                   scale(cross(m.x, m.y), factor)};
 }
 
-// These three give the inertia of one kilogram.
+// These four give the inertia of one kilogram.
 
 static mat3 box_inertia(vec3 half)
 {
@@ -67,13 +69,60 @@ static mat3 hull_inertia(const hull *h, vec3 *center)
                   scale(sub(trace.z, spread.z), 1 / volume)};
 }
 
+// Turns each part's inertia into the compound's axes, and moves it by the parallel axis theorem.
+static mat3 compound_inertia(const compound *c, vec3 *center)
+{
+    *center = ZERO;
+    for (const compound_part *p = c->parts; p < c->parts + c->count; p++)
+        *center = add_scaled(*center, add(p->position, to_world(&p->axes, p->centroid)),
+                             volume_of(&p->shape) / c->volume);
+    mat3 sum = diagonal(ZERO);
+    for (const compound_part *p = c->parts; p < c->parts + c->count; p++) {
+        double share = volume_of(&p->shape) / c->volume;
+        mat3 own = mass_of(&p->shape, share).inertia;
+        vec3 arm = sub(add(p->position, to_world(&p->axes, p->centroid)), *center);
+        vec3 *columns[] = {&sum.x, &sum.y, &sum.z};
+        for (int i = 0; i < 3; i++) {
+            vec3 turned = to_world(&p->axes, to_world(&own, to_local(&p->axes, unit_axis(i))));
+            *columns[i] = add_scaled(add(*columns[i], turned), cross(arm, cross(unit_axis(i), arm)), share);
+        }
+    }
+    return sum;
+}
+
 mass_properties mass_of(const shape *s, double mass)
 {
     mass_properties properties = {.mass = mass, .inverse_mass = 1 / mass};
     mat3 unit = s->type == ORR_BOX    ? box_inertia(s->half)
                 : s->type == ORR_HULL ? hull_inertia(s->hull, &properties.center)
+                : is_compound(s)      ? compound_inertia(s->compound, &properties.center)
                                       : capsule_inertia(s->radius, s->half_length);
     properties.inertia = (mat3){scale(unit.x, mass), scale(unit.y, mass), scale(unit.z, mass)};
     properties.inverse_inertia = inverse_symmetric(properties.inertia);
     return properties;
+}
+
+double volume_of(const shape *s)
+{
+    if (is_round(s))
+        return PI * square(s->radius) * (2 * s->half_length + s->radius * 4 / 3);
+    if (s->type == ORR_BOX)
+        return 8 * s->half.x * s->half.y * s->half.z;
+    return s->type == ORR_HULL ? s->hull->volume : is_compound(s) ? s->compound->volume : 0;
+}
+
+double inner_radius(const shape *s, vec3 center)
+{
+    if (is_round(s))
+        return s->radius;
+    if (s->type == ORR_BOX) {
+        vec3 room = sub(s->half, magnitudes(center));
+        return maximum(minimum(room.x, minimum(room.y, room.z)), 0);
+    }
+    if (is_compound(s))
+        return s->compound->parts[s->compound->thickest].inner_radius;
+    double least = DBL_MAX;
+    for (uint32_t i = 0; i < s->hull->face_count; i++)
+        least = minimum(least, s->hull->faces[i].offset - dot(s->hull->faces[i].normal, center));
+    return maximum(least, 0);
 }

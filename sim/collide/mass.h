@@ -9,5 +9,12 @@ typedef struct mass_properties {
     mat3 inertia, inverse_inertia;
 } mass_properties;
 
-// Of a convex shape of even density.
+// Of a convex or compound shape of even density.
 mass_properties mass_of(const shape *s, double mass);
+
+// A mesh is only a surface, and has none.
+double volume_of(const shape *s);
+
+// The radius of the largest ball inside a convex shape, around a point in its own axes. A compound's is that
+// of its thickest part, around that part's centroid.
+double inner_radius(const shape *s, vec3 center);

@@ -1,5 +1,6 @@
 #include "sim/collide/search.h"
 
+#include "sim/collide/mass.h"
 #include "sim/math/hints.h"
 #include "sim/math/mix.h"
 
@@ -81,16 +82,6 @@ typedef struct tally {
     double volume;
     aabb bounds;
 } tally;
-
-// A mesh is only a surface.
-static double volume_of(const shape *s)
-{
-    if (is_round(s))
-        return PI * square(s->radius) * (2 * s->half_length + s->radius * 4 / 3);
-    if (s->type == ORR_BOX)
-        return 8 * s->half.x * s->half.y * s->half.z;
-    return s->type == ORR_HULL ? s->hull->volume : 0;
-}
 
 // Zones are meant to overlap.
 static bool completes_pile(tally *t, const collider *c, uint32_t class)

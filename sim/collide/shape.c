@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/collide/compound.h"
 #include "sim/collide/mesh.h"
 #include "sim/math/error.h"
 
@@ -67,6 +68,8 @@ orr_status build_shape(const orr_shape *def, shape *built, orr_error *error)
     case ORR_MESH:
         *built = shape_around(def);
         return build_mesh(def, &built->mesh, error);
+    case ORR_COMPOUND:
+        return build_compound(def, built, error);
     default:
         if (def->radius < SMALLEST_SIZE)
             return refuse(error, ORR_INVALID, "radius", "is under 0.001");
@@ -82,4 +85,5 @@ void release_shape(shape *s)
 {
     free(s->hull);
     release_mesh(s->mesh);
+    release_compound(s->compound);
 }

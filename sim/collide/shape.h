@@ -3,14 +3,16 @@
 
 #include "sim/collide/hull.h"
 
-// A planet with terrain; a bare one is an ORR_SPHERE.
+// Those with triangles come last, so that one comparison finds them.
 enum {
-    SHAPE_TERRAIN = ORR_MESH + 1
+    SHAPE_COMPOUND = -1,
+    SHAPE_TERRAIN = ORR_COMPOUND + 1, // a planet with terrain; a bare one is an ORR_SPHERE
 };
 
 typedef struct shape {
-    int32_t type;       // orr_shape_type or SHAPE_TERRAIN
-    vec3 half;          // box
+    int32_t type;       // orr_shape_type, with SHAPE_COMPOUND for ORR_COMPOUND, or SHAPE_TERRAIN
+    bool is_part;       // of a compound
+    vec3 half;          // box; for a compound, that of the least box about its centre that holds it
     double radius;      // sphere, capsule; 0 for the rest
     double half_length; // of a capsule's axis, between the centres of its caps; 0 for a sphere
     double reach;       // of its furthest point from its centre
@@ -18,9 +20,10 @@ typedef struct shape {
     hull *hull;
     struct mesh *mesh;
     struct terrain *terrain;
+    struct compound *compound;
 } shape;
 
-// Borrows a mesh's points and triangles from `def`.
+// Borrows a mesh's points and triangles from `def`. Release it even after a failure.
 orr_status build_shape(const orr_shape *def, shape *built, orr_error *error);
 void release_shape(shape *s);
 shape box_shape(vec3 size);
@@ -30,6 +33,11 @@ shape capsule_shape(double radius, double height);
 static inline bool is_round(const shape *s)
 {
     return s->type == ORR_SPHERE || s->type == ORR_CAPSULE;
+}
+
+static inline bool is_compound(const shape *s)
+{
+    return s->type == SHAPE_COMPOUND;
 }
 
 static inline bool has_triangles(const shape *s)

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "sim/collide/compound.h"
 #include "sim/collide/terrain.h"
 #include "sim/math/hints.h"
 
@@ -171,18 +172,44 @@ NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, terra
     }
 }
 
+static void cast_ray_at_convex(const cast *ray, const collider *c)
+{
+    if (c->shape->type == ORR_SPHERE)
+        ray_to_sphere(ray, c);
+    else if (c->shape->type != ORR_CAPSULE)
+        ray_to_planes(ray, c);
+    else if (capsule_gap(&ray->start, (piece){c, NULL}).distance >= 0)
+        advance(ray, (piece){c, NULL});
+}
+
+NEVER_INLINE static void cast_at_parts(cast c, const collider *whole, bool is_ray)
+{
+    aabb box =
+        aabb_swept(aabb_grown(capsule_bounds(&c.start), c.stop), scale(c.displacement, c.first->fraction));
+    cast_hit *first = c.first, own = {.fraction = first->fraction};
+    c.first = &own;
+    for (part_walk walk = walk_parts(whole, box); next_part(&walk);) {
+        if (is_ray)
+            cast_ray_at_convex(&c, &walk.part);
+        else
+            sweep_capsule_at(&walk.part, NULL, &c.start, c.displacement, c.stop, &own);
+    }
+    if (own.collider) {
+        own.collider = whole;
+        *first = own;
+    }
+}
+
 ALL_INLINE void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement,
                             cast_hit *first)
 {
     cast ray = {{origin, origin, 0}, displacement, 0, first};
     if (has_triangles(c->shape))
         cast_at_triangles(&ray, c, cache, ray_to_triangle);
-    else if (c->shape->type == ORR_SPHERE)
-        ray_to_sphere(&ray, c);
-    else if (c->shape->type != ORR_CAPSULE)
-        ray_to_planes(&ray, c);
-    else if (capsule_gap(&ray.start, (piece){c, NULL}).distance >= 0)
-        advance(&ray, (piece){c, NULL});
+    else if (is_compound(c->shape))
+        cast_at_parts(ray, c, true);
+    else
+        cast_ray_at_convex(&ray, c);
 }
 
 // Most sweeps are away from the planet or wide of a box.
@@ -203,6 +230,8 @@ void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *st
     cast swept = {*start, displacement, stop, first};
     if (has_triangles(c->shape))
         cast_at_triangles(&swept, c, cache, advance_to_triangle);
+    else if (is_compound(c->shape))
+        cast_at_parts(swept, c, false);
     else
         advance(&swept, (piece){c, NULL});
 }
@@ -257,6 +286,15 @@ static void measure_piece(void *context, const collider *c, const triangle *t)
         search->visit(search->context, c, &g);
 }
 
+NEVER_INLINE static void measure_parts(const gap_search *search, const collider *whole, aabb box)
+{
+    for (part_walk walk = walk_parts(whole, box); next_part(&walk);) {
+        gap g = capsule_gap(search->body, (piece){&walk.part, NULL});
+        if (g.distance < search->margin)
+            search->visit(search->context, whole, &g);
+    }
+}
+
 void visit_gaps(const collider *c, terrain_cache *cache, const capsule *body, double margin,
                 gap_visitor *visit, void *context)
 {
@@ -266,6 +304,8 @@ void visit_gaps(const collider *c, terrain_cache *cache, const capsule *body, do
         return;
     if (has_triangles(c->shape))
         visit_triangles(c, &box, cache, measure_piece, &search);
+    else if (is_compound(c->shape))
+        measure_parts(&search, c, box);
     else
         measure_piece(&search, c, NULL);
 }

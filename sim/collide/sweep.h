@@ -15,7 +15,7 @@ typedef struct cast_hit {
 } cast_hit;
 
 // Each lowers `first->fraction`, which the caller starts at 1, if this collider is met sooner.
-// A ray passes out of what it starts in.
+// A ray passes out of what it starts in, which of a compound is one part.
 void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, cast_hit *first);
 // Stops with a gap of `stop`. What is already that near blocks only a move toward it.
 void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,

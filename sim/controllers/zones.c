@@ -70,7 +70,7 @@ static void act(orr_world *world, const collider *zone, const collider *inside, 
 static bool touches(const collider *zone, const collider *c)
 {
     if (!is_round(c->shape))
-        return convex_gap((piece){c, NULL}, ZERO, (piece){zone, NULL}).distance <= 0;
+        return solids_touch(c, zone);
     capsule self = capsule_at(c->shape, c->position, c->axes.y);
     return capsule_gap(&self, (piece){zone, NULL}).distance <= 0;
 }
@@ -79,7 +79,8 @@ static bool touches(const collider *zone, const collider *c)
 static bool passed_through(const collider *zone, const collider *c, vec3 travel)
 {
     gap at;
-    return length_squared(travel) > square(c->shape->reach / 2) &&
+    return length_squared(travel) >
+               square(is_compound(c->shape) ? inner_radius(c->shape, ZERO) : c->shape->reach / 2) &&
            convex_sweep((piece){c, NULL}, negate(travel), (piece){zone, NULL}, 0, &at) < 1;
 }
 

@@ -1,3 +1,4 @@
+#include "sim/collide/compound.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
@@ -14,6 +15,23 @@ vec3 center_of_mass(const orr_world *world, const collider *c)
     if (!is_body(c))
         return collider_at_start(world, c)->position;
     return point_to_world(c, solid_of(world, &world->bodies[c->row])->mass.center);
+}
+
+vec3 core_offset(const solid *s)
+{
+    const compound *c = s->shape.compound;
+    if (!c)
+        return ZERO;
+    const compound_part *part = &c->parts[c->thickest];
+    return sub(add(part->position, to_world(&part->axes, part->centroid)), s->mass.center);
+}
+
+vec3 core_of(const orr_world *world, const collider *c)
+{
+    if (c->shape->is_part)
+        return point_to_world(c, as_part(c->shape)->centroid);
+    const solid *s = solid_of(world, &world->bodies[c->row]);
+    return point_to_world(c, add(s->mass.center, core_offset(s)));
 }
 
 const collider *collider_at_start(const orr_world *world, const collider *c)

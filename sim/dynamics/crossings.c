@@ -7,14 +7,18 @@
 #include "sim/dynamics/scratch.h"
 #include "sim/world/colliders.h"
 
+static quat turn_in_tick(const body_tick *tick)
+{
+    return (quat){tick->rotation.x, tick->rotation.y, tick->rotation.z, tick->rotation.w};
+}
+
 // Where a point would be now, had it moved with a body through the tick.
 static vec3 carry(const orr_world *world, const collider *c, vec3 point)
 {
     if (world->bodies[c->row].asleep)
         return point;
     const body_tick *tick = &world->dynamics->ticks[c->row];
-    quat turned = {tick->rotation.x, tick->rotation.y, tick->rotation.z, tick->rotation.w};
-    return add(center_of_mass(world, c), rotate(turned, sub(point, tick->center)));
+    return add(center_of_mass(world, c), rotate(turn_in_tick(tick), sub(point, tick->center)));
 }
 
 static double sweep_ball(const collider *obstacle, terrain_cache *cache, vec3 start, double radius, vec3 path)
@@ -53,7 +57,9 @@ static void undo_crossing(orr_world *world, const collider *smaller, const colli
         return;
     const body_tick *tick = &world->dynamics->ticks[smaller->row];
     double core = CORE_SHARE * tick->inner_radius;
-    vec3 start = carry(world, larger, tick->center), end = center_of_mass(world, smaller);
+    vec3 end = core_of(world, smaller);
+    vec3 arm = rotate(inverse(turn_in_tick(tick)), sub(end, center_of_mass(world, smaller)));
+    vec3 start = carry(world, larger, add(tick->center, arm));
     vec3 path = sub(end, start);
     if (sweep_ball(larger, NULL, start, core, path) == 1 ||
         least_gap(larger, NULL, &(capsule){start, start, 0}, core) <= 0)

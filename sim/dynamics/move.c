@@ -1,6 +1,7 @@
 // Puts a solved body where the solver took it, unless that is through the level.
 #include "sim/collide/sweep.h"
 
+#include "sim/dynamics/narrow/part_pairs.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/state/record.h"
 #include <assert.h>
@@ -71,7 +72,8 @@ static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
 {
     const body_tick *tick = &world->dynamics->ticks[row];
     const collider *self = &world->broad.bodies[row];
-    capsule core = {tick->center, tick->center, tick->inner_radius};
+    vec3 middle = core_of(world, self);
+    capsule core = {middle, middle, tick->inner_radius};
     collider_list nearby;
     find_near_mover(&world->broad, self, aabb_swept(capsule_bounds(&core), shift), COLLIDER_PLAYER, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
@@ -90,17 +92,34 @@ static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
     return shift;
 }
 
+typedef struct way_out {
+    terrain_cache *cache;
+    double old_overlap;
+    vec3 way;
+} way_out;
+
+static void widen_way_out(void *context, const shape_pair *m, uint32_t a, uint32_t b)
+{
+    (void)a;
+    (void)b;
+    way_out *out = context;
+    patch patches[MAX_PATCHES];
+    uint32_t count = find_patches(m, out->cache, patches);
+    for (const patch *p = patches; p < patches + count; p++) {
+        double depth = -least_gap_of(p) - out->old_overlap - ALLOWED_OVERLAP - dot(out->way, p->normal);
+        out->way = add_scaled(out->way, p->normal, maximum(depth, 0));
+    }
+}
+
 // How far to move out of one part of the level: by the overlap that this tick added.
 static vec3 depenetration(const shape_pair *m, terrain_cache *cache, double old_overlap)
 {
-    patch patches[MAX_PATCHES];
-    uint32_t count = find_patches(m, cache, patches);
-    vec3 way = ZERO;
-    for (const patch *p = patches; p < patches + count; p++) {
-        double depth = -least_gap_of(p) - old_overlap - ALLOWED_OVERLAP - dot(way, p->normal);
-        way = add_scaled(way, p->normal, maximum(depth, 0));
-    }
-    return way;
+    way_out out = {cache, old_overlap, ZERO};
+    if (has_parts(m))
+        visit_part_pairs(m, 0, widen_way_out, &out);
+    else
+        widen_way_out(&out, m, 0, 0);
+    return out.way;
 }
 
 // Rows hold only the points that were near as the tick began, and take them along straight lines. A body that
@@ -138,12 +157,25 @@ static vec3 lift_out_of_terrain(const orr_world *world, body *b, const body_tick
     bool due = tick->squeezed || (loose && (world->clock->tick + b->id) % BURIAL_CHECK_TICKS == 0);
     if (planet->shape->type != SHAPE_TERRAIN || !due)
         return center;
-    double altitude = altitude_over(planet, center);
+    double altitude =
+        altitude_over(planet, add(center, rotate(b->rotation, core_offset(solid_of(world, b)))));
     if (altitude >= 0)
         return center;
     vec3 up = unit_or(sub(center, planet->position), Y_AXIS);
     stop_along(b, up, ZERO);
     return add_scaled(center, up, tick->inner_radius - altitude);
+}
+
+static vec3 keep_core_out_of_level(orr_world *world, uint32_t row, vec3 shift)
+{
+    const body *b = &world->bodies[row];
+    vec3 offset = core_offset(solid_of(world, b));
+    vec3 arm = to_world(&world->broad.bodies[row].axes, offset),
+         swing = sub(rotate(b->rotation, offset), arm);
+    vec3 from = add(world->dynamics->ticks[row].center, arm);
+    // What stands still has the last word: a platform that comes down on a body passes through it.
+    shift = sweep_core(world, row, from, add(shift, swing), COLLIDER_PLATFORM);
+    return sub(sweep_core(world, row, from, shift, COLLIDER_PLANET | COLLIDER_STATIC), swing);
 }
 
 void move_body(orr_world *world, uint32_t row, const solver_body *solved)
@@ -170,11 +202,8 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
     tick->set_back_by = 0;
     tick->rotation = quad_of_quat(turned);
     tick->spun = length_squared(vector_of(solved->turn)) > square(MOST_SWEPT_TURN);
-    if (tick->strays) {
-        // What stands still has the last word: a platform that comes down on a body passes through it.
-        shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLATFORM);
-        shift = sweep_core(world, row, tick->center, shift, COLLIDER_PLANET | COLLIDER_STATIC);
-    }
+    if (tick->strays)
+        shift = keep_core_out_of_level(world, row, shift);
     vec3 center = lift_out_of_terrain(world, b, tick, add(tick->center, shift));
     if (tick->jointed)
         tick->held_back = (float)length_squared(sub(sub(center, tick->center), vector_of(solved->shift)));
@@ -185,8 +214,9 @@ void move_body(orr_world *world, uint32_t row, const solver_body *solved)
 bool drag_body(orr_world *world, uint32_t row, vec3 shift)
 {
     body *b = &world->bodies[row];
-    vec3 center = add(b->position, rotate(b->rotation, solid_of(world, b)->mass.center));
-    vec3 made = sweep_core(world, row, center, shift, COLLIDER_PLANET | COLLIDER_STATIC);
+    const solid *s = solid_of(world, b);
+    vec3 core = add(b->position, rotate(b->rotation, add(s->mass.center, core_offset(s))));
+    vec3 made = sweep_core(world, row, core, shift, COLLIDER_PLANET | COLLIDER_STATIC);
     b->position = add(b->position, made);
     return is_zero(sub(made, shift));
 }

@@ -82,8 +82,10 @@ static void pivot_on_joints(const orr_world *world, const collider *c, rigid_mot
     }
 }
 
+// A part moves as its whole does.
 static rigid_motion motion_of(const orr_world *world, const collider *c)
 {
+    c = is_body(c) ? &world->broad.bodies[c->row] : collider_at_start(world, c);
     if (!is_body(c)) {
         vec3 velocity, spin;
         steady_motion(world, c, &velocity, &spin);

@@ -1,5 +1,6 @@
 #include "sim/dynamics/piles.h"
 
+#include "sim/collide/compound.h"
 #include "sim/dynamics/scratch.h"
 #include "sim/math/mix.h"
 
@@ -25,9 +26,20 @@ static double inner_radius_of(const orr_world *world, const collider *c)
     return inner_radius(c->shape, solid_of(world, &world->bodies[c->row])->mass.center);
 }
 
+// A compound is in a pile if its thickest part is.
+static const collider *convex_of(const collider *c, collider *room)
+{
+    if (!is_compound(c->shape))
+        return c;
+    *room = part_collider(c, c->shape->compound->thickest);
+    return room;
+}
+
 bool is_in_pile(const orr_world *world, uint32_t row, const collider_list *nearby)
 {
-    const collider *self = &world->broad.bodies[row];
+    collider parts[2];
+    const collider *self = convex_of(&world->broad.bodies[row], &parts[0]);
+    vec3 core = core_of(world, self);
     const body_tick *tick = &world->dynamics->ticks[row];
     uint32_t deep = 0, tried = 0;
     for (uint32_t i = 0; i < nearby->count && tried < NEIGHBOURS_TRIED && deep < DEEP_NEIGHBOURS; i++) {
@@ -37,7 +49,7 @@ bool is_in_pile(const orr_world *world, uint32_t row, const collider_list *nearb
         patch found[MAX_PATCHES];
         tried++;
         deep +=
-            find_patches(&(shape_pair){self, {other, NULL}, tick->center}, NULL, found) > 0 &&
+            find_patches(&(shape_pair){self, {convex_of(other, &parts[1]), NULL}, core}, NULL, found) > 0 &&
             -least_gap_of(found) > OVERLAP_SHARE * minimum(tick->inner_radius, inner_radius_of(world, other));
     }
     return deep == DEEP_NEIGHBOURS;
@@ -46,11 +58,11 @@ bool is_in_pile(const orr_world *world, uint32_t row, const collider_list *nearb
 bool part_as_balls(const orr_world *world, const shape_pair *m, patch *found)
 {
     double inner_radii = inner_radius_of(world, m->a) + inner_radius_of(world, m->b.collider);
-    vec3 apart = sub(m->center, center_of_mass(world, m->b.collider));
+    vec3 core = core_of(world, m->a), apart = sub(core, core_of(world, m->b.collider));
     if (length_squared(apart) >= square(DEEP_SHARE * inner_radii))
         return false;
     vec3 scatter = sub(scatter_of(m->a->id), scatter_of(m->b.collider->id));
     *found = (patch){unit_or(add_scaled(apart, scatter, SCATTER_SHARE * inner_radii), Y_AXIS), .count = 1};
-    found->points[0] = (patch_point){add_scaled(m->center, apart, -0.5), length(apart) - inner_radii};
+    found->points[0] = (patch_point){add_scaled(core, apart, -0.5), length(apart) - inner_radii};
     return true;
 }

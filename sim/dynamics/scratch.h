@@ -59,7 +59,7 @@ typedef struct body_tick {
     bool restless;        // in an island's lowest row, whether any of the island is
     uint32_t next;        // row of its island, or NO_ROW
     uint32_t last;        // in an island's lowest row, its highest
-    float inner_radius;   // about its centre of mass
+    float inner_radius;   // about its core
     float level_overlap;  // the deepest, as the tick began
     float held_back;      // the square of how far it ended from where the solver took it
     quad gravity;         // w: how far that takes it in a tick
@@ -169,6 +169,12 @@ static inline vec3 point_on_other(const body_tick *tick, const manifold *m, cons
     vec3 on_body = add(add(tick->center, vector_of(m->advance)), vector_of(*point));
     return add_scaled(on_body, vector_of(m->normal), m->advance.w - point->w);
 }
+
+// A point well inside a body or a part, which stands for it where a ball is swept: its centre of mass. A
+// compound's may be in the open, so that of its thickest part is taken.
+vec3 core_of(const orr_world *world, const collider *c);
+// From a body's centre of mass to its core, in its own axes.
+vec3 core_offset(const solid *s);
 
 // How something that no force moves is moving, about center_of_mass. False if it stands still.
 bool steady_motion(const orr_world *world, const collider *c, vec3 *velocity, vec3 *spin);

@@ -105,8 +105,5 @@ orr_status check_car_def(const orr_entity_def *def, orr_error *error)
         return refuse(error, ORR_INVALID, "car.center_of_mass", "is not between the left and right wheels");
     if (magnitude(car->center_of_mass.z) >= car->wheelbase / 2)
         return refuse(error, ORR_INVALID, "car.center_of_mass", "is not between the front and rear wheels");
-    if (car->anchor_height - car->travel - car->wheel_radius >= -car->size.y / 2)
-        return refuse(error, ORR_INVALID, "car.anchor_height",
-                      "keeps the wheels from reaching below the chassis");
     return ORR_OK;
 }

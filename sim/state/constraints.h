@@ -9,7 +9,8 @@
 typedef struct contact {
     orr_id a;      // an awake body
     orr_id b;      // a body with a lower id, anything else solid, or 0 for a planet
-    uint32_t part; // from the top: a planet's index in 8 bits, a triangle's key in 22, the patch's place in 2
+    uint32_t part; // from the top: a planet's index in 8 bits, a key for the triangle or parts in 22, its
+                   // place in 2
     uint32_t on_b; // whether `moment` is about b's centre of mass, and not a's: it is the smaller one's
     float impulse[3];
     float moment[3];

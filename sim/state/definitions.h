@@ -20,7 +20,7 @@ typedef struct player_constants {
 typedef struct definition {
     orr_entity_def def; // first, so that an event's `def` leads here
     uint64_t hash;
-    geometry *geometry; // which holds the lists of `def.shape`, if that is a hull or a mesh
+    geometry *geometry; // which holds the lists of `def.shape`, if that is a hull, mesh or compound
     uint32_t index, bytes;
     uint64_t kept_in; // the last epoch in which it was known to be in use
     bool is_pinned;   // it is never collected
@@ -48,9 +48,10 @@ extern const orr_record entity_def_record, shape_record, player_def_record, came
 extern const orr_record world_def_record, place_record;
 extern const orr_planet_def default_planet;
 extern const orr_place default_place;
+extern const orr_part default_part;
 extern const orr_waypoint default_waypoint;
 
-// Whether its kind has a `shape`.
+// Whether its `shape` counts. A car's does only if it is a compound.
 bool has_shape(const orr_entity_def *def);
 
 orr_player_def default_player_def(void);

@@ -7,7 +7,7 @@
 
 static const char *const kind_names[] = {"player",   "car",  "body",  "static",
                                          "platform", "zone", "joint", NULL};
-static const char *const shape_names[] = {"box", "sphere", "capsule", "hull", "mesh", NULL};
+static const char *const shape_names[] = {"box", "sphere", "capsule", "hull", "mesh", "compound", NULL};
 static const char *const path_names[] = {"loop", "back_and_forth", "once", NULL};
 static const char *const gravity_names[] = {"unchanged", "point", "direction", "axis", "none", NULL};
 static const char *const joint_names[] = {"ball", "hinge", "fixed", "slider", "distance", NULL};
@@ -22,15 +22,32 @@ static const orr_record point_record = RECORD("point", vec3, point_fields);
 static const orr_field triangle_fields[] = {{WHOLE(orr_triangle, corners)}};
 static const orr_record triangle_record = RECORD("triangle", orr_triangle, triangle_fields);
 
+// clang-format off
+#define CONVEX_FIELDS(most_points)                                                                           \
+    {CHOICE(orr_shape, type, shape_names)},                                                                  \
+    {FIELD(orr_shape, size, 0, MAX_SIZE), .help = "A box's full sizes"},                                     \
+    {FIELD(orr_shape, radius, 0, MAX_SIZE), .help = "Of a sphere or capsule"},                               \
+    {FIELD(orr_shape, height, 0, MAX_SIZE), .help = "Of a capsule, end to end"},                             \
+    {LIST(orr_shape, points, point_count, most_points), .type = ORR_RECORD, .record = &point_record}
+// clang-format on
+
+// A part's shape has no parts, so no record holds itself.
+static const orr_field convex_fields[] = {CONVEX_FIELDS(ORR_MAX_HULL_POINTS)};
+static const orr_record convex_record = RECORD("convex", orr_shape, convex_fields);
+
+static const orr_field part_fields[] = {
+    {NESTED(orr_part, shape, orr_shape, convex_record)},
+    {WITHIN(orr_part, position, MAX_SIZE), .help = "In the entity's own axes"},
+    {UNIT(orr_part, rotation)},
+};
+static const orr_record part_record = RECORD("part", orr_part, part_fields);
+const orr_part default_part = {.rotation = {0, 0, 0, 1}};
+
 static const orr_field shape_fields[] = {
-    {CHOICE(orr_shape, type, shape_names)},
-    {FIELD(orr_shape, size, 0, MAX_SIZE), .help = "A box's full sizes"},
-    {FIELD(orr_shape, radius, 0, MAX_SIZE), .help = "Of a sphere or capsule"},
-    {FIELD(orr_shape, height, 0, MAX_SIZE), .help = "Of a capsule, end to end"},
-    {LIST(orr_shape, points, point_count, 3 * ORR_MAX_MESH_TRIANGLES), .type = ORR_RECORD,
-     .record = &point_record},
+    CONVEX_FIELDS(3 * ORR_MAX_MESH_TRIANGLES),
     {LIST(orr_shape, triangles, triangle_count, ORR_MAX_MESH_TRIANGLES), .type = ORR_RECORD,
      .record = &triangle_record},
+    {LIST(orr_shape, parts, part_count, ORR_MAX_PARTS), .type = ORR_RECORD, .record = &part_record},
 };
 const orr_record shape_record = RECORD("shape", orr_shape, shape_fields);
 
@@ -103,7 +120,8 @@ static const orr_record joint_def_record = RECORD("joint", orr_joint_def, joint_
 
 static const orr_field entity_fields[] = {
     {CHOICE(orr_entity_def, kind, kind_names)},
-    {NESTED(orr_entity_def, shape, orr_shape, shape_record), .kinds = SHAPED_SOLIDS | 1 << ORR_ZONE},
+    {NESTED(orr_entity_def, shape, orr_shape, shape_record),
+     .kinds = SHAPED_SOLIDS | 1 << ORR_ZONE | 1 << ORR_CAR},
     {FIELD(orr_entity_def, friction, 0, 100), .kinds = SHAPED_SOLIDS | 1 << ORR_CAR | 1 << ORR_PLAYER,
      .help = "Two frictions combine as their geometric mean"},
     {FIELD(orr_entity_def, restitution, 0, 1), .kinds = SHAPED_SOLIDS | 1 << ORR_CAR,
@@ -133,5 +151,5 @@ orr_status check_waypoints(const orr_world_def *world, const orr_platform_def *d
 
 bool has_shape(const orr_entity_def *def)
 {
-    return field_applies(&entity_fields[1], def);
+    return def->kind == ORR_CAR ? def->shape.type == ORR_COMPOUND : field_applies(&entity_fields[1], def);
 }

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "sim/collide/compound.h"
 #include "sim/math/mix.h"
 #include "sim/state/codec.h"
 #include "sim/state/definitions.h"
@@ -17,6 +18,8 @@ void set_lists(orr_shape *s, const orr_shape *from)
     s->point_count = from ? from->point_count : 0;
     s->triangles = from ? from->triangles : NULL;
     s->triangle_count = from ? from->triangle_count : 0;
+    s->parts = from ? from->parts : NULL;
+    s->part_count = from ? from->part_count : 0;
 }
 
 static orr_shape lists_of(const orr_shape *s)
@@ -34,12 +37,16 @@ uint64_t hash_geometry(const orr_shape *s)
 
 static uint64_t hash_address(const orr_shape *s)
 {
-    return scramble((uintptr_t)s->points);
+    return scramble(s->type == ORR_COMPOUND ? (uintptr_t)s->parts : (uintptr_t)s->points);
 }
 
 size_t geometry_bytes(const geometry *g)
 {
-    return (size_t)g->lists.point_count * BYTES_A_POINT + (size_t)g->lists.triangle_count * BYTES_A_TRIANGLE;
+    size_t points = g->lists.point_count;
+    for (uint32_t i = 0; i < g->lists.part_count; i++)
+        points += g->lists.parts[i].shape.point_count;
+    return points * BYTES_A_POINT + (size_t)g->lists.triangle_count * BYTES_A_TRIANGLE +
+           g->lists.part_count * (sizeof(orr_part) + sizeof(compound_part) + sizeof(aabb));
 }
 
 geometry *find_geometry_by_address(const orr_assets *assets, const orr_shape *s)
@@ -49,7 +56,8 @@ geometry *find_geometry_by_address(const orr_assets *assets, const orr_shape *s)
          assets && (g = next_in_hash_index(&assets->by_address, hash_address(s), &cursor));)
         if (g->lists.type == s->type && g->lists.points == s->points &&
             g->lists.point_count == s->point_count && g->lists.triangle_count == s->triangle_count &&
-            (s->triangle_count == 0 || g->lists.triangles == s->triangles))
+            (s->triangle_count == 0 || g->lists.triangles == s->triangles) &&
+            g->lists.part_count == s->part_count && (s->part_count == 0 || g->lists.parts == s->parts))
             return g;
     return NULL;
 }

@@ -1,11 +1,11 @@
-// Hulls and meshes, each held once however many definitions have it.
+// Hulls, meshes and compounds, each held once however many definitions have it.
 #pragma once
 
 #include "sim/collide/shape.h"
 #include "sim/state/hash_index.h"
 
 typedef struct geometry {
-    orr_shape lists; // only its type, points and triangles
+    orr_shape lists; // only its type, points, triangles and parts
     uint64_t hash;   // of those
     shape built;
     // A shared one borrows its lists and is never written to, since worlds on any thread read it. The others
@@ -21,10 +21,10 @@ struct orr_assets {
 
 static inline bool is_geometry(const orr_shape *s)
 {
-    return s->type == ORR_HULL || s->type == ORR_MESH;
+    return s->type == ORR_HULL || s->type == ORR_MESH || s->type == ORR_COMPOUND;
 }
 
-// Takes the points and triangles of `from`, or none if that is NULL.
+// Takes the points, triangles and parts of `from`, or none if that is NULL.
 void set_lists(orr_shape *s, const orr_shape *from);
 // Reads every point and triangle.
 uint64_t hash_geometry(const orr_shape *s);

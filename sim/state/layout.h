@@ -4,7 +4,7 @@
 #include "sim/state/codec.h"
 
 #define MAX_LAYOUT_FIELDS 512
-#define MAX_LAYOUT_RECORDS 32
+#define MAX_LAYOUT_RECORDS 48
 
 // Room for the records that read_layout makes.
 typedef struct layout_pool {

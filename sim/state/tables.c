@@ -73,19 +73,13 @@ const void *orr_get_defaults(const orr_record *record)
         const char *name;
         const void *value;
         size_t size;
-    } known[] = {DEFAULTS(body),
-                 DEFAULTS(player),
-                 DEFAULTS(joint),
-                 DEFAULTS(car),
-                 DEFAULTS(fixture),
-                 DEFAULTS(platform),
-                 DEFAULTS(contact),
-                 DEFAULTS(clock),
-                 DEFAULTS(planet),
-                 DEFAULTS(place),
-                 DEFAULTS(waypoint),
-                 DEFAULTS(attachment),
-                 {"past pose", &default_past_pose, sizeof default_past_pose}};
+    } known[] = {DEFAULTS(body),     DEFAULTS(player),
+                 DEFAULTS(joint),    DEFAULTS(car),
+                 DEFAULTS(fixture),  DEFAULTS(platform),
+                 DEFAULTS(contact),  DEFAULTS(clock),
+                 DEFAULTS(planet),   DEFAULTS(place),
+                 DEFAULTS(waypoint), DEFAULTS(attachment),
+                 DEFAULTS(part),     {"past pose", &default_past_pose, sizeof default_past_pose}};
     for (uint32_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].size == record->size && strcmp(known[i].name, record->name) == 0)
             return known[i].value;

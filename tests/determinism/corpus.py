@@ -287,6 +287,22 @@ class Author:
         put("static", {"box": [1, 0.05, 0.05]}, 8, 8, 1.6)
         self.entities.append({"kind": "joint", "between": ["flail"], "position": self.over_pole(28, 48, 0)})
 
+    def add_furniture(self):
+        """Compounds of every kind, which fall on each other and on the ground."""
+        def compound(count, size):
+            return {"compound": [{"shape": self.shape(index, size), "position": self.vector(0.6 * size),
+                                  "rotation_deg": self.vector(180)} for index in range(count)]}
+
+        spot = self.at()
+        self.add("static", shape=compound(5, 2), at=spot)
+        self.add("zone", shape=compound(3, 3), at=spot)
+        self.add("platform", shape=compound(3, 2), at=self.at(), angular_velocity=self.vector(1))
+        for level in range(3):
+            self.add("body", shape=compound(4, 0.8), at={**spot, "height": 3 + 1.5 * level},
+                     angular_velocity=self.vector(12), lifetime=5)
+        self.add("car", at=self.at(0.3), driver=self.add("player"), shape={"compound": [
+            {"shape": {"box": [1.8, 0.4, 4]}}, {"shape": {"ramp": [1.6, 0.8, 1.5]}, "position": [0, 0.6, -1]}]})
+
     def add_coach_party(self):
         """A steered driver with passengers, one of whom carries a flag while it rides, falls and leaves."""
         start = self.at(0.3)
@@ -390,7 +406,7 @@ class Author:
         planets = self.planets()
         for part in (self.add_scenery, self.add_zones, self.add_players, self.add_cars, self.add_bodies,
                      self.add_chain, self.add_solver_yard, self.add_controller_yard, self.add_contact_yard,
-                     self.add_coach_party, self.add_machines):
+                     self.add_coach_party, self.add_machines, self.add_furniture):
             part()
         for player in self.names["player"]:
             self.add_inputs(player)

@@ -13,6 +13,12 @@ static const orr_vec3 wedge[] = {{-1, 0, -1}, {1, 0, -1}, {1, 0, 1}, {-1, 0, 1},
 static const orr_triangle wedge_sides[] = {{{0, 1, 2}}, {{0, 2, 3}}, {{3, 2, 5}}, {{3, 5, 4}},
                                            {{0, 4, 5}}, {{0, 5, 1}}, {{0, 3, 4}}, {{1, 5, 2}}};
 
+static const orr_part stool[] = {
+    {{ORR_BOX, .size = {1.2, 0.15, 1}}, {0, 0.3, 0}, {0, 0, 0, 1}},
+    {{ORR_CAPSULE, .radius = 0.1, .height = 0.9}, {-0.4, 0, 0}, {0.6, 0, 0, 0.8}},
+    {{ORR_SPHERE, .radius = 0.25}, {0.4, 0, 0.2}, {0, 0, 0, 1}},
+    {{ORR_HULL, .points = wedge, .point_count = 6}, {0, 0.3, -1}, {0, 1, 0, 0}}};
+
 static orr_place random_place(test_random *dice, double height)
 {
     orr_place place = {.type = ORR_PLACE_GROUND, .height = height};
@@ -90,6 +96,8 @@ static orr_entity_def random_def(test_random *dice, int32_t kind)
     } else {
         def.shape = random_shape(dice, ORR_MESH);
     }
+    if (kind != ORR_PLAYER && kind != ORR_JOINT && random_below(dice, 6) == 0)
+        def.shape = (orr_shape){ORR_COMPOUND, .parts = stool, .part_count = 3 + random_below(dice, 2)};
     if (kind == ORR_PLATFORM && random_below(dice, 2))
         def.platform = (orr_platform_def){round, 3, 3, (int32_t)random_below(dice, ORR_PATH_ONCE + 1)};
     if (kind == ORR_PLATFORM && def.platform.waypoints && random_below(dice, 2))

@@ -36,6 +36,8 @@ static const char *const every_command[] = {
     ("{'command':'spawn','entity':{'kind':'platform','shape':{'box':[2,1,2]},'at':{'lat_deg':9},'waypoints':["
      "{'at':{'planet':'home','lat_deg':9.01,'heading_deg':0},'wait':0.1},{'position':[0,40,200]},{'at':{}}]}"
      "}"),
+    ("{'command':'retune','entity':'buggy','shape':{'compound':[{'shape':{'box':[2,0.5,4]}},"
+     "{'shape':{'ramp':[2,1,1]},'position':[0,0.7,1],'rotation_deg':[0,180,0]}]}}"),
     "{'command':'seat','entity':'bo','car':null}",
     "{'command':'seat','entity':'bo','car':'buggy'}",
     "{'command':'retune','entity':'buggy','tuning':{'seats':[[-0.4,0.4,0],[0.4,0.4,0.1]]}}",

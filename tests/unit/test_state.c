@@ -1,5 +1,6 @@
 // The state is all that a step reads: whatever else differs between two worlds, equal states stay equal.
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -256,15 +257,20 @@ START_TEST(a_bad_state_is_refused_by_name_and_changes_nothing)
     tables[TABLE_PLAYERS].rows = rows;
     // All ones is a NaN, or an index or id that there is none of.
     const char *const spoiled[] = {"def", "position", "up", "mode", "planet", "car", "pelvis"};
-    uint32_t tried = 0;
+    // A driver's car would be blamed first.
+    uint32_t tried = 0, walker = 1;
+    while (((const player *)orr_get_rows(world, TABLE_PLAYERS).rows)[walker].mode != ORR_WALKING)
+        ck_assert_uint_lt(++walker, tables[TABLE_PLAYERS].count);
+    char blamed[32];
+    snprintf(blamed, sizeof blamed, "players[%u].", walker);
     for (const orr_field *f = record->fields; f < record->fields + record->field_count; f++) {
         if (tried == 7 || strcmp(f->name, spoiled[tried]) != 0)
             continue;
         memcpy(rows, orr_get_rows(world, TABLE_PLAYERS).rows, size);
-        memset(rows + record->size + f->offset, 0xff, f->type == ORR_F64 ? 8 : 4);
+        memset(rows + (size_t)walker * record->size + f->offset, 0xff, f->type == ORR_F64 ? 8 : 4);
         orr_error error;
         ck_assert_int_eq(orr_set_rows(world, tables, &error), ORR_INVALID);
-        ck_assert_msg(strstr(error.field, "players[1].") && strstr(error.field, f->name), "%s", error.field);
+        ck_assert_msg(strstr(error.field, blamed) && strstr(error.field, f->name), "%s", error.field);
         ck_assert_uint_eq(orr_hash(world), hash);
         tried++;
     }

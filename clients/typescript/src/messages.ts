@@ -135,6 +135,8 @@ export interface Shape {
   sphere?: number;
   capsule?: [number, number];
   hull?: Vec3[];
+  /** Convex parts, each placed in the entity's own axes. */
+  compound?: { shape: Shape; position: Vec3; rotation: Quat }[];
   mesh?: Mesh;
 }
 
@@ -188,6 +190,8 @@ export interface PlayerDefinition extends Described {
 
 export interface CarDefinition extends Described {
   kind: 'car';
+  /** Its chassis, if that is a compound and not the box of its tuning's `size`. */
+  shape?: Shape;
   tuning: CarTuning;
 }
 

@@ -172,5 +172,5 @@ void reset_car(orr_world *world, orr_id id)
 double car_rest_height(const orr_car_def *def, double gravity_strength)
 {
     double compression = clamp(def->mass * gravity_strength / (WHEEL_COUNT * def->stiffness), 0, def->travel);
-    return maximum(def->wheel_radius + def->travel - compression - def->anchor_height, def->size.y / 2);
+    return def->wheel_radius + def->travel - compression - def->anchor_height;
 }

@@ -47,7 +47,7 @@ void add_car(orr_world *world, orr_id id);
 // After a command has changed the chassis's place, velocity or definition.
 void reset_car(orr_world *world, orr_id id);
 
-// Of the chassis's centre above level ground.
+// Of the chassis's centre above level ground, if its wheels bear it.
 double car_rest_height(const orr_car_def *def, double gravity_strength);
 
 static inline const orr_car_def *tuning_of(const orr_world *world, const body *chassis)

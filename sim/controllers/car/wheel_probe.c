@@ -160,9 +160,10 @@ ALL_INLINE void probe_wheels(orr_world *world, const collider *chassis, const or
                &nearby,
                chassis->axes.y,
                def->travel + def->wheel_radius + lookahead,
-               maximum(-def->size.y / 4 - def->anchor_height, 0)};
+               maximum(chassis->shape->bounds.low.y / 2 - def->anchor_height, 0)};
     find_near_mover(&world->broad, chassis, probe_bounds(&p, anchors), WHEEL_GROUNDS, &nearby);
-    bool stands_out = def->track >= def->size.x || def->wheelbase >= def->size.z;
+    bool stands_out =
+        def->track >= 2 * chassis->shape->half.x || def->wheelbase >= 2 * chassis->shape->half.z;
     vec3 origins[WHEEL_COUNT];
     wheel_contact walls[WHEEL_COUNT];
     for (int i = 0; i < WHEEL_COUNT; i++) {

@@ -87,8 +87,15 @@ static double extent_along(const collider *chassis, vec3 direction)
 
 static bool is_exit(orr_world *world, const player *p, const collider *chassis, vec3 spot)
 {
-    // A ray passes out of the chassis that it starts in.
-    return capsule_fits(world, p, spot) && is_line_clear(world, p, chassis->position, spot, COLLIDERS_FLOORS);
+    if (!capsule_fits(world, p, spot))
+        return false;
+    // A ray passes out of a box that it starts in, but would meet a compound's other parts.
+    if (!is_compound(chassis->shape))
+        return is_line_clear(world, p, chassis->position, spot, COLLIDERS_FLOORS);
+    cast_hit first;
+    return is_line_clear(world, p, chassis->position, spot, COLLIDERS_FLOORS & ~COLLIDER_CAR) &&
+           (!cast_for_player(world, p, spot, chassis->position, COLLIDER_CAR, &first) ||
+            first.collider->id == chassis->id);
 }
 
 // Looks above and below `beside`, which is level with the seat.

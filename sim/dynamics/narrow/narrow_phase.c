@@ -2,11 +2,9 @@
 
 #include <assert.h>
 
-// A pair that will collide is moved this near before its points are found, in at most so many moves.
-#define TOUCHING 0.001
+// A pair that will collide is brought to touch, before its points are found, in at most so many moves.
 #define MAX_ADVANCES 12
-// Triangles whose normals have a cosine over this share a patch, and over the second if there are too many.
-#define SAME_PATCH 0.996
+// Takes the place of SAME_PATCH if there are too many patches.
 #define SIMILAR_PATCH 0.9
 // A round body has one point for all the triangles of a patch, so it could not tell a hollow from a plane.
 #define SAME_ROUND_PATCH 0.99995
@@ -150,7 +148,7 @@ static void join_cluster(cluster *c, const patch *added, double least_gap, doubl
     vec3 back = add_scaled(sub(c->patch->advance, added->advance), added->normal, radius);
     for (const patch_point *p = added->points; p < added->points + added->count; p++)
         add_cluster_point(c, (patch_point){add(p->position, back), p->gap});
-    c->normal_sum = add_scaled(c->normal_sum, added->normal, 1 / square(maximum(least_gap, 0) + TOUCHING));
+    c->normal_sum = add_scaled(c->normal_sum, added->normal, normal_weight(least_gap));
 }
 
 static void start_cluster(patch_builder *g, uint32_t at, const patch *first)
@@ -308,7 +306,7 @@ static bool rides_clear(const shape_pair *m)
 uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES])
 {
     const collider *b = m->b.collider;
-    assert(!has_triangles(m->a->shape) && m->margin >= 0);
+    assert(m->a->shape->type >= ORR_BOX && !has_triangles(m->a->shape) && m->margin >= 0);
     if (has_triangles(b->shape))
         return collide_triangles(m, cache, patches);
     if (m->a->kind == COLLIDER_CAR && is_level_sphere(b) && rides_clear(m))

@@ -22,9 +22,12 @@ typedef struct support_list {
 
 // Normals whose cosine is over this are the same but for rounding.
 #define SAME_NORMAL 0.999999
+// Triangles or parts whose normals have a cosine over this share a patch.
+#define SAME_PATCH 0.996
+#define TOUCHING 0.001 // metres
 
 typedef struct shape_pair {
-    const collider *a; // the body, which is convex
+    const collider *a; // the body, or a part of it
     piece b;
     vec3 center;            // of a's mass, which is inside it
     vec3 travel;            // of a relative to b in what is left of the tick, if nothing stops it
@@ -56,7 +59,13 @@ static inline double least_gap_of(const patch *p)
     return least;
 }
 
-// Returns how many it found, by rising key. `cache` may be NULL.
+// How much a normal counts in a patch that is made of several.
+static inline double normal_weight(double least_gap)
+{
+    return 1 / square(maximum(least_gap, 0) + TOUCHING);
+}
+
+// Of two that are not compounds. Returns how many it found, by rising key. `cache` may be NULL.
 uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
 
 // Whether a patch pushes another way than a support, from points that are no more than `graze` above it.
@@ -64,8 +73,5 @@ bool support_hides(const support_plane *s, const patch *p, double graze);
 
 void sort_patches(patch *patches, uint32_t count);
 
-// How far a convex collider reaches from its position along a direction.
+// How far a convex or compound collider reaches from its position along a direction.
 double extent_along(const collider *c, vec3 direction);
-
-// The radius of the largest ball inside a convex shape, around a point in its own axes.
-double inner_radius(const shape *s, vec3 center);

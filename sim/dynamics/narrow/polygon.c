@@ -2,6 +2,9 @@
 
 #include <assert.h>
 
+#include "sim/collide/compound.h"
+#include "sim/math/hints.h"
+
 // Corners this near an edge are on it, so that equal faces clip to four points and not to eight.
 #define ON_EDGE 0.0005
 // Gaps that differ by less than this are about the same.
@@ -22,6 +25,17 @@ static uint32_t furthest_vertex(const hull *h, vec3 direction)
     return best;
 }
 
+NEVER_INLINE static double extent_of_parts(const collider *whole, vec3 direction)
+{
+    double most = -DBL_MAX;
+    for (uint32_t i = 0; i < whole->shape->compound->count; i++) {
+        collider part = part_collider(whole, i);
+        most = maximum(most,
+                       dot(sub(part.position, whole->position), direction) + extent_along(&part, direction));
+    }
+    return most;
+}
+
 double extent_along(const collider *c, vec3 direction)
 {
     const shape *s = c->shape;
@@ -31,21 +45,9 @@ double extent_along(const collider *c, vec3 direction)
         return dot(magnitudes(local), s->half);
     if (is_round(s))
         return s->radius + s->half_length * magnitude(local.y);
+    if (is_compound(s))
+        return extent_of_parts(c, direction);
     return dot(s->hull->vertices[furthest_vertex(s->hull, local)], local);
-}
-
-double inner_radius(const shape *s, vec3 center)
-{
-    if (is_round(s))
-        return s->radius;
-    if (s->type == ORR_BOX) {
-        vec3 room = sub(s->half, magnitudes(center));
-        return maximum(minimum(room.x, minimum(room.y, room.z)), 0);
-    }
-    double least = DBL_MAX;
-    for (uint32_t i = 0; i < s->hull->face_count; i++)
-        least = minimum(least, s->hull->faces[i].offset - dot(s->hull->faces[i].normal, center));
-    return maximum(least, 0);
 }
 
 static void box_face(const collider *c, vec3 direction, polygon *face)

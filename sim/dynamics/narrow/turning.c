@@ -1,6 +1,7 @@
 // The tick is cut into slices of little turn, and each is searched as a straight move.
 #include "sim/dynamics/narrow/turning.h"
 
+#include "sim/collide/compound.h"
 #include "sim/dynamics/narrow/rolling.h"
 
 #define MAX_SLICES 48
@@ -21,7 +22,7 @@ typedef struct moved {
 
 double visible_turn(const collider *c, vec3 turn)
 {
-    if (!is_round(c->shape))
+    if (!is_round(c->shape) || c->shape->is_part)
         return length(turn);
     return c->shape->half_length > 0 ? length(flatten(turn, c->axes.y)) : 0;
 }
@@ -89,9 +90,10 @@ static bool keep_meeting_points(turning_search *s, patch *found)
 
 static uint32_t search_slice(turning_search *s, terrain_cache *cache, patch patches[MAX_PATCHES])
 {
+    const shape *own = s->a.collider.shape;
     shape_pair then = {&s->a.collider,
                        {&s->b.collider, NULL},
-                       s->a.center,
+                       own->is_part ? point_to_world(&s->a.collider, as_part(own)->centroid) : s->a.center,
                        scale(sub(s->a.velocity, s->b.velocity), s->slice),
                        (swing_near(&s->a, &s->b) + swing_near(&s->b, &s->a)) * s->slice * OVERLAP,
                        s->graze};

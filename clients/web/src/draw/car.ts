@@ -11,6 +11,7 @@ import {
   Vector2,
   Vector3,
 } from 'three';
+import { geometryOf } from './geometry.js';
 import { glowMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
 import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
@@ -85,6 +86,12 @@ function cockpit(size: Vector3): Mesh {
     .mesh();
 }
 
+function buggy(size: Vector3, color: Color): Group {
+  const shell = shared(['shell', color], () => new Group().add(bodywork(color), lamps()));
+  shell.scale.copy(size);
+  return new Group().add(shell, shared(['cockpit', size], () => cockpit(size)));
+}
+
 /** Its axle is X. Tread and spokes make its spin plain to see. */
 function wheel(radius: number): Mesh {
   const width = 0.85 * radius;
@@ -131,15 +138,13 @@ export class CarModel implements Model {
     const color = colorOf(definition);
     const radius = definition.tuning.wheel_radius;
     this.size = new Vector3(...definition.tuning.size);
-    const shell = shared(['shell', color], () => new Group().add(bodywork(color), lamps()));
-    shell.scale.copy(this.size);
+    const chassis = definition.shape && geometryOf(definition.shape);
     this.corners = [0, 1, 2, 3].map(() => ({
       wheel: shared(['wheel', radius], () => wheel(radius)),
       spring: shared(['spring'], spring),
     }));
     this.root.add(
-      shell,
-      shared(['cockpit', this.size], () => cockpit(this.size)),
+      chassis ? new Parts().add(chassis, color).mesh() : buggy(this.size, color),
       ...this.corners.flatMap((corner) => [corner.wheel, corner.spring]),
     );
   }

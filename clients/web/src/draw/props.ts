@@ -1,9 +1,7 @@
 // Bodies, statics, platforms and zones.
-import type { PropDefinition, Shape, Vec3 } from 'orrery-client';
+import type { PropDefinition, Vec3 } from 'orrery-client';
 import {
   BoxGeometry,
-  BufferGeometry,
-  CapsuleGeometry,
   Color,
   CylinderGeometry,
   Group,
@@ -14,8 +12,8 @@ import {
   Vector3,
 } from 'three';
 import { RoundedBoxGeometry } from 'three/addons/geometries/RoundedBoxGeometry.js';
-import { ConvexGeometry } from 'three/addons/geometries/ConvexGeometry.js';
 import { vector } from '../blend.js';
+import { geometryOf } from './geometry.js';
 import { matteMaterial, tiledMaterial } from './materials.js';
 import { colorOf, type Model } from './model.js';
 import { LIGHT, Parts, shared } from './parts.js';
@@ -26,18 +24,6 @@ const STONE = 0xf0e4cc;
 const PLATFORM = 0xffb02e;
 const BARK = 0x8a5a3a;
 const LEAVES = 0x3f9f4f;
-
-function geometryOf({ box, sphere, capsule, hull, mesh }: Shape): BufferGeometry | undefined {
-  if (box) return new BoxGeometry(...box);
-  if (sphere) return new SphereGeometry(sphere, 32, 20);
-  if (capsule) return new CapsuleGeometry(capsule[0], Math.max(capsule[1] - 2 * capsule[0], 0), 8, 20);
-  if (hull) return new ConvexGeometry(hull.map(vector));
-  if (!mesh) return undefined;
-  const indexed = new BufferGeometry().setFromPoints(mesh.points.map(vector)).setIndex(mesh.triangles.flat());
-  const faceted = indexed.toNonIndexed();
-  faceted.computeVertexNormals();
-  return faceted;
-}
 
 /** Sunken panels in a frame of twelve battens. */
 function crate(size: Vec3, color: Color): Mesh {

@@ -7,6 +7,7 @@ import { Cast } from './cast.js';
 import { Daylight } from './daylight.js';
 import { DebugLayer } from './debug.js';
 import { Dust } from './dust.js';
+import { extentOf } from './geometry.js';
 import { type Label, Labels } from './labels.js';
 import { ghostMaterial } from './materials.js';
 import { Planet, upAt } from './planet.js';
@@ -140,6 +141,5 @@ function labelOf({ id, kind, name, appearance }: Definition): string | undefined
 
 function labelHeight(definition: Definition): number {
   if (definition.kind === 'player') return definition.tuning.height / 2 + 0.15;
-  const { box, sphere = 0.5 } = (definition.kind !== 'car' && definition.shape) || {};
-  return (box ? box[1] / 2 : sphere) + 0.6;
+  return (extentOf(definition.shape ?? {}, new Vector3(0, 1, 0)) ?? 0.5) + 0.6;
 }
