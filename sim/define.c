@@ -81,12 +81,15 @@ static definition *make_definition(const split_def *split, uint32_t tick_rate, o
 {
     size_t bytes = sizeof(definition) + (1 + entity_kinds[split->rest.kind].bones) * sizeof(solid);
     definition *d = calloc(1, bytes);
-    bool copied = d && copy_record(&entity_def_record, &split->rest, &d->def);
+    if (!d) {
+        out_of_memory(error);
+        return NULL;
+    }
+    bool copied = copy_record(&entity_def_record, &split->rest, &d->def);
     if (copied && (d->geometry = split->geometry))
         set_lists(&d->def.shape, &d->geometry->lists);
     if ((copied ? derive(d, tick_rate, error) : out_of_memory(error)) != ORR_OK) {
-        if (d)
-            free_definition(d);
+        free_definition(d);
         return NULL;
     }
     // Its lists count too: a platform's path can be far larger than the rest.

@@ -13,6 +13,7 @@
 
 // The operations share signatures, and most need only part of them.
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
 
 // A body meets every triangle that it is near in every tick, so its size is what bounds that work.
 #define MAX_BODY_REACH 200.0
@@ -353,3 +354,4 @@ const entity_kind entity_kinds[ORR_KIND_COUNT] = {
                    .retune = change_joint_limits, .despawn = despawn_joint, .view = view_joint,
                    .check_row = check_joint},
 };
+// NOLINTEND(misc-unused-parameters)

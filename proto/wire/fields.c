@@ -5,7 +5,7 @@
 
 #define NAME(text) #text, ",\"" #text "\":[", sizeof #text + 3
 #define BY_TYPE(value, flag, i32, u32, f64)                                                                  \
-    _Generic(value, bool: flag, int32_t: i32, uint32_t: u32, double: f64, double *: f64, orr_vec3: f64, orr_quat: f64)
+    _Generic((value), bool: (flag), int32_t: (i32), uint32_t: (u32), double: (f64), double *: (f64), orr_vec3: (f64), orr_quat: (f64))
 #define ITEMS(value, offset)                                                                                 \
     BY_TYPE(value, ORR_BOOL, ORR_I32, ORR_U32, ORR_F64), offset, sizeof(value) / BY_TYPE(value, 1, 4, 4, 8)
 #define AT(type, path) ITEMS((type){0}.path, offsetof(type, path)), BY_TYPE((type){0}.path, 1, 4, 4, 8), NULL

@@ -127,7 +127,7 @@ static bool is_one_of(const cJSON *value, const option_texts *audiences)
 static bool check_audience(const cJSON *claim, const option_texts *audiences, json_error *error)
 {
     bool named = !claim || audiences->count == 0 || is_one_of(claim, audiences);
-    for (const cJSON *item = cJSON_IsArray(claim) ? claim->child : NULL; item; item = item->next)
+    for (const cJSON *item = claim && cJSON_IsArray(claim) ? claim->child : NULL; item; item = item->next)
         named = named || is_one_of(item, audiences);
     return named || json_error_set(error, ORR_INVALID, "aud names no --audience of this server");
 }

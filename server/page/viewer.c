@@ -93,7 +93,7 @@ bool viewer_route(void *user, const http_request *request, http_response *respon
         serve_info(user, response);
     else if (strcmp(request->path, "/image") == 0)
         serve_image(user, request->query, response);
-    else if (strcmp(request->path, "/segment") == 0)
+    else if (strcmp(request->path, "/segment") == 0 || strcmp(request->path, "/reel") == 0) // as in 0.1.0
         serve_segment(user, request->query, response);
     else
         return page_viewer_route(request, response);

@@ -58,7 +58,7 @@ orr_player_def default_player_def(void);
 orr_camera_def default_camera_def(void);
 orr_car_def default_car_def(void);
 
-player_constants player_constants_of(const orr_entity_def *def, uint32_t tick_rate);
+player_constants player_constants_of(const orr_entity_def *whole, uint32_t tick_rate);
 
 // What ranges alone can't say. Each is called once the ranges hold.
 orr_status check_player_def(const orr_entity_def *def, orr_error *error);

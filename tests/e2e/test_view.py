@@ -67,5 +67,6 @@ class ViewTest(OrreryTest):
                       "log=0&from=-1&shots=1&every=1&debug=0&world=0",
                       "log=0&from=0&shots=121&every=1&debug=0&world=0"]:
             self.get(server, f"/segment?{query}", 400)
+            self.get(server, f"/reel?{query}", 400)
         self.assertIn("missing.jsonl", self.orrery("view", "a.jsonl", "missing.jsonl", status=2).stderr)
         self.assertIn("needs a file", self.orrery("view", "-", status=2).stderr)
