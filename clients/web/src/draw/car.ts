@@ -89,7 +89,10 @@ function cockpit(size: Vector3): Mesh {
 function buggy(size: Vector3, color: Color): Group {
   const shell = shared(['shell', color], () => new Group().add(bodywork(color), lamps()));
   shell.scale.copy(size);
-  return new Group().add(shell, shared(['cockpit', size], () => cockpit(size)));
+  return new Group().add(
+    shell,
+    shared(['cockpit', size], () => cockpit(size)),
+  );
 }
 
 /** Its axle is X. Tread and spokes make its spin plain to see. */
