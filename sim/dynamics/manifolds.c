@@ -42,7 +42,7 @@ static bool should_collide(const finder *f, const collider *other)
 }
 
 // The same triangle's patch, or failing that, one whose `part` is the same from bit `shift` up.
-static const contact *find_old(finder *f, orr_id other, uint32_t part, uint32_t shift)
+static ALWAYS_INLINE const contact *find_old(finder *f, orr_id other, uint32_t part, uint32_t shift)
 {
     orr_id id = f->self->id;
     while (f->old < f->old_end && (f->old->a < id || (f->old->a == id && f->old->b < other)))
@@ -56,7 +56,7 @@ static const contact *find_old(finder *f, orr_id other, uint32_t part, uint32_t 
     return found;
 }
 
-static void warm_start(manifold *m, const contact *old, bool on_b, bool pushes_out)
+static ALWAYS_INLINE void warm_start(manifold *m, const contact *old, bool on_b, bool pushes_out)
 {
     static const contact none = {0};
     const contact *c = old && old->on_b == on_b ? old : &none;
@@ -64,8 +64,8 @@ static void warm_start(manifold *m, const contact *old, bool on_b, bool pushes_o
     m->moment = (quad){c->moment[0], c->moment[1], c->moment[2], pushes_out ? PUSH_OUT_SPEED : 0};
 }
 
-static inline void add_manifold(finder *f, const collider *other, vec3 other_center, const patch *p,
-                                uint32_t part, uint32_t shift)
+static ALWAYS_INLINE void add_manifold(finder *f, const collider *other, vec3 other_center, const patch *p,
+                                       uint32_t part, uint32_t shift)
 {
     assert(p->count > 0 && magnitude(length_squared(p->normal) - 1) < 0.01);
     if (f->room == f->room_end) {
@@ -129,7 +129,7 @@ static shape_pair make_pair(const finder *f, const collider *other, collider *ri
 
 // A plank that strikes a body end first would swing round its tip, and its middle would pass through. So the
 // ball inside the smaller of the two gets a patch of its own. Against the level, move_body sees to this.
-static bool find_core_patch(const finder *f, shape_pair m, patch *found)
+static ALWAYS_INLINE bool find_core_patch(const finder *f, shape_pair m, patch *found)
 {
     bool own = m.a->shape->reach < m.b.collider->shape->reach;
     const collider **smaller = own ? &m.a : &m.b.collider;
@@ -162,7 +162,7 @@ typedef struct meeting {
     bool in_pile, turning;
 } meeting;
 
-static inline void note_patches(const meeting *with, const shape_pair *m, uint32_t count)
+static ALWAYS_INLINE void note_patches(const meeting *with, const shape_pair *m, uint32_t count)
 {
     finder *f = with->finder;
     const collider *other = with->other;
@@ -178,8 +178,8 @@ static uint32_t planet_bits(const collider *other)
     return other->kind == COLLIDER_PLANET ? other->row << PLANET_SHIFT : 0;
 }
 
-static inline uint32_t find_all_patches(const meeting *with, const shape_pair *m,
-                                        patch patches[MAX_PATCHES + 1])
+static ALWAYS_INLINE uint32_t find_all_patches(const meeting *with, const shape_pair *m,
+                                               patch patches[MAX_PATCHES + 1])
 {
     const orr_world *world = with->finder->world;
     uint32_t count = find_patches(m, with->cache, patches);
@@ -251,6 +251,9 @@ NEVER_INLINE static void collide_compounds(meeting with, shape_pair m)
     c.other_center = center_of_mass(f->world, with.other);
     c.footings.center = m.center;
     c.footings.count = 0;
+    support_list support;
+    if (is_body(with.other) && !with.in_pile)
+        find_part_support(&m, c.other_center, &support);
     visit_part_pairs(&m, leeway_of(f->world, f->self) + leeway_of(f->world, with.other), collide_parts, &c);
     bool alone = f->room == first && c.footings.count == 1;
     for (footing *each = c.footings.items; each < c.footings.items + c.footings.count; each++)

@@ -19,15 +19,6 @@ static uint32_t add_patch(patch patches[MAX_PATCHES], uint32_t count, const patc
     return count;
 }
 
-// These paths take no heed of the ground, and would lead through one tile into the side of the next.
-static bool is_under_supports(const shape_pair *m, const patch *p)
-{
-    for (uint32_t i = 0; m->supports && i < m->supports->count; i++)
-        if (support_hides(&m->supports->items[i], p, m->graze))
-            return true;
-    return false;
-}
-
 // ---- Knocks ----
 
 static bool has_like(const patch *patches, uint32_t count, const patch *p)

@@ -1,5 +1,6 @@
 // A pair's patches are found along a straight path, at the velocities that the tick begins with. These add
-// those that lie along the path after a knock, and along a fast turn.
+// those that lie along the path after a knock, and along a fast turn. They take no heed of the ground, and
+// would lead through one tile into the side of the next, so what lies under a support is left out.
 #pragma once
 
 #include "sim/dynamics/narrow/turning.h"

@@ -4,10 +4,12 @@
 
 #ifdef __GNUC__
 #define ALL_INLINE __attribute__((flatten))
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 #define NEVER_INLINE __attribute__((noinline))
 #define PREFETCH(address) __builtin_prefetch(address)
 #else
 #define ALL_INLINE
+#define ALWAYS_INLINE inline
 #define NEVER_INLINE
 #define PREFETCH(address) (void)(address)
 #endif

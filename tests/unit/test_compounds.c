@@ -127,6 +127,31 @@ START_TEST(a_ball_rolls_smoothly_over_flush_parts)
     }
 }
 
+START_TEST(what_lands_at_a_seam_slides_on)
+{
+    orr_part tiles[30];
+    for (int i = 0; i < 30; i++)
+        tiles[i] = (orr_part)BOX_AT(1, 1, 4, i - 14, 0.5, 0);
+    for (int i = 0; i < 64; i++) {
+        yard y = open_yard(yard_mix(_i));
+        orr_entity_def floor = COMPOUND(i % 2 ? ORR_BODY : ORR_STATIC, tiles),
+                       def = box_def(ORR_BODY, splat(0.4));
+        floor.friction = 0;
+        if (floor.kind == ORR_BODY)
+            floor.body.mass = 5e4;
+        if (i & 2)
+            def.shape = (orr_shape){ORR_SPHERE, .radius = 0.2};
+        vec3 start = {-12 - 0.125 * (i >> 3), 1.6, 0}, velocity = {20, -6, 0};
+        orr_id id = i & 4 ? put_in_yard(&y, &def, start, UNROTATED, velocity) : 0;
+        put_in_yard(&y, &floor, ZERO, UNROTATED, ZERO);
+        id = id ? id : put_in_yard(&y, &def, start, UNROTATED, velocity);
+        run_yard(&y, 0.4);
+        ck_assert_msg(magnitude(speed_of(&y, id) - 20) < 0.1 && magnitude(place_of(&y, id).y - 1.2) < 0.02,
+                      "case %d: speed %g, height %g", i, speed_of(&y, id), place_of(&y, id).y);
+        close_yard(&y);
+    }
+}
+
 START_TEST(nothing_fast_passes_through_a_thin_part)
 {
     for (int i = 0; i < 3; i++) {
@@ -293,9 +318,9 @@ Suite *test_suite(void)
 {
     return SUITE_OVER_MIXES("compounds", the_parts_of_a_box_have_its_mass,
                             a_ball_rolls_under_a_table_and_stops_at_its_leg, tables_stack_and_sleep,
-                            a_ball_rolls_smoothly_over_flush_parts, nothing_fast_passes_through_a_thin_part,
-                            a_ring_drops_over_a_peg, players_walk_under_it_stand_on_it_and_push_it,
-                            rays_and_zones_see_the_gaps,
+                            a_ball_rolls_smoothly_over_flush_parts, what_lands_at_a_seam_slides_on,
+                            nothing_fast_passes_through_a_thin_part, a_ring_drops_over_a_peg,
+                            players_walk_under_it_stand_on_it_and_push_it, rays_and_zones_see_the_gaps,
                             a_pickup_carries_a_crate_over_a_deck_and_lets_its_driver_out,
                             it_is_placed_on_terrain_and_comes_back_from_an_image, a_bad_part_is_named);
 }

@@ -19,6 +19,20 @@ bool support_hides(const support_plane *s, const patch *p, double graze)
     return dot(p->normal, s->normal) < SAME_NORMAL;
 }
 
+bool is_under_supports(const shape_pair *m, const patch *p)
+{
+    patch swapped;
+    if (m->supports_b) {
+        swapped = *p;
+        swap_sides(&swapped);
+        p = &swapped;
+    }
+    for (uint32_t i = 0; m->supports && i < m->supports->count; i++)
+        if (support_hides(&m->supports->items[i], p, m->graze))
+            return true;
+    return false;
+}
+
 // Whether b has a face that looks much this way and rises out of the support, as a ramp does from a floor.
 static bool find_open_face(const shape_pair *m, const support_plane *s, vec3 direction, vec3 *normal)
 {

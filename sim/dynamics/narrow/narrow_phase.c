@@ -69,7 +69,8 @@ static bool collide_convex(const shape_pair *start, patch *found)
     if (p.glides)
         return false;
     fill_patch(kind, &m, &p, found);
-    if (m.supports && found->count > 0 && is_on_inner_edge(&m, start->travel, found, &p.normal))
+    if (m.supports && !m.supports_b && found->count > 0 &&
+        is_on_inner_edge(&m, start->travel, found, &p.normal))
         fill_patch(kind, &m, &p, found);
     found->advance = sub(start->travel, m.travel);
     found->closed = maximum(-dot(found->advance, found->normal), 0);
@@ -78,17 +79,15 @@ static bool collide_convex(const shape_pair *start, patch *found)
     return found->count > 0;
 }
 
-// For a box or hull against something round: the round one is measured against it.
+// For a box or hull against something round, or something that it supports: that is measured against it.
 static bool collide_swapped(const shape_pair *m, patch *found)
 {
-    const collider *round = m->b.collider;
-    shape_pair swapped = {round, {m->a, NULL}, round->position, negate(m->travel), m->margin, m->graze};
+    const collider *b = m->b.collider;
+    shape_pair swapped = {b, {m->a, NULL}, b->position, negate(m->travel), m->margin, m->graze};
+    swapped.supports = m->supports_b ? m->supports : NULL;
     if (!collide_convex(&swapped, found))
         return false;
-    found->normal = negate(found->normal);
-    found->advance = negate(found->advance);
-    for (patch_point *p = found->points; p < found->points + found->count; p++)
-        p->position = add_scaled(add(p->position, found->advance), found->normal, p->gap - found->closed);
+    swap_sides(found);
     return true;
 }
 
@@ -311,7 +310,7 @@ uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[M
         return collide_triangles(m, cache, patches);
     if (m->a->kind == COLLIDER_CAR && is_level_sphere(b) && rides_clear(m))
         return 0;
-    if (is_round(b->shape) && !is_round(m->a->shape) && !is_level_sphere(b))
+    if ((is_round(b->shape) || m->supports_b) && !is_round(m->a->shape) && !is_level_sphere(b))
         return collide_swapped(m, patches);
     return collide_convex(m, patches);
 }

@@ -7,7 +7,8 @@
 #define MAX_PATCHES 4 // of one pair; only meshes and terrain give more than one
 #define PATCH_KEYS (1u << 22)
 
-// A plane of the level that a contact holds the whole body above, so that it can reach nothing under it.
+// A plane of the level, or of a compound, that a contact holds the whole body above, so that it can reach
+// nothing under it.
 typedef struct support_plane {
     vec3 normal, point;
     double rise; // the body's travel along the normal, relative to the plane
@@ -35,6 +36,7 @@ typedef struct shape_pair {
     double graze;           // an overlap shallower than this, met side on, is a seam to glide over
     const collider *before; // unless NULL, an earlier pose of a, which says what side of a mesh it is on
     const support_list *supports; // or NULL
+    bool supports_b;              // they are planes of a, which hold b
 } shape_pair;
 
 typedef struct patch_point {
@@ -70,6 +72,9 @@ uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[M
 
 // Whether a patch pushes another way than a support, from points that are no more than `graze` above it.
 bool support_hides(const support_plane *s, const patch *p, double graze);
+
+// Whether one of the pair's supports hides the patch.
+bool is_under_supports(const shape_pair *m, const patch *p);
 
 void sort_patches(patch *patches, uint32_t count);
 

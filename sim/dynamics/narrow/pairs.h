@@ -18,6 +18,15 @@ static inline double closing_along(const shape_pair *m, vec3 normal)
     return maximum(-dot(m->travel, normal), 0);
 }
 
+// Makes a patch of a against b into one of b against a.
+static inline void swap_sides(patch *found)
+{
+    found->normal = negate(found->normal);
+    found->advance = negate(found->advance);
+    for (patch_point *p = found->points; p < found->points + found->count; p++)
+        p->position = add_scaled(add(p->position, found->advance), found->normal, p->gap - found->closed);
+}
+
 static inline bool has_faces(piece p)
 {
     return p.triangle || !is_round(p.collider->shape);

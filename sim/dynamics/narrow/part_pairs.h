@@ -12,6 +12,10 @@ typedef void part_pair_visitor(void *context, const shape_pair *parts, uint32_t 
 // Visits, by rising indices, the pairs of parts that may meet if the two go up to `leeway` off their path.
 void visit_part_pairs(const shape_pair *whole, double leeway, part_pair_visitor *visit, void *context);
 
+// For two bodies: gives the pair the plane of the larger compound that the other meets first, so that it
+// lands on flush parts as it would on the level's. `other_center` is b's, and `room` holds the plane.
+void find_part_support(shape_pair *whole, vec3 other_center, support_list *room);
+
 static inline bool has_parts(const shape_pair *m)
 {
     return is_compound(m->a->shape) || is_compound(m->b.collider->shape);
