@@ -414,11 +414,13 @@ static orr_status retune_to_a_hull(orr_error *error)
 }
 
 // Enough for the events and the store to grow.
+// It touches nothing, so the retunes that come before a failure wake nothing.
+static orr_id lone_static;
+
 static orr_status retune_many_times(orr_error *error)
 {
     orr_entity_def def = orr_default_entity_def(ORR_STATIC);
-    orr_command retune = {ORR_RETUNE, .def = &def};
-    orr_list_entities(world, ORR_STATIC, &retune.entity, 1);
+    orr_command retune = {ORR_RETUNE, lone_static, .def = &def};
     for (int i = 0; i < 300; i++) {
         def.friction = i / 300.0;
         if (!orr_apply(world, &retune, error))
@@ -523,6 +525,9 @@ static bool fail_allocation(size_t operation, int failing)
 START_TEST(any_allocation_may_fail_and_nothing_changes_or_leaks)
 {
     world = create_busy_world(0, 2);
+    orr_entity_def block = orr_default_entity_def(ORR_STATIC);
+    lone_static = must_apply(world, (orr_command){ORR_SPAWN, .def = &block,
+                                                  .place = {ORR_PLACE_POSITION, .position = {0, -99, 0}}});
     image_size = orr_save_image(world, bytes, sizeof bytes);
     orr_entity_def lift = floor_def(ORR_PLATFORM, 2, 3);
     orr_scenery_change change = {must_apply(world, (orr_command){ORR_SPAWN, .def = &lift})};
