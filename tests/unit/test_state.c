@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/state/player.h"
 #include "sim/world/rows.h"
 #include "tests/support/blocks.h"
 #include "tests/support/busy.h"
