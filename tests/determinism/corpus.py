@@ -301,7 +301,8 @@ class Author:
             self.add("body", shape=compound(4, 0.8), at={**spot, "height": 3 + 1.5 * level},
                      angular_velocity=self.vector(12), lifetime=5)
         self.add("car", at=self.at(0.3), driver=self.add("player"), shape={"compound": [
-            {"shape": {"box": [1.8, 0.4, 4]}}, {"shape": {"ramp": [1.6, 0.8, 1.5]}, "position": [0, 0.6, -1]}]})
+            {"shape": {"box": [1.8, 0.4, 4]}},
+            {"shape": {"ramp": [1.6, 0.8, 1.5]}, "position": [0, 0.6, -1]}]})
 
     def add_coach_party(self):
         """A steered driver with passengers, one of whom carries a flag while it rides, falls and leaves."""
