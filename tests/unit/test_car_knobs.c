@@ -342,10 +342,11 @@ static void tune_wildly(uint32_t seed)
 START_TEST(any_tuning_leaves_a_valid_state)
 {
     int accepted = 0;
+    clear_yard();
     for (uint32_t seed = 0; seed < 300; seed++) {
         tune_wildly(seed);
         orr_error error = {.reason = ""};
-        if (check_car_def(&def, &error) != ORR_OK)
+        if (orr_define(y.site.world, &def, &(uint32_t){0}, &error) != ORR_OK)
             continue;
         accepted++;
         drive(10, (orr_input){.move = {FULL, FULL}}, 1);
