@@ -52,7 +52,8 @@ void encode_roster(json_writer *out, const match *game, uint64_t since)
     uint32_t count;
     const match_label *labels = match_labels(game, &count);
     json_begin_array(out, "players");
-    for (const match_label *label = labels; label < labels + count; label++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const match_label *label = &labels[i];
         bool has_any = label->claims || label->team || label->private_data;
         if (label->private_change > since && (has_any || (since && label->joined)))
             write_player(out, label);

@@ -48,7 +48,8 @@ void file_watch_clear(file_watch *watch)
 bool file_watch_poll(file_watch *watch)
 {
     bool changed = false;
-    for (watched_file *file = watch->files; file < watch->files + watch->count; file++) {
+    for (size_t i = 0; i < watch->count; i++) {
+        watched_file *file = &watch->files[i];
         file_stamp now = look_at(file->path);
         changed |= memcmp(&now, &file->stamp, sizeof now) != 0;
         file->stamp = now;

@@ -66,17 +66,20 @@ static bool apply_early(room *self)
     return queue->early_count > before;
 }
 
-void command_receive(room *self, room_member *referee, cJSON *object, size_t size)
+void command_receive(room *self, room_member *referee, cJSON **message, size_t size)
 {
+    cJSON *object = *message;
     queued_command command = {
         .object = object, .size = size, .tick = room_next_tick(self), .referee = referee};
     wire_error error;
     if (!schedule(self, &command, &error)) {
         result_refuse(self, referee, object, error.code, error.message);
+        *message = NULL;
         command_free(&command);
         return;
     }
     enqueue(&self->commands, &command);
+    *message = NULL;
     // Any other needs no line of its own: the coming tick logs it before anyone is told of it.
     if (is_answered_early(self, &command)) {
         if (apply_early(self))

@@ -253,7 +253,8 @@ const char *result_code(orr_status status);
 // ---- commands.c
 
 // Takes over `object`.
-void command_receive(room *self, room_member *referee, cJSON *object, size_t size);
+// Takes the tree, and leaves NULL in its place.
+void command_receive(room *self, room_member *referee, cJSON **message, size_t size);
 void commands_restore(room *self, const log_backlog *backlog);
 // Before a step, and then once it has been recorded.
 void commands_apply(room *self);

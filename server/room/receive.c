@@ -1,4 +1,5 @@
 // What a room does with each message.
+#include "proto/base/memory_guard.h"
 #include "server/room/internal.h"
 
 #include <float.h>
@@ -128,13 +129,17 @@ static bool dispatch(room *self, room_member *member, wire_type type, cJSON **ob
         query_receive(self, member, *object);
         return true;
     case WIRE_COMMAND:
-        command_receive(self, member, *object, size);
-        *object = NULL;
+        command_receive(self, member, object, size);
         return true;
     default:
         member_remove(self, member, "left", NULL);
         return true;
     }
+}
+
+static void delete_tree_at(void *place)
+{
+    cJSON_Delete(*(cJSON **)place);
 }
 
 static bool handle(room *self, room_member *member, const char *text, size_t size, wire_error *error)
@@ -144,6 +149,7 @@ static bool handle(room *self, room_member *member, const char *text, size_t siz
         return queue_frame(self, member, &frame, error);
     wire_type type;
     cJSON *object = wire_parse(text, size, &type, error);
+    ON_UNWIND(delete_tree_at, &object);
     bool ok = object && dispatch(self, member, type, &object, size, error);
     cJSON_Delete(object);
     return ok;

@@ -17,7 +17,7 @@ from tests.support.e2e import OrreryTest, json_lines, wait_until
 from tests.support.logs import BlockableLog
 from tests.support.network import WITH_SECRET, metrics, request, token
 from tests.support.referee import WORLD, Referee
-from tests.support.scarce_memory import ScarceServer
+from tests.support.scarce_memory import MAY_LEAK, ScarceServer
 from tests.support.troublemaker import ROOMS, Troublemaker
 
 FIRST_SEED, _, LAST_SEED = os.environ.get("FAULT_SEEDS", "1-2").partition("-")
@@ -124,7 +124,7 @@ class FaultTest(OrreryTest):
     def run_short_of_memory(self, logs, dice):
         """The allocation may be the default room's. The server then stops, and must be able to resume."""
         flags = [*FLAGS, "--record", logs / "main.log", "--resume-or-start"]
-        with contextlib.closing(ScarceServer(self.dir, *flags)) as server:
+        with contextlib.closing(ScarceServer(self.dir, *flags, **MAY_LEAK)) as server:
             referee, failures = Referee(server.port, dice), 0
             referee.scatter_debris()
             referee.close()

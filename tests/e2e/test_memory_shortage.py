@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.support.e2e import OrreryTest, wait_until
 from tests.support.network import SMALL_WORLD, last_error, metrics, request, rooms, token
-from tests.support.scarce_memory import ScarceServer
+from tests.support.scarce_memory import MAY_LEAK, ScarceServer
 
 SIDE = 30
 GROUND = {"points": [[x / 7, 0, z / 7] for x in range(SIDE) for z in range(SIDE)],
@@ -70,11 +70,9 @@ class MemoryShortageTest(OrreryTest):
             self.orrery("replay", log)
 
     def test_small_allocations_may_fail_too(self):
-        # Small blocks that only the stack knows of are not freed.
         server = ScarceServer(self.dir, self.write("small.json", SMALL_WORLD), "--lockstep", "--allow-guests",
                               "--record-dir", "logs", "--grace", 0, "--empty-room-timeout", 0,
-                              "--max-rooms", 1000, FAIL_SMALL_BLOCKS="1",
-                              ASAN_OPTIONS="exitcode=99:detect_leaks=0")
+                              "--max-rooms", 1000, FAIL_SMALL_BLOCKS="1", **MAY_LEAK)
         self.addCleanup(server.close)
         outcomes = self.fail_each_allocation(server, lambda n: self.try_to_play(server, room=f"r{n}"))
         self.assertGreaterEqual(outcomes, {"server_full", "room_closed"})

@@ -5,6 +5,9 @@ import mmap
 from tests.support.e2e import ORRERY, Server
 from tests.support.network import WITH_SECRET
 
+# Small blocks that only the stack knows of are not freed when a failed allocation unwinds it.
+MAY_LEAK = {"ASAN_OPTIONS": "exitcode=99:detect_leaks=0"}
+
 
 class ScarceServer(Server):
     def __init__(self, directory, *flags, **environment):
