@@ -134,9 +134,9 @@ bool secrets_parse(secrets *found, const char *bytes, size_t size, const char *p
     *found = (secrets){0};
     byte_buffer text;
     json_error cause;
-    if (!decode_text(bytes, size, &text, &cause))
-        return json_error_set(error, ORR_INVALID, "%s: %s", path, cause.message);
-    bool ok = read_lines(found, text, path, error);
+    bool ok = decode_text(bytes, size, &text, &cause)
+                  ? read_lines(found, text, path, error)
+                  : json_error_set(error, ORR_INVALID, "%s: %s", path, cause.message);
     free(text.bytes);
     return ok;
 }
