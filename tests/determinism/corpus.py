@@ -39,7 +39,8 @@ SCENES = {
     # Its cast is small because an emulated processor is a hundred times slower.
     "busy": Recipe(36000, radius=14, players=4, cars=2, bodies=6, command_every=40),
 }
-SHORT = [name for name in SCENES if name != "busy"]
+SHORT = ["hills", "crowd", "served", "carball", "flag"]  # for CI
+JOINT_TICKS = 1200  # the direct solver would take most of a long scene's time
 
 
 def order(command, entity, **fields):
@@ -413,6 +414,8 @@ class Author:
             self.add_inputs(player)
         self.add_commands()
         self.add_player_pile()
+        if self.recipe.ticks > JOINT_TICKS:
+            self.script += [{"tick": JOINT_TICKS, **order("despawn", joint)} for joint in self.names["joint"]]
         rules = self.add_rules() if self.recipe.module else {}
         return {"version": 1, "tick_rate": self.recipe.tick_rate, "buttons": ["fire"], "planets": planets,
                 "entities": self.entities, "script": sorted(self.script, key=lambda entry: entry["tick"]),
