@@ -38,6 +38,7 @@ static bool read_fields(const json_reader *in, wire_hello *hello)
               json_read_bool(in, json_get(in->root, "image"), &hello->image) &&
               json_read_bool(in, json_get(in->root, "turns"), &hello->turns) &&
               json_read_bool(in, json_get(in->root, "deltas"), &hello->view.deltas) &&
+              json_read_bool(in, json_get(in->root, "compact"), &hello->view.compact) &&
               wire_read_digest(in, "have_level", &hello->have_level) &&
               wire_read_digest(in, "have_image", &hello->have_image) && wire_read_view(in, &hello->view);
     hello->role = (wire_role)role_index;

@@ -45,6 +45,7 @@ typedef struct image_transfer {
 typedef struct session {
     void *connection;
     size_t largest_message;
+    bool has_path;
     bool input_ended; // it is dropped after the snapshot that shows its last frame
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it

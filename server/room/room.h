@@ -30,6 +30,10 @@ typedef struct room_transport {
     // delivered. `code` is the static code of the error that was just sent, "bye" or "closed".
     void (*close)(void *connection, const char *code);
     uint32_t (*round_trip_us)(void *connection); // 0 if unknown
+    // These two are called only while the member has a path: see room_set_path. A datagram may be lost, but
+    // must not show a tick sooner than a message would.
+    void (*send_datagram)(void *connection, const uint8_t *bytes, size_t size);
+    size_t (*datagram_size)(void *connection); // the most that the path carries in one
 } room_transport;
 
 typedef struct room_options {
@@ -74,6 +78,14 @@ room_member *room_join(room *self, const wire_hello *hello, const client_identit
 // One message, which need not end in a zero. May close this or, by a kick, any other member.
 void room_receive(room *self, room_member *member, const char *text, size_t size, uint64_t now_ns);
 
+// A datagram session has been tied to this member, or has ended. The room finds out by itself whether the
+// path carries anything, and uses the stream while it does not. Only a member whose hello said "compact" is
+// sent any.
+void room_set_path(room *self, room_member *member, bool has_path, uint64_t now_ns);
+// One datagram, which the path has authenticated. It closes nobody.
+void room_receive_datagram(room *self, room_member *member, const uint8_t *bytes, size_t size,
+                           uint64_t now_ns);
+
 // False while a lockstep player is far enough ahead that its connection should not be read. A few thousand
 // more frames are still taken.
 bool room_wants_input(const room *self, const room_member *member);
@@ -104,6 +116,21 @@ void room_reload(room *self, const char *text, const char *error);
 // Ends the log as a failure would, for example when a quota is reached.
 void room_stop_recording(room *self, const char *reason);
 
+// The upper bounds of `round_trips`, in milliseconds. One more holds the rest.
+#define ROOM_ROUND_TRIP_BOUNDS 10, 25, 50, 100, 150, 250, 500, 1000
+#define ROOM_ROUND_TRIP_BUCKETS 9
+
+typedef struct datagram_stats {
+    uint32_t members; // whose snapshots go by datagram now
+    uint64_t sent, received, sent_bytes, received_bytes;
+    uint64_t lost_down, lost_up;
+    uint64_t repeated, reordered, malformed;       // received, and dropped
+    uint64_t fallbacks;                            // to the stream, from a path that went silent
+    uint64_t backoffs;                             // cuts in a member's rate
+    uint64_t round_trips[ROOM_ROUND_TRIP_BUCKETS]; // samples; each is in one bucket
+    uint64_t round_trip_us;                        // their sum
+} datagram_stats;
+
 // Counts rise from the room's creation.
 typedef struct room_stats {
     uint64_t tick, hash;
@@ -117,6 +144,7 @@ typedef struct room_stats {
     uint64_t frames, late_frames, merged_frames;
     uint64_t bad_messages, resumes;
     uint64_t log_bytes;
+    datagram_stats datagrams;
     bool recording, recording_failed;
     bool out_of_memory;
     bool finished; // by that, tick_limit or stop_if_unrecorded: destroy it
