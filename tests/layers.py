@@ -15,7 +15,11 @@ ORDER = {
 }
 LAYERS = [Path(top, name) for top, names in ORDER.items() for name in names.split()]
 # The client libraries know only the protocol. The page's glue is built with the simulation.
-MAY_INCLUDE = {"clients/c": ("clients/c/",), "clients/web": (PUBLIC_HEADER, "proto/wire/")}
+MAY_INCLUDE = {
+    "clients/c": ("clients/c/", "clients/core/"),
+    "clients/core": ("clients/core/", PUBLIC_HEADER, "sim/math/", "proto/wire/fields.h"),
+    "clients/web": (PUBLIC_HEADER, "proto/wire/"),
+}
 
 
 def layer_of(path):

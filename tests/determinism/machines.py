@@ -69,7 +69,7 @@ MACHINES = [
     wasm("wasm32", "-O2", "4 lanes, no SIMD"),
     wasm("wasm32-simd", "-O2 -msimd128", "wasm SIMD", in_ci=True),
     Machine("windows", {"CC": "x86_64-w64-mingw32-gcc", "OPT": "-O2", "EXE": ".exe", "LDFLAGS": "-static"},
-            ["windows"], ["wine"]),
+            ["mingw", "windows"], ["wine"]),
 ]
 
 
