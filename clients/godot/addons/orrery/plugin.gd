@@ -1,0 +1,3 @@
+@tool
+extends EditorPlugin
+## The editor's part of the add-on. The nodes work without it.
