@@ -37,6 +37,7 @@ static bool read_fields(const json_reader *in, wire_hello *hello)
               json_read_u64(in, since, &hello->since) &&
               json_read_bool(in, json_get(in->root, "image"), &hello->image) &&
               json_read_bool(in, json_get(in->root, "turns"), &hello->turns) &&
+              json_read_bool(in, json_get(in->root, "datagrams"), &hello->datagrams) &&
               json_read_bool(in, json_get(in->root, "deltas"), &hello->view.deltas) &&
               json_read_bool(in, json_get(in->root, "compact"), &hello->view.compact) &&
               wire_read_digest(in, "have_level", &hello->have_level) &&

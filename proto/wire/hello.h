@@ -55,6 +55,7 @@ typedef struct wire_hello {
     bool has_role;
     bool image;
     bool turns;
+    bool datagrams; // it wants an offer
     wire_digest have_level, have_image;
     bool has_since;
     uint64_t since; // the last event that it has
