@@ -5,6 +5,7 @@
 #include "clients/c/line_socket.h"
 #include "clients/c/values.h"
 
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,11 @@ struct orr_client {
     level_reader level;
     bool skim, may_resume, welcomed, had_level;
     bool told_why; // the server has said why this connection ends
+    bool rejoin;
+    bool rejoining; // as a new player, who has missed no events
+    bool asked_for_token, awaits_token;
+    void (*need_token)(orr_client *client, void *user);
+    void *user;
     uint32_t id, seq;
     uint64_t event_seq;
     double timeout, resume_timeout;
@@ -74,11 +80,11 @@ static void set_hello_field(orr_client *client, const char *key, cJSON *value)
 
 static void start_joining(orr_client *client)
 {
-    if (client->welcomed && !client->skim)
+    if (client->welcomed && !client->rejoining && !client->skim)
         set_hello_field(client, "since", cJSON_CreateNumber((double)client->event_seq));
     client->state = ORR_CLIENT_JOINING;
     client->retry_at = 0;
-    client->told_why = false;
+    client->told_why = client->awaits_token = false;
     client->answer_by = now_seconds() + client->timeout;
     orr_line_connect(&client->link, client->addresses);
     char *hello = cJSON_PrintUnformatted(client->hello);
@@ -118,6 +124,33 @@ void orr_client_reconnect(orr_client *client)
     start_joining(client);
 }
 
+static void join_as_new(orr_client *client)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(client->hello, "resume");
+    cJSON_DeleteItemFromObjectCaseSensitive(client->hello, "since");
+    client->rejoining = true;
+    start_joining(client);
+}
+
+static void ask_for_token(orr_client *client)
+{
+    orr_line_close(&client->link);
+    client->asked_for_token = client->awaits_token = true;
+    client->need_token(client, client->user);
+}
+
+void orr_client_set_token(orr_client *client, const char *token)
+{
+    if (token)
+        set_hello_field(client, "token", cJSON_CreateString(token));
+    if (!client->awaits_token || client->state == ORR_CLIENT_CLOSED)
+        return;
+    if (token)
+        start_joining(client);
+    else
+        end(client);
+}
+
 static bool write_hello(orr_client *client, const orr_client_def *def)
 {
     const char *const texts[][2] = {{"type", "hello"},
@@ -147,6 +180,9 @@ orr_client *orr_client_open(const orr_client_def *def)
         .link.descriptor = -1,
         .skim = def->skim,
         .may_resume = !def->never_resume,
+        .rejoin = def->rejoin,
+        .need_token = def->need_token,
+        .user = def->user,
         .timeout = def->timeout > 0 ? def->timeout : 10,
         .resume_timeout = def->resume_timeout > 0 ? def->resume_timeout : 30,
     };
@@ -198,6 +234,7 @@ static void take_welcome(orr_client *client, const cJSON *welcome)
     client->had_level = client->level.scenario != NULL;
     client->state = ORR_CLIENT_JOINED;
     client->welcomed = true;
+    client->rejoining = client->asked_for_token = false;
     client->id = (uint32_t)whole_member(welcome, "entity");
     client->sent_at = now_seconds();
     orr_deltas_restart(&client->deltas, welcome);
@@ -223,6 +260,10 @@ static void take_error(orr_client *client, const cJSON *error)
     client->told_why = true;
     if (is_passing(code))
         lose_connection(client, code, "");
+    else if (strcmp(code, "bad_resume") == 0 && client->rejoin && json_member(client->hello, "resume"))
+        join_as_new(client);
+    else if (strcmp(code, "unauthorized") == 0 && client->need_token && !client->asked_for_token)
+        ask_for_token(client);
     else
         end(client);
 }
@@ -273,6 +314,8 @@ static bool take_line(orr_client *client, char *line, orr_client_message *messag
 // When keep_time next has something to do.
 static double next_deadline(const orr_client *client)
 {
+    if (client->awaits_token)
+        return INFINITY;
     if (client->retry_at > 0)
         return client->retry_at;
     if (client->answer_by > 0)

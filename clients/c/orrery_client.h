@@ -26,7 +26,7 @@ extern "C" {
 
 typedef struct orr_client orr_client;
 
-// Zeroes are the defaults. Nothing in it is needed after orr_client_open.
+// Zeroes are the defaults. None of its texts is needed after orr_client_open.
 typedef struct orr_client_def {
     const char *address; // HOST:PORT; NULL is 127.0.0.1:7777
     const char *name, *room, *token, *role;
@@ -36,6 +36,11 @@ typedef struct orr_client_def {
     bool never_resume;
     double timeout;        // seconds to wait for a welcome or for the answer to a ping; 10 unless positive
     double resume_timeout; // seconds for which to try to come back after a drop; 30 unless positive
+    bool rejoin;           // if a resume is refused, join as a new player rather than close
+    // Called inside orr_client_next when the server refuses the token. The client stays in ORR_CLIENT_JOINING
+    // until orr_client_set_token answers, in this call or later.
+    void (*need_token)(orr_client *client, void *user);
+    void *user;
 } orr_client_def;
 
 typedef enum orr_client_message_type {
@@ -104,6 +109,9 @@ ORR_CLIENT_API uint32_t orr_client_id(const orr_client *client);
 // The first returns the frame's seq, or 0; the second takes one JSON object with no newline in it.
 ORR_CLIENT_API uint32_t orr_client_send_input(orr_client *client, const orr_client_input *input);
 ORR_CLIENT_API bool orr_client_send(orr_client *client, const char *json);
+
+// The token for later hellos. In answer to `need_token` it tries again, or with NULL closes.
+ORR_CLIENT_API void orr_client_set_token(orr_client *client, const char *token);
 
 // Drops the connection and resumes on a new one, for example when the network has changed.
 ORR_CLIENT_API void orr_client_reconnect(orr_client *client);

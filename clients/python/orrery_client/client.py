@@ -3,7 +3,7 @@ import random
 import time
 from collections import deque
 from contextlib import suppress
-from typing import Any, Iterator, Optional, cast
+from typing import Any, Callable, Iterator, Optional, cast
 
 from .deltas import DeltaReader
 from .errors import OrreryError
@@ -24,6 +24,9 @@ class Client:
 
     It starts no threads: it reads, pings and reconnects inside the calls that wait. After a drop it tries to
     resume for `patience` seconds. `level` is an earlier client's, which the server then need not send.
+
+    If a resume is refused, `rejoin` joins as a new player in place of raising `bad_resume`. If the token is
+    refused, `renew_token` is asked for another, and may return None.
     """
 
     welcome: Welcome
@@ -33,12 +36,16 @@ class Client:
     teams: Json
 
     def __init__(self, address: str, *, patience: float = 30, level: Optional[Level] = None,
+                 rejoin: bool = False, renew_token: Optional[Callable[[], Optional[str]]] = None,
                  **hello: Any) -> None:
         self.level = level
         self.snapshot: Optional[Snapshot] = None
         self.overflowed = 0
         self._address = split_address(address)
         self._patience = patience
+        self._rejoin = rejoin
+        self._renew_token = renew_token
+        self._asked_for_token = False
         self._hello: Json = {"type": "hello", "protocol": 1, "deltas": True, **hello}
         self._failure: Optional[OrreryError] = None
         self._unread: deque[Message] = deque(maxlen=MAX_UNREAD)
@@ -165,6 +172,27 @@ class Client:
         return self._result
 
     def _connect(self) -> None:
+        while True:
+            try:
+                return self._say_hello()
+            except OrreryError as refusal:
+                if not self._mend_hello(refusal.code):
+                    raise
+
+    def _mend_hello(self, code: str) -> bool:
+        if code == "bad_resume" and self._rejoin and self._hello.pop("resume", None):
+            self._hello.pop("since", None)
+            return True
+        if code == "unauthorized" and self._renew_token and not self._asked_for_token:
+            self._asked_for_token = True
+            try:
+                self._hello["token"] = self._renew_token()
+            except Exception as error:
+                raise OrreryError(code, f"no new token came: {error!r}") from error
+            return bool(self._hello["token"])
+        return False
+
+    def _say_hello(self) -> None:
         try:
             link = Link(self._address)
             try:
@@ -190,6 +218,7 @@ class Client:
         self.players, self.teams = {}, {}
         self._take_roster(answer.get("roster", {}))
         self._turn = None
+        self._asked_for_token = False
         self.snapshot = self._unread_snapshot = None
         self._deltas = DeltaReader(answer.get("layouts", []))
         self._hello["since"] = min(self._hello.get("since", math.inf), answer["event_seq"])

@@ -49,6 +49,14 @@ export class OrreryError extends Error {
   }
 }
 
+/** What to do when the server refuses a hello. */
+export interface Recovery {
+  /** Whether to join as a new player if a resume is refused. On unless false. */
+  rejoin?: boolean;
+  /** Asked for another token if the server refuses this one. With none, or if it throws, the client closes. */
+  renewToken?: () => string | undefined | Promise<string | undefined>;
+}
+
 type Listeners = { [K in keyof ClientEvents]?: Set<(value: ClientEvents[K]) => void> };
 
 /** A member of a room. Once welcomed, it reconnects and resumes by itself until it is closed or turned away. */
@@ -84,12 +92,14 @@ export class Client {
   private helloTime = 0;
   private lastSeq = 0;
   private lastRequest = 0;
+  private askedForToken = false;
 
   constructor(
     private readonly dial: Dial,
     hello: wire.Hello = {},
     /** The newest that it has, which a server with the same one does not send again. */
     public level?: wire.Level,
+    private readonly recovery: Recovery = {},
   ) {
     this.hello = { deltas: true, ...hello };
     try {
@@ -292,6 +302,7 @@ export class Client {
   private greet(welcome: wire.Welcome): void {
     if (this.status !== 'open') this.roundTrip = (performance.now() - this.helloTime) / 1000;
     this.retryMs = FIRST_RETRY_MS;
+    this.askedForToken = false;
     this.welcome = welcome;
     this.level = this.levelReader?.level;
     this.world = new World(welcome.scenario);
@@ -344,12 +355,28 @@ export class Client {
   private refused(refusal: wire.Refusal): void {
     this.emit('error', refusal);
     if (!refusal.fatal || !this.link) return;
-    if (refusal.code !== 'bad_resume') {
-      return this.end(new OrreryError(refusal.code, refusal.message), PASSING.has(refusal.code));
+    const failure = new OrreryError(refusal.code, refusal.message);
+    if (refusal.code === 'bad_resume' && this.recovery.rejoin !== false && this.hello.resume) {
+      this.hello.resume = this.hello.since = undefined;
+      this.link.close();
+      this.connect();
+    } else if (refusal.code === 'unauthorized' && this.recovery.renewToken && !this.askedForToken) {
+      void this.renewToken(failure);
+    } else {
+      this.end(failure, PASSING.has(refusal.code));
     }
-    // The entity is gone, so join as a new one.
-    this.hello.resume = this.hello.since = undefined;
-    this.link.close();
+  }
+
+  private async renewToken(failure: OrreryError): Promise<void> {
+    this.askedForToken = true;
+    this.link?.close();
+    this.link = undefined;
+    const token = await Promise.resolve()
+      .then(this.recovery.renewToken)
+      .catch((error: unknown) => void (failure.cause = error));
+    if (this.status === 'closed') return;
+    if (!token) return this.end(failure, false);
+    this.hello.token = token;
     this.connect();
   }
 }

@@ -1,4 +1,4 @@
-import { Client } from './client.js';
+import { Client, type Recovery } from './client.js';
 import type { Hello, Level } from './messages.js';
 import { webSocket } from './transport.js';
 
@@ -11,6 +11,11 @@ export * from './transport.js';
 export * from './world.js';
 
 /** Joins a room over WebSocket. */
-export async function connect(url: string, hello: Hello = {}, level?: Level): Promise<Client> {
-  return new Client(webSocket(url), hello, level).ready();
+export async function connect(
+  url: string,
+  hello: Hello = {},
+  level?: Level,
+  recovery?: Recovery,
+): Promise<Client> {
+  return new Client(webSocket(url), hello, level, recovery).ready();
 }

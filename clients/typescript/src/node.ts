@@ -1,6 +1,6 @@
 import { createConnection } from 'node:net';
 import { createInterface } from 'node:readline';
-import { Client } from './client.js';
+import { Client, type Recovery } from './client.js';
 import type { Hello, Level } from './messages.js';
 import type { Dial } from './transport.js';
 
@@ -31,6 +31,11 @@ export function tcp(address: string): Dial {
 }
 
 /** Joins a room over TCP. */
-export async function connect(address: string, hello: Hello = {}, level?: Level): Promise<Client> {
-  return new Client(tcp(address), hello, level).ready();
+export async function connect(
+  address: string,
+  hello: Hello = {},
+  level?: Level,
+  recovery?: Recovery,
+): Promise<Client> {
+  return new Client(tcp(address), hello, level, recovery).ready();
 }
