@@ -390,6 +390,14 @@ ORR_API orr_world *orr_create_world_sharing(const orr_world_def *def, const orr_
 // those.
 ORR_API uint64_t orr_geometry_hash(const orr_world *world, const orr_shape *shape);
 
+#define ORR_MAX_HULL_TRIANGLES (2 * ORR_MAX_HULL_POINTS - 4)
+
+// The surface that a hull of these points collides with: three indices for each triangle, counter-clockwise
+// from outside. ORR_INVALID if there are too many points, or they enclose no volume.
+ORR_API orr_status orr_triangulate_hull(const orr_vec3 *points, uint32_t point_count,
+                                        uint32_t corners[3 * ORR_MAX_HULL_TRIANGLES],
+                                        uint32_t *triangle_count);
+
 // A world keeps every definition that it has met, up to ORR_MAX_DEFINITIONS, unless the host calls this. Call
 // it after each step: it lifts that limit and, when enough has been added to be worth a pass, frees those
 // that no entity or checkpoint has and that no event or orr_define has given since the call before. Their

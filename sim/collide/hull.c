@@ -265,23 +265,45 @@ static hull *pack_hull(const builder *b)
     return &packed->head;
 }
 
-orr_status build_hull(const vec3 *points, uint32_t count, hull **built)
+// Free `*made`, even after a failure.
+static orr_status find_facets(const vec3 *points, uint32_t count, builder **made)
 {
-    if (count < 4)
+    *made = NULL;
+    if (count < 4 || count > MAX_POINTS)
         return ORR_INVALID;
-    builder *b = calloc(1, sizeof *b);
+    builder *b = *made = calloc(1, sizeof *b);
     if (!b)
         return ORR_NO_MEMORY;
     b->points = points;
     b->point_count = count;
-    orr_status status = ORR_INVALID;
-    if (begin_with_tetrahedron(b, snap_points(b))) {
-        index_edges(b);
-        add_points(b);
+    if (!begin_with_tetrahedron(b, snap_points(b)))
+        return ORR_INVALID;
+    index_edges(b);
+    add_points(b);
+    return ORR_OK;
+}
+
+orr_status build_hull(const vec3 *points, uint32_t count, hull **built)
+{
+    builder *b;
+    orr_status status = find_facets(points, count, &b);
+    if (status == ORR_OK) {
         merge_facets(b);
         *built = pack_hull(b);
         status = *built ? ORR_OK : ORR_NO_MEMORY;
     }
+    free(b);
+    return status;
+}
+
+orr_status orr_triangulate_hull(const orr_vec3 *points, uint32_t point_count,
+                                uint32_t corners[3 * ORR_MAX_HULL_TRIANGLES], uint32_t *triangle_count)
+{
+    builder *b;
+    orr_status status = find_facets(points, point_count, &b);
+    *triangle_count = status == ORR_OK ? b->facet_count : 0;
+    for (uint32_t i = 0; i < 3 * *triangle_count; i++)
+        corners[i] = b->facets[i / 3].corners[i % 3];
     free(b);
     return status;
 }
