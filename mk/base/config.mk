@@ -51,7 +51,7 @@ endif
 LTO ?= $(if $(IS_CLANG),$(if $(shell command -v ld.lld),1,0),1)
 LTO_LINK_FLAGS := -flto $(if $(IS_CLANG),-fuse-ld=lld,-flinker-output=nolto-rel -flto-partition=one)
 
-LIBRARIES := libuv libcjson libzstd libpng nettle
+LIBRARIES := libuv libcjson libzstd libpng nettle libngtcp2_crypto_gnutls libngtcp2 libnghttp3 gnutls
 library_flags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $1 2>/dev/null))
 LIBRARY_CFLAGS := $(call library_flags,$(LIBRARIES))
 LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lwslay -lhttp_parser -pthread -lm
