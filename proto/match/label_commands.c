@@ -28,7 +28,14 @@ static void write_new_looks(json_writer *out, const char *looks, const match_arg
     cJSON_Delete(old);
 }
 
-// Clients know looks as part of a definition, so they are told as of any other change to that.
+// Clients know looks and names as part of a definition, so they are told as of any other change to that.
+static void announce_label(match *game, const orr_entity *entity)
+{
+    // This keeps the definition for the event, though the entity loses it later in the tick.
+    orr_define(game->world, entity->def, &(uint32_t){0}, NULL);
+    record_event(game, &(orr_event){.type = ORR_EVENT_RETUNE, .entity = entity->id, .def = entity->def});
+}
+
 static void set_looks(match *game, const orr_entity *entity, const match_arguments *change)
 {
     match_label *label = label_table_find(&game->labels, entity->id);
@@ -37,9 +44,22 @@ static void set_looks(match *game, const orr_entity *entity, const match_argumen
     begin_tick(game);
     replace_text(&label->looks, looks.size ? json_text(&looks) : NULL);
     json_writer_free(&looks);
-    // This keeps the definition for the event, though the entity loses it later in the tick.
-    orr_define(game->world, entity->def, &(uint32_t){0}, NULL);
-    record_event(game, &(orr_event){.type = ORR_EVENT_RETUNE, .entity = entity->id, .def = entity->def});
+    announce_label(game, entity);
+}
+
+// Any other entity's name is how commands and scripts find it.
+static bool set_name(match *game, const json_reader *in, const orr_entity *entity, const char *name)
+{
+    match_label *label = label_table_find(&game->labels, entity->id);
+    if (!label->joined) {
+        json_fail(in, json_get(in->root, "entity"), "is not a client's player");
+        in->error->status = ORR_WRONG_KIND;
+        return false;
+    }
+    begin_tick(game);
+    replace_text(&label->name, name);
+    announce_label(game, entity);
+    return true;
 }
 
 static bool set_team_data(match *game, const json_reader *in, const match_arguments *change)
@@ -79,6 +99,8 @@ bool apply_match_command(match *game, const json_reader *in, const command_spec 
         set_data(game, command->entity.id, command->own.data);
     else if (command->info == &set_looks_command)
         set_looks(game, &entity, &command->own);
+    else if (command->info == &set_name_command)
+        return set_name(game, in, &entity, command->own.name);
     else
         return has_entity ? set_private(game, in, &entity, command) : set_team_data(game, in, &command->own);
     return true;

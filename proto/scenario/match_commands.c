@@ -22,6 +22,8 @@ const orr_command_info set_looks_command = {
     "set_looks", 0, (const orr_argument[]){OPTIONAL("color"), OPTIONAL("appearance"), {0}}};
 const orr_command_info set_team_command = {"set_team", 1u << ORR_PLAYER,
                                            (const orr_argument[]){REQUIRED("team"), {0}}};
+const orr_command_info set_name_command = {"set_name", 1u << ORR_PLAYER,
+                                           (const orr_argument[]){REQUIRED("name"), {0}}};
 const orr_command_info set_private_command = {
     "set_private", 1u << ORR_PLAYER, (const orr_argument[]){OPTIONAL("team"), REQUIRED("data"), {0}}};
 const orr_command_info event_command = {
@@ -37,9 +39,9 @@ const orr_command_info set_field_command = {"set_field", 0, (const orr_argument[
 
 const orr_command_info *match_command_at(uint32_t index)
 {
-    static const orr_command_info *const commands[] = {&set_data_command, &set_looks_command,
-                                                       &set_team_command, &set_private_command,
-                                                       &event_command,    &set_field_command};
+    static const orr_command_info *const commands[] = {
+        &set_data_command, &set_looks_command, &set_team_command, &set_private_command,
+        &event_command,    &set_field_command, &set_name_command};
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
@@ -64,6 +66,18 @@ static bool read_looks(const part_reader *in, const cJSON *object, match_argumen
         return json_fail(in->json, object, "set_looks needs \"color\" or \"appearance\"");
     return color_read(in, unless_null(object, "color"), &arguments->color) &&
            json_read_object(in->json, appearance) && data_read(in, appearance, &arguments->appearance);
+}
+
+// As in a hello: any text, and not only what can name an entity.
+static bool read_player_name(const part_reader *in, const cJSON *value, const char **name)
+{
+    if (!json_read_string(in->json, value, MATCH_MAX_NAME_BYTES, name))
+        return false;
+    char *copy = arena_text(in->memory, *name);
+    make_printable(copy);
+    bool is_sound = *copy && strcmp(copy, *name) == 0;
+    *name = copy;
+    return is_sound || json_fail(in->json, value, "must be some text with no control characters");
 }
 
 static bool read_event(const part_reader *in, const cJSON *object, orr_event *event)
@@ -94,6 +108,8 @@ bool match_arguments_read(const part_reader *in, const cJSON *object, const orr_
         return read_new_values(in, object, &arguments->fields);
     if (info == &set_looks_command)
         return read_looks(in, object, arguments);
+    if (info == &set_name_command)
+        return read_player_name(in, json_get(object, "name"), &arguments->name);
     if (info == &set_team_command)
         return name_read(in, team, &arguments->team);
     if (info == &set_private_command && !team == !unless_null(object, "entity"))
@@ -128,6 +144,8 @@ void match_argument_write(json_writer *out, const scenario *plan, const orr_argu
         json_vec3(out, key, arguments->event.vector, JSON_EXACT);
     else if (strcmp(key, "text") == 0 && arguments->event.text)
         json_string(out, key, arguments->event.text);
+    else if (strcmp(key, "name") == 0)
+        json_string(out, key, arguments->name);
     else if (strcmp(key, "team") == 0)
         write_text(out, key, arguments->team);
     else if (strcmp(key, "color") == 0 && arguments->sets_color)

@@ -5,7 +5,7 @@
 
 // Its entity may be left out to mean the room.
 extern const orr_command_info set_data_command;
-extern const orr_command_info set_looks_command, set_team_command;
+extern const orr_command_info set_looks_command, set_team_command, set_name_command;
 // It names an entity or a team.
 extern const orr_command_info set_private_command;
 
@@ -19,7 +19,7 @@ bool command_may_lack_entity(const orr_command_info *info);
 // What their ORR_ARGUMENT_JSON arguments hold. A text is NULL if it was null or left out.
 typedef struct match_arguments {
     const char *data, *appearance; // JSON
-    const char *color, *team;
+    const char *color, *team, *name;
     bool sets_color, sets_appearance;
     orr_event event; // but for its entities
     field_list fields;

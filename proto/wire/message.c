@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const wire_type_names[] = {"hello",   "input", "view", "image", "ping", "message",
-                                       "command", "query", "bye",  "done",  NULL};
+const char *const wire_type_names[] = {"hello",   "input", "view", "image", "ping",   "message",
+                                       "command", "query", "bye",  "done",  "rename", NULL};
 
 bool wire_fail(wire_error *error, const char *code, const char *format, ...)
 {

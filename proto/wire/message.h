@@ -18,6 +18,7 @@ typedef enum wire_type {
     WIRE_QUERY,
     WIRE_BYE,
     WIRE_DONE,
+    WIRE_RENAME,
     WIRE_TYPE_COUNT,
 } wire_type;
 

@@ -94,7 +94,7 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
     snprintf(host->name, sizeof host->name, "%s", request->name);
     snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
-    host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
+    def.scenario_name = host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
     host->first_plan = catalog_find(&factory->scenarios, request->scenario)->plan;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};

@@ -14,6 +14,7 @@ static const page_file assets[] = {
     {"/app.js", "web/app.js", "text/javascript; charset=utf-8"},
     {"/sim.wasm", "web/sim.wasm", "application/wasm"},
     {"/style.css", "web/style.css", "text/css; charset=utf-8"},
+    {"/play.css", "web/play.css", "text/css; charset=utf-8"},
     {"/icon.svg", "web/icon.svg", "image/svg+xml"},
 };
 

@@ -67,6 +67,7 @@ struct room_member {
     orr_id entity;            // 0 unless a player
     client_identity identity; // as it joined
     uint64_t expires_ns;
+    uint64_t renames_paid_ns; // when its changes of name so far will no longer count against it
     session session;
     input_queue inputs;
     input_counts noted; // those of `inputs` when the last tick ended
@@ -163,12 +164,18 @@ void members_restore(room *self);
 void member_cut_off(room *self, room_member *member, const char *code, const char *message);
 // The same, with no error, for one that has no more to send.
 void member_disconnect(room *self, room_member *member);
+// The same, with a grace period of at most `seconds`.
+void member_step_out(room *self, room_member *member, double seconds);
 // Ends it for good. `reason` goes into a player's leave event. With no `error`, it said goodbye.
 void member_remove(room *self, room_member *member, const char *reason, const wire_error *error);
 void members_remove_despawned(room *self, const match_record *record);
 // Ends grace periods, and frees those that are gone.
 void members_sweep(room *self);
 void members_free(room *self, const char *code, const char *message);
+
+// ---- rename.c
+
+bool rename_receive(room *self, room_member *player, const json_reader *in, wire_error *error);
 
 // ---- shortage.c
 

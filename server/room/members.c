@@ -100,6 +100,15 @@ void member_disconnect(room *self, room_member *member)
     close_connection(self, member, NULL, after_drop(member));
 }
 
+void member_step_out(room *self, room_member *member, double seconds)
+{
+    member_disconnect(self, member);
+    if (member->presence != DROPPED || seconds >= self->def.options.grace_seconds)
+        return;
+    member->expires_ns = self->now_ns + (uint64_t)(seconds * NS_PER_SECOND);
+    room_schedule_housekeeping(self, member->expires_ns);
+}
+
 bool room_end_input(room *self, room_member *member)
 {
     // A lockstep tick would wait for a player with no frames, and may never come for anyone else.

@@ -19,6 +19,7 @@ static const unsigned senders[WIRE_TYPE_COUNT] = {
     [WIRE_INPUT] = PLAYERS,    [WIRE_VIEW] = ANYONE,    [WIRE_IMAGE] = ANYONE,
     [WIRE_PING] = ANYONE,      [WIRE_BYE] = ANYONE,     [WIRE_MESSAGE] = PLAYERS | SPECTATORS,
     [WIRE_COMMAND] = REFEREES, [WIRE_QUERY] = REFEREES, [WIRE_DONE] = REFEREES,
+    [WIRE_RENAME] = PLAYERS,
 };
 
 static bool queue_frame(room *self, room_member *member, const wire_frame *frame, wire_error *error)
@@ -101,6 +102,18 @@ static bool on_message(room *self, const room_member *member, const json_reader 
     return true;
 }
 
+static bool on_bye(room *self, room_member *member, const json_reader *in, wire_error *error)
+{
+    double grace = 0;
+    if (!json_read_double(in, json_get(in->root, "grace"), 0, DBL_MAX, &grace))
+        return wire_bad_field(in, error);
+    if (grace > 0)
+        member_step_out(self, member, grace);
+    else
+        member_remove(self, member, "left", NULL);
+    return true;
+}
+
 // May take over the object, and then clears the pointer.
 static bool dispatch(room *self, room_member *member, wire_type type, cJSON **object, size_t size,
                      wire_error *error)
@@ -131,9 +144,10 @@ static bool dispatch(room *self, room_member *member, wire_type type, cJSON **ob
     case WIRE_COMMAND:
         command_receive(self, member, object, size);
         return true;
+    case WIRE_RENAME:
+        return rename_receive(self, member, &in, error);
     default:
-        member_remove(self, member, "left", NULL);
-        return true;
+        return on_bye(self, member, &in, error);
     }
 }
 

@@ -62,6 +62,7 @@ typedef struct room_def {
     void (*on_tick)(void *user, uint64_t duration_ns);
     void *user;
     const struct log_backlog *backlog; // of a match that was reopened, or NULL; copied
+    const char *scenario_name;         // or NULL; it must outlive the room
 } room_def;
 
 // If it runs out of memory it unwinds, as in memory_guard.h, and has taken nothing. No other call does.

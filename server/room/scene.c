@@ -134,8 +134,12 @@ void scene_note_retunes(scene *shown, const match_record *record)
             continue;
         const interest_sphere *found =
             bsearch(&what->entity, shown->spheres, shown->count, sizeof *found, compare_id);
-        if (found)
-            shown->items[found - shown->spheres].def = NULL;
+        if (!found)
+            continue;
+        scene_item *item = &shown->items[found - shown->spheres];
+        item->def = NULL;
+        if (record->events[i].label.joined)
+            item->rows_at = 0; // it may have been renamed, and only an add carries a name
     }
 }
 

@@ -7,6 +7,8 @@ static void write_identity(json_writer *out, const room *self, const room_member
     json_uint(out, "protocol", WIRE_PROTOCOL);
     json_uint(out, "physics", ORR_PHYSICS_REVISION);
     json_string(out, "room", self->name);
+    if (self->def.scenario_name)
+        json_string(out, "scenario_name", self->def.scenario_name);
     json_string(out, "role", wire_role_names[member->role]);
     if (*secret)
         json_string(out, "resume", secret);

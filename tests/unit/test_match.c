@@ -21,6 +21,7 @@ static const char world[] =
     "{'tick':6,'command':'impulse','entity':'crate','impulse':[0,90,0]}]}";
 
 static const char *const every_command[] = {
+    "{'command':'set_name','entity':6,'name':'Ada L.'}", // the guest
     ("{'command':'spawn','entity':{'name':'ball','kind':'body','shape':{'sphere':0.3},"
      "'at':{'lat_deg':88},'velocity':[0.1,-0.0,0],'data':[1]}}"),
     ("{'command':'spawn','entity':{'kind':'static','shape':{'mesh':'plate'},'position':[9,201,9],"

@@ -163,6 +163,37 @@ START_TEST(a_resume_replaces_a_connection_that_looks_alive)
     fake_close(fake);
 }
 
+START_TEST(a_goodbye_may_shorten_the_grace_period_but_not_lengthen_it)
+{
+    fake_room *fake = open_default();
+    fake_client *ada = fake_join(fake, ",'name':'ada'"), *bo = fake_join(fake, ",'name':'bo'");
+    fake_send(fake, ada, "{'type':'bye','grace':2}");
+    fake_wait(fake, FAKE_SECOND);
+    fake_client *back = fake_join(fake, ",'resume':'%s'", text_at(ada->welcome, "resume"));
+    ck_assert_uint_eq(back->entity, ada->entity);
+    fake_send(fake, back, "{'type':'bye','grace':2}");
+    fake_send(fake, bo, "{'type':'bye','grace':1e300}");
+    fake_wait(fake, 3 * FAKE_SECOND);
+    ck_assert_uint_eq(room_get_stats(fake->room).dropped, 1);
+    fake_wait(fake, 6 * FAKE_SECOND);
+    ck_assert_uint_eq(room_get_stats(fake->room).dropped, 0);
+    fake_close(fake);
+}
+
+START_TEST(a_name_changes_five_times_at_once_and_then_once_a_second)
+{
+    fake_room *fake = open_default();
+    fake_client *ada = fake_join(fake, ",'name':'ada'");
+    for (int second = 0; second < 2; second++) {
+        for (int i = 0; i < 9; i++)
+            fake_send(fake, ada, "{'type':'rename','name':'%d.%d'}", second, i);
+        fake_wait(fake, FAKE_SECOND);
+        ck_assert_str_eq(text_at(entity_in(fake_last(ada, "snapshot"), ada->entity), "name"),
+                         second ? "1.0" : "0.4");
+    }
+    fake_close(fake);
+}
+
 START_TEST(a_player_leaves_at_once_by_saying_so_or_else_after_the_grace_period)
 {
     fake_room *fake = open_default();
@@ -240,6 +271,8 @@ Suite *test_suite(void)
         the_last_tick_is_shown_and_ends_the_room, snapshots_acknowledge_and_pace,
         lockstep_waits_for_every_connected_player, lockstep_waits_for_a_player_to_read_and_skips_nothing,
         a_dropped_player_resumes_within_the_grace_period, a_resume_replaces_a_connection_that_looks_alive,
+        a_goodbye_may_shorten_the_grace_period_but_not_lengthen_it,
+        a_name_changes_five_times_at_once_and_then_once_a_second,
         a_player_leaves_at_once_by_saying_so_or_else_after_the_grace_period,
         bad_messages_get_codes_and_change_nothing, a_ping_is_echoed_at_once_and_unread_answers_are_bounded);
 }

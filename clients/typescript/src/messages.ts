@@ -288,6 +288,7 @@ export interface Welcome {
   protocol: number;
   physics: number;
   room: string;
+  scenario_name?: string;
   role: Role;
   entity: number | null;
   resume?: string;
