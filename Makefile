@@ -16,7 +16,7 @@ run: ## Install what is missing, build, and serve the default world (ARGS="--lis
 	@if mk/setup.sh build web; then $(MAKE) $(PARALLEL) all $(RUN_NEEDS); else mk/setup.sh build && \
 	    echo "Going on without the browser client. Other clients can play." >&2 && $(MAKE) $(PARALLEL) all; fi
 	@$(if $(findstring --resume,$(ARGS)),$(MAKE) revisions-if-possible)
-	$(PROGRAM) serve $(ARGS)
+	$(PROGRAM) serve --datagrams $(ARGS)
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)

@@ -65,6 +65,18 @@ static const cli_option access_options[] = {
     {0},
 };
 
+static const cli_option transport_options[] = {
+    {"tls-cert", OPTION_TEXT, SETTING(tls_cert), "FILE",
+     "a certificate and its chain, for TLS on the same port; read again on SIGHUP"},
+    {"tls-key", OPTION_TEXT, SETTING(tls_key), "FILE", "its private key, unless that is in the same file"},
+    {"require-tls", OPTION_FLAG, SETTING(require_tls), NULL, "refuse plain text, but at --admin-listen"},
+    {"datagrams", OPTION_FLAG, SETTING(datagrams), NULL,
+     "offer DTLS and WebTransport, by UDP on the same port number"},
+    {"datagram-address", OPTION_TEXT, SETTING(datagram_address), "HOST:PORT",
+     "where clients reach that, if not where they connect; either part may be left out"},
+    {0},
+};
+
 static const cli_option limits[] = {
     {"max-connections", OPTION_INTEGER, SETTING(max_connections), "N", "in all", "4000", 1, 1000000},
     {"max-per-address", OPTION_INTEGER, SETTING(max_per_address), "N",
@@ -129,6 +141,7 @@ static const cli_option options[] = {
     {"Recording", OPTION_GROUP, .group = recording},
     {"Rooms", OPTION_GROUP, .group = rooms},
     {"Access", OPTION_GROUP, .group = access_options},
+    {"TLS and datagrams", OPTION_GROUP, .group = transport_options},
     {"Limits", OPTION_GROUP, .group = limits},
     {"Limits on one address or token, 0 being none", OPTION_GROUP, .group = client_limits},
     {"Operations", OPTION_GROUP, .group = operations},
@@ -150,6 +163,12 @@ static const char *find_contradiction(const server_settings *settings, const cha
     if (settings->record_quota != OPTION_ABSENT && !settings->record.path && !settings->record_dir &&
         !settings->resume)
         return "--record-quota goes with --record or --record-dir";
+    if (settings->tls_key && !settings->tls_cert)
+        return "--tls-key goes with --tls-cert";
+    if (settings->require_tls && !settings->tls_cert && !settings->datagrams)
+        return "--require-tls goes with --tls-cert";
+    if (settings->datagram_address && !settings->datagrams)
+        return "--datagram-address goes with --datagrams";
     return NULL;
 }
 

@@ -38,6 +38,7 @@ typedef struct server {
 static void close_listeners(server *self)
 {
     listener_close(&self->public_listener);
+    transports_stop(&self->lobby.transports);
     if (self->lobby.settings->admin_listen)
         listener_close(&self->admin_listener);
 }
@@ -97,6 +98,8 @@ static void supervise_on_time(uv_timer_t *timer)
     server *self = timer->data;
     if (self->phase == SERVER_RUNNING && self->lobby.settings->watch)
         watcher_poll(&self->lobby.rooms);
+    if (self->phase == SERVER_RUNNING)
+        transports_renew(&self->lobby.transports);
     supervise(self);
 }
 
@@ -118,12 +121,20 @@ static void reload_secrets(server *self)
     log_event(LOGGER_INFO, "secrets_loaded", {"count", .number = keys->count});
 }
 
+static bool has_files_to_reload(const server_settings *settings)
+{
+    return settings->secret_file || settings->tls_cert;
+}
+
 static void on_signal(void *user, int number)
 {
     server *self = user;
     const server_settings *settings = self->lobby.settings;
-    if (number == SIGHUP && settings->secret_file) {
-        reload_secrets(self);
+    if (number == SIGHUP && has_files_to_reload(settings)) {
+        if (settings->secret_file)
+            reload_secrets(self);
+        if (settings->tls_cert)
+            transports_reload(&self->lobby.transports);
     } else if (number == SIGTERM && settings->drain > 0 && !self->lobby.draining) {
         self->lobby.draining = true;
         self->drain_until_ms = uv_now(&self->main.loop) + to_milliseconds(settings->drain);
@@ -131,6 +142,17 @@ static void on_signal(void *user, int number)
     } else {
         close_rooms(self, "a signal");
     }
+}
+
+static quota_limits public_limits(const server_settings *settings)
+{
+    bool chosen = settings->max_per_address != OPTION_ABSENT;
+    return (quota_limits){
+        .connections = (uint32_t)settings->max_connections,
+        .per_address = chosen ? (uint32_t)settings->max_per_address : DEFAULT_PER_ADDRESS,
+        .exempt_loopback = !chosen,
+        .ipv6_prefix_bits = (uint32_t)settings->ipv6_prefix,
+    };
 }
 
 static void open_listeners(server *self)
@@ -141,8 +163,12 @@ static void open_listeners(server *self)
     const server_settings *settings = self->lobby.settings;
     const option_texts *origins = &settings->allowed_origins;
     bool local = address_is_loopback(&self->public_listener.bound) && !settings->proxy_protocol;
-    self->public_stream =
-        (stream_options){settings->proxy_protocol, false, {origins->items, origins->count, local}};
+    transports *secure = &self->lobby.transports;
+    self->public_stream = (stream_options){.proxied = settings->proxy_protocol,
+                                           .origins = {origins->items, origins->count, local},
+                                           .keys = keyring_public(&secure->keys) ? &secure->keys : NULL,
+                                           .tls_only = settings->require_tls};
+    transports_start(secure, &self->main.loop, &self->public_stream.origins, public_limits(settings));
 
     connection_limits limits = player_limits(settings, 0);
     limits.hello_ms = to_milliseconds(settings->hello_timeout);
@@ -163,7 +189,8 @@ static void announce(const server *self)
         log_event(LOGGER_WARN, "few_descriptors", {"limit", .number = descriptors},
                   {"max_connections", .number = (uint64_t)settings->max_connections});
     char url[sizeof(address_text) + 16];
-    snprintf(url, sizeof url, "http://%s/", address_format_local(&self->public_listener.bound).text);
+    snprintf(url, sizeof url, "%s://%s/", settings->tls_cert || settings->require_tls ? "https" : "http",
+             address_format_local(&self->public_listener.bound).text);
     log_event(LOGGER_INFO, "listening", {"address", address_format(&self->public_listener.bound).text},
               {"play", url}, {"version", ORR_VERSION});
     listener_announce(&self->public_listener);
@@ -180,7 +207,7 @@ static void announce(const server *self)
 static bool bind_listeners(server *self)
 {
     const server_settings *settings = self->lobby.settings;
-    if (!listener_bind(&self->public_listener, settings->listen))
+    if (!transports_bind(&self->lobby.transports, &self->public_listener))
         return false;
     if (!settings->admin_listen || listener_bind(&self->admin_listener, settings->admin_listen))
         return true;
@@ -193,13 +220,14 @@ static bool serve(server *self)
 {
     if (!bind_listeners(self))
         return false;
-    if (!main_loop_start(&self->main, self->lobby.settings->secret_file, on_signal, self)) {
+    if (!main_loop_start(&self->main, has_files_to_reload(self->lobby.settings), on_signal, self)) {
         close_listeners(self);
         return false;
     }
     uv_timer_init(&self->main.loop, &self->supervise_timer);
     self->supervise_timer.data = self;
-    bool started = directory_start(&self->lobby.rooms, &self->factory, &self->main.reactor, supervise, self);
+    bool started = directory_start(&self->lobby.rooms, &self->factory, &self->main.reactor,
+                                   self->lobby.transports.port, supervise, self);
     if (started) {
         uv_update_time(&self->main.loop);
         self->last_player_ms = reactor_now_ms(&self->main.reactor);
@@ -219,17 +247,6 @@ static bool serve(server *self)
     return started;
 }
 
-static connection_quota *create_public_quota(const server_settings *settings)
-{
-    bool chosen = settings->max_per_address != OPTION_ABSENT;
-    return quota_create((quota_limits){
-        .connections = (uint32_t)settings->max_connections,
-        .per_address = chosen ? (uint32_t)settings->max_per_address : DEFAULT_PER_ADDRESS,
-        .exempt_loopback = !chosen,
-        .ipv6_prefix_bits = (uint32_t)settings->ipv6_prefix,
-    });
-}
-
 bool server_run(const server_settings *settings, const char *scenario_path, server_outcome *outcome)
 {
     server self = {.lobby = {.settings = settings, .access.allow_guests = settings->allow_guests}};
@@ -242,12 +259,14 @@ bool server_run(const server_settings *settings, const char *scenario_path, serv
     }
     warn_of_secrets(&self.lobby.access.keys);
     self.lobby.join_limiter = join_limiter_create();
-    self.lobby.quota = create_public_quota(settings);
+    self.lobby.quota = quota_create(public_limits(settings));
     self.admin_quota = quota_create((quota_limits){.connections = MAX_ADMIN_CONNECTIONS});
-    bool served = room_factory_start(&self.factory, settings, scenario_path) && serve(&self);
+    bool served = transports_load(&self.lobby.transports, settings) &&
+                  room_factory_start(&self.factory, settings, scenario_path) && serve(&self);
     const directory *rooms = &self.lobby.rooms;
     *outcome = (server_outcome){rooms->ending, rooms->recording_failed};
     room_factory_free(&self.factory);
+    transports_free(&self.lobby.transports);
     quota_destroy(self.admin_quota);
     quota_destroy(self.lobby.quota);
     join_limiter_destroy(self.lobby.join_limiter);

@@ -12,6 +12,24 @@
 #include <string.h>
 #include <unistd.h>
 
+static void add_datagram_counts(datagram_stats *sum, const datagram_stats *stats)
+{
+    sum->sent += stats->sent;
+    sum->received += stats->received;
+    sum->sent_bytes += stats->sent_bytes;
+    sum->received_bytes += stats->received_bytes;
+    sum->lost_down += stats->lost_down;
+    sum->lost_up += stats->lost_up;
+    sum->repeated += stats->repeated;
+    sum->reordered += stats->reordered;
+    sum->malformed += stats->malformed;
+    sum->fallbacks += stats->fallbacks;
+    sum->backoffs += stats->backoffs;
+    for (size_t i = 0; i < ROOM_ROUND_TRIP_BUCKETS; i++)
+        sum->round_trips[i] += stats->round_trips[i];
+    sum->round_trip_us += stats->round_trip_us;
+}
+
 static void add_counts(room_stats *sum, const room_stats *stats)
 {
     sum->late_ticks += stats->late_ticks;
@@ -24,6 +42,7 @@ static void add_counts(room_stats *sum, const room_stats *stats)
     sum->bad_messages += stats->bad_messages;
     sum->resumes += stats->resumes;
     sum->log_bytes += stats->log_bytes;
+    add_datagram_counts(&sum->datagrams, &stats->datagrams);
 }
 
 room_stats directory_totals(const directory *rooms)
@@ -35,6 +54,7 @@ room_stats directory_totals(const directory *rooms)
         for (int role = 0; role < WIRE_ROLE_COUNT; role++)
             sum.members[role] += stats.members[role];
         sum.dropped += stats.dropped;
+        sum.datagrams.members += stats.datagrams.members;
         sum.recording_failed |= stats.recording_failed;
     }
     return sum;
@@ -183,7 +203,7 @@ static worker *choose_worker(directory *rooms)
         allowed = count_processors();
     if (least == 0 || rooms->worker_count >= allowed || rooms->worker_count == DIRECTORY_MAX_WORKERS)
         return best;
-    worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed});
+    worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed}, rooms->datagrams);
     return fresh ? rooms->workers[rooms->worker_count++] = fresh : best;
 }
 
@@ -285,9 +305,10 @@ bool directory_resume_rooms(directory *rooms)
 }
 
 bool directory_start(directory *rooms, room_factory *factory, const reactor *io,
-                     void (*on_change)(void *user), void *user)
+                     struct datagram_port *datagrams, void (*on_change)(void *user), void *user)
 {
-    *rooms = (directory){.factory = factory, .io = io, .on_change = on_change, .user = user};
+    *rooms = (directory){
+        .factory = factory, .io = io, .datagrams = datagrams, .on_change = on_change, .user = user};
     TAILQ_INIT(&rooms->rooms);
     int64_t max_memory = factory->settings->max_memory;
     rooms->memory_limit = max_memory == OPTION_ABSENT ? uv_get_constrained_memory() : (uint64_t)max_memory;

@@ -9,7 +9,8 @@
 
 typedef struct directory {
     room_factory *factory;
-    const reactor *io; // for its clock
+    const reactor *io;               // for its clock
+    struct datagram_port *datagrams; // or NULL
     mailbox box;
     TAILQ_HEAD(, hosted_room) rooms; // oldest first, with those that are closing
     uint32_t open_count;
@@ -25,7 +26,7 @@ typedef struct directory {
 
 // Opens the default room. False after a message; then too, stop it and join it.
 bool directory_start(directory *rooms, room_factory *factory, const reactor *io,
-                     void (*on_change)(void *user), void *user);
+                     struct datagram_port *datagrams, void (*on_change)(void *user), void *user);
 // Opens those of --resume-room. False after a message.
 bool directory_resume_rooms(directory *rooms);
 // When no room is left.

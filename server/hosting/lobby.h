@@ -2,10 +2,12 @@
 #pragma once
 
 #include "server/hosting/client_limits.h"
+#include "server/hosting/transports.h"
 
 typedef struct lobby_state {
     const server_settings *settings;
     access_policy access;
+    transports transports;
     directory rooms;
     connection_quota *quota;
     join_limiter *join_limiter;

@@ -10,6 +10,7 @@
 typedef struct held_message {
     STAILQ_ENTRY(held_message) in_member;
     uint64_t position; // in the log
+    bool is_datagram;
     splice_list splices;
     size_t size;
     char text[];
@@ -18,6 +19,7 @@ typedef struct held_message {
 typedef struct member {
     connection *client;
     hosted_room *host;
+    datagram_link *link;  // NULL unless it was offered datagrams and is in the room
     room_member *in_room; // NULL once it only waits for its last output
     bool ends_in_error;
     STAILQ_HEAD(, held_message) held;
@@ -37,6 +39,7 @@ typedef struct outgoing {
     const char *text;
     size_t size;
     const splice_list *splices;
+    bool is_datagram;
     uint64_t position;
 } outgoing;
 
@@ -46,7 +49,7 @@ static void hold(void *argument)
     member *self = out->to;
     held_message *message = reallocate(NULL, 1, sizeof *message + out->size);
     FREE_ON_UNWIND(message);
-    *message = (held_message){.position = out->position, .size = out->size};
+    *message = (held_message){.position = out->position, .is_datagram = out->is_datagram, .size = out->size};
     memcpy(message->text, out->text, out->size);
     for (size_t i = 0; i < out->splices->count; i++)
         splices_add(&message->splices, out->splices->items[i].at, out->splices->items[i].text);
@@ -59,7 +62,10 @@ static void hold(void *argument)
 static void transmit(void *argument)
 {
     const outgoing *out = argument;
-    connection_send_spliced(out->to->client, out->text, out->size, out->splices);
+    if (!out->is_datagram)
+        connection_send_spliced(out->to->client, out->text, out->size, out->splices);
+    else if (out->to->link)
+        datagram_link_send(out->to->link, (const uint8_t *)out->text, out->size);
 }
 
 // A client whose output there is no memory for is dropped, and may resume.
@@ -91,7 +97,8 @@ static void release(member *self)
             return;
         // The error that ends a connection shows nothing of the match.
         if (verdict == OUTPUT_SEND || (self->ends_in_error && !STAILQ_NEXT(message, in_member)))
-            pass_on(transmit, (outgoing){self, message->text, message->size, &message->splices});
+            pass_on(transmit,
+                    (outgoing){self, message->text, message->size, &message->splices, message->is_datagram});
         drop_oldest(self);
     }
 }
@@ -120,15 +127,33 @@ static void leave_room(member *self, const char *why)
     log_event(LOGGER_INFO, "left", {"room", self->host->name},
               {"client", connection_client(self->client).text}, {"reason", why});
     self->in_room = NULL;
+    datagram_link_close(self->link);
+    self->link = NULL;
+}
+
+static void send_or_hold(outgoing out)
+{
+    member *self = out.to;
+    out.position = write_ahead_position(&self->host->log);
+    release(self);
+    bool may_send = !is_holding(self) && write_ahead_verdict(&self->host->log, out.position) == OUTPUT_SEND;
+    pass_on(may_send ? transmit : hold, out);
 }
 
 static void send_message(void *user, const char *text, size_t size, const splice_list *splices)
 {
-    member *self = user;
-    uint64_t position = write_ahead_position(&self->host->log);
-    release(self);
-    bool may_send = !is_holding(self) && write_ahead_verdict(&self->host->log, position) == OUTPUT_SEND;
-    pass_on(may_send ? transmit : hold, (outgoing){self, text, size, splices, position});
+    send_or_hold((outgoing){user, text, size, splices});
+}
+
+static void send_datagram(void *user, const uint8_t *bytes, size_t size)
+{
+    send_or_hold((outgoing){user, (const char *)bytes, size, &(splice_list){0}, .is_datagram = true});
+}
+
+static size_t datagram_size(void *user)
+{
+    (void)user;
+    return DATAGRAM_MAX_BYTES;
 }
 
 // On a healthy disk, held output costs a client no snapshot and never gets it cut off. When there is much of
@@ -160,7 +185,58 @@ static uint32_t round_trip_us(void *user)
     return connection_round_trip_us(((member *)user)->client);
 }
 
-const room_transport member_transport = {send_message, pending_bytes, close_member, round_trip_us};
+const room_transport member_transport = {send_message,  pending_bytes, close_member,
+                                         round_trip_us, send_datagram, datagram_size};
+
+// ---- The datagrams' side --------------------------------------------------------------------------------
+
+static void write_offer(void *user)
+{
+    json_writer out = {0};
+    FREE_ON_UNWIND(out.text);
+    datagram_link_write_offer(((member *)user)->link, &out);
+    send_message(user, out.text, out.size, &(splice_list){0});
+    json_writer_free(&out);
+}
+
+// A client that there is no memory to tell stays on its stream.
+static void send_offer(void *user)
+{
+    memory_try(write_offer, user);
+}
+
+static void on_tied(void *user, datagram_transport transport, const address *from)
+{
+    member *self = user;
+    log_event(LOGGER_DEBUG, "datagrams_tied", {"client", connection_client(self->client).text},
+              {"transport", datagram_transport_names[transport]}, {"from", address_format(from).text});
+    room_set_path(self->host->room, self->in_room, true, uv_hrtime());
+}
+
+static void on_untied(void *user, const char *why)
+{
+    member *self = user;
+    log_event(LOGGER_DEBUG, "datagrams_ended", {"client", connection_client(self->client).text},
+              {"reason", why});
+    room_set_path(self->host->room, self->in_room, false, uv_hrtime());
+}
+
+static void on_datagram(void *user, const uint8_t *bytes, size_t size)
+{
+    member *sender = user;
+    if (connection_count_datagram(sender->client, size))
+        room_receive_datagram(sender->host->room, sender->in_room, bytes, size, uv_hrtime());
+    else
+        count_drop(DROP_LIMIT);
+}
+
+static void offer_datagrams(member *self, datagram_hub *hub)
+{
+    static const datagram_handler handler = {on_tied, on_untied, on_datagram, send_offer};
+    self->link = datagram_link_open(hub, &handler, self, connection_origin(self->client));
+    if (self->link)
+        send_offer(self);
+}
 
 // ---- The connection's side ------------------------------------------------------------------------------
 
@@ -204,7 +280,7 @@ static void on_lost(void *user, const char *why)
     free(gone);
 }
 
-void member_admit(const join_request *join, reactor *io)
+void member_admit(const join_request *join, reactor *io, datagram_hub *datagrams)
 {
     static const connection_handler handler = {
         .message = on_message, .is_ready = is_ready, .outlasts_input = outlasts_input, .lost = on_lost};
@@ -225,5 +301,7 @@ void member_admit(const join_request *join, reactor *io)
     log_event(LOGGER_INFO, resumed ? "resumed" : "joined", {"room", join->host->name},
               {"client", connection_client(join->client).text}, {"role", wire_role_names[hello->role]},
               {"name", hello->name});
+    if (datagrams && hello->datagrams && !join->host->lockstep)
+        offer_datagrams(joiner, datagrams);
     connection_adopt(join->client, &handler, joiner, join->host->limits[hello->role]);
 }

@@ -35,6 +35,9 @@ typedef struct server_settings {
     bool allow_guests, proxy_protocol;
     option_texts allowed_origins, audiences;
 
+    const char *tls_cert, *tls_key, *datagram_address;
+    bool require_tls, datagrams;
+
     int64_t max_connections, max_per_address, max_line, max_message_rate, max_memory;
     int64_t ipv6_prefix;
     int64_t max_joins[IDENTITY_KIND_COUNT], max_seats[IDENTITY_KIND_COUNT],

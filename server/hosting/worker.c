@@ -22,6 +22,7 @@ struct worker {
     uv_timer_t timer;
     mailbox box;
     reactor reactor;
+    datagram_hub *datagrams; // or NULL
     worker_callbacks callbacks;
     LIST_HEAD(, hosted_room) rooms;
     STAILQ_HEAD(, join_request) joins;
@@ -143,7 +144,7 @@ static void admit_next(worker *self)
 {
     join_request *join = STAILQ_FIRST(&self->joins);
     STAILQ_REMOVE_HEAD(&self->joins, in_worker);
-    member_admit(join, &self->reactor);
+    member_admit(join, &self->reactor, self->datagrams);
     join->host->latest.joins++;
     free(join);
 }
@@ -170,6 +171,13 @@ static bool work_until(worker *self, uint64_t due_ns)
     return false;
 }
 
+static void flush(worker *self)
+{
+    reactor_flush(&self->reactor);
+    if (self->datagrams)
+        datagram_hub_flush(self->datagrams);
+}
+
 // Every turn of the loop is: read what is waiting, then this.
 static void run_rooms(uv_prepare_t *before_waiting)
 {
@@ -177,7 +185,9 @@ static void run_rooms(uv_prepare_t *before_waiting)
     reactor *sockets = &self->reactor;
     uint64_t due_ns = ROOM_NEVER;
     bool may_batch = true;
-    reactor_flush(sockets);
+    if (self->datagrams)
+        datagram_hub_read(self->datagrams);
+    flush(self);
     for (hosted_room *host = LIST_FIRST(&self->rooms), *next; host; host = next) {
         next = LIST_NEXT(host, in_worker);
         if (host->room) {
@@ -186,13 +196,16 @@ static void run_rooms(uv_prepare_t *before_waiting)
         } else {
             due_ns = least(due_ns, advance_closing(host));
         }
-        reactor_flush(sockets);
+        flush(self);
     }
     bool done = work_until(self, due_ns);
     if (reactor_resume(sockets) || !done)
         due_ns = 0;
-    reactor_flush(sockets);
-    wait_until(self, due_ns, may_batch && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS);
+    flush(self);
+    may_batch = may_batch && due_ns != ROOM_NEVER && sockets->count >= WORKER_BATCH_CONNECTIONS;
+    if (self->datagrams && datagram_hub_has_sessions(self->datagrams))
+        due_ns = least(due_ns, uv_hrtime() + (uint64_t)DATAGRAM_TURN_MS * NS_PER_MS);
+    wait_until(self, due_ns, may_batch);
 }
 
 static void run_loop(void *loop)
@@ -204,6 +217,9 @@ static void close_handles(void *argument)
 {
     worker *self = argument;
     reactor_stop(&self->reactor);
+    if (self->datagrams)
+        datagram_hub_stop(self->datagrams);
+    self->datagrams = NULL;
     mailbox_close(&self->box);
     uv_unref((uv_handle_t *)&self->before_waiting);
 }
@@ -217,7 +233,7 @@ static void free_worker(worker *done)
     free(done);
 }
 
-worker *worker_start(worker_callbacks callbacks)
+worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams)
 {
     worker *self = allocate(1, sizeof *self);
     if (uv_loop_init(&self->loop) != 0) {
@@ -228,6 +244,7 @@ worker *worker_start(worker_callbacks callbacks)
     STAILQ_INIT(&self->joins);
     mailbox_start(&self->box, &self->loop);
     reactor_start(&self->reactor, &self->loop);
+    self->datagrams = datagrams ? datagram_hub_start(datagrams, &self->loop) : NULL;
     uv_timer_init(&self->loop, &self->timer);
     uv_prepare_init(&self->loop, &self->before_waiting);
     self->before_waiting.data = self;

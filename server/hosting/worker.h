@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/hosting/hosted_room.h"
+#include "server/net/udp/datagrams.h"
 
 // With this many connections a worker sleeps until its next tick and then reads them all, which costs far
 // less than waking for each frame.
@@ -15,8 +16,8 @@ typedef struct worker_callbacks {
     void (*closed)(void *host); // the worker is done with it
 } worker_callbacks;
 
-// NULL if the system refuses.
-worker *worker_start(worker_callbacks callbacks);
+// NULL if the system refuses. `datagrams` may be NULL.
+worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams);
 // Every room has been closed. Its connections may take CONNECTION_LINGER_MS to go.
 void worker_stop(worker *thread);
 void worker_join(worker *thread);

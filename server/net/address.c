@@ -46,9 +46,9 @@ address_text address_format(const address *of)
 address_text address_format_local(const address *of)
 {
     address local = *of;
-    if (of->any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&of->v6.sin6_addr))
+    if (address_is_wildcard(of) && of->any.sa_family == AF_INET6)
         local.v6.sin6_addr = in6addr_loopback;
-    else if (of->any.sa_family == AF_INET && of->v4.sin_addr.s_addr == htonl(INADDR_ANY))
+    else if (address_is_wildcard(of))
         local.v4.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
     return address_format(&local);
 }
@@ -56,6 +56,17 @@ address_text address_format_local(const address *of)
 socklen_t address_size(const address *of)
 {
     return of->any.sa_family == AF_INET6 ? sizeof of->v6 : sizeof of->v4;
+}
+
+uint16_t address_port(const address *of)
+{
+    return ntohs(of->any.sa_family == AF_INET6 ? of->v6.sin6_port : of->v4.sin_port);
+}
+
+bool address_is_wildcard(const address *of)
+{
+    return of->any.sa_family == AF_INET6 ? IN6_IS_ADDR_UNSPECIFIED(&of->v6.sin6_addr)
+                                         : of->v4.sin_addr.s_addr == htonl(INADDR_ANY);
 }
 
 bool address_is_loopback(const address *of)

@@ -23,6 +23,9 @@ address_text address_format(const address *of);
 // As a browser on this machine would reach it: "every interface" becomes loopback.
 address_text address_format_local(const address *of);
 socklen_t address_size(const address *of);
+uint16_t address_port(const address *of);
+// Whether it stands for every interface.
+bool address_is_wildcard(const address *of);
 bool address_is_loopback(const address *of);
 // Who counts as one client: an IPv4 address, or the IPv6 prefix of 1 to 64 bits that a subscriber is given
 // whole. Never 0.

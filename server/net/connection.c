@@ -114,30 +114,23 @@ void connection_leave(connection *moving, void (*left)(void *user), void *user)
     reactor_remove(moving, on_left);
 }
 
-// Returns how much the kernel took.
-static size_t write_parts(connection *client, struct iovec *parts, size_t count)
-{
-    ssize_t written = socket_write(client->socket_fd, parts, count);
-    client->broken = written < 0;
-    if (written <= 0)
-        return 0;
-    client->wrote_ms = connection_now_ms(client);
-    return (size_t)written;
-}
-
 void connection_write(connection *client)
 {
     byte_queue *output = &client->stream.output;
     connection_set_delayed(client, false);
-    if (output->size == 0 || client->blocked || client->broken)
+    if (client->blocked || client->broken)
         return;
+    if (output->size == 0) {
+        connection_write_handshake(client);
+        return;
+    }
     for (size_t offered = 0, written = 0; written == offered && output->size > 0;) {
         struct iovec pieces[MAX_PIECES];
         size_t count = shared_output_front(&client->stream.shared, output, pieces, MAX_PIECES);
         offered = 0;
         for (size_t i = 0; i < count; i++)
             offered += pieces[i].iov_len;
-        written = write_parts(client, pieces, count);
+        written = connection_write_parts(client, pieces, count);
         shared_output_drop(&client->stream.shared, output, written);
     }
     byte_queue_trim(output);
@@ -157,7 +150,8 @@ void connection_send(connection *to, const char *text, size_t size)
         to->wrote_ms = connection_now_ms(to);
     framed_message framed;
     stream_frame(&to->stream, &framed, text, size);
-    stream_queue(&to->stream, &framed, direct ? write_parts(to, framed.parts, COUNT_OF(framed.parts)) : 0);
+    stream_queue(&to->stream, &framed,
+                 direct ? connection_write_parts(to, framed.parts, COUNT_OF(framed.parts)) : 0);
     if (direct)
         to->blocked = output->size > 0;
     else if (!first && output->size >= WRITE_AT_ONCE_BYTES)
@@ -195,6 +189,11 @@ uint32_t connection_round_trip_us(const connection *of)
 const address *connection_address(const connection *of)
 {
     return &of->stream.client;
+}
+
+const char *connection_origin(const connection *of)
+{
+    return of->stream.origin;
 }
 
 address_text connection_client(const connection *of)

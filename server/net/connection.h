@@ -96,6 +96,11 @@ size_t connection_pending(const connection *of);
 uint32_t connection_round_trip_us(const connection *of);
 const address *connection_address(const connection *of);
 address_text connection_client(const connection *of);
+// Of the page that opened it, or NULL.
+const char *connection_origin(const connection *of);
+
+// Its client was heard by another way, which shares its limits. False if that was one message too many.
+bool connection_count_datagram(connection *client, size_t size);
 
 // After either of these the owner must forget it. What is pending gets CONNECTION_LINGER_MS to go out.
 void connection_close(connection *ending);

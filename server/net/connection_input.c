@@ -47,6 +47,8 @@ static void handle(connection *client, stream_event_type type, const stream_even
 {
     if (type == STREAM_PROXIED) {
         connection_admit_address(client);
+    } else if (type == STREAM_TLS) {
+        connection_start_tls(client);
     } else if (type == STREAM_CLOSED) {
         connection_lose(client, "closed");
     } else if (type == STREAM_FAULT) {
@@ -113,7 +115,7 @@ typedef struct received {
 static void take_input(void *argument)
 {
     const received *input = argument;
-    byte_queue_add(&input->client->stream.input, input->bytes, input->size);
+    connection_add_input(input->client, input->bytes, input->size);
     handle_input(input->client);
 }
 
@@ -126,6 +128,18 @@ static void earn_allowance(connection *client)
     client->allowance = earned < most ? earned : most;
     client->earned_ms = now_ms;
     client->heard_ms = connection_now_ms(client);
+}
+
+bool connection_count_datagram(connection *client, size_t size)
+{
+    double cost = 1 + (double)size / BYTES_PER_MESSAGE;
+    earn_allowance(client);
+    // Half is kept for the stream, where going over ends the connection.
+    double kept = client->limits.messages_per_second * CONNECTION_BURST_SECONDS / 2;
+    if (kept > 0 && client->allowance - cost < kept)
+        return false;
+    client->allowance -= cost;
+    return true;
 }
 
 static bool outlasts_input(const connection *client)

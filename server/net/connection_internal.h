@@ -1,7 +1,8 @@
-// What connection.c, connection_input.c and reactor.c share.
+// What the connection*.c files and reactor.c share.
 #pragma once
 
 #include "server/net/connection.h"
+#include "server/net/tls/tls_stream.h"
 
 typedef enum connection_state {
     CONNECTION_OPEN,
@@ -31,6 +32,7 @@ struct connection {
     uint64_t began_ms, heard_ms, wrote_ms;
     size_t pong_bytes, discarded_bytes;
     stream stream;
+    tls_stream *tls; // or NULL
     connection_quota *quota;
     quota_slot slot;
     wire_error *rejection; // if it is past a limit, and is only waiting to be told
@@ -61,6 +63,15 @@ void connection_lose(connection *client, const char *why);
 void connection_fail(connection *client, const wire_error *error, int http_status);
 void connection_admit_address(connection *client);
 void connection_write(connection *client);
+
+// On STREAM_TLS.
+void connection_start_tls(connection *client);
+void connection_add_input(connection *client, const char *bytes, size_t size);
+// Returns how much the kernel took.
+size_t connection_write_parts(connection *client, struct iovec *parts, size_t count);
+// Writes what TLS has to say when the stream has nothing.
+void connection_write_handshake(connection *client);
+void connection_end_output(connection *client);
 
 void connection_read(connection *client);
 // Hands over what has been read, for as long as its owner is ready.

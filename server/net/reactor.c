@@ -7,6 +7,7 @@
 
 enum {
     REJECT_AFTER_MS = 250,
+    REJECT_TLS_AFTER_MS = 2000, // its handshake comes first
     SWEEP_MS = 250,
     SWEEP_SLACK_MS = 50, // that a sweep may be late on a thread that is running
     STOPPING_SWEEP_MS = 10,
@@ -75,6 +76,7 @@ static void free_connection(uv_handle_t *poll)
     connection *done = poll->data;
     quota_release(done->quota, &done->slot);
     close(done->socket_fd);
+    tls_stream_destroy(done->tls);
     stream_free(&done->stream);
     free(done->rejection);
     free(done);
@@ -131,13 +133,11 @@ static void flush(connection *client)
         return;
 
     bool finished = client->state == CONNECTION_CLOSING && client->stream.output.size == 0;
+    if (finished && !client->output_ended && !client->broken)
+        connection_end_output(client);
     if (client->broken || (finished && client->input_ended)) {
         reactor_remove(client, free_connection);
         return;
-    }
-    if (finished && !client->output_ended) {
-        shutdown(client->socket_fd, SHUT_WR);
-        client->output_ended = true;
     }
     watch(client);
 }
@@ -229,7 +229,8 @@ static void check_open(connection *client)
     const connection_limits *limits = &client->limits;
     if (client->paused)
         client->heard_ms = connection_now_ms(client);
-    if (client->rejection && is_past(client, client->began_ms, REJECT_AFTER_MS))
+    if (client->rejection &&
+        is_past(client, client->began_ms, client->tls ? REJECT_TLS_AFTER_MS : REJECT_AFTER_MS))
         connection_fail(client, client->rejection, 503);
     else if (client->stream.output.size && is_past(client, client->wrote_ms, limits->stall_ms))
         time_out(client, "nothing was read", limits->stall_ms);

@@ -5,6 +5,7 @@
 #include "server/net/proxy_header.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define TLS_HANDSHAKE "\x16\x03"
@@ -95,6 +96,7 @@ static stream_event_type upgrade(stream *from, stream_event *event)
     from->websocket = websocket_accept(event->request, &from->input, &from->output);
     if (!from->websocket)
         return fault(event, 400, "bad_websocket", "expected a GET with a key for WebSocket version 13");
+    from->origin = copy_text(http_header(event->request, "Origin"));
     http_reader_destroy(from->http);
     from->http = NULL;
     from->protocol = STREAM_WEBSOCKET;
@@ -118,6 +120,15 @@ static stream_event_type next_request(stream *from, stream_event *event)
     return STREAM_REQUEST;
 }
 
+static stream_event_type start_tls(stream *from, stream_event *event)
+{
+    if (!from->options->keys)
+        return fault(event, 400, "bad_request",
+                     "this port does not speak TLS: put a proxy in front, or see --tls-cert");
+    from->encrypted = true;
+    return STREAM_TLS;
+}
+
 stream_event_type stream_next(stream *from, stream_event *event)
 {
     if (from->protocol == STREAM_WEBSOCKET)
@@ -127,12 +138,15 @@ stream_event_type stream_next(stream *from, stream_event *event)
     if (from->options->proxied && !from->past_proxy_header)
         return next_proxy_header(from, event);
     if (from->protocol == STREAM_UNDECIDED) {
-        if (from->input.size >= 2 && memcmp(byte_queue_front(&from->input), TLS_HANDSHAKE, 2) == 0)
-            return fault(event, 400, "bad_request", "this port does not speak TLS: put a proxy in front");
+        if (!from->encrypted &&
+            memcmp(byte_queue_front(&from->input), TLS_HANDSHAKE, from->input.size > 1 ? 2 : 1) == 0)
+            return from->input.size > 1 ? start_tls(from, event) : STREAM_WAITING;
         from->protocol = from->options->http_only ? STREAM_HTTP : recognize(&from->input);
     }
     if (from->protocol == STREAM_UNDECIDED)
         return STREAM_WAITING;
+    if (from->options->tls_only && !from->encrypted)
+        return fault(event, 403, "tls_required", "this port takes only TLS: use https, wss or a TLS socket");
     return from->protocol == STREAM_HTTP ? next_request(from, event) : next_line(from, event);
 }
 
@@ -213,6 +227,7 @@ void stream_finish(stream *to)
 
 void stream_free(stream *done)
 {
+    free(done->origin);
     websocket_destroy(done->websocket);
     http_reader_destroy(done->http);
     byte_queue_free(&done->input);

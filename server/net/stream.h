@@ -14,6 +14,8 @@ typedef struct stream_options {
     bool proxied;   // a PROXY header comes first
     bool http_only; // no lines and no WebSockets
     origin_policy origins;
+    const struct keyring *keys; // NULL if it has no certificate
+    bool tls_only;
 } stream_options;
 
 typedef enum stream_protocol {
@@ -31,7 +33,8 @@ typedef struct stream {
     byte_queue input, output;
     shared_output shared; // what goes between the bytes of `output`
     stream_protocol protocol;
-    bool past_proxy_header;
+    bool past_proxy_header, encrypted;
+    char *origin;    // of the page that opened the WebSocket, or NULL
     size_t searched; // bytes of input known to hold no newline
     http_reader *http;
     websocket *websocket;
@@ -40,6 +43,7 @@ typedef struct stream {
 typedef enum stream_event_type {
     STREAM_WAITING,
     STREAM_PROXIED, // `client` is now known
+    STREAM_TLS,     // `input` begins a handshake: take it out, and from now on add what TLS decrypts
     STREAM_MESSAGE,
     STREAM_REQUEST, // to be answered with stream_respond
     STREAM_CLOSED,

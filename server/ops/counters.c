@@ -10,7 +10,11 @@
 const uint64_t tick_bucket_bounds_ns[] = {100000,  250000,  500000,   1000000,  2000000,
                                           4000000, 8000000, 16000000, 33000000, 100000000};
 
-static _Atomic uint64_t counters[COUNTER_COUNT], tick_buckets[TICK_BUCKET_COUNT];
+const char *const drop_cause_names[DROP_CAUSE_COUNT] = {
+    "malformed",  "unknown", "forged", "repeated", "reordered", "bad_handshake",
+    "bad_ticket", "untied",  "limit",  "overflow", "congested", "unsent"};
+
+static _Atomic uint64_t counters[COUNTER_COUNT], drops[DROP_CAUSE_COUNT], tick_buckets[TICK_BUCKET_COUNT];
 
 static pthread_mutex_t refusals_lock = PTHREAD_MUTEX_INITIALIZER;
 static refusal_count refusals[MAX_REFUSAL_CODES];
@@ -25,6 +29,16 @@ void counter_add(counter which, uint64_t amount)
 uint64_t counter_get(counter which)
 {
     return atomic_load_explicit(&counters[which], memory_order_relaxed);
+}
+
+void count_drop(drop_cause cause)
+{
+    atomic_fetch_add_explicit(&drops[cause], 1, memory_order_relaxed);
+}
+
+uint64_t drops_by(drop_cause cause)
+{
+    return atomic_load_explicit(&drops[cause], memory_order_relaxed);
 }
 
 void count_tick(uint64_t duration_ns)

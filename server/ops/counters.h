@@ -8,6 +8,11 @@
 
 typedef enum counter {
     COUNTER_CONNECTIONS,
+    COUNTER_TLS_CONNECTIONS,
+    COUNTER_ADDRESS_CHECKS,
+    COUNTER_HANDSHAKES,
+    COUNTER_RECEIVED_PACKETS,
+    COUNTER_SENT_PACKETS,
     COUNTER_RECEIVED_BYTES,
     COUNTER_SENT_BYTES,
     COUNTER_RECEIVED_MESSAGES,
@@ -24,6 +29,28 @@ typedef enum counter {
 
 void counter_add(counter which, uint64_t amount);
 uint64_t counter_get(counter which);
+
+// Why a UDP packet was dropped. docs/datagrams.md explains each.
+typedef enum drop_cause {
+    DROP_MALFORMED,
+    DROP_UNKNOWN,
+    DROP_FORGED,
+    DROP_REPEATED,
+    DROP_REORDERED,
+    DROP_BAD_HANDSHAKE,
+    DROP_BAD_TICKET,
+    DROP_UNTIED,
+    DROP_LIMIT,
+    DROP_OVERFLOW,
+    DROP_CONGESTED,
+    DROP_UNSENT,
+    DROP_CAUSE_COUNT,
+} drop_cause;
+
+extern const char *const drop_cause_names[DROP_CAUSE_COUNT];
+
+void count_drop(drop_cause cause);
+uint64_t drops_by(drop_cause cause);
 
 // Ticks by how long they took. The last bucket has no bound.
 #define TICK_BUCKET_COUNT 11

@@ -32,7 +32,8 @@ static const char page_headers[] =
     "Cache-Control: no-cache\r\n"
     "Referrer-Policy: no-referrer\r\n"
     "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
-    "style-src 'self' 'unsafe-inline'\r\n";
+    "style-src 'self' 'unsafe-inline'; "
+    "connect-src 'self' https:\r\n"; // an offer may name any host and port for WebTransport
 
 static bool serve_file(const page_file *file, http_response *response)
 {

@@ -21,20 +21,41 @@ static void write_gauge(byte_queue *out, const char *name, uint64_t value, const
     byte_queue_printf(out, "%s %" PRIu64 "\n", name, value);
 }
 
+typedef struct histogram {
+    const char *name;
+    const uint64_t *bounds; // of all buckets but the last
+    double units_per_second;
+    const uint64_t *counts;
+    size_t bucket_count;
+    double sum_seconds;
+} histogram;
+
+static void write_histogram(byte_queue *out, const histogram *of, const char *help)
+{
+    describe(out, of->name, "histogram", help);
+    uint64_t count = 0;
+    for (size_t i = 0; i < of->bucket_count - 1; i++) {
+        count += of->counts[i];
+        byte_queue_printf(out, "%s_bucket{le=\"%g\"} %" PRIu64 "\n", of->name,
+                          (double)of->bounds[i] / of->units_per_second, count);
+    }
+    count += of->counts[of->bucket_count - 1];
+    byte_queue_printf(out, "%s_bucket{le=\"+Inf\"} %" PRIu64 "\n", of->name, count);
+    byte_queue_printf(out, "%s_sum %.6f\n%s_count %" PRIu64 "\n", of->name, of->sum_seconds, of->name, count);
+}
+
 static void write_ticks(byte_queue *out, const room_stats *totals)
 {
-    describe(out, "orrery_tick_seconds", "histogram",
-             "Time that a tick took, with its recording and snapshots");
-    uint64_t count = 0;
-    for (size_t i = 0; i < TICK_BUCKET_COUNT - 1; i++) {
-        count += ticks_in_bucket(i);
-        byte_queue_printf(out, "orrery_tick_seconds_bucket{le=\"%g\"} %" PRIu64 "\n",
-                          (double)tick_bucket_bounds_ns[i] / 1e9, count);
-    }
-    count += ticks_in_bucket(TICK_BUCKET_COUNT - 1);
-    byte_queue_printf(out, "orrery_tick_seconds_bucket{le=\"+Inf\"} %" PRIu64 "\n", count);
-    byte_queue_printf(out, "orrery_tick_seconds_sum %.6f\n", (double)counter_get(COUNTER_TICK_NS) / 1e9);
-    byte_queue_printf(out, "orrery_tick_seconds_count %" PRIu64 "\n", count);
+    uint64_t counts[TICK_BUCKET_COUNT];
+    for (size_t i = 0; i < TICK_BUCKET_COUNT; i++)
+        counts[i] = ticks_in_bucket(i);
+    histogram ticks = {"orrery_tick_seconds",
+                       tick_bucket_bounds_ns,
+                       1e9,
+                       counts,
+                       TICK_BUCKET_COUNT,
+                       (double)counter_get(COUNTER_TICK_NS) / 1e9};
+    write_histogram(out, &ticks, "Time that a tick took, with its recording and snapshots");
     write_counter(out, "orrery_late_ticks_total", totals->late_ticks, "Ticks begun over a tick late");
     write_counter(out, "orrery_forgotten_ticks_total", totals->forgotten_ticks,
                   "Ticks of time given up after stalls too long to catch up");
@@ -75,6 +96,66 @@ static void write_traffic(byte_queue *out, const room_stats *totals)
     write_counter(out, "orrery_snapshots_total", totals->snapshots, "Snapshots and deltas sent");
     write_counter(out, "orrery_skipped_snapshots_total", totals->skipped_snapshots,
                   "Snapshots that slow readers were not sent");
+}
+
+static void write_drops(byte_queue *out, const datagram_stats *rooms, uint64_t overflows)
+{
+    const uint64_t elsewhere[DROP_CAUSE_COUNT] = {[DROP_MALFORMED] = rooms->malformed,
+                                                  [DROP_REPEATED] = rooms->repeated,
+                                                  [DROP_REORDERED] = rooms->reordered,
+                                                  [DROP_OVERFLOW] = overflows};
+    describe(out, "orrery_dropped_packets_total", "counter", "UDP packets that the server dropped");
+    for (drop_cause cause = 0; cause < DROP_CAUSE_COUNT; cause++)
+        byte_queue_printf(out, "orrery_dropped_packets_total{cause=\"%s\"} %" PRIu64 "\n",
+                          drop_cause_names[cause], drops_by(cause) + elsewhere[cause]);
+}
+
+static void write_both_ways(byte_queue *out, const char *name, uint64_t up, uint64_t down, const char *help)
+{
+    describe(out, name, "counter", help);
+    byte_queue_printf(out, "%s{direction=\"up\"} %" PRIu64 "\n%s{direction=\"down\"} %" PRIu64 "\n", name, up,
+                      name, down);
+}
+
+static void write_datagrams(byte_queue *out, datagram_port *port, const datagram_stats *rooms)
+{
+    datagram_port_stats stats = port ? datagram_port_get_stats(port) : (datagram_port_stats){0};
+    describe(out, "orrery_datagram_sessions", "gauge", "Sessions that are tied to a client");
+    for (int transport = 0; transport < TRANSPORT_COUNT; transport++)
+        byte_queue_printf(out, "orrery_datagram_sessions{transport=\"%s\"} %u\n",
+                          datagram_transport_names[transport], stats.sessions[transport]);
+    write_gauge(out, "orrery_datagram_clients", rooms->members, "Clients whose snapshots go by datagram");
+    write_gauge(out, "orrery_datagram_handshakes", stats.handshakes,
+                "Sessions that have shown no ticket yet");
+    write_counter(out, "orrery_datagram_sessions_begun_total", counter_get(COUNTER_HANDSHAKES),
+                  "Handshakes begun with a verified address");
+    write_counter(out, "orrery_address_checks_total", counter_get(COUNTER_ADDRESS_CHECKS),
+                  "Cookies and Retry packets sent");
+    write_both_ways(out, "orrery_packets_total", counter_get(COUNTER_RECEIVED_PACKETS),
+                    counter_get(COUNTER_SENT_PACKETS), "UDP packets of every kind");
+    write_both_ways(out, "orrery_datagrams_total", rooms->received, rooms->sent, "Datagrams of play");
+    write_both_ways(out, "orrery_datagram_bytes_total", rooms->received_bytes, rooms->sent_bytes,
+                    "What those held");
+    write_both_ways(out, "orrery_lost_datagrams_total", rooms->lost_up, rooms->lost_down,
+                    "Datagrams that never arrived");
+    write_counter(out, "orrery_datagram_fallbacks_total", rooms->fallbacks,
+                  "Returns to the stream from a path that went silent");
+    write_counter(out, "orrery_datagram_backoffs_total", rooms->backoffs, "Cuts in a client's rate");
+    write_drops(out, rooms, stats.overflows);
+
+    histogram trips = {
+        "orrery_round_trip_seconds", (const uint64_t[]){ROOM_ROUND_TRIP_BOUNDS}, 1e3, rooms->round_trips,
+        ROOM_ROUND_TRIP_BUCKETS,     (double)rooms->round_trip_us / 1e6};
+    write_histogram(out, &trips, "Round trips of datagrams");
+}
+
+static void write_tls(byte_queue *out, const keyring *keys)
+{
+    const certificate *shown = keyring_public(keys);
+    write_counter(out, "orrery_tls_connections_total", counter_get(COUNTER_TLS_CONNECTIONS),
+                  "Connections that began with TLS");
+    write_gauge(out, "orrery_certificate_expiry_timestamp_seconds", shown ? (uint64_t)shown->expires : 0,
+                "When the certificate that TLS shows expires, or 0");
 }
 
 static void write_rooms(byte_queue *out, const directory *rooms, const room_stats *totals)
@@ -124,6 +205,8 @@ void metrics_write(byte_queue *out, const lobby_state *lobby)
     write_ticks(out, &totals);
     write_clients(out, lobby, &totals);
     write_traffic(out, &totals);
+    write_datagrams(out, lobby->transports.port, &totals.datagrams);
+    write_tls(out, &lobby->transports.keys);
     write_rooms(out, &lobby->rooms, &totals);
     write_process(out, lobby);
 }
