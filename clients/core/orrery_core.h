@@ -57,26 +57,29 @@ enum { // keys
     ORR_SESSION_ROUND_TRIP = 7,     // seconds
 
     // Only to read
-    ORR_SESSION_PREDICTION = 32,      //
-    ORR_SESSION_ENTITY = 33,          // the player's id, or 0
-    ORR_SESSION_MODE = 34,            // the player's newest, for choosing controls: as the column "mode"
-    ORR_SESSION_SERVER_TICK = 35,     // of the newest snapshot
-    ORR_SESSION_PICTURE_TICK = 36,    // at which others are drawn; it has a fraction
-    ORR_SESSION_FRAME_TICK = 37,      // that the last frame named
-    ORR_SESSION_SNAPSHOTS = 38,       // these five count from the last welcome
-    ORR_SESSION_CORRECTIONS = 39,     // snapshots that moved the predicted player at all
-    ORR_SESSION_LAST_CORRECTION = 40, // metres
-    ORR_SESSION_LATE_FRAMES = 41,     //
-    ORR_SESSION_FRAMES = 42,          // sent
-    ORR_SESSION_SINCE = 43,           // for a hello: the last event's seq; -1 to leave `since` out
-    ORR_SESSION_SILENCE = 44,         // seconds in which the host has run and nothing has arrived
-    ORR_SESSION_RETRY_DELAY = 45,     // seconds to wait after ORR_CLOSED_RETRY
-    ORR_SESSION_PHYSICS = 46,         // this library's revision
-    ORR_SESSION_SERVER_PHYSICS = 47,  //
-    ORR_SESSION_HASH_HIGH = 48,       // the halves of the newest compact snapshot's hash
-    ORR_SESSION_HASH_LOW = 49,        //
-    ORR_SESSION_ON_DATAGRAMS = 50,    // 1 while frames and snapshots go by datagram
-    ORR_SESSION_LEVEL_SIZE = 51,      // of orr_session_level, in bytes
+    ORR_SESSION_PREDICTION = 32,         //
+    ORR_SESSION_ENTITY = 33,             // the player's id, or 0
+    ORR_SESSION_MODE = 34,               // the player's newest, for choosing controls: as the column "mode"
+    ORR_SESSION_SERVER_TICK = 35,        // of the newest snapshot
+    ORR_SESSION_PICTURE_TICK = 36,       // at which others are drawn; it has a fraction
+    ORR_SESSION_FRAME_TICK = 37,         // that the last frame named
+    ORR_SESSION_SNAPSHOTS = 38,          // these five count from the last welcome
+    ORR_SESSION_CORRECTIONS = 39,        // snapshots that moved the predicted player at all
+    ORR_SESSION_LAST_CORRECTION = 40,    // metres
+    ORR_SESSION_LATE_FRAMES = 41,        //
+    ORR_SESSION_FRAMES = 42,             // sent
+    ORR_SESSION_SINCE = 43,              // for a hello: the last event's seq; -1 to leave `since` out
+    ORR_SESSION_SILENCE = 44,            // seconds in which the host has run and nothing has arrived
+    ORR_SESSION_RETRY_DELAY = 45,        // seconds to wait after ORR_CLOSED_RETRY
+    ORR_SESSION_PHYSICS = 46,            // this library's revision
+    ORR_SESSION_SERVER_PHYSICS = 47,     //
+    ORR_SESSION_HASH_HIGH = 48,          // the halves of the newest compact snapshot's hash
+    ORR_SESSION_HASH_LOW = 49,           //
+    ORR_SESSION_ON_DATAGRAMS = 50,       // 1 while frames and snapshots go by datagram
+    ORR_SESSION_LEVEL_SIZE = 51,         // of orr_session_level, in bytes
+    ORR_SESSION_REPEATED_TICKS = 52,     // for which the server had no frame
+    ORR_SESSION_DATAGRAMS_RECEIVED = 53, //
+    ORR_SESSION_DATAGRAMS_LOST = 54,     // on the way down
 };
 
 // NaN for a key that this release lacks.
@@ -147,17 +150,39 @@ ORR_CORE_API void orr_session_delta_pace(orr_session *session, const char *key, 
 ORR_CORE_API int32_t orr_session_end_delta(orr_session *session, double now, const uint8_t *exact,
                                            uint32_t size);
 
-// A snapshot in the compact form, from the stream; and a datagram, as DTLS or WebTransport gives it. Each
-// returns 1 if it gave a new snapshot, else 0. A bad datagram is only dropped.
-ORR_CORE_API int32_t orr_session_take_compact(orr_session *session, double now, const uint8_t *bytes,
+enum {
+    ORR_TAKEN_NOTHING,  // a message that the host must parse, or a datagram that gave no snapshot
+    ORR_TAKEN_PACKET,   // the core has taken it
+    ORR_TAKEN_SNAPSHOT, // and it gave a new snapshot
+};
+
+// Offer every message of the stream here first, with or without its newline. It takes the compact form.
+ORR_CORE_API int32_t orr_session_take_message(orr_session *session, double now, const uint8_t *text,
                                               uint32_t size);
+// As DTLS or WebTransport gives it. One that can't be read is only dropped.
 ORR_CORE_API int32_t orr_session_take_datagram(orr_session *session, double now, const uint8_t *bytes,
                                                uint32_t size);
+// The newest compact snapshot's `debug`, in a JSON object; "" unless it was asked for.
+ORR_CORE_API const char *orr_session_extra(const orr_session *session);
 
-// A DTLS or WebTransport session is up, for the offer with this `ticket`. The core shows the ticket, moves to
-// datagrams once they get through, and goes back to the stream while they don't.
+// ---- Datagrams ------------------------------------------------------------------------------------------
+// The host makes the DTLS or WebTransport sessions. The core says when, shows the ticket, moves to datagrams
+// once they get through, and goes back to the stream while they don't.
+
+// A `datagrams` message has come. Keep it.
+ORR_CORE_API void orr_session_take_offer(orr_session *session, double now);
+
+enum {
+    ORR_ADVICE_NONE,
+    ORR_ADVICE_OPEN,      // drop any datagram session, and start one for the newest offer from a new socket
+    ORR_ADVICE_RECONNECT, // the stream is dead: close it, and call orr_session_closed with "timeout"
+};
+
+// Ask once a frame, when all that has arrived has been taken.
+ORR_CORE_API int32_t orr_session_advice(orr_session *session, double now);
+// The handshake is done, for the offer with this `ticket`.
 ORR_CORE_API void orr_session_open_datagrams(orr_session *session, double now, const char *ticket);
-// That session has ended. So has it when the stream does.
+// That session has failed or ended. So has it when the stream does.
 ORR_CORE_API void orr_session_close_datagrams(orr_session *session);
 
 // ---- Events ---------------------------------------------------------------------------------------------
@@ -212,7 +237,7 @@ ORR_CORE_API void orr_session_step(orr_session *session);
 ORR_CORE_API uint32_t orr_session_next_message(orr_session *session);
 // The same for the next datagram.
 ORR_CORE_API uint32_t orr_session_next_datagram(orr_session *session, double now);
-// Valid until the next call of either. A 0 follows the last byte.
+// Valid until the next call of either. A 0 follows a message.
 ORR_CORE_API const uint8_t *orr_session_output(const orr_session *session);
 
 // ---- The picture ----------------------------------------------------------------------------------------
@@ -226,6 +251,7 @@ ORR_CORE_API const uint8_t *orr_session_output(const orr_session *session);
 //   layout       an index of the welcome's `layouts`, which says what else it has; the rest is 0
 //   predicted    1 if it is drawn in the predicted present, 0 if in the interpolated past
 //   height       of a player, in step with its pose; 0 if unknown
+//   ground       what a predicted player stands on
 
 ORR_CORE_API uint32_t orr_core_columns(void);
 // -1 if there is none of that name.

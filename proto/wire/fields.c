@@ -100,8 +100,9 @@ static bool find_in_state(wire_field *field)
     return false;
 }
 
-// The state's rows are private to sim/, so their offsets are known only at run time.
-__attribute__((constructor)) static void find_state_fields(void)
+// The state's rows are private to sim/, so their offsets are known only at run time. The priority lets other
+// constructors read the table.
+__attribute__((constructor(101))) static void find_state_fields(void)
 {
     for (wire_field *field = wire_fields; field->name; field++)
         if (field->table && !find_in_state(field))

@@ -1,0 +1,40 @@
+// Shows the world just far enough in the past that each entity has a sample on either side. Snapshots may be
+// lost, and may leave an entity at an older tick, so each has a track of its own.
+#pragma once
+
+#include "clients/core/clock.h"
+#include "clients/core/welcome.h"
+
+typedef struct core_track {
+    orr_id id;
+    uint32_t oldest, newest; // samples, counted from 1
+    bool mended;             // a sample came after the picture had passed the one before
+    double entered, listed;  // the ticks of the first and the last snapshot that had it
+    double teleported;       // a tick across which nothing is blended
+} core_track;
+
+typedef struct core_interpolation {
+    core_list tracks, samples;
+    uint32_t spare; // the first of the samples that are not in use
+    core_clock clock;
+    double rate, interval;
+    bool started;
+    double newest, previous; // the last two snapshots' ticks; at first the latter is -infinity
+    double tick;             // of the picture
+    double unheld_tick;      // the same, but it runs on when snapshots stop
+} core_interpolation;
+
+void core_interpolation_init(core_interpolation *past);
+void core_interpolation_free(core_interpolation *past);
+void core_interpolation_restart(core_interpolation *past, const core_welcome *welcome);
+
+// Begins a snapshot, whose tick must be later than the last one's.
+void core_interpolation_begin(core_interpolation *past, double now, double tick);
+// An entity in it, as it was at `tick`. False if memory ran out.
+bool core_interpolation_add(core_interpolation *past, double tick, const double *row);
+
+// Moves the picture's tick, and forgets what it has passed.
+void core_interpolation_advance(core_interpolation *past, double now);
+// False if the entity is not in view at the picture's tick.
+bool core_interpolate(const core_interpolation *past, const core_track *track, double *row);
+const double *core_newest_row(const core_interpolation *past, const core_track *track);

@@ -1,0 +1,111 @@
+// The predicted present and the interpolated past, as one picture.
+#include "clients/core/session.h"
+
+// An id that the rules spawned only in the prediction may be something else's on the server.
+static bool read_predicted(const orr_session *session, const core_track *track, double *row)
+{
+    const double *present = core_find_row(&session->prediction.present, track->id);
+    return present && present[COLUMN_PREDICTED] != 0 && track->listed == session->past.newest &&
+           present[COLUMN_KIND] == core_newest_row(&session->past, track)[COLUMN_KIND] &&
+           core_predicted_row(&session->prediction, &session->pacing, track->id, row);
+}
+
+// Another player in a predicted car, or on a predicted platform, goes forward in time with it.
+static void ride(const orr_session *session, double *row)
+{
+    const double *present = core_find_row(&session->prediction.present, core_id_at(row, COLUMN_ID));
+    orr_id car = core_id_at(row, core_columns.car);
+    orr_id ground = present ? core_id_at(present, COLUMN_GROUND) : 0;
+    const core_track *deck = core_find(&session->past.tracks, car ? car : ground);
+    double then[CORE_MAX_COLUMNS];
+    double now[CORE_MAX_COLUMNS];
+    if (!deck || !read_predicted(session, deck, now) || !(car || now[COLUMN_KIND] == ORR_PLATFORM) ||
+        !core_interpolate(&session->past, deck, then))
+        return;
+    core_carry(row, core_pose_of(then), core_pose_of(now));
+    row[COLUMN_PREDICTED] = 1;
+}
+
+static bool read_row(const orr_session *session, const core_track *track, double *row)
+{
+    if (read_predicted(session, track, row))
+        return true;
+    if (!core_interpolate(&session->past, track, row))
+        return false;
+    if (row[COLUMN_KIND] == ORR_PLAYER)
+        ride(session, row);
+    return true;
+}
+
+// The two sources show different times, so a change from one to the other is a jump. So is the end of a guess
+// that was made while an entity's samples were late.
+static void smooth_any_jump(orr_session *session, const core_track *track, const double *row, double elapsed)
+{
+    const double *was = core_find_row(&session->picture.last, track->id);
+    bool mended =
+        track->mended && row[COLUMN_PREDICTED] == 0 && track->teleported < session->picture.tick - 1;
+    if (!was || was[COLUMN_KIND] != row[COLUMN_KIND] ||
+        !(mended || was[COLUMN_PREDICTED] != row[COLUMN_PREDICTED]))
+        return;
+    core_pose from = core_pose_of(was);
+    from.position = add_scaled(from.position, core_vector_at(was, core_columns.velocity), elapsed);
+    core_smooth_jump(&session->smoothing, track->id, from, core_pose_of(row));
+}
+
+static void make_picture(orr_session *session)
+{
+    core_picture *picture = &session->picture;
+    double elapsed = session->now - picture->time;
+    core_list spare = picture->last;
+    picture->last = picture->raw;
+    picture->raw = spare;
+    picture->raw.count = picture->rows.count = 0;
+    core_smoothing_fade(&session->smoothing, maximum(elapsed, 0));
+    for (uint32_t i = 0; i < session->past.tracks.count; i++) {
+        core_track *track = core_at(&session->past.tracks, i);
+        double row[CORE_MAX_COLUMNS];
+        if (read_row(session, track, row) && core_append(&picture->raw, row, 1))
+            smooth_any_jump(session, track, row, elapsed);
+        track->mended = false;
+    }
+    core_append(&picture->rows, picture->raw.items, picture->raw.count);
+    core_smoothing_apply(&session->smoothing, &picture->rows);
+    picture->time = session->now;
+    picture->tick = session->past.tick;
+    picture->frame_tick = session->pacing.tick - 1 + core_tick_share(&session->pacing);
+}
+
+uint32_t orr_session_draw(orr_session *session, double now)
+{
+    orr_session_advance(session, now);
+    // From a welcome to its first snapshot, the last picture stands.
+    if (session->past.started)
+        make_picture(session);
+    core_fields_show(&session->fields, &session->welcome, &session->prediction, &session->picture.rows);
+    return session->picture.rows.count;
+}
+
+const double *orr_session_picture(const orr_session *session)
+{
+    return session->picture.rows.items;
+}
+
+const double *orr_session_entity(const orr_session *session, uint32_t id)
+{
+    return core_find_row(&session->picture.rows, id);
+}
+
+const double *orr_session_field(const orr_session *session, uint32_t entity, uint32_t field)
+{
+    return core_field(&session->fields, &session->welcome, entity, field);
+}
+
+uint32_t orr_session_change_count(const orr_session *session)
+{
+    return session->fields.reports.count / 2;
+}
+
+const uint32_t *orr_session_changes(const orr_session *session)
+{
+    return session->fields.reports.items;
+}
