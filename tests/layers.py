@@ -17,7 +17,8 @@ LAYERS = [Path(top, name) for top, names in ORDER.items() for name in names.spli
 # The client libraries know only the protocol. The page's glue is built with the simulation.
 MAY_INCLUDE = {
     "clients/c": ("clients/c/", "clients/core/"),
-    "clients/core": ("clients/core/", PUBLIC_HEADER, "sim/math/", "proto/wire/fields.h"),
+    "clients/core": ("clients/core/", PUBLIC_HEADER, "sim/math/", "proto/wire/fields.h",
+                     "proto/wire/compact.h"),
     "clients/web": (PUBLIC_HEADER, "proto/wire/"),
 }
 
