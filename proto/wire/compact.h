@@ -129,11 +129,11 @@ static inline arrival receipts_add(receipts *got, uint64_t number, uint64_t *los
 // ---- Round trips
 
 // Smoothed as in RFC 6298, in seconds. Start from zeroes.
-typedef struct round_trip {
+typedef struct smoothed_trip {
     double mean, deviation;
-} round_trip;
+} smoothed_trip;
 
-static inline void round_trip_add(round_trip *trip, double sample)
+static inline void round_trip_add(smoothed_trip *trip, double sample)
 {
     double error = sample - (trip->mean > 0 ? trip->mean : sample);
     trip->deviation += ((error < 0 ? -error : error) - trip->deviation) / 4;
@@ -141,7 +141,7 @@ static inline void round_trip_add(round_trip *trip, double sample)
 }
 
 // After this long with no answer a path counts as silent. It outlasts a few losses in a row.
-static inline double round_trip_patience(const round_trip *trip)
+static inline double round_trip_patience(const smoothed_trip *trip)
 {
     return trip->mean + 4 * trip->deviation + 0.22;
 }

@@ -79,6 +79,17 @@ static bool is_ready(const room *self, const room_member *member)
     return self->def.options.lockstep ? member_has_room(self, member) : !member_is_congested(self, member);
 }
 
+static void send_batch(room *self, room_member *member, size_t max_bytes)
+{
+    json_uint(message_begin(self, "events"), "tick", self->stats.tick);
+    if (!write_events(self, member, max_bytes))
+        return;
+    message_end(self);
+    if (member->session.channel)
+        member->session.channel->marks.events++;
+    member_send(self, member);
+}
+
 // Sends events on their own until those that are left fit in `spared_bytes`. False if it could not.
 static bool send_events(room *self, room_member *member, size_t spared_bytes)
 {
@@ -88,11 +99,7 @@ static bool send_events(room *self, room_member *member, size_t spared_bytes)
             room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
             return false;
         }
-        json_uint(message_begin(self, "events"), "tick", self->stats.tick);
-        bool any = write_events(self, member, EVENT_BATCH_BYTES);
-        message_end(self);
-        if (any)
-            member_send(self, member);
+        send_batch(self, member, EVENT_BATCH_BYTES);
     }
     return member->presence == CONNECTED;
 }
@@ -142,11 +149,12 @@ static viewpoint choose_viewpoint(const room *self, room_member *member)
     return point;
 }
 
-static void write_exact(room *self, orr_id id)
+size_t broadcast_export(room *self, const room_member *member)
 {
     orr_entity entity;
-    if (!orr_get_entity(self->world, id, &entity))
-        return;
+    orr_id id = member->entity;
+    if (!member->session.view.exact || !orr_get_entity(self->world, id, &entity))
+        return 0;
     orr_vec3 v = entity.velocity;
     double reach = EXACT_REACH + EXACT_REACH_SECONDS * sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
     size_t size = orr_export_entity(self->world, id, reach, self->exported, self->exported_capacity);
@@ -154,7 +162,16 @@ static void write_exact(room *self, orr_id id)
         self->exported = grow_array(self->exported, &self->exported_capacity, size, 1);
         orr_export_entity(self->world, id, reach, self->exported, size);
     }
-    message_base64(&self->out, "exact", self->exported, size);
+    return size;
+}
+
+void broadcast_write_extras(room *self, const room_member *member)
+{
+    const session *link = &member->session;
+    if (link->view.inputs && member->role == WIRE_REFEREE)
+        encode_inputs(&self->out, self->game);
+    if (link->view.debug && self->debug_viewers++ < MAX_DEBUG_VIEWERS)
+        debug_write(&self->out, "debug", self->world, link->viewer.seen.ids, link->viewer.seen.count);
 }
 
 static void send_snapshot(room *self, room_member *member)
@@ -170,15 +187,19 @@ static void send_snapshot(room *self, room_member *member)
     viewpoint point = choose_viewpoint(self, member);
     viewer_write(&link->viewer, &self->scene, &point, &self->scratch_viewer, out);
     write_events(self, member, SIZE_MAX);
-    if (link->view.inputs && member->role == WIRE_REFEREE)
-        encode_inputs(out, self->game);
-    if (link->view.exact)
-        write_exact(self, member->entity);
-    if (link->view.debug && self->debug_viewers++ < MAX_DEBUG_VIEWERS)
-        debug_write(out, "debug", self->world, link->viewer.seen.ids, link->viewer.seen.count);
+    size_t exact_size = broadcast_export(self, member);
+    if (exact_size > 0)
+        message_base64(out, "exact", self->exported, exact_size);
+    broadcast_write_extras(self, member);
     message_end(self);
     member_send(self, member);
     self->stats.snapshots++;
+}
+
+// Of events, which wait for its next snapshot.
+static size_t spared_bytes(const room_member *member)
+{
+    return member->session.view.snapshots && !member->session.channel ? EVENT_BATCH_BYTES : 0;
 }
 
 // Sends the events that would not fit in a snapshot. True if one may follow.
@@ -189,15 +210,13 @@ static bool catch_up(room *self, room_member *member)
                        "the events that this client has not read are no longer held");
         return false;
     }
-    return is_ready(self, member) &&
-           send_events(self, member, member->session.view.snapshots ? EVENT_BATCH_BYTES : 0);
+    return is_ready(self, member) && send_events(self, member, spared_bytes(member));
 }
 
 // An exact state fits only a predictor whose scenery is of the same tick. False if the member was cut off.
 static bool update_scenery(room *self, room_member *member)
 {
-    const image_transfer *transfer = &member->session.transfer;
-    if (transfer->follows_scenery && transfer->scenery_seq != self->changes.scenery_seq)
+    if (scenery_is_behind(self, &member->session))
         scenery_send(self, member, false);
     return member->presence == CONNECTED;
 }
@@ -221,6 +240,25 @@ static void prune_changes(room *self)
     level_changes_prune(&self->changes, oldest);
 }
 
+// Its events go on their own, once it is known what it sees. A datagram does not wait for the stream.
+static void send_compact(room *self, room_member *member, bool is_owed)
+{
+    session *link = &member->session;
+    bool by_datagram = link->channel->by_datagram;
+    sighted seen = {choose_viewpoint(self, member)};
+    seen.indices = viewer_look(&link->viewer, &self->scene, &seen.point, &seen.count);
+    bool is_current = catch_up(self, member);
+    if (member->presence == CONNECTED && is_owed && !is_current)
+        send_batch(self, member, SIZE_MAX);
+    if (member->presence == CONNECTED && (is_current || is_owed))
+        update_scenery(self, member);
+    channel_mark(self, member);
+    if (member->presence == CONNECTED && (is_current || is_owed || by_datagram))
+        channel_send_snapshot(self, member, &seen);
+    else
+        self->stats.skipped_snapshots++;
+}
+
 static void serve_member(room *self, room_member *member, bool snapshot_due)
 {
     if (!update_private(self, member))
@@ -233,7 +271,9 @@ static void serve_member(room *self, room_member *member, bool snapshot_due)
     // A lockstep tick waited until its players had room, and each is owed the snapshot.
     bool owed = wants_snapshot && self->def.options.lockstep && member->entity &&
                 !has_lost_events(self, &member->session);
-    if ((owed || (catch_up(self, member) && wants_snapshot)) && update_scenery(self, member))
+    if (wants_snapshot && member->session.channel)
+        send_compact(self, member, owed);
+    else if ((owed || (catch_up(self, member) && wants_snapshot)) && update_scenery(self, member))
         send_snapshot(self, member);
     else
         self->stats.skipped_snapshots += wants_snapshot;
@@ -247,8 +287,11 @@ void broadcast_tick(room *self, bool snapshot_due)
         scene_update(&self->scene, self->game);
     for (size_t i = 0; i < self->member_count; i++) {
         room_member *member = self->members[i];
+        datagrams_update(self, member);
         if (member->presence == CONNECTED)
             serve_member(self, member, snapshot_due);
+        channel_mark(self, member);
+        datagrams_answer(self, member);
         if (snapshot_due && member->session.input_ended && member->inputs.count == 0)
             member_disconnect(self, member);
     }

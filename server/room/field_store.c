@@ -2,6 +2,7 @@
 
 #include "proto/base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +11,14 @@ typedef struct field_holder {
     int32_t kind;
     size_t first_value; // those of all its fields follow, in order
     field_text texts[FIELDS_FORM_COUNT][ORR_TO_NOBODY];
+    uint64_t changed_at[ORR_TO_NOBODY]; // the latest of its values' that each audience sees
 } field_holder;
 
 static void free_list(holder_list *list)
 {
     free(list->holders);
     free(list->values);
+    free(list->changed_at);
 }
 
 void field_store_free(field_store *store)
@@ -24,6 +27,8 @@ void field_store_free(field_store *store)
     free_list(&store->before);
     json_writer_free(&store->text);
     json_writer_free(&store->shared_text);
+    for (size_t i = 0; i < COUNT_OF(store->statics); i++)
+        free(store->statics[i].ids);
 }
 
 // ---- Reading the world ----------------------------------------------------------------------------------
@@ -63,20 +68,6 @@ static void read_holders(holder_list *list, const orr_world *world)
     }
 }
 
-void field_store_update(field_store *store, const orr_world *world)
-{
-    store->world = orr_get_rule_field(world, 0) ? world : NULL;
-    if (!store->world)
-        return;
-    holder_list spare = store->before;
-    store->before = store->now;
-    store->now = spare;
-    read_holders(&store->now, world);
-    store->text.size = store->shared_text.size = 0;
-    memset(store->initial, 0, sizeof store->initial);
-    memset(store->shared, 0, sizeof store->shared);
-}
-
 static int compare_id(const void *id, const void *holder)
 {
     orr_id a = *(const orr_id *)id, b = ((const field_holder *)holder)->id;
@@ -86,6 +77,62 @@ static int compare_id(const void *id, const void *holder)
 static field_holder *find(const holder_list *list, orr_id id)
 {
     return list->count ? bsearch(&id, list->holders, list->count, sizeof *list->holders, compare_id) : NULL;
+}
+
+// By their bits, since JSON tells 0 from -0.
+static bool is_same(double a, double b)
+{
+    return a == b && signbit(a) == signbit(b);
+}
+
+static void date_values(field_store *store, field_holder *holder, uint64_t tick)
+{
+    const field_holder *was = find(&store->before, holder->id);
+    const orr_rule_field *field;
+    size_t at = 0;
+    for (uint32_t f = 0; (field = orr_get_rule_field(store->world, f)); f++) {
+        if (!rule_field_is_shown(field, holder->kind, ORR_TO_REFEREES))
+            continue;
+        for (size_t end = at + field->count; at < end; at++) {
+            double old = was ? store->before.values[was->first_value + at] : field->initial;
+            uint64_t changed_at = !is_same(old, store->now.values[holder->first_value + at]) ? tick
+                                  : was ? store->before.changed_at[was->first_value + at]
+                                        : 0;
+            store->now.changed_at[holder->first_value + at] = changed_at;
+            for (int32_t audience = field->audience; audience < ORR_TO_NOBODY; audience++)
+                if (changed_at > holder->changed_at[audience])
+                    holder->changed_at[audience] = changed_at;
+        }
+    }
+}
+
+static void find_kinds_shown(field_store *store)
+{
+    const orr_rule_field *field;
+    for (uint32_t f = 0; (field = orr_get_rule_field(store->world, f)); f++)
+        for (int32_t audience = field->audience; audience < ORR_TO_NOBODY; audience++)
+            store->kinds_shown[audience] |= field->kinds ? field->kinds : 1u << RULE_ROOM_KIND;
+}
+
+void field_store_update(field_store *store, const orr_world *world)
+{
+    store->world = orr_get_rule_field(world, 0) ? world : NULL;
+    if (!store->world)
+        return;
+    holder_list spare = store->before;
+    store->before = store->now;
+    store->now = spare;
+    holder_list *now = &store->now;
+    read_holders(now, world);
+    now->changed_at = grow_array(now->changed_at, &now->changed_capacity, now->value_count, sizeof(uint64_t));
+    for (size_t i = 0; i < now->count; i++)
+        date_values(store, &now->holders[i], orr_tick(world));
+    find_kinds_shown(store);
+    for (size_t i = 0; i < COUNT_OF(store->statics); i++)
+        store->statics[i].is_known = false;
+    store->text.size = store->shared_text.size = 0;
+    memset(store->initial, 0, sizeof store->initial);
+    memset(store->shared, 0, sizeof store->shared);
 }
 
 // ---- Comparing ------------------------------------------------------------------------------------------
@@ -235,4 +282,52 @@ void field_store_write_shared(field_store *store, json_writer *out, shared_field
     }
     if (text->size > 0)
         json_splice(out, shared->text + text->offset, text->size);
+}
+
+// ---- The compact form -----------------------------------------------------------------------------------
+
+const orr_id *field_store_statics(field_store *store, orr_audience audience, size_t *count)
+{
+    struct static_list *list = &store->statics[audience];
+    if (!list->is_known)
+        list->count = 0;
+    for (size_t i = 0; !list->is_known && i < store->now.count; i++) {
+        if (!is_listed(store, &store->now, &store->now.holders[i], audience))
+            continue;
+        list->ids = grow_array(list->ids, &list->capacity, list->count + 1, sizeof *list->ids);
+        list->ids[list->count++] = store->now.holders[i].id;
+    }
+    list->is_known = true;
+    *count = list->count;
+    return list->ids;
+}
+
+uint64_t field_store_changed_at(const field_store *store, orr_id id, orr_audience audience)
+{
+    const field_holder *holder = find(&store->now, id);
+    return holder ? holder->changed_at[audience] : 0;
+}
+
+void field_store_pack(const field_store *store, packer *out, orr_id id, int32_t kind, orr_audience audience,
+                      uint64_t since)
+{
+    const field_holder *holder = find(&store->now, id);
+    const orr_rule_field *field;
+    size_t at = holder ? holder->first_value : 0, step = 1;
+    for (uint32_t f = 0; (field = orr_get_rule_field(store->world, f)); f++) {
+        if (!rule_field_is_shown(field, kind, ORR_TO_REFEREES))
+            continue;
+        for (size_t i = at; field->audience <= (int32_t)audience && i < at + field->count; i++, step++) {
+            double value = holder ? store->now.values[i] : field->initial;
+            if (since ? !holder || store->now.changed_at[i] <= since : is_same(value, 0))
+                continue;
+            pack_reserve(out, (size_t)2 * MAX_VARINT_BYTES);
+            pack_varint(out, step);
+            pack_rule_number(out, value);
+            step = 0;
+        }
+        at += field->count;
+    }
+    pack_reserve(out, 1);
+    pack_varint(out, 0);
 }

@@ -166,7 +166,10 @@ void scenery_send(room *self, room_member *member, bool from_level)
     write_data(self, level_patch(&self->changes, from_level ? 0 : transfer->scenery_seq));
     transfer->follows_scenery = true;
     transfer->scenery_seq = self->changes.scenery_seq;
+    if (member->session.channel)
+        member->session.channel->marks.scenery++;
     member_send(self, member);
+    channel_mark(self, member);
 }
 
 static void send_part(room *self, room_member *member)

@@ -5,6 +5,7 @@
 #include "proto/log/recorder.h"
 #include "proto/wire/encode.h"
 #include "proto/wire/message.h"
+#include "server/room/channel.h"
 #include "server/room/event_log.h"
 #include "server/room/input_queue.h"
 #include "server/room/release_log.h"
@@ -45,7 +46,6 @@ typedef struct image_transfer {
 typedef struct session {
     void *connection;
     size_t largest_message;
-    bool has_path;
     bool input_ended; // it is dropped after the snapshot that shows its last frame
     uint32_t errors_in_a_row;
     uint32_t round_trip_us; // as the client reported it
@@ -56,6 +56,7 @@ typedef struct session {
     bool has_level;                    // so that the level's shapes can be left out
     wire_view view;
     viewer viewer;
+    channel *channel; // NULL unless it reads the compact form
     image_transfer transfer;
     image_wish last_wish;
     char secret[WIRE_RESUME_DIGITS + 1]; // as its welcome gave it
@@ -113,6 +114,7 @@ struct room {
     level_changes changes;
     scene scene;
     viewer scratch_viewer;
+    channel_scratch compact;
     uint32_t debug_viewers; // who have asked, so far in this broadcast
     event_log events;
     release_log releases;
@@ -202,6 +204,42 @@ bool is_behind(const room *self, const session *link);
 void broadcast_tick(room *self, bool snapshot_due);
 // Between ticks, to those who are behind on events.
 void broadcast_backlog(room *self);
+// Adds a snapshot's `inputs` and `debug` to self->out, if the member has asked for them.
+void broadcast_write_extras(room *self, const room_member *member);
+// Puts its exact state in self->exported, and returns its size: 0 unless it wants one and has one.
+size_t broadcast_export(room *self, const room_member *member);
+
+// ---- channel.c
+
+typedef struct sighted {
+    viewpoint point;
+    const uint32_t *indices; // in the scene
+    uint32_t count;
+} sighted;
+
+// After each welcome. The first gives the member its channel.
+void channel_send_schema(room *self, room_member *member);
+// After its events and scenery.
+void channel_send_snapshot(room *self, room_member *member, const sighted *seen);
+// Tells a member with datagrams how far its stream has come, if that is news. It takes any member.
+void channel_mark(room *self, room_member *member);
+void channel_end(room *self, session *link);
+void channel_scratch_free(channel_scratch *scratch);
+
+// ---- datagrams.c
+
+typedef struct exact_part {
+    const packer *whole;
+    uint32_t count, index;
+} exact_part;
+
+// Before a tick's output, and after it. They take any member.
+void datagrams_update(room *self, room_member *member);
+void datagrams_answer(room *self, room_member *member);
+// The bytes that a datagram has for a snapshot.
+size_t datagram_room(const room *self, const room_member *member);
+// Either may be NULL.
+void datagram_send(room *self, room_member *member, const exact_part *part, const packer *snapshot);
 
 // ---- private.c
 
@@ -224,6 +262,11 @@ void image_restart(room *self, room_member *member);
 void images_send(room *self);
 // The changes since the level, or else since the last that this member was sent.
 void scenery_send(room *self, room_member *member, bool from_level);
+
+static inline bool scenery_is_behind(const room *self, const session *link)
+{
+    return link->transfer.follows_scenery && link->transfer.scenery_seq != self->changes.scenery_seq;
+}
 
 // ---- reload.c
 

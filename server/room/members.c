@@ -37,6 +37,7 @@ static void end_session(room *self, room_member *member)
     if (member->role == WIRE_REFEREE)
         commands_forget(self, member);
     viewer_free(&member->session.viewer);
+    channel_end(self, &member->session);
     member->session = (session){0};
     input_queue_restart(&member->inputs);
     member->noted = member->inputs.counts;

@@ -24,6 +24,10 @@ static const unsigned senders[WIRE_TYPE_COUNT] = {
 
 static bool queue_frame(room *self, room_member *member, const wire_frame *frame, wire_error *error)
 {
+    // A client that changes between the stream and datagrams sends some frames both ways.
+    const channel *own = member->session.channel;
+    if (own && frame->seq && frame->seq <= own->received_seq)
+        return true;
     if (!input_queue_push(&member->inputs, frame, room_next_tick(self), error))
         return false;
     self->stats.frames++;

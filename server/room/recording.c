@@ -23,6 +23,8 @@ static uint32_t round_trip_us(const room *self, const room_member *member)
         return 0;
     // The client's own figure spans any proxy between it and the server.
     const session *link = &member->session;
+    if (link->channel && link->channel->by_datagram)
+        return (uint32_t)(1e6 * link->channel->way.trip.mean);
     return link->round_trip_us ? link->round_trip_us : self->def.transport->round_trip_us(link->connection);
 }
 

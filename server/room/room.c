@@ -31,6 +31,7 @@ static void free_room(void *argument)
     level_changes_free(&self->changes);
     scene_free(&self->scene);
     viewer_free(&self->scratch_viewer);
+    channel_scratch_free(&self->compact);
     event_log_free(&self->events);
     release_log_free(&self->releases);
     json_writer_free(&self->out);

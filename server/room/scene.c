@@ -32,12 +32,20 @@ typedef struct scene_item {
     uint8_t written_forms;     // a bit for each of those
     uint32_t layout, row_size, camera_size;
     int64_t *rows; // one for each form
+    track *track;  // NULL until a client of the compact form sees it
 } scene_item;
+
+static void free_item(scene_item *item)
+{
+    free(item->rows);
+    track_free(item->track);
+}
 
 void scene_free(scene *shown)
 {
     for (uint32_t i = 0; i < shown->count; i++)
-        free(shown->items[i].rows);
+        free_item(&shown->items[i]);
+    free(shown->records.bytes);
     free(shown->items);
     free(shown->spheres);
     interest_free(&shown->tree);
@@ -104,7 +112,7 @@ static void follow_entities(scene *shown)
     for (uint32_t i = 0; i < shown->count; i++) {
         orr_entity entity;
         if (!orr_get_entity(world, shown->spheres[i].id, &entity)) {
-            free(shown->items[i].rows);
+            free_item(&shown->items[i]);
             continue;
         }
         if (kept != i) {
@@ -140,6 +148,8 @@ void scene_note_retunes(scene *shown, const match_record *record)
         item->def = NULL;
         if (record->events[i].label.joined)
             item->rows_at = 0; // it may have been renamed, and only an add carries a name
+        if (record->events[i].label.joined && item->track)
+            item->track->renamed_at = record->tick;
     }
 }
 
@@ -147,7 +157,9 @@ void scene_update(scene *shown, const match *game)
 {
     shown->game = game;
     shown->number++;
-    shown->text.size = 0;
+    shown->tick = orr_tick(match_world(game));
+    shown->first_tick = shown->first_tick ? shown->first_tick : shown->tick;
+    shown->text.size = shown->records.size = 0;
     append_new(shown);
     follow_entities(shown);
     interest_build(&shown->tree, shown->spheres, shown->count);
@@ -157,6 +169,16 @@ void scene_update(scene *shown, const match *game)
 orr_kind scene_kind(const scene *shown, uint32_t index)
 {
     return (orr_kind)shown->items[index].def->kind;
+}
+
+track *scene_track(scene *shown, uint32_t index)
+{
+    scene_item *item = &shown->items[index];
+    if (!item->track)
+        item->track = allocate(1, sizeof *item->track);
+    if (item->track->read_at != shown->tick)
+        track_read(item->track, match_world(shown->game), shown->spheres[index].id, shown->tick);
+    return item->track;
 }
 
 // Opens a list, so that the writer puts no comma before what comes next.

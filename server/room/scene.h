@@ -5,11 +5,13 @@
 #include "proto/match/match.h"
 #include "server/room/field_store.h"
 #include "server/room/interest.h"
+#include "server/room/track.h"
 
 // Start from zeroes.
 typedef struct scene {
     const match *game;
-    uint64_t number; // of the snapshot, from 1
+    uint64_t number;           // of the snapshot, from 1
+    uint64_t tick, first_tick; // of this snapshot, and of its first
     uint32_t count;
     size_t capacity;
     interest_sphere *spheres; // by rising id
@@ -17,6 +19,7 @@ typedef struct scene {
     orr_id newest_id;
     interest_tree tree;
     json_writer text;
+    packer records; // of the compact form
     field_store fields;
 } scene;
 
@@ -28,6 +31,8 @@ void scene_note_retunes(scene *shown, const match_record *record);
 void scene_update(scene *shown, const match *game);
 
 orr_kind scene_kind(const scene *shown, uint32_t index);
+// With its row at this snapshot.
+track *scene_track(scene *shown, uint32_t index);
 
 // Each writes the entity at `index` as an item of a list.
 void scene_write_entity(scene *shown, json_writer *out, uint32_t index, bool camera);

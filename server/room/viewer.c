@@ -36,6 +36,13 @@ static void list_sightings(sightings *list, const scene *shown, const uint32_t *
         list->ids[i] = shown->spheres[indices[i]].id;
 }
 
+const uint32_t *viewer_look(viewer *client, scene *shown, const viewpoint *point, uint32_t *count)
+{
+    const uint32_t *indices = find(client, shown, point, count);
+    list_sightings(&client->seen, shown, indices, *count, false);
+    return indices;
+}
+
 typedef struct optional_list {
     size_t before, inside;
 } optional_list;
@@ -75,16 +82,6 @@ static bool is_up_to_date(const viewer *client, const scene *shown)
     return client->last_snapshot != 0 && client->last_snapshot + 1 == shown->number;
 }
 
-static bool shows_camera(const viewpoint *point, orr_id id)
-{
-    return point->all_cameras || id == point->query.always[0];
-}
-
-static orr_audience audience_of(const viewpoint *point, orr_id id)
-{
-    return id == point->player || id == point->car ? ORR_TO_OWNER : point->audience;
-}
-
 static void write_field_changes(const viewer *client, const sightings *now, scene *shown,
                                 const viewpoint *point, const uint32_t *indices, json_writer *out)
 {
@@ -102,8 +99,8 @@ static void write_field_changes(const viewer *client, const sightings *now, scen
         orr_id id = now->ids[i];
         bool is_new =
             now->since[i] == shown->number || (changed_car && (id == client->car || id == point->car));
-        field_store_write_set(&shown->fields, out, id, scene_kind(shown, indices[i]), audience_of(point, id),
-                              is_new ? FIELDS_WHOLE : FIELDS_CHANGED);
+        field_store_write_set(&shown->fields, out, id, scene_kind(shown, indices[i]),
+                              viewpoint_audience(point, id), is_new ? FIELDS_WHOLE : FIELDS_CHANGED);
     }
     end_list(out, list);
 }
@@ -123,14 +120,15 @@ static void write_delta(const viewer *client, sightings *now, scene *shown, cons
 
     optional_list list = begin_list(out, "update");
     for (uint32_t i = 0; i < now->count; i++)
-        if (!scene_write_update(shown, out, indices[i], shows_camera(point, now->ids[i]), now->since[i]))
+        if (!scene_write_update(shown, out, indices[i], viewpoint_shows_camera(point, now->ids[i]),
+                                now->since[i]))
             now->since[i] = shown->number;
     end_list(out, list);
 
     list = begin_list(out, "add");
     for (uint32_t i = 0; i < now->count; i++)
         if (now->since[i] == shown->number)
-            scene_write_add(shown, out, indices[i], shows_camera(point, now->ids[i]));
+            scene_write_add(shown, out, indices[i], viewpoint_shows_camera(point, now->ids[i]));
     end_list(out, list);
 }
 
@@ -140,11 +138,12 @@ static void write_whole(const sightings *now, scene *shown, const viewpoint *poi
     json_begin_array(out, "entities");
     for (uint32_t i = 0; i < now->count; i++) {
         orr_id id = now->ids[i];
-        scene_write_entity(shown, out, indices[i], shows_camera(point, id));
+        scene_write_entity(shown, out, indices[i], viewpoint_shows_camera(point, id));
         if (!shown->fields.world)
             continue;
         out->size--; // its closing brace
-        field_store_write(&shown->fields, out, id, scene_kind(shown, indices[i]), audience_of(point, id));
+        field_store_write(&shown->fields, out, id, scene_kind(shown, indices[i]),
+                          viewpoint_audience(point, id));
         json_end_object(out);
     }
     json_end_array(out);

@@ -26,7 +26,21 @@ typedef struct viewpoint {
     orr_id player, car;    // whose fields it is shown as their owner
 } viewpoint;
 
+static inline bool viewpoint_shows_camera(const viewpoint *point, orr_id id)
+{
+    return point->all_cameras || id == point->query.always[0];
+}
+
+static inline orr_audience viewpoint_audience(const viewpoint *point, orr_id id)
+{
+    return id == point->player || id == point->car ? ORR_TO_OWNER : point->audience;
+}
+
 void viewer_free(viewer *client);
+
+// Only brings `seen` up to date. Returns the scene's indices of those, which last until the next look or
+// write.
+const uint32_t *viewer_look(viewer *client, scene *shown, const viewpoint *point, uint32_t *count);
 
 // Writes `entities`, or a delta's `reset`, `remove`, `update` and `add`, with the rules' fields.
 // `scratch` is shared by all viewers.

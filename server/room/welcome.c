@@ -55,7 +55,7 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
     write_event_range(out, self, member, hello);
     private_write_welcome(self, member);
     rules_describe(out, self->world);
-    if (hello->view.deltas)
+    if (hello->view.deltas || hello->view.compact)
         wire_write_layouts(out, "layouts");
     member->session.has_level = hello->have_level.given;
     if (hello->have_level.given)
@@ -64,4 +64,6 @@ void welcome_send(room *self, room_member *member, const wire_hello *hello, cons
         level_write_world(&self->changes, out, &self->splices);
     message_end(self);
     member_send(self, member);
+    if (hello->view.compact && member->presence == CONNECTED)
+        channel_send_schema(self, member);
 }

@@ -40,7 +40,7 @@ typedef struct link_path {
     receipts got;
     double got_at;
     bool owes_ack;
-    round_trip trip;
+    smoothed_trip trip;
 } link_path;
 
 typedef struct exact_parts {
