@@ -1,5 +1,6 @@
 import math
 import random
+import ssl
 import time
 from collections import deque
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import Any, Callable, Iterator, Optional, cast
 from .deltas import DeltaReader
 from .errors import OrreryError
 from .level import LevelReader
-from .link import Link, split_address
+from .link import Link, read_address
 from .messages import Entity, Frame, Json, Level, Message, Player, Private, Result, Roster, Snapshot, Welcome
 from .world import World
 
@@ -21,6 +22,8 @@ _PASSING = ("disconnected", "too_slow", "timeout", "shutting_down", "server_full
 
 class Client:
     """A member of the room at HOST:PORT. Other keywords are fields of the hello, such as `name` and `role`.
+
+    With tls://HOST:PORT it speaks TLS and trusts the system's authorities; `tls` gives other settings.
 
     It starts no threads: it reads, pings and reconnects inside the calls that wait. After a drop it tries to
     resume for `patience` seconds. `level` is an earlier client's, which the server then need not send.
@@ -37,11 +40,11 @@ class Client:
 
     def __init__(self, address: str, *, patience: float = 30, level: Optional[Level] = None,
                  rejoin: bool = False, renew_token: Optional[Callable[[], Optional[str]]] = None,
-                 **hello: Any) -> None:
+                 tls: Optional[ssl.SSLContext] = None, **hello: Any) -> None:
         self.level = level
         self.snapshot: Optional[Snapshot] = None
         self.overflowed = 0
-        self._address = split_address(address)
+        self._address = read_address(address, tls)
         self._patience = patience
         self._rejoin = rejoin
         self._renew_token = renew_token

@@ -1,7 +1,8 @@
 import json
 import socket
+import ssl
 import time
-from typing import Optional
+from typing import NamedTuple, Optional
 
 from .errors import OrreryError
 from .messages import Json
@@ -11,19 +12,29 @@ SILENCE_SECONDS = 10.0
 MAX_LINE_BYTES = 1 << 30  # a welcome carries all of the world's geometry
 
 
-def split_address(address: str) -> tuple[str, int]:
-    host, _, port = address.rpartition(":")
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+    tls: Optional[ssl.SSLContext]
+
+
+def read_address(address: str, tls: Optional[ssl.SSLContext] = None) -> Endpoint:
+    if address.startswith("tls://"):
+        tls = tls or ssl.create_default_context()
+    host, _, port = address.removeprefix("tls://").rpartition(":")
     if not host or not port.isdecimal() or int(port) > 65535:
         raise ValueError(f"{address!r} is not HOST:PORT")
-    return host.strip("[]"), int(port)
+    return Endpoint(host.strip("[]"), int(port), tls)
 
 
 class Link:
     """One connection that carries a JSON object a line. It raises OSError when it breaks or falls silent."""
 
-    def __init__(self, address: tuple[str, int]) -> None:
-        self._socket = socket.create_connection(address, SILENCE_SECONDS)
+    def __init__(self, address: Endpoint) -> None:
+        self._socket = socket.create_connection((address.host, address.port), SILENCE_SECONDS)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if address.tls:
+            self._socket = address.tls.wrap_socket(self._socket, server_hostname=address.host)
         self._buffer = bytearray()
         self._searched = 0
         self._next_ping = time.monotonic() + PING_SECONDS
@@ -32,7 +43,10 @@ class Link:
     def send(self, message: Json) -> None:
         line = json.dumps(message, separators=(",", ":"), allow_nan=False) + "\n"
         self._socket.settimeout(SILENCE_SECONDS)
-        self._socket.sendall(line.encode())
+        try:
+            self._socket.sendall(line.encode())
+        except (ssl.SSLEOFError, ssl.SSLZeroReturnError) as error:
+            raise ConnectionError("the server closed the connection") from error
 
     def receive(self, deadline: float) -> Optional[Json]:
         """The next message, or None once `time.monotonic()` passes the deadline."""
@@ -71,7 +85,7 @@ class Link:
         self._socket.settimeout(max(deadline - time.monotonic(), 0))
         try:
             data = self._socket.recv(1 << 16)
-        except (socket.timeout, BlockingIOError):
+        except (socket.timeout, BlockingIOError, ssl.SSLWantReadError):
             if self._asked and time.monotonic() > self._asked + SILENCE_SECONDS:
                 raise TimeoutError("the server is silent") from None
             return False

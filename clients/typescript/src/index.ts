@@ -3,6 +3,7 @@ import type { Hello, Level } from './messages.js';
 import { webSocket } from './transport.js';
 
 export * from './client.js';
+export * from './datagrams.js';
 export * from './deltas.js';
 export * from './image.js';
 export * from './lobby.js';

@@ -19,7 +19,9 @@ export interface Room {
 }
 
 async function post(server: string, path: string, body: object, token?: string): Promise<Room> {
-  const base = /^(ws|http)s?:\/\//.test(server) ? server.replace(/^ws/, 'http') : `http://${server}`;
+  const base = server.includes('://')
+    ? server.replace(/^ws/, 'http').replace(/^tls/, 'https')
+    : `http://${server}`;
   const response = await fetch(new URL(path, base), {
     method: 'POST',
     headers: token ? { Authorization: `Bearer ${token}` } : {},

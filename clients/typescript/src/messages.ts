@@ -42,6 +42,21 @@ export interface Hello extends View {
   image?: boolean | 'level';
   /** For a referee: lockstep waits for it before each tick. See `Client.onTurn`. */
   turns?: boolean;
+  /** Snapshots come as `compact` bytes, which the client core reads, and there is no `snapshot`. */
+  compact?: boolean;
+  /** With `compact`: asks for an offer, which `openDatagrams` takes. */
+  datagrams?: boolean;
+}
+
+export interface DatagramOffer {
+  type: 'datagrams';
+  host?: string;
+  port: number;
+  ticket: string;
+  max_bytes: number;
+  name: string;
+  sha256: string;
+  certificate: string;
 }
 
 /** One tick's controls. A missing field is zero or false. */
@@ -436,6 +451,8 @@ export type ServerMessage =
   | GameMessage
   | Result
   | Refusal
+  | DatagramOffer
+  | { type: 'compact'; data: string }
   | { type: 'scenario_error'; message: string | null }
   | { type: 'events'; events: GameEvent[] }
   | ({ type: 'private' } & Private)
