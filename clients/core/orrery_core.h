@@ -189,7 +189,7 @@ ORR_CORE_API void orr_session_close_datagrams(orr_session *session);
 // The host keeps the events themselves, in a queue. The core says which to add, and when to take the oldest.
 
 // Call it for each event as it arrives, with 0 for an `entity` that is null. Returns 1 to add it to the
-// queue, or 0 if it has come before.
+// queue, 0 if it has come before, or -1.
 ORR_CORE_API int32_t orr_session_take_event(orr_session *session, double now, double seq, double tick,
                                             const char *kind, uint32_t entity);
 
@@ -272,6 +272,8 @@ ORR_CORE_API const double *orr_session_eye(orr_session *session);
 // car are predicted. It is the initial value until another is known; NULL if there is no such field. Valid
 // until the next call that changes the session.
 ORR_CORE_API const double *orr_session_field(const orr_session *session, uint32_t entity, uint32_t field);
+// How many numbers that is; 0 if there is no such field.
+ORR_CORE_API uint32_t orr_session_field_count(const orr_session *session, uint32_t field);
 // The fields that the last orr_session_draw changed or first showed: how many, and an entity and a field's
 // index for each.
 ORR_CORE_API uint32_t orr_session_change_count(const orr_session *session);

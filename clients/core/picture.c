@@ -100,6 +100,12 @@ const double *orr_session_field(const orr_session *session, uint32_t entity, uin
     return core_field(&session->fields, &session->welcome, entity, field);
 }
 
+uint32_t orr_session_field_count(const orr_session *session, uint32_t field)
+{
+    const core_list *fields = &session->welcome.rule_fields;
+    return field < fields->count ? ((const core_rule_field *)core_at(fields, field))->count : 0;
+}
+
 uint32_t orr_session_change_count(const orr_session *session)
 {
     return session->fields.reports.count / 2;

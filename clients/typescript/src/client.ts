@@ -33,6 +33,10 @@ export interface ClientEvents {
   private: wire.Private;
   /** Why the last save under `serve --watch` was not taken, or null once it is mended. */
   scenario_error: string | null;
+  /** For a host of the client core: each message before it is parsed, and each delta as it came, after its `snapshot`. */
+  text: string;
+  delta: wire.Delta;
+  datagrams: wire.Offer;
   error: wire.Refusal;
   status: Status;
 }
@@ -150,6 +154,17 @@ export class Client {
     return this.status === 'open';
   }
 
+  /** The same, for a message that is JSON already. */
+  sendText(text: string): boolean {
+    if (this.status === 'open') this.writeText(text);
+    return this.status === 'open';
+  }
+
+  /** Gives up the connection as dead, and resumes on another. */
+  reconnect(reason: string): void {
+    if (this.link) this.end(new OrreryError('disconnected', reason), true);
+  }
+
   /** Sends a frame and returns its `seq`. */
   input(frame: wire.Frame): number {
     const seen = this.welcome?.rules?.history_ticks ? (frame.seen ?? this.snapshot?.tick) : undefined;
@@ -196,7 +211,10 @@ export class Client {
   }
 
   private write(message: object): void {
-    const text = JSON.stringify(message);
+    this.writeText(JSON.stringify(message));
+  }
+
+  private writeText(text: string): void {
     this.traffic.sent += text.length;
     this.link?.send(text);
   }
@@ -247,10 +265,14 @@ export class Client {
   private receive(text: string): void {
     this.silentPings = 0;
     this.traffic.received += text.length;
+    const { link } = this;
+    this.emit('text', text);
+    if (this.link !== link) return;
     let message: wire.ServerMessage;
+    let delta: wire.Delta | undefined;
     try {
       message = JSON.parse(text) as wire.ServerMessage;
-      if (message.type === 'delta') message = this.deltas.read(message);
+      if (message.type === 'delta') message = this.deltas.read((delta = message));
       if (message.type === 'welcome') this.levelReader = LevelReader.read(message, this.level);
     } catch (error) {
       return this.end(
@@ -259,6 +281,7 @@ export class Client {
       );
     }
     this.handle(message);
+    if (delta && this.link === link) this.emit('delta', delta);
   }
 
   private handle(message: wire.ServerMessage): void {
@@ -287,6 +310,8 @@ export class Client {
         return this.emit('private', message);
       case 'scenario_error':
         return this.emit('scenario_error', message.message);
+      case 'datagrams':
+        return this.emit('datagrams', message);
       case 'roster':
         return this.takeRoster(message);
       case 'turn':
