@@ -9,11 +9,12 @@ NPM_BIN := node_modules/.bin
 
 WEB_STATIC := $(wildcard clients/web/static/*)
 WEB_SOURCES := $(call find,clients/web/src clients/typescript/src,*.ts)
-WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) proto/wire/fields.c clients/web/wasm/glue.c)
+WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) $(CORE_WITH_FIELDS) clients/web/wasm/glue.c)
 # No -flto: the linker would run the vectoriser after all.
 WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -DNDEBUG -msimd128 -mbulk-memory $(NO_VECTORISER)
 # Only what the page calls is linked.
-WASM_EXPORTS := $(shell sed -n '/^interface Exports/,/^}/s/^  \([a-z_]*\)[^a-z_:].*/\1/p' clients/web/src/sim.ts)
+WASM_BINDINGS := clients/web/src/sim.ts clients/web/src/draw/mesher.ts
+WASM_EXPORTS := $(shell sed -n '/^interface Exports/,/^}/s/^  \([a-z_]*\)[^a-z_:].*/\1/p' $(WASM_BINDINGS))
 ESBUILD := $(NPM_BIN)/esbuild --bundle --format=esm --target=es2022 --conditions=source --log-level=warning
 
 WEB_GOALS := web test-web bench-prediction
@@ -42,7 +43,7 @@ $(WEB)/obj/%.o: %.c mk/web.mk
 	$(Q)$(CCACHE) $(WASM_CC) $(WASM_FLAGS) -I. $(WARNINGS) $(filter-out -msse2 -mfpmath=sse,$(EXACT_FLAGS)) -MMD -MP -c $< -o $@
 
 # With -O, clang would also run any wasm-opt that is installed, which refuses a stripped module that has SIMD.
-$(WEB)/sim.wasm: $(WASM_OBJECTS) clients/web/src/sim.ts $(BUILD)/stamps/sim
+$(WEB)/sim.wasm: $(WASM_OBJECTS) $(WASM_BINDINGS) $(BUILD)/stamps/sim
 	$(call say,LINK,$@)
 	$(Q)$(WASM_CC) $(filter-out -O2,$(WASM_FLAGS)) -nostartfiles -s -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
 	    $(WASM_EXPORTS:%=-Wl,--export=%) $(WASM_OBJECTS) -o $@

@@ -5,19 +5,19 @@ import { Game } from './play/game.js';
 import { Sim } from './sim.js';
 import { Viewer } from './view/viewer.js';
 
-function createStage(): Stage {
+function createStage(sim: Sim): Stage {
   try {
-    return new Stage(element('picture'), element('labels'), option('graphics') === 'plain');
+    return new Stage(sim, element('picture'), element('labels'), option('graphics') === 'plain');
   } catch (error) {
     throw new Error(`This page needs WebGL 2: ${describe(error)}`);
   }
 }
 
 async function main(): Promise<void> {
-  const stage = createStage();
   const sim = await Sim.load(await (await download('sim.wasm')).arrayBuffer());
+  const stage = createStage(sim);
   bindKeys({ KeyH: () => document.body.classList.toggle('bare') });
-  const orrery = document.body.dataset.page === 'view' ? await Viewer.open(sim, stage) : new Game(sim, stage);
+  const orrery = document.body.dataset.page === 'view' ? await Viewer.open(stage) : new Game(sim, stage);
   Object.assign(window, { orrery }); // for the browser's console
 }
 

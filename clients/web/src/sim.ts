@@ -9,7 +9,6 @@ import {
   type RuleField,
   type Welcome,
 } from 'orrery-client';
-import type { Vector3 } from 'three';
 import type { Sized } from './blend.js';
 
 interface Exports {
@@ -17,9 +16,6 @@ interface Exports {
   __wasm_call_ctors(): void;
   malloc(size: number): number;
   free(address: number): void;
-  orr_load_image(image: number, size: number, error: number): number;
-  orr_destroy_world(world: number): void;
-  orr_terrain_cells(world: number, planet: number): number;
   orr_import_scenery(world: number, bytes: number, size: number, error: number): number;
   orr_create_level_predictor(image: number, size: number, player: number, error: number): number;
   orr_reload_predictor(predictor: number, image: number, size: number, error: number): number;
@@ -37,7 +33,6 @@ interface Exports {
   web_numbers(): number;
   web_error(): number;
   web_error_reason(): number;
-  web_surface_radius(world: number, planet: number, x: number, y: number, z: number): number;
   web_predict(predictor: number, seq: number, ...input: number[]): void;
 
   web_list(world: number, kind: number): number;
@@ -97,32 +92,6 @@ export class Sim {
   refuse(what: string): never {
     const text = new Uint8Array(this.exports.memory.buffer, this.exports.web_error_reason());
     throw new Error(`${what} ${new TextDecoder().decode(text.subarray(0, text.indexOf(0)))}`);
-  }
-}
-
-/** A saved world, kept for the shape of its ground. */
-export class SimWorld {
-  private readonly api: Exports;
-  private readonly world: number;
-
-  constructor(sim: Sim, image: Uint8Array) {
-    this.api = sim.exports;
-    this.world = sim.lend(image, (address, size) =>
-      this.api.orr_load_image(address, size, this.api.web_error()),
-    );
-    if (!this.world) sim.refuse("The world's image");
-  }
-
-  terrainCells(planet: number): number {
-    return this.api.orr_terrain_cells(this.world, planet);
-  }
-
-  surfaceRadius(planet: number, { x, y, z }: Vector3): number {
-    return this.api.web_surface_radius(this.world, planet, x, y, z);
-  }
-
-  dispose(): void {
-    this.api.orr_destroy_world(this.world);
   }
 }
 

@@ -6,7 +6,6 @@
 ORR_API const double *web_numbers(void);
 ORR_API orr_error *web_error(void);
 ORR_API const char *web_error_reason(void);
-ORR_API double web_surface_radius(const orr_world *world, uint32_t planet, double x, double y, double z);
 ORR_API void web_predict(orr_predictor *predictor, uint32_t seq, int32_t right, int32_t forward, int32_t turn,
                          int32_t pitch, int32_t brake, uint32_t buttons, uint32_t lag);
 ORR_API const orr_id *web_list(const orr_world *world, orr_kind kind);
@@ -29,11 +28,6 @@ orr_error *web_error(void)
 const char *web_error_reason(void)
 {
     return last_error.reason;
-}
-
-double web_surface_radius(const orr_world *world, uint32_t planet, double x, double y, double z)
-{
-    return orr_surface_radius(world, planet, (orr_vec3){x, y, z});
 }
 
 void web_predict(orr_predictor *predictor, uint32_t seq, int32_t right, int32_t forward, int32_t turn,

@@ -11,8 +11,8 @@ import {
   Vector2,
   Vector3,
 } from 'three';
-import { geometryOf } from './geometry.js';
 import { glowMaterial } from './materials.js';
+import type { Mesher } from './mesher.js';
 import { colorOf, type Model } from './model.js';
 import { DARK, LIGHT, Parts, roundedBox, shared } from './parts.js';
 
@@ -137,11 +137,11 @@ export class CarModel implements Model {
   private readonly corners: { wheel: Mesh; spring: Mesh }[];
   private readonly size: Vector3;
 
-  constructor(definition: CarDefinition) {
+  constructor(definition: CarDefinition, mesher: Mesher) {
     const color = colorOf(definition);
     const radius = definition.tuning.wheel_radius;
     this.size = new Vector3(...definition.tuning.size);
-    const chassis = definition.shape && geometryOf(definition.shape);
+    const chassis = definition.shape?.compound && mesher.shape(definition.shape).geometry;
     this.corners = [0, 1, 2, 3].map(() => ({
       wheel: shared(['wheel', radius], () => wheel(radius)),
       spring: shared(['spring'], spring),

@@ -10,15 +10,17 @@ import {
 } from 'three';
 import type { Entities } from '../blend.js';
 import { CarModel, seatOf } from './car.js';
+import type { Mesher } from './mesher.js';
 import type { Model } from './model.js';
+import type { Pickable } from './pick.js';
 import { PlayerModel } from './player.js';
 import { propModel } from './props.js';
 import { isFixed, isSpan, SpanModel } from './span.js';
 
-function modelOf(definition: Definition): Model {
+function modelOf(definition: Definition, mesher: Mesher): Model {
   if (definition.kind === 'player') return new PlayerModel(definition);
   if (isSpan(definition)) return new SpanModel(definition);
-  return definition.kind === 'car' ? new CarModel(definition) : propModel(definition);
+  return definition.kind === 'car' ? new CarModel(definition, mesher) : propModel(definition, mesher);
 }
 
 /** Game data and poses change nothing in a model. */
@@ -53,7 +55,10 @@ export class Cast {
   private readonly members = new Map<number, { model: Model; definition: Definition }>();
 
   /** With a `disguise`, only what is in `entities` is drawn, all in that material. */
-  constructor(private readonly disguise?: Material) {}
+  constructor(
+    private readonly mesher: Mesher,
+    private readonly disguise?: Material,
+  ) {}
 
   update(world: World, entities: Entities, elapsed: number): void {
     const shown = new Set<number>();
@@ -87,6 +92,14 @@ export class Cast {
     return this.members.get(id)?.model.root;
   }
 
+  pickables(): Pickable[] {
+    return [...this.members].map(([id, { model, definition }]) => ({
+      id,
+      root: model.root,
+      isZone: definition.kind === 'zone',
+    }));
+  }
+
   private show(definition: Definition, entity: Entity | undefined, elapsed: number): void {
     const model = this.modelFor(definition);
     place(model.root, entity ?? definition);
@@ -102,7 +115,7 @@ export class Cast {
     if (known?.definition === definition) return known.model;
     const same = known && JSON.stringify(looksOf(known.definition)) === JSON.stringify(looksOf(definition));
     if (known && !same) discard(known.model.root);
-    const model = same ? known.model : modelOf(definition);
+    const model = same ? known.model : modelOf(definition, this.mesher);
     this.members.set(definition.id, { model, definition });
     this.group.add(model.root);
     return model;

@@ -1,11 +1,13 @@
 // Bodies, statics, platforms and zones.
-import type { PropDefinition, Vec3 } from 'orrery-client';
+import type { PropDefinition, Shape, Vec3 } from 'orrery-client';
 import {
   BoxGeometry,
   Color,
   CylinderGeometry,
   Group,
   IcosahedronGeometry,
+  LOD,
+  type Material,
   type Mesh,
   type Object3D,
   SphereGeometry,
@@ -13,8 +15,8 @@ import {
 } from 'three';
 import { RoundedBoxGeometry } from 'three/addons/geometries/RoundedBoxGeometry.js';
 import { vector } from '../blend.js';
-import { geometryOf } from './geometry.js';
 import { matteMaterial, tiledMaterial } from './materials.js';
+import { MESH_LEVELS, type Mesher } from './mesher.js';
 import { colorOf, type Model } from './model.js';
 import { LIGHT, Parts, shared } from './parts.js';
 import { zoneModel } from './zone.js';
@@ -24,6 +26,8 @@ const STONE = 0xf0e4cc;
 const PLATFORM = 0xffb02e;
 const BARK = 0x8a5a3a;
 const LEAVES = 0x3f9f4f;
+/** A mesh with fewer triangles gets no coarser level. */
+const FEW_TRIANGLES = 600;
 
 /** Sunken panels in a frame of twelve battens. */
 function crate(size: Vec3, color: Color): Mesh {
@@ -101,19 +105,32 @@ function primitive(definition: PropDefinition, solid: Color): Mesh | undefined {
   return sphere ? made(ball, sphere, solid) : undefined;
 }
 
-function build(definition: PropDefinition): Object3D | undefined {
-  const { kind, appearance, shape = {} } = definition;
-  if (appearance?.style === 'hidden') return undefined;
+function withLevels(mesher: Mesher, shape: Shape, color: Color, material: Material): LOD {
+  const levels = new LOD();
+  for (let level = 0, last = Infinity; level < MESH_LEVELS && last > FEW_TRIANGLES; level++) {
+    const { geometry, distance } = mesher.shape(shape, level);
+    const triangles = (geometry.index?.count ?? 0) / 3;
+    if (triangles === last) continue;
+    last = triangles;
+    // The distance is to the surface, and three.js measures to the origin.
+    geometry.computeBoundingSphere();
+    const reach = (geometry.boundingSphere?.center.length() ?? 0) + (geometry.boundingSphere?.radius ?? 0);
+    levels.addLevel(new Parts().add(geometry, color).mesh(material), level && distance + reach, 0.1);
+  }
+  return levels;
+}
+
+function build(definition: PropDefinition, mesher: Mesher): Object3D | undefined {
+  const { kind, appearance, shape } = definition;
+  if (!shape || appearance?.style === 'hidden') return undefined;
   const color = colorOf(definition, kind === 'body' ? undefined : kind === 'static' ? STONE : PLATFORM);
   const common = kind !== 'zone' && primitive(definition, color);
   if (common) return common;
-  const geometry = geometryOf(shape);
-  if (!geometry) return undefined;
-  if (kind === 'zone') return zoneModel(definition, geometry);
+  if (kind === 'zone') return zoneModel(definition, mesher.shape(shape).geometry);
   const plain = kind === 'body' || appearance?.style === 'plain';
-  return new Parts().add(geometry, color).mesh(plain ? matteMaterial : tiledMaterial);
+  return withLevels(mesher, shape, color, plain ? matteMaterial : tiledMaterial);
 }
 
-export function propModel(definition: PropDefinition): Model {
-  return { root: build(definition) ?? new Group() };
+export function propModel(definition: PropDefinition, mesher: Mesher): Model {
+  return { root: build(definition, mesher) ?? new Group() };
 }

@@ -1,16 +1,28 @@
-import type { Debug, Definition, PlanetDefinition, World } from 'orrery-client';
-import { Group, NeutralToneMapping, PerspectiveCamera, Scene, Vector3, WebGLRenderer } from 'three';
+import type { Debug, Definition, Scenario, World } from 'orrery-client';
+import {
+  Group,
+  NeutralToneMapping,
+  PerspectiveCamera,
+  Raycaster,
+  Scene,
+  Vector2,
+  Vector3,
+  WebGLRenderer,
+} from 'three';
 import type { Entities } from '../blend.js';
 import type { Eye } from '../eye.js';
-import { type Sim, SimWorld } from '../sim.js';
+import type { Sim } from '../sim.js';
 import { Cast } from './cast.js';
 import { Daylight } from './daylight.js';
 import { DebugLayer } from './debug.js';
 import { Dust } from './dust.js';
-import { extentOf } from './geometry.js';
+import { extentOf } from './extent.js';
 import { type Label, Labels } from './labels.js';
+import { Landscape } from './landscape.js';
 import { ghostMaterial } from './materials.js';
-import { Planet, upAt } from './planet.js';
+import { Mesher } from './mesher.js';
+import { Outline, pick } from './pick.js';
+import { type Planet, upAt } from './planet.js';
 import { ambient } from './shading.js';
 import { Sky } from './sky.js';
 import { beacon } from './zone.js';
@@ -28,6 +40,8 @@ export interface Picture {
   subject?: number;
   /** The entity to show the way to */
   target?: number;
+  /** The entity to outline */
+  selected?: number;
   /** A line to go under an entity's name */
   noteOf?: (id: number) => string;
   debug?: Debug;
@@ -36,30 +50,41 @@ export interface Picture {
 
 /** Draws pictures. The camera stays at the origin and the world moves, so floats are exact near the eye at any scale. */
 export class Stage {
-  planets: Planet[] = [];
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
   private readonly camera = new PerspectiveCamera(70, 1, 0.1, 1e10);
   private readonly worldRoot = new Group();
   private readonly daylight: Daylight;
   private readonly sky: Sky;
-  private readonly cast = new Cast();
-  private readonly ghosts = new Cast(ghostMaterial);
+  private readonly cast: Cast;
+  private readonly ghosts: Cast;
   private readonly debug = new DebugLayer();
   private readonly dust = new Dust();
   private readonly beacon = beacon();
   private readonly labels: Labels;
-  private ground?: SimWorld;
+  private readonly landscape: Landscape;
+  private readonly outline = new Outline();
 
   /** `plain` leaves out shadows, antialiasing and high-density pixels, for slow graphics. */
-  constructor(canvas: HTMLCanvasElement, labels: HTMLElement, plain: boolean) {
+  constructor(sim: Sim, canvas: HTMLCanvasElement, labels: HTMLElement, plain: boolean) {
     this.renderer = new WebGLRenderer({ canvas, antialias: !plain, logarithmicDepthBuffer: true });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = !plain;
     this.daylight = new Daylight(!plain);
     this.sky = new Sky(this.daylight.toSun);
+    const mesher = new Mesher(sim);
+    this.landscape = new Landscape(mesher, this.daylight.toSun);
+    this.cast = new Cast(mesher);
+    this.ghosts = new Cast(mesher, ghostMaterial);
     this.labels = new Labels(labels, this.camera);
-    this.worldRoot.add(this.cast.group, this.ghosts.group, this.debug.lines, this.beacon);
+    this.worldRoot.add(
+      this.landscape.group,
+      this.outline.lines,
+      this.cast.group,
+      this.ghosts.group,
+      this.debug.lines,
+      this.beacon,
+    );
     this.scene.add(this.worldRoot, this.daylight.group, this.sky.mesh, this.dust.mesh);
     const fit = (): void => {
       const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
@@ -70,15 +95,21 @@ export class Stage {
     fit();
   }
 
-  setGround(sim: Sim, image: Uint8Array, definitions: PlanetDefinition[]): void {
-    const ground = new SimWorld(sim, image);
-    for (const planet of this.planets) planet.dispose();
-    this.ground?.dispose();
-    this.ground = ground;
-    this.planets = definitions.map(
-      (definition, index) => new Planet(definition, index, ground, this.daylight.toSun),
-    );
-    for (const planet of this.planets) this.worldRoot.add(planet.group);
+  get planets(): Planet[] {
+    return this.landscape.planets;
+  }
+
+  /** It costs little if the planets are those that it has. */
+  setGround(scenario: Scenario): void {
+    this.landscape.lay(scenario);
+  }
+
+  /** The entity that was last drawn at a point of the canvas, in CSS pixels. */
+  pick(x: number, y: number): number | undefined {
+    const { clientWidth, clientHeight } = this.renderer.domElement;
+    const ray = new Raycaster();
+    ray.setFromCamera(new Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.camera);
+    return pick(ray, [{ root: this.landscape.group }, ...this.cast.pickables()]);
   }
 
   draw(picture: Picture): void {
@@ -87,11 +118,12 @@ export class Stage {
     this.worldRoot.position.copy(eye.position).negate();
     this.camera.up.copy(eye.up);
     this.camera.lookAt(eye.forward);
-    for (const planet of this.planets) planet.update(eye.position);
+    this.landscape.update(eye.position);
     this.daylight.update(eye);
     this.sky.update(eye.position, this.planets);
     this.cast.update(world, entities, elapsed);
     this.cast.clearAround(eye.position, entities);
+    this.outline.update(this.cast.rootOf(picture.selected ?? 0));
     this.dust.update(entities, eye.position, elapsed);
     if (ghosts) this.ghosts.update(ghosts.world, ghosts.entities, elapsed);
     this.debug.update(picture.debug, entities, eye.position);

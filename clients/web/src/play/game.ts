@@ -107,13 +107,13 @@ export class Game {
     showCrosshair(this.role === 'player' ? bindings : []);
     this.session?.dispose();
     this.session = new Session(this.sim, client, welcome, () => this.nextFrame(bindings));
+    this.stage.setGround(welcome.scenario);
     this.grounded = false;
   }
 
   private takeScenery(scenery: Scenery): void {
     this.session?.takeScenery(scenery);
     if (this.grounded || !scenery.image) return;
-    this.stage.setGround(this.sim, scenery.image, this.client.welcome?.scenario.planets ?? []);
     this.grounded = true;
     setStatus('');
   }

@@ -8,8 +8,6 @@ import { FreeCamera } from '../free_camera.js';
 import { showGameData, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { download, element, everyPicture, option, setPanel, setStatus, setText } from '../page.js';
-import type { Sim } from '../sim.js';
-import { Ground } from './ground.js';
 import { type LogInfo, type Moment, Tape } from './tape.js';
 
 /** The answer to /info. */
@@ -55,16 +53,14 @@ export class Viewer {
   /** An entity to look at once the wanted tick has come. */
   private sought?: number;
 
-  static async open(sim: Sim, stage: Stage): Promise<Viewer> {
+  static async open(stage: Stage): Promise<Viewer> {
     const info = (await (await download('info')).json()) as Info;
-    const ground = new Ground(sim, stage);
-    return new Viewer(stage, info, ground);
+    return new Viewer(stage, info);
   }
 
   private constructor(
     private readonly stage: Stage,
     private readonly info: Info,
-    private readonly ground: Ground,
   ) {
     const [log, other] = info.logs;
     this.tape = new Tape(0, log);
@@ -136,8 +132,9 @@ export class Viewer {
     const detail = { every: Math.max(speed, 1), debug: this.debug.checked };
     const moment = this.tape.at(this.tick, detail);
     const ghosts = this.ghostTape?.at(this.tick, detail);
-    const ready = moment && (ghosts || !this.ghostTape) && this.ground.isReadyFor(moment);
+    const ready = moment && (ghosts || !this.ghostTape);
     const played = ready ? Math.min(elapsed, 0.25) * speed : 0;
+    if (ready) this.stage.setGround(moment.world.scenario);
     if (ready) this.take(moment, ghosts);
     this.showState();
     this.tick = Math.min(this.tick + played * this.tape.info.tick_rate, this.lastTick);
