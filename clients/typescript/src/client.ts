@@ -36,7 +36,7 @@ export interface ClientEvents {
   /** For a host of the client core: each message before it is parsed, and each delta as it came, after its `snapshot`. */
   text: string;
   delta: wire.Delta;
-  datagrams: wire.Offer;
+  datagrams: wire.DatagramOffer;
   error: wire.Refusal;
   status: Status;
 }

@@ -38,9 +38,6 @@ export interface Hello extends View {
   since?: number;
   /** On unless false. Either way, listeners get whole snapshots. */
   deltas?: boolean;
-  /** For a host of the client core, which reads these itself: the client then has no snapshots. */
-  compact?: boolean;
-  datagrams?: boolean;
   /** With `level`, the client emits `scenery` in place of `image`. */
   image?: boolean | 'level';
   /** For a referee: lockstep waits for it before each tick. See `Client.onTurn`. */
@@ -423,18 +420,6 @@ export interface SceneryMessage {
   data: string;
 }
 
-/** Where and how to open a session for datagrams. */
-export interface Offer {
-  type: 'datagrams';
-  host?: string;
-  port: number;
-  ticket: string;
-  max_bytes: number;
-  name: string;
-  sha256: string;
-  certificate: string;
-}
-
 export interface GameMessage {
   type: 'message';
   tick: number;
@@ -463,7 +448,6 @@ export type ServerMessage =
   | Delta
   | ImagePart
   | SceneryMessage
-  | Offer
   | GameMessage
   | Result
   | Refusal
