@@ -1,12 +1,16 @@
 # The server's longer tests: against other people's programs, and soaks.
 
-THREADED_TESTS += faults directory serve
+THREADED_TESTS += faults directory serve tls
 
 # The program with an allocator that fails when a test says so.
 $(PROGRAM)-scarce-memory: $(call objects,server/main.c tests/faults/scarce_memory.c) $(APP_ARCHIVE) $(SIM_SEALED)
 	$(call link,$(LIBRARY_LIBS) $(LDLIBS))
 
-suites e2e: | $(PROGRAM)-scarce-memory
+# The program with a calendar that a test sets.
+$(PROGRAM)-set-clock: $(call objects,server/main.c tests/faults/set_clock.c) $(APP_ARCHIVE) $(SIM_SEALED)
+	$(call link,-Xlinker --wrap=time $(LIBRARY_LIBS) $(LDLIBS))
+
+suites e2e: | $(PROGRAM)-scarce-memory $(PROGRAM)-set-clock
 
 STOCK_WS := $(CACHE)/ws/node_modules/ws
 PROMTOOL ?= $(or $(shell command -v promtool),$(CACHE)/prometheus/usr/bin/promtool)

@@ -205,7 +205,7 @@ class Client:
                 link.close()
                 raise
         except OSError as error:
-            raise OrreryError("disconnected", "{}:{}: {}".format(*self._address, error)) from None
+            raise OrreryError("disconnected", f"{self._address.host}:{self._address.port}: {error}") from None
         except (LookupError, AttributeError) as error:
             raise OrreryError("bad_message", f"the welcome is malformed: {error!r}") from None
         self._link = link

@@ -1,5 +1,6 @@
 // Runs the program named by $ORRERY for the length of a test.
 import { execFileSync, spawn } from 'node:child_process';
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createConnection, createServer } from 'node:net';
@@ -64,4 +65,35 @@ export async function relay(address) {
     for (const socket of sockets) socket.destroy();
   };
   return { address: `127.0.0.1:${server.address().port}`, cut, mend: () => (broken = false) };
+}
+
+/**
+ * Starts `serve --datagrams` with a relay on the way of its UDP. `alter(packet)` gives the packets to pass up
+ * in place of one, nothing passes while `blocked`, and `rebind` gives every client a new port, as a NAT may.
+ */
+export async function startWithUdpRelay(...args) {
+  const near = createSocket('udp4').unref();
+  await once(near.bind(0, '127.0.0.1'), 'listening');
+  const server = await start('serve', ...args, '--datagrams', '--datagram-address', `:${near.address().port}`);
+  const sockets = new Map();
+  const rebind = () => {
+    for (const socket of sockets.values()) socket.close();
+    sockets.clear();
+  };
+  const udp = { blocked: false, alter: (packet) => [packet], rebind };
+  near.on('message', (packet, { port }) => {
+    if (udp.blocked) return;
+    if (!sockets.has(port)) {
+      const far = createSocket('udp4').unref().bind(0, '127.0.0.1');
+      sockets.set(port, far.on('message', (answer) => udp.blocked || near.send(answer, port, '127.0.0.1')));
+    }
+    for (const each of udp.alter(packet)) sockets.get(port).send(each, server.address.split(':')[1], '127.0.0.1');
+  });
+  return { ...server, udp };
+}
+
+/** The value of one series of a server's metrics. */
+export async function metric(address, name) {
+  const lines = (await (await fetch(`http://${address}/metrics`)).text()).split('\n');
+  return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length) ?? 0);
 }

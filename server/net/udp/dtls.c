@@ -8,6 +8,7 @@
 enum {
     COOKIE_SECONDS = 30, // a cookie is good in this period and the next
     MTU = 1200,
+    REPLAY_WINDOW = 64,
     FIRST_RETRANSMISSION_MS = 400,
 };
 
@@ -15,7 +16,7 @@ typedef struct dtls_session {
     session base;
     udp_path path;
     bool established;
-    uint64_t newest; // of the records that were authentic
+    uint64_t sequences[REPLAY_WINDOW]; // of the last authentic records, to tell repeats from forgeries
     const uint8_t *input;
     size_t input_size;
 } dtls_session;
@@ -69,20 +70,20 @@ static void continue_handshake(session *base)
 static void read_record(dtls_session *self, const uint8_t *bytes, const dtls_record *record)
 {
     session *base = &self->base;
+    uint64_t *seen = &self->sequences[record->sequence % REPLAY_WINDOW];
     uint8_t plain[UDP_MAX_RECEIVED_BYTES];
     self->input = bytes;
     self->input_size = record->size;
     ssize_t size = gnutls_record_recv(base->tls.handle, plain, sizeof plain);
     self->input_size = 0;
     if (size > 0) {
-        self->newest = record->sequence > self->newest ? record->sequence : self->newest;
+        *seen = record->sequence;
         base->heard_ns = base->hub->now_ns;
         session_deliver(base, plain, (size_t)size);
     } else if (size == 0 || gnutls_error_is_fatal((int)size)) {
         session_end(base, "closed");
     } else {
-        count_drop(record->sequence <= self->newest || record->type == DTLS_HANDSHAKE ? DROP_REPEATED
-                                                                                      : DROP_FORGED);
+        count_drop(record->sequence <= *seen ? DROP_REPEATED : DROP_FORGED);
     }
 }
 
