@@ -75,3 +75,11 @@ soak-server: ## Churn, debris, retunes and three kill -9 resumes for MINUTES=30;
 
 soak-faults: ## The fault test with more seeds (FAULT_SEEDS=1-20), under ASan, UBSan and TSan
 	@FAULT_SEEDS=$(or $(FAULT_SEEDS),1-20) $(MAKE) sanitize GOAL=e2e T=faults
+
+# No key is kept in the tree, so the certificate fuzzer's seed is made here.
+$(BUILD)/seed.pem:
+	$(Q)openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 9999 -subj /CN=seed \
+	    -keyout - 2>/dev/null > $@
+
+run-fuzzer/certificate: FUZZ_OPTIONS = -seed_inputs=$(BUILD)/seed.pem
+run-fuzzer/certificate: $(BUILD)/seed.pem

@@ -33,5 +33,8 @@ for command in $commands; do
     echo ".SS $command"
     "$program" "$command" --help | to_roff
 done
+printf '%s\n' '.SH SIGNALS' .TP '.B SIGHUP' \
+    'Makes serve read its secrets and its certificate again. With no such files it stops.' \
+    .TP '.B SIGINT, SIGTERM' 'Stop it; the second after any \fB\-\-drain\fR.'
 printf '%s\n' '.SH FILES' .TP ".I $3/share/orrery/scenarios" 'Worlds to serve or to start from.' \
     .TP ".I $3/share/doc/orrery" 'The manual: scenarios, the protocol, logs and operations.'

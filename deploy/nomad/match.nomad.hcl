@@ -39,6 +39,7 @@ job "orrery-match" {
 
   group "match" {
     network {
+      # Nomad reserves a port's number for TCP and UDP alike.
       port "game" {}
       port "admin" {}
     }
@@ -71,6 +72,7 @@ job "orrery-match" {
         args = [
           "serve", "${var.scenarios}/${NOMAD_META_scenario}.json",
           "--listen", "${NOMAD_ADDR_game}",
+          "--datagrams",
           "--admin-listen", "${NOMAD_ADDR_admin}",
           "--secret-file", "${NOMAD_TASK_DIR}/secret",
           "--record", "${var.logs}/${NOMAD_ALLOC_ID}.log.zst", "--resume-or-start",

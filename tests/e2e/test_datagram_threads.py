@@ -170,7 +170,8 @@ class DatagramTest(DtlsTest):
             self.assertLess(len(stranger.recv(2048)), len(packet))
         unanswered = (quic_initial(size=1199), quic_initial(version=0x1a2a3a4a, size=100),
                       quic_initial(version=0),
-                      quic_initial(token=b"\xb6" + bytes(60)), b"\x40" + bytes(99), b"", b"hello\n", hello[:60])
+                      quic_initial(token=b"\xb6" + bytes(60)), b"\x40" + bytes(99), b"", b"hello\n",
+                      hello[:60])
         before = metrics(server.port)['orrery_packets_total{direction="down"}']
         for packet in unanswered:
             stranger.send(packet)

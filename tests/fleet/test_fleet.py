@@ -41,7 +41,8 @@ class Match:
     def start_bots(self):
         self.bots = subprocess.Popen(
             [ORRERY, "bot", "--connect", self.address, "--token", self.tokens["bot"], "--count", str(BOTS),
-             "--seconds", "0", "--deltas", "--reconnect", "--json"], stdout=subprocess.PIPE, text=True)
+             "--seconds", "0", "--deltas", "--datagrams", "--reconnect", "--json"],
+            stdout=subprocess.PIPE, text=True)
         self.wait_for_play()
 
     def stop_bots(self):
@@ -54,6 +55,7 @@ class Match:
         return 0
 
     def wait_for_play(self):
+        wait_until(lambda: self.metric("orrery_datagram_clients") == BOTS, "the bots to be on datagrams")
         goal = self.metric("orrery_frames_total") + 60 * BOTS
         wait_until(lambda: self.metric("orrery_frames_total") > goal, "the bots to play")
 

@@ -1,5 +1,6 @@
 // The first byte chooses the listener's options and the size of the pieces in which the rest arrives.
 #include "server/net/stream.h"
+#include "server/net/tls/keyring.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,8 @@ static bool echo(stream *peer)
             abort();
         if (type == STREAM_MESSAGE)
             stream_send(peer, event.text, event.size);
+        if (type == STREAM_TLS) // what follows stands for what TLS would decrypt
+            byte_queue_drop(&peer->input, 2);
         if (type == STREAM_REQUEST)
             answer(peer, event.request);
         if (type == STREAM_FAULT)
@@ -39,9 +42,11 @@ static bool echo(stream *peer)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const allowed[] = {"https://game.example/"};
+    static const keyring keys;
     if (size == 0)
         return 0;
-    stream_options options = {data[0] & 1, data[0] & 2, {allowed, 1, data[0] & 4}};
+    stream_options options = {
+        data[0] & 1, data[0] & 2, {allowed, 1, data[0] & 4}, data[0] & 8 ? &keys : NULL, data[0] >= 224};
     stream peer = {.options = &options, .max_message_bytes = MAX_MESSAGE_BYTES};
     size_t piece = 1 + (size_t)(data[0] >> 3) * (data[0] >> 3);
     for (size_t at = 1; at < size; at += piece) {

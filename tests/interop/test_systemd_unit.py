@@ -8,8 +8,9 @@ import signal
 from pathlib import Path
 
 from tests.interop.test_stock_tools import run
-from tests.support.e2e import ORRERY, ROOT, OrreryTest, Server, wait_until
+from tests.support.e2e import ORRERY, ROOT, Server, wait_until
 from tests.support.network import SECRET, metrics, request, token
+from tests.support.tls import DtlsTest, issue
 
 
 def read_settings(name):
@@ -27,7 +28,12 @@ def system_calls(name):
 UNIT = read_settings("orrery.service")
 
 
-class SystemdUnitTest(OrreryTest):
+class SystemdUnitTest(DtlsTest):
+    def setUp(self):
+        super().setUp()
+        self.write("fullchain.pem", issue(self.dir, "site"))
+        (self.dir / "site.key").rename(self.dir / "privkey.pem")
+
     def start(self, **changes):
         """Returns the server and the id of its main process. Its state directory is the test's."""
         settings = {**read_settings("orrery.default"), "ORRERY_LISTEN": "localhost:0", **changes}
@@ -67,8 +73,10 @@ class SystemdUnitTest(OrreryTest):
             self.join(server, token=token(), image=True).expect("image")
             self.assertEqual(request(server.port, "PUT", "/rooms/a", bearer=token(role="admin"))[0], 201)
             self.assertGreater(metrics(server.port)["process_resident_memory_bytes"], 0)
+            self.tie(self.offered(server, token=token())[1])
             self.reload(pid)
             wait_until(lambda: "secrets_loaded" in server.stderr)
+            wait_until(lambda: server.stderr.count("certificate_loaded") == 2)
             self.assert_within_sandbox(server, pid)
         self.assertIn("match_resumed", server.stderr)
 
@@ -79,8 +87,8 @@ class SystemdUnitTest(OrreryTest):
         self.assertRegex(server.stderr, "match_resumed")
         self.assertNotIn("unverified", server.stderr)
 
-    def test_a_reload_with_no_secret_file_changes_nothing(self):
-        server, pid = self.start(ORRERY_SECRET_FILE="")
+    def test_a_reload_with_no_file_to_read_changes_nothing(self):
+        server, pid = self.start(ORRERY_SECRET_FILE="", ORRERY_TLS_CERT="", ORRERY_TLS_KEY="")
         self.reload(pid)
         client = self.join(server)
         client.expect("snapshot", lambda snapshot: snapshot["tick"] > client.welcome["tick"] + 20)

@@ -74,7 +74,13 @@ export async function relay(address) {
 export async function startWithUdpRelay(...args) {
   const near = createSocket('udp4').unref();
   await once(near.bind(0, '127.0.0.1'), 'listening');
-  const server = await start('serve', ...args, '--datagrams', '--datagram-address', `:${near.address().port}`);
+  const server = await start(
+    'serve',
+    ...args,
+    '--datagrams',
+    '--datagram-address',
+    `:${near.address().port}`,
+  );
   const sockets = new Map();
   const rebind = () => {
     for (const socket of sockets.values()) socket.close();
@@ -85,9 +91,13 @@ export async function startWithUdpRelay(...args) {
     if (udp.blocked) return;
     if (!sockets.has(port)) {
       const far = createSocket('udp4').unref().bind(0, '127.0.0.1');
-      sockets.set(port, far.on('message', (answer) => udp.blocked || near.send(answer, port, '127.0.0.1')));
+      sockets.set(
+        port,
+        far.on('message', (answer) => udp.blocked || near.send(answer, port, '127.0.0.1')),
+      );
     }
-    for (const each of udp.alter(packet)) sockets.get(port).send(each, server.address.split(':')[1], '127.0.0.1');
+    for (const each of udp.alter(packet))
+      sockets.get(port).send(each, server.address.split(':')[1], '127.0.0.1');
   });
   return { ...server, udp };
 }
