@@ -10,9 +10,16 @@ LIBRARY_FILES := $(foreach name,$(LIBRARY_NAMES),$(BUILD)/lib$(name).a $(BUILD)/
 PUBLIC_HEADERS := sim/orrery.h clients/c/orrery_client.h
 CLIENT_SEALED := $(BUILD)/client.o
 
-$(BUILD)/obj/clients/c/%.o: EXTRA_FLAGS = -fPIC
+CLIENT_OBJECTS := $(call objects,$(wildcard $(patsubst %,clients/%/*.c,c tls core/compact core/link)))
+# TLS and DTLS alone, for bindings.
+TLS_LIBRARY := $(BUILD)/liborrery-tls.so
 
-$(CLIENT_SEALED): $(call objects,$(wildcard clients/c/*.c))
+$(CLIENT_OBJECTS): EXTRA_FLAGS = -fPIC -fvisibility=hidden
+
+$(TLS_LIBRARY): $(call objects,clients/tls/tls.c clients/core/compact/buffer.c)
+	$(call link,-shared -z defs)
+
+$(CLIENT_SEALED): $(CLIENT_OBJECTS)
 	$(Q)$(CC) -r -nostdlib $^ -o $@
 	$(Q)$(OBJCOPY) --wildcard --keep-global-symbol='orr_client_*' $@
 

@@ -16,7 +16,7 @@ ORDER = {
 LAYERS = [Path(top, name) for top, names in ORDER.items() for name in names.split()]
 # The client libraries know only the protocol. The page's glue is built with the simulation.
 MAY_INCLUDE = {
-    "clients/c": ("clients/c/", "clients/core/"),
+    "clients/c": ("clients/c/", "clients/core/", "clients/tls/"),
     "clients/core": ("clients/core/", PUBLIC_HEADER, "sim/math/", "proto/wire/fields.h",
                      "proto/wire/compact.h"),
     "clients/web": (PUBLIC_HEADER, "proto/wire/"),
@@ -36,7 +36,7 @@ def fault(source, included):
     for folder, allowed in MAY_INCLUDE.items():
         if source.is_relative_to(folder):
             return None if included.startswith(allowed) else f"{folder} may include only {', '.join(allowed)}"
-    if included == PUBLIC_HEADER or (included.startswith("clients/c/") and source.parts[0] == "server"):
+    if included == PUBLIC_HEADER or (included.startswith(("clients/c/", "clients/core/")) and source.parts[0] == "server"):
         return None
     if included.startswith("sim/") and source.parts[0] != "sim":
         return f"outside sim/, only {PUBLIC_HEADER} is seen"

@@ -1,5 +1,7 @@
 #include "clients/c/orrery_client.h"
 
+#include "clients/c/compact_json.h"
+#include "clients/c/datagram_socket.h"
 #include "clients/c/deltas.h"
 #include "clients/c/level.h"
 #include "clients/c/line_socket.h"
@@ -15,10 +17,15 @@
 #define PING_AFTER_SECONDS 5.0 // of silence either way
 #define FIRST_RETRY_SECONDS 0.05
 #define LONGEST_RETRY_SECONDS 1.0
+#define DATAGRAM_WAIT_MS 10 // for a caller that waits on the stream alone
 
 struct orr_client {
     orr_client_state state;
-    line_socket link;
+    line_socket stream;
+    datagram_socket path;
+    client_link *link;
+    bool uses_tls;
+    char host[ENDPOINT_HOST_BYTES], *authorities;
     struct addrinfo *addresses;
     cJSON *hello; // as it would be sent now, with what the last welcome added
     cJSON *latest;
@@ -57,9 +64,17 @@ static void set_error(orr_client *client, const char *code, const char *message)
     }
 }
 
+static void disconnect(orr_client *client)
+{
+    orr_line_close(&client->stream);
+    orr_datagrams_close(&client->path);
+    if (client->link)
+        link_restart(client->link);
+}
+
 static void end(orr_client *client)
 {
-    orr_line_close(&client->link);
+    disconnect(client);
     client->state = ORR_CLIENT_CLOSED;
 }
 
@@ -86,9 +101,11 @@ static void start_joining(orr_client *client)
     client->retry_at = 0;
     client->told_why = client->awaits_token = false;
     client->answer_by = now_seconds() + client->timeout;
-    orr_line_connect(&client->link, client->addresses);
+    disconnect(client);
+    orr_tls *tls = client->uses_tls ? orr_tls_open_stream(client->host, client->authorities) : NULL;
+    orr_line_connect(&client->stream, client->addresses, tls);
     char *hello = cJSON_PrintUnformatted(client->hello);
-    if (!hello || !orr_line_write(&client->link, hello))
+    if (!hello || (client->uses_tls && !tls) || !orr_line_write(&client->stream, hello, strlen(hello)))
         fail(client, "no_memory", "cannot write the hello");
     cJSON_free(hello);
 }
@@ -134,7 +151,7 @@ static void join_as_new(orr_client *client)
 
 static void ask_for_token(orr_client *client)
 {
-    orr_line_close(&client->link);
+    disconnect(client);
     client->asked_for_token = client->awaits_token = true;
     client->need_token(client, client->user);
 }
@@ -168,6 +185,10 @@ static bool write_hello(orr_client *client, const orr_client_def *def)
     set_hello_field(client, "protocol", cJSON_CreateNumber(1));
     if (def->deltas)
         set_hello_field(client, "deltas", cJSON_CreateTrue());
+    if (def->compact)
+        set_hello_field(client, "compact", cJSON_CreateTrue());
+    if (!def->stream_only && !json_member(client->hello, "datagrams"))
+        set_hello_field(client, "datagrams", cJSON_CreateTrue());
     return true;
 }
 
@@ -177,7 +198,11 @@ orr_client *orr_client_open(const orr_client_def *def)
     if (!client)
         return NULL;
     *client = (orr_client){
-        .link.descriptor = -1,
+        .stream.descriptor = -1,
+        .path.descriptor = -1,
+        .link = link_create((link_options){!def->early_snapshots, def->skim}),
+        .uses_tls = def->tls,
+        .authorities = def->authorities ? strdup(def->authorities) : NULL,
         .skim = def->skim,
         .may_resume = !def->never_resume,
         .rejoin = def->rejoin,
@@ -186,8 +211,13 @@ orr_client *orr_client_open(const orr_client_def *def)
         .timeout = def->timeout > 0 ? def->timeout : 10,
         .resume_timeout = def->resume_timeout > 0 ? def->resume_timeout : 30,
     };
-    const char *problem =
-        orr_endpoint_resolve(def->address ? def->address : "127.0.0.1:7777", &client->addresses);
+    if (!client->link || (def->authorities && !client->authorities)) {
+        orr_client_abandon(client);
+        return NULL;
+    }
+    const char *address = def->address ? def->address : "127.0.0.1:7777";
+    orr_endpoint_host(address, client->host);
+    const char *problem = orr_endpoint_resolve(address, &client->addresses);
     if (problem)
         fail(client, "bad_address", problem);
     else if (!write_hello(client, def))
@@ -208,13 +238,16 @@ void orr_client_abandon(orr_client *client)
     cJSON_Delete(client->hello);
     cJSON_Delete(client->latest);
     orr_level_forget(&client->level);
+    link_destroy(client->link);
+    free(client->authorities);
     free(client);
 }
 
 void orr_client_close(orr_client *client)
 {
-    if (client && client->link.descriptor >= 0)
-        orr_line_write(&client->link, "{\"type\":\"bye\"}");
+    static const char bye[] = "{\"type\":\"bye\"}";
+    if (client && client->stream.descriptor >= 0)
+        orr_line_write(&client->stream, bye, sizeof bye - 1);
     orr_client_abandon(client);
 }
 
@@ -287,14 +320,46 @@ static bool expand(orr_client *client, cJSON *message)
     return orr_level_read_events(&client->level, json_member(message, "events"));
 }
 
-static bool take_line(orr_client *client, char *line, orr_client_message *message)
+static bool refuse_message(orr_client *client)
 {
+    fail(client, "bad_message", "the server sent something that is not of this protocol");
+    return false;
+}
+
+static bool take_snapshot(orr_client *client, orr_client_message *message)
+{
+    const compact_snapshot *snapshot = link_next_snapshot(client->link);
+    if (!snapshot)
+        return false;
+    cJSON *json = client->latest = client->skim ? NULL : orr_compact_to_json(snapshot);
+    *message = (orr_client_message){ORR_CLIENT_SNAPSHOT,         snapshot->tick, snapshot->ack, json,
+                                    json_member(json, "events"), snapshot->size};
+    return client->skim || json || refuse_message(client);
+}
+
+static void take_offer(orr_client *client, double now)
+{
+    cJSON_Delete(client->path.offer);
+    client->path.offer = client->latest;
+    client->latest = NULL;
+    link_take_offer(client->link, now);
+}
+
+// False if it has nothing for the caller.
+static bool take_line(orr_client *client, char *line, size_t size, double now, orr_client_message *message)
+{
+    link_verdict verdict = link_take_message(client->link, now, line, size);
+    if (verdict != LINK_OTHER)
+        return verdict == LINK_TAKEN ? take_snapshot(client, message) : refuse_message(client);
+    *message = (orr_client_message){.size = size + 1};
     if (client->skim && orr_skim(line, message))
         return true;
-    size_t size = client->skim ? orr_cut_scenario(line, message->size) : message->size;
-    cJSON *json = client->latest = cJSON_ParseWithLength(line, size);
-    if (!cJSON_IsObject(json) || !expand(client, json)) {
-        fail(client, "bad_message", "the server sent something that is not of this protocol");
+    cJSON *json = client->latest =
+        cJSON_ParseWithLength(line, client->skim ? orr_cut_scenario(line, size) : size);
+    if (!cJSON_IsObject(json) || !expand(client, json))
+        return refuse_message(client);
+    if (strcmp(text_member(json, "type"), "datagrams") == 0) {
+        take_offer(client, now);
         return false;
     }
     message->json = json;
@@ -337,18 +402,51 @@ static void keep_time(orr_client *client)
     }
 }
 
+static void send_what_is_due(orr_client *client, double now)
+{
+    size_t size;
+    for (const char *text; (text = link_next_message(client->link, now, &size)); client->sent_at = now)
+        orr_line_write(&client->stream, text, size - 1);
+    orr_datagrams_write(&client->path, client->link, now);
+}
+
+static void follow_advice(orr_client *client, double now)
+{
+    link_advice advice = link_advise(client->link, now);
+    if (advice == LINK_OPEN_PATH)
+        orr_datagrams_try(&client->path, client->stream.descriptor);
+    if (advice == LINK_RESUME && client->may_resume)
+        lose_connection(client, "timeout", "the connection went silent");
+}
+
+static bool read_stream(orr_client *client, double now, orr_client_message *message)
+{
+    size_t size;
+    for (char *line; client->stream.descriptor >= 0 && (line = orr_line_read(&client->stream, &size));) {
+        bool taken = take_line(client, line, size, now, message);
+        if (client->state == ORR_CLIENT_JOINED) {
+            client->heard_at = now;
+            client->answer_by = 0;
+        }
+        if (taken)
+            return true;
+    }
+    if (client->stream.fault)
+        lose_connection(client, "connection", client->stream.fault);
+    return false;
+}
+
+// The stream goes first, since a snapshot may wait for its events.
 static bool try_next(orr_client *client, orr_client_message *message)
 {
-    size_t size = 0;
-    char *line = client->link.descriptor >= 0 ? orr_line_read(&client->link, &size) : NULL;
-    *message = (orr_client_message){.size = size + 1};
-    bool taken = line && take_line(client, line, message);
-    if (taken && client->state == ORR_CLIENT_JOINED) {
-        client->heard_at = now_seconds();
-        client->answer_by = 0;
+    double now = now_seconds();
+    bool taken = read_stream(client, now, message);
+    while (!taken && orr_datagrams_read(&client->path, client->link, now))
+        taken = take_snapshot(client, message);
+    if (!taken) {
+        follow_advice(client, now);
+        send_what_is_due(client, now);
     }
-    if (!line && client->link.fault)
-        lose_connection(client, "connection", client->link.fault);
     keep_time(client);
     return taken;
 }
@@ -361,9 +459,12 @@ static int milliseconds_until(double deadline)
 
 orr_client_wait orr_client_get_wait(const orr_client *client)
 {
-    int timeout_ms = client->link.fault ? 0 : milliseconds_until(next_deadline(client));
-    return (orr_client_wait){client->link.descriptor, orr_line_events(&client->link),
-                             client->state == ORR_CLIENT_CLOSED ? -1 : timeout_ms};
+    double deadline = next_deadline(client), link_due = link_deadline(client->link);
+    int timeout_ms = client->stream.fault ? 0 : milliseconds_until(link_due < deadline ? link_due : deadline);
+    if (client->path.descriptor >= 0 && timeout_ms > DATAGRAM_WAIT_MS)
+        timeout_ms = DATAGRAM_WAIT_MS;
+    return (orr_client_wait){client->stream.descriptor, orr_line_events(&client->stream),
+                             client->state == ORR_CLIENT_CLOSED ? -1 : timeout_ms, client->path.descriptor};
 }
 
 bool orr_client_next(orr_client *client, double seconds, orr_client_message *message)
@@ -376,7 +477,7 @@ bool orr_client_next(orr_client *client, double seconds, orr_client_message *mes
         if (client->state == ORR_CLIENT_CLOSED || (seconds >= 0 && left_ms == 0))
             return false;
         orr_client_wait wait = orr_client_get_wait(client);
-        poll(&(struct pollfd){wait.socket, wait.events, 0}, 1,
+        poll((struct pollfd[]){{wait.socket, wait.events, 0}, {wait.datagram_socket, POLLIN, 0}}, 2,
              seconds >= 0 && left_ms < wait.timeout_ms ? left_ms : wait.timeout_ms);
     }
     return true;
@@ -397,19 +498,46 @@ uint32_t orr_client_id(const orr_client *client)
     return client->id;
 }
 
+const char *orr_client_transport(const orr_client *client)
+{
+    return link_get_stats(client->link).on_datagrams ? "datagrams" : client->uses_tls ? "tls" : "tcp";
+}
+
 // ---- Sending --------------------------------------------------------------------------------------------
+
+static bool may_send(const orr_client *client)
+{
+    return client->state == ORR_CLIENT_JOINED && !orr_line_is_full(&client->stream);
+}
 
 bool orr_client_send(orr_client *client, const char *json)
 {
-    if (client->state != ORR_CLIENT_JOINED || strchr(json, '\n') || !orr_line_write(&client->link, json))
+    if (!may_send(client) || strchr(json, '\n') || !orr_line_write(&client->stream, json, strlen(json)))
         return false;
     client->sent_at = now_seconds();
     return true;
 }
 
-uint32_t orr_client_send_input(orr_client *client, const orr_client_input *input)
+// Only the server can name the buttons until a schema does, and only it should say what is wrong with a
+// frame.
+static bool send_as_text(orr_client *client, const orr_client_input *input, uint32_t seq)
 {
     char text[MAX_INPUT_BYTES];
-    return orr_format_input(text, input, client->seq + 1) && orr_client_send(client, text) ? ++client->seq
-                                                                                           : 0;
+    bool sent = orr_format_input(text, input, seq) && orr_client_send(client, text);
+    if (sent && !link_schema(client->link))
+        link_note_frame(client->link, seq);
+    return sent;
+}
+
+uint32_t orr_client_send_input(orr_client *client, const orr_client_input *input)
+{
+    const compact_schema *schema = link_schema(client->link);
+    link_frame frame = {client->seq + 1};
+    if (!schema || !orr_make_frame(&frame, input, schema))
+        return send_as_text(client, input, frame.seq) ? ++client->seq : 0;
+    double now = now_seconds();
+    if (!may_send(client) || !link_send_frame(client->link, now, &frame))
+        return 0;
+    send_what_is_due(client, now);
+    return ++client->seq;
 }

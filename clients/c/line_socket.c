@@ -68,9 +68,10 @@ static void try_next_address(line_socket *link, int failure)
     link->fault = strerror(failure);
 }
 
-void orr_line_connect(line_socket *link, const struct addrinfo *addresses)
+void orr_line_connect(line_socket *link, const struct addrinfo *addresses, orr_tls *tls)
 {
     orr_line_close(link);
+    link->tls = tls;
     link->untried = addresses;
     link->connecting = true;
     try_next_address(link, EADDRNOTAVAIL);
@@ -81,6 +82,8 @@ void orr_line_close(line_socket *link)
     close_descriptor(link);
     free(link->input.bytes);
     free(link->output.bytes);
+    free(link->early.bytes);
+    orr_tls_close(link->tls);
     *link = (line_socket){.descriptor = -1};
 }
 
@@ -96,12 +99,27 @@ static void check_connecting(line_socket *link)
         link->connecting = false;
 }
 
+static void encrypt_output(line_socket *link)
+{
+    line_buffer *early = &link->early, *output = &link->output;
+    size_t size = early->end - early->start;
+    if (orr_tls_advance(link->tls) == ORR_TLS_OPEN && size > 0) {
+        orr_tls_write(link->tls, (uint8_t *)early->bytes + early->start, (uint32_t)size);
+        consume(early, size);
+    }
+    while (reserve(output, ORR_TLS_MAX_PACKET) &&
+           (size = orr_tls_output(link->tls, (uint8_t *)output->bytes + output->end, ORR_TLS_MAX_PACKET)) > 0)
+        output->end += size;
+}
+
 // A failed send is left for reading to find, after the server's last words.
 static void flush(line_socket *link)
 {
     line_buffer *output = &link->output;
     if (link->connecting && !link->fault)
         check_connecting(link);
+    if (link->tls && !link->connecting)
+        encrypt_output(link);
     if (link->connecting || output->end == 0)
         return;
     ssize_t sent =
@@ -110,13 +128,17 @@ static void flush(line_socket *link)
         consume(output, (size_t)sent);
 }
 
-bool orr_line_write(line_socket *link, const char *text)
+bool orr_line_is_full(const line_socket *link)
 {
-    line_buffer *output = &link->output;
-    size_t length = strlen(text);
-    if (output->end - output->start >= ORR_CLIENT_MAX_UNSENT_BYTES || !reserve(output, length + 1))
+    return link->output.end - link->output.start + link->early.end >= ORR_CLIENT_MAX_UNSENT_BYTES;
+}
+
+bool orr_line_write(line_socket *link, const char *text, size_t length)
+{
+    line_buffer *output = link->tls ? &link->early : &link->output;
+    if (!reserve(output, length + 1))
         return false;
-    memcpy(output->bytes + output->end, text, length + 1);
+    memcpy(output->bytes + output->end, text, length);
     output->end += length + 1;
     output->bytes[output->end - 1] = '\n';
     flush(link);
@@ -140,6 +162,27 @@ static char *take_line(line_socket *link, size_t *size)
     return line;
 }
 
+static size_t read_socket(line_socket *link, uint8_t *place, size_t capacity)
+{
+    ssize_t size = recv(link->descriptor, place, capacity, 0);
+    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR))
+        link->fault = size == 0 ? "the server closed the connection" : strerror(errno);
+    return size > 0 ? (size_t)size : 0;
+}
+
+static size_t read_tls(line_socket *link, uint8_t *place)
+{
+    int32_t size;
+    size_t fed;
+    while ((size = orr_tls_read(link->tls, place, LEAST_READ_BYTES)) == 0 &&
+           (fed = read_socket(link, place, LEAST_READ_BYTES)) > 0)
+        orr_tls_feed(link->tls, place, (uint32_t)fed);
+    if (size < 0)
+        link->fault = orr_tls_error(link->tls);
+    flush(link); // the handshake may have moved on
+    return size > 0 ? (size_t)size : 0;
+}
+
 // False if nothing came.
 static bool receive(line_socket *link)
 {
@@ -152,11 +195,9 @@ static bool receive(line_socket *link)
         link->fault = "a message is too large";
         return false;
     }
-    ssize_t size = recv(link->descriptor, input->bytes + input->end, input->capacity - input->end, 0);
-    if (size > 0)
-        input->end += (size_t)size;
-    else if (size == 0 || (errno != EAGAIN && errno != EINTR))
-        link->fault = size == 0 ? "the server closed the connection" : strerror(errno);
+    uint8_t *place = (uint8_t *)input->bytes + input->end;
+    size_t size = link->tls ? read_tls(link, place) : read_socket(link, place, input->capacity - input->end);
+    input->end += size;
     return size > 0;
 }
 

@@ -1,6 +1,7 @@
-// A client of an Orrery server over TCP. It rebuilds snapshots from deltas, keeps the connection alive, and
-// resumes after a drop. It has no threads: everything happens inside these calls, and one thread uses a
-// client at a time. Link with -lorrery-client -lcjson.
+// A client of an Orrery server over TCP or TLS, and datagrams where they are offered. It rebuilds snapshots,
+// keeps the connection alive, and resumes after a drop. It has no threads: everything happens inside these
+// calls, and one thread uses a client at a time. Link with -lorrery-client -lcjson; it loads GnuTLS when it
+// first needs it.
 #ifndef ORRERY_CLIENT_H
 #define ORRERY_CLIENT_H
 
@@ -41,6 +42,12 @@ typedef struct orr_client_def {
     // until orr_client_set_token answers, in this call or later.
     void (*need_token)(orr_client *client, void *user);
     void *user;
+    bool compact;     // ask for the compact form, even where there are no datagrams
+    bool stream_only; // decline datagrams
+    // Give a snapshot as soon as its datagram comes, though the events before it may not have.
+    bool early_snapshots;
+    bool tls;
+    const char *authorities; // with `tls`, a PEM file of certificates to trust in place of the system's
 } orr_client_def;
 
 typedef enum orr_client_message_type {
@@ -104,6 +111,8 @@ ORR_CLIENT_API orr_client_state orr_client_get_state(const orr_client *client);
 ORR_CLIENT_API const char *orr_client_error(const orr_client *client);
 // Its player's id, or 0.
 ORR_CLIENT_API uint32_t orr_client_id(const orr_client *client);
+// How frames and snapshots go now: "tcp", "tls" or "datagrams".
+ORR_CLIENT_API const char *orr_client_transport(const orr_client *client);
 
 // Neither blocks. They fail unless the client is joined, or when ORR_CLIENT_MAX_UNSENT_BYTES are waiting.
 // The first returns the frame's seq, or 0; the second takes one JSON object with no newline in it.
@@ -145,6 +154,7 @@ typedef struct orr_client_wait {
     int socket; // -1 if there is none
     short events;
     int timeout_ms;
+    int datagram_socket; // or -1. Wait for POLLIN on it too, or a snapshot may wait up to 10 ms.
 } orr_client_wait;
 
 ORR_CLIENT_API orr_client_wait orr_client_get_wait(const orr_client *client);

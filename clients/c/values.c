@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_LOOK 1000 // radians in a frame
+
 typedef struct line_writer {
     char *text;
     size_t size;
@@ -23,13 +25,17 @@ __attribute__((format(printf, 2, 3))) static void put(line_writer *out, const ch
     out->size += size < room ? size : 0;
 }
 
+static double magnitude(double value, double limit)
+{
+    return fabs(value) < limit ? fabs(value) : limit;
+}
+
 // Rounded as the server would, and written from integers so that the locale has no say.
 static void put_number(line_writer *out, const char *before, double value, int decimals)
 {
     long long scale = decimals == 3 ? 1000 : 100000;
     out->failed |= !isfinite(value);
-    double size = fabs(value) < 1e9 ? fabs(value) : 1e9;
-    long long steps = (long long)(size * (double)scale + 0.5);
+    long long steps = (long long)(magnitude(value, 1e9) * (double)scale + 0.5);
     put(out, "%s%s%lld.%0*lld", before, value < 0 ? "-" : "", steps / scale, decimals, steps % scale);
 }
 
@@ -78,6 +84,47 @@ bool orr_format_input(char text[MAX_INPUT_BYTES], const orr_client_input *input,
     put(&out, "%s%s%s}", input->jump ? ",\"jump\":true" : "", input->interact ? ",\"interact\":true" : "",
         input->handbrake ? ",\"handbrake\":true" : "");
     return !out.failed;
+}
+
+static bool to_steps(int32_t *steps, const double *values, int count, double limit, double scale)
+{
+    bool is_finite = true;
+    for (int i = 0; i < count; i++)
+        is_finite = is_finite && isfinite(values[i]);
+    for (int i = 0; is_finite && i < count; i++)
+        steps[i] = (int32_t)(magnitude(values[i], limit) * scale + 0.5) * (values[i] < 0 ? -1 : 1);
+    return is_finite;
+}
+
+static bool hold_buttons(uint32_t *held, const char *const *names, const compact_schema *schema)
+{
+    for (uint32_t count = 0; names && names[count]; count++) {
+        uint32_t i = 0;
+        while (i < schema->button_count && strcmp(schema->buttons[i], names[count]) != 0)
+            i++;
+        if (i == schema->button_count || i >= ORR_GAME_BUTTON_COUNT || count == ORR_GAME_BUTTON_COUNT)
+            return false;
+        *held |= UINT32_C(1) << (ORR_FIRST_GAME_BUTTON_BIT + i);
+    }
+    return true;
+}
+
+bool orr_make_frame(link_frame *frame, const orr_client_input *input, const compact_schema *schema)
+{
+    orr_input *steps = &frame->input;
+    double largest = 1;
+    for (int i = 0; i < 3; i++)
+        largest = fabs(input->aim[i]) > largest ? fabs(input->aim[i]) : largest;
+    frame->tick = input->tick;
+    frame->seen = input->seen;
+    steps->buttons = (input->jump ? ORR_BUTTON_JUMP : 0) | (input->interact ? ORR_BUTTON_INTERACT : 0) |
+                     (input->handbrake ? ORR_BUTTON_HANDBRAKE : 0);
+    return to_steps(steps->move, input->move, 2, 1, ORR_MOVE_STEPS) &&
+           to_steps(steps->look, input->look, 2, MAX_LOOK, ORR_LOOK_STEPS) &&
+           to_steps(steps->aim, input->aim, 3, largest, ORR_LOOK_STEPS / largest) &&
+           to_steps(steps->axes, input->axes, ORR_AXIS_COUNT, 1, ORR_MOVE_STEPS) &&
+           to_steps(&steps->brake, &input->brake, 1, input->brake > 0, ORR_MOVE_STEPS) &&
+           (input->tick | input->seen) >> 53 == 0 && hold_buttons(&steps->buttons, input->buttons, schema);
 }
 
 static uint64_t number_after(const char *line, const char *key)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clients/c/orrery_client.h"
+#include "clients/core/link/link.h"
 
 #define MAX_INPUT_BYTES 2048
 
@@ -25,6 +26,8 @@ static inline uint64_t whole_member(const cJSON *object, const char *key)
 
 // False if a number is not finite, or the buttons' names don't fit.
 bool orr_format_input(char text[MAX_INPUT_BYTES], const orr_client_input *input, uint32_t seq);
+// The frame that the server would make of that text. False if it would refuse it, or a number is not finite.
+bool orr_make_frame(link_frame *frame, const orr_client_input *input, const compact_schema *schema);
 
 // Cuts the world off a welcome, and returns the size of what is left. Other lines stay whole.
 size_t orr_cut_scenario(char *line, size_t size);

@@ -11,11 +11,7 @@
 extern "C" {
 #endif
 
-#if defined(_WIN32)
-#define ORR_TLS_API __declspec(dllexport)
-#else
 #define ORR_TLS_API __attribute__((visibility("default")))
-#endif
 
 #define ORR_TLS_MAX_PACKET 1500
 

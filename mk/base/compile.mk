@@ -1,7 +1,7 @@
 # The simulation, the program and the files embedded in it. Sources are found by wildcard.
 
 SIM_SOURCES := $(call find,sim,*.c)
-APP_SOURCES := $(filter-out server/main.c,$(call find,proto server clients/core,*.c)) $(wildcard clients/c/*.c)
+APP_SOURCES := $(filter-out server/main.c,$(call find,proto server clients/core,*.c)) $(wildcard clients/c/*.c clients/tls/*.c)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 

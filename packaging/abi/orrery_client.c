@@ -11,7 +11,7 @@ ASSERT_PREFIX(client_wait, timeout_ms);
 
 orr_client *orr_client_open(const orr_client_def *def)
 {
-    now_client_def now = {0};
+    now_client_def now = {.stream_only = true}; // it may count on every snapshot
     COPY_PREFIX(&now, def);
     return (orr_client *)now_client_open(&now);
 }

@@ -35,6 +35,7 @@ static void join(bot *player)
     json_writer hello = {0};
     json_begin_object(&hello, NULL);
     json_bool(&hello, "cameras", settings->cameras);
+    json_bool(&hello, "exact", settings->exact);
     json_double(&hello, "view_radius", settings->view_radius);
     if (settings->scenario)
         json_string(&hello, "scenario", settings->scenario);
@@ -49,6 +50,10 @@ static void join(bot *player)
         .skim = player->index >= settings->parse,
         .never_resume = !settings->reconnect,
         .timeout = 30,
+        .compact = settings->compact,
+        .stream_only = !settings->datagrams,
+        .tls = settings->tls || settings->tls_ca,
+        .authorities = settings->tls_ca,
     });
     json_writer_free(&hello);
     player->has_joined = false;
@@ -168,6 +173,7 @@ static void see_snapshot(bot *player, const orr_client_message *snapshot, double
 {
     bot_report *report = player->report;
     report->snapshots++;
+    report->datagram_snapshots += strcmp(orr_client_transport(player->client), "datagrams") == 0;
     report->last_tick = snapshot->tick > report->last_tick ? snapshot->tick : report->last_tick;
     report->joined_seconds += now - player->heard_at;
     report->longest_gap_seconds = fmax(report->longest_gap_seconds, now - player->heard_at);

@@ -7,16 +7,17 @@
 #define BOT_LATENCY_BUCKETS 2000 // of a millisecond each
 
 typedef struct bot_settings {
-    const char *connect, *room, *scenario, *token;
+    const char *connect, *room, *scenario, *token, *tls_ca;
     int64_t count, rooms, parse, seed;
     double seconds, churn, view_radius;
-    bool deltas, cameras, reconnect, json;
+    bool deltas, compact, datagrams, tls, exact, cameras, reconnect, json;
 } bot_settings;
 
 typedef struct bot_report {
     uint64_t joins, resumes, frames, snapshots, bytes, last_tick;
     uint64_t parsed_snapshots, entities_seen, events;
     double joined_seconds, longest_gap_seconds;
+    uint64_t datagram_snapshots;
     uint64_t ack_latencies[BOT_LATENCY_BUCKETS];
     uint64_t failures;
     char first_failure[400];

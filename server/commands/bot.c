@@ -28,6 +28,12 @@ static const cli_option options[] = {
     {"scenario", OPTION_TEXT, SETTING(scenario), "NAME", "of the server's, for the rooms that they open"},
     {"token", OPTION_TEXT, SETTING(token), "TOKEN", "a join token, in place of $ORRERY_TOKEN"},
     {"deltas", OPTION_FLAG, SETTING(deltas), NULL, "ask for deltas"},
+    {"compact", OPTION_FLAG, SETTING(compact), NULL, "ask for the compact form"},
+    {"datagrams", OPTION_FLAG, SETTING(datagrams), NULL, "use datagrams if the server offers them"},
+    {"tls", OPTION_FLAG, SETTING(tls), NULL, "connect with TLS"},
+    {"tls-ca", OPTION_TEXT, SETTING(tls_ca), "FILE",
+     "the same, trusting these certificates and not the system's"},
+    {"exact", OPTION_FLAG, SETTING(exact), NULL, "ask for exact states, as a predicting client does"},
     {"cameras", OPTION_FLAG, SETTING(cameras), NULL, "ask for other players' cameras", "true"},
     {"view-radius", OPTION_NUMBER, SETTING(view_radius), "METRES", "how far they see; 0 is the room's", "0",
      0, 1e9},
@@ -62,6 +68,11 @@ static double now_seconds(void)
     return (double)uv_hrtime() / 1e9;
 }
 
+static size_t sockets_each(const bot_settings *settings)
+{
+    return settings->datagrams ? 2 : 1;
+}
+
 // They come a few at a time, so that the welcomes do not arrive as one flood. True once all have.
 static bool start_more(crowd *all)
 {
@@ -77,24 +88,27 @@ static bool start_more(crowd *all)
 static bool take_turns(crowd *all)
 {
     bool any = all->started < all->settings->count, lockstep = false;
-    for (uint32_t i = 0; i < all->started; i++) {
+    size_t each = sockets_each(all->settings);
+    for (size_t i = 0; i < all->started; i++) {
         bot *player = &all->bots[i];
-        orr_client_wait wait = {.socket = -1, .timeout_ms = -1};
+        orr_client_wait wait = {.socket = -1, .timeout_ms = -1, .datagram_socket = -1};
         if (player->client && orr_client_get_wait(player->client).timeout_ms <= 0)
             bot_read(player, now_seconds());
         bot_act(player, now_seconds());
         if (player->client)
             wait = orr_client_get_wait(player->client);
-        all->sockets[i] = (struct pollfd){wait.socket, wait.events};
+        all->sockets[each * i] = (struct pollfd){wait.socket, wait.events};
+        if (each > 1)
+            all->sockets[each * i + 1] = (struct pollfd){wait.datagram_socket, POLLIN};
         any |= player->client != NULL;
         lockstep |= player->lockstep;
     }
     if (!lockstep && all->started > MAX_JOINING)
         uv_sleep((unsigned)(1000 * SLICE_SECONDS));
-    poll(all->sockets, all->started,
+    poll(all->sockets, (nfds_t)each * all->started,
          lockstep || all->started <= MAX_JOINING ? (int)(1000 * SLICE_SECONDS) : 0);
-    for (uint32_t i = 0; i < all->started; i++) {
-        if (all->sockets[i].revents)
+    for (size_t i = 0; i < all->started; i++) {
+        if (all->sockets[each * i].revents || all->sockets[each * i + each - 1].revents)
             bot_read(&all->bots[i], now_seconds());
     }
     return any;
@@ -140,6 +154,7 @@ static void print_report(const crowd *all)
         {"tick", "last tick", (double)seen->last_tick},
         {"frames", "frames sent", (double)seen->frames},
         {"snapshots", "snapshots", (double)seen->snapshots},
+        {"datagram_snapshots", "of those, by datagram", (double)seen->datagram_snapshots},
         {"events", "events checked", (double)seen->events},
         {"snapshot_rate", "snapshots a second, each", ratio(seen->snapshots, seen->joined_seconds)},
         {"bytes_per_second", "bytes a second, each", ratio(seen->bytes, seen->joined_seconds)},
@@ -168,14 +183,14 @@ static int run_bots(const void *parsed, const char *const *operands)
     if (!settings.token)
         settings.token = getenv("ORRERY_TOKEN");
     uint64_t descriptors = raise_descriptor_limit();
-    if ((uint64_t)settings.count + 8 > descriptors)
+    if (sockets_each(&settings) * (uint64_t)settings.count + 8 > descriptors)
         return cli_fail("%" PRId64 " bots need more than the %" PRIu64
                         " file descriptors allowed (ulimit -n)",
                         settings.count, descriptors);
     signal(SIGINT, interrupt);
     signal(SIGTERM, interrupt);
     crowd all = {&settings, allocate((size_t)settings.count, sizeof(bot)),
-                 allocate((size_t)settings.count, sizeof(struct pollfd))};
+                 allocate((size_t)settings.count, sockets_each(&settings) * sizeof(struct pollfd))};
     play(&all);
     free(all.bots);
     free(all.sockets);

@@ -284,7 +284,9 @@ void member_admit(const join_request *join, reactor *io, datagram_hub *datagrams
 {
     static const connection_handler handler = {
         .message = on_message, .is_ready = is_ready, .outlasts_input = outlasts_input, .lost = on_lost};
-    const wire_hello *hello = &join->hello;
+    wire_hello granted = join->hello, *hello = &granted;
+    hello->datagrams &= datagrams && !join->host->lockstep;
+    hello->view.compact |= hello->datagrams;
     connection_enter(join->client, io);
     member *joiner = allocate(1, sizeof *joiner);
     *joiner = (member){join->client, join->host};
@@ -301,7 +303,7 @@ void member_admit(const join_request *join, reactor *io, datagram_hub *datagrams
     log_event(LOGGER_INFO, resumed ? "resumed" : "joined", {"room", join->host->name},
               {"client", connection_client(join->client).text}, {"role", wire_role_names[hello->role]},
               {"name", hello->name});
-    if (datagrams && hello->datagrams && !join->host->lockstep)
+    if (hello->datagrams)
         offer_datagrams(joiner, datagrams);
     connection_adopt(join->client, &handler, joiner, join->host->limits[hello->role]);
 }

@@ -30,10 +30,11 @@ typedef struct compact_history {
     uint64_t newest;
 } compact_history;
 
+// The worst first.
 typedef enum compact_result {
     COMPACT_MALFORMED, // or memory ran out
-    COMPACT_OLD,       // a newer one has been decoded
     COMPACT_NO_BASELINE,
+    COMPACT_OLD, // a newer one has been decoded
     COMPACT_DECODED,
 } compact_result;
 

@@ -24,6 +24,11 @@ bool link_send_frame(client_link *self, double now, const link_frame *frame)
     return true;
 }
 
+void link_note_frame(client_link *self, uint32_t seq)
+{
+    self->now.queue.newest_seq = self->now.queue.forgotten_seq = seq;
+}
+
 void link_frames_acknowledge(frame_queue *queue, uint32_t seq)
 {
     if (seq > queue->received_seq)

@@ -100,11 +100,11 @@ static bool take_state(client_link *self, unpacker *in)
 {
     self->now.marked = read_marks(in);
     uint8_t holds = unpack_byte(in);
-    return (!(holds & HOLDS_EXACT) ||
-            take_exact(self, unpack_block(in), self->now.marked.scenery) != COMPACT_MALFORMED) &&
-           (!(holds & HOLDS_SNAPSHOT) ||
-            take_snapshot(self, unpack_block(in), 0, false) != COMPACT_MALFORMED) &&
-           unpack_is_done(in);
+    compact_result exact =
+        holds & HOLDS_EXACT ? take_exact(self, unpack_block(in), self->now.marked.scenery) : COMPACT_DECODED;
+    compact_result snapshot =
+        holds & HOLDS_SNAPSHOT ? take_snapshot(self, unpack_block(in), 0, false) : COMPACT_DECODED;
+    return exact >= COMPACT_OLD && snapshot >= COMPACT_OLD && unpack_is_done(in);
 }
 
 static bool take_packet(client_link *self, unpacker *in)

@@ -55,6 +55,8 @@ typedef struct link_frame {
 // False if seq does not rise, or if 256 frames have not been drained. It works with any server, since on the
 // stream a frame is an `input` message.
 bool link_send_frame(client_link *self, double now, const link_frame *frame);
+// For a frame that the host has put on the stream itself, so that no datagram overtakes it.
+void link_note_frame(client_link *self, uint32_t seq);
 
 // JSON that ends in a newline and a zero, or NULL. It lasts until the next call of this or the next function.
 const char *link_next_message(client_link *self, double now, size_t *size);
