@@ -199,18 +199,18 @@ static void send_snapshot(room *self, room_member *member)
 // Of events, which wait for its next snapshot.
 static size_t spared_bytes(const room_member *member)
 {
-    return member->session.view.snapshots && !member->session.channel ? EVENT_BATCH_BYTES : 0;
+    return member->session.view.snapshots ? EVENT_BATCH_BYTES : 0;
 }
 
-// Sends the events that would not fit in a snapshot. True if one may follow.
-static bool catch_up(room *self, room_member *member)
+// Sends all but that many bytes of its events. True if a snapshot may follow.
+static bool catch_up(room *self, room_member *member, size_t spared)
 {
     if (has_lost_events(self, &member->session)) {
         member_cut_off(self, member, "too_slow",
                        "the events that this client has not read are no longer held");
         return false;
     }
-    return is_ready(self, member) && send_events(self, member, spared_bytes(member));
+    return is_ready(self, member) && send_events(self, member, spared);
 }
 
 // An exact state fits only a predictor whose scenery is of the same tick. False if the member was cut off.
@@ -247,7 +247,7 @@ static void send_compact(room *self, room_member *member, bool is_owed)
     bool by_datagram = link->channel->by_datagram;
     sighted seen = {choose_viewpoint(self, member)};
     seen.indices = viewer_look(&link->viewer, &self->scene, &seen.point, &seen.count);
-    bool is_current = catch_up(self, member);
+    bool is_current = catch_up(self, member, 0);
     if (member->presence == CONNECTED && is_owed && !is_current)
         send_batch(self, member, SIZE_MAX);
     if (member->presence == CONNECTED && (is_current || is_owed))
@@ -273,7 +273,8 @@ static void serve_member(room *self, room_member *member, bool snapshot_due)
                 !has_lost_events(self, &member->session);
     if (wants_snapshot && member->session.channel)
         send_compact(self, member, owed);
-    else if ((owed || (catch_up(self, member) && wants_snapshot)) && update_scenery(self, member))
+    else if ((owed || (catch_up(self, member, spared_bytes(member)) && wants_snapshot)) &&
+             update_scenery(self, member))
         send_snapshot(self, member);
     else
         self->stats.skipped_snapshots += wants_snapshot;
@@ -306,7 +307,8 @@ void broadcast_backlog(room *self)
         if (member->presence != CONNECTED || !is_behind(self, &member->session))
             continue;
         // With a running clock the next tick tries again.
-        if (update_private(self, member) && !catch_up(self, member) && self->def.options.lockstep)
+        if (update_private(self, member) && !catch_up(self, member, spared_bytes(member)) &&
+            self->def.options.lockstep)
             room_schedule_housekeeping(self, self->now_ns + RETRY_NS);
     }
 }

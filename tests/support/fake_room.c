@@ -48,7 +48,20 @@ static uint32_t on_round_trip(void *connection)
     return 1500;
 }
 
-static const room_transport transport = {on_send, on_pending, on_close, on_round_trip};
+static void on_datagram(void *connection, const uint8_t *bytes, size_t size)
+{
+    fake_client *client = connection;
+    REQUIRE(size <= client->path_size, "a datagram of %zu bytes is too large for its path", size);
+    client->on_datagram(client->user, bytes, size);
+}
+
+static size_t on_datagram_size(void *connection)
+{
+    return ((fake_client *)connection)->path_size;
+}
+
+static const room_transport transport = {on_send,       on_pending,  on_close,
+                                         on_round_trip, on_datagram, on_datagram_size};
 
 static char *requote(char *text)
 {
@@ -96,7 +109,7 @@ fake_room *fake_open(const char *more, room_options options, const char *log_pat
                              "{'position':[5,200.5,0]},{'position':[10,200.5,0]},{'position':[15,200,0]}]%s}",
                              more);
     json_error error;
-    scenario *plan = scenario_parse(text, strlen(text), NULL, &error);
+    scenario *plan = scenario_parse(text, strlen(text), ".", &error);
     free(text);
     match *game = plan ? match_create(plan, &error) : NULL;
     recorder *log = game && log_path

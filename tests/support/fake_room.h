@@ -17,6 +17,9 @@ typedef struct fake_client {
     bool stalled;
     size_t pending, received_bytes;
     size_t copied_bytes; // those that did not come by reference
+    size_t path_size;
+    void (*on_datagram)(void *user, const uint8_t *bytes, size_t size);
+    void *user;
 } fake_client;
 
 typedef struct fake_room {

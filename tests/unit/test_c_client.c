@@ -93,7 +93,7 @@ static void join(void)
     open_client((orr_client_def){.name = "ada", .deltas = true, .hello = "{\"cameras\":false}"});
     ck_assert_uint_eq(orr_client_send_input(client, &(orr_client_input){0}), 0);
     accept_client();
-    expect_line("{'type':'hello','protocol':1,'name':'ada','deltas':true,'cameras':false}");
+    expect_line("{'type':'hello','protocol':1,'datagrams':true,'name':'ada','deltas':true,'cameras':false}");
     ck_assert(deliver(WELCOME));
     ck_assert_uint_eq(orr_client_id(client), 7);
 }
@@ -147,8 +147,8 @@ START_TEST(it_resumes_from_its_last_event_but_not_after_a_kick)
     deliver("{'type':'events','events':[{'seq':5},{'seq':6}]}");
     fclose(peer);
     accept_client();
-    expect_line(
-        "{'type':'hello','protocol':1,'name':'ada','deltas':true,'cameras':false,'resume':'abc','since':6}");
+    expect_line("{'type':'hello','protocol':1,'datagrams':true,'name':'ada','deltas':true,'cameras':false,'"
+                "resume':'abc','since':6}");
     deliver(WELCOME);
     ck_assert_int_eq(orr_client_get_state(client), ORR_CLIENT_JOINED);
 
@@ -163,7 +163,7 @@ START_TEST(it_keeps_the_level_and_makes_welcomes_and_events_whole)
 {
     open_client((orr_client_def){.hello = "{\"have_level\":\"\"}"});
     accept_client();
-    expect_line("{'type':'hello','protocol':1,'have_level':''}");
+    expect_line("{'type':'hello','protocol':1,'datagrams':true,'have_level':''}");
     deliver("{'type':'welcome','level':{'digest':'d1','removed':[],'scenario':{'tick_rate':30,'entities':["
             "{'id':1,'shape':'a'},{'id':2,'shape':'b'},{'id':3,'shape':'c'},{'id':4,'shape':'d'}]}},"
             "'scenario':{'entities':[]}}");
@@ -174,7 +174,7 @@ START_TEST(it_keeps_the_level_and_makes_welcomes_and_events_whole)
 
     fclose(peer);
     accept_client();
-    expect_line("{'type':'hello','protocol':1,'have_level':'d1','since':2}");
+    expect_line("{'type':'hello','protocol':1,'datagrams':true,'have_level':'d1','since':2}");
     deliver("{'type':'welcome','level':{'digest':'d1','removed':[2]},"
             "'scenario':{'data':5,'entities':[{'id':3,'data':1},{'id':4,'shape':'e'},{'id':9}]}}");
     expect_json(member("scenario"), "{'tick_rate':30,'data':5,'entities':[{'id':1,'shape':'a'},"
