@@ -14,16 +14,16 @@
 
 // It is loaded and not linked, so that the C client's link line stays -lorrery-client -lcjson.
 #define GNUTLS_LIBRARY "libgnutls.so.30"
-#define FUNCTIONS(X)                                                                                         \
-    X(init)                                                                                                  \
-    X(deinit) X(strerror) X(error_is_fatal) X(set_default_priority) X(server_name_set)                       \
-        X(certificate_allocate_credentials) X(certificate_free_credentials) X(credentials_set)               \
-            X(certificate_set_x509_system_trust) X(certificate_set_x509_trust_file) X(certificate_get_peers) \
-                X(session_set_verify_cert) X(session_set_verify_function) X(session_get_verify_cert_status)  \
-                    X(hash_fast) X(dtls_set_mtu) X(dtls_set_timeouts) X(transport_set_ptr)                   \
-                        X(transport_set_push_function) X(transport_set_pull_function)                        \
-                            X(transport_set_pull_timeout_function) X(handshake) X(record_send)               \
-                                X(record_recv)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(init) X(deinit) X(strerror) X(error_is_fatal) X(set_default_priority) X(server_name_set) \
+    X(certificate_allocate_credentials) X(certificate_free_credentials) X(credentials_set) \
+    X(certificate_set_x509_system_trust) X(certificate_set_x509_trust_file) X(certificate_get_peers) \
+    X(session_set_verify_cert) X(session_set_verify_function) X(session_get_verify_cert_status) \
+    X(hash_fast) X(dtls_set_mtu) X(dtls_set_timeouts) X(transport_set_ptr) \
+    X(transport_set_push_function) X(transport_set_pull_function) X(transport_set_pull_timeout_function) \
+    X(handshake) X(record_send) X(record_recv)
+// clang-format on
 
 #define MTU 1232 // what any IPv6 path carries
 #define RESEND_MS 250

@@ -7,7 +7,7 @@
 #define MARK_NS NS_PER_SECOND // so that a client on datagrams can tell that its stream lives
 #define EXACT_PART_HEAD 12    // at most
 #define LEAST_SNAPSHOT_BYTES 100
-// The share of a path's rate that exact states may take. Past it, some snapshots have none.
+// Exact states take what snapshots leave of a path's rate, and at least this share. Some snapshots have none.
 #define EXACT_SHARE 0.4
 
 void channel_scratch_free(channel_scratch *scratch)
@@ -216,13 +216,14 @@ static bool fit_snapshot(room *self, channel *own, const sighted *seen, size_t m
     return false;
 }
 
-static bool is_exact_due(const room *self, session *link)
+static bool is_exact_due(const room *self, session *link, size_t snapshot_size)
 {
     channel *own = link->channel;
     double seconds = (double)(self->now_ns - own->exact_ns) / NS_PER_SECOND;
     own->exact_debt = fmax(0, own->exact_debt - EXACT_SHARE * own->way.rate * seconds);
     own->exact_ns = self->now_ns;
-    return own->exact_debt == 0 && !scenery_is_behind(self, link);
+    bool is_spare = own->way.allowance >= (double)(snapshot_size + own->exact_size);
+    return (is_spare || own->exact_debt == 0) && !scenery_is_behind(self, link);
 }
 
 // The exact state goes first, so that it is there when its snapshot is shown. Either may be NULL.
@@ -255,9 +256,11 @@ static void send_by_datagram(room *self, room_member *member, const sighted *see
         return;
     }
     remember_snapshot(self, own, !fits);
-    const packer *exact = is_exact_due(self, link) ? write_exact(self, member, most_exact) : NULL;
+    const packer *exact =
+        is_exact_due(self, link, fits ? snapshot->size : 0) ? write_exact(self, member, most_exact) : NULL;
     bool exact_fits = !exact || exact->size <= most_exact;
-    own->exact_debt += exact ? (double)exact->size : 0;
+    if (exact)
+        own->exact_debt = (double)(own->exact_size = exact->size);
     send_datagrams(self, member, exact_fits ? exact : NULL, fits ? snapshot : NULL, size);
     if (!fits || !exact_fits)
         send_state(self, member, exact_fits ? NULL : exact, fits ? NULL : snapshot);

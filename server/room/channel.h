@@ -14,7 +14,8 @@ typedef struct channel {
     uint64_t number; // of its last snapshot
     baselines snapshots, exacts;
     send_times times;
-    double exact_debt; // bytes that its exact states have taken beyond their share
+    size_t exact_size; // of the last patch
+    double exact_debt; // as much of that as their share of the rate has not yet paid for
     uint64_t exact_ns;
 
     channel_marks marks, marked; // the second have gone on the stream

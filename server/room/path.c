@@ -85,9 +85,12 @@ void path_note_receipts(datagram_path *way, receipts got, uint32_t delay_ms, uin
 static void adjust_rate(datagram_path *way, double seconds, datagram_stats *stats)
 {
     double trip = way->period.least_trip, empty = fmin(way->empty_trips[0], way->empty_trips[1]);
-    bool is_queued = trip > empty + STANDING_QUEUE_SECONDS + 2 * way->trip.deviation;
+    bool is_queued = trip > empty + STANDING_QUEUE_SECONDS;
+    // Jitter can make one period look like a short queue.
+    bool is_sure =
+        way->last_least_trip > empty + STANDING_QUEUE_SECONDS || trip > empty + 2 * STANDING_QUEUE_SECONDS;
     bool is_draining = trip < way->last_least_trip - STANDING_QUEUE_SECONDS / 4;
-    if ((is_queued && !is_draining) || way->loss > HEAVY_LOSS) {
+    if ((is_queued && is_sure && !is_draining) || way->loss > HEAVY_LOSS) {
         way->rate = fmax(LEAST_RATE, 0.8 * fmin(way->rate, (double)way->period.arrived_bytes / seconds));
         way->loss = fmin(way->loss, 0.8 * HEAVY_LOSS);
         stats->backoffs++;

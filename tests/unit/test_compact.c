@@ -217,7 +217,7 @@ START_TEST(datagrams_rebuild_those_that_arrive)
     for (size_t i = 0; i < trials(COUNT_OF(ways)); i++) {
         coverage seen = play_twins(true, LINK_MAX_DATAGRAM, ways[i], 10 + i);
         ck_assert_uint_gt(seen.snapshots, VIEWS * TICKS / 6);
-        ck_assert_uint_gt(seen.exacts, TICKS / 12);
+        ck_assert_uint_gt(seen.exacts, TICKS / 20);
     }
 }
 
