@@ -34,3 +34,6 @@ $(BUILD)/orrery-core.dll: $(CORE_OBJECTS) $(call objects,$(SIM_SOURCES)) $(BUILD
 core-windows: ## Build the client core as a Windows DLL, with MinGW
 	@mk/setup.sh build mingw
 	+@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/windows CC=$(MINGW_CC) LTO=0 $(CORE_DLL)
+
+# It counts allocations.
+$(BUILD)/tests/test_core_play: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
