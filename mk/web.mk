@@ -1,4 +1,4 @@
-# The browser client: a bundle, and the simulation as WebAssembly. Plain `make` leaves them out until they have
+# The browser client: a bundle, and the client core as WebAssembly. Plain `make` leaves them out until they have
 # been built once, and keeps them up to date from then on.
 
 WEB := $(BUILD)/web
@@ -9,7 +9,7 @@ NPM_BIN := node_modules/.bin
 
 WEB_STATIC := $(wildcard clients/web/static/*)
 WEB_SOURCES := $(call find,clients/web/src clients/typescript/src,*.ts)
-WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) $(CORE_WITH_FIELDS) clients/web/wasm/glue.c)
+WASM_OBJECTS := $(patsubst %.c,$(WEB)/obj/%.o,$(SIM_SOURCES) $(CORE_WITH_FIELDS))
 # No -flto: the linker would run the vectoriser after all.
 WASM_FLAGS := --target=wasm32-wasi --sysroot=$(WASI_SYSROOT) -O2 -DNDEBUG -msimd128 -mbulk-memory $(NO_VECTORISER)
 # Only what the page calls is linked.
@@ -43,7 +43,7 @@ $(WEB)/obj/%.o: %.c mk/web.mk
 	$(Q)$(CCACHE) $(WASM_CC) $(WASM_FLAGS) -I. $(WARNINGS) $(filter-out -msse2 -mfpmath=sse,$(EXACT_FLAGS)) -MMD -MP -c $< -o $@
 
 # With -O, clang would also run any wasm-opt that is installed, which refuses a stripped module that has SIMD.
-$(WEB)/sim.wasm: $(WASM_OBJECTS) $(WASM_BINDINGS) $(BUILD)/stamps/sim
+$(WEB)/sim.wasm: $(WASM_OBJECTS) $(WASM_BINDINGS) $(BUILD)/stamps/sim $(BUILD)/stamps/core
 	$(call say,LINK,$@)
 	$(Q)$(WASM_CC) $(filter-out -O2,$(WASM_FLAGS)) -nostartfiles -s -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
 	    $(WASM_EXPORTS:%=-Wl,--export=%) $(WASM_OBJECTS) -o $@
@@ -62,8 +62,12 @@ WEB_TESTS = $(call pick,test,js,$(wildcard clients/*/tests/test_*.js))
 test-web: web $(WEB)/prediction.mjs clients/typescript/dist/index.js ## Test the TypeScript library and the pages (T=NAME for some)
 	$(Q)for test in $(WEB_TESTS); do $(WEB_ENVIRONMENT) node --test-reporter=spec $$test || exit; done
 
-bench-prediction: web $(WEB)/prediction.mjs ## Measure corrections and smoothing over a slow, jittery link
-	$(Q)$(WEB_ENVIRONMENT) node $(WEB)/prediction.mjs $(ARGS)
+BENCH_CORE := $(BUILD)/bench/client-core
+$(BENCH_CORE): $(call objects,tests/bench/core/main.c $(wildcard tests/support/rig*.c)) $(APP_ARCHIVE) $(SIM_SEALED)
+	$(call link,$(LIBRARY_LIBS))
+
+bench-prediction: web $(WEB)/prediction.mjs $(BENCH_CORE) ## Measure the client core over a slow link (PAGE=1 rewrites docs/core.md)
+	$(Q)$(WEB_ENVIRONMENT) node $(WEB)/prediction.mjs --native $(BENCH_CORE) $(if $(PAGE),--page docs/core.md) $(ARGS)
 
 lint-web: $(NODE_MODULES) ## Check the types and style of the TypeScript
 	$(Q)$(NPM_BIN)/tsc --project clients/web

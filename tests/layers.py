@@ -14,12 +14,11 @@ ORDER = {
     "server": "ops auth room net hosting page routes cli selftest bots forensics commands .",
 }
 LAYERS = [Path(top, name) for top, names in ORDER.items() for name in names.split()]
-# The client libraries know only the protocol. The page's glue is built with the simulation.
+# The client libraries know only the protocol. The core is built with the simulation.
 MAY_INCLUDE = {
     "clients/c": ("clients/c/", "clients/core/", "clients/tls/"),
     "clients/core": ("clients/core/", PUBLIC_HEADER, "sim/math/", "proto/wire/fields.h",
                      "proto/wire/compact.h"),
-    "clients/web": (PUBLIC_HEADER, "proto/wire/"),
 }
 
 

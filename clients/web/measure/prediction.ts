@@ -1,160 +1,134 @@
-// Plays the page's own prediction and interpolation against a real server over a slow link, and reports on it.
-// Usage: make bench-prediction ARGS="--seconds 30 --round-trip 150 --jitter 30 [--trial NAME]... [--json]"
-import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+// Measures the client core, and prints the tables of docs/core.md.
+// Usage: make bench-prediction ARGS="--seconds 20 --round-trip 150 --jitter 30 [--trial NAME]... [--json]"
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { Client, connect, type Entity, type Snapshot, tcp } from 'orrery-client/node';
-import { start, writeJson } from '../../typescript/tests/server.js';
-import { vector } from '../src/blend.js';
-import { seconds, Session } from '../src/play/session.js';
 import { Sim } from '../src/sim.js';
+import { type Conditions, type Outcome, runTrial, type Spread } from './corrections.js';
+import { type Cost, CROWDS, measureCost, WORLD } from './cost.js';
 import { slowLink } from './slow_link.js';
-import { type Trial, trials } from './trials.js';
+import { trials } from './trials.js';
 
-const PICTURE_MS = 16;
-/** The trials share a thread, and hold each other up while they load. */
-const WARM_UP_FRAMES = 60;
 /** More than the thread can keep up with would make every frame late. */
-const TRIALS_AT_ONCE = 3;
-
-/** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
-const MIN_EVIDENCE = 15;
-const MAX_OVERTIME_SECONDS = 120;
+const TRIALS_AT_ONCE = 4;
+const MARKS = /(<!-- Written by `make bench-prediction PAGE=1`\. -->\n)[^]*(<!-- End of what)/;
 
 const { values: settings } = parseArgs({
   options: {
-    seconds: { type: 'string', default: '30' },
+    seconds: { type: 'string', default: '20' },
     'round-trip': { type: 'string', default: '150' },
     jitter: { type: 'string', default: '30' },
     trial: { type: 'string', multiple: true },
+    native: { type: 'string' },
+    page: { type: 'string' },
     json: { type: 'boolean' },
   },
 });
-
-type Row = Record<string, number>;
-
-/** How far an entity moved between two pictures beyond what its velocity explains. */
-class Jolts {
-  private readonly sizes: number[] = [];
-  private last?: { time: number; entity: Entity };
-
-  add(time: number, entity: Entity | undefined): void {
-    if (entity && this.last && this.last.entity.mode === entity.mode) {
-      const before = this.last.entity;
-      const travel = vector(entity.velocity)
-        .lerp(vector(before.velocity), 0.5)
-        .multiplyScalar(time - this.last.time);
-      this.sizes.push(vector(entity.position).sub(vector(before.position)).distanceTo(travel));
-    }
-    this.last = entity && { time, entity };
-  }
-
-  summary(name: string): Row {
-    const sizes = this.sizes.map((size) => 1000 * size).sort((a, b) => a - b);
-    return {
-      [`${name} mean`]: Math.round(sizes.reduce((sum, size) => sum + size, 0) / sizes.length),
-      [`${name} p99`]: Math.round(sizes[Math.floor(0.99 * sizes.length)] ?? NaN),
-    };
-  }
-}
-
-async function play(sim: Sim, client: Client, frame: Trial['frame']): Promise<Session> {
-  let frames = 0;
-  const session = new Session(sim, client, await client.next('welcome'), () => frame(frames++));
-  client.on('scenery', (scenery) => session.takeScenery(scenery));
-  client.on('snapshot', (snapshot) => session.takeSnapshot(snapshot));
-  client.requestScenery();
-  const timer = setInterval(() => session.advance(seconds()), 4);
-  client.on('status', (status) => status === 'closed' && clearInterval(timer));
-  return session;
-}
-
-type Tally = Record<
-  'in time' | 'doing it' | 'corrected' | 'worst mm' | 'not in time' | 'corrected then',
-  number
->;
-
-/** Sorts snapshots by whether the server had every frame in time since the one before last. */
-function watchCorrections(client: Client, session: Session, trial: Trial): Tally {
-  const mishaps = ({ pace }: Snapshot): number => (pace ? pace.late + pace.repeated + pace.merged : NaN);
-  const tally = {
-    'in time': 0,
-    'doing it': 0,
-    corrected: 0,
-    'worst mm': 0,
-    'not in time': 0,
-    'corrected then': 0,
-  };
-  let recent = [0, 0].map(() => (client.snapshot ? mishaps(client.snapshot) : NaN));
-  let corrections = session.corrections.count;
-  client.on('snapshot', (snapshot) => {
-    const inTime = mishaps(snapshot) === recent[0];
-    const me = session.prediction?.own;
-    const corrected = session.corrections.count - corrections;
-    tally[inTime ? 'in time' : 'not in time']++;
-    tally[inTime ? 'corrected' : 'corrected then'] += corrected;
-    if (inTime && corrected)
-      tally['worst mm'] = Math.max(tally['worst mm'], Math.ceil(1000 * session.corrections.last));
-    const car = session.prediction?.sample().get(me?.car ?? 0);
-    if (inTime && me && trial.shows(me, corrected > 0, car)) tally['doing it']++;
-    recent = [...recent.slice(1), mishaps(snapshot)];
-    corrections = session.corrections.count;
-  });
-  return tally;
-}
-
-async function addOther(address: string, { frame }: NonNullable<Trial['other']>): Promise<Client> {
-  const client = await connect(address);
-  let frames = 0;
-  client.on('snapshot', ({ pace, entities: [player, self] }) => {
-    if (!player || !self) return;
-    const toPlayer = vector(player.position).sub(vector(self.position)).normalize().toArray();
-    for (let queued = pace?.queue ?? 0; queued < 8; queued++) client.input(frame(frames++, toPlayer));
-  });
-  return client;
-}
-
-async function measure(sim: Sim, trial: Trial): Promise<{ snapshots: Row; jolts?: Row }> {
-  const server = await start('serve', writeJson(trial.scenario));
-  const link = slowLink(tcp(server.address), Number(settings['round-trip']), Number(settings.jitter));
-  const client = new Client(link, { exact: true });
-  const session = await play(sim, client, trial.frame);
-  await client.next('snapshot', ({ ack }) => ack > WARM_UP_FRAMES);
-  const tally = watchCorrections(client, session, trial);
-  const other = trial.other && (await addOther(server.address, trial.other));
-  const self = client.welcome?.entity ?? 0;
-  const subject = trial.other?.measured === 'other' ? (other?.welcome?.entity ?? 0) : self;
-  const [drawn, raw] = [new Jolts(), new Jolts()];
-  const end = seconds() + Number(settings.seconds);
-  while (seconds() < end + (tally['doing it'] < MIN_EVIDENCE ? MAX_OVERTIME_SECONDS : 0)) {
-    const now = seconds();
-    drawn.add(now, session.sample(now).get(subject));
-    const me = session.prediction?.sample().get(self);
-    raw.add(now, subject === self ? me : client.snapshot?.entities.find(({ id }) => id === subject));
-    await sleep(PICTURE_MS);
-  }
-  const jolts = trial.other && { ...raw.summary('raw'), ...drawn.summary('drawn') };
-  for (const member of [client, other]) member?.close();
-  await server.stop();
-  return { snapshots: tally, jolts };
-}
-
+const [roundTrip, jitter] = [Number(settings['round-trip']), Number(settings.jitter)];
+const conditions: Conditions = {
+  seconds: Number(settings.seconds),
+  slow: (dial) => slowLink(dial, roundTrip, jitter),
+};
 const sim = await Sim.load(readFileSync(new URL('sim.wasm', import.meta.url)));
-const waiting = (settings.trial ?? Object.keys(trials)).map((name) => {
-  const trial = trials[name];
-  if (!trial) throw new Error(`--trial must be one of: ${Object.keys(trials).join(', ')}`);
-  return async () => ({ name, ...(await measure(sim, trial)) });
-});
-const results: { name: string; snapshots: Row; jolts?: Row }[] = [];
-while (waiting.length > 0)
-  results.push(...(await Promise.all(waiting.splice(0, TRIALS_AT_ONCE).map((run) => run()))));
-const table = (part: 'snapshots' | 'jolts'): Record<string, Row | undefined> =>
-  Object.fromEntries(results.filter((result) => result[part]).map((result) => [result.name, result[part]]));
+
+function table(heads: string[], rows: (string | number)[][]): string {
+  const lines = [heads, ...rows].map((cells) => `| ${cells.join(' | ')} |\n`);
+  return rows.length > 0 ? [lines[0], `${'|---'.repeat(heads.length)}|\n`, ...lines.slice(1)].join('') : '';
+}
+
+async function runTrials(names: string[]): Promise<[string, Outcome][]> {
+  const waiting = names.map((name) => {
+    const trial = trials[name];
+    if (!trial) throw new Error(`--trial must be cost or one of: ${Object.keys(trials).join(', ')}`);
+    return async (): Promise<[string, Outcome]> => [name, await runTrial(sim, trial, conditions)];
+  });
+  const outcomes: [string, Outcome][] = [];
+  while (waiting.length > 0)
+    outcomes.push(...(await Promise.all(waiting.splice(0, TRIALS_AT_ONCE).map((run) => run()))));
+  return outcomes;
+}
+
+function trialTables(outcomes: [string, Outcome][]): string[] {
+  const millimetres = ({ mean, p99 }: Spread): string => `${mean.toFixed(0)} mm, ${p99.toFixed(0)} mm`;
+  return [
+    table(
+      [
+        'Trial',
+        'Snapshots',
+        'Showing it',
+        'Corrected',
+        'Largest',
+        'After a late frame: snapshots, corrected',
+      ],
+      outcomes.map(
+        ([
+          name,
+          {
+            snapshots: { inTime, doingIt, corrected, worstMm, notInTime, correctedThen },
+          },
+        ]) => [
+          name,
+          inTime,
+          doingIt,
+          corrected,
+          corrected ? `${worstMm} mm` : '',
+          `${notInTime}, ${correctedThen}`,
+        ],
+      ),
+    ),
+    table(
+      ['Jolts', 'Unsmoothed: mean, 99th percentile', 'As drawn'],
+      outcomes.flatMap(([name, { jolts }]) =>
+        jolts ? [[name, millimetres(jolts.raw), millimetres(jolts.drawn)]] : [],
+      ),
+    ),
+  ];
+}
+
+async function costTables(program: string): Promise<string[]> {
+  const native = (form: string, others: number, turn: number): Cost & { down: number } => {
+    const figures = [others, turn, conditions.seconds, roundTrip / 2000, jitter / 1000].map(String);
+    return JSON.parse(execFileSync(program, [WORLD, form, ...figures], { encoding: 'utf8' })) as Cost & {
+      down: number;
+    };
+  };
+  const cells = ({ players, mean, p99 }: Cost): (string | number)[] => [
+    players,
+    `${mean.toFixed(2)} ms`,
+    `${p99.toFixed(2)} ms`,
+  ];
+  const costs = [];
+  for (const [crowd, turn] of Object.entries(CROWDS)) {
+    costs.push([`${crowd}, native`, ...cells(native('datagrams', 63, turn))]);
+    costs.push([`${crowd}, wasm32`, ...cells(await measureCost(sim, turn, conditions))]);
+  }
+  const forms = {
+    deltas: 'JSON deltas',
+    compact: 'compact, on the stream',
+    datagrams: 'compact, by datagram',
+  };
+  const down = Object.entries(forms).map(([form, name]) => [
+    name,
+    `${(native(form, 0, CROWDS['circling at the spawn']).down / 1000).toFixed(1)} kB/s`,
+  ]);
+  return [
+    table(["The core's time in a picture", 'Players in view', 'Mean', '99th percentile'], costs),
+    table(['Down to the page at the default spawn', 'Payload'], down),
+  ];
+}
+
+const chosen = settings.trial ?? [...Object.keys(trials), 'cost'];
+const outcomes = await runTrials(chosen.filter((name) => name !== 'cost'));
 if (settings.json) {
-  console.log(JSON.stringify({ snapshots: table('snapshots'), jolts: table('jolts') }));
+  console.log(JSON.stringify(Object.fromEntries(outcomes)));
 } else {
-  console.log('Snapshots, by whether frames were in time, and how many corrected the player');
-  console.table(table('snapshots'));
-  console.log('Millimetres moved between two pictures that velocity does not explain');
-  console.table(table('jolts'));
+  const costs = settings.native && chosen.includes('cost') ? await costTables(settings.native) : [];
+  const method =
+    `${roundTrip} ms ± ${jitter} ms each way, ${conditions.seconds} s a row, on ${cpus().length} cores of ` +
+    `${cpus()[0]?.model.trim()} with Node ${process.versions.node}.\n`;
+  const report = [`A round trip of ${method}`, ...trialTables(outcomes), ...costs].filter(Boolean).join('\n');
+  console.log(report);
+  if (settings.page)
+    writeFileSync(settings.page, readFileSync(settings.page, 'utf8').replace(MARKS, `$1${report}$2`));
 }

@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import type { Entity, Frame, Vec3 } from 'orrery-client';
 import { vector } from '../src/blend.js';
-import type { Predicted } from '../src/sim.js';
+import type { Drawn } from '../src/play/picture.js';
 
 export interface Trial {
   scenario: object;
   /** The measured player's nth frame. Keys change often, since a steady key is predicted too easily. */
   frame: (n: number) => Frame;
   /** Whether the player is doing what the trial is about */
-  shows: (me: Predicted, corrected: boolean, car?: Predicted) => boolean;
+  shows: (me: Drawn, corrected: boolean, car?: Drawn) => boolean;
   /** A second player on a fast link, and whose motion is measured. */
   other?: { frame: (n: number, toPlayer: Vec3) => Frame; measured: 'self' | 'other' };
 }
@@ -108,7 +108,7 @@ export const trials: Record<string, Trial> = {
   crouching: {
     scenario: athlete,
     frame: (n) => ({ ...weaving(n), jump: n % 130 < 5, ...holding('crouch', n % 45 < 25) }),
-    shows: (me) => me.height === 0.6,
+    shows: (me) => Math.abs((me.height ?? 0) - 0.6) < 1e-9,
   },
   'flying a jetpack': {
     scenario: athlete,

@@ -1,6 +1,7 @@
-// Entities between two known states.
-import type { Entity, Pose, Vec3, Wheel } from 'orrery-client';
-import { MathUtils, Quaternion, Vector3 } from 'three';
+// Entities as the client core's rows of numbers, and between two known states.
+import type { Entity, Vec3 } from 'orrery-client';
+import { Vector3 } from 'three';
+import type { Sim } from './sim.js';
 
 /** A player's height goes with its pose, since the centre of one that crouches drops in the same tick. */
 export type Sized = Entity & { height?: number };
@@ -12,85 +13,89 @@ export function byId(entities: Entity[]): Entities {
   return new Map(entities.map((entity) => [entity.id, entity]));
 }
 
-function mix(a: Vec3, b: Vec3, share: number): Vec3 {
-  return vector(a).lerp(vector(b), share).toArray();
-}
+// In the order of the core's numbers for them.
+const KINDS = ['player', 'car', 'body', 'static', 'platform', 'zone', 'joint'];
+export const MODES = ['walking', 'driving', 'ragdoll'] as const;
 
-function mixPose(a: Pose, b: Pose, share: number): Pose {
-  const { x, y, z, w } = new Quaternion(...a.rotation)
-    .slerp(new Quaternion(...b.rotation), share)
-    .normalize();
-  return { position: mix(a.position, b.position, share), rotation: [x, y, z, w] };
-}
+/** Where one member of an entity is in a row. It is -1 for an object, and for what the core does not know. */
+export class Column {
+  readonly index: number;
+  private readonly members = new Map<string, Column>();
 
-function mixWheel(a: Wheel, b: Wheel, share: number): Wheel {
-  const turned = MathUtils.euclideanModulo(b.spin - a.spin + Math.PI, 2 * Math.PI) - Math.PI;
-  return {
-    ...b,
-    hub: mix(a.hub, b.hub, share),
-    steer: MathUtils.lerp(a.steer, b.steer, share),
-    spin: a.spin + turned * share,
-  };
-}
-
-/** Whether it went farther than its speed explains, as in a teleport or a change of seat. */
-function jumped(a: Entity, b: Entity, seconds: number): boolean {
-  const speed = Math.max(Math.hypot(...a.velocity), Math.hypot(...b.velocity));
-  return (
-    a.mode !== b.mode || vector(a.position).distanceTo(vector(b.position)) > 1 + (2 * speed + 20) * seconds
-  );
-}
-
-function mixEntity<E extends Sized>(a: E, b: E, share: number): E {
-  const mixed = { ...b, ...mixPose(a, b, share), velocity: mix(a.velocity, b.velocity, share) };
-  if (a.height && b.height) mixed.height = MathUtils.lerp(a.height, b.height, Math.min(share, 1));
-  if (a.up && b.up) mixed.up = mix(a.up, b.up, share);
-  if (a.camera && b.camera) {
-    const position = mix(a.camera.position, b.camera.position, share);
-    mixed.camera = { position, forward: mix(a.camera.forward, b.camera.forward, share) };
+  constructor(
+    private readonly sim: Sim,
+    private readonly path = '',
+  ) {
+    this.index = sim.lend(path, (name) => sim.exports.orr_core_column(name));
   }
-  mixed.wheels = b.wheels?.map((wheel, i) => mixWheel(a.wheels?.[i] ?? wheel, wheel, share));
-  mixed.bones = b.bones?.map((bone, i) => mixPose(a.bones?.[i] ?? bone, bone, share));
-  return mixed;
-}
 
-/** The entities of `to`, a `share` of the way from where they were `seconds` earlier. */
-export function blend<E extends Sized>(
-  from: Entities<E>,
-  to: Entities<E>,
-  share: number,
-  seconds: number,
-): Entities<E> {
-  const blended: Entities<E> = new Map();
-  for (const [id, b] of to) {
-    const a = from.get(id) ?? b;
-    const still = a === b || (a.asleep && b.asleep);
-    blended.set(id, still || jumped(a, b, seconds) ? b : mixEntity(a, b, share));
+  of(key: string): Column {
+    let member = this.members.get(key);
+    if (!member)
+      this.members.set(key, (member = new Column(this.sim, this.path ? `${this.path}.${key}` : key)));
+    return member;
   }
-  return blended;
+
+  /** A copy of `like`, with the numbers of the row that starts at `start`. */
+  read<T>(like: T, rows: Float64Array, start: number): T {
+    if (typeof like === 'string' || like === undefined || this.path === 'fields') return like;
+    const at = start + this.index;
+    if (this.index >= 0) {
+      if (Array.isArray(like)) return like.map((_, i) => rows[at + i]) as T;
+      return (typeof like === 'boolean' ? rows[at] !== 0 : like === null ? rows[at] || null : rows[at]) as T;
+    }
+    if (typeof like !== 'object' || like === null) return like;
+    const copy = (Array.isArray(like) ? [] : {}) as T;
+    for (const key in like) copy[key] = this.of(key).read(like[key], rows, start);
+    return copy;
+  }
+
+  write(value: unknown, row: Float64Array): void {
+    if (this.index < 0) {
+      if (typeof value !== 'object' || value === null || this.path === 'fields') return;
+      for (const [key, member] of Object.entries(value)) this.of(key).write(member, row);
+    } else if (Array.isArray(value)) {
+      row.set(value as number[], this.index);
+    } else if (typeof value === 'string') {
+      row[this.index] = (this.path === 'kind' ? KINDS : MODES).findIndex((name) => name === value);
+    } else {
+      row[this.index] = Number(value ?? 0);
+    }
+  }
 }
 
-/** The entity shifted by `offset`, with its bones and camera, and turned about its centre. */
-export function carried<E extends Entity>(entity: E, offset: Vector3, turn: Quaternion): E {
-  const shift = <P extends { position: Vec3 }>(part: P): P => {
-    return { ...part, position: vector(part.position).add(offset).toArray() };
-  };
-  const { x, y, z, w } = new Quaternion(...entity.rotation).premultiply(turn);
-  const camera = entity.camera && shift(entity.camera);
-  return { ...shift(entity), rotation: [x, y, z, w], camera, bones: entity.bones?.map(shift) };
-}
+/** Interpolates as the client core does, for a timeline that is not a session's. */
+export class Blender {
+  private readonly columns: Column;
+  private readonly width: number;
+  private readonly rows: number;
 
-export function turnBetween(from: Pose, to: Pose): Quaternion {
-  return new Quaternion(...to.rotation).multiply(new Quaternion(...from.rotation).invert()).normalize();
-}
+  constructor(private readonly sim: Sim) {
+    this.columns = new Column(sim);
+    this.width = sim.exports.orr_core_columns();
+    this.rows = sim.allocate(3 * this.width * Float64Array.BYTES_PER_ELEMENT);
+  }
 
-/** The entity as it would be if it were fixed to something that went from one pose to another. */
-export function moved<E extends Entity>(entity: E, from: Pose, to: Pose): E {
-  const turn = turnBetween(from, to);
-  const arm = vector(entity.position).sub(vector(from.position));
-  return carried(
-    entity,
-    arm.applyQuaternion(turn).add(vector(to.position)).sub(vector(entity.position)),
-    turn,
-  );
+  /** The entities of `to`, a `share` of the way from where they were `seconds` earlier. */
+  blend<E extends Sized>(from: Entities<E>, to: Entities<E>, share: number, seconds: number): Entities<E> {
+    const blended: Entities<E> = new Map();
+    for (const [id, b] of to) {
+      const a = from.get(id) ?? b;
+      blended.set(id, a === b || (a.asleep && b.asleep) ? b : this.mix(a, b, share, seconds));
+    }
+    return blended;
+  }
+
+  private mix<E extends Sized>(a: E, b: E, share: number, seconds: number): E {
+    const { sim, columns, width } = this;
+    const address = (row: number): number => this.rows + row * width * Float64Array.BYTES_PER_ELEMENT;
+    // The rows are put together outside the module, whose memory may move when a column is looked up.
+    const rows = new Float64Array(2 * width);
+    columns.write(a, rows.subarray(0, width));
+    columns.write(b, rows.subarray(width));
+    sim.numbers(this.rows, 2 * width).set(rows);
+    sim.exports.orr_core_blend(address(0), address(1), share, seconds, address(2));
+    rows.set(sim.numbers(address(2), width));
+    return columns.read(b, rows, 0);
+  }
 }

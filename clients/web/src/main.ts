@@ -1,3 +1,4 @@
+import { Blender } from './blend.js';
 import { Stage } from './draw/stage.js';
 import { bindKeys } from './keys.js';
 import { describe, download, element, option, setStatus } from './page.js';
@@ -17,7 +18,8 @@ async function main(): Promise<void> {
   const sim = await Sim.load(await (await download('sim.wasm')).arrayBuffer());
   const stage = createStage(sim);
   bindKeys({ KeyH: () => document.body.classList.toggle('bare') });
-  const orrery = document.body.dataset.page === 'view' ? await Viewer.open(stage) : new Game(sim, stage);
+  const orrery =
+    document.body.dataset.page === 'view' ? await Viewer.open(new Blender(sim), stage) : new Game(sim, stage);
   Object.assign(window, { orrery }); // for the browser's console
 }
 

@@ -106,8 +106,8 @@ test('the game page', options, async (t) => {
     });
     const predicts = (height) =>
       page.waitForFunction((height) => {
-        const { own } = window.orrery.session.prediction;
-        return own.grounded && Math.abs(Math.hypot(...own.position) - height) < 2;
+        const { own } = window.orrery.session;
+        return own?.grounded && Math.abs(Math.hypot(...own.position) - height) < 2;
       }, height);
     const lift = { name: 'lift', kind: 'static', shape: { box: [4, 1, 4] } };
     await command('spawn', { entity: { ...lift, at: { lat_deg: 0, lon_deg: 0, height: 5 } } });
@@ -131,7 +131,7 @@ test('the game page', options, async (t) => {
 
   await t.test("shows the solver's wheel rays and friction circles", async () => {
     await page.keyboard.press('KeyG');
-    await page.waitForFunction(() => window.orrery.client.snapshot.debug?.wheels.length === 4);
+    await page.waitForFunction(() => window.orrery.session.snapshot.debug?.wheels.length === 4);
     assert.match(
       await page.locator('#panel').innerText(),
       /round trip\s+\d+ ms[^]*kB\/s[^]*hash\s+[0-9a-f]{16}/,
@@ -184,15 +184,13 @@ test('the game page', options, async (t) => {
   });
 
   await t.test('keeps sending frames when its timers stop, as in a hidden tab', async () => {
-    const lastSeq = await page.evaluate(() => {
+    await page.evaluate(() => {
       window.requestAnimationFrame = () => {};
       for (let timer = setTimeout(() => {}); timer > 0; timer--) clearTimeout(timer);
-      return window.orrery.client.input({});
+      const { client, session } = window.orrery;
+      const first = session.core.get('frames');
+      return client.next('text', () => session.core.get('frames') > first + 60).then(() => {});
     });
-    await page.evaluate(
-      (seq) => window.orrery.client.next('snapshot', ({ ack }) => ack > seq + 60).then(() => {}),
-      lastSeq,
-    );
   });
 
   await close();

@@ -61,7 +61,7 @@ test("a game's rules on the pages", options, async (t) => {
   await t.test('predicts with a module that is swapped in', async () => {
     writeFileSync(`${rules}.new`, built.replace('hand\0', 'deck\0'), 'latin1');
     renameSync(`${rules}.new`, rules);
-    await page.waitForFunction(() => window.orrery.session.prediction?.own?.fields.deck === 3);
+    await page.waitForFunction(() => window.orrery.session.own?.fields?.deck === 3);
     await page.keyboard.press('KeyQ');
     await shows(page, '#own-fields', 'deck4');
   });

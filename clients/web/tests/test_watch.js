@@ -28,7 +28,7 @@ test('the pages follow saves under --watch', options, async (t) => {
   t.after(() => browser.close().then(server.stop));
   const game = await visit(browser, server.address, { graphics: 'plain' });
   const { page } = game;
-  const self = () => page.evaluate(() => window.orrery.session.prediction.own);
+  const self = () => page.waitForFunction(() => window.orrery.session.own).then((own) => own.jsonValue());
   const before = await self();
   await untilRed(page, false);
 
@@ -36,13 +36,11 @@ test('the pages follow saves under --watch', options, async (t) => {
   await page.locator('#fault', { hasText: '<b>radius' }).waitFor();
   writeFileSync(path, JSON.stringify(level(60, '#c22', 5)));
   await page.locator('#fault').waitFor({ state: 'hidden' });
-  await page.waitForFunction(
-    () => Math.hypot(...(window.orrery.session.prediction?.own?.position ?? [])) > 60,
-  );
+  await page.waitForFunction(() => Math.hypot(...(window.orrery.session.own?.position ?? [])) > 60);
   await untilRed(page, true);
   assert.equal((await self()).id, before.id);
   assert.equal(await page.evaluate(() => window.orrery.client.failure), undefined);
-  const { tick } = await page.evaluate(() => window.orrery.client.snapshot);
+  const { tick } = await page.evaluate(() => window.orrery.session.snapshot);
   await game.close();
   await server.stop();
 

@@ -1,7 +1,5 @@
 import type { Frame } from 'orrery-client';
-import { MathUtils } from 'three';
 import { Keys } from '../keys.js';
-import { LOOK_STEPS, MOVE_STEPS, toSteps } from '../sim.js';
 import type { Binding } from './bindings.js';
 
 const DEAD_ZONE = 0.15;
@@ -63,26 +61,16 @@ export class Controls {
       .map(({ button }) => button);
     const brakeKey = bindings.some(({ codes }) => codes.includes('ShiftLeft')) ? 'ShiftRight' : 'ShiftLeft';
     const frame: Frame = {
-      move: [rounded(right + keyRight), rounded((throttle || forward) + keyForward)],
-      look: [this.takeTurn(0), this.takeTurn(1)],
+      move: [right + keyRight, (throttle || forward) + keyForward],
+      look: [...this.turn],
       interact: held('KeyE', PAD.interact),
       jump: driving ? undefined : held('Space', PAD.jump),
       handbrake: driving ? held('Space', PAD.handbrake) : undefined,
       brake: driving && held(brakeKey, PAD.brake) ? 1 : undefined,
       buttons: named.length > 0 ? named : undefined,
     };
+    this.turn.fill(0);
     this.keys.forgetTaps();
     return frame;
   }
-
-  /** What rounding leaves stays for the next frame. */
-  private takeTurn(axis: 0 | 1): number {
-    const taken = toSteps(MathUtils.clamp(this.turn[axis], -Math.PI, Math.PI), LOOK_STEPS) / LOOK_STEPS;
-    this.turn[axis] -= taken;
-    return taken;
-  }
-}
-
-function rounded(axis: number): number {
-  return toSteps(MathUtils.clamp(axis, -1, 1), MOVE_STEPS) / MOVE_STEPS;
 }

@@ -4,13 +4,16 @@ import {
   type Frame,
   type Level,
   type Role,
-  type Scenery,
+  type RuleEvent,
+  type GameEvent,
+  hasWebTransport,
+  openDatagrams,
   type Welcome,
   webSocket,
 } from 'orrery-client';
-import { type Entities, vector } from '../blend.js';
+import type { Entities } from '../blend.js';
 import type { Stage } from '../draw/stage.js';
-import { type Eye, pitchOf, playerEye, swing } from '../eye.js';
+import type { Eye } from '../eye.js';
 import { fieldNotes, noticeOf, showFields } from '../fields.js';
 import { FreeCamera } from '../free_camera.js';
 import { announce, showGameData, showMessage, targetOf } from '../game_text.js';
@@ -20,7 +23,7 @@ import type { Sim } from '../sim.js';
 import { bindButtons, type Binding } from './bindings.js';
 import { Controls } from './controls.js';
 import { announceEvent, Panel, showButtons, showCrosshair, showPrompt } from './hud.js';
-import { seconds, Session } from './session.js';
+import { seconds, Session, SESSION_HELLO } from './session.js';
 import { bindSettings } from './settings.js';
 
 const PANEL_MS = 500;
@@ -42,7 +45,7 @@ export class Game {
   private spectator?: FreeCamera;
   /** Until its connection ends. */
   private welcomed?: Client;
-  private grounded = false;
+  private bindings: Binding[] = [];
   private debug = false;
 
   constructor(
@@ -72,14 +75,19 @@ export class Game {
     const playing = this.role === 'player';
     const who = { name: name || undefined, role: this.role, room, scenario, token };
     const view = { exact: playing, cameras: false, debug: this.debug };
-    const client = new Client(webSocket(address), { ...who, ...view, image: 'level' }, level);
+    const client = new Client(
+      webSocket(address),
+      { ...who, ...view, ...SESSION_HELLO, datagrams: hasWebTransport },
+      level,
+    );
+    this.session = new Session(this.sim, client, {
+      readControls: () => this.nextFrame(),
+      onEvent: (event) => this.announce(event),
+      openPath: (offer, events) => openDatagrams(offer, address, events),
+    });
     setStatus('Connecting…');
     client.on('status', () => this.explain(client));
     client.on('welcome', (welcome) => this.begin(client, welcome));
-    client.on('scenery', (scenery) => this.takeScenery(scenery));
-    client.on('snapshot', (snapshot) => this.session?.takeSnapshot(snapshot));
-    client.on('event', (event) => announceEvent(event, client.welcome?.entity));
-    client.on('game', (event) => client.world && announce(noticeOf(client.world, event)));
     client.on('message', ({ data }) => showMessage(data));
     client.on('scenario_error', (message) =>
       setCard('fault', message ? `The save was not loaded.\n${message}` : ''),
@@ -89,7 +97,7 @@ export class Game {
   }
 
   private explain({ status, failure }: Client): void {
-    if (status === 'open') setStatus('Loading the world…');
+    if (status === 'open') setStatus('');
     else this.welcomed = undefined;
     if (status === 'reconnecting') setStatus(`Connection lost: ${failure?.message}. Reconnecting…`);
     if (status === 'closed') setStatus(`Disconnected: ${failure?.message}. Reload the page to try again.`);
@@ -102,33 +110,31 @@ export class Game {
       announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
     this.welcomed = client;
     if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
-    const bindings = bindButtons(welcome.scenario.buttons);
+    const bindings = (this.bindings = bindButtons(welcome.scenario.buttons));
     showButtons(bindings);
     showCrosshair(this.role === 'player' ? bindings : []);
-    this.session?.dispose();
-    this.session = new Session(this.sim, client, welcome, () => this.nextFrame(bindings));
     this.stage.setGround(welcome.scenario);
-    this.grounded = false;
   }
 
-  private takeScenery(scenery: Scenery): void {
-    this.session?.takeScenery(scenery);
-    if (this.grounded || !scenery.image) return;
-    this.grounded = true;
-    setStatus('');
+  private announce(event: GameEvent): void {
+    const world = this.session?.world;
+    announceEvent(event, this.client.welcome?.entity);
+    if (world && event.kind === 'game') announce(noticeOf(world, event as RuleEvent));
   }
 
-  private nextFrame(bindings: Binding[]): Frame {
-    const driving = this.session?.prediction?.own?.mode === 'driving';
-    return this.controls.take(driving, bindings);
+  private nextFrame(): Frame {
+    return this.controls.take(this.session?.mode === 'driving', this.bindings);
   }
 
   private draw(elapsed: number): void {
-    const { world, snapshot, welcome } = this.client;
-    if (!this.session || !world || !this.grounded) return;
+    const { session } = this;
+    if (!session?.world) return;
     this.controls.poll(elapsed);
-    const entities = (this.entities = this.session.sample(seconds()));
-    const eye = (this.eye = this.role === 'player' ? this.playerEye() : this.spectatorEye(elapsed));
+    const entities = (this.entities = session.sample(seconds()));
+    const { world, snapshot } = session;
+    const { welcome } = this.client;
+    const eye = (this.eye =
+      this.role === 'player' ? session.eye(this.controls.turn) : this.spectatorEye(elapsed));
     if (!eye) return;
     const subject = this.self?.id;
     const target = targetOf(world, subject);
@@ -138,19 +144,6 @@ export class Game {
     showGameData(world, subject);
     showFields(world, welcome?.rules, snapshot?.fields, entities, subject);
     this.panel.pictures++;
-  }
-
-  /** The picture is between two ticks, but the view takes the whole turn so far, so it answers at the display's rate. */
-  private playerEye(): Eye | undefined {
-    const { self } = this;
-    const prediction = this.session?.prediction;
-    const definition = this.client.world?.definitions.get(self?.id ?? 0);
-    const [eye, present] = [playerEye(self), playerEye(prediction?.own)];
-    if (!self || !prediction || !eye || !present || definition?.kind !== 'player') return eye;
-    const [turn, pitch] = this.controls.turn;
-    const unshown = (1 - prediction.share) * (prediction.lastFrame.look?.[0] ?? 0);
-    swing(eye, vector(self.position), turn + unshown, pitchOf(present) + pitch, definition.camera);
-    return eye;
   }
 
   private spectatorEye(elapsed: number): Eye {

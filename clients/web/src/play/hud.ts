@@ -64,7 +64,8 @@ export class Panel {
   pictures = 0;
   private last = { time: seconds(), received: 0, sent: 0 };
 
-  show({ traffic, roundTrip, snapshot }: Client, session: Session | undefined): void {
+  show({ traffic, roundTrip }: Client, session: Session | undefined): void {
+    const snapshot = session?.snapshot;
     const elapsed = seconds() - this.last.time;
     const rate = (way: 'received' | 'sent'): string =>
       (Math.max(traffic[way] - this.last[way], 0) / elapsed / 1000).toFixed(1);
@@ -72,7 +73,8 @@ export class Panel {
     setPanel({
       'round trip': `${(1000 * roundTrip).toFixed(0)} ms`,
       corrections: count > 0 ? `${count}, last ${(1000 * last).toFixed(1)} mm` : '0',
-      'late frames': snapshot?.pace && String(snapshot.pace.late),
+      'late frames': snapshot && String(snapshot.late),
+      transport: session?.transport,
       'down / up': `${rate('received')} / ${rate('sent')} kB/s`,
       pictures: `${(this.pictures / elapsed).toFixed(0)} /s`,
       tick: snapshot && String(snapshot.tick),

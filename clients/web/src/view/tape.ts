@@ -1,5 +1,5 @@
 import { type Debug, type Entity, type GameEvent, type Rules, type Scenario, World } from 'orrery-client';
-import { blend, byId, type Entities } from '../blend.js';
+import { type Blender, byId, type Entities } from '../blend.js';
 import type { FieldSource } from '../fields.js';
 import { describe, download } from '../page.js';
 
@@ -70,6 +70,7 @@ export class Tape {
   private loading = false;
 
   constructor(
+    private readonly blender: Blender,
     private readonly index: number,
     readonly info: LogInfo,
   ) {}
@@ -95,7 +96,12 @@ export class Tape {
     return {
       ...from,
       world: to.world,
-      entities: blend(from.entities, to.entities, (tick - from.tick) / span, span / this.info.tick_rate),
+      entities: this.blender.blend(
+        from.entities,
+        to.entities,
+        (tick - from.tick) / span,
+        span / this.info.tick_rate,
+      ),
     };
   }
 

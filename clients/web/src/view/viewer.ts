@@ -1,5 +1,5 @@
 import type { Entity } from 'orrery-client';
-import { vector } from '../blend.js';
+import { type Blender, vector } from '../blend.js';
 import { upAt } from '../draw/planet.js';
 import type { Stage } from '../draw/stage.js';
 import { type Eye, playerEye } from '../eye.js';
@@ -53,18 +53,19 @@ export class Viewer {
   /** An entity to look at once the wanted tick has come. */
   private sought?: number;
 
-  static async open(stage: Stage): Promise<Viewer> {
+  static async open(blender: Blender, stage: Stage): Promise<Viewer> {
     const info = (await (await download('info')).json()) as Info;
-    return new Viewer(stage, info);
+    return new Viewer(blender, stage, info);
   }
 
   private constructor(
+    blender: Blender,
     private readonly stage: Stage,
     private readonly info: Info,
   ) {
     const [log, other] = info.logs;
-    this.tape = new Tape(0, log);
-    this.ghostTape = other && new Tape(1, other);
+    this.tape = new Tape(blender, 0, log);
+    this.ghostTape = other && new Tape(blender, 1, other);
     this.tick = log.first_tick;
     document.title = `${log.name} · Orrery`;
     this.bindControls();
