@@ -44,15 +44,14 @@ static swing no_swing(const orr_session *session, eye view)
     return (swing){0, pitch_of(view), low * RADIANS_PER_DEGREE, high * RADIANS_PER_DEGREE};
 }
 
-// `shown` is the tick of the player's row, with a fraction.
-static swing unshown_turn(const orr_session *session, eye view, double shown)
+static swing unshown_turn(const orr_session *session, eye view)
 {
     const core_pacing *pacing = &session->pacing;
+    core_between shown = session->picture.own;
     swing total = no_swing(session, view);
-    uint32_t count = (uint32_t)clamp(ceil(pacing->tick - shown), 0, ORR_MAX_PREDICTED_FRAMES);
-    while (count-- > 0) {
-        const orr_input *input = core_input_at(pacing, pacing->tick - count);
-        double radians_a_step = minimum(pacing->tick - count - shown, 1) / ORR_LOOK_STEPS;
+    for (uint32_t age = (uint32_t)clamp(pacing->tick - shown.from, 0, ORR_MAX_PREDICTED_FRAMES); age-- > 0;) {
+        const orr_input *input = core_input_at(pacing, pacing->tick - age);
+        double radians_a_step = (pacing->tick - age <= shown.to ? 1 - shown.share : 1) / ORR_LOOK_STEPS;
         turn(&total, input->look[0] * radians_a_step, input->look[1] * radians_a_step);
     }
     turn(&total, session->controls.turn[0], session->controls.turn[1]);
@@ -81,10 +80,8 @@ const double *orr_session_eye(orr_session *session)
     if (!row || !core_has_camera(row))
         return NULL;
     eye view = eye_of(row);
-    if (id == session->welcome.entity && !core_aims(core_input_at(&session->pacing, session->pacing.tick))) {
-        double shown = row[COLUMN_PREDICTED] != 0 ? picture->frame_tick : picture->tick;
-        view = swung(view, core_pose_of(row).position, unshown_turn(session, view, shown));
-    }
+    if (id == session->welcome.entity && !core_aims(core_input_at(&session->pacing, session->pacing.tick)))
+        view = swung(view, core_pose_of(row).position, unshown_turn(session, view));
     core_put_vector(picture->eye, 0, view.position);
     core_put_vector(picture->eye, 3, view.forward);
     core_put_vector(picture->eye, 6, view.up);

@@ -133,22 +133,32 @@ void core_interpolation_advance(core_interpolation *past, double now)
     core_filter(&past->tracks, prune, past);
 }
 
+core_between core_track_between(const core_interpolation *past, const core_track *track)
+{
+    const sample *from = sample_at(past, track->oldest);
+    const sample *to = sample_at(past, from->next);
+    if (!to || past->tick <= from->tick)
+        return (core_between){from->tick, from->tick, 1};
+    if (from->tick < track->teleported && track->teleported <= to->tick) {
+        double tick = past->tick < track->teleported ? from->tick : to->tick;
+        return (core_between){tick, tick, 1};
+    }
+    double span = to->tick - from->tick;
+    double reach = maximum(past->interval, minimum(span, MAX_EXTRAPOLATION_SECONDS * past->rate));
+    return (core_between){from->tick, to->tick, (minimum(past->tick, to->tick + reach) - from->tick) / span};
+}
+
 bool core_interpolate(const core_interpolation *past, const core_track *track, double *row)
 {
     if (past->tick < track->entered || has_left(past, track))
         return false;
+    core_between at = core_track_between(past, track);
     const sample *from = sample_at(past, track->oldest);
-    const sample *to = sample_at(past, from->next);
-    if (!to || past->tick <= from->tick) {
-        memcpy(row, from->row, core_row_size());
-    } else if (from->tick < track->teleported && track->teleported <= to->tick) {
-        memcpy(row, past->tick < track->teleported ? from->row : to->row, core_row_size());
-    } else {
-        double span = to->tick - from->tick;
-        double reach = maximum(past->interval, minimum(span, MAX_EXTRAPOLATION_SECONDS * past->rate));
-        double share = (minimum(past->tick, to->tick + reach) - from->tick) / span;
-        orr_core_blend(from->row, to->row, share, span / past->rate, row);
-    }
+    const sample *to = at.to == from->tick ? from : sample_at(past, from->next);
+    if (at.from == at.to)
+        memcpy(row, to->row, core_row_size());
+    else
+        orr_core_blend(from->row, to->row, at.share, (at.to - at.from) / past->rate, row);
     return true;
 }
 

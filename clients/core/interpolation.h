@@ -35,6 +35,12 @@ bool core_interpolation_add(core_interpolation *past, double tick, const double 
 
 // Moves the picture's tick, and forgets what it has passed.
 void core_interpolation_advance(core_interpolation *past, double now);
+// Where the picture is between two ticks. A share past 1 is a guess.
+typedef struct core_between {
+    double from, to, share;
+} core_between;
+
+core_between core_track_between(const core_interpolation *past, const core_track *track);
 // False if the entity is not in view at the picture's tick.
 bool core_interpolate(const core_interpolation *past, const core_track *track, double *row);
 const double *core_newest_row(const core_interpolation *past, const core_track *track);

@@ -52,6 +52,15 @@ static void smooth_any_jump(orr_session *session, const core_track *track, const
     core_smooth_jump(&session->smoothing, track->id, from, core_pose_of(row));
 }
 
+static core_between own_ticks(const orr_session *session)
+{
+    const core_track *track = core_find(&session->past.tracks, (orr_id)session->welcome.entity);
+    const core_pacing *pacing = &session->pacing;
+    if (track && !core_own_row(&session->prediction))
+        return core_track_between(&session->past, track);
+    return (core_between){pacing->tick - 1, pacing->tick, core_tick_share(pacing)};
+}
+
 static void make_picture(orr_session *session)
 {
     core_picture *picture = &session->picture;
@@ -72,7 +81,7 @@ static void make_picture(orr_session *session)
     core_smoothing_apply(&session->smoothing, &picture->rows);
     picture->time = session->now;
     picture->tick = session->past.tick;
-    picture->frame_tick = session->pacing.tick - 1 + core_tick_share(&session->pacing);
+    picture->own = own_ticks(session);
 }
 
 uint32_t orr_session_draw(orr_session *session, double now)

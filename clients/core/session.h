@@ -48,8 +48,8 @@ typedef struct core_requests {
 typedef struct core_picture {
     core_list rows;      // as drawn
     core_list raw, last; // before smoothing: this one's, and the one before
-    double time, tick;   // the latter is the interpolated one
-    double frame_tick;   // the predicted one
+    double time, tick;
+    core_between own; // the ticks that the player's row is made of
     double eye[9];
 } core_picture;
 
