@@ -84,6 +84,7 @@ test('a page from https and localhost has a session until either side ends it', 
   assert.ok(await peer.dial(offer));
   assert.equal(await peer.echo(), offer.ticket);
   assert.equal(await metric(server.address, SESSIONS), 1);
+  assert.equal(await dropped(server, 'repeated'), 0, 'a hello in two packets is no repeat');
   await peer.page.evaluate(() => window.path.close());
   await until(async () => (await metric(server.address, SESSIONS)) === 0);
   assert.ok(await peer.dial(offer));

@@ -36,15 +36,16 @@ const address *datagram_port_address(const datagram_port *port)
     return &port->socket.bound;
 }
 
-// A second copy of a first packet may have been queued before its session was opened.
-static bool has_session(datagram_port *port, const packet *first)
+// A hello may take several packets, which are all queued before the first has opened its session.
+static session *find_new_session(datagram_port *port, const packet *first)
 {
     route_key key;
     packet_classify(first->bytes, first->size, &first->path.remote, &key);
     pthread_mutex_lock(&port->lock);
-    bool has = route_find(port, &key);
+    const route *found = route_find(port, &key);
+    session *opened = found && found->session->hub == port->door ? found->session : NULL;
     pthread_mutex_unlock(&port->lock);
-    return has;
+    return opened;
 }
 
 static void greet_strangers(datagram_port *port)
@@ -54,8 +55,9 @@ static void greet_strangers(datagram_port *port)
     packets_take(port, &port->strangers, &strangers);
     pthread_mutex_unlock(&port->lock);
     for (const packet *first = STAILQ_FIRST(&strangers.items); first; first = STAILQ_NEXT(first, in_queue)) {
-        if (has_session(port, first))
-            count_drop(DROP_REPEATED);
+        session *opened = find_new_session(port, first);
+        if (opened)
+            opened->protocol->receive(opened, first);
         else if (first->kind == PACKET_DTLS_HELLO)
             dtls_greet(port->door, first);
         else

@@ -9,6 +9,10 @@ const bool datagram_has_webtransport = HAS_QUIC;
 
 #include <gnutls/crypto.h>
 
+// QUIC takes a radio's random losses for congestion, and would drop snapshots for them. Up to this much in
+// flight, backing off is left to the room, as it is with DTLS.
+#define LEAST_WINDOW_BYTES 32768
+
 static ngtcp2_conn *find_connection(ngtcp2_crypto_conn_ref *reference)
 {
     return ((quic_session *)reference->user_data)->connection;
@@ -58,9 +62,8 @@ static bool open_connection(quic_session *self, const packet *first, const ngtcp
     settings.initial_ts = uv_hrtime();
     TOKEN_OF(settings) = TOKEN_OF(*header);
     TOKEN_SIZE_OF(settings) = TOKEN_SIZE_OF(*header);
-    // The room backs off by itself. Cubic would also take a radio's random losses for congestion.
-    settings.cc_algo = NGTCP2_CC_ALGO_BBR;
-    settings.max_tx_udp_payload_size = UDP_MAX_SENT_BYTES;
+    // The window never falls below twice this. It is the buffer that bounds a packet.
+    settings.max_tx_udp_payload_size = LEAST_WINDOW_BYTES / 2;
     settings.no_tx_udp_payload_size_shaping = 1;
     settings.no_pmtud = 1;
     ngtcp2_transport_params parameters = make_parameters(header, original_id);
