@@ -1,6 +1,7 @@
 """The server's rows: real clients on loopback, and the server process measured from outside."""
 
 import contextlib
+import functools
 import http.client
 import json
 import math
@@ -19,7 +20,11 @@ from tests.support.e2e import Server, last_json, wait_until
 
 SETTLE_SECONDS, MEASURED_SECONDS = 3, 8
 SQUARE_METRES_AN_OBSTACLE = 4 * math.pi * 200 ** 2 / 4000  # as in the simulation's rows
-LEAN = ["--deltas", "--no-cameras"]
+OPTIONS = {"orrery": [], "orrery-lean": ["--deltas", "--no-cameras"],
+           "orrery-compact": ["--compact", "--no-cameras"],
+           "orrery-datagrams": ["--datagrams", "--no-cameras"]}
+MOST_COMPACT_KB = 22
+DTLS_RECORD_BYTES = 37  # that AES-GCM adds to each datagram
 
 
 @dataclass
@@ -66,8 +71,14 @@ def orrery_counters(server):
         text = connection.getresponse().read().decode()
     names = {"late": "late_ticks_total", "ticks": "tick_seconds_count", "log": "recorded_bytes_total",
              "frames": "frames_total"}
-    return {**process_counters(server),
-            **{key: float(re.search(rf"(?m)^orrery_{name} (\S+)", text)[1]) for key, name in names.items()}}
+
+    def read(name):
+        return float(re.search(rf"(?m)^orrery_{re.escape(name)} (\S+)", text)[1])
+
+    counters = {**process_counters(server), **{key: read(name) for key, name in names.items()}}
+    counters["sent"] += (read('datagram_bytes_total{direction="down"}')
+                         + DTLS_RECORD_BYTES * read('datagrams_total{direction="down"}'))
+    return counters
 
 
 def measure(server, bots_command, clients, counters):
@@ -99,10 +110,13 @@ def run_orrery(program, load, options):
         world.write_text(json.dumps(scenario(load)))
         serve = [program, "serve", world, "--listen", "127.0.0.1:0", "--view-radius", load.view_radius,
                  "--room-threads", 1, "--record", Path(directory, "match.log.zst")]
+        serve += ["--datagrams"] * ("--datagrams" in options)
         with contextlib.closing(Server(serve)) as server:
             bots = [program, "bot", "--connect", server.address, "--count", clients, "--rooms", load.rooms,
                     "--seconds", 0, "--json", *options]
             figures, grown, report = measure(server, bots, clients, orrery_counters)
+    if "--datagrams" in options and report["datagram_snapshots"] < 0.9 * report["snapshots"]:
+        raise SystemExit(f"the bots were not on datagrams: {report}")
     client_seconds = clients * grown["seconds"]
     return {**figures, "late": grown["late"] / grown["ticks"], "input_rate": grown["frames"] / client_seconds,
             "log_mb_an_hour": grown["log"] / client_seconds * 3600 / 1e6,
@@ -119,10 +133,16 @@ def run_colyseus(node, directory, load):
     return {**figures, **report}
 
 
+def find_void(row, load):
+    wanted = {"input_rate": 60, "snapshot_rate": 20, "in_view": load.in_view}
+    return [f"{side}'s {key}" for side, figures in row.items() for key, value in wanted.items()
+            if abs(figures[key] / value - 1) > (0.2 if key == "in_view" else 0.05)]
+
+
 def measure_row(programs, name, runs):
     load = LOADS[name]
-    sides = {"orrery": lambda: run_orrery(programs["orrery"], load, []),
-             "orrery-lean": lambda: run_orrery(programs["orrery"], load, LEAN)}
+    sides = {side: functools.partial(run_orrery, programs["orrery"], load, options)
+             for side, options in OPTIONS.items() if name == "rooms" or side in ("orrery", "orrery-lean")}
     if name == "rooms":
         sides["colyseus"] = lambda: run_colyseus(programs["node"], programs["colyseus"], load)
     results = {side: [] for side in sides}
@@ -131,28 +151,32 @@ def measure_row(programs, name, runs):
         for side, start in sides.items():
             results[side].append(start())
     row = {side: medians(each) for side, each in results.items()}
-    wanted = {"input_rate": 60, "snapshot_rate": 20, "in_view": load.in_view}
-    row["void"] = [f"{side}'s {key}" for side, figures in row.items() for key, value in wanted.items()
-                   if abs(figures[key] / value - 1) > (0.2 if key == "in_view" else 0.05)]
-    return row
+    return {**row, "void": find_void(row, load)}
 
 
-SIDES = {"orrery": "Orrery, snapshots", "orrery-lean": "Orrery, deltas", "colyseus": "Colyseus"}
+SIDES = {"orrery": "Orrery, snapshots", "orrery-lean": "Orrery, deltas", "orrery-compact": "Orrery, compact",
+         "orrery-datagrams": "Orrery, datagrams", "colyseus": "Colyseus"}
+
+
+def sanity(figures):
+    words = "{input_rate:.0f} inputs/s, {snapshot_rate:.1f} snapshots/s, {in_view:.0f} in view"
+    return words.format(**figures)
 
 
 def figures_line(name, side, figures):
     cells = ["{cpu_ms:.2f}", "{cores:.0%}", "{peak_mb:.0f}", "{down_kb:.0f}",
-             "{log_mb_an_hour:.1f}" if "late" in figures else "",
-             "{input_rate:.0f} inputs/s, {snapshot_rate:.1f} snapshots/s, {in_view:.0f} in view"]
+             "{log_mb_an_hour:.1f}" if "late" in figures else "", sanity(figures)]
     load = LOADS[name]
     return [f"{load.rooms} × {load.players}", SIDES[side], *(cell.format(**figures) for cell in cells)]
 
 
 def target_lines(name, row):
-    def line(what, share, most):
-        outcome = "VOID: " + ", ".join(row["void"]) if row["void"] else verdict(share <= most)
-        return [what, f"{share:.1%}", f"{most:.0%}", outcome]
+    def line(what, value, most, unit="%"):
+        outcome = "VOID: " + ", ".join(row["void"]) if row["void"] else verdict(value <= most)
+        return [what, f"{value:.1{unit}}", f"{most:.0{unit}}", outcome]
 
+    for side in ("orrery-compact", "orrery-datagrams") if name == "rooms" else ():
+        yield line(f"{SIDES[side]}: kB/s for 64 in view", row[side]["down_kb"], MOST_COMPACT_KB, "f")
     for side in ("orrery", "orrery-lean"):
         ours, title = row[side], SIDES[side]
         if name == "thousand":
