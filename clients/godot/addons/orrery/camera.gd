@@ -4,16 +4,18 @@ extends Camera3D
 ## Looks through the local player's camera, which the server keeps out of walls, or through that of the player
 ## whom a spectator follows. A spectator who follows nobody sees the first planet whole.
 
+const MAX_DEPTH_RATIO := 1e6
+
 @export var connection: OrreryConnection:
 	set(value):
 		connection = value
 		update_configuration_warnings()
 ## Moves the camera in its own axes, as for a view over the shoulder.
 @export var offset := Vector3.ZERO
+## Looks down by this much, to show more ground than sky. With 0, the player aims at the middle of the screen.
+@export_range(-45, 45, 1, "radians_as_degrees") var tilt := deg_to_rad(13)
 ## Sets [member Camera3D.far] to reach every planet, as far as the depth buffer allows.
 @export var automatic_far := true
-
-const MAX_DEPTH_RATIO := 1e6
 
 
 func _notification(what: int) -> void:
@@ -32,7 +34,7 @@ func _on_drawn() -> void:
 	var picture := connection.picture
 	var planets: Array = connection.room.scenario.planets
 	if picture.has_eye:
-		global_transform = picture.eye.translated_local(offset)
+		global_transform = picture.eye.translated_local(offset).rotated_local(Vector3.RIGHT, -tilt)
 	elif connection.spectator:
 		var radius: float = planets[0].radius
 		global_transform = Transform3D(Basis(), picture.to_scene(planets[0].center) + Vector3.BACK * 2.2 * radius)

@@ -20,7 +20,8 @@ var _to_sun := Vector3.ZERO
 
 func _init() -> void:
 	light_color = Color("fff1da")
-	light_energy = 0.75
+	# That renderer adds a light that casts shadows after the tone curve, which makes it much brighter.
+	light_energy = 0.3 if RenderingServer.get_current_rendering_method() == "gl_compatibility" else 0.85
 	shadow_enabled = true
 	directional_shadow_max_distance = 70.0
 
@@ -46,7 +47,7 @@ func _environment() -> Environment:
 	environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
 	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	environment.ambient_light_color = Color("c4d4f5")
-	environment.ambient_light_energy = 0.55
+	environment.ambient_light_energy = 0.5
 	return environment
 
 

@@ -11,6 +11,7 @@ signal settled
 const Feed := preload("net/feed.gd")
 const GROUND := preload("looks/ground.gdshader")
 const COLORS: Array[Color] = [Color("6fae5a"), Color("c4c2dc"), Color("dd9058"), Color("5fb8b4")]
+const FIRST_BUDGET := 256
 const TERRAIN_KEYS: Array[String] = ["height", "cell_size", "seed", "octaves", "wavelength", "roughness"]
 
 @export var connection: OrreryConnection:
@@ -19,7 +20,7 @@ const TERRAIN_KEYS: Array[String] = ["height", "cell_size", "seed", "octaves", "
 		update_configuration_warnings()
 ## By a planet's name, or its index as text. The others are painted in their [code]color[/code].
 @export var materials: Dictionary[String, Material] = {}
-## How many patches may be meshed in a frame.
+## How many patches may be meshed in a frame. The first frame of a scenario takes more.
 @export_range(8, 256) var budget := OrreryCore.GROUND_BUDGET
 
 var _ground: OrreryGround
@@ -56,7 +57,7 @@ func ground_at(point: Vector3, planet := 0) -> Vector3:
 
 
 func _on_drawn() -> void:
-	if not connection.room or not is_inside_tree():
+	if not connection.room or not is_inside_tree() or not (connection.picture.has_eye or connection.spectator):
 		return
 	if _room != connection.room:
 		_room = connection.room
@@ -68,7 +69,7 @@ func _on_drawn() -> void:
 			_patches[id].position = picture.to_scene(_places[id])
 	var camera := get_viewport().get_camera_3d()
 	var eye := picture.to_world(camera.global_position if camera else picture.eye.origin)
-	var changes := _ground.update(eye[0], eye[1], eye[2], budget)
+	var changes := _ground.update(eye[0], eye[1], eye[2], budget if _patches else FIRST_BUDGET)
 	for change in changes:
 		_apply(change)
 	if changes == 0 and not _is_settled:

@@ -8,7 +8,7 @@ uniform vec3 horizon : source_color;
 
 void sky() {
 	float elevation = max(asin(clamp(dot(EYEDIR, up), -1.0, 1.0)) + dip, 0.0);
-	COLOR = mix(zenith, horizon, exp(-2.4 * elevation));
+	COLOR = mix(zenith, horizon, exp(-1.9 * elevation));
 	float sun = max(dot(EYEDIR, LIGHT0_DIRECTION), 0.0);
 	COLOR += LIGHT0_COLOR * (smoothstep(0.9992, 0.9995, sun) + 0.25 * pow(sun, 60.0));
 }
