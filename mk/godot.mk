@@ -1,7 +1,9 @@
 # The Godot add-on and its demo: see docs/godot.md. GODOT=path uses your own Godot, 4.6 or later.
 
-GODOT ?= $(CACHE)/godot/godot
-GODOT_NEEDS := $(filter $(CACHE)/godot/godot,$(GODOT))
+FETCHED_GODOT := $(abspath $(CACHE))/godot/godot
+GODOT ?= $(FETCHED_GODOT)
+override GODOT := $(if $(findstring /,$(GODOT)),$(abspath $(GODOT)),$(GODOT))
+GODOT_NEEDS := $(filter $(FETCHED_GODOT),$(GODOT))
 GODOT_BUILD := $(BUILD)/godot
 GODOT_INCLUDE ?= $(GODOT_BUILD)/include
 GODOT_HEADERS := $(GODOT_INCLUDE)/gdextension_interface.h $(GODOT_INCLUDE)/core_constants.h
@@ -16,13 +18,12 @@ LINT_TARGETS += lint-godot
 
 .PHONY: godot godot-addon godot-project godot-test godot-picture lint-godot
 
-$(CACHE)/godot/godot:
+$(FETCHED_GODOT):
 	@clients/godot/fetch.sh $(@D)
 
 $(GODOT_INCLUDE)/gdextension_interface.h: | $(GODOT_NEEDS)
 	@mkdir -p $(@D)
-	$(Q)godot=$$(realpath -s "$$(command -v '$(GODOT)')") && cd $(@D) && \
-	    "$$godot" --headless --quiet --dump-gdextension-interface > /dev/null
+	$(Q)cd $(@D) && $(GODOT) --headless --quiet --dump-gdextension-interface > /dev/null
 
 $(GODOT_INCLUDE)/core_constants.h: $(CORE_HEADERS)
 	@mkdir -p $(@D)

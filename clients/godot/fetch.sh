@@ -14,7 +14,7 @@ mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --no-release-info --format '$(REP
     grep -m1 '/debian/$' || true)}
 if [ -z "$mirror" ]; then
     echo "This machine has no Debian mirror to fetch Godot from. Get Godot 4.6 or later from" >&2
-    echo "https://godotengine.org and pass GODOT=/path/to/it." >&2
+    echo "https://godotengine.org and pass GODOT=/path/to/it, or set DEBIAN_MIRROR." >&2
     exit 1
 fi
 

@@ -7,10 +7,12 @@ from tests.clients.datagram_relay import DatagramRelay, in_background
 from tests.clients.relay import Relay
 from tests.godot.harness import GodotTest
 from tests.support.e2e import wait_until
-from tests.support.network import rooms
+from tests.support.network import rooms, token
 
 WORLD = {"planets": [{"radius": 100}], "buttons": ["wave"],
          "entities": [{"name": "crate", "kind": "body", "shape": {"box": [1, 1, 1]}, "at": {"lat_deg": 80}}]}
+# Godot itself prints these.
+TLS_ERRORS = ["TLS", "mbedtls", "-0x6C00"]
 
 
 class Link(GodotTest):
@@ -38,12 +40,25 @@ class Link(GodotTest):
     def test_play_starts_on_the_stream_if_udp_is_blocked(self):
         self.through_relays("blocked_at_first", is_blocked=True)
 
+    def test_play_goes_on_if_udp_is_refused(self):
+        with socket.socket(type=socket.SOCK_DGRAM) as deaf:
+            deaf.bind(("127.0.0.1", 0))
+            # It now refuses every other sender.
+            deaf.connect(deaf.getsockname())
+            self.host(WORLD, "--datagrams", "--datagram-address", ":%d" % deaf.getsockname()[1])
+            self.play("link", "udp_refused", may_say=TLS_ERRORS)
+
+    def test_the_lobby_finds_a_room(self):
+        self.host(WORLD)
+        self.play("link", "lobby", token(exp=1), token())
+
     def test_tls_by_name_with_a_trusted_certificate(self):
         offer = self.join(self.host(WORLD, "--datagrams"), datagrams=True).expect("datagrams")
         self.play("link", "tls", self.write("own.crt", offer["certificate"]), address=f"localhost:{self.server.port}")
 
     def test_tls_refuses_a_certificate_that_is_not_trusted(self):
-        self.refused(self.host(WORLD, "--datagrams").address, "disconnected", "not trusted", ["TLS", "mbedtls"], tls=True)
+        self.host(WORLD, "--datagrams")
+        self.refused(self.server.address, "disconnected", "not trusted", TLS_ERRORS, tls=True)
 
     def test_each_mistake_is_named(self):
         self.refused("ws://127.0.0.1:1/", "bad_address", "HOST:PORT")

@@ -92,8 +92,8 @@ static value moved_origin(const value *a)
     X(column, "int column(String name)", r.integer = orr_core_column(TEXT(0))) \
     X(draw, "floats draw(float now)", r = picture(*self, F(0))) \
     X(eye, "floats eye()", r = array_of(orr_session_eye(*self), EYE_NUMBERS)) \
-    X(field, "floats field(int entity, int field, int count)", \
-      r = array_of(orr_session_field(*self, I(0), I(1)), I(2))) \
+    X(field, "floats field(int entity, int field)", \
+      r = array_of(orr_session_field(*self, I(0), I(1)), orr_session_field_count(*self, I(1)))) \
     X(changes, "ints changes()", r = array_of(orr_session_changes(*self), 2 * orr_session_change_count(*self))) \
     X(follow_origin, "floats follow_origin(floats origin, float x, float y, float z)", r = moved_origin(a))
 // clang-format on

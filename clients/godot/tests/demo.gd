@@ -68,15 +68,3 @@ func car_ball() -> void:
 
 	await choose("Default")
 	await until(func() -> bool: return world.find("red_car") and not world.find("ball"), "the default world again")
-
-
-## For looking at: saves the screen as it plays.
-func pictures(folder: String) -> void:
-	await open()
-	await until_snapshots(20)
-	root.get_texture().get_image().save_png(folder.path_join("default.png"))
-	await choose("CarBall")
-	await until(func() -> bool: return connection.get("phase") == "play", "play")
-	key(KEY_SHIFT)
-	await go(3)
-	root.get_texture().get_image().save_png(folder.path_join("carball.png"))

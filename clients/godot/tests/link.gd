@@ -92,6 +92,24 @@ func spectating() -> void:
 	check(camera.position.distance_to(world.entities[connection.follow].position) < 5, "it is behind that player")
 
 
+func lobby(expired: String, valid: String) -> void:
+	add_nodes({auto_join = false, token = expired, renew_token = func() -> String: return valid})
+	connection.quick_join({queue = "duel", max_players = 2})
+	await connection.joined
+	check(connection.room.welcome.room == connection.room_name and connection.room_name != "main", "a new room")
+	connection.scenario_name = "none"
+	connection.quick_join()
+	same((await connection.closed)[0], "no_room", "the code")
+
+
+func udp_refused() -> void:
+	add_nodes()
+	await until_predicting()
+	await until_snapshots(30)
+	await moves_on_the_server()
+	same(connection.transport, "TCP", "the transport")
+
+
 func leaving_from_a_signal() -> void:
 	add_nodes()
 	connection.joined.connect(func(_resumed: bool) -> void: connection.leave(), CONNECT_ONE_SHOT)

@@ -8,6 +8,8 @@ var _start := Vector3.INF
 
 func _ready() -> void:
 	Engine.max_fps = 60
+	# Drawing every frame in software would leave no time to play.
+	RenderingServer.render_loop_enabled = false
 	await get_tree().process_frame
 	var world: OrreryWorld = get_tree().root.find_children("", "OrreryWorld", true, false)[0]
 	while not world.local_player or not _other(world):
@@ -22,7 +24,8 @@ func _ready() -> void:
 		await get_tree().process_frame
 	if OS.has_environment("PICTURE"):
 		await get_tree().create_timer(3).timeout
-		await RenderingServer.frame_post_draw
+		for i in 3:
+			RenderingServer.force_draw()
 		get_viewport().get_texture().get_image().save_jpg(OS.get_environment("PICTURE"), 0.85)
 	print("< saw it walk")
 

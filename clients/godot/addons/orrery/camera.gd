@@ -13,9 +13,13 @@ const MAX_DEPTH_RATIO := 1e6
 ## Moves the camera in its own axes, as for a view over the shoulder.
 @export var offset := Vector3.ZERO
 ## Looks down by this much, to show more ground than sky. With 0, the player aims at the middle of the screen.
-@export_range(-45, 45, 1, "radians_as_degrees") var tilt := deg_to_rad(13)
+@export_range(-45, 45, 1, "radians_as_degrees") var tilt := deg_to_rad(11)
 ## Sets [member Camera3D.far] to reach every planet, as far as the depth buffer allows.
 @export var automatic_far := true
+
+
+func _init() -> void:
+	fov = 62
 
 
 func _notification(what: int) -> void:

@@ -42,6 +42,7 @@ enum Prediction {
 }
 
 const Session := preload("net/session.gd")
+const Lobby := preload("net/lobby.gd")
 const Members := preload("members.gd")
 const PROCESS_PRIORITY := -100
 
@@ -105,6 +106,7 @@ var round_trip: float:
 		return core.get_value(OrreryCore.SESSION_ROUND_TRIP) if core else 0.0
 
 var _session: Session
+var _place := []
 var _retry_at := INF
 
 
@@ -161,20 +163,28 @@ func _get_configuration_warnings() -> PackedStringArray:
 
 ## Leaves any room, and connects with the properties as they now are.
 func join() -> void:
-	leave()
-	var origin := picture.origin if picture else PackedFloat64Array([0, 0, 0])
-	_session = Session.new()
-	_session.welcomed.connect(_on_welcomed)
-	_session.message_arrived.connect(_on_message)
-	_session.ended.connect(_on_ended)
-	room = null
-	core = _session.core
-	core.set_value(OrreryCore.SESSION_PREDICT, float(predict))
-	core.set_value(OrreryCore.SESSION_FOLLOW, follow if spectator else 0)
-	picture = OrreryPicture.new(core)
-	picture.origin = origin
-	status = Status.CONNECTING
-	_dial()
+	if _begin():
+		_dial()
+
+
+## Leaves any room, asks the server's lobby for one with a free seat, and joins that. [param settings] may have a
+## [code]queue[/code], a [code]max_players[/code] and the lobby's other keys.
+func quick_join(settings := {}) -> void:
+	if not _begin():
+		return
+	var session := _session
+	var lobby := Lobby.new()
+	add_child(lobby, false, INTERNAL_MODE_BACK)
+	var asked := settings.merged({scenario = scenario_name} if scenario_name else {})
+	var found := await lobby.find(_place[0], _place[1], _tls_options(), token.strip_edges(), asked)
+	if session == _session and found.get("code") == "unauthorized" and await _renews_token():
+		found = await lobby.find(_place[0], _place[1], _tls_options(), token.strip_edges(), asked)
+	lobby.queue_free()
+	if session == _session and found.has("name"):
+		room_name = found.name
+		_dial()
+	elif session == _session:
+		_close(found.get("code", "bad_message"), found.get("message", ""))
 
 
 ## Leaves at once, giving up the player.
@@ -199,13 +209,44 @@ func _bad_address() -> String:
 	return 'The address "%s" is not HOST:PORT, such as 127.0.0.1:7777.' % address
 
 
+## Starts a session, unless the address is bad.
+func _begin() -> bool:
+	leave()
+	var origin := picture.origin if picture else PackedFloat64Array([0, 0, 0])
+	_session = Session.new()
+	_session.welcomed.connect(_on_welcomed)
+	_session.message_arrived.connect(_on_message)
+	_session.ended.connect(_on_ended)
+	room = null
+	core = _session.core
+	core.set_value(OrreryCore.SESSION_PREDICT, float(predict))
+	core.set_value(OrreryCore.SESSION_FOLLOW, follow if spectator else 0)
+	picture = OrreryPicture.new(core)
+	picture.origin = origin
+	status = Status.CONNECTING
+	_retry_at = INF
+	_place = Session.Stream.split(address)
+	if not _place:
+		_close("bad_address", _bad_address())
+	return _session != null
+
+
 func _dial() -> void:
 	_retry_at = INF
-	var place := Session.Stream.split(address)
-	if place:
-		_session.dial(place[0], place[1], TLSOptions.client(certificate) if tls else null, _hello())
-	else:
-		_close("bad_address", _bad_address())
+	_session.dial(_place[0], _place[1], _tls_options(), _hello())
+
+
+func _tls_options() -> TLSOptions:
+	return TLSOptions.client(certificate) if tls else null
+
+
+func _renews_token() -> bool:
+	if not renew_token.is_valid():
+		return false
+	var renewed: Variant = await renew_token.call()
+	if renewed:
+		token = renewed
+	return true if renewed else false
 
 
 func _hello() -> Dictionary:
@@ -308,17 +349,12 @@ func _on_ended(verdict: int, code: String, why: String) -> void:
 	if status == Status.JOINED and verdict != OrreryCore.CLOSED_STOP:
 		status = Status.RECONNECTING
 		dropped.emit(why)
-	var renewed: Variant = ""
-	if session == _session and verdict == OrreryCore.CLOSED_NEW_TOKEN and renew_token.is_valid():
-		renewed = await renew_token.call()
+	var is_renewed := session == _session and verdict == OrreryCore.CLOSED_NEW_TOKEN and await _renews_token()
 	if session != _session:
 		return
 	if verdict == OrreryCore.CLOSED_RETRY:
 		_retry_at = Session.clock() + core.get_value(OrreryCore.SESSION_RETRY_DELAY)
-	elif verdict == OrreryCore.CLOSED_JOIN_ANEW and rejoin:
-		_dial()
-	elif renewed:
-		token = renewed
+	elif is_renewed or (verdict == OrreryCore.CLOSED_JOIN_ANEW and rejoin):
 		_dial()
 	else:
 		_close(code, why)

@@ -60,8 +60,8 @@ func _label(text: String) -> Label3D:
 	var label := Label3D.new()
 	label.text = text.left(200)
 	label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
-	label.font_size = 64
-	label.pixel_size = 0.007
+	label.pixel_size = 0.016
+	label.outline_size = 8
 	label.visibility_range_end = 80
 	label.position.y = 0.6 + (Parts.bounds(_entity.definition.shape).end.y if "shape" in _entity.definition else 0.8)
 	return label

@@ -63,7 +63,7 @@ func field(name: String, entity := 0) -> Variant:
 	if index < 0:
 		return null
 	var about: Dictionary = rule_fields[index]
-	var numbers := _core.field(entity, index, about.get("count", 1))
+	var numbers := _core.field(entity, index)
 	if numbers.is_empty():
 		return null
 	if about.type == "vector":

@@ -7,7 +7,8 @@ var _core: OrreryCore
 var _offer: Dictionary
 var _resolver: Resolver
 var _dtls := PacketPeerDTLS.new()
-var _is_open := false
+var _has_opened := false
+var _has_ended := false
 
 
 func _init(core: OrreryCore, offer: Dictionary, stream_ip: String) -> void:
@@ -17,20 +18,22 @@ func _init(core: OrreryCore, offer: Dictionary, stream_ip: String) -> void:
 
 
 func receive(now: float) -> void:
-	if _resolver and _resolver.poll():
+	if _has_ended or (_resolver and not _resolver.poll()):
+		return
+	if _resolver:
 		_dial()
-	if _dtls.get_status() in [PacketPeerDTLS.STATUS_HANDSHAKING, PacketPeerDTLS.STATUS_CONNECTED]:
+	if _is_alive():
 		_dtls.poll()
-	if _is_open != _is_up():
-		_is_open = not _is_open
-		if _is_open:
-			_core.open_datagrams(now, _offer.ticket)
-		else:
-			_core.close_datagrams()
+	if _is_up() and not _has_opened:
+		_has_opened = true
+		_core.open_datagrams(now, _offer.ticket)
 	while _is_up() and _dtls.get_available_packet_count() > 0:
 		_core.take_datagram(now, _dtls.get_packet())
 		if _is_up():
 			_dtls.poll()
+	if not _is_alive():
+		_has_ended = true
+		_core.close_datagrams()
 
 
 func send(now: float) -> void:
@@ -43,8 +46,10 @@ func send(now: float) -> void:
 
 func close() -> void:
 	_dtls.disconnect_from_peer()
-	if _is_open:
-		_core.close_datagrams()
+
+
+func _is_alive() -> bool:
+	return _is_up() or _dtls.get_status() == PacketPeerDTLS.STATUS_HANDSHAKING
 
 
 func _is_up() -> bool:

@@ -128,6 +128,7 @@ func _tend() -> void:
 	if advice == OrreryCore.ADVICE_OPEN:
 		if _datagrams:
 			_datagrams.close()
+			core.close_datagrams()
 		_datagrams = Datagrams.new(core, _offer, _stream.ip)
 	if advice == OrreryCore.ADVICE_RECONNECT or (not _is_welcome and now > _give_up_at):
 		_stream.close("The server does not answer.")
