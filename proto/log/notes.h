@@ -11,6 +11,8 @@ typedef struct frame_note {
     uint32_t merged;        // frames folded into another
     uint32_t late;          // frames that came after the tick that they named
     uint32_t round_trip_us; // when it has just been measured
+    uint32_t late_by;       // in ticks, of the oldest late frame
+    uint32_t lost_presses;  // buttons of which two presses or more became one
 } frame_note;
 
 typedef struct tick_notes {

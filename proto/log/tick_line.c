@@ -45,7 +45,7 @@ static void write_action(json_writer *out, const match_action *action)
     json_end_object(out);
 }
 
-static void write_note(json_writer *out, const frame_note *note)
+static void write_note(json_writer *out, const frame_note *note, const button_names *buttons)
 {
     if (note->seq)
         json_uint(out, "seq", note->seq);
@@ -55,6 +55,13 @@ static void write_note(json_writer *out, const frame_note *note)
         json_uint(out, "merged", note->merged);
     if (note->late)
         json_uint(out, "late", note->late);
+    if (note->late_by)
+        json_uint(out, "late_by", note->late_by);
+    if (note->lost_presses) {
+        json_begin_object(out, "lost");
+        input_write(out, &(orr_input){.buttons = note->lost_presses}, NULL, buttons);
+        json_end_object(out);
+    }
     if (note->round_trip_us)
         json_uint(out, "round_trip_us", note->round_trip_us);
 }
@@ -70,7 +77,7 @@ static void write_frame(json_writer *out, const orr_input *input, const frame_no
     else if (input)
         input_write(out, input, NULL, buttons);
     if (note)
-        write_note(out, note);
+        write_note(out, note, buttons);
     json_end_object(out);
 }
 
@@ -179,12 +186,18 @@ static bool read_actions(const json_reader *in, match_record *record, arena *mem
     return true;
 }
 
-static bool read_note(const json_reader *in, const cJSON *object, frame_note *note)
+static bool read_note(const json_reader *in, const cJSON *object, const button_names *buttons,
+                      frame_note *note)
 {
+    orr_input lost = {0};
+    if (json_get(object, "lost") && !input_read(in, json_get(object, "lost"), buttons, &lost))
+        return false;
+    note->lost_presses = lost.buttons;
     return json_read_u64(in, json_get(object, "seq"), &note->seq) &&
            json_read_bool(in, json_get(object, "repeated"), &note->repeated) &&
            json_read_u32(in, json_get(object, "merged"), 0, UINT32_MAX, &note->merged) &&
            json_read_u32(in, json_get(object, "late"), 0, UINT32_MAX, &note->late) &&
+           json_read_u32(in, json_get(object, "late_by"), 0, UINT32_MAX, &note->late_by) &&
            json_read_u32(in, json_get(object, "round_trip_us"), 0, UINT32_MAX, &note->round_trip_us);
 }
 
@@ -208,7 +221,7 @@ static bool read_frames(const json_reader *in, const button_names *buttons, log_
         orr_input input = {0};
         frame_note note = {0};
         if (!json_read_object(in, item) || !read_id(in, item, "entity", 1, &input.entity) ||
-            !input_read_whole(in, item, buttons, &input) || !read_note(in, item, &note))
+            !input_read_whole(in, item, buttons, &input) || !read_note(in, item, buttons, &note))
             return false;
         if (input.entity <= previous)
             return json_fail(in, item, "must come in rising order of entity");

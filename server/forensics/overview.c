@@ -1,6 +1,7 @@
 #include "server/forensics/overview.h"
 
 #include "proto/base/digest.h"
+#include "proto/replay/remarks.h"
 #include "proto/scenario/rules.h"
 #include "server/cli/tick_output.h"
 #include "server/forensics/report.h"
@@ -220,52 +221,17 @@ void print_overview_json(const overview *about)
 
 // ---- One player's ticks ---------------------------------------------------------------------------------
 
-static void add_remark(json_writer *remarks, const char *before, uint64_t count, const char *after)
-{
-    char text[192], number[24] = "";
-    if (count)
-        snprintf(number, sizeof number, "%" PRIu64, count);
-    snprintf(text, sizeof text, "%s%s%s%s", remarks->size ? "; " : "", before, number, after);
-    json_append(remarks, text, strlen(text));
-}
-
-static void remark_on_presses(json_writer *remarks, uint32_t pressed, const button_names *buttons)
-{
-    static const char *const fixed[] = {"jump", "interact", "handbrake"};
-    for (uint32_t bit = 0; bit < COUNT_OF(fixed); bit++)
-        if (pressed >> bit & 1)
-            add_remark(remarks, fixed[bit], 0, " pressed");
-    for (uint32_t game = 0; game < ORR_GAME_BUTTON_COUNT; game++)
-        if (pressed >> (ORR_FIRST_GAME_BUTTON_BIT + game) & 1)
-            add_remark(remarks, buttons->names[game] ? buttons->names[game] : "a game button", 0, " pressed");
-}
-
-static void remark_on_frames(json_writer *remarks, const player_summary *player, const frame_note *note)
-{
-    if (player->repeats_so_far == 1)
-        add_remark(remarks, "no frame had come, so the last repeats", 0, "");
-    if (player->ended_gap)
-        add_remark(remarks, "frames are back after a gap of ", player->ended_gap, "");
-    if (note->merged)
-        add_remark(remarks, "", note->merged, " merged");
-    if (note->late)
-        add_remark(remarks, "", note->late, " late");
-}
-
 void print_player_tick(const player_summary *player, const log_tick *tick, const button_names *buttons)
 {
     json_writer remarks = {0};
     char time[TIME_BYTES] = "", seq[32] = "";
+    frame_note note = note_of(tick, player->id);
     if (player->input_tick == tick->record.tick)
         remark_on_presses(&remarks, player->pressed, buttons);
-    for (uint32_t i = 0; i < tick->notes.frame_count; i++) {
-        const frame_note *note = &tick->notes.frames[i];
-        if (note->entity != player->id)
-            continue;
-        remark_on_frames(&remarks, player, note);
-        if (note->seq)
-            snprintf(seq, sizeof seq, "seq %" PRIu64, note->seq);
-    }
+    if (note.entity)
+        remark_on_frames(&remarks, player, &note, buttons);
+    if (note.seq)
+        snprintf(seq, sizeof seq, "seq %" PRIu64, note.seq);
     if (tick->notes.wall_ms)
         format_time(tick->notes.wall_ms, time);
     if (remarks.size)

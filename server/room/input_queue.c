@@ -71,6 +71,7 @@ static const queued_frame *retire(input_queue *queue, uint64_t tick)
         queue->owed_look[i] = aims ? 0 : queue->owed_look[i] + frame->input.look[i];
     if (!queue->owed_presses)
         queue->seen = frame->seen;
+    queue->owed_twice |= queue->owed_presses & frame->presses;
     queue->owed_presses |= frame->presses;
     queue->held.buttons = (queue->held.buttons & LEVEL_BUTTONS) | (frame->input.buttons & ~LEVEL_BUTTONS);
     queue->ack = frame->seq;
@@ -149,6 +150,7 @@ static void merge_backlog(input_queue *queue, uint64_t tick)
 // Whether the oldest frame is the one for this tick.
 static bool find_frame(input_queue *queue, uint64_t tick)
 {
+    queue->late_by = oldest_is_late(queue, tick) ? (uint32_t)(tick - frame_at(queue, 0)->named_tick) : 0;
     while (oldest_is_late(queue, tick)) {
         retire(queue, tick);
         queue->counts.late++;
@@ -180,6 +182,8 @@ static void pay_presses(input_queue *queue, orr_input *input)
     uint32_t releasing = queue->owed_presses & down;
     input->buttons = ((input->buttons & (down | LEVEL_BUTTONS)) | queue->owed_presses) & ~releasing;
     queue->owed_presses = releasing;
+    queue->lost_presses = queue->owed_twice & ~LEVEL_BUTTONS;
+    queue->owed_twice = 0;
     queue->applied_buttons = input->buttons;
 }
 

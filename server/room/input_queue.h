@@ -25,7 +25,8 @@ typedef struct input_queue {
     int64_t owed_look[2];
     int32_t owed_aim[3];
     uint32_t owed_presses;
-    uint64_t seen; // by the frame with the oldest of those presses, or else by the newest
+    uint64_t seen;       // by the frame with the oldest of those presses, or else by the newest
+    uint32_t owed_twice; // buttons whose second press found the first still owed, and was lost
 
     orr_input held; // what repeats, until the tick held_until
     uint64_t held_until;
@@ -34,7 +35,8 @@ typedef struct input_queue {
     uint32_t ack;
     uint64_t ack_tick;
     input_counts counts;
-    bool has_lead; // cleared by whoever reports it
+    uint32_t late_by, lost_presses; // of the last tick taken, as in a frame_note
+    bool has_lead;                  // cleared by whoever reports it
     int64_t lead;
 } input_queue;
 

@@ -37,6 +37,8 @@ frame_note recording_note(const room *self, const room_member *member)
         .repeated = inputs->counts.repeated != member->noted.repeated,
         .merged = (uint32_t)(inputs->counts.merged - member->noted.merged),
         .late = (uint32_t)(inputs->counts.late - member->noted.late),
+        .late_by = inputs->late_by,
+        .lost_presses = inputs->lost_presses,
         .round_trip_us = self->def.recorder ? round_trip_us(self, member) : 0,
     };
 }

@@ -117,6 +117,18 @@ START_TEST(of_a_late_frame_only_the_turn_and_one_press_count)
     ck_assert_uint_eq(take().buttons, JUMP);
 }
 
+START_TEST(a_tick_tells_how_late_its_frames_were_and_which_presses_became_one)
+{
+    start(false);
+    for (uint64_t named = 94; named <= 96; named++)
+        push((wire_frame){.tick = named, .input.buttons = named % 2 ? 0 : JUMP | ORR_BUTTON_HANDBRAKE});
+    take();
+    ck_assert(queue.late_by == 7 && queue.lost_presses == JUMP);
+    push((wire_frame){.tick = 102});
+    take();
+    ck_assert(queue.late_by == 0 && queue.lost_presses == 0);
+}
+
 START_TEST(bad_frames_are_refused)
 {
     start(false);
@@ -220,6 +232,7 @@ Suite *test_suite(void)
         a_press_merged_under_a_held_button_still_happens, turns_after_a_merged_aim_follow_it,
         a_merged_turn_past_the_range_is_spread_over_ticks, a_frame_waits_for_its_tick,
         of_a_late_frame_only_the_turn_and_one_press_count, bad_frames_are_refused,
+        a_tick_tells_how_late_its_frames_were_and_which_presses_became_one,
         a_late_press_is_judged_by_what_its_own_frame_saw, a_flood_behind_a_waiting_frame_is_bounded,
         lockstep_merges_nothing, any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second);
 }
