@@ -11,7 +11,7 @@ ORDER = {
     "sim": "math collide state world dynamics controllers/platform controllers/player controllers/car "
            "controllers/modes controllers rules/wasm rules .",
     "proto": "base json assets scenario match expect wire log replay",
-    "server": "ops auth room net hosting page routes cli selftest bots forensics commands .",
+    "server": "ops auth room net hosting page routes cli selftest bots forensics viewer commands .",
 }
 LAYERS = [Path(top, name) for top, names in ORDER.items() for name in names.split()]
 # The client libraries know only the protocol. The core is built with the simulation.

@@ -1,5 +1,6 @@
 #include "proto/log/keyframe_writer.h"
 
+#include "proto/log/declared.h"
 #include "proto/log/labels.h"
 #include "proto/log/row_set.h"
 #include "proto/log/tick_line.h"
@@ -244,6 +245,7 @@ bool keyframe_write(keyframe_writer *writer, log_sink *sink)
     write_tick_stamp(&writer->out, "keyframe", match_last_record(writer->game));
     json_uint(&writer->out, "base", writer->base_tick);
     room_state_write(&writer->out, writer->game);
+    declared_write(&writer->out, match_world(writer->game));
     write_lists(writer, write_keyframe_list);
     writer->base_is_due = writer->repeated_bytes > REPEATED_BYTES_ALLOWED + writer->base_bytes / 4;
     bool written = sink_write(sink, &writer->out, true);

@@ -1,6 +1,5 @@
 #include "proto/log/labels.h"
 
-#include "proto/log/declared.h"
 #include "proto/log/tree.h"
 #include "proto/wire/private.h"
 
@@ -43,7 +42,6 @@ void room_state_write(json_writer *out, const match *game)
     match_teams(game, &team_count);
     if (team_count)
         encode_teams(out, game);
-    declared_write(out, match_world(game));
 }
 
 static const char *members_to_text(const cJSON *object, arena *memory)

@@ -25,6 +25,7 @@ struct log_reader {
     cJSON *base;
     uint64_t base_line;
     log_index *index;
+    bool borrows_index;
     mesh_reader meshes;
     uint64_t resumes;
     bool closed;         // by an end line, with no resume since
@@ -300,7 +301,8 @@ void log_reader_close(log_reader *reader)
     if (reader->plan)
         scenario_destroy(reader->plan);
     mesh_reader_free(&reader->meshes);
-    index_destroy(reader->index);
+    if (!reader->borrows_index)
+        index_destroy(reader->index);
     lines_close(&reader->lines);
     free(reader);
 }
@@ -318,6 +320,12 @@ static log_index *get_index(log_reader *reader)
     if (!reader->index)
         reader->index = index_create(reader->lines.source);
     return reader->index;
+}
+
+void log_reader_borrow_index(log_reader *reader, log_reader *lender)
+{
+    reader->index = get_index(lender);
+    reader->borrows_index = reader->index != NULL;
 }
 
 static read_result go_to(log_reader *reader, const keyframe_place *place)

@@ -24,6 +24,10 @@ void log_reader_close(log_reader *reader);
 // Hands the header's scenario to the caller, just before the reader is closed.
 scenario *log_reader_take_scenario(log_reader *reader);
 
+// Saves a second scan of the file for its keyframes. `lender` has the same file open, is used on the same
+// thread, and outlives `reader`, which has just been opened.
+void log_reader_borrow_index(log_reader *reader, log_reader *lender);
+
 // Unless it succeeds, the reader stays at its tick. At the end, that tick may have gained a keyframe.
 read_result log_reader_next(log_reader *reader, json_error *error);
 

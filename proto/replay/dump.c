@@ -2,10 +2,11 @@
 
 #include "proto/json/record.h"
 #include "proto/log/build_info.h"
+#include "proto/log/declared.h"
 #include "proto/log/labels.h"
 
 // A definition's index depends on how the world was loaded, and not on its state.
-static void write_row(json_writer *out, const orr_record *record, const void *row)
+void dump_write_row(json_writer *out, const orr_record *record, const void *row)
 {
     json_begin_object(out, NULL);
     for (const orr_field *field = record->fields; field < record->fields + record->field_count; field++)
@@ -18,7 +19,7 @@ static void write_table(json_writer *out, const orr_table *table, orr_rows rows)
 {
     json_begin_array(out, table->name);
     for (size_t row = 0; row < rows.count; row++)
-        write_row(out, table->record, (const char *)rows.rows + row * table->record->size);
+        dump_write_row(out, table->record, (const char *)rows.rows + row * table->record->size);
     json_end_array(out);
 }
 
@@ -45,6 +46,7 @@ void dump_write(json_writer *out, const match *game)
     json_end_object(out);
     write_labels(out, game);
     room_state_write(out, game);
+    declared_write(out, match_world(game));
     json_uint(out, "physics", ORR_PHYSICS_REVISION);
     build_info_write(out, "build", this_build());
     json_end_object(out);

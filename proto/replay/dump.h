@@ -6,5 +6,7 @@
 // One line, without its newline. Call it straight after match_create or a step.
 void dump_write(json_writer *out, const match *game);
 
-// The same, parsed. NULL if the state is too deep to parse.
+void dump_write_row(json_writer *out, const orr_record *record, const void *row);
+
+// A dump, parsed. NULL if the state is too deep to parse.
 cJSON *dump_tree(const match *game);

@@ -243,6 +243,11 @@ void playback_stop_correcting(playback *play)
     play->corrects = false;
 }
 
+bool playback_is_lost(const playback *play)
+{
+    return play->is_lost;
+}
+
 const playback_check *playback_last_check(const playback *play)
 {
     return &play->check;

@@ -59,6 +59,8 @@ playback_result playback_seek(playback *play, uint64_t tick, json_error *error);
 // The first half of a seek: loads the last keyframe at or before `tick`, unless the match is nearer already.
 bool playback_jump(playback *play, uint64_t tick, json_error *error);
 
+// After a failure: whether it was the reader's present tick that could not be made, and not the next.
+bool playback_is_lost(const playback *play);
 const playback_check *playback_last_check(const playback *play);
 // The first keyframe passed whose game data, labels or definitions were not the match's, or NULL. Stepping
 // goes on after one, since a tick that differs later says more.

@@ -16,8 +16,9 @@ static int spawn(const char *const *arguments, int piped, int pipe_end, pid_t *i
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, pipe_end, piped);
-    for (int file = STDOUT_FILENO; piped == REVISION_SIDE_OUTPUT && file <= STDERR_FILENO; file++)
-        posix_spawn_file_actions_addopen(&actions, file, "/dev/null", O_WRONLY, 0);
+    for (int file = STDOUT_FILENO; piped != STDOUT_FILENO && file <= STDERR_FILENO; file++)
+        if (file != piped)
+            posix_spawn_file_actions_addopen(&actions, file, "/dev/null", O_WRONLY, 0);
     // If it was inherited as ignored, no exit status would be kept.
     signal(SIGCHLD, SIG_DFL);
     int failure = posix_spawn(id, arguments[0], &actions, NULL, (char *const *)arguments, environ);

@@ -26,7 +26,8 @@ typedef struct revision_process {
 #define REVISION_SIDE_OUTPUT 3
 #define REVISION_SIDE_PATH "/dev/fd/3"
 
-// `arguments` start with the program and end in NULL. `piped` is STDOUT_FILENO or REVISION_SIDE_OUTPUT.
+// `arguments` start with the program and end in NULL. `piped` is STDOUT_FILENO, REVISION_SIDE_OUTPUT, or
+// STDERR_FILENO, which leaves standard output unheard.
 bool revision_spawn(const char *const *arguments, int piped, revision_process *process, json_error *error);
 // Closes the pipe, and returns the exit status, or -1 after a signal.
 int revision_wait(revision_process *process);

@@ -12,7 +12,7 @@ static size_t place_of(const log_summary *summary, orr_id id)
     return lower_bound(summary->players, summary->player_count, sizeof *summary->players, id);
 }
 
-static player_summary *find_player(const log_summary *summary, orr_id id)
+player_summary *summary_find_player(const log_summary *summary, orr_id id)
 {
     size_t at = place_of(summary, id);
     return at < summary->player_count && summary->players[at].id == id ? &summary->players[at] : NULL;
@@ -20,7 +20,7 @@ static player_summary *find_player(const log_summary *summary, orr_id id)
 
 static player_summary *meet_player(log_summary *summary, orr_id id, const char *name, uint64_t tick)
 {
-    player_summary *player = find_player(summary, id);
+    player_summary *player = summary_find_player(summary, id);
     if (player)
         return player;
     size_t at = place_of(summary, id);
@@ -42,7 +42,7 @@ static void meet_first_players(log_summary *summary, const log_tick *tick)
         if (read_id(&in, row, "id", 1, &id))
             meet_player(summary, id, NULL, tick->record.tick);
     for (const cJSON *label = first_item(json_get(tick->keyframe, "labels")); label; label = label->next) {
-        player_summary *player = read_id(&in, label, "id", 1, &id) ? find_player(summary, id) : NULL;
+        player_summary *player = read_id(&in, label, "id", 1, &id) ? summary_find_player(summary, id) : NULL;
         if (player && !player->name)
             player->name = copy_text(cJSON_GetStringValue(json_get(label, "name")));
     }
@@ -50,7 +50,7 @@ static void meet_first_players(log_summary *summary, const log_tick *tick)
 
 static void see_off(log_summary *summary, orr_id id, uint64_t tick)
 {
-    player_summary *player = find_player(summary, id);
+    player_summary *player = summary_find_player(summary, id);
     if (player)
         player->last_tick = tick;
 }

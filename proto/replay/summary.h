@@ -35,6 +35,8 @@ typedef struct log_summary {
 
 // Call for the log's first tick, and for each after it.
 void summary_add(log_summary *summary, const log_tick *tick);
+// NULL if it has not met that player.
+player_summary *summary_find_player(const log_summary *summary, orr_id id);
 // Forgets what was counted before `tick`, and the players who had left.
 void summary_restart(log_summary *summary, uint64_t tick);
 void summary_free(log_summary *summary);

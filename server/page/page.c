@@ -1,21 +1,19 @@
 #include "server/page/page.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "server/ops/embedded.h"
 
 #define HTML_TYPE "text/html; charset=utf-8"
 
-typedef struct page_file {
-    const char *path, *embedded_name, *content_type;
-} page_file;
-
-static const page_file assets[] = {
-    {"/app.js", "web/app.js", "text/javascript; charset=utf-8"},
-    {"/sim.wasm", "web/sim.wasm", "application/wasm"},
-    {"/style.css", "web/style.css", "text/css; charset=utf-8"},
-    {"/play.css", "web/play.css", "text/css; charset=utf-8"},
-    {"/icon.svg", "web/icon.svg", "image/svg+xml"},
+static const struct {
+    const char *extension, *content_type;
+} asset_types[] = {
+    {".js", "text/javascript; charset=utf-8"},
+    {".wasm", "application/wasm"},
+    {".css", "text/css; charset=utf-8"},
+    {".svg", "image/svg+xml"},
 };
 
 static const char no_bundle[] =
@@ -32,15 +30,11 @@ static const char page_headers[] =
     "Cache-Control: no-cache\r\n"
     "Referrer-Policy: no-referrer\r\n"
     "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
-    "style-src 'self' 'unsafe-inline'; "
-    "connect-src 'self' https:\r\n"; // an offer may name any host and port for WebTransport
+    "style-src 'self' 'unsafe-inline'\r\n";
 
-static bool serve_file(const page_file *file, http_response *response)
+static bool serve_file(const embedded_file *embedded, const char *content_type, http_response *response)
 {
-    const embedded_file *embedded = find_embedded_file(file->embedded_name);
-    if (!embedded && strcmp(file->path, "/") != 0)
-        return false;
-    response->content_type = file->content_type;
+    response->content_type = content_type;
     response->headers = page_headers;
     response->body = embedded ? embedded->bytes : no_bundle;
     response->body_size = embedded ? embedded->size : strlen(no_bundle);
@@ -52,10 +46,14 @@ static bool serve_site(const char *index_name, const http_request *request, http
     if (strcmp(request->method, "GET") != 0)
         return false;
     if (strcmp(request->path, "/") == 0)
-        return serve_file(&(page_file){"/", index_name, HTML_TYPE}, response);
-    for (size_t i = 0; i < sizeof assets / sizeof *assets; i++)
-        if (strcmp(request->path, assets[i].path) == 0)
-            return serve_file(&assets[i], response);
+        return serve_file(find_embedded_file(index_name), HTML_TYPE, response);
+    char name[64];
+    bool fits = snprintf(name, sizeof name, "web%s", request->path) < (int)sizeof name;
+    const embedded_file *asset = fits ? find_embedded_file(name) : NULL;
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; asset && extension && i < sizeof asset_types / sizeof *asset_types; i++)
+        if (strcmp(extension, asset_types[i].extension) == 0)
+            return serve_file(asset, asset_types[i].content_type, response);
     return false;
 }
 

@@ -31,7 +31,8 @@ class ViewTest(OrreryTest):
     def test_serve_has_a_page_and_no_other_files(self):
         server = self.serve()
         self.assertIn(b"<title>Orrery</title>", self.get(server, "/"))
-        self.get(server, "/scenarios/default.json", 404)
+        for path in "/scenarios/default.json", "/view.html", "/../selftest/scene.json", "/" + "a" * 99 + ".js":
+            self.get(server, path, 404)
 
     def test_segments_match_the_trace_in_any_order(self):
         log = self.record("a.jsonl.zst", {"tick": 655, "command": "spawn", "entity": WALL})
@@ -49,7 +50,9 @@ class ViewTest(OrreryTest):
         a = self.record("a.jsonl")
         b = self.record("b.jsonl", {"tick": 200, "entity": "ada", "jump": True})
         difference = json.loads(self.get(self.serve(a, b, command="view"), "/info"))["difference"]
-        self.assertEqual((difference["tick"], difference["name"]), (200, "ada"))
+        self.assertEqual((difference["tick"], difference["fields"][0]["place"]),
+                         (200, "ada (id 1): input.jump"))
+        self.assertEqual(difference["report"], self.orrery("diff", a, b, status=1).stdout)
         self.assertNotIn("difference", json.loads(self.get(self.serve(a, a, command="view"), "/info")))
 
     def test_a_damaged_line_ends_the_segment_and_is_named(self):

@@ -1,16 +1,7 @@
 import { type Debug, type Entity, type GameEvent, type Rules, type Scenario, World } from 'orrery-client';
 import { type Blender, byId, type Entities } from '../blend.js';
 import type { FieldSource } from '../fields.js';
-import { describe, download } from '../page.js';
-
-/** One entry of `logs` in the answer to /info. */
-export interface LogInfo {
-  name: string;
-  first_tick: number;
-  last_tick: number;
-  tick_rate: number;
-  other_revision: boolean;
-}
+import type { Log } from './log.js';
 
 interface Shot extends FieldSource {
   tick: number;
@@ -26,7 +17,6 @@ interface SentSegment {
   rules?: Rules;
   shots: (Shot & { entities: Entity[] })[];
   events: GameEvent[];
-  error?: string;
 }
 
 export type Moment = Shot & { entities: Entities; world: World; rules?: Rules };
@@ -45,7 +35,6 @@ interface Segment extends Detail {
 
 const SEGMENT_SHOTS = 30;
 const KEPT_SEGMENTS = 8;
-const RETRY_MS = 1000;
 
 function develop({ shots, events, rules }: SentSegment, start: World): Moment[] {
   let world = start;
@@ -64,27 +53,24 @@ function develop({ shots, events, rules }: SentSegment, start: World): Moment[] 
 
 /** A log, fetched a short segment at a time, so that its length costs no memory. */
 export class Tape {
-  /** Why the last segment was cut short or did not come. */
-  problem = '';
   private segments: Segment[] = [];
   private loading = false;
 
   constructor(
     private readonly blender: Blender,
-    private readonly index: number,
-    readonly info: LogInfo,
+    readonly log: Log,
   ) {}
 
-  /** The state at a tick or between two, held at the log's ends. Undefined until it has been fetched. */
+  /** The state at a tick or between two, held where the log has none. Undefined until it has been fetched. */
   at(wanted: number, detail: Detail): Moment | undefined {
-    const tick = Math.max(Math.min(wanted, this.info.last_tick), this.info.first_tick);
+    const tick = this.log.nearest(wanted);
     const segments = this.segments.filter(
       ({ every, debug }) => every <= detail.every && (debug || !detail.debug),
     );
     const covering = (time: number): Segment | undefined =>
       segments.find(({ first, last }) => first.tick <= time && time <= last.tick);
     const segment = covering(tick);
-    const needed = segment ? Math.min(segment.last.tick + 0.5, this.info.last_tick) : tick;
+    const needed = segment ? Math.min(segment.last.tick + 0.5, this.log.runAround(tick)[1]) : tick;
     if (!covering(needed)) void this.load(needed, segments, detail);
     if (!segment) return undefined;
     this.segments = [segment, ...this.segments.filter((other) => other !== segment)];
@@ -100,7 +86,7 @@ export class Tape {
         from.entities,
         to.entities,
         (tick - from.tick) / span,
-        span / this.info.tick_rate,
+        span / this.log.info.tick_rate,
       ),
     };
   }
@@ -108,33 +94,21 @@ export class Tape {
   /** A segment that follows another takes its world from it, since a world can be large. */
   private async load(tick: number, usable: Segment[], { every, debug }: Detail): Promise<void> {
     if (this.loading) return;
-    this.loading = true;
+    const [start, to] = this.log.runAround(tick);
     const span = SEGMENT_SHOTS * every;
     const earlier = usable
       .map(({ last }) => last)
-      .filter((last) => last.tick < tick && tick <= last.tick + span);
+      .filter((last) => start <= last.tick && last.tick < tick && tick <= last.tick + span);
     const [before] = earlier.sort((a, b) => b.tick - a.tick);
-    const from = before?.tick ?? Math.max(tick - (tick % span), this.info.first_tick);
-    const query = `log=${this.index}&from=${Math.round(from)}&shots=${SEGMENT_SHOTS}&every=${every}&debug=${+debug}&world=${+!before}`;
-    try {
-      this.keep((await (await download(`segment?${query}`)).json()) as SentSegment, before?.world, {
-        every,
-        debug,
-      });
-    } catch (error) {
-      this.problem = `No more of ${this.info.name} could be loaded: ${describe(error)}`;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
+    const from = before?.tick ?? Math.round(Math.max(tick - (tick % span), start));
+    const query = { from, to, shots: SEGMENT_SHOTS, every, debug: +debug, world: +!before };
+    this.loading = true;
+    const sent = await this.log.ask<SentSegment>('segment', query);
     this.loading = false;
-  }
-
-  private keep(sent: SentSegment, earlier: World | undefined, detail: Detail): void {
-    const world = sent.scenario ? new World(sent.scenario) : earlier;
-    const moments = world ? develop(sent, world) : [];
+    const world = sent?.scenario ? new World(sent.scenario) : before?.world;
+    const moments = sent && world ? develop(sent, world) : [];
     const [first, last] = [moments[0], moments.at(-1)];
-    if (!first || !last) throw new Error(sent.error);
-    this.problem = sent.error ?? '';
-    if (sent.error) this.info.last_tick = last.tick;
-    this.segments = [{ ...detail, moments, first, last }, ...this.segments].slice(0, KEPT_SEGMENTS);
+    if (first && last)
+      this.segments = [{ every, debug, moments, first, last }, ...this.segments].slice(0, KEPT_SEGMENTS);
   }
 }

@@ -1,4 +1,4 @@
-#include "server/page/segment.h"
+#include "server/viewer/segment.h"
 
 #include "proto/wire/debug.h"
 #include "proto/wire/encode.h"
@@ -31,8 +31,10 @@ static void write_fixed_fields(json_writer *out, const match *game)
     json_end_array(out);
 }
 
-static void write_shot(json_writer *out, const playback *play, const rerun *earlier, bool debug)
+static void write_shot(json_writer *out, const cursor *at, bool debug)
 {
+    const playback *play = cursor_playback(at);
+    const rerun *earlier = cursor_earlier(at);
     const match *game = playback_match(play);
     uint64_t hash = earlier ? rerun_hash(earlier) : match_last_record(game)->hash;
     const playback_check *check = playback_last_check(play);
@@ -56,26 +58,6 @@ static void write_shot(json_writer *out, const playback *play, const rerun *earl
     json_end_object(out);
 }
 
-static uint64_t first_tick_of(const viewed_part *part)
-{
-    return log_reader_header(playback_reader(part->play))->first_tick;
-}
-
-static const rerun *earlier_of(const viewed_part *part)
-{
-    return part->has_earlier ? &part->earlier : NULL;
-}
-
-static playback_result step(viewed_part **part, json_error *error)
-{
-    playback_result result = playback_step((*part)->play, error);
-    while (result == PLAYBACK_END && (*part)->next) {
-        *part = (*part)->next;
-        result = playback_seek((*part)->play, first_tick_of(*part) + 1, error);
-    }
-    return result;
-}
-
 // Definitions are spelled against their scenario's defaults and meshes, so a new one needs the whole world.
 static void write_reload(json_writer *events, const playback *play)
 {
@@ -87,89 +69,71 @@ static void write_reload(json_writer *events, const playback *play)
 }
 
 // Keeps the events that change the world, of every tick that it passes.
-static playback_result advance(viewed_part **part, uint64_t ticks, json_writer *events, json_error *error)
+static playback_result advance(cursor *at, uint64_t tick, json_writer *events, json_error *error)
 {
-    for (uint64_t i = 0; i < ticks; i++) {
-        uint64_t loaded = match_loaded_number(playback_match((*part)->play));
-        playback_result result = step(part, error);
+    while (cursor_tick(at) < tick) {
+        uint64_t loaded = match_loaded_number(cursor_match(at));
+        playback_result result = cursor_step(at, error);
         if (result != PLAYBACK_STEPPED)
             return result;
-        const playback *play = (*part)->play;
-        if (match_loaded_number(playback_match(play)) != loaded) {
-            write_reload(events, play);
+        if (match_loaded_number(cursor_match(at)) != loaded) {
+            write_reload(events, cursor_playback(at));
             continue;
         }
-        const match_record *record = match_last_record(playback_match(play));
+        const match_record *record = match_last_record(cursor_match(at));
         for (uint32_t e = 0; e < record->event_count; e++)
             if (event_changes_world(record->events[e].what.type))
-                encode_event(events, playback_match(play), &record->events[e], ENCODE_WIRE);
+                encode_event(events, cursor_match(at), &record->events[e], ENCODE_WIRE);
     }
     return PLAYBACK_STEPPED;
 }
 
-static bool make_exact(viewed_part *part, const segment_request *request, json_error *error)
+// The greatest that has the tick of every shot as a multiple.
+static uint64_t stride_of(const segment_request *request)
 {
-    // The greatest stride that has the tick of every shot as a multiple.
     uint64_t stride = request->every;
     for (uint64_t rest = request->from % stride; rest;) {
         uint64_t next = stride % rest;
         stride = rest;
         rest = next;
     }
-    return !part->has_earlier || rerun_restore(&part->earlier, playback_match(part->play),
-                                               playback_tick(part->play), stride, error);
+    return stride;
 }
 
-static playback_result write_shots(json_writer *out, json_writer *events, viewed_part *part,
-                                   const segment_request *request, json_error *error)
+static bool write_shots(json_writer *out, json_writer *events, cursor *at, const segment_request *request,
+                        json_error *error)
 {
-    playback_result result = PLAYBACK_STEPPED;
-    write_shot(out, part->play, earlier_of(part), request->debug);
-    for (uint64_t shot = 0; shot < request->shots && result == PLAYBACK_STEPPED; shot++) {
-        uint64_t before = playback_tick(part->play);
-        if (shot > 0 && out->size >= SEGMENT_FULL_BYTES)
+    write_shot(out, at, request->debug);
+    for (uint64_t shot = 0; shot < request->shots && (shot == 0 || out->size < ANSWER_FULL_BYTES); shot++) {
+        uint64_t before = cursor_tick(at), wanted = before + request->every;
+        if (advance(at, wanted < request->to ? wanted : request->to, events, error) == PLAYBACK_FAILED)
+            return false;
+        if (cursor_tick(at) == before)
             break;
-        result = advance(&part, request->every, events, error);
-        if (playback_tick(part->play) == before)
-            break;
-        if (!make_exact(part, request, error))
-            return PLAYBACK_FAILED;
-        write_shot(out, part->play, earlier_of(part), request->debug);
+        if (!cursor_make_exact(at, stride_of(request), error))
+            return false;
+        write_shot(out, at, request->debug);
     }
-    return result;
+    return true;
 }
 
-viewed_part *part_for_tick(viewed_part *part, uint64_t tick)
+void segment_write(json_writer *out, cursor *at, const segment_request *request)
 {
-    while (part->next && tick > first_tick_of(part->next))
-        part = part->next;
-    return part;
-}
-
-void segment_write(json_writer *out, viewed_part *first, const segment_request *request)
-{
-    viewed_part *part = part_for_tick(first, request->from);
-    playback *play = part->play;
     json_error error = {0};
     json_writer events = {0};
-    playback_result result = playback_seek(play, request->from, &error);
-    if (result != PLAYBACK_FAILED && !make_exact(part, request, &error))
-        result = PLAYBACK_FAILED;
+    bool ok = cursor_seek(at, request->from, &error) && cursor_make_exact(at, stride_of(request), &error);
     json_begin_object(out, NULL);
-    if (request->world)
-        encode_world(out, "scenario", playback_match(play));
-    rules_describe(out, match_world(playback_match(play)));
+    if (ok && request->world)
+        encode_world(out, "scenario", cursor_match(at));
+    rules_describe(out, match_world(cursor_match(at)));
     json_begin_array(out, "shots");
-    if (result == PLAYBACK_FAILED)
-        write_shot(out, play, NULL, request->debug);
-    else
-        result = write_shots(out, &events, part, request, &error);
+    ok = ok && write_shots(out, &events, at, request, &error);
     json_end_array(out);
     json_begin_array(out, "events");
     json_append(out, json_text(&events), events.size);
     json_end_array(out);
-    if (result == PLAYBACK_FAILED)
-        json_string(out, "error", error.message);
+    if (!ok)
+        cursor_write_failure(out, at, &error);
     json_end_object(out);
     json_writer_free(&events);
 }
