@@ -1,5 +1,6 @@
 // A glTF scene as one mesh: every node's triangles, where its transforms put them.
 #include "proto/assets/gltf_mesh.h"
+#include "proto/assets/gltf_shape.h"
 #include "proto/assets/hull.h"
 
 #include <float.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 #define MAX_NODE_DEPTH 256
+#define NOT_WRITTEN "as when Godot exports a height map or a polygon; Orrery's add-on can export those"
 // What making a hull takes, in numbers read: see gltf_spend.
 #define HULL_COST(points) (2048 + 64 * (uint64_t)(points))
 
@@ -18,7 +20,7 @@ typedef struct placed_node {
 typedef struct scene_reader {
     gltf_document document;
     placed_node *nodes;
-    bool suffixes;
+    bool suffixes, colliders;
     triangle_mesh *mesh;
 } scene_reader;
 
@@ -54,7 +56,7 @@ static solidity named_solidity(const cJSON *object)
 static solidity solidity_of(const scene_reader *reader, const cJSON *node, const cJSON *mesh)
 {
     if (!reader->suffixes)
-        return SOLID;
+        return reader->colliders ? NOT_SOLID : SOLID;
     return named_solidity(named_solidity(node) ? node : mesh);
 }
 
@@ -145,7 +147,7 @@ static transform *read_skin(scene_reader *reader, const cJSON *node, uint32_t *c
 static bool add_node_mesh(scene_reader *reader, const cJSON *node, const transform *world)
 {
     const cJSON *mesh = gltf_follow(&reader->document, node, "mesh", GLTF_MESHES);
-    const cJSON *instancing = json_get(json_get(node, "extensions"), "EXT_mesh_gpu_instancing");
+    const cJSON *instancing = gltf_extension(node, "EXT_mesh_gpu_instancing");
     gltf_placement placement = {*world, json_get(node, "weights")};
     solidity kind = solidity_of(reader, node, mesh);
     if (!mesh || kind == NOT_SOLID)
@@ -163,21 +165,78 @@ static bool add_node_mesh(scene_reader *reader, const cJSON *node, const transfo
     return added;
 }
 
+static const cJSON *physics_of(const cJSON *node, const char *key)
+{
+    return json_get(gltf_extension(node, "OMI_physics_body"), key);
+}
+
+static const char *name_of(const cJSON *node)
+{
+    const char *name = cJSON_GetStringValue(json_get(node, "name"));
+    return name ? name : "";
+}
+
+static bool add_collider(scene_reader *reader, const cJSON *node, const transform *world)
+{
+    gltf_document *document = &reader->document;
+    const cJSON *shape = gltf_follow(document, physics_of(node, "collider"), "shape", GLTF_SHAPES);
+    if (!shape)
+        return false;
+    const char *name = cJSON_GetStringValue(json_get(shape, "type"));
+    int type =
+        name ? find_word(WORDS("box", "sphere", "capsule", "cylinder", "convex", "trimesh"), name) : -1;
+    if (type < 0)
+        return json_fail(&document->in, node, "\"%.64s\" has a shape of no known type, " NOT_WRITTEN,
+                         name_of(node));
+    if (type < GLTF_CONVEX)
+        return gltf_add_primitive(document, type, json_get(shape, name), world, reader->mesh);
+    const cJSON *mesh = json_require(&document->in, shape, name)
+                            ? gltf_follow(document, json_get(shape, name), "mesh", GLTF_MESHES)
+                            : NULL;
+    return mesh && add_mesh(reader, mesh, &(gltf_placement){*world}, type == GLTF_CONVEX ? CONVEX : SOLID);
+}
+
+// Of a body. Godot writes its shapes as its children.
+static bool check_has_collider(const scene_reader *reader, const cJSON *node)
+{
+    const cJSON *children = json_get(node, "children");
+    bool found = physics_of(node, "collider");
+    for (const cJSON *item = children ? children->child : NULL; item && !found; item = item->next)
+        found = physics_of(reader->document.items[GLTF_NODES][item->valueint], "collider");
+    return found || json_fail(&reader->document.in, node, "the body \"%.64s\" has no collider, " NOT_WRITTEN,
+                              name_of(node));
+}
+
+// A body that moves is no part of a level's mesh. `*is_fixed` says so of the nearest one above, and is
+// updated.
+static bool add_node_physics(scene_reader *reader, const cJSON *node, const transform *world, bool *is_fixed)
+{
+    const char *motion = cJSON_GetStringValue(json_get(physics_of(node, "motion"), "type"));
+    if (motion)
+        *is_fixed = strcmp(motion, "static") == 0;
+    return !*is_fixed ||
+           ((!motion || check_has_collider(reader, node)) &&
+            (!json_get(physics_of(node, "collider"), "shape") || add_collider(reader, node, world)));
+}
+
 static size_t begin_part(const scene_reader *reader, const cJSON *object)
 {
     return mesh_begin_part(reader->mesh, cJSON_GetStringValue(json_get(object, "name")));
 }
 
 // The list has been through place_nodes.
-static bool add_nodes(scene_reader *reader, const cJSON *list)
+static bool add_nodes(scene_reader *reader, const cJSON *list, bool under_fixed)
 {
     for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         const cJSON *node = reader->document.items[GLTF_NODES][item->valueint];
         if (reader->suffixes && has_suffix(node, "noimp"))
             continue;
         size_t part = begin_part(reader, node);
-        if ((json_get(node, "mesh") && !add_node_mesh(reader, node, &reader->nodes[item->valueint].world)) ||
-            !add_nodes(reader, json_get(node, "children")))
+        const transform *world = &reader->nodes[item->valueint].world;
+        bool is_fixed = under_fixed;
+        if ((json_get(node, "mesh") && !add_node_mesh(reader, node, world)) ||
+            (reader->colliders && !add_node_physics(reader, node, world, &is_fixed)) ||
+            !add_nodes(reader, json_get(node, "children"), is_fixed))
             return false;
         mesh_end_part(reader->mesh, part);
     }
@@ -246,15 +305,26 @@ static bool add_scene(scene_reader *reader)
         return false;
     const cJSON *roots = json_get(document->items[GLTF_SCENES][scene], "nodes");
     reader->nodes = arena_allocate(&document->memory, document->counts[GLTF_NODES], sizeof *reader->nodes);
-    return place_nodes(reader, roots, &IDENTITY_TRANSFORM, 0) && add_nodes(reader, roots);
+    return place_nodes(reader, roots, &IDENTITY_TRANSFORM, 0) && add_nodes(reader, roots, true);
+}
+
+// NULL if there is no more to say than that it has no faces.
+static const char *why_empty(const scene_reader *reader)
+{
+    if (reader->colliders)
+        return "it has no colliders of OMI_physics_body, but for triggers and bodies that move";
+    if (reader->suffixes)
+        return "no mesh in it is named with -col, -colonly, -convcol or -convcolonly";
+    return gltf_extension(reader->document.root, "OMI_physics_shape")
+               ? "it has no faces, but has collision shapes, which \"colliders\": true reads"
+               : NULL;
 }
 
 bool gltf_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error)
 {
-    scene_reader reader = {.mesh = mesh, .suffixes = source->suffixes};
+    scene_reader reader = {.mesh = mesh, .suffixes = source->suffixes, .colliders = source->colliders};
     bool parsed = gltf_open(source, &reader.document, error) && add_scene(&reader);
+    const char *cause = parsed && !mesh->triangle_count ? why_empty(&reader) : NULL;
     gltf_close(&reader.document);
-    return parsed && (mesh->triangle_count || !source->suffixes ||
-                      json_error_set(error, ORR_INVALID,
-                                     "no mesh in it is named with -col, -colonly, -convcol or -convcolonly"));
+    return cause ? json_error_set(error, ORR_INVALID, "%s", cause) : parsed;
 }

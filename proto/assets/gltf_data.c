@@ -28,8 +28,8 @@ typedef struct layout {
     bool normalized;
 } layout;
 
-static const char *const list_keys[GLTF_LIST_COUNT] = {"scenes",    "nodes",       "meshes", "skins",
-                                                       "accessors", "bufferViews", "buffers"};
+static const char *const list_keys[GLTF_LIST_COUNT] = {"scenes",    "nodes",       "meshes",  "skins",
+                                                       "accessors", "bufferViews", "buffers", "shapes"};
 
 static uint32_t little_endian(const char *bytes, size_t size)
 {
@@ -61,10 +61,11 @@ static bool split_glb(const mesh_source *source, gltf_document *document)
     return document->in.text || json_error_set(document->in.error, ORR_INVALID, "the GLB has no JSON chunk");
 }
 
-static bool index_lists(gltf_document *document)
+static bool index_lists(gltf_document *document, bool colliders)
 {
+    const cJSON *physics = colliders ? gltf_extension(document->root, "OMI_physics_shape") : NULL;
     for (int list = 0; list < GLTF_LIST_COUNT; list++) {
-        const cJSON *array = json_get(document->root, list_keys[list]);
+        const cJSON *array = json_get(list == GLTF_SHAPES ? physics : document->root, list_keys[list]);
         if (!json_read_array(&document->in, array, 0, UINT32_MAX, &document->counts[list]))
             return false;
         const cJSON **item = arena_allocate(&document->memory, document->counts[list], sizeof(const cJSON *));
@@ -122,7 +123,7 @@ bool gltf_open(const mesh_source *source, gltf_document *document, json_error *e
     if (source->bytes[0] == 'g' && !split_glb(source, document))
         return false;
     document->in.root = document->root = json_parse(document->in.text, document->in.size, error);
-    return document->root && check_features(document) && index_lists(document);
+    return document->root && check_features(document) && index_lists(document, source->colliders);
 }
 
 void gltf_close(gltf_document *document)

@@ -12,6 +12,7 @@ typedef enum gltf_list {
     GLTF_ACCESSORS,
     GLTF_VIEWS,
     GLTF_BUFFERS,
+    GLTF_SHAPES, // of OMI_physics_shape, and only if colliders are wanted
     GLTF_LIST_COUNT,
 } gltf_list;
 
@@ -31,6 +32,11 @@ typedef struct gltf_document {
 // Close it whatever the result.
 bool gltf_open(const mesh_source *source, gltf_document *document, json_error *error);
 void gltf_close(gltf_document *document);
+
+static inline const cJSON *gltf_extension(const cJSON *object, const char *name)
+{
+    return json_get(json_get(object, "extensions"), name);
+}
 
 // Reads `value` as an index into a list.
 bool gltf_index(const gltf_document *document, gltf_list list, const cJSON *value, uint32_t *index);

@@ -26,6 +26,7 @@ typedef struct mesh_source {
     size_t size;
     const char *path; // where a glTF's buffers are looked for; NULL allows none outside it
     bool suffixes;    // only what Godot's suffixes on a glTF's names make solid
+    bool colliders;   // only a glTF's collision shapes, and what `suffixes` adds
 } mesh_source;
 
 // Tells the format by the content, and merges equal points. Free the model whatever the result.

@@ -128,8 +128,9 @@ bool obj_parse(const mesh_source *source, triangle_mesh *mesh, json_error *error
 {
     if (strlen(source->bytes) != source->size)
         return json_error_set(error, ORR_INVALID, "it is not OBJ, glTF or GLB");
-    if (source->suffixes)
-        return json_error_set(error, ORR_INVALID, "\"suffixes\" is only for glTF and GLB");
+    if (source->suffixes || source->colliders)
+        return json_error_set(error, ORR_INVALID, "\"%s\" is only for glTF and GLB",
+                              source->suffixes ? "suffixes" : "colliders");
     obj_reader reader = {.mesh = mesh, .error = error};
     char *text = copy_text(source->bytes);
     uint32_t number = 0;

@@ -16,7 +16,7 @@ typedef struct mesh_choice {
     const cJSON *file;
     const char *object;
     orr_vec3 scale;
-    bool suffixes;
+    bool suffixes, colliders;
     char name[2 * MAX_PATH_BYTES + 128]; // such as "level.glb#Bridge*2,2,2"
 } mesh_choice;
 
@@ -76,11 +76,11 @@ bool asset_fail(const part_reader *in, const cJSON *value, const char *path, jso
     return json_fail(in->json, value, "%s", cause->message);
 }
 
-static const triangle_mesh *load_model(geometry_cache *cache, const char *path, bool suffixes,
+static const triangle_mesh *load_model(geometry_cache *cache, const char *path, const mesh_choice *choice,
                                        json_error *error)
 {
     char key[2 * MAX_PATH_BYTES + 8];
-    snprintf(key, sizeof key, "%d%s", suffixes, path);
+    snprintf(key, sizeof key, "%d%d%s", choice->suffixes, choice->colliders, path);
     uint32_t found = name_table_get(&cache->model_paths, key);
     if (found)
         return &cache->models[found - 1];
@@ -88,9 +88,10 @@ static const triangle_mesh *load_model(geometry_cache *cache, const char *path, 
     cache->models = grow_array(cache->models, &cache->model_capacity, index + 1, sizeof *cache->models);
     cache->models[index] = (triangle_mesh){0};
     byte_buffer contents;
-    bool loaded = read_file(path, &contents, error) &&
-                  mesh_parse(&(mesh_source){contents.bytes, contents.size, path, suffixes},
-                             &cache->models[index], error);
+    bool loaded =
+        read_file(path, &contents, error) &&
+        mesh_parse(&(mesh_source){contents.bytes, contents.size, path, choice->suffixes, choice->colliders},
+                   &cache->models[index], error);
     free(contents.bytes);
     return loaded ? &cache->models[index] : NULL;
 }
@@ -102,7 +103,7 @@ static bool load_mesh(const part_reader *in, const mesh_choice *choice, orr_shap
         return false;
     json_error cause;
     triangle_mesh mesh = {0};
-    const triangle_mesh *model = load_model(in->geometry, path, choice->suffixes, &cause);
+    const triangle_mesh *model = load_model(in->geometry, path, choice, &cause);
     bool loaded = (model && mesh_select(model, choice->object, &mesh, &cause)) ||
                   asset_fail(in, choice->file, path, &cause);
     mesh_scale(&mesh, choice->scale);
@@ -167,24 +168,26 @@ static bool read_scale(const json_reader *in, const cJSON *value, orr_vec3 *scal
     return json_read_double(in, value, -MESH_MAX_COORDINATE, MESH_MAX_COORDINATE, &scale->x);
 }
 
-// A name, or {"file", "object", "scale", "suffixes"}.
+// A name, or {"file", "object", "scale", "suffixes", "colliders"}.
 static bool read_choice(const json_reader *in, const cJSON *value, mesh_choice *choice)
 {
     const char *file = "";
     choice->file = cJSON_IsString(value) ? value : json_get(value, "file");
     choice->object = NULL;
-    choice->suffixes = false;
+    choice->suffixes = choice->colliders = false;
     choice->scale = (orr_vec3){1, 1, 1};
     if ((choice->file != value &&
-         !json_check_keys(in, value, WORDS("file", "object", "scale", "suffixes"))) ||
+         !json_check_keys(in, value, WORDS("file", "object", "scale", "suffixes", "colliders"))) ||
         !json_read_bool(in, json_get(value, "suffixes"), &choice->suffixes) ||
+        !json_read_bool(in, json_get(value, "colliders"), &choice->colliders) ||
         !json_read_string(in, choice->file, MAX_PATH_BYTES, &file) ||
         !json_read_string(in, json_get(value, "object"), MAX_PATH_BYTES, &choice->object) ||
         !read_scale(in, json_get(value, "scale"), &choice->scale))
         return false;
-    size_t length = (size_t)snprintf(choice->name, sizeof choice->name, "%s%s%s%s", file,
-                                     choice->suffixes ? "?suffixes" : "", choice->object ? "#" : "",
-                                     choice->object ? choice->object : "");
+    size_t length =
+        (size_t)snprintf(choice->name, sizeof choice->name, "%s%s%s%s%s", file,
+                         choice->suffixes ? "?suffixes" : "", choice->colliders ? "?colliders" : "",
+                         choice->object ? "#" : "", choice->object ? choice->object : "");
     if (json_get(value, "scale"))
         snprintf(choice->name + length, sizeof choice->name - length, "*%.17g,%.17g,%.17g", choice->scale.x,
                  choice->scale.y, choice->scale.z);

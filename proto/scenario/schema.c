@@ -30,6 +30,7 @@ static const char shapes[] =
     "'mesh':{'anyOf':[{'type':'string','description':'A key of meshes, or an OBJ, glTF or GLB file'},"
     "{" CLOSED "{'file':{'type':'string'},'object':{'type':'string','description':'The one object or node to take'},"
     "'suffixes':{'type':'boolean','description':'Take only what is named with -col, -colonly, -convcol or -convcolonly'},"
+    "'colliders':{'type':'boolean','description':'Take only the collision shapes of static bodies, as Godot exports them'},"
     "'scale':{'anyOf':[" NUMBER "," REF("vector") "]}},'required':['file']},"
     "{" CLOSED "{'points':{'type':'array','minItems':3,'items':" REF("vector") "},"
     "'triangles':{'type':'array','minItems':1,'items':{" ROW(3, "{'type':'integer','minimum':0}") "}}},"

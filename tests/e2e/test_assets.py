@@ -6,8 +6,8 @@ import math
 import random
 import struct
 
-from tests.support.assets import (CUBE_POINTS, CUBE_QUADS, add_accessor, cube_gltf, embedded, glb, png,
-                                  with_uri)
+from tests.support.assets import (CUBE_POINTS, CUBE_QUADS, add_accessor, cube_gltf, embedded, glb,
+                                  physics_gltf, png, with_uri)
 from tests.support.e2e import OrreryTest, json_lines
 
 CUBE_VERTICES = "".join(f"v {x:.6f} {y:.6f} {z:.6f}\n" for x, y, z in CUBE_POINTS)
@@ -209,6 +209,51 @@ class Meshes(AssetTest):
                                (cube_obj(), "only for glTF")):
             self.write("m", content)
             self.assertIn(cause, self.check(2, meshes={"m": {"file": "m", "suffixes": True}}))
+
+    def test_godots_colliders_are_closed_and_have_their_size_even_when_mirrored(self):
+        for shape, size, wanted in ((("box", {"size": [1, 2, 3]}), [1, 2, 3], 6), (("box", {}), [1, 1, 1], 1),
+                                    (("sphere", {"radius": 3}), [6, 6, 6], 36 * math.pi),
+                                    (("capsule", {"radius": 1, "height": 5}), [2, 5, 2], 13 / 3 * math.pi),
+                                    (("cylinder", {"radius": 2, "height": 1}), [4, 1, 4], 4 * math.pi),
+                                    (("convex", {"mesh": 0}), [2, 2, 2], 8),
+                                    (("trimesh", {"mesh": 0}), [2, 2, 2], 8)):
+            for stretch in 2, -2:
+                nodes = [{"physics": {"motion": {"type": "static"}}, "children": [1, 2],
+                          "scale": [stretch, 1, 1]},
+                         {"physics": {"collider": {"shape": 0}}, "translation": [0, 9, 0]}, {"mesh": 0}]
+                mesh = self.mesh(physics_gltf(nodes, [shape]), "m.glb", colliders=True)
+                self.assertAlmostEqual(volume(mesh) / wanted, 2, delta=0.01)
+                self.assertEqual(bounds(mesh), [[side * size[0], 9 + side * size[1] / 2, side * size[2] / 2]
+                                                for side in (-1, 1)])
+                edges = [(triangle[i - 1], triangle[i]) for triangle in mesh["triangles"] for i in range(3)]
+                self.assertEqual(sorted(edges), sorted({(b, a) for a, b in edges}))
+
+    def test_colliders_leave_out_triggers_and_what_moves_and_go_with_suffixes(self):
+        collider = {"physics": {"collider": {"shape": 0}}}
+        nodes = [{"physics": {"motion": {"type": "dynamic"}}, "children": [1, 2]}, collider,
+                 {"name": "post", "physics": {"motion": {"type": "static"}}, "children": [3]}, collider,
+                 {"physics": {"motion": {"type": "kinematic"}}, "children": [5]}, collider,
+                 {"physics": {"trigger": {"nodes": [7.0]}}, "children": [7]}, {"physics": {"trigger": None}},
+                 {**collider, "translation": [5, 0, 0]}, {"name": "rock-col", "mesh": 0}, {"mesh": 0}]
+        self.write("m.glb", physics_gltf(nodes, [("box", {})]))
+        ways = {"drawn": {}, "solid": {"colliders": True}, "both": {"colliders": True, "suffixes": True},
+                "post": {"colliders": True, "object": "post"}}
+        meshes = self.check(meshes={name: {"file": "m.glb", **keys} for name, keys in ways.items()})["meshes"]
+        self.assertEqual({name: round(volume(meshes[name]), 9) for name in ways},
+                         {"drawn": 16, "solid": 2, "both": 10, "post": 1})
+
+    def test_colliders_that_godot_could_not_write_are_named(self):
+        hill = {"name": "Hill", "physics": {"collider": {"shape": 0}}}
+        for content, cause in (
+                (physics_gltf([hill], [("", {})]), '"Hill" has a shape of no known type'),
+                (physics_gltf([{"name": "Notch", "physics": {"motion": {"type": "static"}}}], []),
+                 'the body "Notch" has no collider'),
+                (physics_gltf([hill], [("capsule", {"radiusTop": 1})]), "radiusTop"),
+                (physics_gltf([hill], []), 'refers to "shapes", but there are none'),
+                (physics_gltf([{"mesh": 0}], []), "it has no colliders"), (cube_obj(), "only for glTF")):
+            self.write("m", content)
+            self.assertIn(cause, self.check(2, meshes={"m": {"file": "m", "colliders": True}}))
+        self.assertIn('"colliders": true', self.refusal(physics_gltf([hill], [("box", {})]), "m.glb"))
 
     def test_a_convex_suffix_gives_a_closed_hull_round_every_point(self):
         dice = random.Random(5)

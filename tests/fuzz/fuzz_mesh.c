@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     json_error error;
     triangle_mesh model = {0}, mesh = {0};
-    mesh_source source = {(const char *)bytes, size, NULL, size % 2};
+    mesh_source source = {(const char *)bytes, size, NULL, size % 2, size % 3 == 0};
     bool read =
         mesh_parse(&source, &model, &error) && mesh_select(&model, size % 5 ? NULL : "Cube", &mesh, &error);
     if (read ? !is_sound(&mesh) : !error.message[0])

@@ -39,6 +39,17 @@ def add_accessor(document, buffer, kind, letter, values, **more):
     return len(document["accessors"]) - 1, buffer + data
 
 
+def physics_gltf(nodes, shapes):
+    """As Godot writes one. A node's `physics` becomes its OMI_physics_body, and mesh 0 is the cube."""
+    nodes = copy.deepcopy(nodes)
+    for node in nodes:
+        if "physics" in node:
+            node["extensions"] = {"OMI_physics_body": node.pop("physics")}
+    document, buffer = cube_gltf(nodes)
+    listed = [{"type": kind, kind: sizes} for kind, sizes in shapes]
+    return glb({**document, "extensions": {"OMI_physics_shape": {"shapes": listed}}}, buffer)
+
+
 def with_uri(document, uri):
     document = copy.deepcopy(document)
     document["buffers"][0]["uri"] = uri
