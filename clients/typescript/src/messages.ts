@@ -254,6 +254,7 @@ export interface Scenario {
   seed: number;
   buttons?: string[];
   axes?: string[];
+  appearance?: Record<string, unknown>;
   data?: unknown;
   planets: PlanetDefinition[];
   meshes?: Record<string, Mesh>;

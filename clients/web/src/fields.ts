@@ -12,7 +12,7 @@ export interface FieldSource {
   statics?: { id: number; fields: Fields }[];
 }
 
-const words = (name: string): string => name.replaceAll('_', ' ');
+export const words = (name: string): string => name.replaceAll('_', ' ');
 
 function nameOf({ definitions }: World, id: number): string {
   const known = definitions.get(id);

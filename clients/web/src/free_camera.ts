@@ -1,4 +1,5 @@
 import { Quaternion, Vector3 } from 'three';
+import { onDrag } from './drag.js';
 import { nearestPlanet, type Planet, upAt } from './draw/planet.js';
 import { type Eye, pitchOf, swing } from './eye.js';
 import { Keys } from './keys.js';
@@ -23,25 +24,25 @@ export class FreeCamera {
   eye?: Eye;
   private readonly keys = new Keys();
 
-  constructor(canvas: HTMLElement, onDrag?: () => void) {
-    canvas.addEventListener('pointermove', ({ buttons, movementX, movementY }) => {
-      if (!buttons && document.pointerLockElement !== canvas) return;
-      onDrag?.();
+  constructor(canvas: HTMLElement, dragged?: () => void) {
+    onDrag(canvas, (right, down) => {
+      dragged?.();
       const { eye } = this;
       if (!eye) return;
-      const pitch = pitchOf(eye) - movementY * RADIANS_PER_PIXEL;
-      swing(eye, eye.position.clone(), movementX * RADIANS_PER_PIXEL, pitch, PITCH_LIMITS);
+      const pitch = pitchOf(eye) - down * RADIANS_PER_PIXEL;
+      swing(eye, eye.position.clone(), right * RADIANS_PER_PIXEL, pitch, PITCH_LIMITS);
     });
   }
 
-  fly(elapsed: number, planets: Planet[]): Eye {
+  /** `stick` is `[right, forward]`, and adds to the keys. */
+  fly(elapsed: number, planets: Planet[], stick: [number, number] = [0, 0]): Eye {
     const eye = (this.eye ??= overview(planets));
     const nearest = nearestPlanet(eye.position, planets);
     if (!nearest) return eye;
     const seconds = Math.min(elapsed, 0.25);
     const altitude = eye.position.distanceTo(nearest.center) - nearest.radius - nearest.relief;
     const speed = (SLOWEST + Math.max(altitude, 0)) * (this.keys.held('ShiftLeft') ? SHIFT_FACTOR : 1);
-    eye.position.addScaledVector(this.heading(eye), speed * seconds);
+    eye.position.addScaledVector(this.heading(eye, stick), speed * seconds);
     const upright = new Quaternion().setFromUnitVectors(eye.up, upAt(eye.position, planets));
     const turn = new Quaternion().slerp(upright, 1 - Math.exp(-UPRIGHTING_RATE * seconds));
     eye.up.applyQuaternion(turn).normalize();
@@ -49,15 +50,15 @@ export class FreeCamera {
     return eye;
   }
 
-  private heading({ forward, up }: Eye): Vector3 {
+  private heading({ forward, up }: Eye, stick: [number, number]): Vector3 {
     const [right, ahead] = this.keys.direction();
     const rise = Number(this.keys.held('KeyE')) - Number(this.keys.held('KeyQ'));
     this.keys.forgetTaps();
     return forward
       .clone()
       .cross(up)
-      .setLength(right)
-      .addScaledVector(forward, ahead)
+      .setLength(right + stick[0])
+      .addScaledVector(forward, ahead + stick[1])
       .addScaledVector(up, rise);
   }
 }

@@ -1,6 +1,6 @@
 // What a referee writes on the page: game data and messages. docs/playing.md gives the convention.
 import type { World } from 'orrery-client';
-import { element, setCard } from './page.js';
+import { create, element, setCard } from './page.js';
 
 const NEWS_MS = 5000;
 const BANNER_MS = 2500;
@@ -28,9 +28,7 @@ export function announce(text: string): void {
   const news = element('news');
   // What happens again and again takes one line.
   for (const old of [...news.children]) if (old.textContent === text) old.remove();
-  const line = news.appendChild(
-    Object.assign(document.createElement('p'), { textContent: text.slice(0, MAX_CHARACTERS) }),
-  );
+  const line = news.appendChild(create('p', {}, text.slice(0, MAX_CHARACTERS)));
   if (news.childElementCount > MAX_NEWS) news.firstElementChild?.remove();
   setTimeout(() => line.remove(), NEWS_MS);
 }
@@ -42,10 +40,15 @@ export function showMessage(data: unknown): void {
   bannerTimer = setTimeout(() => setCard('banner', ''), BANNER_MS);
 }
 
-/** Shows the room's data and one player's. */
-export function showGameData(world: World, player: number | undefined): void {
+/** Shows the room's data, and one player's or else `otherwise`. */
+export function showGameData(world: World, player: number | undefined, otherwise = ''): void {
   setCard('board', textOf(world.data));
-  setCard('own', wordsOf(world.definitions.get(player ?? 0)?.data) ?? '');
+  setCard('own', wordsOf(world.definitions.get(player ?? 0)?.data) ?? otherwise.slice(0, MAX_CHARACTERS));
+}
+
+/** Whether a player's data tells it anything. */
+export function isDirected(world: World, player: number): boolean {
+  return (wordsOf(world.definitions.get(player)?.data) ?? targetOf(world, player)) !== undefined;
 }
 
 /** The id of the entity that a player's data names as its `target`. */

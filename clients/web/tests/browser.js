@@ -1,6 +1,8 @@
 // Headless Chromium with software WebGL. $CHROMIUM names the program, unless it is `chromium` on the PATH.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { buildSync } from 'esbuild';
 import { chromium } from 'playwright-core';
 
 export const options = { timeout: 600_000 };
@@ -21,26 +23,52 @@ function drawSeldom() {
     waiting.push(callback) === 1 && setTimeout(request, 150, flush);
 }
 
-/** Opens a small page. `close` fails if it logged an error or asked another host for anything. */
-export async function visit(browser, address, query) {
-  const page = await browser.newPage({ viewport: { width: 400, height: 300 } });
+/** Runs in the page. Shaders and triangles are nearly all of its cost, and most tests look at no pixel. */
+export function drawNothing() {
+  const gl = WebGL2RenderingContext.prototype;
+  for (const name of Object.getOwnPropertyNames(gl))
+    if (/^(draw(Arrays|Elements)|clear$|compileShader|linkProgram|useProgram)/.test(name))
+      gl[name] = () => {};
+  gl.getProgramParameter = (program, what) => Number(what === gl.LINK_STATUS);
+}
+
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+/**
+ * Opens a small page. `close` fails if it logged an error or asked another host for anything. A `blind` page has a
+ * black picture. Other settings are Playwright's.
+ */
+export async function open(browser, address, query, { blind, ...settings } = {}) {
+  const context = await browser.newContext({ viewport: { width: 400, height: 300 }, ...settings });
   const faults = [];
-  page.setDefaultTimeout(180_000);
-  page.on('pageerror', (error) => faults.push(error.stack));
-  page.on(
+  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 180) * 1000);
+  context.on('weberror', (event) => faults.push(event.error().stack));
+  context.on(
     'console',
     (line) => line.type() === 'error' && !line.text().includes('WebSocket') && faults.push(line.text()),
   );
-  page.on('request', (request) => new URL(request.url()).host === address || faults.push(request.url()));
-  await page.addInitScript(drawSeldom);
+  context.on('request', (request) => new URL(request.url()).host === address || faults.push(request.url()));
+  await context.addInitScript(drawSeldom);
+  if (blind) await context.addInitScript(drawNothing);
+  const page = await context.newPage();
   await page.goto(`http://${address}/?${new URLSearchParams(query)}`);
-  await page.waitForFunction(() => window.orrery?.eye);
   const close = async () => {
-    await page.close();
+    await context.close();
     assert.deepEqual(faults, []);
   };
   return { page, close };
 }
+
+export const playing = (page) => page.waitForFunction(() => window.orrery?.eye);
+
+/** The same, once it shows the world. */
+export async function visit(...args) {
+  const opened = await open(...args);
+  await playing(opened.page);
+  return opened;
+}
+
+export const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 
 /** The share of the next picture's pixels that `accept(red, green, blue)` takes. */
 export async function shareOfPixels(page, accept) {
@@ -57,3 +85,11 @@ export async function shareOfPixels(page, accept) {
 }
 
 export const grass = (red, green, blue) => green > 1.1 * red && green > 1.2 * blue;
+
+/** Imports files of src/play that need no DOM. */
+export function importSource(...names) {
+  const contents = names.map((name) => `export * from '../src/play/${name}.ts';`).join('');
+  const stdin = { contents, resolveDir: fileURLToPath(new URL('.', import.meta.url)) };
+  const [bundle] = buildSync({ stdin, bundle: true, format: 'esm', write: false }).outputFiles;
+  return import(`data:text/javascript,${encodeURIComponent(bundle.text)}`);
+}

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { connect } from 'orrery-client/node';
-import { relay, run, start, writeJson } from '../../typescript/tests/server.js';
-import { grass, launch, options, shareOfPixels, visit } from './browser.js';
+import { relay } from '../../typescript/tests/server.js';
+import { drawNothing, grass, launch, options, shareOfPixels, visit } from './browser.js';
+import { at, serve, speed } from './scene.js';
 
-const at = (lat_deg, lon_deg) => ({ at: { lat_deg, lon_deg } });
-const scenario = writeJson({
+const scenario = {
   planets: [{ radius: 40 }],
   car: { top_speed: 8 },
   spawns: [at(0, 0), at(8, -3)],
@@ -20,29 +19,17 @@ const scenario = writeJson({
       ...at(12, 0),
     },
   ],
-});
-
-process.env.ORRERY_SECRET = run('token', '--new-secret').trim();
+};
 
 test('the game page', options, async (t) => {
-  const server = await start('serve', scenario, '--allow-guests');
+  const server = await serve(t, scenario);
   const browser = await launch();
-  t.after(() => browser.close().then(server.stop));
+  t.after(() => browser.close());
   const link = await relay(server.address);
   const { page, close } = await visit(browser, link.address, { name: 'ada', graphics: 'plain' });
-  // What the keys did is judged by what the server tells another client.
-  const friend = await connect(server.address, { name: '<b>x' });
-  const referee = await connect(server.address, {
-    role: 'referee',
-    token: run('token', '--role', 'referee').trim(),
-  });
-  t.after(() => [friend, referee].forEach((client) => client.close()));
-  const command = async (command, fields) =>
-    assert.ok((await referee.request({ type: 'command', command, ...fields })).ok);
-  const ada = ({ entities }) => entities.find(({ name }) => name === 'ada');
-  const until = async (accept) =>
-    ada(await friend.next('snapshot', (snapshot) => ada(snapshot) && accept(ada(snapshot))));
-  const speed = ({ velocity }) => Math.hypot(...velocity);
+  await server.join({ name: '<b>x' });
+  const { command } = server;
+  const until = (accept) => server.until('ada', accept);
   const hold = async (key, accept) => {
     const done = until(accept);
     await page.keyboard.down(key);
@@ -68,8 +55,9 @@ test('the game page', options, async (t) => {
     let share = 0;
     for (let picture = 0; picture < 50 && share === 0; picture++) share = await shareOfPixels(page, magenta);
     assert.ok(share > 0);
-    await command('set_looks', { entity, color: null });
   });
+
+  await page.evaluate(drawNothing);
 
   await t.test("shows a referee's data and messages as text, and the way to a target", async () => {
     const { id: entity } = await until(() => true);
@@ -82,7 +70,7 @@ test('the game page', options, async (t) => {
     await shows('board', '{"score":3}');
     await command('set_data', { entity, data: { text: '<b>lap', target: 'gate' } });
     await shows('own', '<b>lap');
-    await page.locator('#marker', { hasText: /^1\d m$/ }).waitFor();
+    await page.locator('#marker', { hasText: /^8 m$/ }).waitFor();
     // A message passes, so it is caught as it comes.
     await page.evaluate(() => {
       const note = (records) =>
@@ -131,11 +119,13 @@ test('the game page', options, async (t) => {
 
   await t.test("shows the solver's wheel rays and friction circles", async () => {
     await page.keyboard.press('KeyG');
+    await page.click('summary');
     await page.waitForFunction(() => window.orrery.session.snapshot.debug?.wheels.length === 4);
     assert.match(
       await page.locator('#panel').innerText(),
       /round trip\s+\d+ ms[^]*kB\/s[^]*hash\s+[0-9a-f]{16}/,
     );
+    await page.click('summary');
     await page.keyboard.press('KeyG');
   });
 

@@ -1,13 +1,13 @@
-// What the game page tells a player about aiming and seats.
+// What the game page tells a player about axes, aiming and seats.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { connect } from 'orrery-client/node';
-import { run, start, writeJson } from '../../typescript/tests/server.js';
-import { launch, options, visit } from './browser.js';
+import { launch, options, shows, visit } from './browser.js';
+import { serve } from './scene.js';
 
 const seats = [-0.4, 0.4].map((x) => [x, 0.4, 0]);
-const scenario = writeJson({
+const scenario = {
   buttons: ['fire'],
+  axes: ['lean', 'lift'],
   planets: [{ radius: 60 }],
   spawns: [{ position: [0, 60.6, 0] }],
   entities: [
@@ -15,19 +15,20 @@ const scenario = writeJson({
     { name: 'cy', kind: 'player', position: [-9, 60, 0] },
     { name: 'car', kind: 'car', position: [2.2, 60.8, 0], driver: 'bo', tuning: { seats } },
   ],
-});
-process.env.ORRERY_SECRET = run('token', '--new-secret').trim();
+};
 
 test("the game page's hints", options, async (t) => {
-  const server = await start('serve', scenario, '--allow-guests');
+  const { address, command, until } = await serve(t, scenario);
   const browser = await launch();
-  t.after(() => browser.close().then(server.stop));
-  const { page, close } = await visit(browser, server.address, { name: 'ada', graphics: 'plain' });
-  const token = run('token', '--role', 'referee').trim();
-  const referee = await connect(server.address, { role: 'referee', token });
-  t.after(() => referee.close());
-  const seat = async (entity, car) =>
-    assert.ok((await referee.request({ type: 'command', command: 'seat', entity, car })).ok);
+  t.after(() => browser.close());
+  const { page, close } = await visit(browser, address, { name: 'ada' }, { blind: true });
+  const seat = (entity, car) => command('seat', { entity, car });
+
+  await t.test('each axis has two keys', async () => {
+    await shows(page, '#buttons', 'NM lean ,. lift');
+    for (const key of ['KeyM', 'Comma']) await page.keyboard.down(key);
+    await until('ada', (me, { axes }) => axes?.lean === 1 && axes.lift === -1);
+  });
 
   await t.test('a game that shoots has a crosshair in the middle', async () => {
     await page.locator('#crosshair').waitFor();

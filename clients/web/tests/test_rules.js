@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { connect } from 'orrery-client/node';
 import { scratch, start, writeJson } from '../../typescript/tests/server.js';
-import { launch, options, visit } from './browser.js';
+import { launch, options, shows, visit } from './browser.js';
 
 const built = readFileSync(join(process.env.ORRERY_WEB, '../rules/herald.wasm'), 'latin1');
 const rules = join(scratch, 'herald.wasm');
@@ -15,14 +15,17 @@ const scenario = writeJson({
   rules,
 });
 
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-
 test("a game's rules on the pages", options, async (t) => {
   const log = join(scratch, 'rules.jsonl');
   const server = await start('serve', scenario, '--record', log, '--watch');
   const browser = await launch();
   t.after(() => browser.close().then(server.stop));
-  const { page, close } = await visit(browser, server.address, { name: 'ada', graphics: 'plain' });
+  const { page, close } = await visit(
+    browser,
+    server.address,
+    { name: 'ada', graphics: 'plain' },
+    { blind: true },
+  );
   const friend = await connect(server.address, { name: 'bo' });
   t.after(() => friend.close());
 
@@ -77,7 +80,7 @@ test("a game's rules on the pages", options, async (t) => {
     await server.stop();
     const viewer = await start('view', log);
     t.after(viewer.stop);
-    const replay = await visit(browser, viewer.address, { tick, graphics: 'plain' });
+    const replay = await visit(browser, viewer.address, { tick, graphics: 'plain' }, { blind: true });
     await shows(replay.page, '#room-fields', 'score0, 2');
     await shows(replay.page, '#own-fields', 'deck4');
     await replay.close();

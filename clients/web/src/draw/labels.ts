@@ -59,5 +59,6 @@ export class Labels {
 
 function put(element: HTMLElement, text: string, { x, y }: Vector2): void {
   if (element.textContent !== text) element.textContent = text;
-  element.style.transform = `translate(${50 + 50 * x}cqw, ${50 - 50 * y}cqh) translate(-50%, -100%)`;
+  const left = `clamp(0px, ${50 + 50 * x}cqw - 50%, 100cqw - 100%)`;
+  element.style.transform = `translate(${left}, max(0px, ${50 - 50 * y}cqh - 100%))`;
 }

@@ -1,6 +1,7 @@
 import type { Debug, Definition, Scenario, World } from 'orrery-client';
 import {
   Group,
+  MathUtils,
   NeutralToneMapping,
   PerspectiveCamera,
   Raycaster,
@@ -29,6 +30,9 @@ import { beacon } from './zone.js';
 
 /** The share of its height by which the picture is framed lower, since a level camera has its player at the very foot. */
 const LENS_SHIFT = 0.07;
+/** The field of view. An upright phone gets a taller one, to keep some width. */
+const HEIGHT_DEGREES = 70;
+const NARROWEST_DEGREES = 52;
 
 export interface Picture {
   world: World;
@@ -38,8 +42,8 @@ export interface Picture {
   elapsed: number;
   /** The player whose eye it is, and who needs no name */
   subject?: number;
-  /** The entity to show the way to */
-  target?: number;
+  /** The entity to show the way to, or a place, which gets a marker but no beacon */
+  target?: number | Vector3;
   /** The entity to outline */
   selected?: number;
   /** A line to go under an entity's name */
@@ -52,7 +56,7 @@ export interface Picture {
 export class Stage {
   private readonly renderer: WebGLRenderer;
   private readonly scene = new Scene();
-  private readonly camera = new PerspectiveCamera(70, 1, 0.1, 1e10);
+  private readonly camera = new PerspectiveCamera(HEIGHT_DEGREES, 1, 0.1, 1e10);
   private readonly worldRoot = new Group();
   private readonly daylight: Daylight;
   private readonly sky: Sky;
@@ -89,6 +93,8 @@ export class Stage {
     const fit = (): void => {
       const [width, height] = [Math.max(canvas.clientWidth, 1), Math.max(canvas.clientHeight, 1)];
       this.renderer.setDrawingBufferSize(width, height, plain ? 1 : Math.min(devicePixelRatio, 2));
+      const tangent = (Math.tan((NARROWEST_DEGREES / 2) * MathUtils.DEG2RAD) * height) / width;
+      this.camera.fov = Math.max(HEIGHT_DEGREES, 2 * Math.atan(tangent) * MathUtils.RAD2DEG);
       this.camera.setViewOffset(width, height, 0, LENS_SHIFT * height, width, height);
     };
     new ResizeObserver(fit).observe(canvas);
@@ -154,16 +160,25 @@ export class Stage {
   }
 
   /** Puts the beacon on the target, and returns its marker, which shows the way round a planet rather than through. */
-  private markTarget({ target, eye }: Picture): Label | undefined {
-    const place = this.cast.rootOf(target ?? 0)?.position;
-    this.beacon.visible = place !== undefined;
+  private markTarget({ target, eye, subject }: Picture): Label | undefined {
+    const place = target instanceof Vector3 ? target : this.cast.rootOf(target ?? 0)?.position;
+    this.beacon.visible = place !== undefined && place !== target;
     if (!place) return undefined;
     this.beacon.position.copy(place);
     this.beacon.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), upAt(place, this.planets));
     const offset = place.clone().sub(eye.position);
-    const text = `${offset.length().toFixed(0)} m`;
-    return { text, offset: this.hidden(eye, place) ? offset.projectOnPlane(eye.up) : offset };
+    const text = `${place.distanceTo(this.cast.rootOf(subject ?? 0)?.position ?? eye.position).toFixed(0)} m`;
+    const planet = this.planets.find((one) => one.hides(eye.position, place));
+    return { text, offset: planet ? toHorizon(planet, eye, offset) : offset };
   }
+}
+
+/** From the eye to the point of a planet's outline that is nearest to this way. */
+function toHorizon({ center, radius }: Planet, eye: Eye, way: Vector3): Vector3 {
+  const down = center.clone().sub(eye.position);
+  const sine = Math.min(radius / down.length(), 1);
+  const aside = way.clone().projectOnPlane(down).setLength(sine);
+  return aside.add(down.setLength(Math.sqrt(1 - sine * sine))).setLength(way.length());
 }
 
 function labelOf({ id, kind, name, appearance }: Definition): string | undefined {

@@ -18,7 +18,21 @@ const CUSTOMARY: Record<string, string[]> = {
 /** Near WASD, and not taken by the page. */
 const SPARE_KEYS = [...'QFRCXZVTBYUIOPJK'].map((letter) => `Key${letter}`);
 const SPARE_PAD_BUTTONS = [5, 3, 10, 11, 12, 13, 14, 15];
-const KEY_NAMES: Record<string, string> = { Mouse0: 'Click', Mouse2: 'Right click', ShiftLeft: 'Shift' };
+/** For each of the scenario's `axes` in order, the keys for -1 and 1. */
+export const AXIS_KEYS = [
+  ['KeyN', 'KeyM'],
+  ['Comma', 'Period'],
+  ['Semicolon', 'Quote'],
+  ['BracketLeft', 'BracketRight'],
+  ['Minus', 'Equal'],
+  ['PageDown', 'PageUp'],
+  ['Home', 'End'],
+  ['Delete', 'Insert'],
+];
+const KEY_NAMES: Record<string, string> = {
+  ...{ Mouse0: 'Click', Mouse2: 'Right click', ShiftLeft: 'Shift', Comma: ',', Period: '.', Semicolon: ';' },
+  ...{ Quote: "'", BracketLeft: '[', BracketRight: ']', Minus: '-', Equal: '=' },
+};
 
 export function bindButtons(buttons: string[] = []): Binding[] {
   const keys = new Map<string, string>();
@@ -34,6 +48,10 @@ export function bindButtons(buttons: string[] = []): Binding[] {
   }));
 }
 
-export function keyName({ codes: [code = ''] }: Binding): string {
+export function brakeKey(bindings: Binding[]): string {
+  return bindings.some(({ codes }) => codes.includes('ShiftLeft')) ? 'ShiftRight' : 'ShiftLeft';
+}
+
+export function keyName(code: string): string {
   return KEY_NAMES[code] ?? code.replace('Key', '');
 }

@@ -1,153 +1,166 @@
 import {
   Client,
   type Entity,
-  type Frame,
-  type Level,
-  type Role,
-  type RuleEvent,
   type GameEvent,
   hasWebTransport,
   openDatagrams,
+  type RuleEvent,
   type Welcome,
   webSocket,
+  type World,
 } from 'orrery-client';
 import type { Entities } from '../blend.js';
 import type { Stage } from '../draw/stage.js';
 import type { Eye } from '../eye.js';
 import { fieldNotes, noticeOf, showFields } from '../fields.js';
-import { FreeCamera } from '../free_camera.js';
-import { announce, showGameData, showMessage, targetOf } from '../game_text.js';
+import { announce, isDirected, showGameData, showMessage, targetOf } from '../game_text.js';
 import { bindKeys } from '../keys.js';
 import { element, everyPicture, option, setCard, setStatus } from '../page.js';
 import type { Sim } from '../sim.js';
-import { bindButtons, type Binding } from './bindings.js';
 import { Controls } from './controls.js';
-import { announceEvent, Panel, showButtons, showCrosshair, showPrompt } from './hud.js';
+import { type Direction, Guide } from './guide.js';
+import { announceEvent, Panel, showPrediction, showPrompt } from './hud.js';
+import { Identity } from './identity.js';
+import { askForToken, checkScenario, explainFailure } from './refusal.js';
+import { showPlayers, showRoom } from './room.js';
 import { seconds, Session, SESSION_HELLO } from './session.js';
 import { bindSettings } from './settings.js';
+import { Spectator } from './spectator.js';
+import { detectTouch, usesTouch } from './touch.js';
 
-const PANEL_MS = 500;
+const MENU_MS = 500;
 /** Frames go out on a timer as well as before each picture, so that slow graphics don't make them late. */
 const SEND_MS = 4;
 /** A player's camera starts level, which shows little of a small planet. */
 const FIRST_PITCH = -0.25;
 
+function connect(address: string): Client {
+  const identity = new Identity();
+  const view = { exact: option('role') !== 'spectator', cameras: false };
+  const hello = { ...identity.hello, ...view, ...SESSION_HELLO, datagrams: hasWebTransport };
+  let refusal = '';
+  const recovery = { rejoin: option('rejoin') !== 'false', renewToken: () => askForToken(refusal) };
+  const client = new Client(webSocket(address), hello, undefined, recovery);
+  client.on('error', ({ fatal, message }) => {
+    if (fatal) refusal = message;
+    else announce(`The server refused that: ${message}`);
+  });
+  identity.follow(client);
+  return client;
+}
+
 /** The game page. */
 export class Game {
-  client: Client;
-  session?: Session;
+  readonly client: Client;
+  readonly session: Session;
   /** As last drawn. */
   entities: Entities = new Map();
   eye?: Eye;
-  private readonly role = (option('role') ?? 'player') as Role;
   private readonly controls = new Controls(element('picture'));
   private readonly panel = new Panel();
-  private spectator?: FreeCamera;
+  private spectator?: Spectator;
+  private guide?: Guide;
   /** Until its connection ends. */
-  private welcomed?: Client;
-  private bindings: Binding[] = [];
+  private welcomed = false;
   private debug = false;
 
   constructor(
-    private readonly sim: Sim,
+    sim: Sim,
     private readonly stage: Stage,
   ) {
-    const name = bindSettings(this.controls, (chosen) => {
-      this.client.close();
-      this.client = this.join(chosen, this.client.level);
-    });
-    this.client = this.join(name);
-    bindKeys({ KeyG: () => this.client.view({ debug: (this.debug = !this.debug) }) });
-    addEventListener('pagehide', () => this.client.close());
-    addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
-    setInterval(() => this.session?.advance(seconds()), SEND_MS);
-    setInterval(() => this.panel.show(this.client, this.session), PANEL_MS);
-    everyPicture((elapsed) => this.draw(elapsed));
-  }
-
-  private get self(): Entity | undefined {
-    return this.entities.get(this.client.welcome?.entity ?? 0);
-  }
-
-  private join(name: string, level?: Level): Client {
     const address = new URL('.', location.href).href.replace(/^http/, 'ws');
-    const [room, scenario, token] = ['room', 'scenario', 'token'].map(option);
-    const playing = this.role === 'player';
-    const who = { name: name || undefined, role: this.role, room, scenario, token };
-    const view = { exact: playing, cameras: false, debug: this.debug };
-    const client = new Client(
-      webSocket(address),
-      { ...who, ...view, ...SESSION_HELLO, datagrams: hasWebTransport },
-      level,
-    );
-    this.session = new Session(this.sim, client, {
-      readControls: () => this.nextFrame(),
+    const client = (this.client = connect(address));
+    this.session = new Session(sim, client, {
+      readControls: () => this.controls.take(this.session.mode === 'driving'),
       onEvent: (event) => this.announce(event),
       openPath: (offer, events) => openDatagrams(offer, address, events),
     });
     setStatus('Connecting…');
     client.on('status', () => this.explain(client));
-    client.on('welcome', (welcome) => this.begin(client, welcome));
+    client.on('welcome', (welcome) => this.begin(welcome));
     client.on('message', ({ data }) => showMessage(data));
     client.on('scenario_error', (message) =>
       setCard('fault', message ? `The save was not loaded.\n${message}` : ''),
     );
-    client.on('error', ({ fatal, message }) => fatal || announce(`The server refused a message: ${message}`));
-    return client;
+    detectTouch();
+    bindSettings(this.controls);
+    bindKeys({ KeyG: () => client.view({ debug: (this.debug = !this.debug) }) });
+    setInterval(() => this.session.advance(seconds()), SEND_MS);
+    setInterval(() => this.showMenu(), MENU_MS);
+    everyPicture((elapsed) => this.draw(elapsed));
   }
 
   private explain({ status, failure }: Client): void {
     if (status === 'open') setStatus('');
-    else this.welcomed = undefined;
+    else this.welcomed = false;
     if (status === 'reconnecting') setStatus(`Connection lost: ${failure?.message}. Reconnecting…`);
-    if (status === 'closed') setStatus(`Disconnected: ${failure?.message}. Reload the page to try again.`);
+    if (status === 'closed' && failure) void explainFailure(failure);
   }
 
-  private begin(client: Client, welcome: Welcome): void {
-    setCard('fault', ''); // one that still stands follows the welcome
-    if (client === this.welcomed) announce('The scenario was saved');
-    else if (client.failure)
-      announce(welcome.resumed || welcome.entity === null ? 'Reconnected' : 'Reconnected as a new player');
-    this.welcomed = client;
-    if (!welcome.resumed) this.controls.turn.splice(0, 2, 0, FIRST_PITCH);
-    const bindings = (this.bindings = bindButtons(welcome.scenario.buttons));
-    showButtons(bindings);
-    showCrosshair(this.role === 'player' ? bindings : []);
+  private begin(welcome: Welcome): void {
+    const { client, controls } = this;
+    const isFirst = !this.guide;
+    if (isFirst) checkScenario(welcome);
+    if (isFirst && usesTouch()) announce('Drag the world to look around');
+    if (this.welcomed) announce('The scenario was saved');
+    else if (!isFirst)
+      announce(welcome.resumed || !welcome.entity ? 'Reconnected' : 'Reconnected as a new player');
+    this.welcomed = true;
+    if (!welcome.resumed) controls.turn.splice(0, 2, 0, FIRST_PITCH);
+    if (welcome.entity) controls.bind(welcome.scenario);
+    else this.spectator ??= new Spectator(client, controls.stick);
+    if (client.world) this.takeGuide(new Guide(client.world));
+    showRoom(welcome);
+    this.showMenu();
     this.stage.setGround(welcome.scenario);
   }
 
+  private takeGuide(guide: Guide): void {
+    this.guide = guide;
+    setCard('fault', guide.fault); // a fault in the last save follows the welcome
+    element('guiding').hidden = guide.isEmpty;
+    for (const name of guide.unknownNames()) console.warn(`appearance.guide: nothing is named "${name}"`);
+  }
+
   private announce(event: GameEvent): void {
-    const world = this.session?.world;
+    const { world } = this.session;
     announceEvent(event, this.client.welcome?.entity);
     if (world && event.kind === 'game') announce(noticeOf(world, event as RuleEvent));
   }
 
-  private nextFrame(): Frame {
-    return this.controls.take(this.session?.mode === 'driving', this.bindings);
+  private showMenu(): void {
+    const { spectator, client, session } = this;
+    const marked = client.welcome?.entity ?? spectator?.followed;
+    if (client.world) showPlayers(client.world, marked, spectator && ((id) => spectator.pick(id)));
+    showPrediction(session);
+    this.panel.show(client, session);
   }
 
   private draw(elapsed: number): void {
-    const { session } = this;
-    if (!session?.world) return;
+    const { session, spectator, stage } = this;
+    if (!session.world) return;
     this.controls.poll(elapsed);
     const entities = (this.entities = session.sample(seconds()));
     const { world, snapshot } = session;
     const { welcome } = this.client;
     const eye = (this.eye =
-      this.role === 'player' ? session.eye(this.controls.turn) : this.spectatorEye(elapsed));
+      spectator?.eye(elapsed, entities, stage.planets) ?? session.eye(this.controls.turn));
     if (!eye) return;
-    const subject = this.self?.id;
-    const target = targetOf(world, subject);
+    const self = entities.get(welcome?.entity ?? 0);
+    const subject = self?.id ?? spectator?.followed;
+    const direction = self && this.directionFor(self, world);
+    const target = targetOf(world, subject) ?? direction?.target;
     const noteOf = fieldNotes(world, welcome?.rules, entities, snapshot);
-    this.stage.draw({ world, entities, eye, elapsed, subject, target, noteOf, debug: snapshot?.debug });
-    showPrompt(this.self, entities, world);
-    showGameData(world, subject);
+    stage.draw({ world, entities, eye, elapsed, subject, target, noteOf, debug: snapshot?.debug });
+    if (self) showPrompt(self, entities, world);
+    showGameData(world, subject, direction?.text);
     showFields(world, welcome?.rules, snapshot?.fields, entities, subject);
     this.panel.pictures++;
   }
 
-  private spectatorEye(elapsed: number): Eye {
-    this.spectator ??= new FreeCamera(element('picture'));
-    return this.spectator.fly(elapsed, this.stage.planets);
+  /** A referee's word to the player comes first, and a driver has other things to do. */
+  private directionFor({ id, mode, position }: Entity, world: World): Direction | undefined {
+    const wanted = element<HTMLInputElement>('guided').checked && mode !== 'driving';
+    return wanted && !isDirected(world, id) ? this.guide?.directionAt(position, this.entities) : undefined;
   }
 }

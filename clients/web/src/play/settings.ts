@@ -1,37 +1,21 @@
-import { element, option, setText } from '../page.js';
+import { element, setText } from '../page.js';
 import type { Controls } from './controls.js';
 
-const NAMES = [
-  'Comet',
-  'Nova',
-  'Quasar',
-  'Pulsar',
-  'Vega',
-  'Rigel',
-  'Lyra',
-  'Orion',
-  'Titan',
-  'Io',
-  'Ceres',
-  'Mira',
-];
-
-/** A browser may refuse storage; settings then last as long as the page. */
-function stored(key: string, value?: string): string | undefined {
+/** Sets it if given a value. A browser may refuse storage; settings then last as long as the page. */
+export function stored(
+  key: string,
+  value?: string,
+  store: 'localStorage' | 'sessionStorage' = 'localStorage',
+): string | undefined {
   try {
-    if (value !== undefined) localStorage.setItem(`orrery.${key}`, value);
-    return localStorage.getItem(`orrery.${key}`) ?? undefined;
+    if (value !== undefined) window[store].setItem(`orrery.${key}`, value);
+    return window[store].getItem(`orrery.${key}`) ?? undefined;
   } catch {
     return undefined;
   }
 }
 
-function anyName(): string {
-  return `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
-}
-
-/** Brings the menu to life, and returns the name to join with. */
-export function bindSettings(controls: Controls, rename: (name: string) => void): string {
+export function bindSettings(controls: Controls): void {
   const slider = element<HTMLInputElement>('sensitivity');
   const adjust = (): void => {
     controls.sensitivity = slider.valueAsNumber;
@@ -40,20 +24,15 @@ export function bindSettings(controls: Controls, rename: (name: string) => void)
   };
   slider.value = stored('sensitivity') ?? String(controls.sensitivity);
   slider.oninput = adjust;
-  slider.onpointerup = () => slider.blur(); // or the arrows would move it as well as the player
   adjust();
 
-  const name = element<HTMLInputElement>('name');
-  name.value = option('name') ?? stored('name') ?? anyName();
-  name.onchange = () => {
-    stored('name', name.value);
-    rename(name.value);
+  const guided = element<HTMLInputElement>('guided');
+  guided.checked = stored('guided') !== 'false';
+  guided.onchange = () => stored('guided', String(guided.checked));
+
+  // Or the keys would work the menu as well as the player. A click with no `detail` came from a key.
+  element('menu').onclick = ({ detail }) => {
+    if (detail && !document.activeElement?.matches('[type=text]'))
+      (document.activeElement as HTMLElement).blur();
   };
-  element('menu').onsubmit = (event) => {
-    event.preventDefault();
-    name.blur();
-  };
-  document.onpointerlockchange = () =>
-    document.body.classList.toggle('locked', document.pointerLockElement !== null);
-  return name.value;
 }

@@ -1,0 +1,91 @@
+// Which player this tab is, through reloads and changes of name.
+import type { Client, Hello, Welcome } from 'orrery-client';
+import { element, option } from '../page.js';
+import { amend, place } from './address.js';
+import { stored } from './settings.js';
+
+const NAMES = 'Comet Nova Quasar Pulsar Vega Rigel Lyra Orion Titan Io Ceres Mira'.split(' ');
+/** A page can't tell a reload from a close. This is long enough for one, and soon over after the other. */
+const AWAY_SECONDS = 15;
+
+/** What a page leaves for the next in its tab. */
+interface Handover {
+  place?: string;
+  resume?: string;
+  name?: string;
+}
+
+function anyName(): string {
+  return `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
+}
+
+/** It is stored only between two pages, since a duplicated tab gets a copy of the storage. */
+function takeHandover(): Handover {
+  const text = stored('handover', undefined, 'sessionStorage');
+  stored('handover', '', 'sessionStorage');
+  return text ? (JSON.parse(text) as Handover) : {};
+}
+
+export class Identity {
+  readonly hello: Hello;
+  private readonly input = element<HTMLInputElement>('name');
+  private chosen: string;
+  /** The last name that the server was given for this player. */
+  private told?: string;
+  private joined = '';
+
+  constructor() {
+    const { place: was, resume, name } = takeHandover();
+    this.input.value = this.chosen = option('name') || name || stored('name') || anyName();
+    this.told = name;
+    this.hello = { ...place(), name: this.chosen, ...(was === JSON.stringify(place()) && { resume }) };
+  }
+
+  follow(client: Client): void {
+    client.on('welcome', (welcome) => this.greet(client, welcome));
+    client.on('event', ({ kind, entity }) => {
+      if (kind === 'retune' && entity === client.welcome?.entity) this.showName(client);
+    });
+    client.on('error', () => this.showName(client));
+    this.input.onchange = () => this.rename(client, this.input.value.trim());
+    this.input.onkeydown = ({ key }) => void (key === 'Enter' && this.input.blur());
+    addEventListener('pagehide', () => this.leave(client));
+    addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
+    addEventListener('popstate', () => location.reload());
+  }
+
+  private greet(client: Client, { resumed }: Welcome): void {
+    this.joined = JSON.stringify(place());
+    if (!resumed) this.told = this.hello.name;
+    this.showName(client);
+    if (this.told !== this.chosen) this.tell(client);
+  }
+
+  private rename(client: Client, name: string): void {
+    if (!name) return this.showName(client);
+    this.chosen = name;
+    stored('name', name);
+    if (option('name')) amend({ name });
+    this.tell(client);
+  }
+
+  private tell(client: Client): void {
+    if (client.welcome?.entity && client.send({ type: 'rename', name: this.chosen })) this.told = this.chosen;
+  }
+
+  /** A token or a referee has the last word. */
+  private showName({ world, welcome }: Client): void {
+    if (document.activeElement !== this.input)
+      this.input.value = world?.definitions.get(welcome?.entity ?? 0)?.name ?? this.chosen;
+  }
+
+  private leave(client: Client): void {
+    const resume = client.welcome?.resume ?? this.hello.resume;
+    const now = JSON.stringify(place());
+    const stays = client.status !== 'closed' && (this.joined || now) === now;
+    const handover: Handover = { name: this.told ?? this.chosen, ...(stays && { place: now, resume }) };
+    stored('handover', JSON.stringify(handover), 'sessionStorage');
+    if (stays) client.send({ type: 'bye', grace: AWAY_SECONDS });
+    else client.close();
+  }
+}
