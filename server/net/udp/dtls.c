@@ -83,7 +83,8 @@ static void read_record(dtls_session *self, const uint8_t *bytes, const dtls_rec
     } else if (size == 0 || gnutls_error_is_fatal((int)size)) {
         session_end(base, "closed");
     } else {
-        count_drop(record->sequence <= *seen ? DROP_REPEATED : DROP_FORGED);
+        // A flight that is sent again has new numbers.
+        count_drop(record->sequence <= *seen || record->type == DTLS_HANDSHAKE ? DROP_REPEATED : DROP_FORGED);
     }
 }
 
