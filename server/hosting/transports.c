@@ -71,12 +71,13 @@ bool transports_bind(transports *self, listener *tcp)
 }
 
 void transports_start(transports *self, uv_loop_t *loop, const origin_policy *origins,
-                      quota_limits per_address)
+                      quota_limits connections)
 {
     if (!self->port)
         return;
     self->def.origins = origins;
-    self->def.handshakes = per_address;
+    self->def.clients = connections.connections;
+    self->def.handshakes = connections;
     self->def.handshakes.connections = DATAGRAM_MAX_HANDSHAKES;
     datagram_port_start(self->port, loop, &self->def);
     if (!datagram_has_webtransport)

@@ -16,9 +16,9 @@ typedef struct transports {
 bool transports_load(transports *self, const server_settings *settings);
 // Binds the listener, and the same port number for UDP.
 bool transports_bind(transports *self, listener *tcp);
-// `per_address` has the limits on connections, which count for handshakes too.
+// The limit on one address counts for its handshakes too.
 void transports_start(transports *self, uv_loop_t *loop, const origin_policy *origins,
-                      quota_limits per_address);
+                      quota_limits connections);
 void transports_stop(transports *self);
 void transports_free(transports *self);
 

@@ -38,6 +38,7 @@ extern const bool datagram_has_webtransport;
 typedef struct datagram_port_def {
     const keyring *keys;
     const origin_policy *origins;
+    uint32_t clients; // the most that there can be
     quota_limits handshakes;
     char public_host[256]; // for offers; empty is the stream's
     uint16_t public_port;  // 0 is the bound one

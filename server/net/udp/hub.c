@@ -124,15 +124,16 @@ static bool has_ticket_to_show(const session *self)
     return self->slot.admitted && self->ticket[0] && !self->ended;
 }
 
-static void receive_all(session *self, const packet_queue *arrived)
+static void receive_taken(session *self)
 {
     if (!self->is_listed) {
         list_session(self);
         session_tie(self);
     }
-    for (const packet *next = STAILQ_FIRST(&arrived->items); next && !self->ended;
+    for (const packet *next = STAILQ_FIRST(&self->taken.items); next && !self->ended;
          next = STAILQ_NEXT(next, in_queue))
         self->protocol->receive(self, next);
+    STAILQ_CONCAT(&self->hub->spent.items, &self->taken.items);
     if (self->ended) {
         session_untie(self);
     } else if (has_ticket_to_show(self) && !session_hand_over(self)) {
@@ -141,23 +142,30 @@ static void receive_all(session *self, const packet_queue *arrived)
     }
 }
 
-// False if no session has any.
-static bool receive_next(datagram_hub *hub)
+// Returns the first of the sessions that have packets, or are new here.
+static session *take_waiting(datagram_hub *hub)
 {
-    packet_queue arrived;
+    session *first = NULL, **last = &first;
     pthread_mutex_lock(&hub->port->lock);
-    session *next = TAILQ_FIRST(&hub->waiting);
-    if (next) {
-        TAILQ_REMOVE(&hub->waiting, next, in_waiting);
+    packets_recycle(hub->port, &hub->spent);
+    for (session *next = TAILQ_FIRST(&hub->waiting); next; next = TAILQ_NEXT(next, in_waiting)) {
         next->is_waiting = false;
-        packets_take(hub->port, &next->arrived, &arrived);
+        packets_take(hub->port, &next->arrived, &next->taken);
+        *last = next;
+        last = &next->next_in_turn;
     }
+    *last = NULL;
+    TAILQ_INIT(&hub->waiting);
     pthread_mutex_unlock(&hub->port->lock);
-    if (next) {
-        receive_all(next, &arrived);
-        packets_free(&arrived);
+    return first;
+}
+
+static void receive_waiting(datagram_hub *hub)
+{
+    for (session *self = take_waiting(hub), *next; self; self = next) {
+        next = self->next_in_turn; // now, since it may go to another thread
+        receive_taken(self);
     }
-    return next;
 }
 
 // A handshake that fails keeps its place until its time is up, which limits how many an address can cause.
@@ -190,13 +198,7 @@ void datagram_hub_read(datagram_hub *hub)
     if (hub->is_door || datagram_hub_has_sessions(hub))
         port_read(hub->port);
     hub->now_ns = uv_hrtime();
-    // Other readers may add packets as fast as these are taken.
-    for (uint64_t until_ns = hub->now_ns + DATAGRAM_TURN_MS * MILLISECONDS, count = 1; receive_next(hub);
-         count++)
-        if (count % UDP_BATCH == 0 && uv_hrtime() > until_ns) {
-            uv_async_send(&hub->wakeup);
-            break;
-        }
+    receive_waiting(hub);
     if (hub->now_ns - hub->swept_ns >= SWEEP_NS)
         sweep(hub);
     links_check_offer(hub);
@@ -212,6 +214,7 @@ datagram_hub *hub_create(datagram_port *port, uv_loop_t *loop, uv_async_cb woken
     datagram_hub *hub = allocate(1, sizeof *hub);
     hub->port = port;
     TAILQ_INIT(&hub->waiting);
+    packet_queue_init(&hub->spent);
     uv_async_init(loop, &hub->wakeup, woken);
     hub->wakeup.data = hub;
     return hub;
@@ -229,8 +232,8 @@ static void free_hub(uv_handle_t *wakeup)
 
 void datagram_hub_stop(datagram_hub *hub)
 {
-    while (receive_next(hub))
-        continue;
+    receive_waiting(hub);
+    packets_free(&hub->spent);
     for (session *self = LIST_FIRST(&hub->sessions), *next; self; self = next) {
         next = LIST_NEXT(self, in_hub);
         session_end(self, "closed");

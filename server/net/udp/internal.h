@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/net/udp/datagrams.h"
-#include "server/net/udp/packet.h"
+#include "server/net/udp/route_table.h"
 #include "server/net/udp/udp_socket.h"
 #include "server/ops/counters.h"
 
@@ -50,6 +50,8 @@ struct session {
     datagram_link *link;
     bool is_listed;
     LIST_ENTRY(session) in_hub;
+    packet_queue taken; // from `arrived`, for this turn
+    session *next_in_turn;
 
     // Changed under the port's lock.
     datagram_hub *hub;
@@ -58,14 +60,6 @@ struct session {
     bool is_waiting;
     TAILQ_ENTRY(session) in_waiting;
 };
-
-// The port's table leads from a key to a session, or from a ticket to its link.
-typedef struct route {
-    route_key key;
-    session *session;
-    datagram_link *link;
-    LIST_ENTRY(route) in_session;
-} route;
 
 struct datagram_link {
     route route;
@@ -85,6 +79,7 @@ struct datagram_hub {
     LIST_HEAD(, session) sessions;
     LIST_HEAD(, datagram_link) links;
     uint64_t now_ns, swept_ns, offer;
+    packet_queue spent;
     udp_batch output;
     TAILQ_HEAD(, session) waiting; // under the port's lock: with packets, or newly handed over
 };
@@ -108,9 +103,10 @@ struct datagram_port {
     pthread_mutex_t lock;
     datagram_hub *door; // the main thread's hub; NULL once that has stopped
     certificate *offered;
-    void *routes;           // a tsearch tree
+    route_table routes;
     packet_queue strangers; // that may begin a session
     uint32_t queued;        // in all queues
+    packet_queue spare;
     udp_batch input;
 };
 
@@ -120,9 +116,8 @@ void packet_queue_init(packet_queue *queue);
 void packets_free(packet_queue *queue);
 // Under the lock. Moves all of `from`.
 void packets_take(datagram_port *port, packet_queue *from, packet_queue *to);
-int compare_routes(const void *a, const void *b);
-// Under the lock. NULL if there is none.
-route *route_find(datagram_port *port, const route_key *key);
+// Keeps small ones to be used again. Under the lock.
+void packets_recycle(datagram_port *port, packet_queue *spent);
 // Under the lock.
 void session_mark_waiting(session *self);
 

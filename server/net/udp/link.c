@@ -4,7 +4,6 @@
 #include "proto/base/memory.h"
 
 #include <gnutls/crypto.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +19,7 @@ static route_key key_of_ticket(const char *ticket)
 static datagram_link *find_link(datagram_port *port, const char *ticket)
 {
     route_key key = key_of_ticket(ticket);
-    const route *found = route_find(port, &key);
+    const route *found = route_find(&port->routes, &key);
     return found ? found->link : NULL;
 }
 
@@ -40,12 +39,8 @@ datagram_link *datagram_link_open(datagram_hub *hub, const datagram_handler *han
     hex_write(link->ticket, random, sizeof random);
     link->route = (route){key_of_ticket(link->ticket), .link = link};
     pthread_mutex_lock(&port->lock);
-    bool added = tsearch(&link->route, &port->routes, compare_routes);
+    route_insert(&port->routes, &link->route);
     pthread_mutex_unlock(&port->lock);
-    if (!added) {
-        free(link);
-        return NULL;
-    }
     LIST_INSERT_HEAD(&hub->links, link, in_hub);
     return link;
 }
@@ -110,7 +105,7 @@ void datagram_link_close(datagram_link *link)
     datagram_port *port = link->hub->port;
     part(link, "closed");
     pthread_mutex_lock(&port->lock);
-    tdelete(&link->route, &port->routes, compare_routes);
+    route_remove(&link->route);
     pthread_mutex_unlock(&port->lock);
     LIST_REMOVE(link, in_hub);
     free(link);

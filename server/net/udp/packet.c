@@ -22,11 +22,12 @@ route_key route_key_of(route_space space, const void *bytes, size_t size)
 
 route_key route_key_of_address(route_space space, const address *remote)
 {
-    bool v6 = remote->any.sa_family == AF_INET6;
-    route_key key = v6 ? route_key_of(space, &remote->v6.sin6_addr, sizeof remote->v6.sin6_addr)
-                       : route_key_of(space, &remote->v4.sin_addr, sizeof remote->v4.sin_addr);
-    memcpy(key.bytes + key.size, v6 ? &remote->v6.sin6_port : &remote->v4.sin_port, sizeof(in_port_t));
-    key.size += sizeof(in_port_t);
+    route_key key = {(uint8_t)space};
+    memcpy(key.bytes, &remote->v4.sin_port, sizeof(in_port_t)); // IPv6 has it in the same place
+    if (remote->any.sa_family == AF_INET6)
+        memcpy(key.bytes + sizeof(in_port_t), &remote->v6.sin6_addr, sizeof remote->v6.sin6_addr);
+    else
+        memcpy(key.bytes + sizeof(in_port_t), &remote->v4.sin_addr, sizeof remote->v4.sin_addr);
     return key;
 }
 

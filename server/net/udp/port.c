@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum {
+    ROUTES_PER_CLIENT = 3,
     MAX_PAUSE_MS = 50,
     IDLE_PAUSE_MS = 1000,
     KERNEL_BYTES_PER_PACKET = 2304, // what a network card's buffer for one is charged
@@ -21,8 +22,10 @@ datagram_port *datagram_port_bind(const address *at)
     datagram_port *port = allocate(1, sizeof *port);
     port->socket = socket;
     packet_queue_init(&port->strangers);
+    packet_queue_init(&port->spare);
     pthread_mutex_init(&port->lock, NULL);
-    if (gnutls_rnd(GNUTLS_RND_KEY, port->cookie_secret, sizeof port->cookie_secret) < 0 ||
+    if (gnutls_rnd(GNUTLS_RND_KEY, port->routes.multipliers, sizeof port->routes.multipliers) < 0 ||
+        gnutls_rnd(GNUTLS_RND_KEY, port->cookie_secret, sizeof port->cookie_secret) < 0 ||
         gnutls_rnd(GNUTLS_RND_KEY, port->retry_secret, sizeof port->retry_secret) < 0) {
         datagram_port_free(port);
         errno = EIO;
@@ -42,7 +45,7 @@ static session *find_new_session(datagram_port *port, const packet *first)
     route_key key;
     packet_classify(first->bytes, first->size, &first->path.remote, &key);
     pthread_mutex_lock(&port->lock);
-    const route *found = route_find(port, &key);
+    const route *found = route_find(&port->routes, &key);
     session *opened = found && found->session->hub == port->door ? found->session : NULL;
     pthread_mutex_unlock(&port->lock);
     return opened;
@@ -119,6 +122,7 @@ static void on_woken(uv_async_t *wakeup)
 void datagram_port_start(datagram_port *port, uv_loop_t *loop, const datagram_port_def *def)
 {
     port->def = *def;
+    route_table_start(&port->routes, (size_t)ROUTES_PER_CLIENT * (def->clients + DATAGRAM_MAX_HANDSHAKES));
     port->handshakes = quota_create(def->handshakes);
     port->offered = certificate_hold(def->keys->own);
     port->door = hub_create(port, loop, on_woken);
@@ -157,6 +161,8 @@ void datagram_port_free(datagram_port *port)
     if (!port)
         return;
     packets_free(&port->strangers);
+    packets_free(&port->spare);
+    route_table_free(&port->routes);
     certificate_release(port->offered);
     if (port->handshakes)
         quota_destroy(port->handshakes);

@@ -1,31 +1,21 @@
 // Finds each packet's session, on whichever thread reads it.
 #include "server/net/udp/internal.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_BATCHES = 64, // in one read, so that a flood cannot keep a room from its tick
+    SMALL_PACKET_BYTES = 240,
+    MAX_SPARE = 4096,
     MAX_QUEUED = 32768,
     MAX_QUEUED_FOR_SESSION = 128,
     MAX_QUEUED_STRANGERS = 1024,
 };
 
-int compare_routes(const void *a, const void *b)
+static void remove_route(route *old)
 {
-    return memcmp(a, b, sizeof(route_key));
-}
-
-route *route_find(datagram_port *port, const route_key *key)
-{
-    route **found = tfind(key, &port->routes, compare_routes);
-    return found ? *found : NULL;
-}
-
-static void remove_route(datagram_port *port, route *old)
-{
-    tdelete(old, &port->routes, compare_routes);
+    route_remove(old);
     LIST_REMOVE(old, in_session);
     free(old);
 }
@@ -38,25 +28,22 @@ bool session_add_route(session *self, route_key key)
         return false;
     *fresh = (route){key, self};
     pthread_mutex_lock(&port->lock);
-    route *old = route_find(port, &key);
+    route *old = route_find(&port->routes, &key);
     if (old)
-        remove_route(port, old);
-    bool added = tsearch(fresh, &port->routes, compare_routes);
-    if (added)
-        LIST_INSERT_HEAD(&self->routes, fresh, in_session);
+        remove_route(old);
+    route_insert(&port->routes, fresh);
+    LIST_INSERT_HEAD(&self->routes, fresh, in_session);
     pthread_mutex_unlock(&port->lock);
-    if (!added)
-        free(fresh);
-    return added;
+    return true;
 }
 
 void session_remove_route(session *self, route_key key)
 {
     datagram_port *port = self->hub->port;
     pthread_mutex_lock(&port->lock);
-    route *old = route_find(port, &key);
+    route *old = route_find(&port->routes, &key);
     if (old && old->session == self)
-        remove_route(port, old);
+        remove_route(old);
     pthread_mutex_unlock(&port->lock);
 }
 
@@ -67,7 +54,7 @@ void session_remove_routes(session *self)
     pthread_mutex_lock(&port->lock);
     for (route *old = LIST_FIRST(&self->routes), *next; old; old = next) {
         next = LIST_NEXT(old, in_session);
-        remove_route(port, old);
+        remove_route(old);
     }
     if (self->is_waiting)
         TAILQ_REMOVE(&self->hub->waiting, self, in_waiting);
@@ -106,11 +93,33 @@ void session_mark_waiting(session *self)
     self->is_waiting = true;
 }
 
+void packets_recycle(datagram_port *port, packet_queue *spent)
+{
+    for (packet *done; (done = STAILQ_FIRST(&spent->items));) {
+        STAILQ_REMOVE_HEAD(&spent->items, in_queue);
+        if (done->size > SMALL_PACKET_BYTES || port->spare.count == MAX_SPARE) {
+            free(done);
+        } else {
+            STAILQ_INSERT_HEAD(&port->spare.items, done, in_queue);
+            port->spare.count++;
+        }
+    }
+}
+
+static packet *new_packet(datagram_port *port, size_t size)
+{
+    packet *spare = STAILQ_FIRST(&port->spare.items);
+    if (size > SMALL_PACKET_BYTES || !spare)
+        return malloc(sizeof(packet) + (size > SMALL_PACKET_BYTES ? size : SMALL_PACKET_BYTES));
+    STAILQ_REMOVE_HEAD(&port->spare.items, in_queue);
+    port->spare.count--;
+    return spare;
+}
+
 static void enqueue(datagram_port *port, packet_queue *queue, uint32_t limit, const udp_slot *slot,
                     packet_kind kind)
 {
-    packet *copy =
-        queue->count < limit && port->queued < MAX_QUEUED ? malloc(sizeof *copy + slot->size) : NULL;
+    packet *copy = queue->count < limit && port->queued < MAX_QUEUED ? new_packet(port, slot->size) : NULL;
     if (!copy) {
         count_drop(DROP_OVERFLOW);
         return;
@@ -130,11 +139,11 @@ static void sort_packet(datagram_port *port, const udp_slot *slot)
         count_drop(DROP_MALFORMED);
         return;
     }
-    const route *found = route_find(port, &key);
+    const route *found = route_find(&port->routes, &key);
     // A client that missed the end of the handshake sends its own again.
     if (!found && kind == PACKET_DTLS_HANDSHAKE) {
         key.space = ROUTE_DTLS;
-        found = route_find(port, &key);
+        found = route_find(&port->routes, &key);
     }
     if (found) {
         enqueue(port, &found->session->arrived, MAX_QUEUED_FOR_SESSION, slot, kind);
