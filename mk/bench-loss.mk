@@ -22,6 +22,6 @@ bench-loss bench-loss-page:
 	+@$(MAKE) $(PARALLEL) $(PROGRAM) $(LOSS_PROGRAMS) $(if $(HAS_PLAYERS),web godot-project)
 	@$(WEB_ENVIRONMENT) PATH="$$PATH:/usr/sbin" $(IN_NAMESPACES) $(PYTHON) -m tests.bench.loss.run --build $(BUILD) \
 	    --compiler '$(CC)' --parts $(PARTS) --seconds $(LOSS_SECONDS) --runs $(RUNS) \
-	    --player Chromium 'node clients/web/tests/player.js {address} {seconds}' \
+	    --player Chromium 'node clients/web/tests/player.js https://{address} {seconds}' \
 	    --player Godot '$(GODOT) --headless --path $(GODOT_PROJECT) --script res://tests/player.gd -- --address {address} --seconds {seconds}' \
 	    $(if $(filter %-page,$@),--page docs/bad-links.md)

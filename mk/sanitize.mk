@@ -51,7 +51,7 @@ tidy/tests/fuzz/%: TIDY_FLAGS += $(FUZZER_FLAGS)
 # The tests' modules are the seeds of one, and part of another's.
 comma := ,
 run-fuzzer/rules: FUZZ_OPTIONS = -seed_inputs=$(subst $() ,$(comma),$(TEST_MODULES))
-run-fuzzer/rules run-fuzzer/image: $$(TEST_MODULES)
+run-fuzzer/rules run-fuzzer/image run-fuzzer/datagrams: $$(TEST_MODULES)
 # Its runs are too slow to wait for inputs to grow to the size of an edit.
 run-fuzzer/image: FUZZ_OPTIONS = -len_control=0 -max_len=64
 

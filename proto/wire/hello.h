@@ -31,9 +31,10 @@ extern const char *const wire_role_names[WIRE_ROLE_COUNT + 1];
 // What a client wants to be sent. A `view` message changes it.
 typedef struct wire_view {
     bool snapshots, deltas, compact, cameras, far_events, exact, debug, releases, inputs;
-    double radius;  // 0 is the room's
-    uint32_t limit; // 0 is the room's
-    orr_id follow;  // for those with no entity: the view's centre, unless 0
+    double radius;        // 0 is the room's
+    uint32_t limit;       // 0 is the room's
+    uint32_t byte_budget; // a second, for the compact form; 0 is none
+    orr_id follow;        // for those with no entity: the view's centre, unless 0
     bool has_center;
     orr_vec3 center;
 } wire_view;

@@ -99,6 +99,7 @@ bool wire_read_view(const json_reader *in, wire_view *view)
               json_read_bool(in, json_get(object, "inputs"), &next.inputs) &&
               json_read_double(in, json_get(object, "view_radius"), 0, WIRE_MAX_COORDINATE, &next.radius) &&
               json_read_u32(in, json_get(object, "view_limit"), 0, UINT32_MAX, &next.limit) &&
+              json_read_u32(in, json_get(object, "byte_budget"), 0, UINT32_MAX, &next.byte_budget) &&
               read_center(in, &next);
     if (ok)
         *view = next;

@@ -4,59 +4,63 @@
 
 #include <stdlib.h>
 
-static void forget(sent_state *state)
+static void forget(baselines *sent, sent_state *state)
 {
-    free(state->bytes);
+    if (sent->spare)
+        free(state->bytes);
+    else
+        sent->spare = state->bytes;
     *state = (sent_state){0};
 }
 
-static void settle(baselines *sent, sent_state *state)
+static void settle_through(baselines *sent, uint64_t number)
 {
-    sent->unsettled_bytes -= state->size;
-    forget(state);
-}
-
-static void settle_before(baselines *sent, uint64_t number)
-{
-    for (uint32_t i = 0; i < COMPACT_WINDOW; i++)
-        if (sent->unsettled[i].number && sent->unsettled[i].number < number)
-            settle(sent, &sent->unsettled[i]);
+    for (; sent->settled < number && sent->unsettled_bytes > 0; sent->settled++) {
+        sent_state *state = &sent->unsettled[(sent->settled + 1) % COMPACT_WINDOW];
+        sent->unsettled_bytes -= state->number ? state->size + 1 : 0;
+        forget(sent, state);
+    }
+    if (sent->settled < number)
+        sent->settled = number;
 }
 
 void baselines_clear(baselines *sent)
 {
-    settle_before(sent, UINT64_MAX);
-    forget(&sent->base);
+    uint64_t settled = sent->settled;
+    settle_through(sent, settled + COMPACT_WINDOW);
+    sent->settled = settled;
+    forget(sent, &sent->base);
+    free(sent->spare);
+    sent->spare = NULL;
 }
 
 const sent_state *baselines_choose(baselines *sent, uint64_t number, uint64_t overdue_ns)
 {
     bool is_overdue = sent->base.number > sent->acknowledged && sent->assumed_ns < overdue_ns;
     if (is_overdue || number - sent->base.number >= COMPACT_WINDOW)
-        forget(&sent->base);
-    if (sent->unsettled_bytes >= BASELINES_MAX_BYTES && number >= COMPACT_WINDOW)
-        settle_before(sent, number - COMPACT_WINDOW + 1);
+        forget(sent, &sent->base);
+    if (number > COMPACT_WINDOW)
+        settle_through(sent, number - COMPACT_WINDOW);
     return &sent->base;
 }
 
+// A state counts for one byte more than it has, so that an empty one counts too.
 void baselines_add(baselines *sent, sent_state state, bool by_stream, uint64_t now_ns)
 {
-    sent_state *slot = by_stream ? &sent->base : &sent->unsettled[state.number % COMPACT_WINDOW];
     if (by_stream) {
-        if (sent->unsettled_bytes > 0)
-            settle_before(sent, state.number);
+        settle_through(sent, state.number);
+        forget(sent, &sent->base);
         sent->assumed_ns = now_ns;
-    } else {
-        settle(sent, slot);
-        if (sent->unsettled_bytes >= BASELINES_MAX_BYTES)
-            return;
+    } else if (sent->unsettled_bytes >= BASELINES_MAX_BYTES) {
+        return;
     }
-    slot->bytes = reallocate(slot->bytes, state.size + 1, 1);
+    void *bytes = reallocate(sent->spare, state.size + 1, 1);
+    sent->spare = NULL;
     if (state.size > 0)
-        memcpy(slot->bytes, state.bytes, state.size);
-    slot->number = state.number;
-    slot->size = state.size;
-    sent->unsettled_bytes += by_stream ? 0 : state.size;
+        memcpy(bytes, state.bytes, state.size);
+    state.bytes = bytes;
+    *(by_stream ? &sent->base : &sent->unsettled[state.number % COMPACT_WINDOW]) = state;
+    sent->unsettled_bytes += by_stream ? 0 : state.size + 1;
 }
 
 void baselines_acknowledge(baselines *sent, uint64_t number)
@@ -65,10 +69,10 @@ void baselines_acknowledge(baselines *sent, uint64_t number)
         return;
     sent->acknowledged = number;
     sent_state *slot = &sent->unsettled[number % COMPACT_WINDOW];
-    if (slot->number != number || number <= sent->base.number)
+    if (slot->number != number)
         return;
-    forget(&sent->base);
+    forget(sent, &sent->base);
     sent->base = *slot;
     slot->bytes = NULL;
-    settle_before(sent, number + 1);
+    settle_through(sent, number);
 }

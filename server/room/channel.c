@@ -9,6 +9,8 @@
 #define LEAST_SNAPSHOT_BYTES 100
 // Exact states take what snapshots leave of a path's rate, and at least this share. Some snapshots have none.
 #define EXACT_SHARE 0.4
+#define BUDGET_SLACK_SECONDS 0.25
+#define LONGEST_EXACT_GAP_NS (NS_PER_SECOND / 4 - NS_PER_SECOND / 100) // whatever the budget
 
 void channel_scratch_free(channel_scratch *scratch)
 {
@@ -51,6 +53,7 @@ static void send_packet(room *self, room_member *member)
     const packer *packet = &self->compact.packet;
     message_base64(message_begin(self, "compact"), "data", packet->bytes, packet->size);
     message_end(self);
+    member->session.channel->pacing.budget_debt += (double)self->out.size;
     member_send(self, member);
 }
 
@@ -184,9 +187,28 @@ static const packer *write_exact(room *self, room_member *member, size_t most)
     pack_patch(out, self->exported, size, base->bytes, base->size);
     if (out->size > most && own->by_datagram && member_is_congested(self, member))
         return NULL;
+    own->pacing.sent_ns = self->now_ns;
+    own->pacing.path_debt = (double)(own->pacing.size = out->size);
     baselines_add(&own->exacts, (sent_state){own->number, self->exported, size}, out->size > most,
                   self->now_ns);
     return out;
+}
+
+// A snapshot of this size is about to go.
+static bool is_exact_due(const room *self, session *link, size_t snapshot_size)
+{
+    channel *own = link->channel;
+    exact_pacing *pacing = &own->pacing;
+    double seconds = (double)(self->now_ns - pacing->paid_ns) / NS_PER_SECOND,
+           budget = link->view.byte_budget;
+    pacing->paid_ns = self->now_ns;
+    pacing->path_debt = fmax(0, pacing->path_debt - EXACT_SHARE * own->way.rate * seconds);
+    pacing->budget_debt = fmin(budget, fmax(0, pacing->budget_debt - budget * seconds));
+    bool is_in_budget = pacing->budget_debt <= budget * BUDGET_SLACK_SECONDS ||
+                        self->now_ns - pacing->sent_ns >= LONGEST_EXACT_GAP_NS;
+    bool is_in_rate = !own->by_datagram || pacing->path_debt == 0 ||
+                      own->way.allowance >= (double)(snapshot_size + pacing->size);
+    return is_in_budget && is_in_rate && !scenery_is_behind(self, link);
 }
 
 static void send_by_stream(room *self, room_member *member, const sighted *seen)
@@ -194,7 +216,8 @@ static void send_by_stream(room *self, room_member *member, const sighted *seen)
     packer *snapshot = begin_snapshot(self, member, seen);
     compact_view_write(&self->compact.view, &self->scene, snapshot);
     remember_snapshot(self, member->session.channel, true);
-    send_state(self, member, write_exact(self, member, 0), snapshot);
+    bool has_exact = is_exact_due(self, &member->session, snapshot->size);
+    send_state(self, member, has_exact ? write_exact(self, member, 0) : NULL, snapshot);
 }
 
 // ---- By datagram ----------------------------------------------------------------------------------------
@@ -214,16 +237,6 @@ static bool fit_snapshot(room *self, channel *own, const sighted *seen, size_t m
     out->size = start;
     compact_view_write(view, &self->scene, out);
     return false;
-}
-
-static bool is_exact_due(const room *self, session *link, size_t snapshot_size)
-{
-    channel *own = link->channel;
-    double seconds = (double)(self->now_ns - own->exact_ns) / NS_PER_SECOND;
-    own->exact_debt = fmax(0, own->exact_debt - EXACT_SHARE * own->way.rate * seconds);
-    own->exact_ns = self->now_ns;
-    bool is_spare = own->way.allowance >= (double)(snapshot_size + own->exact_size);
-    return (is_spare || own->exact_debt == 0) && !scenery_is_behind(self, link);
 }
 
 // The exact state goes first, so that it is there when its snapshot is shown. Either may be NULL.
@@ -259,8 +272,6 @@ static void send_by_datagram(room *self, room_member *member, const sighted *see
     const packer *exact =
         is_exact_due(self, link, fits ? snapshot->size : 0) ? write_exact(self, member, most_exact) : NULL;
     bool exact_fits = !exact || exact->size <= most_exact;
-    if (exact)
-        own->exact_debt = (double)(own->exact_size = exact->size);
     send_datagrams(self, member, exact_fits ? exact : NULL, fits ? snapshot : NULL, size);
     if (!fits || !exact_fits)
         send_state(self, member, exact_fits ? NULL : exact, fits ? NULL : snapshot);

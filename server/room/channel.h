@@ -9,24 +9,28 @@ typedef struct channel_marks {
     uint64_t events, scenery;
 } channel_marks;
 
+typedef struct exact_pacing {
+    uint64_t paid_ns, sent_ns;
+    size_t size;        // of the last patch
+    double path_debt;   // as much of that as their share of the path's rate has not yet paid for
+    double budget_debt; // likewise for all that was sent, and the client's `byte_budget`
+} exact_pacing;
+
+// What every tick and every datagram needs comes first, to share cache lines.
 typedef struct channel {
-    uint32_t epoch;  // how many schemas it has been sent
-    uint64_t number; // of its last snapshot
-    baselines snapshots, exacts;
-    send_times times;
-    size_t exact_size; // of the last patch
-    double exact_debt; // as much of that as their share of the rate has not yet paid for
-    uint64_t exact_ns;
-
-    channel_marks marks, marked; // the second have gone on the stream
-    uint64_t marked_ns;
-
-    bool has_path, had_path, by_datagram;
-    datagram_path way;
+    bool has_path, had_path, by_datagram, owes_ack;
+    uint32_t received_seq; // of the newest frame that came by datagram
     receipts got;
     uint64_t got_ns, sent_ns;
-    bool owes_ack;
-    uint32_t received_seq; // of the newest frame that came by datagram
+    uint64_t number;             // of its last snapshot
+    channel_marks marks, marked; // the second have gone on the stream
+    uint64_t marked_ns;
+    datagram_path way;
+
+    uint32_t epoch; // how many schemas it has been sent
+    send_times times;
+    exact_pacing pacing;
+    baselines snapshots, exacts;
 } channel;
 
 // What the room's members share while their packets are written.

@@ -148,6 +148,7 @@ void datagram_send(room *self, room_member *member, const exact_part *part, cons
         pack_block(&out, snapshot->bytes, snapshot->size);
     assert(out.size <= sizeof bytes);
     path_note_sent(&own->way, out.size, self->now_ns, &self->stats.datagrams);
+    own->pacing.budget_debt += (double)out.size;
     own->sent_ns = self->now_ns;
     own->owes_ack = false;
     self->def.transport->send_datagram(member->session.connection, bytes, out.size);

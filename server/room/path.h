@@ -26,7 +26,6 @@ typedef struct datagram_path {
     bool works;
     uint64_t sent, acked, settled; // numbers of datagrams
     uint64_t excused;              // those up to it went into a silence, and say nothing of congestion
-    sent_datagram datagrams[PATH_HELD_DATAGRAMS];
     smoothed_trip trip;
 
     double rate, allowance; // bytes a second, and bytes; the second may be a debt
@@ -36,6 +35,8 @@ typedef struct datagram_path {
     double last_least_trip;
     double empty_trips[2]; // the least of this and of the last span of periods
     uint32_t periods;
+
+    sent_datagram datagrams[PATH_HELD_DATAGRAMS];
 } datagram_path;
 
 void path_start(datagram_path *way, uint64_t now_ns);

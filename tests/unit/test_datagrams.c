@@ -300,6 +300,31 @@ START_TEST(the_rate_backs_off_behind_a_queue_and_comes_back)
     close_room();
 }
 
+START_TEST(a_byte_budget_thins_out_exact_states_but_never_stops_them)
+{
+    static const uint32_t budgets[] = {0, 16000, 1};
+    for (int blocked = 0; blocked < 2; blocked++) {
+        open_crowd(LINK_MAX_DATAGRAM);
+        ada->is_blocked = blocked;
+        uint32_t counts[3] = {0};
+        for (int i = 0; i < 3; i++) {
+            fake_send(fake, ada->client, "{'type':'view','exact':true,'byte_budget':%u}", budgets[i]);
+            idle(1);
+            const cJSON *message = ada->received->child->prev;
+            ada->datagram_bytes = ada->client->received_bytes = 0;
+            idle(3);
+            while ((message = message->next))
+                counts[i] += json_get(message, "exact") != NULL;
+            if (i == 1)
+                ck_assert_double_eq_tol((double)(ada->datagram_bytes + ada->client->received_bytes) / 3,
+                                        budgets[i], 1000);
+        }
+        ck_assert_msg(counts[0] == 60 && counts[1] < 60 && counts[1] > 12 && counts[2] == 12, "%u, %u and %u",
+                      counts[0], counts[1], counts[2]);
+        close_room();
+    }
+}
+
 START_TEST(heavy_loss_cuts_the_rate_too)
 {
     open_crowd(LINK_MAX_DATAGRAM);
@@ -331,7 +356,7 @@ START_TEST(a_client_that_acknowledges_no_state_holds_bounded_memory)
             pack_varint(&out, words[i]);
         send_raw(bytes, out.size);
         fake_ticks(fake, 1);
-        ck_assert_uint_le(own->snapshots.unsettled_bytes, COMPACT_WINDOW * (CROWD + 1) * sizeof(held_item));
+        ck_assert_uint_le(own->snapshots.unsettled_bytes, COMPACT_WINDOW * (CROWD + 2) * sizeof(held_item));
         ck_assert_uint_le(own->exacts.unsettled_bytes, BASELINES_MAX_BYTES + 8192);
     }
     ck_assert(own->by_datagram && own->snapshots.base.number == 0);
@@ -391,6 +416,7 @@ Suite *test_suite(void)
         a_snapshot_can_wait_for_its_events_and_an_exact_state_waits_for_its_scenery,
         a_new_scenario_comes_with_a_new_schema, the_nearest_are_sent_most_and_none_starves,
         the_rate_backs_off_behind_a_queue_and_comes_back, heavy_loss_cuts_the_rate_too,
+        a_byte_budget_thins_out_exact_states_but_never_stops_them,
         a_client_that_acknowledges_no_state_holds_bounded_memory,
         what_no_client_could_send_is_dropped_and_a_bad_frame_is_refused_once, a_frame_is_the_same_either_way);
 }
