@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef struct unpacking {
     client_link *link;
     cJSON *events; // an `events` message, which belongs in the snapshot if that is next and of its tick
@@ -94,9 +96,15 @@ static int unpack_file(unpacking *job, FILE *file, const char *name)
     uint64_t number = 0;
     for (ssize_t size; !fault && !output_failure() && (size = getline(&line, &capacity, file)) > 0;) {
         number++;
+        if (memchr(line, 0, (size_t)size)) {
+            fault = "it has zero bytes, as UTF-16 does: save it as UTF-8";
+            break;
+        }
         if (strspn(line, " \t\r\n") == (size_t)size)
             continue;
-        cJSON *message = json_parse(line, (size_t)size, &error);
+        size_t mark =
+            strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
+        cJSON *message = json_parse(line + mark, (size_t)size - mark, &error);
         fault = message                  ? unpack_message(job, message)
                 : line[size - 1] == '\n' ? error.message
                                          : "it is cut short";

@@ -11,14 +11,17 @@ from tests.support.tls import issue
 
 
 class UnpackTest(OrreryTest):
-    def capture(self, server, ticks, **hello):
+    def capture(self, server, ticks, compact=False):
         """The lines that one lockstep player is sent. Every call on a new server plays the same match."""
         client = self.connect(server)
-        client.send(type="hello", protocol=1, name="é", exact=True, **hello)
+        client.send(type="hello", protocol=1, name="é", exact=True, compact=compact)
+        lines = [client.reader.readline() for _ in range(2 if compact else 1)]
         for tick in range(ticks):
             client.send_input(move=[0.3, 1], look=[0.01, 0], jump=tick == 5, buttons=[0] * (tick % 9 == 0))
-        client.socket.shutdown(1)
-        return client.reader.read()
+            lines.append(client.reader.readline())
+            while lines[-1].startswith(b'{"type":"events"'):
+                lines.append(client.reader.readline())
+        return b"".join(lines)
 
     def test_it_prints_what_a_json_client_is_sent(self):
         plain = json_lines(self.capture(self.serve("--lockstep"), 40))
@@ -38,6 +41,7 @@ class UnpackTest(OrreryTest):
         for broken, words in ((lines[3:], "line 1: no schema came before it"),
                               (lines[:-2] + lines[-1:], "stands on a message that is missing"),
                               (lines[:3] + [lines[3][:-9]], "line 4: it is cut short"),
+                              ([lines[0].decode().encode("utf-16")], "UTF-16"),
                               ([lines[1].replace(b'a":"', b'a":"?')], "not base64")):
             self.assertIn(words, self.orrery("unpack", self.write("c", b"".join(broken)), status=2).stderr)
         self.assertIn("cannot read", self.orrery("unpack", "missing", status=2).stderr)
@@ -71,7 +75,7 @@ class ClientTest(OrreryTest):
 
     def play_on(self, server, datagram_clients):
         """Waits for that many to be on datagrams, and then for more frames and snapshots."""
-        wait_until(lambda: metrics(server.port)["orrery_datagram_clients"] == datagram_clients, "the transport")
+        wait_until(lambda: metrics(server.port)["orrery_datagram_clients"] == datagram_clients, "the change")
         for name in ("orrery_frames_total", "orrery_snapshots_total"):
             count = metrics(server.port)[name]
             wait_until(lambda: metrics(server.port)[name] > count + 15, name)
@@ -106,12 +110,14 @@ class ClientTest(OrreryTest):
         server = self.serve(self.world, "--tls-cert", "site.crt", "--tls-key", "site.key", "--datagrams",
                             "--require-tls")
         for flags in (["--datagrams"], ["--compact"], []):
-            report = self.orrery_json("bot", "--connect", server.address, "--tls-ca", "root.crt", "--seconds", 0.3,
-                                      *flags)
+            report = self.orrery_json("bot", "--connect", server.address, "--tls-ca", "root.crt",
+                                      "--seconds", 0.3, *flags)
             self.assertEqual((report["joins"], report["failures"]), (1, 0))
-        for flags, words in ((["--tls-ca", "other.crt"], "no trusted authority"), (["--tls"], "no trusted authority"),
-                             (["--tls-ca", "world.json"], "found no certificates in PEM to trust: world.json")):
+        for flags, words in ((["--tls-ca", "other.crt"], "no trusted authority"),
+                             (["--tls"], "no trusted authority"),
+                             (["--tls-ca", "world.json"], "no certificates in PEM to trust: world")):
             self.assertIn(words, self.orrery("bot", "--connect", server.address, *flags, status=2).stderr)
-        elsewhere = self.serve(self.world, "--tls-cert", "site.crt", "--tls-key", "site.key", listen="127.0.0.2:0")
+        elsewhere = self.serve(self.world, "--tls-cert", "site.crt", "--tls-key", "site.key",
+                               listen="127.0.0.2:0")
         refused = self.orrery("bot", "--connect", elsewhere.address, "--tls-ca", "root.crt", status=2)
         self.assertIn("it is for another host", refused.stderr)

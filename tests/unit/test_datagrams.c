@@ -300,27 +300,29 @@ START_TEST(the_rate_backs_off_behind_a_queue_and_comes_back)
     close_room();
 }
 
+// Returns the bytes a second that it was then sent.
+static double try_budget(double budget, uint32_t *exacts)
+{
+    fake_send(fake, ada->client, "{'type':'view','exact':true,'byte_budget':%.0f}", budget);
+    idle(3);
+    const cJSON *message = ada->received->child->prev;
+    ada->datagram_bytes = ada->client->received_bytes = 0;
+    idle(3);
+    for (*exacts = 0; (message = message->next);)
+        *exacts += json_get(message, "exact") != NULL;
+    return (double)(ada->datagram_bytes + ada->client->received_bytes) / 3;
+}
+
 START_TEST(a_byte_budget_thins_out_exact_states_but_never_stops_them)
 {
-    static const uint32_t budgets[] = {0, 16000, 1};
     for (int blocked = 0; blocked < 2; blocked++) {
         open_crowd(LINK_MAX_DATAGRAM);
         ada->is_blocked = blocked;
-        uint32_t counts[3] = {0};
-        for (int i = 0; i < 3; i++) {
-            fake_send(fake, ada->client, "{'type':'view','exact':true,'byte_budget':%u}", budgets[i]);
-            idle(1);
-            const cJSON *message = ada->received->child->prev;
-            ada->datagram_bytes = ada->client->received_bytes = 0;
-            idle(3);
-            while ((message = message->next))
-                counts[i] += json_get(message, "exact") != NULL;
-            if (i == 1)
-                ck_assert_double_eq_tol((double)(ada->datagram_bytes + ada->client->received_bytes) / 3,
-                                        budgets[i], 1000);
-        }
-        ck_assert_msg(counts[0] == 60 && counts[1] < 60 && counts[1] > 12 && counts[2] == 12, "%u, %u and %u",
-                      counts[0], counts[1], counts[2]);
+        uint32_t all, fewest, some;
+        double budget = (try_budget(0, &all) + try_budget(1, &fewest)) / 2;
+        ck_assert_double_eq_tol(try_budget(budget, &some), budget, 0.03 * budget);
+        ck_assert_msg(all == 60 && fewest == 12 && some > 20 && some < 50, "%u, %u and %u", all, fewest,
+                      some);
         close_room();
     }
 }
