@@ -12,8 +12,9 @@ MINGW_CC ?= x86_64-w64-mingw32-gcc
 CORE_DLL := $(BUILD)/windows/orrery-core.dll
 
 stamp_core = $(CORE_SOURCES)
+for_windows = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/windows CC=$(MINGW_CC) LTO=0
 
-.PHONY: core core-windows
+.PHONY: core core-windows core-windows-test
 
 $(BUILD)/obj/core/%.o: %.c $(BUILD)/stamps/flags
 	$(call compile,$(SIM_FLAGS) -DORR_CORE_DLL)
@@ -33,7 +34,25 @@ $(BUILD)/orrery-core.dll: $(CORE_OBJECTS) $(call objects,$(SIM_SOURCES)) $(BUILD
 
 core-windows: ## Build the client core as a Windows DLL, with MinGW
 	@mk/setup.sh build mingw
-	+@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/windows CC=$(MINGW_CC) LTO=0 $(CORE_DLL)
+	+@$(for_windows) $(CORE_DLL)
+
+$(BUILD)/core-walk.exe: $(call objects,tests/install/core_walk.c $(SIM_SOURCES)) $(BUILD)/orrery-core.dll
+	$(call link,$(BUILD)/orrery-core.dll -static-libgcc)
+
+# It includes the headers as they are installed.
+$(BUILD)/obj/tests/install/core_walk.o: tests/install/core_walk.c $(BUILD)/stamps/flags
+	$(call compile,$(SIM_FLAGS) -Isim -Iclients/core)
+tidy/tests/install/core_walk.c: TIDY_FLAGS += -Iclients/core
+
+core-windows-test: ## Predict a walk with that DLL, under Wine
+	@mk/setup.sh build mingw windows
+	+@$(for_windows) $(BUILD)/windows/core-walk.exe
+	@mkdir -p $(CACHE) && WINEPREFIX=$(CACHE)/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine $(BUILD)/windows/core-walk.exe
+
+$(BUILD)/fuzz_core: $(BUILD)/obj/tests/fuzz/fuzz_core.o $(call objects,$(wildcard tests/support/rig*.c)) $(APP_ARCHIVE) $(SIM_SEALED)
+	$(call link,-fsanitize=fuzzer $(LIBRARY_LIBS))
+run-fuzzer/core: FUZZ_OPTIONS = -len_control=0 -max_len=256
+run-fuzzer/core: $$(TEST_MODULES)
 
 # It counts allocations.
 $(BUILD)/tests/test_core_play: LDLIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc

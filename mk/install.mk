@@ -23,7 +23,7 @@ install: $(PROGRAM) libraries revisions-if-possible adapters-if-possible ## Inst
 	$(Q)install -D -m 755 $(PROGRAM) "$(INSTALL_ROOT)/bin/orrery"
 	$(Q)for program in $(REVISION_PROGRAMS); do \
 	    [ ! -f $$program ] || install -D -m 755 -t "$(INSTALL_REVISIONS)" $$program || exit; done
-	$(Q)install -D -m 644 -t "$(INSTALL_ROOT)/include" $(PUBLIC_HEADERS)
+	$(Q)install -D -m 644 -t "$(INSTALL_ROOT)/include" $(PUBLIC_HEADERS) $(CORE_HEADERS)
 	$(Q)install -D -m 644 -t "$(INSTALL_LIB)" $(filter %.a,$(LIBRARY_FILES))
 	$(Q)set -e; for file in $(notdir $(SHARED_FILES)); do \
 	    [ -f $(BUILD)/$$file ] || continue; \
@@ -44,7 +44,7 @@ install: $(PROGRAM) libraries revisions-if-possible adapters-if-possible ## Inst
 uninstall: ## Remove what `make install` put there
 	rm -rf "$(INSTALL_ROOT)/bin/orrery" "$(INSTALL_REVISIONS)" "$(MAN_PAGE)" "$(COMPLETION)" \
 	    "$(INSTALL_ROOT)/share/orrery" "$(INSTALL_ROOT)/share/doc/orrery" \
-	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$(INSTALL_ROOT)/include/$(header)") \
+	    $(foreach header,$(notdir $(PUBLIC_HEADERS) $(CORE_HEADERS)),"$(INSTALL_ROOT)/include/$(header)") \
 	    $(foreach name,$(LIBRARY_NAMES),$(foreach file,pkgconfig/$(name).pc \
 	        $(addprefix lib$(name).,a so),"$(INSTALL_LIB)/$(file)")) \
 	    $(foreach file,$(notdir $(SHARED_FILES)),"$(INSTALL_LIB)/$(file)" "$(INSTALL_LIB)/$(basename $(basename $(file)))")

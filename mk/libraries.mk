@@ -1,11 +1,11 @@
-# The simulation and the C client as libraries.
+# The simulation, the C client and the client core as libraries.
 
 # Rises in each release that changes a public struct. Earlier sonames live on as adapters, below.
 SO_VERSION := 1
 # The file of the library $1 with the soname $2, such as liborrery.so.1.2.0.
 shared_name = lib$1.so.$2$(suffix $(basename $(VERSION)))$(suffix $(VERSION))
 
-LIBRARY_NAMES := orrery orrery-client
+LIBRARY_NAMES := orrery orrery-client orrery-core
 LIBRARY_FILES := $(foreach name,$(LIBRARY_NAMES),$(BUILD)/lib$(name).a $(BUILD)/$(call shared_name,$(name),$(SO_VERSION)))
 PUBLIC_HEADERS := sim/orrery.h clients/c/orrery_client.h
 CLIENT_SEALED := $(BUILD)/client.o
@@ -25,13 +25,14 @@ $(CLIENT_SEALED): $(CLIENT_OBJECTS)
 
 $(filter $(BUILD)/liborrery.%,$(LIBRARY_FILES)): $(SIM_SEALED)
 $(filter $(BUILD)/liborrery-client.%,$(LIBRARY_FILES)): $(CLIENT_SEALED)
+$(filter $(BUILD)/liborrery-core.%,$(LIBRARY_FILES)): $(CORE_SEALED)
 
 $(filter %.a,$(LIBRARY_FILES)):
 	$(archive)
 
 .PHONY: libraries adapters adapters-if-possible
 
-libraries: $(LIBRARY_FILES) ## Build liborrery and liborrery-client, static and shared
+libraries: $(LIBRARY_FILES) ## Build liborrery, liborrery-client and liborrery-core, static and shared
 
 # Shared libraries with the soname of an earlier release, whose structs were smaller. Each is today's code behind
 # an adapter from packaging/abi/: see docs/embedding.md.

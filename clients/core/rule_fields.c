@@ -61,6 +61,9 @@ const char *core_fields_set(core_fields *fields, const core_welcome *welcome, co
     if (set.field >= welcome->rule_fields.count ||
         set.count != ((const core_rule_field *)core_at(&welcome->rule_fields, set.field))->count)
         return "a snapshot's field is not as the welcome describes it";
+    for (uint32_t i = 0; i < set.count; i++)
+        if (!isfinite(set.values[i]))
+            return "a snapshot's field is not a number";
     if (!core_append(&fields->values.list, set.values, set.count))
         return CORE_NO_MEMORY;
     const char *fault = queue_change(fields, past, (change){0, set.entity, (int32_t)set.field, set.moves});

@@ -34,7 +34,7 @@ Priority: optional
 Description: deterministic game server for worlds of planets
  A headless server for players, cars and crates on spherical worlds. A match's
  log replays to the same bits on any machine. The package also holds the
- simulation and the client as C libraries.
+ simulation, the client and the client core as C libraries.
 END
 echo /etc/default/orrery >"$tree/DEBIAN/conffiles"
 echo 'activate-noawait ldconfig' >"$tree/DEBIAN/triggers"

@@ -18,6 +18,7 @@ VERSION = os.environ["VERSION"]
 ARCHIVE = BUILD / f"orrery-{VERSION}.tar.gz"
 ROLLBACK = ROOT / "tests/install/rollback.c"
 WALK = ROOT / "clients/c/example/walk.c"
+CORE_WALK = ROOT / "tests/install/core_walk.c"
 
 
 def shell(script, *args, cwd=None, **environment):
@@ -88,9 +89,15 @@ class Installed:
         output = self.compile_and_run(WALK, "$(pkg-config --cflags --libs orrery-client)", server.address)
         self.assertGreater(len(set(re.findall(r"(?m)^[-\d. ]+$", output))), 20, output)
 
+    def test_a_program_predicts_with_the_client_core(self):
+        output = self.compile_and_run(CORE_WALK, "$(pkg-config --cflags --libs orrery-core orrery)")
+        self.assertIn("with 0 corrections", output)
+
     def test_libraries_export_their_headers_and_nothing_else(self):
-        for name, header in (("orrery", "orrery.h"), ("orrery-client", "orrery_client.h")):
-            code = re.sub(r"(?m)//.*|^typedef .*", "", (self.usr / "include" / header).read_text())
+        for name, headers in (("orrery", ["orrery.h"]), ("orrery-client", ["orrery_client.h"]),
+                              ("orrery-core", ["orrery_core.h", "orrery_mesh.h"])):
+            text = "".join((self.usr / "include" / header).read_text() for header in headers)
+            code = re.sub(r"(?m)//.*|^typedef .*", "", text)
             declared = set(re.findall(r"\b(orr\w+)\(", code))
             for listing in (f"nm -g lib{name}.a", f"nm -D lib{name}.so"):
                 symbols = shell(f"{listing} --defined-only", cwd=self.lib)

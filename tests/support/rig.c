@@ -89,8 +89,9 @@ static size_t nothing_pending(void *connection)
 
 static void on_close(void *connection, const char *code)
 {
-    rig_require(strcmp(code, "room_closed") == 0, code);
-    ((rig_host *)connection)->member = NULL;
+    rig_host *host = connection;
+    rig_require(strcmp(code, "room_closed") == 0 || host->lenient, code);
+    host->member = NULL;
 }
 
 static uint32_t no_round_trip(void *connection)
@@ -226,6 +227,8 @@ void rig_cut(rig_host *host)
 static void deliver_up(rig_host *host, const rig_parcel *parcel)
 {
     rig *self = host->rig;
+    if (!host->member)
+        return;
     if (!parcel->is_datagram) {
         room_receive(self->room, host->member, parcel->bytes, parcel->size, self->now_ns);
     } else if (strcmp(parcel->bytes, TICKET) == 0) {

@@ -35,6 +35,7 @@ struct rig_host {
     void (*mark)(rig_host *host, bool in_core);
     void *user;
     double physics; // unless 0, in place of the welcome's
+    bool lenient;   // it goes on after either side has refused a message
     bool asleep;    // it neither reads nor draws
 
     room_member *member;

@@ -54,7 +54,7 @@ static uint32_t to_numbers(const cJSON *value, const cJSON *field, double number
 
 static void check(rig_host *host, int32_t result)
 {
-    rig_require(result >= 0, orr_session_error(host->session));
+    rig_require(result >= 0 || host->lenient, orr_session_error(host->session));
 }
 
 static void take_welcome(rig_host *host, const cJSON *welcome, double now)
@@ -129,7 +129,7 @@ static void take_events(rig_host *host, const cJSON *events, double now)
             orr_session_take_event(host->session, now, number(event, "seq"), number(event, "tick"),
                                    text(event, "kind"), (uint32_t)number(event, "entity"));
         check(host, taken);
-        if (taken)
+        if (taken > 0)
             cJSON_AddItemToArray(host->waiting, cJSON_Duplicate(event, true));
     }
 }
@@ -141,7 +141,7 @@ static void take_parsed(rig_host *host, const cJSON *message, double now)
     byte_buffer data;
     rig_require(decode_base64(text(message, strcmp(type, "delta") == 0 ? "exact" : "data"), &data),
                 "not base64");
-    rig_require(strcmp(type, "error") != 0, text(message, "message"));
+    rig_require(strcmp(type, "error") != 0 || host->lenient, text(message, "message"));
     take_events(host, json_get(message, "events"), now);
     if (strcmp(type, "welcome") == 0)
         take_welcome(host, message, now);
