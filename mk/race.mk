@@ -5,4 +5,4 @@
 race: ## Serve the example race, with its referee and bots (BOTS=2, ARGS="--listen ...")
 	@mk/setup.sh build python web
 	@$(MAKE) $(PARALLEL) all $(RUN_NEEDS)
-	@ORRERY=$(PROGRAM) PYTHON=$(PYTHON) examples/race/play.sh $(ARGS)
+	@ORRERY=$(PROGRAM) PYTHON=$(PYTHON) STATE=$(BUILD)/race examples/race/play.sh $(ARGS)

@@ -1,7 +1,12 @@
-"""A racer that steers for whatever gate the referee points it to. Usage: bot.py HOST:PORT NAME"""
+"""A racer that steers for whatever gate the referee points it to. Usage: bot.py HOST:PORT NAME [FILE]
+
+FILE keeps its resume secret, so that the next bot takes over the same player.
+"""
 
 import math
+import os
 import sys
+from pathlib import Path
 from typing import Sequence
 
 from orrery_client import Client, Frame
@@ -49,8 +54,17 @@ class Bot:
         return {"move": [2 * bearing, (wanted - speed) / 2]}  # the server clamps both
 
 
+def main(address: str, name: str, file: str = os.devnull) -> None:
+    secret = Path(file)
+    resume = secret.read_text() if secret.exists() else ""
+    # Its own car is always in view. It never says goodbye, which would take it out of the race.
+    client, bot = Client(address, name=name, view_limit=1, resume=resume, rejoin=True), None
+    while True:
+        if not bot or client.welcome["resume"] != resume:
+            bot, resume = Bot(client), client.welcome["resume"]
+            secret.write_text(resume)
+        client.step(bot.decide())
+
+
 if __name__ == "__main__":
-    with Client(sys.argv[1], name=sys.argv[2], view_limit=1) as client:  # its own car is always in view
-        bot = Bot(client)
-        while True:
-            client.step(bot.decide())
+    main(*sys.argv[1:])

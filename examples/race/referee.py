@@ -9,7 +9,7 @@ from orrery_client import Client, Event
 
 COLORS = ["#d9483b", "#3b7dd9", "#f2c230", "#8e6fd8", "#4fc3c7", "#f08a3c"]
 COUNTDOWN, CATCH_UP, RESULTS = 3, 30, 6  # seconds
-HINT = "Key 1: back to the last gate"
+HINT = "Reset (1): back to the last gate"
 Racer = dict[str, Any]
 
 
@@ -33,6 +33,9 @@ class Race:
         for racer in [racer for racer in racers if racer["id"] not in players]:
             self.command("despawn", entity=racer["car"])
             racers.remove(racer)
+            self.publish()
+        for racer in [racer for racer in racers if racer["name"] != players[racer["id"]]]:
+            racer["name"] = players[racer["id"]]
             self.publish()
         if len(players) > len(racers) or racers and state["end"] and tick >= state["end"]:
             self.line_up(players, tick)
@@ -99,18 +102,26 @@ class Race:
         self.command("set_data", data={**self.state, "text": "\n".join([*lines, "", HINT])})
 
 
+def judge(client: Client) -> None:
+    """Returns when the connection has been lost and made again."""
+    race, welcome = Race(client), client.welcome
+    for message in client:
+        if client.welcome is not welcome:
+            return
+        if message["type"] == "snapshot":
+            race.on_tick(message["tick"])
+        elif message["type"] == "event":
+            race.on_event(message)
+        elif message["type"] == "result" and not message["ok"]:
+            print("refused:", message["message"], file=sys.stderr)
+
+
 def main() -> None:
-    # Snapshots serve only as a clock, and `since` brings the gates that were passed with no referee.
-    with Client(sys.argv[1], token=os.environ["ORRERY_TOKEN"], view_limit=1, since=0) as client:
-        for message in client:
-            if message["type"] == "welcome":
-                race = Race(client)
-            elif message["type"] == "snapshot":
-                race.on_tick(message["tick"])
-            elif message["type"] == "event":
-                race.on_event(message)
-            elif message["type"] == "result" and not message["ok"]:
-                print("refused:", message["message"], file=sys.stderr)
+    # Snapshots serve only as a clock. `since` brings the gates that were passed with no referee, and those
+    # whose commands were lost with the server, so each connection starts afresh.
+    while True:
+        with Client(sys.argv[1], token=os.environ["ORRERY_TOKEN"], view_limit=1, since=0) as client:
+            judge(client)
 
 
 if __name__ == "__main__":

@@ -119,9 +119,24 @@ class Race(OrreryTest):
                         lambda bot: {"buttons": ["reset"]})
         self.assertEqual(self.racers()[0]["passed"], 2)
 
+    def test_a_gate_counts_though_the_server_died_before_the_referee_was_heard(self):
+        self.start(1, "ada")
+        ada = self.bots[0].client
+        self.play_until(lambda: self.racers() and self.racers()[0]["passed"] == 1)
+        self.referee.send_signal(signal.SIGSTOP)
+        while not any(event.get("zone_name") == "gate2" for event in ada.step(self.bots[0].decide())["events"]):
+            pass
+        self.server.stop(signal.SIGKILL)
+        self.referee.send_signal(signal.SIGCONT)  # it reads the event now, and answers nobody
+        self.start_server(self.server.address)
+        until(ada, resumed=True)
+        self.wait_for_referees(1)
+        self.play_until(lambda: self.racers()[0]["passed"] == 2, lambda bot: {"brake": 1})
+
     def test_the_script_starts_everything_and_ctrl_c_ends_it(self):
         game = Server([RACE / "play.sh", "--listen", "127.0.0.1:0"], start_new_session=True,
-                      env={**os.environ, "ORRERY": ORRERY, "PYTHON": sys.executable, "BOTS": "1"})
+                      env={**os.environ, "ORRERY": ORRERY, "PYTHON": sys.executable, "BOTS": "1",
+                           "STATE": str(self.dir)})
         self.addCleanup(game.close)
         try:
             with Client(game.address, role="spectator", snapshots=False) as watcher:
