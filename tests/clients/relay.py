@@ -1,4 +1,4 @@
-"""A TCP relay on loopback that can be cut, and can alter the first message each way."""
+"""A relay of TCP or WebSocket on loopback that can be cut, and can alter the first message each way."""
 
 import json
 import socket
@@ -54,12 +54,35 @@ def hang_up(end):
     end.close()
 
 
+def edited(text, edit):
+    message = json.loads(text)
+    edit(message)
+    return json.dumps(message, separators=(",", ":")).encode()
+
+
+def pass_websocket_start(line, reader, sink, edit):
+    """The HTTP head, and the first frame. A client's is masked anew, with zeros."""
+    while line.strip():
+        sink.sendall(line)
+        line = reader.readline()
+    sink.sendall(line)
+    if len(head := reader.read(2)) < 2:
+        return
+    size, masked = head[1] & 0x7F, head[1] & 0x80
+    if size >= 126:
+        size = int.from_bytes(reader.read(2 if size == 126 else 8), "big")
+    mask = reader.read(4) if masked else bytes(4)
+    text = edited(bytes(byte ^ mask[i % 4] for i, byte in enumerate(reader.read(size))), edit).ljust(126)
+    sink.sendall(bytes([head[0], masked | 126]) + len(text).to_bytes(2, "big") + bytes(4 if masked else 0) + text)
+
+
 def pass_on(source, sink, edit):
     with suppress(OSError), source.makefile("rb") as reader:
-        if line := reader.readline():
-            message = json.loads(line)
-            edit(message)
-            sink.sendall(json.dumps(message, separators=(",", ":")).encode() + b"\n")
+        line = reader.readline()
+        if line.startswith((b"GET ", b"HTTP/")):
+            pass_websocket_start(line, reader, sink, edit)
+        elif line:
+            sink.sendall(edited(line, edit) + b"\n")
         while data := reader.read1():
             sink.sendall(data)
     with suppress(OSError):

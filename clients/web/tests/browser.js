@@ -34,22 +34,25 @@ export function drawNothing() {
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
-/**
- * Opens a small page. `close` fails if it logged an error or asked another host for anything. A `blind` page has a
- * black picture. Other settings are Playwright's.
- */
-export async function open(browser, address, query, { blind, ...settings } = {}) {
+/** For small pages. `blind` ones have a black picture. Other settings are Playwright's. */
+export async function newContext(browser, { blind, ...settings } = {}) {
   const context = await browser.newContext({ viewport: { width: 400, height: 300 }, ...settings });
-  const faults = [];
   context.setDefaultTimeout(Number(process.env.PATIENCE ?? 180) * 1000);
+  await context.addInitScript(drawSeldom);
+  if (blind) await context.addInitScript(drawNothing);
+  return context;
+}
+
+/** Opens a page. `close` fails if it logged an error or asked another host for anything. */
+export async function open(browser, address, query, settings) {
+  const context = await newContext(browser, settings);
+  const faults = [];
   context.on('weberror', (event) => faults.push(event.error().stack));
   context.on(
     'console',
     (line) => line.type() === 'error' && !line.text().includes('WebSocket') && faults.push(line.text()),
   );
   context.on('request', (request) => new URL(request.url()).host === address || faults.push(request.url()));
-  await context.addInitScript(drawSeldom);
-  if (blind) await context.addInitScript(drawNothing);
   const page = await context.newPage();
   await page.goto(`http://${address}/?${new URLSearchParams(query)}`);
   const close = async () => {
