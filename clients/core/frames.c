@@ -26,7 +26,7 @@ double orr_session_due(orr_session *session, double now)
     }
     if (core_frame_is_due(pacing))
         return pacing->tick + 1;
-    core_predict(&session->prediction, pacing);
+    core_predict(&session->prediction, pacing, &session->smoothing);
     core_follow_time(session);
     return 0;
 }
@@ -50,7 +50,6 @@ void orr_session_step(orr_session *session)
     frame.input.lag = seen > 0 ? (uint32_t)clamp(tick - seen, 0, session->welcome.history_ticks) : 0;
     session->counts.frames += link_send_frame(session->link, session->now, &frame);
     core_record_frame(pacing, &frame.input);
-    core_predict(&session->prediction, pacing);
 }
 
 uint32_t orr_session_advance(orr_session *session, double now)
@@ -85,9 +84,8 @@ static int write_request(orr_session *session)
     char *text = requests->text;
     if (requests->view) {
         requests->view = false;
-        requests->exact_declined = !core_predicts(session);
-        return snprintf(text, sizeof requests->text, "{\"type\":\"view\",\"exact\":%s}\n",
-                        requests->exact_declined ? "false" : "true");
+        return snprintf(text, sizeof requests->text, "{\"type\":\"view\",\"exact\":%s,\"byte_budget\":%u}\n",
+                        core_predicts(session) ? "true" : "false", (unsigned)session->settings.byte_budget);
     }
     if (requests->level) {
         requests->level = false;

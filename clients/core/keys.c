@@ -18,13 +18,14 @@ static const struct {
     [ORR_SESSION_MIN_PITCH_DEG] = {AT(settings.min_pitch_deg), -90, 90},
     [ORR_SESSION_MAX_PITCH_DEG] = {AT(settings.max_pitch_deg), -90, 90},
     [ORR_SESSION_ROUND_TRIP] = {AT(settings.round_trip), 0, 3600},
+    [ORR_SESSION_BYTE_BUDGET] = {AT(settings.byte_budget), 0, 1e8},
     [ORR_SESSION_ENTITY] = {AT(welcome.entity)},
     [ORR_SESSION_SERVER_TICK] = {AT(past.newest)},
     [ORR_SESSION_PICTURE_TICK] = {AT(past.tick)},
     [ORR_SESSION_FRAME_TICK] = {AT(pacing.tick)},
     [ORR_SESSION_SNAPSHOTS] = {AT(counts.snapshots)},
-    [ORR_SESSION_CORRECTIONS] = {AT(counts.corrections)},
-    [ORR_SESSION_LAST_CORRECTION] = {AT(counts.last_correction)},
+    [ORR_SESSION_CORRECTIONS] = {AT(prediction.corrections)},
+    [ORR_SESSION_LAST_CORRECTION] = {AT(prediction.last_correction)},
     [ORR_SESSION_LATE_FRAMES] = {AT(counts.late)},
     [ORR_SESSION_FRAMES] = {AT(counts.frames)},
     [ORR_SESSION_SINCE] = {AT(events.since)},
@@ -83,5 +84,6 @@ int32_t orr_session_set(orr_session *session, int32_t key, double value)
     if (!(value >= numbers[key].min && value <= numbers[key].max))
         return core_refuse(session, "that setting is out of range");
     memcpy((char *)session + numbers[key].offset, &value, sizeof value);
+    session->requests.view |= key == ORR_SESSION_BYTE_BUDGET && session->welcome.entity != 0;
     return 0;
 }

@@ -55,6 +55,7 @@ enum { // keys
     ORR_SESSION_MIN_PITCH_DEG = 5,  // the camera's limits while there is no prediction to give them
     ORR_SESSION_MAX_PITCH_DEG = 6,  //
     ORR_SESSION_ROUND_TRIP = 7,     // seconds
+    ORR_SESSION_BYTE_BUDGET = 8,    // 24000 a second, past which exact states come less often; 0 is no limit
 
     // Only to read
     ORR_SESSION_PREDICTION = 32,         //

@@ -1,12 +1,9 @@
 #include "clients/core/prediction.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "clients/core/orrery_core.h"
-
 #define MAX_WAITING_BYTES (256U << 20)
-#define MAX_CARRIERS 8 // in a chain
+// Of steps times things awake, for each new tick. The least must be over 1, to gain on the present.
+#define REPLAY_WORK 64
+#define LEAST_REPLAY_STEPS 3
 
 typedef struct scenery {
     double tick;
@@ -25,8 +22,16 @@ void core_prediction_init(core_prediction *prediction)
                                     .ids = CORE_LIST(orr_id)};
 }
 
+static void drop_checkpoints(core_prediction *prediction)
+{
+    orr_destroy_checkpoint(prediction->saved_present);
+    orr_destroy_checkpoint(prediction->saved_replay);
+    prediction->saved_present = prediction->saved_replay = NULL;
+}
+
 void core_prediction_free(core_prediction *prediction)
 {
+    drop_checkpoints(prediction);
     orr_destroy_predictor(prediction->predictor);
     core_list_free(&prediction->sceneries.list);
     core_list_free(&prediction->bytes.list);
@@ -36,12 +41,11 @@ void core_prediction_free(core_prediction *prediction)
     core_list_free(&prediction->ids);
 }
 
-void core_prediction_restart(core_prediction *prediction, orr_id player, double tick)
+void core_prediction_restart(core_prediction *prediction, orr_id player)
 {
     core_prediction_free(prediction);
     core_prediction_init(prediction);
     prediction->player = player;
-    prediction->origin = tick;
 }
 
 bool core_prediction_take_scenery(core_prediction *prediction, double tick, bool from_level,
@@ -58,86 +62,11 @@ bool core_prediction_take_scenery(core_prediction *prediction, double tick, bool
            core_append(&prediction->sceneries.list, &(scenery){tick, size, from_level}, 1);
 }
 
-const double *core_own_row(const core_prediction *prediction)
-{
-    return core_find_row(&prediction->present, prediction->player);
-}
-
-// Other players and their cars obey frames that this client never sees. A passenger's car must still stay
-// under its camera, and a carried body with its carrier.
-static bool is_predictable(const core_prediction *prediction, const core_list *rows, const double *row)
-{
-    const double *carrier;
-    for (int i = 0;
-         i < MAX_CARRIERS && (carrier = core_find_row(rows, core_id_at(row, core_columns.carrier))); i++)
-        row = carrier;
-    const double *own = core_find_row(rows, prediction->player);
-    if (own && own[core_columns.car] == row[COLUMN_ID])
-        return true;
-    double master = row[COLUMN_KIND] == ORR_PLAYER ? row[COLUMN_ID] : row[core_columns.driver];
-    return master == 0 || master == prediction->player;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    return (*(const orr_id *)a > *(const orr_id *)b) - (*(const orr_id *)a < *(const orr_id *)b);
-}
-
-// Into `read`. If memory runs out, entities are left to interpolation.
-static void read_world(core_prediction *prediction)
-{
-    static const orr_kind moving[] = {ORR_PLAYER, ORR_CAR, ORR_BODY, ORR_PLATFORM};
-    const orr_world *world = orr_predicted_world(prediction->predictor);
-    core_list *ids = &prediction->ids;
-    core_list *rows = &prediction->read;
-    ids->count = rows->count = 0;
-    for (size_t i = 0; i < sizeof moving / sizeof *moving; i++) {
-        uint32_t count = orr_list_entities(world, moving[i], NULL, 0);
-        orr_id *listed = core_insert(ids, ids->count, count);
-        if (listed)
-            orr_list_entities(world, moving[i], listed, count);
-    }
-    if (ids->count == 0 || !core_insert(rows, 0, ids->count))
-        return;
-    qsort(ids->items, ids->count, ids->size, compare_ids);
-    for (uint32_t i = 0; i < ids->count; i++)
-        core_read_entity(world, *(orr_id *)core_at(ids, i), core_at(rows, i));
-    for (uint32_t i = 0; i < rows->count; i++) {
-        double *row = core_at(rows, i);
-        row[COLUMN_PREDICTED] = is_predictable(prediction, rows, row);
-    }
-}
-
-static void swap(core_list *a, core_list *b)
-{
-    core_list first = *a;
-    *a = *b;
-    *b = first;
-}
-
-static uint32_t number_of(const core_prediction *prediction, double tick)
-{
-    return (uint32_t)(uint64_t)(tick - prediction->origin);
-}
-
-void core_predict(core_prediction *prediction, const core_pacing *pacing)
-{
-    while (prediction->present.count > 0 && prediction->tick < pacing->tick) {
-        double tick = prediction->tick =
-            maximum(prediction->tick + 1, pacing->tick - ORR_MAX_PREDICTED_FRAMES);
-        orr_predict(prediction->predictor, number_of(prediction, tick), core_input_at(pacing, tick));
-        if (tick + 2 <= maximum(pacing->due, pacing->tick))
-            continue; // only the last two ticks are ever drawn
-        read_world(prediction);
-        swap(&prediction->previous, &prediction->present);
-        swap(&prediction->present, &prediction->read);
-    }
-}
-
 static orr_status load_level(core_prediction *prediction, const core_level *level)
 {
     if (!*core_level_digest(level))
         return ORR_STALE;
+    drop_checkpoints(prediction);
     if (prediction->predictor)
         return orr_reload_predictor(prediction->predictor, level->bytes.items, level->size,
                                     &prediction->error);
@@ -147,13 +76,17 @@ static orr_status load_level(core_prediction *prediction, const core_level *leve
 }
 
 // Not sooner, since a reloaded level has nothing in it that moves, and an older state needs older scenery.
+static bool is_scenery_due(const core_prediction *prediction, double tick)
+{
+    return core_waiting(&prediction->sceneries) > 0 &&
+           ((scenery *)core_peek(&prediction->sceneries, 0))->tick <= tick;
+}
+
 static orr_status update_scenery(core_prediction *prediction, const core_level *level, double tick)
 {
     orr_status status = ORR_OK;
-    while (status == ORR_OK && core_waiting(&prediction->sceneries) > 0) {
+    while (status == ORR_OK && is_scenery_due(prediction, tick)) {
         scenery next = *(scenery *)core_peek(&prediction->sceneries, 0);
-        if (next.tick > tick)
-            break;
         status = next.from_level ? load_level(prediction, level) : ORR_OK;
         if (status == ORR_OK && prediction->predictor)
             status = orr_import_scenery(orr_predicted_world(prediction->predictor),
@@ -164,53 +97,108 @@ static orr_status update_scenery(core_prediction *prediction, const core_level *
     return status == ORR_OK && !prediction->predictor ? ORR_STALE : status;
 }
 
-// The tick before is moved as the present was, so that the picture between them takes the whole jump at once.
-static void replace_present(core_prediction *prediction, core_smoothing *smoothing)
+static void step(core_prediction *prediction, const core_pacing *pacing, double tick)
 {
-    read_world(prediction);
-    for (uint32_t i = 0; i < prediction->read.count; i++) {
-        const double *row = core_at(&prediction->read, i);
-        orr_id id = core_id_at(row, COLUMN_ID);
-        const double *was = core_find_row(&prediction->present, id);
-        double *before = core_find_row(&prediction->previous, id);
-        if (!was || was[COLUMN_PREDICTED] == 0 || row[COLUMN_PREDICTED] == 0 ||
-            memcmp(was, row, core_row_size()) == 0)
-            continue;
-        core_smooth_jump(smoothing, id, core_pose_of(was), core_pose_of(row));
-        if (before)
-            core_carry(before, core_pose_of(was), core_pose_of(row));
+    orr_input input = *core_input_at(pacing, tick);
+    input.entity = prediction->player;
+    orr_step(orr_predicted_world(prediction->predictor), &input, 1);
+}
+
+static bool save(core_prediction *prediction, orr_checkpoint **checkpoint)
+{
+    *checkpoint = *checkpoint ? *checkpoint : orr_create_checkpoint();
+    return *checkpoint &&
+           orr_save_checkpoint(orr_predicted_world(prediction->predictor), *checkpoint) == ORR_OK;
+}
+
+static bool restore(core_prediction *prediction, const orr_checkpoint *checkpoint)
+{
+    return orr_restore_checkpoint(orr_predicted_world(prediction->predictor), checkpoint) == ORR_OK;
+}
+
+static double replay_allowance(const core_prediction *prediction)
+{
+    double awake = 0;
+    for (uint32_t i = 0; i < prediction->present.count; i++) {
+        const double *row = core_at(&prediction->present, i);
+        awake += row[COLUMN_KIND] != ORR_PLATFORM && row[core_columns.asleep] == 0;
     }
-    swap(&prediction->present, &prediction->read);
+    return maximum(floor(REPLAY_WORK / maximum(awake, 1)), LEAST_REPLAY_STEPS);
+}
+
+static void end_replay(core_prediction *prediction, core_smoothing *smoothing)
+{
+    // If the server has overtaken the prediction, the player has moved on rather than been corrected.
+    const double *was = prediction->replay_tick == prediction->tick ? core_own_row(prediction) : NULL;
+    vec3 predicted = was ? core_pose_of(was).position : ZERO;
+    prediction->tick = prediction->replay_tick;
+    core_replace_present(prediction, smoothing);
+    orr_collect_definitions(orr_predicted_world(prediction->predictor));
+    const double *own = core_own_row(prediction);
+    double metres = was && own ? length(sub(core_pose_of(own).position, predicted)) : 0;
+    prediction->corrections += metres > 0;
+    prediction->last_correction = metres > 0 ? metres : prediction->last_correction;
+}
+
+// The world holds the replay. Unless that reaches the present by `last_tick`, the saved present is put back.
+static void replay(core_prediction *prediction, const core_pacing *pacing, core_smoothing *smoothing,
+                   double last_tick)
+{
+    while (prediction->replay_tick < minimum(last_tick, prediction->tick))
+        step(prediction, pacing, ++prediction->replay_tick);
+    prediction->is_replaying = prediction->replay_tick < prediction->tick &&
+                               save(prediction, &prediction->saved_replay) &&
+                               restore(prediction, prediction->saved_present);
+    if (prediction->is_replaying)
+        return;
+    while (prediction->replay_tick < prediction->tick) // memory ran out
+        step(prediction, pacing, ++prediction->replay_tick);
+    end_replay(prediction, smoothing);
+}
+
+static void resume_replay(core_prediction *prediction, const core_pacing *pacing, core_smoothing *smoothing,
+                          double new_ticks)
+{
+    prediction->is_replaying =
+        prediction->is_replaying && prediction->replay_tick + ORR_MAX_PREDICTED_FRAMES > pacing->tick &&
+        save(prediction, &prediction->saved_present) && restore(prediction, prediction->saved_replay);
+    if (prediction->is_replaying)
+        replay(prediction, pacing, smoothing,
+               prediction->replay_tick + replay_allowance(prediction) + new_ticks - 1);
+}
+
+void core_predict(core_prediction *prediction, const core_pacing *pacing, core_smoothing *smoothing)
+{
+    double first = maximum(prediction->tick, pacing->tick - ORR_MAX_PREDICTED_FRAMES);
+    if (prediction->present.count == 0 || first >= pacing->tick)
+        return;
+    for (prediction->tick = first; prediction->tick < pacing->tick;) {
+        step(prediction, pacing, ++prediction->tick);
+        // Only the last two ticks are ever drawn.
+        if (prediction->tick + 2 > pacing->tick)
+            core_advance_present(prediction);
+    }
+    resume_replay(prediction, pacing, smoothing, pacing->tick - first);
 }
 
 orr_status core_reconcile(core_prediction *prediction, const core_pacing *pacing, const core_level *level,
-                          core_exact exact, core_smoothing *smoothing, double *correction)
+                          core_exact exact, core_smoothing *smoothing)
 {
-    *correction = 0;
+    bool at_once = is_scenery_due(prediction, exact.tick) || prediction->present.count == 0;
+    if (prediction->is_replaying && !at_once && exact.tick < prediction->tick)
+        return ORR_OK;
+    prediction->is_replaying = false;
     orr_status status = update_scenery(prediction, level, exact.tick);
-    if (status == ORR_OK)
-        status = orr_reconcile(prediction->predictor, number_of(prediction, exact.tick), exact.bytes,
-                               exact.size, NULL, &prediction->error);
     if (status != ORR_OK)
         return status;
-    // If the server has overtaken the prediction, the player has moved on rather than been corrected.
-    const double *was = exact.tick <= prediction->tick ? core_own_row(prediction) : NULL;
-    vec3 predicted = was ? core_pose_of(was).position : ZERO;
-    prediction->tick = maximum(prediction->tick, exact.tick);
-    replace_present(prediction, smoothing);
-    const double *own = core_own_row(prediction);
-    if (was && own)
-        *correction = length(sub(core_pose_of(own).position, predicted));
-    core_predict(prediction, pacing);
+    at_once = at_once || prediction->tick - exact.tick <= replay_allowance(prediction) ||
+              !save(prediction, &prediction->saved_present);
+    status = orr_import_entity(orr_predicted_world(prediction->predictor), exact.bytes, exact.size,
+                               &prediction->error);
+    if (status != ORR_OK)
+        return status;
+    prediction->replay_tick = exact.tick;
+    replay(prediction, pacing, smoothing, at_once ? INFINITY : exact.tick);
+    core_predict(prediction, pacing, smoothing);
     return ORR_OK;
-}
-
-bool core_predicted_row(const core_prediction *prediction, const core_pacing *pacing, orr_id id, double *row)
-{
-    const double *present = core_find_row(&prediction->present, id);
-    const double *previous = present ? core_find_row(&prediction->previous, id) : NULL;
-    if (present)
-        orr_core_blend(previous ? previous : present, present, core_tick_share(pacing), 1 / pacing->rate,
-                       row);
-    return present != NULL;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #define MAX_TIME 1e11
+#define BYTE_BUDGET 24000
 // A host that was suspended for longer than this must not blame the server.
 #define LONGEST_SILENT_STEP 0.5
 
@@ -22,6 +23,7 @@ orr_session *orr_session_create(void)
     session->settings = (core_settings){.predict = 1,
                                         .ping_interval = 1,
                                         .events_in_step = 1,
+                                        .byte_budget = BYTE_BUDGET,
                                         .min_pitch_deg = camera.min_pitch_deg,
                                         .max_pitch_deg = camera.max_pitch_deg};
     session->level.bytes = session->extra = CORE_LIST(uint8_t);
@@ -81,7 +83,7 @@ void core_stop_predicting(orr_session *session, int32_t status)
 {
     session->predicting = status;
     session->requests.view = session->welcome.entity != 0;
-    core_prediction_restart(&session->prediction, 0, 0);
+    core_prediction_restart(&session->prediction, 0);
 }
 
 void orr_session_begin_welcome(orr_session *session)
@@ -125,8 +127,8 @@ static void begin_predicting(orr_session *session)
     } else {
         session->predicting = ORR_PREDICTION_LOADING;
         session->awaits_level = true;
-        session->requests.view = session->requests.exact_declined;
-        core_prediction_restart(&session->prediction, (orr_id)welcome->entity, welcome->tick);
+        session->requests.view = true;
+        core_prediction_restart(&session->prediction, (orr_id)welcome->entity);
     }
 }
 

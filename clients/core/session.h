@@ -8,11 +8,12 @@
 #define CORE_PINGS_KEPT 16
 
 typedef struct core_settings {
-    double predict, ping_interval, follow, events_in_step, min_pitch_deg, max_pitch_deg, round_trip;
+    double predict, ping_interval, follow, events_in_step, min_pitch_deg, max_pitch_deg, round_trip,
+        byte_budget;
 } core_settings;
 
 typedef struct core_counts {
-    double snapshots, corrections, last_correction, frames, late, repeated;
+    double snapshots, frames, late, repeated;
 } core_counts;
 
 typedef struct core_height {
@@ -39,7 +40,7 @@ typedef struct core_events {
 
 // Messages that wait to be written.
 typedef struct core_requests {
-    bool level, view, exact_declined;
+    bool level, view;
     uint32_t pings;
     double ping_times[CORE_PINGS_KEPT];
     char text[CORE_MAX_DIGEST + 64];

@@ -69,13 +69,10 @@ const char *core_add_entity(orr_session *session, orr_id id, double tick, uint32
 static void reconcile(orr_session *session, core_exact exact)
 {
     core_prediction *prediction = &session->prediction;
-    double correction;
-    orr_status status = core_reconcile(prediction, &session->pacing, &session->level, exact,
-                                       &session->smoothing, &correction);
+    orr_status status =
+        core_reconcile(prediction, &session->pacing, &session->level, exact, &session->smoothing);
     if (status == ORR_OK) {
         session->predicting = ORR_PREDICTION_ON;
-        session->counts.corrections += correction > 0;
-        session->counts.last_correction = correction > 0 ? correction : session->counts.last_correction;
     } else if (status != ORR_STALE) {
         const orr_error *error = &prediction->error;
         snprintf(session->error, sizeof session->error,
@@ -92,7 +89,7 @@ void core_end_snapshot(orr_session *session, double lead, core_exact exact)
     session->counts.snapshots++;
     core_pacing_steer(&session->pacing, session->now, session->past.newest, lead);
     if (exact.size > 0 && core_predicts(session) && exact.tick >= session->welcome.tick &&
-        exact.tick <= session->past.newest)
+        exact.tick + ORR_MAX_PREDICTED_FRAMES > session->pacing.tick && exact.tick <= session->past.newest)
         reconcile(session, exact);
     core_follow_time(session);
 }

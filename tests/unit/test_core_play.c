@@ -116,6 +116,37 @@ START_TEST(walking_driving_aiming_and_rules_need_no_correction)
     expect_no_correction("{" HILLS ATHLETE "}", exercise, ORR_WALKING);
 }
 
+// They are near enough to be predicted, so replays are spread over several ticks.
+START_TEST(a_crowd_delays_a_correction_and_causes_none)
+{
+    EACH_FORM
+    {
+        rig *r = open_room("{'planets':[{'radius':200}],'spawns':[{'at':{'lat_deg':0,'lon_deg':0}}]" ATHLETE
+                           ",'entities':[{'kind':'player','at':{'lat_deg':-1,'lon_deg':-1.5},'repeat':[{'"
+                           "count':12,'lon_deg':0.3}]}]}");
+        rig_host *host = rig_join(r, PLAYER, (rig_link){form, 0.065});
+        rig_host *referee = rig_join_bare(r, ",'role':'referee'");
+        host->control = exercise;
+        rig_run(r, 1.5);
+        host->control = NULL;
+        for (int32_t control = 0; control < ORR_CONTROL_FIRST_AXIS; control++)
+            orr_session_control(host->session, control, 0);
+        ck_assert_double_eq(get(host, ORR_SESSION_CORRECTIONS), 0);
+        rig_say(referee,
+                "{'type':'command','id':1,'command':'teleport','entity':13,'at':{'lat_deg':0,'lon_deg':0}}");
+        rig_run(r, 1.5);
+        double corrections = get(host, ORR_SESSION_CORRECTIONS);
+        rig_say(
+            referee,
+            "{'type':'command','id':2,'command':'teleport','entity':13,'at':{'lat_deg':0,'lon_deg':0.5}}");
+        rig_run(r, 0.14); // the longest that the news can take
+        ck_assert_double_eq(get(host, ORR_SESSION_CORRECTIONS), corrections);
+        rig_run(r, 0.3);
+        ck_assert_double_eq(get(host, ORR_SESSION_CORRECTIONS), corrections + 1);
+        rig_close(r);
+    }
+}
+
 START_TEST(a_push_is_a_correction_and_glides)
 {
     rig *r = open_room("{" FLAT "}");
@@ -393,7 +424,8 @@ START_TEST(a_steady_frame_allocates_nothing)
 Suite *test_suite(void)
 {
     return SUITE_OF("core play", walking_driving_aiming_and_rules_need_no_correction,
-                    a_push_is_a_correction_and_glides, a_predicted_field_answers_at_once_and_is_reported,
+                    a_crowd_delays_a_correction_and_causes_none, a_push_is_a_correction_and_glides,
+                    a_predicted_field_answers_at_once_and_is_reported,
                     the_view_answers_at_once_with_or_without_prediction,
                     another_revision_plays_on_and_says_so,
                     events_come_once_and_in_order_across_resumes_resets_and_reloads,
