@@ -63,7 +63,11 @@ enum { // how one number of the rules' fields is spelt; the rest of the varint i
 // wraps.
 static inline uint64_t compact_trend(uint64_t step, uint64_t elapsed, uint32_t span)
 {
-    return elapsed == span ? step : (uint64_t)((int64_t)(step * elapsed) / (int64_t)span);
+    int64_t scaled = (int64_t)(step * elapsed);
+    if (elapsed == span)
+        return step;
+    // The narrow division is several times as quick.
+    return (uint64_t)(scaled == (int32_t)scaled ? (int64_t)((int32_t)scaled / (int32_t)span) : scaled / span);
 }
 
 // ---- Frames

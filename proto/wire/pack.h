@@ -1,12 +1,17 @@
 // Writes the parts of the compact form, and reads a client's datagram. See docs/compact.md.
 #pragma once
 
+#include "proto/base/memory.h"
 #include "proto/wire/compact.h"
 #include "proto/wire/frame.h"
 #include "proto/wire/row.h"
 
 // For a packer that owns its bytes: makes room for that many more.
-void pack_reserve(packer *out, size_t more);
+static inline void pack_reserve(packer *out, size_t more)
+{
+    if (out->size + more > out->capacity)
+        out->bytes = grow_array(out->bytes, &out->capacity, out->size + more, 1);
+}
 
 // ---- pack_schema.c
 

@@ -20,11 +20,20 @@ void row_shape_of(uint32_t layout, row_shape *shape)
 static void pack_errors(packer *out, bool follows_trend, const uint64_t *errors, uint32_t count, uint64_t all)
 {
     uint32_t width = all ? 64 - (uint32_t)__builtin_clzll(all) : 0;
-    pack_bits(out, 1u | (uint32_t)follows_trend << 1 | (width < COMPACT_WIDE ? width : COMPACT_WIDE) << 2, 6);
-    if (width >= COMPACT_WIDE)
-        pack_bits(out, width - 1, 6);
-    for (uint32_t i = 0; i < count; i++)
-        pack_bits(out, errors[i], width);
+    uint64_t bits = 1u | (uint32_t)follows_trend << 1 | (width < COMPACT_WIDE ? width : COMPACT_WIDE) << 2;
+    uint32_t used = 6;
+    if (width >= COMPACT_WIDE) {
+        bits |= (width - 1) << used;
+        used += 6;
+    }
+    for (uint32_t i = 0; i < count && width > 0; i++, used += width) {
+        if (used + width > 64) {
+            pack_bits(out, bits, used);
+            bits = used = 0;
+        }
+        bits |= errors[i] << used;
+    }
+    pack_bits(out, bits, used);
 }
 
 // Each field is predicted either to stay or to follow its trend, whichever leaves less to say.

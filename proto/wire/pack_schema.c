@@ -1,4 +1,3 @@
-#include "proto/base/memory.h"
 #include "proto/scenario/definition.h"
 #include "proto/scenario/expectation.h"
 #include "proto/wire/pack.h"
@@ -8,12 +7,6 @@
 enum {
     AS_CHOICE = WIRE_AS_ID + 1
 };
-
-void pack_reserve(packer *out, size_t more)
-{
-    if (out->size + more > out->capacity)
-        out->bytes = grow_array(out->bytes, &out->capacity, out->size + more, 1);
-}
 
 static void put_number(packer *out, uint64_t value)
 {

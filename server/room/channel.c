@@ -222,23 +222,6 @@ static void send_by_stream(room *self, room_member *member, const sighted *seen)
 
 // ---- By datagram ----------------------------------------------------------------------------------------
 
-// False if it can't be made to fit in `most`, and is then whole.
-static bool fit_snapshot(room *self, channel *own, const sighted *seen, size_t most, packer *out)
-{
-    compact_view *view = &self->compact.view;
-    size_t start = out->size,
-           wanted = (size_t)fmin((double)most, fmax(own->way.allowance, LEAST_SNAPSHOT_BYTES));
-    compact_view_write(view, &self->scene, out);
-    if (out->size <= wanted)
-        return true;
-    out->size = start;
-    if (compact_view_write_part(view, &self->scene, &seen->point, &own->times, wanted, most, out))
-        return true;
-    out->size = start;
-    compact_view_write(view, &self->scene, out);
-    return false;
-}
-
 // The exact state goes first, so that it is there when its snapshot is shown. Either may be NULL.
 static void send_datagrams(room *self, room_member *member, const packer *exact, const packer *snapshot,
                            size_t size)
@@ -263,7 +246,9 @@ static void send_by_datagram(room *self, room_member *member, const sighted *see
     size_t size = datagram_room(self, member);
     size_t most_exact = size > LEAST_SNAPSHOT_BYTES ? COMPACT_MAX_EXACT_PARTS * (size - EXACT_PART_HEAD) : 0;
     packer *snapshot = begin_snapshot(self, member, seen);
-    bool fits = fit_snapshot(self, own, seen, size, snapshot);
+    size_t wanted = (size_t)fmin((double)size, fmax(own->way.allowance, LEAST_SNAPSHOT_BYTES));
+    bool fits = compact_view_write_part(&self->compact.view, &self->scene, &seen->point, &own->times, wanted,
+                                        size, snapshot);
     if (!fits && (member_is_congested(self, member) || is_behind(self, link))) {
         self->stats.skipped_snapshots++;
         return;

@@ -35,10 +35,10 @@ void compact_view_plan(compact_view *view, scene *shown, const viewpoint *point,
                        uint32_t count, const sent_state *base);
 
 // Both append to a packer that owns its bytes.
-void compact_view_write(compact_view *view, const scene *shown, packer *out);
+void compact_view_write(compact_view *view, scene *shown, packer *out);
 // Defers items until the packer holds no more than `wanted` bytes, or `most` if the client's own entities and
-// one more need that. False if they need more still.
-bool compact_view_write_part(compact_view *view, const scene *shown, const viewpoint *point,
+// one more need that. If they need more still, it writes all and returns false.
+bool compact_view_write_part(compact_view *view, scene *shown, const viewpoint *point,
                              const send_times *times, size_t wanted, size_t most, packer *out);
 
 // After either, if it is sent.

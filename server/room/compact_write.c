@@ -17,7 +17,7 @@ typedef struct send_time {
 
 static compact_op op_of(const view_item *item)
 {
-    return !item->is_deferred ? item->op : item->base ? OP_DEFER : OP_AWAIT;
+    return !item->is_deferred ? (compact_op)item->op : item->base ? OP_DEFER : OP_AWAIT;
 }
 
 static void pack_op(packer *out, compact_op op, uint64_t number)
@@ -35,7 +35,7 @@ static size_t run_length(const compact_view *view, size_t first)
     return end - first;
 }
 
-void compact_view_write(compact_view *view, const scene *shown, packer *out)
+static void write_ops(compact_view *view, const scene *shown, packer *out)
 {
     for (size_t i = 0, run_end = 0; i < view->count; i++) {
         const view_item *item = &view->items[i];
@@ -57,6 +57,15 @@ void compact_view_write(compact_view *view, const scene *shown, packer *out)
     pack_op(out, OP_END, 0);
 }
 
+void compact_view_write(compact_view *view, scene *shown, packer *out)
+{
+    for (view_item *item = view->items; item < view->items + view->count; item++) {
+        item->is_deferred = false;
+        view_item_record(item, view, shown);
+    }
+    write_ops(view, shown, out);
+}
+
 // ---- Choosing -------------------------------------------------------------------------------------------
 
 static double urgency_of(const view_item *item, const scene *shown, const viewpoint *point)
@@ -64,18 +73,37 @@ static double urgency_of(const view_item *item, const scene *shown, const viewpo
     double waited = (double)(shown->tick - item->last_sent), distance = 0;
     if (item->now.id && (item->now.id == point->query.always[0] || item->now.id == point->query.always[1]))
         return INFINITY;
-    if (item->index != NOT_IN_SCENE && !point->everywhere) {
+    if (item->rows && !point->everywhere) {
         const interest_sphere *sphere = &shown->spheres[item->index];
         distance = fmax(0, vec3_length(vec3_sub(sphere->center, point->query.center)) - sphere->radius);
     }
     return waited / (distance + NEAR_METRES);
 }
 
-static int most_urgent_first(const void *first, const void *second)
+// The ranks are a heap, since only the first few are wanted.
+static void sift_down(view_rank *ranks, size_t count, size_t at)
 {
-    const view_rank *a = first, *b = second;
-    return a->urgency != b->urgency ? (a->urgency < b->urgency) - (a->urgency > b->urgency)
-                                    : (a->item > b->item) - (a->item < b->item);
+    view_rank moved = ranks[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && ranks[child + 1].urgency > ranks[child].urgency;
+        if (ranks[child].urgency <= moved.urgency)
+            break;
+        ranks[at] = ranks[child];
+    }
+    ranks[at] = moved;
+}
+
+// Moves the most urgent to just past the heap, to be sent, and returns what that is likely to cost.
+static size_t take_first(compact_view *view, scene *shown, size_t *waiting)
+{
+    view_rank first = view->ranks[0];
+    view->ranks[0] = view->ranks[--*waiting];
+    sift_down(view->ranks, *waiting, 0);
+    view->ranks[*waiting] = first;
+    view_item *item = &view->items[first.item];
+    item->is_deferred = false;
+    view_item_record(item, view, shown);
+    return item->size + 1;
 }
 
 // Defers all that have something to say, and returns how many they are.
@@ -96,42 +124,58 @@ static size_t rank(compact_view *view, const scene *shown, const viewpoint *poin
         if (item->is_deferred)
             view->ranks[count++] = (view_rank){urgency_of(item, shown, point), (uint32_t)i};
     }
-    qsort(view->ranks, count, sizeof *view->ranks, most_urgent_first);
+    for (size_t at = count / 2; at-- > 0;)
+        sift_down(view->ranks, count, at);
     return count;
 }
 
-static void rewrite(compact_view *view, const scene *shown, packer *out, size_t start)
+static size_t rewrite(compact_view *view, const scene *shown, packer *out, size_t start)
 {
     out->size = start;
-    compact_view_write(view, shown, out);
+    write_ops(view, shown, out);
+    return out->size;
 }
 
-bool compact_view_write_part(compact_view *view, const scene *shown, const viewpoint *point,
+static bool write_most_urgent(compact_view *view, scene *shown, size_t waiting, size_t wanted, size_t most,
+                              packer *out)
+{
+    size_t start = out->size;
+    for (bool is_own = true; waiting > 0 && is_own; take_first(view, shown, &waiting))
+        is_own = view->ranks[0].urgency == INFINITY;
+    size_t optional = waiting, size = rewrite(view, shown, out, start);
+    if (size > most)
+        return false;
+    // The cost of the ops is only guessed: too high for the last few of a view that nearly fits, or too low.
+    for (int round = 0; round < 2 && waiting > 0 && size < wanted; round++) {
+        while (waiting > 0 && size <= wanted)
+            size += take_first(view, shown, &waiting);
+        size = rewrite(view, shown, out, start);
+    }
+    for (; size > wanted && waiting < optional; size = rewrite(view, shown, out, start)) {
+        for (size_t saved = 0; saved < size - wanted && waiting < optional; waiting++) {
+            view_item *item = &view->items[view->ranks[waiting].item];
+            item->is_deferred = true;
+            saved += item->size;
+        }
+    }
+    return true;
+}
+
+bool compact_view_write_part(compact_view *view, scene *shown, const viewpoint *point,
                              const send_times *times, size_t wanted, size_t most, packer *out)
 {
-    size_t start = out->size, count = rank(view, shown, point, times), needed = 0;
-    while (needed < count && (needed == 0 || view->ranks[needed - 1].urgency == INFINITY))
-        view->items[view->ranks[needed++].item].is_deferred = false;
-    rewrite(view, shown, out, start);
-    bool fits = out->size <= most;
-    size_t taken = needed;
-    // The cost of the ops is only guessed, and put right below.
-    for (size_t size = out->size; fits && taken < count; taken++) {
-        view_item *item = &view->items[view->ranks[taken].item];
-        if ((size += item->size + 1) > wanted)
-            break;
-        item->is_deferred = false;
-    }
-    for (rewrite(view, shown, out, start); out->size > wanted && taken > needed;
-         rewrite(view, shown, out, start))
-        for (size_t saved = 0; saved < out->size - wanted && taken > needed;) {
-            view_item *item = &view->items[view->ranks[--taken].item];
-            item->is_deferred = true;
-            saved += item->size + 1;
-        }
-    for (size_t i = 0; !fits && i < view->count; i++)
-        view->items[i].is_deferred = false;
-    return fits;
+    size_t start = out->size;
+    // If the last was whole, this one is likely to be.
+    if (times->count == 0)
+        compact_view_write(view, shown, out);
+    if (times->count == 0 && out->size <= wanted)
+        return true;
+    out->size = start;
+    if (write_most_urgent(view, shown, rank(view, shown, point, times), wanted, most, out))
+        return true;
+    out->size = start;
+    compact_view_write(view, shown, out);
+    return false;
 }
 
 void send_times_update(send_times *times, const compact_view *view, uint64_t tick)

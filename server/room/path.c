@@ -7,7 +7,8 @@
 #define BURST_SECONDS 0.1
 #define PERIOD_NS 500000000u
 #define PERIODS_IN_SPAN 30 // a route that has got longer looks like a queue for at most two spans
-#define STANDING_QUEUE_SECONDS 0.06
+#define SHORT_QUEUE 0.03   // seconds
+#define LONG_QUEUE 0.06
 #define HEAVY_LOSS 0.35
 #define LOSS_MEMORY 64 // datagrams
 #define REORDERING 16  // a datagram is lost once the one this much later has come
@@ -84,20 +85,19 @@ void path_note_receipts(datagram_path *way, receipts got, uint32_t delay_ms, uin
 // Below what got through, so that the queue drains. While it does, the rate holds.
 static void adjust_rate(datagram_path *way, double seconds, datagram_stats *stats)
 {
-    double trip = way->period.least_trip, empty = fmin(way->empty_trips[0], way->empty_trips[1]);
-    bool is_queued = trip > empty + STANDING_QUEUE_SECONDS;
+    double empty = fmin(way->empty_trips[0], way->empty_trips[1]);
+    double queue = way->period.least_trip - empty, last_queue = way->last_least_trip - empty;
     // Jitter can make one period look like a short queue.
-    bool is_sure =
-        way->last_least_trip > empty + STANDING_QUEUE_SECONDS || trip > empty + 2 * STANDING_QUEUE_SECONDS;
-    bool is_draining = trip < way->last_least_trip - STANDING_QUEUE_SECONDS / 4;
-    if ((is_queued && is_sure && !is_draining) || way->loss > HEAVY_LOSS) {
+    bool is_queued = queue > 2 * LONG_QUEUE || (queue > LONG_QUEUE && last_queue > SHORT_QUEUE);
+    bool is_draining = queue < last_queue - SHORT_QUEUE / 2;
+    if ((is_queued && !is_draining) || way->loss > HEAVY_LOSS) {
         way->rate = fmax(LEAST_RATE, 0.8 * fmin(way->rate, (double)way->period.arrived_bytes / seconds));
         way->loss = fmin(way->loss, 0.8 * HEAVY_LOSS);
         stats->backoffs++;
-    } else if (!is_queued) {
-        way->rate = fmin(MOST_RATE, 1.05 * way->rate + 300);
+    } else if (queue < SHORT_QUEUE) {
+        way->rate = fmin(MOST_RATE, 1.06 * way->rate + 100);
     }
-    way->last_least_trip = trip;
+    way->last_least_trip = way->period.least_trip;
 }
 
 static void end_period(datagram_path *way, uint64_t now_ns, datagram_stats *stats)

@@ -4,7 +4,7 @@
 
 #include "proto/wire/pack.h"
 
-#define TRACK_RECORDS 8
+#define TRACK_RECORDS 24
 
 // What a record was written for. With `at` 0 it stands on nothing.
 typedef struct record_key {
@@ -22,11 +22,12 @@ typedef struct shared_record {
 typedef struct track {
     uint64_t read_at, changed_at, renamed_at; // ticks
     uint32_t layout, row_size, camera_size;
+    // A ring of the rows that differed from the one before, and the ticks that first showed them. One block.
+    uint32_t capacity, count, newest;
+    uint64_t *ticks;
+    int64_t *versions;
     uint32_t record_count;
     shared_record records[TRACK_RECORDS];
-    // A ring of the rows that differed from the one before. Each begins with the tick that first showed it.
-    int64_t *versions;
-    uint32_t capacity, count, newest;
 } track;
 
 void track_free(track *rows);

@@ -17,7 +17,9 @@
 #define TICKET "ticket"
 
 static const char world_text[] =
-    "{\"rules\":\"herald.wasm\",\"planets\":[{\"radius\":20}],\"buttons\":[\"speak\"],\"entities\":["
+    "{\"rules\":\"herald.wasm\",\"planets\":[{\"radius\":20}],\"buttons\":[\"speak\"],"
+    "\"limits\":{\"players\":2,\"cars\":1,\"bodies\":16,\"statics\":2,\"platforms\":1,\"zones\":1,"
+    "\"joints\":16,\"contacts\":64,\"occupants\":8},\"entities\":["
     "{\"name\":\"wall\",\"kind\":\"static\",\"shape\":{\"box\":[4,2,1]},\"position\":[0,20.5,-3]},"
     "{\"name\":\"gate\",\"kind\":\"zone\",\"shape\":{\"sphere\":2},\"position\":[0,20,-1]},"
     "{\"kind\":\"body\",\"shape\":{\"sphere\":0.3},\"position\":[-2,22,0],\"lifetime\":0.3},"
