@@ -54,6 +54,7 @@ void core_interpolation_begin(core_interpolation *past, double now, double tick)
         core_clock_start(&past->clock, past->rate, CORE_BEHIND, now, past->tick);
     }
     past->started = true;
+    past->pruned_tick = NAN;
 }
 
 static uint32_t take_sample(core_interpolation *past)
@@ -130,7 +131,10 @@ void core_interpolation_advance(core_interpolation *past, double now)
     past->unheld_tick =
         maximum(core_clock_read(&past->clock, now), maximum(past->tick, past->newest - longest_delay));
     past->tick = minimum(past->unheld_tick, past->newest + past->interval);
-    core_filter(&past->tracks, prune, past);
+    // Samples are of whole ticks.
+    if (ceil(past->tick) != past->pruned_tick)
+        core_filter(&past->tracks, prune, past);
+    past->pruned_tick = ceil(past->tick);
 }
 
 core_between core_track_between(const core_interpolation *past, const core_track *track)

@@ -2,8 +2,16 @@
 // lost, and may leave an entity at an older tick, so each has a track of its own.
 #pragma once
 
+#include "clients/core/blend.h"
 #include "clients/core/clock.h"
 #include "clients/core/welcome.h"
+
+// An entity in the last picture, before smoothing.
+typedef struct core_trace {
+    bool is_drawn, is_predicted;
+    core_pose pose;
+    vec3 velocity;
+} core_trace;
 
 typedef struct core_track {
     orr_id id;
@@ -11,6 +19,7 @@ typedef struct core_track {
     bool mended;             // a sample came after the picture had passed the one before
     double entered, listed;  // the ticks of the first and the last snapshot that had it
     double teleported;       // a tick across which nothing is blended
+    core_trace last;
 } core_track;
 
 typedef struct core_interpolation {
@@ -22,6 +31,7 @@ typedef struct core_interpolation {
     double newest, previous; // the last two snapshots' ticks; at first the latter is -infinity
     double tick;             // of the picture
     double unheld_tick;      // the same, but it runs on when snapshots stop
+    double pruned_tick;
 } core_interpolation;
 
 void core_interpolation_init(core_interpolation *past);

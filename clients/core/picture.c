@@ -39,17 +39,16 @@ static bool read_row(const orr_session *session, const core_track *track, double
 
 // The two sources show different times, so a change from one to the other is a jump. So is the end of a guess
 // that was made while an entity's samples were late.
-static void smooth_any_jump(orr_session *session, const core_track *track, const double *row, double elapsed)
+static void smooth_any_jump(orr_session *session, core_track *track, const double *row, double elapsed)
 {
-    const double *was = core_find_row(&session->picture.last, track->id);
-    bool mended =
-        track->mended && row[COLUMN_PREDICTED] == 0 && track->teleported < session->picture.tick - 1;
-    if (!was || was[COLUMN_KIND] != row[COLUMN_KIND] ||
-        !(mended || was[COLUMN_PREDICTED] != row[COLUMN_PREDICTED]))
-        return;
-    core_pose from = core_pose_of(was);
-    from.position = add_scaled(from.position, core_vector_at(was, core_columns.velocity), elapsed);
-    core_smooth_jump(&session->smoothing, track->id, from, core_pose_of(row));
+    core_trace was = track->last;
+    core_trace is = {true, row[COLUMN_PREDICTED] != 0, core_pose_of(row),
+                     core_vector_at(row, core_columns.velocity)};
+    bool mended = track->mended && !is.is_predicted && track->teleported < session->picture.tick - 1;
+    was.pose.position = add_scaled(was.pose.position, was.velocity, elapsed);
+    if (was.is_drawn && (mended || was.is_predicted != is.is_predicted))
+        core_smooth_jump(&session->smoothing, track->id, was.pose, is.pose);
+    track->last = is;
 }
 
 static core_between own_ticks(const orr_session *session)
@@ -65,19 +64,17 @@ static void make_picture(orr_session *session)
 {
     core_picture *picture = &session->picture;
     double elapsed = session->now - picture->time;
-    core_list spare = picture->last;
-    picture->last = picture->raw;
-    picture->raw = spare;
-    picture->raw.count = picture->rows.count = 0;
+    picture->rows.count = 0;
     core_smoothing_fade(&session->smoothing, maximum(elapsed, 0));
     for (uint32_t i = 0; i < session->past.tracks.count; i++) {
         core_track *track = core_at(&session->past.tracks, i);
         double row[CORE_MAX_COLUMNS];
-        if (read_row(session, track, row) && core_append(&picture->raw, row, 1))
+        if (read_row(session, track, row) && core_append(&picture->rows, row, 1))
             smooth_any_jump(session, track, row, elapsed);
+        else
+            track->last.is_drawn = false;
         track->mended = false;
     }
-    core_append(&picture->rows, picture->raw.items, picture->raw.count);
     core_smoothing_apply(&session->smoothing, &picture->rows);
     picture->time = session->now;
     picture->tick = session->past.tick;

@@ -2,7 +2,7 @@
 
 #define MAX_WAITING_BYTES (256U << 20)
 // Of steps times things awake, for each new tick. The least must be over 1, to gain on the present.
-#define REPLAY_WORK 64
+#define REPLAY_WORK 20
 #define LEAST_REPLAY_STEPS 3
 
 typedef struct scenery {
@@ -197,6 +197,7 @@ orr_status core_reconcile(core_prediction *prediction, const core_pacing *pacing
                                &prediction->error);
     if (status != ORR_OK)
         return status;
+    core_thin_crowd(orr_predicted_world(prediction->predictor), prediction->player);
     prediction->replay_tick = exact.tick;
     replay(prediction, pacing, smoothing, at_once ? INFINITY : exact.tick);
     core_predict(prediction, pacing, smoothing);

@@ -41,6 +41,9 @@ typedef struct core_exact {
 orr_status core_reconcile(core_prediction *prediction, const core_pacing *pacing, const core_level *level,
                           core_exact exact, core_smoothing *smoothing);
 
+// crowd.c: removes all but the nearest few of the other players who merely walk.
+void core_thin_crowd(orr_world *world, orr_id player);
+
 // present.c: the predicted world as rows.
 // Once it has been stepped; and once it has been replaced by another state of the same tick.
 void core_advance_present(core_prediction *prediction);

@@ -28,8 +28,7 @@ orr_session *orr_session_create(void)
                                         .max_pitch_deg = camera.max_pitch_deg};
     session->level.bytes = session->extra = CORE_LIST(uint8_t);
     session->heights = CORE_LIST(core_height);
-    session->picture.rows = session->picture.raw = session->picture.last =
-        (core_list){.size = core_row_size()};
+    session->picture.rows = (core_list){.size = core_row_size()};
     core_welcome_init(&session->welcome);
     core_welcome_init(&session->next_welcome);
     core_interpolation_init(&session->past);
@@ -44,9 +43,10 @@ void orr_session_destroy(orr_session *session)
 {
     if (!session)
         return;
-    core_list *lists[] = {&session->level.bytes,       &session->extra,           &session->heights,
-                          &session->picture.rows,      &session->picture.raw,     &session->picture.last,
-                          &session->events.queue.list, &session->deltas.entities, &session->smoothing.errors};
+    core_list *lists[] = {&session->level.bytes,       &session->extra,
+                          &session->heights,           &session->picture.rows,
+                          &session->events.queue.list, &session->deltas.entities,
+                          &session->smoothing.errors};
     for (size_t i = 0; i < sizeof lists / sizeof(core_list *); i++)
         core_list_free(lists[i]);
     link_destroy(session->link);

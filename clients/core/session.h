@@ -47,8 +47,7 @@ typedef struct core_requests {
 } core_requests;
 
 typedef struct core_picture {
-    core_list rows;      // as drawn
-    core_list raw, last; // before smoothing: this one's, and the one before
+    core_list rows;
     double time, tick;
     core_between own; // the ticks that the player's row is made of
     double eye[9];

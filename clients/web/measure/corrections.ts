@@ -7,13 +7,15 @@ import { type Host, seconds, Session, SESSION_HELLO } from '../src/play/session.
 import type { Sim } from '../src/sim.js';
 import type { Trial } from './trials.js';
 
-export const PICTURE_MS = 16;
+const PICTURE_MS = 1000 / 60;
 const SEND_MS = 4;
 /** The trials share a thread, and hold each other up while they load. */
 const WARM_UP_FRAMES = 75;
 /** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
 const MIN_EVIDENCE = 15;
 const MAX_OVERTIME_SECONDS = 120;
+
+export const nextPicture = (): Promise<void> => sleep(Math.ceil(PICTURE_MS - (performance.now() % PICTURE_MS)) + 1);
 
 export interface Conditions {
   seconds: number;
@@ -131,7 +133,7 @@ export async function runTrial(sim: Sim, trial: Trial, conditions: Conditions): 
     entities = session.sample(now);
     (unsmoothed ? raw : drawn).add(now, entities.get((watched ?? client).welcome?.entity ?? 0));
     if (watched) raw.add(now, watched.me);
-    await sleep(PICTURE_MS);
+    await nextPicture();
   }
   for (const member of [client, other]) member?.close();
   await server.stop();

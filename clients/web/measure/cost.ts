@@ -1,10 +1,9 @@
 // The core's time in each picture among 64 players, as WebAssembly. tests/bench/core does the same natively.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, tcp } from 'orrery-client/node';
 import { start } from '../../typescript/tests/server.js';
 import { seconds } from '../src/play/session.js';
 import type { Sim } from '../src/sim.js';
-import { type Conditions, PICTURE_MS, play, type Spread, spreadOf } from './corrections.js';
+import { type Conditions, nextPicture, play, type Spread, spreadOf } from './corrections.js';
 
 export const WORLD = 'scenarios/default.json';
 /** How far each player turns in a second, in radians: they run off, or circle where they spawned. */
@@ -51,7 +50,7 @@ export async function measureCost(sim: Sim, turn: number, conditions: Conditions
   for (
     const first = seconds() + SETTLING_SECONDS;
     seconds() < first + conditions.seconds;
-    spent.ms = 0, await sleep(PICTURE_MS)
+    spent.ms = 0, await nextPicture()
   ) {
     const entities = [...session.sample(seconds()).values()];
     session.eye([0, 0]);
