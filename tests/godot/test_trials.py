@@ -19,17 +19,17 @@ console.log(JSON.stringify([scenario, Array.from({ length: 60 * (+process.argv[3
 
 
 class Trials(GodotTest):
-    def trial(self, name, transport):
+    def trial(self, name, transport, *more):
         export = ["node", "--input-type=module", "-e", EXPORT, BUILD / "trials.mjs", name, SECONDS]
         scenario, frames = json.loads(subprocess.check_output(export))
         reports = []
         with closing(DatagramRelay(ROUND_TRIP, JITTER)) as udp:
             udp.server_port = self.host(scenario, *(udp.flags if transport == "DTLS" else [])).port
             with closing(SlowLink(self.server.port, ROUND_TRIP, JITTER)) as tcp:
-                self.play("trial", "play", name, self.write("frames.json", frames), SECONDS, address=tcp.address,
-                          report=reports.append)
+                self.play("trial", "play", name, self.write("frames.json", frames), SECONDS, *more,
+                          address=tcp.address, report=reports.append)
         self.server.stop()
-        print(f"{name}: {json.dumps(reports[0])}")
+        print(name, *more, json.dumps(reports[0]))
         self.assertEqual(reports[0]["transport"], transport)
         self.assertGreater(reports[0]["round_trip"], ROUND_TRIP - 2 * JITTER)
         return reports[0]["corrected"]
@@ -39,3 +39,6 @@ class Trials(GodotTest):
             for transport in "TCP", "DTLS":
                 with self.subTest(name=name, transport=transport):
                     self.assertEqual(self.trial(name, transport), 0)
+
+    def test_a_referees_shoves_are_counted_as_corrections(self):
+        self.assertGreater(self.trial("walking", "TCP", "shoved"), 0)

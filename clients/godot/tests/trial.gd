@@ -11,7 +11,7 @@ var _seen := [0.0, 0.0]
 var _mishaps := [NAN, NAN]
 
 
-func play(name: String, frames_file: String, seconds: String) -> void:
+func play(name: String, frames_file: String, seconds: String, shoves := "") -> void:
 	var frames: Array = JSON.parse_string(FileAccess.get_file_as_string(frames_file))
 	add_nodes()
 	await until_predicting()
@@ -23,6 +23,8 @@ func play(name: String, frames_file: String, seconds: String) -> void:
 		while next <= count(OrreryCore.SESSION_FRAMES) - first:
 			_press(frames[next])
 			next += 1
+			if shoves and next % 20 == 0:
+				command("displace", {entity = me.id, displacement = [0.3, 0, 0], ticks = 1})
 		await connection.drawn
 		_watch(name)
 	ask("report", tally.merged({transport = connection.transport, round_trip = connection.round_trip}))

@@ -21,7 +21,7 @@ var _to_sun := Vector3.ZERO
 func _init() -> void:
 	light_color = Color("fff1da")
 	# That renderer adds a light that casts shadows after the tone curve, which makes it much brighter.
-	light_energy = 0.3 if RenderingServer.get_current_rendering_method() == "gl_compatibility" else 0.85
+	light_energy = 0.3 if RenderingServer.get_current_rendering_method() == "gl_compatibility" else 1.1
 	shadow_enabled = true
 	directional_shadow_max_distance = 70.0
 

@@ -60,7 +60,7 @@ func _label(text: String) -> Label3D:
 	var label := Label3D.new()
 	label.text = text.left(200)
 	label.billboard = BaseMaterial3D.BILLBOARD_ENABLED
-	label.pixel_size = 0.016
+	label.pixel_size = 0.012
 	label.outline_size = 8
 	label.visibility_range_end = 80
 	label.position.y = 0.6 + (Parts.bounds(_entity.definition.shape).end.y if "shape" in _entity.definition else 0.8)

@@ -4,6 +4,7 @@ extends Node3D
 const Parts := preload("parts.gd")
 const STRIDE_RADIANS_PER_METRE := 3.4
 const EASING_RATE := 13.0
+const LIMBS_MOVE_WITHIN_HEIGHTS := 50.0
 
 var _entity: OrreryEntity
 var _color: Color
@@ -34,8 +35,9 @@ func _init(entity: OrreryEntity) -> void:
 func _process(elapsed: float) -> void:
 	var tuning: Dictionary = _entity.definition.tuning
 	var camera := get_viewport().get_camera_3d()
+	var distance := camera.global_position.distance_to(global_position) if camera else INF
 	# A wall may push the camera up to the player, who would then fill the picture.
-	visible = not camera or camera.global_position.distance_to(global_position) > 0.7 * tuning.height
+	visible = distance > 0.7 * tuning.height
 	_ragdoll.visible = _entity.mode == OrreryEntity.Mode.RAGDOLL
 	_suit.visible = not _ragdoll.visible
 	if _ragdoll.visible:
@@ -43,7 +45,8 @@ func _process(elapsed: float) -> void:
 		return
 	var height := _entity.number("height")
 	_suit.scale = Vector3(tuning.radius / 0.3, height if height > 0 else tuning.height, tuning.radius / 0.3)
-	_move_limbs(elapsed)
+	if distance < LIMBS_MOVE_WITHIN_HEIGHTS * tuning.height:
+		_move_limbs(elapsed)
 
 
 func _limb(joint: Vector3, tip: Color) -> Node3D:

@@ -34,8 +34,12 @@ static func material(color: Color, pattern := Pattern.PAINT, size := Vector3.ZER
 	return _materials[key]
 
 
+## A part has one level of detail, since a node for each would make a crowd slow to move.
 static func add(to: Node3D, shape: Dictionary, color: Color, at := Vector3.ZERO, pattern := Pattern.PAINT) -> Node3D:
-	var part := OrreryShapes.instantiate(shape, material(color, pattern))
+	var levels := OrreryShapes.levels(shape)
+	var part := MeshInstance3D.new()
+	part.mesh = levels[mini(1, levels.size() - 1)]
+	part.material_override = material(color, pattern)
 	part.position = at
 	to.add_child(part)
 	return part
