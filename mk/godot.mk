@@ -13,7 +13,9 @@ GODOT_DLL := $(BUILD)/windows/orrery.x86_64.dll
 GODOT_ZIP := $(GODOT_BUILD)/orrery-godot-$(VERSION).zip
 # A copy of clients/godot with the extension in it, so that Godot writes nothing into the source tree.
 GODOT_PROJECT := $(GODOT_BUILD)/project
-RUN_GODOT_TESTS = GODOT='$(GODOT)' GODOT_BUILD=$(abspath $(GODOT_BUILD)) $(RUN_TESTS)
+# Keeps imports and tests away from the user's own settings of Godot.
+GODOT_HOME := $(foreach kind,CONFIG DATA,XDG_$(kind)_HOME=$(abspath $(GODOT_BUILD))/home)
+RUN_GODOT_TESTS = $(GODOT_HOME) GODOT='$(GODOT)' GODOT_BUILD=$(abspath $(GODOT_BUILD)) $(RUN_TESTS)
 LINT_TARGETS += lint-godot
 
 .PHONY: godot godot-addon godot-project godot-test godot-picture lint-godot
@@ -56,7 +58,7 @@ $(GODOT_BUILD)/imported: $(GODOT_LIBRARY) $$(call find,clients/godot,*) | $(GODO
 	@echo res://addons/orrery/orrery.gdextension > $(GODOT_PROJECT)/.godot/extension_list.cfg
 	$(call stage_addon,$(GODOT_PROJECT),$(GODOT_LIBRARY))
 	@cp -rp $(addprefix clients/godot/,project.godot demo tests) $(GODOT_PROJECT)
-	$(Q)$(GODOT) --headless --quiet --path $(GODOT_PROJECT) --import
+	$(Q)$(GODOT_HOME) $(GODOT) --headless --quiet --path $(GODOT_PROJECT) --import
 	@touch $@
 
 godot-addon: ## Pack the Godot add-on for Linux and Windows, as build/godot/orrery-godot-VERSION.zip
@@ -81,7 +83,6 @@ godot-test: ## Play the Godot add-on and its demo headless against real servers 
 	    $(BUILD)/rules/athlete.wasm $(BUILD)/rules/steward.wasm
 	@$(MAKE) -s -C examples/carball
 	@$(RUN_GODOT_TESTS) $(wildcard tests/godot/test_$(or $(T),*).py)
-	+$(if $(T),,@$(MAKE) $(GODOT_TESTS))
 
 # The page's trials of prediction, for their scenarios and frames.
 $(GODOT_BUILD)/trials.mjs: $$(wildcard clients/web/measure/*.ts) $$(NODE_MODULES)
@@ -93,4 +94,4 @@ godot-picture: godot-addon ## Draw the Godot tutorial in software, as docs/image
 	@PICTURE=$(abspath docs/images/godot.jpg) $(RUN_GODOT_TESTS) tests/godot/test_tutorial.py
 
 lint-godot: godot-project
-	$(Q)$(GODOT) --headless --no-header --path $(GODOT_PROJECT) --script res://tests/lint.gd
+	$(Q)$(GODOT_HOME) $(GODOT) --headless --no-header --path $(GODOT_PROJECT) --script res://tests/lint.gd

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -17,19 +18,21 @@ LONGEST_RUN = 5 * TIMEOUT
 
 
 def script(name, *arguments):
-    return [GODOT, "--headless", "--path", BUILD / "project", "--script", f"res://tests/{name}.gd", "--", *arguments]
+    headless = [GODOT, "--headless", "--path", BUILD / "project"]
+    return [*headless, "--script", f"res://tests/{name}.gd", "--", *arguments]
 
 
 @contextmanager
 def running(command, may_say=(), **options):
-    """Gives the lines that Godot prints. Any error or warning among them fails, unless it has words of `may_say`."""
-    process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                               stderr=subprocess.STDOUT, text=True, start_new_session=True, **options)
+    """Gives the lines that Godot prints. An error or warning fails, unless it has words of `may_say`."""
+    process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, text=True,
+                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True,
+                               **options)
     said = []
 
     def stop():
         if process.poll() is None:
-            os.killpg(process.pid, 15)
+            os.killpg(process.pid, signal.SIGTERM)
 
     def lines():
         for line in process.stdout:

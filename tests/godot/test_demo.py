@@ -23,8 +23,9 @@ class Demo(OrreryTest):
         project = shutil.copytree(BUILD / "project", self.dir / "project")
         (project / "tests/plugin.cfg").write_text(PLUGIN)
         settings = project / "project.godot"
-        settings.write_text(settings.read_text().replace('plugin.cfg"', 'plugin.cfg", "res://tests/plugin.cfg"'))
+        settings.write_text(settings.read_text().replace('.cfg"', '.cfg", "res://tests/plugin.cfg"'))
         with running([GODOT, "--headless", "--editor"], cwd=project) as lines:
             report = json.loads(next(line for line in lines if line.startswith("< "))[2:])
         self.assertEqual((report["has_joined"], report["as_saved"]), (False, []))
-        self.assertRegex("|".join(report["spoiled"] + report["lone"]), "HOST:PORT.*at zero.*hop.*OrreryConnection")
+        warnings = "|".join(report["spoiled"] + report["lone"])
+        self.assertRegex(warnings, "HOST:PORT.*at zero.*hop.*OrreryConnection")

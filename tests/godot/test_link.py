@@ -54,7 +54,8 @@ class Link(GodotTest):
 
     def test_tls_by_name_with_a_trusted_certificate(self):
         offer = self.join(self.host(WORLD, "--datagrams"), datagrams=True).expect("datagrams")
-        self.play("link", "tls", self.write("own.crt", offer["certificate"]), address=f"localhost:{self.server.port}")
+        certificate = self.write("own.crt", offer["certificate"])
+        self.play("link", "tls", certificate, address=f"localhost:{self.server.port}")
 
     def test_tls_refuses_a_certificate_that_is_not_trusted(self):
         self.host(WORLD, "--datagrams")
@@ -76,6 +77,6 @@ class Link(GodotTest):
 
     def test_a_listener_may_leave_or_join_again(self):
         def players(count):
-            wait_until(lambda: [(room["players"], room["dropped"]) for room in rooms(port).values()] == [(count, 0)])
+            wait_until(lambda: [rooms(port)["main"][key] for key in ("players", "dropped")] == [count, 0])
         port = self.host(WORLD).port
         self.play("link", "leaving_from_a_signal", players=players)

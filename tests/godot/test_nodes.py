@@ -19,9 +19,10 @@ def prop(name, kind, lon_deg, **more):
 class Nodes(GodotTest):
     def test_scenes_are_chosen_by_appearance_name_and_kind_and_follow_events(self):
         self.host({**PLANET, "entities": [
-            prop("crate", "body", 3), prop("rock", "body", 6), prop("gem", "body", 9, appearance={"style": "shiny"}),
+            prop("crate", "body", 3), prop("rock", "body", 6), prop("pad", "zone", 18),
+            prop("gem", "body", 9, appearance={"style": "shiny"}),
             prop("post", "static", 12, appearance={"scene": "lamp", "style": "shiny"}),
-            prop("wall", "static", 15, appearance={"scene": "res://demo/car.tscn"}), prop("pad", "zone", 18)]})
+            prop("wall", "static", 15, appearance={"scene": "res://demo/car.tscn"})]})
         self.play("nodes", "scenes")
 
     def test_fields_and_events_reach_a_scripts_variables_and_signals(self):

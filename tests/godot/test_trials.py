@@ -14,7 +14,8 @@ SECONDS = os.environ.get("TRIAL_SECONDS", "5")
 # Enough frames for a busy machine to go on for two minutes.
 EXPORT = """
 const { scenario, frame } = (await import(process.argv[1])).trials[process.argv[2]];
-console.log(JSON.stringify([scenario, Array.from({ length: 60 * (+process.argv[3] + 120) }, (_, n) => frame(n))]));
+const frames = Array.from({ length: 60 * (+process.argv[3] + 120) }, (_, n) => frame(n));
+console.log(JSON.stringify([scenario, frames]));
 """
 
 

@@ -64,11 +64,12 @@ class Tutorial(GodotTest):
 
     def test_the_zip_holds_only_the_add_on(self):
         self.assertEqual([path.name for path in self.project.glob("*/*")], ["orrery"])
-        self.assertRegex((self.project / "addons/orrery/plugin.cfg").read_text(), r'version="\d+\.\d+\.\d+"')
+        plugin = (self.project / "addons/orrery/plugin.cfg").read_text()
+        self.assertRegex(plugin, r'version="\d+\.\d+\.\d+"')
 
     def test_the_windows_library_has_its_entry_and_needs_only_windows(self):
         manifest = (self.project / "addons/orrery/orrery.gdextension").read_text()
-        library = self.project / "addons/orrery" / re.search(r'^windows.* = "(.*)"', manifest, re.MULTILINE)[1]
+        library = self.project / "addons/orrery" / re.search(r'\nwindows.* = "(.*)"', manifest)[1]
         headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", library], text=True)
         self.assertIn(re.search(r'entry_symbol = "(.*)"', manifest)[1], headers)
         self.assertEqual(set(re.findall(r"DLL Name: (.*)", headers)), {"KERNEL32.dll", "msvcrt.dll"})

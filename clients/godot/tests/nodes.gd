@@ -98,6 +98,9 @@ func controls() -> void:
 	InputMap.add_action("my_sprint")
 	add_nodes()
 	player.actions["sprint"] = &"my_sprint"
+	await connection.joined
+	await connection.drawn
+	check(InputMap.has_action("pace_positive"), "the game's actions are there by the first picture")
 	await until_predicting()
 	await until(func() -> bool: return me.grounded, "standing")
 	key(KEY_W)

@@ -25,7 +25,6 @@ const Bindings := preload("bindings.gd")
 ## Your own actions, by the names that they replace: "jump", "move_left", one of the scenario's buttons, and so on.
 @export var actions: Dictionary[String, StringName] = {}
 
-var _room: OrreryRoom
 var _buttons: Array = []
 var _axes: Array = []
 var _is_listening := false
@@ -40,6 +39,8 @@ func _notification(what: int) -> void:
 	if what == NOTIFICATION_READY and OrreryConnection.serving(self, connection):
 		connection = OrreryConnection.serving(self, connection)
 		Bindings.add_standard(_action)
+		connection.joined.connect(_bind_game.unbind(1))
+		_bind_game()
 		set_process(true)
 	elif what == NOTIFICATION_PROCESS and not Engine.is_editor_hint() and connection and connection.room:
 		_steer(get_process_delta_time())
@@ -94,12 +95,14 @@ func _axis(negative: String, positive: String) -> float:
 	return _strength(positive) - _strength(negative)
 
 
-func _steer(elapsed: float) -> void:
-	if _room != connection.room:
-		_room = connection.room
-		_buttons = _room.scenario.get("buttons", [])
-		_axes = _room.scenario.get("axes", [])
+func _bind_game() -> void:
+	if connection.room:
+		_buttons = connection.room.scenario.get("buttons", [])
+		_axes = connection.room.scenario.get("axes", [])
 		Bindings.add_for_game(_action, _buttons, _axes)
+
+
+func _steer(elapsed: float) -> void:
 	var focus := get_viewport().gui_get_focus_owner()
 	_is_listening = enabled and not get_tree().paused and focus is not LineEdit and focus is not TextEdit
 	var core := connection.core
