@@ -52,8 +52,9 @@ tidy/tests/fuzz/%: TIDY_FLAGS += $(FUZZER_FLAGS)
 comma := ,
 run-fuzzer/rules: FUZZ_OPTIONS = -seed_inputs=$(subst $() ,$(comma),$(TEST_MODULES))
 run-fuzzer/rules run-fuzzer/image run-fuzzer/datagrams: $$(TEST_MODULES)
-# Its runs are too slow to wait for inputs to grow to the size of an edit.
+# Their runs are too slow to wait for inputs to grow to the size of an edit.
 run-fuzzer/image: FUZZ_OPTIONS = -len_control=0 -max_len=64
+run-fuzzer/datagrams: FUZZ_OPTIONS = -len_control=0 -max_len=256
 
 # New inputs and crashes stay in the build directory; the seeds are only read.
 run-fuzzer/%: $(BUILD)/fuzz_% FORCE
