@@ -14,7 +14,9 @@
 extern "C" {
 #endif
 
-#if defined(__GNUC__) && !defined(_WIN32)
+#if defined(_WIN32) && defined(ORR_CORE_DLL)
+#define ORR_MESH_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define ORR_MESH_API __attribute__((visibility("default")))
 #else
 #define ORR_MESH_API
