@@ -77,8 +77,7 @@ namespace Orrery
         }
 
         private static double Finite(double value) =>
-            double.IsFinite(value) ? value : throw new ArgumentOutOfRangeException(nameof(value),
-                "a control must be a finite number");
+            double.IsFinite(value) ? value : throw new ArgumentOutOfRangeException(nameof(value), "it is not finite");
 
         private double Get(Core.Control control) => values[(int)control];
 

@@ -141,10 +141,9 @@ namespace Orrery
                         socket?.Dispose();
                         if (isClosing)
                             break;
-                        socket = new Socket(address.AddressFamily, SocketType.Stream,
-                            ProtocolType.Tcp)
-                        { NoDelay = true };
+                        socket = new Socket(address.AddressFamily, SocketType.Stream, ProtocolType.Tcp);
                     }
+                    socket.NoDelay = true;
                     socket.Connect(address, server.Port);
                     Peer = address;
                     return socket;
