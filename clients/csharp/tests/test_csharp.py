@@ -1,4 +1,4 @@
-"""The packed C# client against real servers. Each test starts them, and runs a check from the files beside it."""
+"""The packed C# client against real servers. Each test starts them, and runs a check written in C#."""
 
 import hashlib
 import json
