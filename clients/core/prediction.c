@@ -178,7 +178,9 @@ void core_predict(core_prediction *prediction, const core_pacing *pacing, core_s
         if (prediction->tick + 2 > pacing->tick)
             core_advance_present(prediction);
     }
-    resume_replay(prediction, pacing, smoothing, pacing->tick - first);
+    if (!prediction->has_just_imported)
+        resume_replay(prediction, pacing, smoothing, pacing->tick - first);
+    prediction->has_just_imported = false;
 }
 
 orr_status core_reconcile(core_prediction *prediction, const core_pacing *pacing, const core_level *level,
@@ -200,6 +202,7 @@ orr_status core_reconcile(core_prediction *prediction, const core_pacing *pacing
     core_thin_crowd(orr_predicted_world(prediction->predictor), prediction->player);
     prediction->replay_tick = exact.tick;
     replay(prediction, pacing, smoothing, at_once ? INFINITY : exact.tick);
+    prediction->has_just_imported = true;
     core_predict(prediction, pacing, smoothing);
     return ORR_OK;
 }

@@ -15,6 +15,7 @@ typedef struct core_prediction {
     core_list read, ids;         // scratch
     // A replay that is too long for one picture goes on beside the present, in the same world.
     bool is_replaying;
+    bool has_just_imported; // which was work enough for one picture
     double replay_tick;
     orr_checkpoint *saved_present, *saved_replay;
     double corrections, last_correction;
