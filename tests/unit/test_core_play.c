@@ -112,6 +112,8 @@ START_TEST(walking_driving_aiming_and_rules_need_no_correction)
 {
     expect_no_correction("{" HILLS "}", weave, ORR_WALKING);
     expect_no_correction("{" HILLS ",'tick_rate':30}", aim, ORR_WALKING);
+    expect_no_correction("{" HILLS ",'tick_rate':240}", weave, ORR_WALKING);
+    expect_no_correction("{" HILLS ",'tick_rate':12}", weave, ORR_WALKING);
     expect_no_correction("{" WITH_CAR "}", drive, ORR_DRIVING);
     expect_no_correction("{" HILLS ATHLETE "}", exercise, ORR_WALKING);
 }
@@ -145,6 +147,42 @@ START_TEST(a_crowd_delays_a_correction_and_causes_none)
         ck_assert_double_eq(get(host, ORR_SESSION_CORRECTIONS), corrections + 1);
         rig_close(r);
     }
+}
+
+static vec3 drawn_offset(const rig_host *host, uint32_t id, uint32_t from)
+{
+    int32_t position = orr_core_column("position");
+    return sub(vector_at(orr_session_entity(host->session, id) + position),
+               vector_at(orr_session_entity(host->session, from) + position));
+}
+
+// The deck is drawn a third of a second later than they are known, which is metres.
+START_TEST(others_stay_on_a_predicted_platform_and_in_a_predicted_car)
+{
+    rig *r =
+        open_room("{'planets':[{'radius':2000}],'spawns':[{'position':[0,2004,0]},{'position':[0,2004,2]}],"
+                  "'entities':[{'kind':'platform','shape':{'box':[40,0.5,40]},'position':[0,2003,0],"
+                  "'speed':8,'waypoints':[{'position':[90,2003,0]}]}]}");
+    rig_host *host = rig_join(r, PLAYER, slow(RIG_COMPACT));
+    rig_join_bare(r, "");
+    rig_run(r, 3);
+    ck_assert_double_gt(*own(host, "position"), 15);
+    ck_assert_double_eq_tol(drawn_offset(host, 3, 2).x, 0, 0.1);
+    rig_close(r);
+
+    r = open_room("{'planets':[{'radius':2000}],'spawns':[{'position':[2,2001,0]},{'position':[-2,2001,0]}],"
+                  "'car':{'seats':[[0,0,0],[0.5,0,0]]},'entities':[{'kind':'car','position':[0,2001,0]}]}");
+    host = rig_join(r, PLAYER, slow(RIG_COMPACT));
+    rig_host *passenger = rig_join_bare(r, "");
+    rig_run(r, 1);
+    orr_session_control(host->session, ORR_CONTROL_INTERACT, 1);
+    rig_run(r, 0.5);
+    rig_say(passenger, "{'type':'input','interact':true}");
+    orr_session_control(host->session, ORR_CONTROL_FORWARD, 1);
+    rig_run(r, 3);
+    ck_assert_double_gt(length(vector_at(own(host, "velocity"))), 8);
+    ck_assert_double_eq_tol(length(drawn_offset(host, 3, 1)), 0.5, 0.05);
+    rig_close(r);
 }
 
 START_TEST(a_push_is_a_correction_and_glides)
@@ -424,8 +462,9 @@ START_TEST(a_steady_frame_allocates_nothing)
 Suite *test_suite(void)
 {
     return SUITE_OF("core play", walking_driving_aiming_and_rules_need_no_correction,
-                    a_crowd_delays_a_correction_and_causes_none, a_push_is_a_correction_and_glides,
-                    a_predicted_field_answers_at_once_and_is_reported,
+                    a_crowd_delays_a_correction_and_causes_none,
+                    others_stay_on_a_predicted_platform_and_in_a_predicted_car,
+                    a_push_is_a_correction_and_glides, a_predicted_field_answers_at_once_and_is_reported,
                     the_view_answers_at_once_with_or_without_prediction,
                     another_revision_plays_on_and_says_so,
                     events_come_once_and_in_order_across_resumes_resets_and_reloads,

@@ -165,6 +165,11 @@ export class Client {
     if (this.link) this.end(new OrreryError('disconnected', reason), true);
   }
 
+  /** Closes with `bad_message`, for a host that can't read what the server has sent. */
+  refuse(reason: string): void {
+    this.end(new OrreryError('bad_message', `the server's message is malformed: ${reason}`), false);
+  }
+
   /** Sends a frame and returns its `seq`. */
   input(frame: wire.Frame): number {
     const seen = this.welcome?.rules?.history_ticks ? (frame.seen ?? this.snapshot?.tick) : undefined;
@@ -275,10 +280,7 @@ export class Client {
       if (message.type === 'delta') message = this.deltas.read((delta = message));
       if (message.type === 'welcome') this.levelReader = LevelReader.read(message, this.level);
     } catch (error) {
-      return this.end(
-        new OrreryError('bad_message', `the server's message is malformed: ${String(error)}`),
-        false,
-      );
+      return this.refuse(String(error));
     }
     this.handle(message);
     if (delta && this.link === link) this.emit('delta', delta);

@@ -15,7 +15,8 @@ const WARM_UP_FRAMES = 75;
 const MIN_EVIDENCE = 15;
 const MAX_OVERTIME_SECONDS = 120;
 
-export const nextPicture = (): Promise<void> => sleep(Math.ceil(PICTURE_MS - (performance.now() % PICTURE_MS)) + 1);
+export const nextPicture = (): Promise<void> =>
+  sleep(Math.ceil(PICTURE_MS - (performance.now() % PICTURE_MS)) + 1);
 
 export interface Conditions {
   seconds: number;

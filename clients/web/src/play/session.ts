@@ -145,7 +145,7 @@ export class Session {
         take(value);
       } catch (error) {
         if (!(error instanceof Malformed)) throw error;
-        this.client.reconnect(error.message);
+        this.client.refuse(error.message);
       }
     };
   }
