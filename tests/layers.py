@@ -35,7 +35,8 @@ def fault(source, included):
     for folder, allowed in MAY_INCLUDE.items():
         if source.is_relative_to(folder):
             return None if included.startswith(allowed) else f"{folder} may include only {', '.join(allowed)}"
-    if included == PUBLIC_HEADER or (included.startswith(("clients/c/", "clients/core/")) and source.parts[0] == "server"):
+    is_client = included.startswith(("clients/c/", "clients/core/"))
+    if included == PUBLIC_HEADER or (is_client and source.parts[0] == "server"):
         return None
     if included.startswith("sim/") and source.parts[0] != "sim":
         return f"outside sim/, only {PUBLIC_HEADER} is seen"

@@ -158,7 +158,7 @@ bool core_interpolate(const core_interpolation *past, const core_track *track, d
         return false;
     core_between at = core_track_between(past, track);
     const sample *from = sample_at(past, track->oldest);
-    const sample *to = at.to == from->tick ? from : sample_at(past, from->next);
+    const sample *to = at.to == from->tick ? from : core_at(&past->samples, from->next - 1);
     if (at.from == at.to)
         memcpy(row, to->row, core_row_size());
     else

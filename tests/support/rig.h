@@ -73,7 +73,7 @@ void rig_cut(rig_host *host);
 void rig_resume(rig_host *host);
 
 // rig_host.c: what a host does with a message of the stream, and in each picture.
-void rig_take_message(rig_host *host, const char *text, size_t size);
+void rig_take_message(rig_host *host, const char *line, size_t size);
 void rig_draw(rig_host *host);
 void rig_mark(rig_host *host, bool in_core);
 void rig_send(rig_host *host, const void *bytes, size_t size, bool is_datagram);

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EACH(item, list) for (const cJSON *item = (list) ? (list)->child : NULL; item; (item) = (item)->next)
+#define EACH(item, list)                                                                                     \
+    for (const cJSON *(item) = (list) ? (list)->child : NULL; (item); (item) = (item)->next)
 #define MAX_NUMBERS 1024
 
 static double number_or(const cJSON *value, double otherwise)

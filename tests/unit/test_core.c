@@ -175,8 +175,9 @@ START_TEST(entities_fields_and_events_keep_step)
         }
     }
     int expected[] = {30, 30, 32, 33, 33, 60, 60};
-    ck_assert_mem_eq(((int[]){scored, opened, spawned, appeared, reported, closed, left}), expected,
-                     sizeof expected);
+    int found[] = {scored, opened, spawned, appeared, reported, closed, left};
+    for (size_t i = 0; i < sizeof found / sizeof *found; i++)
+        ck_assert_int_eq(found[i], expected[i]);
     ck_assert_double_eq(orr_session_field(session, 2, 0)[1], 7);
     orr_session_destroy(session);
 }

@@ -218,7 +218,7 @@ START_TEST(a_predicted_field_answers_at_once_and_is_reported)
         rig_run(r, 0.5);
         ck_assert_double_lt(*orr_session_field(watcher->session, 1, 1), 0.9);
         ck_assert_uint_eq(orr_session_change_count(host->session), 1);
-        ck_assert_mem_eq(orr_session_changes(host->session), ((uint32_t[]){1, 1}), 8);
+        ck_assert(orr_session_changes(host->session)[0] == 1 && orr_session_changes(host->session)[1] == 1);
         ck_assert_ptr_null(orr_session_field(host->session, 1, 3));
         ck_assert_double_eq(get(watcher, ORR_SESSION_PREDICTION), ORR_PREDICTION_OFF);
         ck_assert_double_eq(get(watcher, ORR_SESSION_FRAMES), 0);

@@ -1,11 +1,11 @@
-import { Quaternion, Vector3 } from 'three';
+import { MathUtils, Quaternion, Vector3 } from 'three';
 import { onDrag } from './drag.js';
 import { nearestPlanet, type Planet, upAt } from './draw/planet.js';
-import { type Eye, pitchOf, swing } from './eye.js';
+import type { Eye } from './eye.js';
 import { Keys } from './keys.js';
 
 const RADIANS_PER_PIXEL = 0.004;
-const PITCH_LIMITS = { min_pitch_deg: -85, max_pitch_deg: 85 };
+const MAX_PITCH = 85 * MathUtils.DEG2RAD;
 /** Metres a second at the ground. It flies faster higher up, so that any planet is quick to cross. */
 const SLOWEST = 8;
 const SHIFT_FACTOR = 4;
@@ -18,6 +18,15 @@ function overview([planet]: Planet[]): Eye {
   return { position, forward: new Vector3(0, -0.65, -0.76).normalize(), up: new Vector3(0, 1, 0) };
 }
 
+function look({ forward, up }: Eye, right: number, upward: number): void {
+  const pitch = Math.PI / 2 - forward.angleTo(up);
+  const allowed = MathUtils.clamp(pitch + upward, -MAX_PITCH, MAX_PITCH) - pitch;
+  forward
+    .applyAxisAngle(forward.clone().cross(up).normalize(), allowed)
+    .applyAxisAngle(up, -right)
+    .normalize();
+}
+
 /** Flies by WASD, Q and E, turns by dragging, and keeps upright over the nearest planet. */
 export class FreeCamera {
   /** Set it to take over from another camera. */
@@ -27,10 +36,7 @@ export class FreeCamera {
   constructor(canvas: HTMLElement, dragged?: () => void) {
     onDrag(canvas, (right, down) => {
       dragged?.();
-      const { eye } = this;
-      if (!eye) return;
-      const pitch = pitchOf(eye) - down * RADIANS_PER_PIXEL;
-      swing(eye, eye.position.clone(), right * RADIANS_PER_PIXEL, pitch, PITCH_LIMITS);
+      if (this.eye) look(this.eye, right * RADIANS_PER_PIXEL, -down * RADIANS_PER_PIXEL);
     });
   }
 
