@@ -1,6 +1,6 @@
 # Benchmarks beside their peers. The peers are fetched into CACHE and used for nothing else.
 
-BENCH_SHARED := $(call objects,tests/bench/sim/main.c tests/bench/sim/scene.c)
+BENCH_SHARED := $(call objects,$(addprefix tests/bench/sim/,main.c scene.c level.c))
 BENCH_ORRERY := $(BUILD)/bench/orrery-sim
 BENCH_JOLT := $(BUILD)/bench/jolt-sim
 
@@ -45,7 +45,7 @@ colyseus: $(NODE_22)
 	@mkdir -p $(COLYSEUS) && cp tests/bench/colyseus/* $(COLYSEUS)
 	@cd $(COLYSEUS) && PATH="$(dir $(NODE_22)):$$PATH" npm install --ignore-scripts --no-audit --no-fund --silent
 
-SIMULATION_ROWS := walkers traffic crates ragdolls rollback
+SIMULATION_ROWS := walkers walkers-mesh crowd traffic traffic-mesh crates heap ragdolls rollback queries
 ROWS ?= $(SIMULATION_ROWS) hook rooms thousand
 RUNS ?= 3
 BENCH_NEEDS = $(if $(filter $(SIMULATION_ROWS),$(ROWS)),$(BENCH_ORRERY) $(BENCH_JOLT)) \
@@ -63,5 +63,5 @@ bench bench-page:
 	    --rows $(ROWS) --runs $(RUNS) $(if $(QUICK),--quick) $(if $(filter %-page,$@),--page docs/performance.md)
 
 SIDE ?= orrery
-bench-one: $(BUILD)/bench/$(SIDE)-sim ## Run one simulation row once (ROW="crates scale=10", SIDE=jolt)
+bench-one: $(BUILD)/bench/$(SIDE)-sim ## Run one simulation row once (ROW="crates ticks=50", SIDE=jolt)
 	@$< $(ROW)

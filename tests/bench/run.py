@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.bench import rules, server, simulation
 from tests.bench.report import rewrite_page, table
 
-ROWS = [*simulation.TARGETS, "hook", *server.LOADS]
+ROWS = [*simulation.ROWS, "hook", *server.LOADS]
 
 
 def describe_machine(compiler):
@@ -60,7 +60,7 @@ def main():
     method = f"\n\n{f'Medians of {args.runs} runs' if args.runs > 1 else 'One run'} on {results['machine']}."
 
     stepped = results["simulation"] = {row: simulation.measure_row(engines, row, args.runs, not args.quick)
-                                       for row in args.rows if row in simulation.TARGETS}
+                                       for row in args.rows if row in simulation.ROWS}
     if stepped:
         publish(args, results, {"simulation": simulation.describe(stepped) + method})
     ruled = results["rules"] = {row: rules.measure_row(args.build, args.runs)

@@ -22,6 +22,11 @@ void step_engine(engine *self, const walker_control *walkers, const car_control 
 // For PYRAMIDS, `index` counts crates.
 observation observe(engine *self, thing_kind kind, uint32_t index);
 
+// The distance to the first thing on the ray, or the ray's length.
+double cast_in_engine(engine *self, ray line);
+// How many statics are within OVERLAP_RADIUS.
+uint32_t overlap_in_engine(engine *self, orr_vec3 center);
+
 void save_engine(engine *self);
 void restore_engine(engine *self);
 uint64_t hash_engine(engine *self);

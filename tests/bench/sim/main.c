@@ -10,20 +10,27 @@
 
 enum {
     WARM_UP_TICKS = 60,
-    FALL_TICKS = 120,  // more, for ragdolls to lie down
+    FALL_TICKS = 120,  // more, for ragdolls to lie down and a heap to land
     SLEEP_TICKS = 600, // more, for everything to come to rest
     REPEATED_TICKS = 60,
     HASH_EVERY = 10,
+    QUERIES_A_TICK = 100,
 };
 
 typedef struct workload {
     const char *name;
     uint32_t counts[THING_KINDS];
+    bool mesh, packed;
 } workload;
 
 static const workload workloads[] = {
     {"walkers", {[OBSTACLES] = 4000, [WALKERS] = 1000}},
     {"traffic", {[OBSTACLES] = 4000, [CARS] = 250}},
+    {"walkers-mesh", {[OBSTACLES] = 4000, [WALKERS] = 1000}, .mesh = true},
+    {"traffic-mesh", {[OBSTACLES] = 4000, [CARS] = 250}, .mesh = true},
+    {"crowd", {[OBSTACLES] = 4000, [WALKERS] = 1000}, .packed = true},
+    {"queries", {[OBSTACLES] = 1600}},
+    {"heap", {[HEAPED] = 5000}},
     {"crates", {[PYRAMIDS] = 200}},
     {"ragdolls", {[RAGDOLLS] = 100}},
     {"rollback", {[OBSTACLES] = 4000, [WALKERS] = 1000, [CARS] = 250, [PYRAMIDS] = 200, [RAGDOLLS] = 100}},
@@ -32,6 +39,7 @@ static const workload workloads[] = {
 typedef struct bench {
     scene layout;
     uint32_t ticks;
+    uint32_t warm_up; // 0 for the workload's own
     engine *engine;
     uint64_t random;
     walker_control *walkers;
@@ -144,11 +152,45 @@ static void report_crates(bench *run, const orr_vec3 *before)
     report("drift_mm", drift * 1e3);
 }
 
+static void report_heap(bench *run)
+{
+    double sum = 0, lowest = INFINITY;
+    for (uint32_t i = 0; i < run->layout.counts[HEAPED]; i++) {
+        double height = observe(run->engine, HEAPED, i).position.y - run->layout.radius - BIN_FLOOR;
+        sum += height;
+        lowest = fmin(lowest, height);
+    }
+    report("height", sum / run->layout.counts[HEAPED]);
+    report("sunk_mm", fmax(0.5 - lowest, 0) * 1e3);
+}
+
+static void report_crowd(bench *run)
+{
+    uint32_t count = run->layout.counts[WALKERS];
+    orr_vec3 *positions = positions_of(run, WALKERS);
+    double fenced = 0, neighbours = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        fenced += distance(positions[i], (orr_vec3){0, run->layout.radius, 0}) < FENCE_RADIUS;
+        for (uint32_t k = 0; k < i; k++)
+            neighbours += 2 * (distance(positions[i], positions[k]) < 1);
+    }
+    report("fenced", fenced / count);
+    report("neighbours", neighbours / count);
+    free(positions);
+}
+
 static void report_sanity(bench *run, thing_kind kind, const motion *sums, const orr_vec3 *before)
 {
     report("asleep", sums->asleep / sums->samples);
-    if (kind == WALKERS || kind == CARS) {
-        report("speed", sums->travelled / sums->samples * TICK_RATE);
+    double speed = sums->travelled / sums->samples * TICK_RATE;
+    if (run->layout.packed) {
+        report("jostling", speed);
+        report_crowd(run);
+    } else if (kind == HEAPED) {
+        report("creep", speed);
+        report_heap(run);
+    } else if (kind == WALKERS || kind == CARS) {
+        report("speed", speed);
         report("contact", sums->contact / sums->samples);
     }
     if (kind == CARS)
@@ -159,18 +201,35 @@ static void report_sanity(bench *run, thing_kind kind, const motion *sums, const
         report_crates(run, before);
 }
 
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Frees `times`.
+static void report_times(double *times, uint32_t count)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += times[i];
+    qsort(times, count, sizeof *times, compare_times);
+    report("ms", sum / count);
+    report("p99_ms", times[count - 1 - count / 100]);
+    free(times);
+}
+
 static void measure_steps(bench *run)
 {
-    thing_kind kind = WALKERS;
+    thing_kind kind = THING_KINDS - 1;
     while (run->layout.counts[kind] == 0)
         kind--;
     orr_vec3 *before = positions_of(run, kind);
     motion sums = {.last_positions = positions_of(run, kind)};
-    double step = 0, wall = 0, hash = 0, hashes = 0;
+    double *times = calloc(run->ticks, sizeof *times), wall = 0, hash = 0, hashes = 0;
     for (uint32_t tick = 0; tick < run->ticks; tick++) {
         choose_inputs(run);
         double start = clock_ms(CLOCK_MONOTONIC);
-        step += timed_step(run);
+        times[tick] = timed_step(run);
         wall += clock_ms(CLOCK_MONOTONIC) - start;
         if (tick % HASH_EVERY == 0) {
             start = cpu_ms();
@@ -180,12 +239,38 @@ static void measure_steps(bench *run)
         }
         watch(run, kind, &sums);
     }
-    report("ms", step / run->ticks);
+    report_times(times, run->ticks);
     report("wall_ms", wall / run->ticks);
     report("hash_ms", hash / hashes);
     report_sanity(run, kind, &sums, before);
     free(before);
     free(sums.last_positions);
+}
+
+static void measure_queries(bench *run)
+{
+    double casting = 0, overlapping = 0, reached = 0, found = 0, count = (double)run->ticks * QUERIES_A_TICK;
+    for (uint32_t tick = 0; tick < run->ticks; tick++) {
+        advance(run, 1);
+        ray rays[QUERIES_A_TICK];
+        for (int i = 0; i < QUERIES_A_TICK; i++)
+            rays[i] = random_ray(&run->layout, &run->random);
+        double start = cpu_ms();
+        for (int i = 0; i < QUERIES_A_TICK; i++)
+            reached += cast_in_engine(run->engine, rays[i]);
+        casting += cpu_ms() - start;
+        // Elsewhere, so that the rays have warmed no cache for them.
+        for (int i = 0; i < QUERIES_A_TICK; i++)
+            rays[i] = random_ray(&run->layout, &run->random);
+        start = cpu_ms();
+        for (int i = 0; i < QUERIES_A_TICK; i++)
+            found += overlap_in_engine(run->engine, rays[i].origin);
+        overlapping += cpu_ms() - start;
+    }
+    report("ray_us", casting / count * 1e3);
+    report("overlap_us", overlapping / count * 1e3);
+    report("reach", reached / count);
+    report("found", found / count);
 }
 
 // The hash after REPEATED_TICKS, leaving the run's own inputs as they were.
@@ -206,20 +291,23 @@ static uint64_t hash_of_future(const bench *run)
 static void measure_rollback(bench *run)
 {
     uint32_t rounds = run->ticks / 10 + 1;
+    double *times = calloc(rounds, sizeof *times);
     double save = 0, restore = 0, first_step = 0, second_step = 0;
     save_engine(run->engine); // the first one allocates
     for (uint32_t round = 0; round < rounds; round++) {
         choose_inputs(run);
         double start = cpu_ms();
         save_engine(run->engine);
-        save += cpu_ms() - start;
+        save += times[round] = cpu_ms() - start;
         first_step += timed_step(run);
         start = cpu_ms();
         restore_engine(run->engine);
-        restore += cpu_ms() - start;
+        double restoring = cpu_ms() - start;
+        restore += restoring;
+        times[round] += restoring;
         second_step += timed_step(run);
     }
-    report("ms", (save + restore) / rounds);
+    report_times(times, rounds);
     report("save_ms", save / rounds);
     report("restore_ms", restore / rounds);
     report("step_ms", first_step / rounds);
@@ -245,6 +333,8 @@ static bool read_option(bench *run, const char *option, uint32_t *scale)
         run->layout.threads = number;
     else if (strncmp(option, "ticks=", 6) == 0)
         run->ticks = number;
+    else if (strncmp(option, "warm=", 5) == 0)
+        run->warm_up = number;
     else
         return false;
     return number > 0;
@@ -256,36 +346,51 @@ static bool read_arguments(bench *run, int argc, char **argv)
     for (int i = 2; i < argc; i++)
         if (!read_option(run, argv[i], &scale))
             return false;
-    run->layout.radius = 200 * sqrt(scale);
+    run->layout.radius = PLANET_RADIUS * sqrt(scale);
     for (size_t i = 0; argc > 1 && i < sizeof workloads / sizeof *workloads; i++) {
         if (strcmp(argv[1], workloads[i].name) != 0)
             continue;
         for (thing_kind kind = 0; kind < THING_KINDS; kind++)
             run->layout.counts[kind] = workloads[i].counts[kind] * scale;
+        run->layout.mesh = workloads[i].mesh;
+        run->layout.packed = workloads[i].packed;
         return true;
     }
     return false;
+}
+
+static void print_usage(const char *program)
+{
+    fprintf(stderr, "usage: %s ", program);
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
+        fprintf(stderr, "%s%s", i ? "|" : "", workloads[i].name);
+    fputs(" [terrain] [asleep] [scale=N] [threads=N] [ticks=N] [warm=N]\n", stderr);
+}
+
+static uint32_t warm_up_ticks(const scene *layout)
+{
+    bool falls = layout->counts[RAGDOLLS] || layout->counts[HEAPED];
+    return WARM_UP_TICKS + (falls ? FALL_TICKS : 0) + (layout->asleep ? SLEEP_TICKS : 0);
 }
 
 int main(int argc, char **argv)
 {
     bench run = {.ticks = 600, .random = 1, .layout.threads = 1};
     if (!read_arguments(&run, argc, argv)) {
-        fprintf(stderr,
-                "usage: %s walkers|traffic|crates|ragdolls|rollback [terrain] [asleep] [scale=N] [threads=N] "
-                "[ticks=N]\n",
-                argv[0]);
+        print_usage(argv[0]);
         return 2;
     }
     lay_out(&run.layout);
     run.engine = create_engine(&run.layout);
     run.walkers = calloc(run.layout.counts[WALKERS] + 1, sizeof *run.walkers);
     run.cars = calloc(run.layout.counts[CARS] + 1, sizeof *run.cars);
-    advance(&run, (run.layout.counts[RAGDOLLS] ? FALL_TICKS : 0) + (run.layout.asleep ? SLEEP_TICKS : 0));
-    advance(&run, WARM_UP_TICKS);
+    advance(&run, run.warm_up ? run.warm_up : warm_up_ticks(&run.layout));
 
     putchar('{');
-    (strcmp(argv[1], "rollback") == 0 ? measure_rollback : measure_steps)(&run);
+    if (strcmp(argv[1], "queries") == 0)
+        measure_queries(&run);
+    else
+        (strcmp(argv[1], "rollback") == 0 ? measure_rollback : measure_steps)(&run);
     report("peak_mb", peak_mb());
     printf("\"hash\":\"%016llx\"}\n", (unsigned long long)hash_engine(run.engine));
 

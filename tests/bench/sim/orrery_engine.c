@@ -32,11 +32,28 @@ static orr_id apply(engine *self, orr_command command)
     return id;
 }
 
+static orr_id spawn_at(engine *self, const orr_entity_def *def, orr_vec3 position, orr_quat rotation)
+{
+    orr_place pose = {.type = ORR_PLACE_POSE, .position = position, .rotation = rotation};
+    return apply(self, (orr_command){.type = ORR_SPAWN, .def = def, .place = pose});
+}
+
 static orr_id spawn(engine *self, const orr_entity_def *def, const spot *place, orr_vec3 offset)
 {
-    orr_vec3 position = point_at(place, orr_surface_radius(self->world, 0, place->up), offset);
-    orr_place pose = {.type = ORR_PLACE_POSE, .position = position, .rotation = place->rotation};
-    return apply(self, (orr_command){.type = ORR_SPAWN, .def = def, .place = pose});
+    double ground = self->layout.terrain ? orr_surface_radius(self->world, 0, place->up)
+                                         : standing_radius(&self->layout, place);
+    return spawn_at(self, def, point_at(place, ground, offset), place->tumble);
+}
+
+static void add_level(engine *self, const level *mesh)
+{
+    orr_entity_def def = orr_default_entity_def(ORR_STATIC);
+    def.shape = (orr_shape){.type = ORR_MESH,
+                            .points = mesh->points,
+                            .point_count = mesh->point_count,
+                            .triangles = mesh->triangles,
+                            .triangle_count = mesh->triangle_count};
+    spawn_at(self, &def, (orr_vec3){0}, (orr_quat){0, 0, 0, 1});
 }
 
 static orr_id spawn_box(engine *self, orr_kind kind, orr_vec3 size, const spot *place, orr_vec3 offset)
@@ -64,7 +81,8 @@ static void add_pyramid(engine *self, const spot *place, orr_id *crates)
 static orr_id add_car(engine *self, const spot *place, orr_input *input)
 {
     orr_entity_def def = orr_default_entity_def(ORR_CAR);
-    orr_id car = spawn(self, &def, place, (orr_vec3){0, self->layout.terrain ? 1.3 : 0.9, 0});
+    orr_id car =
+        spawn(self, &def, place, (orr_vec3){0, self->layout.terrain || self->layout.mesh ? 1.3 : 0.9, 0});
     if (!self->layout.asleep) {
         input->entity = spawn_player(self, place);
         apply(self, (orr_command){.type = ORR_SEAT, .entity = input->entity, .other = car});
@@ -88,6 +106,8 @@ static void add_thing(engine *self, thing_kind kind, uint32_t index)
                   (orr_vec3){0, place->height / 2, 0});
     else if (kind == PYRAMIDS)
         add_pyramid(self, place, &ids[index * CRATES_PER_PYRAMID]);
+    else if (kind == HEAPED)
+        ids[index] = spawn_box(self, ORR_BODY, (orr_vec3){1, 1, 1}, place, heaped_offset(index));
     else if (kind == CARS)
         ids[index] = add_car(self, place, &self->inputs[self->layout.counts[WALKERS] + index]);
     else if (kind == RAGDOLLS)
@@ -109,13 +129,13 @@ static orr_world *create_world(const scene *layout)
     planet.gravity = GRAVITY;
     if (layout->terrain) {
         planet.terrain.type = ORR_TERRAIN_NOISE;
-        planet.terrain.height = 8;
-        planet.terrain.wavelength = 80;
+        planet.terrain.height = HILL_HEIGHT;
+        planet.terrain.wavelength = HILL_LENGTH;
         planet.terrain.cell_size = 2;
     }
     const uint32_t *counts = layout->counts;
     uint32_t bones = counts[RAGDOLLS] * ORR_BONE_COUNT;
-    uint32_t bodies = counts[CARS] + counts[PYRAMIDS] * CRATES_PER_PYRAMID + bones;
+    uint32_t bodies = counts[CARS] + counts[PYRAMIDS] * CRATES_PER_PYRAMID + counts[HEAPED] + bones;
     orr_world_def def = orr_default_world_def();
     def.planets = &planet;
     def.planet_count = 1;
@@ -125,7 +145,7 @@ static orr_world *create_world(const scene *layout)
     raise_limit(&def.limits.statics, counts[OBSTACLES] + counts[PYRAMIDS]);
     raise_limit(&def.limits.bodies, bodies);
     raise_limit(&def.limits.joints, bones);
-    raise_limit(&def.limits.contacts, 5 * bodies);
+    raise_limit(&def.limits.contacts, 5 * bodies + 5 * counts[HEAPED]);
     orr_error error;
     orr_world *world = orr_create_world(&def, &error);
     if (!world)
@@ -145,6 +165,10 @@ engine *create_engine(const scene *layout)
         for (uint32_t i = 0; i < layout->counts[kind]; i++)
             add_thing(self, kind, i);
     }
+    for (uint32_t i = 0; layout->counts[HEAPED] && i < BIN_SLABS; i++)
+        spawn_box(self, ORR_STATIC, bin[i].size, &pole, bin[i].offset);
+    if (layout->mesh)
+        add_level(self, &layout->level);
     if (layout->threads > 1) {
         self->pool = thread_pool_create(layout->threads);
         orr_set_host(self->world, thread_pool_host(self->pool));
@@ -244,6 +268,22 @@ observation observe(engine *self, thing_kind kind, uint32_t index)
     if (kind == RAGDOLLS)
         observe_ragdoll(self, index, &seen);
     return seen;
+}
+
+double cast_in_engine(engine *self, ray line)
+{
+    orr_query query = orr_default_query();
+    orr_hit hit;
+    return orr_cast(self->world, &query, line.origin, line.displacement, 0, &hit)
+               ? hit.distance
+               : sqrt(dot(line.displacement, line.displacement));
+}
+
+uint32_t overlap_in_engine(engine *self, orr_vec3 center)
+{
+    orr_query query = orr_default_query();
+    orr_id ids[16];
+    return orr_overlap(self->world, &query, center, OVERLAP_RADIUS, ids, sizeof ids / sizeof *ids);
 }
 
 void save_engine(engine *self)

@@ -5,6 +5,13 @@
 
 const orr_vec3 pad_size = {6, 2, 3}, pad_offset = {0, -0.4, 0};
 
+const spot pole = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0, 1}, 0, {0, 0, 0, 1}};
+const slab bin[BIN_SLABS] = {{{44, 4, 44}, {0, BIN_FLOOR - 2, 0}},
+                             {{4, 30, 44}, {-20, 15, 0}},
+                             {{4, 30, 44}, {20, 15, 0}},
+                             {{44, 30, 4}, {0, 15, -20}},
+                             {{44, 30, 4}, {0, 15, 20}}};
+
 // The radius of the circle that each kind keeps to itself.
 static const double footprints[THING_KINDS] = {
     [OBSTACLES] = 1.5, [PYRAMIDS] = 3.4, [CARS] = 2.5, [RAGDOLLS] = 1.5, [WALKERS] = 0.5};
@@ -51,7 +58,7 @@ static spot spot_at(orr_vec3 up, double heading)
     double x = up.z * scale, z = -up.x * scale, w = (1 + up.y) * scale;
     double s = sin(heading / 2), c = cos(heading / 2);
     orr_quat q = {x * c - z * s, w * s, x * s + z * c, w * c};
-    return (spot){rotate(q, (orr_vec3){1, 0, 0}), up, rotate(q, (orr_vec3){0, 0, 1}), q, 0};
+    return (spot){rotate(q, (orr_vec3){1, 0, 0}), up, rotate(q, (orr_vec3){0, 0, 1}), q, 0, q};
 }
 
 static bool is_clear(const scene *layout, thing_kind kind, uint32_t placed, orr_vec3 up)
@@ -70,25 +77,84 @@ static orr_vec3 nudged(const scene *layout, orr_vec3 up, uint64_t *random)
     return unit(add_scaled(up, spot_at(up, uniform(random, 0, 2 * M_PI)).right, 1 / layout->radius));
 }
 
+static orr_vec3 round_pole(const scene *layout, double distance, double angle)
+{
+    return unit((orr_vec3){distance * cos(angle), layout->radius, distance * sin(angle)});
+}
+
+static void lay_out_heap(scene *layout, uint64_t *random)
+{
+    for (uint32_t i = 0; i < layout->counts[HEAPED]; i++) {
+        orr_vec3 top = lattice_point((uint32_t)uniform(random, 0, 1000), 1000, 0);
+        layout->spots[HEAPED][i] = pole;
+        layout->spots[HEAPED][i].tumble = spot_at(top, uniform(random, 0, 2 * M_PI)).rotation;
+    }
+}
+
+// The obstacles nearest to the pole become a fence, within which the walkers stand in a sunflower's spiral.
+static void lay_out_crowd(scene *layout, uint64_t *random)
+{
+    const uint32_t posts = 46;
+    for (uint32_t i = 0; i < posts; i++) {
+        double angle = 2 * M_PI * i / posts;
+        layout->spots[OBSTACLES][i] = spot_at(round_pole(layout, FENCE_RADIUS, angle), -angle);
+        layout->spots[OBSTACLES][i].height = 8;
+    }
+    for (uint32_t i = 0; i < layout->counts[WALKERS]; i++) {
+        double out = (FENCE_RADIUS - 1.5) * sqrt((i + 0.5) / layout->counts[WALKERS]);
+        layout->spots[WALKERS][i] =
+            spot_at(round_pole(layout, out, i * M_PI * (3 - sqrt(5))), uniform(random, 0, 2 * M_PI));
+    }
+}
+
+static void spread_out(scene *layout, thing_kind kind, uint64_t *random)
+{
+    for (uint32_t i = 0; i < layout->counts[kind]; i++) {
+        orr_vec3 up = lattice_point(i, layout->counts[kind], kind);
+        while (kind != OBSTACLES && !is_clear(layout, kind, i, up))
+            up = nudged(layout, up, random);
+        layout->spots[kind][i] = spot_at(up, uniform(random, 0, 2 * M_PI));
+        layout->spots[kind][i].height = uniform(random, 0.1, 2);
+    }
+}
+
 void lay_out(scene *layout)
 {
     for (thing_kind kind = 0; kind < THING_KINDS; kind++) {
         uint64_t random = kind + 1;
         layout->spots[kind] = calloc(layout->counts[kind] + 1, sizeof(spot));
-        for (uint32_t i = 0; i < layout->counts[kind]; i++) {
-            orr_vec3 up = lattice_point(i, layout->counts[kind], kind);
-            while (kind != OBSTACLES && !is_clear(layout, kind, i, up))
-                up = nudged(layout, up, &random);
-            layout->spots[kind][i] = spot_at(up, uniform(&random, 0, 2 * M_PI));
-            layout->spots[kind][i].height = uniform(&random, 0.1, 2);
-        }
+        if (kind == HEAPED)
+            lay_out_heap(layout, &random);
+        else if (kind == WALKERS && layout->packed)
+            lay_out_crowd(layout, &random);
+        else
+            spread_out(layout, kind, &random);
     }
+    if (layout->mesh)
+        build_level(layout);
 }
 
 void free_layout(scene *layout)
 {
     for (thing_kind kind = 0; kind < THING_KINDS; kind++)
         free(layout->spots[kind]);
+    free(layout->level.points);
+    free(layout->level.triangles);
+}
+
+double standing_radius(const scene *layout, const spot *place)
+{
+    return layout->radius + (layout->mesh ? hill_height(layout, place->up) + HILL_SLACK : 0);
+}
+
+ray random_ray(const scene *layout, uint64_t *random)
+{
+    const uint32_t places = 1000000;
+    orr_vec3 up = lattice_point((uint32_t)uniform(random, 0, places), places, 0);
+    spot place = spot_at(up, uniform(random, 0, 2 * M_PI));
+    orr_vec3 direction = unit(add_scaled(place.right, up, -uniform(random, 0, 0.2)));
+    return (ray){point_at(&place, layout->radius, (orr_vec3){0, 2.1, 0}),
+                 add_scaled((orr_vec3){0}, direction, 50)};
 }
 
 orr_vec3 crate_offset(uint32_t crate)
@@ -99,6 +165,14 @@ orr_vec3 crate_offset(uint32_t crate)
         crate -= width;
     double pad_top = pad_offset.y + pad_size.y / 2;
     return (orr_vec3){(crate - (width - 1) / 2.0) * pitch, pad_top + 4.5 - width, 0};
+}
+
+// Layers of 20 by 20, each crate with room to be turned any way.
+orr_vec3 heaped_offset(uint32_t crate)
+{
+    const double pitch = 1.75;
+    uint32_t column = crate % 20, row = crate / 20 % 20, layer = crate / 400;
+    return (orr_vec3){(column - 9.5) * pitch, BIN_FLOOR + 1 + layer * pitch, (row - 9.5) * pitch};
 }
 
 orr_vec3 point_at(const spot *place, double ground_radius, orr_vec3 offset)

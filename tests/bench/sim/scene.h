@@ -8,6 +8,11 @@
 
 #define TICK_RATE 60
 #define GRAVITY 24.0
+#define PLANET_RADIUS 200.0
+#define HILL_HEIGHT 8.0
+#define HILL_LENGTH 80.0
+#define FENCE_RADIUS 14.0 // round a crowd, at the north pole
+#define OVERLAP_RADIUS 5.0
 #define OBSTACLE_WIDTH 2.0
 #define CRATE_MASS 50.0
 #define CRATES_PER_PYRAMID 10
@@ -19,6 +24,7 @@ typedef enum thing_kind {
     CARS,
     RAGDOLLS,
     WALKERS,
+    HEAPED, // crates, dropped together into the bin
     THING_KINDS,
 } thing_kind;
 
@@ -26,14 +32,22 @@ typedef enum thing_kind {
 typedef struct spot {
     orr_vec3 right, up, back;
     orr_quat rotation;
-    double height; // of an obstacle
+    double height;   // of an obstacle
+    orr_quat tumble; // of what is put there: `rotation`, but for a heaped crate
 } spot;
+
+typedef struct level {
+    orr_vec3 *points;
+    orr_triangle *triangles;
+    uint32_t point_count, triangle_count;
+} level;
 
 typedef struct scene {
     double radius;
     uint32_t counts[THING_KINDS];
     spot *spots[THING_KINDS];
-    bool terrain, asleep;
+    level level; // with `mesh`
+    bool terrain, mesh, packed, asleep;
     uint32_t threads;
 } scene;
 
@@ -41,9 +55,35 @@ typedef struct scene {
 void lay_out(scene *layout);
 void free_layout(scene *layout);
 
+// Turns the obstacles into part of `level`.
+void build_level(scene *layout);
+// Of the level's ground over the planet, give or take HILL_SLACK.
+double hill_height(const scene *layout, orr_vec3 up);
+#define HILL_SLACK 0.2
+
+// How far from the planet's centre something is put to stand on bare ground or on the level.
+double standing_radius(const scene *layout, const spot *place);
+
+typedef struct ray {
+    orr_vec3 origin, displacement;
+} ray;
+
+// From just over the obstacles, anywhere on the planet, and a little downward.
+ray random_ray(const scene *layout, uint64_t *random);
+
 // A pyramid stands on a pad, whose top is flat and clear of the ground. Offsets are in the spot's axes.
 extern const orr_vec3 pad_size, pad_offset;
 orr_vec3 crate_offset(uint32_t crate);
+
+// The heap's bin is at the north pole: a floor and four walls.
+#define BIN_SLABS 5
+#define BIN_FLOOR 1.0
+typedef struct slab {
+    orr_vec3 size, offset;
+} slab;
+extern const spot pole;
+extern const slab bin[BIN_SLABS];
+orr_vec3 heaped_offset(uint32_t crate);
 
 // The point at `offset` from a spot whose ground is `ground_radius` from the planet's centre.
 orr_vec3 point_at(const spot *place, double ground_radius, orr_vec3 offset);

@@ -5,8 +5,13 @@
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
+#include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/StateRecorderImpl.h>
 #include <Jolt/RegisterTypes.h>
@@ -18,9 +23,10 @@ struct engine {
     BroadPhaseLayerInterfaceTable layers{LAYER_COUNT, LAYER_COUNT};
     ObjectLayerPairFilterTable pairs{LAYER_COUNT};
     std::unique_ptr<ObjectVsBroadPhaseLayerFilterTable> layer_filter;
-    TempAllocatorImpl allocator{64 << 20};
+    TempAllocatorImpl allocator{256 << 20};
     JobSystemSingleThreaded jobs{cMaxPhysicsJobs};
     PhysicsSystem physics;
+    BodyID ground;
     std::vector<Walker> walkers;
     std::vector<Car> cars;
     std::vector<Doll> dolls;
@@ -42,9 +48,10 @@ static void start_physics(engine &self, const scene &layout)
     }
     self.layer_filter = std::make_unique<ObjectVsBroadPhaseLayerFilterTable>(self.layers, LAYER_COUNT,
                                                                              self.pairs, LAYER_COUNT);
-    uint moving = layout.counts[CARS] + 11 * (layout.counts[PYRAMIDS] + layout.counts[RAGDOLLS]);
-    uint contacts = 8 * moving + 1024;
-    self.physics.Init(layout.counts[OBSTACLES] + moving + 1, 0, contacts, contacts, self.layers,
+    uint moving = layout.counts[CARS] + 11 * (layout.counts[PYRAMIDS] + layout.counts[RAGDOLLS]) +
+                  layout.counts[HEAPED] + (layout.packed ? layout.counts[WALKERS] : 0);
+    uint contacts = 8 * (moving + layout.counts[HEAPED]) + 1024;
+    self.physics.Init(layout.counts[OBSTACLES] + moving + BIN_SLABS + 1, 0, contacts, contacts, self.layers,
                       *self.layer_filter, self.pairs);
     self.physics.SetGravity(Vec3::sZero());
 }
@@ -53,31 +60,54 @@ static Body *add_box(engine &self, const spot &place, double ground, orr_vec3 of
                      float mass)
 {
     Vec3 position = to_jolt(point_at(&place, ground, offset));
-    return add_body(self.physics, body_settings(box, position, to_jolt(place.rotation), mass));
+    return add_body(self.physics, body_settings(box, position, to_jolt(place.tumble), mass));
+}
+
+static void add_crate(engine &self, const spot &place, double ground, orr_vec3 offset)
+{
+    static RefConst<Shape> crate = new BoxShape(Vec3::sReplicate(0.5f));
+    self.crates.push_back(add_box(self, place, ground, offset, crate, CRATE_MASS));
 }
 
 static void add_pyramid(engine &self, const spot &place, double ground)
 {
     static RefConst<Shape> pad = new BoxShape(to_jolt(pad_size) / 2);
-    static RefConst<Shape> crate = new BoxShape(Vec3::sReplicate(0.5f));
     add_box(self, place, ground, pad_offset, pad, 0);
     for (uint32_t i = 0; i < CRATES_PER_PYRAMID; i++)
-        self.crates.push_back(add_box(self, place, ground, crate_offset(i), crate, CRATE_MASS));
+        add_crate(self, place, ground, crate_offset(i));
 }
 
-static void add_thing(engine &self, int kind, const spot &place, double ground)
+// Where the level is, nothing can reach the planet, so Jolt is spared it.
+static RefConst<Shape> ground_shape(const scene &layout)
 {
+    if (!layout.mesh)
+        return new SphereShape(float(layout.radius));
+    const level &mesh = layout.level;
+    VertexList points;
+    IndexedTriangleList triangles;
+    for (const orr_vec3 *p = mesh.points; p < mesh.points + mesh.point_count; p++)
+        points.emplace_back(float(p->x), float(p->y), float(p->z));
+    for (const orr_triangle *t = mesh.triangles; t < mesh.triangles + mesh.triangle_count; t++)
+        triangles.emplace_back(t->corners[0], t->corners[1], t->corners[2], 0);
+    return MeshShapeSettings(points, triangles).Create().Get();
+}
+
+static void add_thing(engine &self, const scene &layout, int kind, const spot &place)
+{
+    double ground = standing_radius(&layout, &place);
     if (kind == OBSTACLES) {
         Shape *box = new BoxShape(to_jolt(orr_vec3{OBSTACLE_WIDTH, place.height, OBSTACLE_WIDTH}) / 2, 0.04f);
         add_box(self, place, ground, {0, place.height / 2, 0}, box, 0);
     } else if (kind == PYRAMIDS) {
         add_pyramid(self, place, ground);
+    } else if (kind == HEAPED) {
+        add_crate(self, place, ground, heaped_offset(uint32_t(self.crates.size())));
     } else if (kind == CARS) {
-        self.cars.emplace_back(self.physics, place, ground);
+        self.cars.emplace_back(self.physics, place, ground + (layout.mesh ? 0.4 : 0));
     } else if (kind == RAGDOLLS) {
         self.dolls.emplace_back(self.physics, place, ground, uint32_t(self.dolls.size()));
     } else {
-        self.walkers.emplace_back(self.physics, place, ground);
+        self.walkers.emplace_back(self.physics, place, ground, layout.packed);
     }
 }
 
@@ -91,11 +121,14 @@ engine *create_engine(const scene *layout)
 
     auto *self = new engine;
     start_physics(*self, *layout);
-    Shape *planet = new SphereShape(float(layout->radius));
-    add_body(self->physics, body_settings(planet, Vec3::sZero(), Quat::sIdentity(), 0));
+    RefConst<Shape> ground = ground_shape(*layout);
+    self->ground =
+        add_body(self->physics, body_settings(ground, Vec3::sZero(), Quat::sIdentity(), 0))->GetID();
     for (int kind = 0; kind < THING_KINDS; kind++)
         for (uint32_t i = 0; i < layout->counts[kind]; i++)
-            add_thing(*self, kind, layout->spots[kind][i], layout->radius);
+            add_thing(*self, *layout, kind, layout->spots[kind][i]);
+    for (uint32_t i = 0; layout->counts[HEAPED] && i < BIN_SLABS; i++)
+        add_box(*self, pole, layout->radius, bin[i].offset, new BoxShape(to_jolt(bin[i].size) / 2), 0);
     self->falling = self->crates;
     for (const Doll &doll : self->dolls)
         self->falling.insert(self->falling.end(), doll.parts.begin(), doll.parts.end());
@@ -147,6 +180,24 @@ observation observe(engine *self, thing_kind kind, uint32_t index)
         seen = pose_of(*self->crates[index]);
     }
     return seen;
+}
+
+double cast_in_engine(engine *self, ray line)
+{
+    RRayCast cast(to_jolt(line.origin), to_jolt(line.displacement));
+    RayCastResult hit;
+    self->physics.GetNarrowPhaseQueryNoLock().CastRay(cast, hit);
+    return min(hit.mFraction, 1.0f) * cast.mDirection.Length();
+}
+
+uint32_t overlap_in_engine(engine *self, orr_vec3 center)
+{
+    static RefConst<Shape> sphere = new SphereShape(OVERLAP_RADIUS);
+    AllHitCollisionCollector<CollideShapeCollector> found;
+    self->physics.GetNarrowPhaseQueryNoLock().CollideShape(
+        sphere, Vec3::sOne(), RMat44::sTranslation(to_jolt(center)), {}, to_jolt(center), found, {}, {},
+        IgnoreSingleBodyFilter(self->ground));
+    return uint32_t(found.mHits.size());
 }
 
 static void save_to(engine &self, StateRecorder &recorder)

@@ -47,7 +47,8 @@ BodyCreationSettings body_settings(const Shape *shape, Vec3 position, Quat rotat
 Body *add_body(PhysicsSystem &physics, const BodyCreationSettings &settings);
 
 struct Walker {
-    Walker(PhysicsSystem &physics, const spot &place, double ground);
+    // Only solid ones meet each other.
+    Walker(PhysicsSystem &physics, const spot &place, double ground, bool solid);
     void step(PhysicsSystem &physics, TempAllocator &allocator, const walker_control &control);
 
     Ref<CharacterVirtual> character;

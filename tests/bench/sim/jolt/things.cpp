@@ -26,12 +26,13 @@ Body *add_body(PhysicsSystem &physics, const BodyCreationSettings &settings)
     return body;
 }
 
-// ---- Walkers: Orrery's default player, without its camera and passing through each other -----------------
+// ---- Walkers: Orrery's default player, without its camera ------------------------------------------------
 
 constexpr float WALKER_RADIUS = 0.3f, WALKER_HEIGHT = 1, STEP_HEIGHT = 0.3f;
 constexpr float MOVE_SPEED = 5, ACCELERATION = 30, JUMP_SPEED = 9.8f;
 
-Walker::Walker(PhysicsSystem &physics, const spot &place, double ground) : heading(-to_jolt(place.back))
+Walker::Walker(PhysicsSystem &physics, const spot &place, double ground, bool solid)
+    : heading(-to_jolt(place.back))
 {
     static RefConst<Shape> capsule = new CapsuleShape(WALKER_HEIGHT / 2 - WALKER_RADIUS, WALKER_RADIUS);
     CharacterVirtualSettings settings;
@@ -39,6 +40,8 @@ Walker::Walker(PhysicsSystem &physics, const spot &place, double ground) : headi
     settings.mUp = to_jolt(place.up);
     settings.mMaxSlopeAngle = DegreesToRadians(50);
     settings.mMaxStrength = 400;
+    settings.mInnerBodyShape = solid ? capsule : nullptr;
+    settings.mInnerBodyLayer = MOVING;
     Vec3 position = to_jolt(point_at(&place, ground, {0, WALKER_HEIGHT / 2 + 0.02, 0}));
     character = new CharacterVirtual(&settings, position, to_jolt(place.rotation), &physics);
 }
