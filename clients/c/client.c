@@ -405,8 +405,10 @@ static void keep_time(orr_client *client)
 static void send_what_is_due(orr_client *client, double now)
 {
     size_t size;
-    for (const char *text; (text = link_next_message(client->link, now, &size)); client->sent_at = now)
+    for (const char *text; (text = link_next_message(client->link, now, &size));) {
         orr_line_write(&client->stream, text, size - 1);
+        client->sent_at = now;
+    }
     orr_datagrams_write(&client->path, client->link, now);
 }
 

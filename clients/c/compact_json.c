@@ -93,15 +93,16 @@ static cJSON *put_static(bool *ok, cJSON *message, uint32_t id)
 static void put_world(bool *ok, cJSON *message, const compact_snapshot *snapshot)
 {
     cJSON *list = put(ok, message, "entities", cJSON_CreateArray());
-    for (uint32_t i = 0, j = 0; i < snapshot->entity_count || j < snapshot->holder_count;) {
-        const compact_entity *entity = i < snapshot->entity_count ? &snapshot->entities[i] : NULL;
-        const compact_holder *holder = j < snapshot->holder_count ? &snapshot->holders[j] : NULL;
-        bool is_entity = entity && (!holder || entity->id <= holder->id);
-        cJSON *object = is_entity    ? put_entity(ok, list, snapshot, &snapshot->entities[i++])
-                        : holder->id ? put_static(ok, message, holder->id)
-                                     : message;
-        if (holder && (!is_entity || entity->id == holder->id))
-            put_fields(ok, object, snapshot->schema, &snapshot->holders[j++]);
+    const compact_holder *holders = snapshot->holders;
+    for (uint32_t i = 0, j = 0; i <= snapshot->entity_count; i++) {
+        uint64_t id = i < snapshot->entity_count ? snapshot->entities[i].id : UINT64_MAX;
+        cJSON *entity = id != UINT64_MAX ? put_entity(ok, list, snapshot, &snapshot->entities[i]) : NULL;
+        for (; j < snapshot->holder_count && holders[j].id <= id; j++) {
+            cJSON *owner = holders[j].id == id ? entity
+                           : holders[j].id     ? put_static(ok, message, holders[j].id)
+                                               : message;
+            put_fields(ok, owner, snapshot->schema, &holders[j]);
+        }
     }
 }
 

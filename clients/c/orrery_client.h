@@ -103,7 +103,7 @@ ORR_CLIENT_API void orr_client_close(orr_client *client);
 ORR_CLIENT_API void orr_client_abandon(orr_client *client);
 
 // Waits up to `seconds` for a message: 0 never blocks, and ORR_CLIENT_FOREVER returns false only once the
-// client is closed. Call it at least every few seconds.
+// client is closed. Call it at least every few seconds. It also blocks to look up a host that an offer names.
 ORR_CLIENT_API bool orr_client_next(orr_client *client, double seconds, orr_client_message *message);
 
 ORR_CLIENT_API orr_client_state orr_client_get_state(const orr_client *client);

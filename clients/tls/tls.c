@@ -37,7 +37,7 @@ typedef struct tls_queue {
 } tls_queue;
 
 struct orr_tls {
-#define MEMBER(name) __typeof__(&gnutls_##name) name;
+#define MEMBER(name) __typeof__(gnutls_##name) *(name);
     FUNCTIONS(MEMBER)
     gnutls_session_t session;
     gnutls_certificate_credentials_t credentials;

@@ -74,7 +74,7 @@ static inline void pack_text(packer *out, const char *text)
 static inline void pack_bits(packer *out, uint64_t value, uint32_t count)
 {
     uint64_t low = value << out->bit_count | out->bits;
-    uint64_t high = out->bit_count ? value >> (64 - out->bit_count) : 0;
+    uint64_t high = value >> 1 >> (63 - out->bit_count % 8);
     for (count += out->bit_count; count >= 8; count -= 8) {
         pack_byte(out, low);
         low = low >> 8 | high << 56;

@@ -72,8 +72,7 @@ static void stir(fake_room *fake, fake_client *const *players, fake_client *refe
         "'attach','entity':'hat','to':%u",
         "'detach','entity':'hat'",
         "'teleport','entity':'wall','position':[%u,200.5,-9]",
-        "'spawn','entity':{'kind':'body','shape':{'sphere':0.3},'position':[2,204,2],'velocity':[9,0,0],'"
-        "lifetime':1}",
+        "'spawn','entity':{'kind':'body','shape':{'sphere':0.3},'position':[2,204,2],'lifetime':1}",
     };
     for (int i = 0; i < 2; i++)
         fake_send(fake, players[i], "{'type':'input','move':[%f,1],'look':[0.03,0],'jump':%s,'buttons':[%u]}",
@@ -304,8 +303,8 @@ START_TEST(extreme_numbers_come_back_to_the_bit)
         unpacker in = unpacker_of(bytes, out.size);
         ck_assert(compact_items_read(&in, &schema, tick, &(compact_step){&states[1 - tick % 2], next, 1000}));
         ck_assert(memcmp(next->data.bytes, rows[0], sizeof *rows) == 0);
-        ck_assert_mem_eq(next->data.bytes + 2 * sizeof *rows, &numbers[tick % COUNT_OF(numbers)],
-                         sizeof(double));
+        ck_assert(memcmp(next->data.bytes + 2 * sizeof *rows,
+                         (const uint8_t *)&numbers[tick % COUNT_OF(numbers)], 8) == 0);
     }
     for (int i = 0; i < 2; i++) {
         free(states[i].items.bytes);

@@ -10,12 +10,15 @@ typedef struct item_parts {
     char *name; // a byte for whether it has one, and then its text
 } item_parts;
 
+static item_parts sizes_of(const compact_schema *schema, const compact_item *item)
+{
+    return (item_parts){item->layout ? schema->layouts[item->layout - 1].row_size : 0,
+                        item->set ? schema->field_sets[item->set - 1].value_count : 0};
+}
+
 static item_parts parts_of(const compact_schema *schema, const compact_item *item, uint8_t *bytes)
 {
-    item_parts parts = {item->layout ? schema->layouts[item->layout - 1].row_size : 0,
-                        item->set ? schema->field_sets[item->set - 1].value_count : 0};
-    if (!bytes)
-        return parts;
+    item_parts parts = sizes_of(schema, item);
     parts.row = (uint64_t *)(void *)(bytes + item->offset);
     parts.steps = parts.row + parts.row_size;
     parts.values = (double *)(void *)(parts.steps + parts.row_size);
@@ -151,7 +154,7 @@ static bool add(op_reader *r, compact_op op, uint64_t gap)
     item.set = unpack_up_to(r->in, r->schema->field_set_count);
     bool is_named = unpack_up_to(r->in, 1);
     const char *name = is_named ? unpack_text(r->in) : "";
-    item_parts sizes = parts_of(r->schema, &item, NULL);
+    item_parts sizes = sizes_of(r->schema, &item);
     item.size = 8 * (2 * (size_t)sizes.row_size + sizes.value_count + (strlen(name) + 2 + 7) / 8);
     compact_item *added = r->in->failed ? NULL : append(r, &item, NULL);
     if (!added)
