@@ -62,6 +62,10 @@ bench bench-page:
 	@$(PYTHON) -m tests.bench.run --build $(BUILD) --compiler '$(CC)' --node $(NODE_22) --colyseus $(COLYSEUS) \
 	    --rows $(ROWS) --runs $(RUNS) $(if $(QUICK),--quick) $(if $(filter %-page,$@),--page docs/performance.md)
 
+.PHONY: bench-viewer
+bench-viewer: $(PROGRAM) ## Time the replay viewer's requests on a long log and on a large world
+	@ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m tests.bench.viewer
+
 SIDE ?= orrery
 bench-one: $(BUILD)/bench/$(SIDE)-sim ## Run one simulation row once (ROW="crates ticks=50", SIDE=jolt)
 	@$< $(ROW)

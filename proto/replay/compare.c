@@ -21,7 +21,7 @@ typedef struct side {
 typedef struct contest {
     const char *const *paths;
     side sides[2];
-    bool overlap, shares_a_tick;
+    bool overlap, stops_early, shares_a_tick;
     uint64_t hash_at_parting, compared_at_data;
     comparison *result;
     json_error *error;
@@ -291,6 +291,8 @@ static bool run_contest(contest *both, compare_progress *report, void *user)
     while (!sides[0].ended || !sides[1].ended) {
         if (!take_turn(both))
             return false;
+        if (both->stops_early && both->result->state.has_fields)
+            break;
         const side *going = &sides[sides[0].ended];
         if (report)
             report(user, tick_of(going)->record.tick, source_share(lines_of(going)->source));
@@ -402,10 +404,14 @@ static void compare_scenarios(contest *both)
     both->result->modules_differ = (left || right) && !cJSON_Compare(left, right, true);
 }
 
-bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
+bool compare_files(const char *const paths[2], compare_extent extent, compare_progress *report, void *user,
                    comparison *result, json_error *error)
 {
-    contest both = {.paths = paths, .overlap = overlap, .result = result, .error = error};
+    contest both = {.paths = paths,
+                    .overlap = extent != COMPARE_ALL,
+                    .stops_early = extent == COMPARE_UNTIL_PARTED,
+                    .result = result,
+                    .error = error};
     memset(result, 0, sizeof *result);
     bool ok = open_side(&both.sides[0], paths[0], &result->files[0], error) &&
               open_side(&both.sides[1], paths[1], &result->files[1], error) && check_kinds(&both);

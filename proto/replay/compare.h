@@ -55,10 +55,15 @@ typedef struct comparison {
 // Told the tick, and the share of the work that is done.
 typedef void compare_progress(void *user, uint64_t tick, double share);
 
-// Reads both files to their ends, and logs' successors too. With `overlap`, ticks that only one has are
-// passed over. False if either is unreadable or damaged, if they are of two kinds, or if with `overlap` they
-// share no tick. `report` may be NULL.
-bool compare_files(const char *const paths[2], bool overlap, compare_progress *report, void *user,
+typedef enum compare_extent {
+    COMPARE_ALL,
+    COMPARE_OVERLAP,      // ticks that only one has are passed over
+    COMPARE_UNTIL_PARTED, // likewise, but it stops once it has the fields, so `files` tells of no ends
+} compare_extent;
+
+// Reads both files to their ends, and logs' successors too. False if either is unreadable or damaged, if they
+// are of two kinds, or if they must overlap and share no tick. `report` may be NULL.
+bool compare_files(const char *const paths[2], compare_extent extent, compare_progress *report, void *user,
                    comparison *result, json_error *error);
 
 // Adds a name to the parts, unless it is there.

@@ -64,7 +64,7 @@ static int run_diff(const void *user, const char *const *paths)
         return cli_fail("only one of the two can be standard input");
     comparison *found = allocate(1, sizeof *found);
     json_error error;
-    bool ok = compare_with_progress(paths, settings->overlap, found, &error);
+    bool ok = compare_with_progress(paths, settings->overlap ? COMPARE_OVERLAP : COMPARE_ALL, found, &error);
     if (!ok && found->cause != PARTED_NEVER && found->cause != PARTED_IN_LENGTH)
         cli_warn("tick %" PRIu64 " differs, but a later line is damaged", found->tick);
     int status = ok ? conclude(found, settings, paths) : cli_fail("%s", error.message);

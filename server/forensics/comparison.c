@@ -13,10 +13,11 @@ static void show_progress(void *bar, uint64_t tick, double share)
     progress_update(bar, tick, share);
 }
 
-bool compare_with_progress(const char *const paths[2], bool overlap, comparison *found, json_error *error)
+bool compare_with_progress(const char *const paths[2], compare_extent extent, comparison *found,
+                           json_error *error)
 {
     progress bar = progress_start("comparing", false);
-    bool ok = compare_files(paths, overlap, show_progress, &bar, found, error);
+    bool ok = compare_files(paths, extent, show_progress, &bar, found, error);
     progress_clear(&bar);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 // compare_files, with a progress line on a terminal.
-bool compare_with_progress(const char *const paths[2], bool overlap, comparison *found, json_error *error);
+bool compare_with_progress(const char *const paths[2], compare_extent extent, comparison *found,
+                           json_error *error);
 
 void report_comparison(FILE *to, const comparison *found, const char *const paths[2]);

@@ -98,6 +98,7 @@ static bool serve_segment(viewer *view, query *asked, http_response *response)
     viewed_log *log = choose_log(view, asked);
     segment_request segment = {.from = query_require(asked, "from", 0, MAX_TICK), .to = MAX_TICK};
     query_number(asked, "to", segment.from, MAX_TICK, &segment.to);
+    query_number(asked, "brief", 0, 1, &segment.brief);
     segment.shots = query_require(asked, "shots", 0, SEGMENT_MAX_SHOTS);
     segment.every = query_require(asked, "every", 1, SEGMENT_MAX_EVERY);
     segment.debug = query_require(asked, "debug", 0, 1);

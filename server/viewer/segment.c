@@ -4,6 +4,9 @@
 #include "proto/wire/encode.h"
 #include "proto/wire/rule_fields.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool moves(const match *game, orr_id id)
 {
     orr_entity entity;
@@ -31,7 +34,47 @@ static void write_fixed_fields(json_writer *out, const match *game)
     json_end_array(out);
 }
 
-static void write_shot(json_writer *out, const cursor *at, bool debug)
+// Where an entity was last written out in the answer.
+typedef struct spelling {
+    orr_id id;
+    size_t start, size;
+} spelling;
+
+typedef struct spelling_list {
+    spelling *items; // by rising id
+    size_t count;
+} spelling_list;
+
+// In a large world, most things lie still.
+static void write_entities(json_writer *out, const match *game, spelling_list *last, bool brief)
+{
+    uint32_t count = 0;
+    const match_label *labels = match_labels(game, &count);
+    spelling_list now = {allocate(count + 1, sizeof *now.items)};
+    json_begin_array(out, "entities");
+    for (size_t i = 0, old = 0; i < count; i++) {
+        if (!moves(game, labels[i].id))
+            continue;
+        size_t end = out->size, start = end + (now.count > 0); // after the comma
+        encode_with_fields(out, game, labels[i].id, ENCODE_WIRE);
+        spelling *written = &now.items[now.count++];
+        *written = (spelling){labels[i].id, start, out->size - start};
+        while (old < last->count && last->items[old].id < written->id)
+            old++;
+        if (brief && old < last->count && last->items[old].size == written->size &&
+            memcmp(out->text + last->items[old].start, out->text + start, written->size) == 0) {
+            *written = last->items[old];
+            out->size = end;
+            json_uint(out, NULL, written->id);
+        }
+    }
+    json_end_array(out);
+    free(last->items);
+    *last = now;
+}
+
+static void write_shot(json_writer *out, const cursor *at, const segment_request *request,
+                       spelling_list *last)
 {
     const playback *play = cursor_playback(at);
     const rerun *earlier = cursor_earlier(at);
@@ -43,17 +86,11 @@ static void write_shot(json_writer *out, const cursor *at, bool debug)
     json_hash(out, "hash", hash);
     if (earlier ? playback_logged(play)->has_hash && hash != check->logged_hash : check->differs)
         json_hash(out, "logged_hash", check->logged_hash);
-    json_begin_array(out, "entities");
-    uint32_t count = 0;
-    const match_label *labels = match_labels(game, &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (moves(game, labels[i].id))
-            encode_with_fields(out, game, labels[i].id, ENCODE_WIRE);
-    json_end_array(out);
+    write_entities(out, game, last, request->brief);
     rule_fields_write(out, match_world(game), 0, RULE_ROOM_KIND, ORR_TO_NOBODY);
     if (orr_get_rules(match_world(game)))
         write_fixed_fields(out, game);
-    if (debug)
+    if (request->debug)
         debug_write(out, "debug", match_world(game), NULL, 0);
     json_end_object(out);
 }
@@ -101,9 +138,9 @@ static uint64_t stride_of(const segment_request *request)
 }
 
 static bool write_shots(json_writer *out, json_writer *events, cursor *at, const segment_request *request,
-                        json_error *error)
+                        spelling_list *last, json_error *error)
 {
-    write_shot(out, at, request->debug);
+    write_shot(out, at, request, last);
     for (uint64_t shot = 0; shot < request->shots && (shot == 0 || out->size < ANSWER_FULL_BYTES); shot++) {
         uint64_t before = cursor_tick(at), wanted = before + request->every;
         if (advance(at, wanted < request->to ? wanted : request->to, events, error) == PLAYBACK_FAILED)
@@ -112,7 +149,7 @@ static bool write_shots(json_writer *out, json_writer *events, cursor *at, const
             break;
         if (!cursor_make_exact(at, stride_of(request), error))
             return false;
-        write_shot(out, at, request->debug);
+        write_shot(out, at, request, last);
     }
     return true;
 }
@@ -121,14 +158,16 @@ void segment_write(json_writer *out, cursor *at, const segment_request *request)
 {
     json_error error = {0};
     json_writer events = {0};
+    spelling_list last = {0};
     bool ok = cursor_seek(at, request->from, &error) && cursor_make_exact(at, stride_of(request), &error);
     json_begin_object(out, NULL);
     if (ok && request->world)
         encode_world(out, "scenario", cursor_match(at));
     rules_describe(out, match_world(cursor_match(at)));
     json_begin_array(out, "shots");
-    ok = ok && write_shots(out, &events, at, request, &error);
+    ok = ok && write_shots(out, &events, at, request, &last, &error);
     json_end_array(out);
+    free(last.items);
     json_begin_array(out, "events");
     json_append(out, json_text(&events), events.size);
     json_end_array(out);

@@ -76,7 +76,7 @@ static void write_difference(json_writer *out, const comparison *found, const ch
 static bool find_difference(viewer *view, const char *const *paths, json_error *error)
 {
     comparison *found = allocate(1, sizeof *found);
-    bool whole = compare_with_progress(paths, true, found, error);
+    bool whole = compare_with_progress(paths, COMPARE_UNTIL_PARTED, found, error);
     bool parted = found->cause == PARTED_IN_INPUTS || found->cause == PARTED_IN_STATE;
     bool overlaps = found->compared > 0;
     if (parted)

@@ -31,7 +31,7 @@ class ViewTest(OrreryTest):
     def test_serve_has_a_page_and_no_other_files(self):
         server = self.serve()
         self.assertIn(b"<title>Orrery</title>", self.get(server, "/"))
-        for path in "/scenarios/default.json", "/view.html", "/../selftest/scene.json", "/" + "a" * 99 + ".js":
+        for path in "/scenarios/default.json", "/view.html", "/../selftest/scene.json", f"/{99 * 'a'}.js":
             self.get(server, path, 404)
 
     def test_segments_match_the_trace_in_any_order(self):
@@ -45,6 +45,16 @@ class ViewTest(OrreryTest):
             self.assertEqual([event["name"] for event in segment["events"]], ["wall"] if start == 650 else [])
             self.assertEqual(len(segment["scenario"]["entities"]), 3 if start > 655 else 2)
         self.assertEqual(server.stop(), 0)
+
+    def test_a_brief_segment_gives_what_lies_still_by_its_id(self):
+        server = self.serve(self.record("a.jsonl", {"tick": 610, "command": "despawn", "entity": "ada"}),
+                            command="view")
+        query = "/segment?log=0&from=600&shots=20&every=1&debug=0&world=0"
+        whole, brief = (json.loads(self.get(server, query + more))["shots"] for more in ("", "&brief=1"))
+        crate = whole[0]["entities"][1]
+        self.assertEqual([shot["entities"][-1] for shot in brief], [crate] + [crate["id"]] * 20)
+        self.assertEqual([[*shot["entities"][:-1], crate] for shot in brief],
+                         [shot["entities"] for shot in whole])
 
     def test_two_logs_give_their_first_difference(self):
         a = self.record("a.jsonl")

@@ -56,15 +56,16 @@ class Viewer:
 
 class Frames(EarlierTest):
     def remarks(self, *script, ticks=TICKS, **settings):
-        self.record(scenario={**scene(), "script": sorted(script, key=lambda entry: entry["tick"]), **settings},
-                    ticks=ticks)
+        script = sorted(script, key=lambda entry: entry["tick"])
+        self.record(scenario={**scene(), "script": script, **settings}, ticks=ticks)
         samples = Viewer(self, "a.log").track("frames", BO, 0, ticks)
         (self.dir / "a.log").unlink()
         return {tick: sample["remark"] for tick, sample in samples.items() if "remark" in sample}
 
     def test_a_third_jump(self):
         found = self.remarks(*presses("bo", 20, 25, 30), player=BUFFERED)
-        self.assertEqual([found.pop(20), found.pop(25)], ["jump pressed; first jump", "jump pressed; second jump"])
+        self.assertEqual([found.pop(20), found.pop(25)],
+                         ["jump pressed; first jump", "jump pressed; second jump"])
         self.assertRegex(found.pop(30), "no jump: both jumps were used.*; the press waits 6 ticks")
         self.assertEqual(found, {36: "the waiting press runs out unused"})
 
@@ -81,7 +82,8 @@ class Frames(EarlierTest):
                 (r"jump_speeds\[0\] is 0", [], {"player": {"jump_speeds": [0, 5]}}),
                 (r"jump_speeds\[1\] is 0", presses("bo", 20), {"player": {"jump_speeds": [9, 0]}}),
                 ("second jump, but the player does not rise",
-                 [*presses("bo", 15), {"tick": 39, "command": "impulse", "entity": "bo", "impulse": [0, -900, 0]}],
+                 [*presses("bo", 15),
+                  {"tick": 39, "command": "impulse", "entity": "bo", "impulse": [0, -900, 0]}],
                  {"player": {"jump_speeds": [9, 1]}})):
             with self.subTest(reason):
                 self.assertRegex(self.remarks(*script, *presses("bo", 40), **settings)[40], reason)
@@ -94,8 +96,7 @@ class Frames(EarlierTest):
         self.assertEqual(found[landing + 1], "the waiting press jumps")
 
     def test_runs_agree_however_they_are_asked_for(self):
-        self.record(scenario=scene(*presses("ada", 29, 31, 60), {"tick": 50, "command": "input", "entity": "bo",
-                                                                  "brake": 0.5}))
+        self.record(scenario=scene(*presses("ada", 29, 31, 60)))
         viewer = Viewer(self, "a.log")
         whole = viewer.track("frames", ADA, 0, 500)
         self.assertEqual(list(whole), list(range(TICKS + 1)))
@@ -104,6 +105,10 @@ class Frames(EarlierTest):
             self.assertEqual(viewer.track("frames", ADA, first, first + 1),
                              {tick: whole[tick] for tick in (first, first + 1)})
         self.assertEqual(viewer.track("frames", CRATE, 5, 5), {5: {"tick": 5}})
+
+    def test_a_frame_that_a_command_gave_is_shown_while_it_holds(self):
+        command = {"tick": 50, "command": "input", "entity": "bo", "jump": True}
+        self.assertEqual(self.remarks(command), {50: "jump pressed; first jump"})
 
     def test_late_frames_of_a_served_match(self):
         server = self.serve("--record", "a.log")
@@ -115,11 +120,12 @@ class Frames(EarlierTest):
         server.stop()
         viewer = Viewer(self, "a.log")
         [(tick, kind, text)] = viewer.marks(text="lost")
-        self.assertRegex(text, f"^ada: jump pressed; .*3 late, by up to {tick - 1} ticks; a second press of jump")
+        self.assertRegex(text, f"^ada: jump pressed; .*3 late, by up to {tick - 1} ticks; a second press")
         self.assertEqual(kind, "jump")
         self.assertEqual(viewer.track("frames", ada.welcome["entity"], tick, tick)[tick]["notes"],
                          {"late": 3, "held": True})
-        self.assertIn("a second press of jump was lost", self.orrery("info", "a.log", "--player", "ada").stdout)
+        self.assertIn("a second press of jump was lost",
+                      self.orrery("info", "a.log", "--player", "ada").stdout)
 
 
 class WithRules(EarlierTest):
@@ -143,7 +149,8 @@ class WithRules(EarlierTest):
                 self.assertIn(row, shown)
         self.assertEqual(sum(key.startswith("bodies[") for key in states[BO]), 11)
         self.assertEqual((states[ADA]["fields"]["ammo"], states[ADA]["timers.reloaded"]), (2, 50))
-        self.assertEqual((states[0]["fields"]["score"], states[0]["room"]["room_data"]["text"]), (105, "é" * 500))
+        self.assertEqual((states[0]["fields"]["score"], states[0]["room"]["room_data"]["text"]),
+                         (105, "é" * 500))
         self.assertEqual((states[ADA]["input"]["move"], states[ADA]["input"]["jump"]), ([0, 1], False))
         self.assertEqual(states[WALL]["labels"], {"id": WALL, "name": "wall"})
         self.assertIn("jump_speeds", states[ADA]["definitions"]["tuning"])
@@ -159,7 +166,8 @@ class WithRules(EarlierTest):
         self.assertRegex(long[2], '^set_data, data {"text":"é{100,160}…$')
         kinds = self.viewer.get("info")["mark_kinds"]
         only_commands = (1 << len(kinds)) - 1 - (1 << kinds.index("command"))
-        self.assertEqual([tick for tick, _, _ in self.viewer.marks(hidden=only_commands, entity=BO)], [12, 14, 40])
+        self.assertEqual([tick for tick, _, _ in self.viewer.marks(hidden=only_commands, entity=BO)],
+                         [12, 14, 40])
         self.assertEqual([tick for tick, _, _ in self.viewer.marks(text="BO: KNOCK_down")], [40, 40])
         near = self.viewer.get("marks", hidden=only_commands, tick=14)
         self.assertEqual((near["previous"]["tick"], near["next"]["tick"]), (12, 16))
@@ -167,9 +175,10 @@ class WithRules(EarlierTest):
     def test_bad_requests(self):
         good = {"entity": 1, "from": 5, "to": 6}
         for route in "frames", "states", "clip":
-            for name, value in (("log", 1), ("log", ""), ("from", -1), ("from", "1e3"), ("from", " 5"), ("to", 4),
-                                ("to", 1205), ("to", "9" * 30)):
-                self.assertIn(f"{name} must be", self.viewer.fetch(route, 400, **{**good, name: value}).decode())
+            for name, value in (("log", 1), ("log", ""), ("from", -1), ("from", "1e3"), ("from", " 5"),
+                                ("to", 4), ("to", 1205), ("to", "9" * 30)):
+                answer = self.viewer.fetch(route, 400, **{**good, name: value})
+                self.assertIn(f"{name} must be", answer.decode())
             self.viewer.fetch(route, 400)
         for query in {"entity": 1 << 32}, {"hidden": 256}, {"page": "x"}, {"tick": -1}, {"text": "x" * 128}:
             self.viewer.fetch("marks", 400, **query)
@@ -180,8 +189,8 @@ class WithRules(EarlierTest):
 
 class LongAndBrokenLogs(EarlierTest):
     def test_pages_cover_the_list_once(self):
-        self.record(scenario=scene(*({"tick": tick, "command": "set_data", "data": tick} for tick in range(1, 1300))),
-                    ticks=1300)
+        script = [{"tick": tick, "command": "set_data", "data": tick} for tick in range(1, 1300)]
+        self.record(scenario=scene(*script), ticks=1300)
         viewer = Viewer(self, "a.log")
         pages = [viewer.marks(text="set_data", page=page) for page in range(1, 27)]
         self.assertEqual([tick for page in pages for tick, _, _ in page], list(range(1, 1300)))
@@ -200,7 +209,8 @@ class LongAndBrokenLogs(EarlierTest):
             [damage] = viewer.read()["damage"]
             self.assertEqual((damage["after"], damage["resumes"]), gap)
             self.assertEqual(viewer.marks(text="b.log"), [(gap[0] + 1, "fault", damage["why"])])
-            self.assertEqual(viewer.get("frames", entity=ADA, to=99, **{"from": gap[0] + 1})["damage"], damage)
+            self.assertEqual(viewer.get("frames", entity=ADA, to=99, **{"from": gap[0] + 1})["damage"],
+                             damage)
             for tick in {gap[0], 61}:
                 self.assertIn("players", viewer.state(ADA, tick))
         viewer = Viewer(self, self.write_lines("b.log", lines))
@@ -230,13 +240,15 @@ class EarlierRevision(EarlierTest):
         viewer = Viewer(self, "a.log")
         [dump] = json_lines(self.first("replay", "a.log", "--dump", "--from", 44, "--to", 44).stdout)
         row = dump["tables"]["bodies"][0]
-        self.assertEqual(viewer.track("states", CRATE, 40, 50)[44]["state"]["bodies"]["position"], row["position"])
+        self.assertEqual(viewer.track("states", CRATE, 40, 50)[44]["state"]["bodies"]["position"],
+                         row["position"])
         self.assertIn("both jumps were used", viewer.track("frames", BO, 10, 40)[31]["remark"])
         self.assertEqual([mark[:2] for mark in viewer.marks(text="no jump")], [(31, "jump")])
         self.assertTrue(self.orrery_json("replay", self.write("c.log.zst", viewer.clip(41, 70)))["verified"])
         viewer = Viewer(self, "a.log", env=WITHOUT)
         self.assertTrue(viewer.read()["other_revision"])
-        self.assertEqual(self.orrery_json("info", self.write("d.log.zst", viewer.clip(41, 70)))["first_tick"], 30)
+        clip = self.write("d.log.zst", viewer.clip(41, 70))
+        self.assertEqual(self.orrery_json("info", clip)["first_tick"], 30)
 
     def test_across_a_change_of_revision(self):
         lines = self.record_earlier("whole.log", *presses("bo", 73, 77))
@@ -245,7 +257,9 @@ class EarlierRevision(EarlierTest):
         viewer = Viewer(self, "a.log")
         samples = viewer.track("frames", BO, 70, 200)
         self.assertEqual(list(samples), list(range(70, CUT + 21)))
-        self.assertEqual([tick for tick in samples if "jump pressed" in samples[tick].get("remark", "")], [73, 77])
+        self.assertEqual([tick for tick in samples if "jump pressed" in samples[tick].get("remark", "")],
+                         [73, 77])
         self.assertIn("two files", viewer.clip(70, 80, 400).decode())
         for first, last in (70, CUT), (CUT, 80):
-            self.assertTrue(self.orrery_json("replay", self.write("c.zst", viewer.clip(first, last)))["verified"])
+            clip = self.write("c.zst", viewer.clip(first, last))
+            self.assertTrue(self.orrery_json("replay", clip)["verified"])

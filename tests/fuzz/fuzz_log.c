@@ -80,7 +80,7 @@ static void compare_with_neighbour(const char *const paths[2], int second, const
         at++;
     if (at < size && pwrite(second, &(char){(char)(data[at] + 1)}, 1, (off_t)at) != 1)
         abort();
-    compare_files(paths, size % 2, NULL, NULL, &result, &error);
+    compare_files(paths, (compare_extent)(size % 3), NULL, NULL, &result, &error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

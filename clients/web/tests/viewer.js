@@ -1,7 +1,17 @@
 // What the tests of the replay viewer share.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, scratch, start, writeJson } from '../../typescript/tests/server.js';
-import { visit } from './browser.js';
+import { shows as showsOn, visit } from './browser.js';
+
+export const verdict = (...args) =>
+  JSON.parse(
+    run('replay', ...args, '--json')
+      .trim()
+      .split('\n')
+      .at(-1),
+  );
+export const linesOf = (log) => readFileSync(log, 'utf8').trimEnd().split('\n');
 
 export function record(name, scenario, ticks) {
   const log = join(scratch, name);
@@ -9,31 +19,15 @@ export function record(name, scenario, ticks) {
   return log;
 }
 
-/** Runs in the page. Software rendering costs more than all the rest, so it is off unless `paints` is set. */
-function paintOnlyIfAsked() {
-  const { prototype } = window.WebGL2RenderingContext;
-  for (const [name, paint] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
-    if (!/^(draw(Arrays|Elements)|clear$)/.test(name)) continue;
-    prototype[name] = function (...values) {
-      if (window.paints) paint.value.apply(this, values);
-    };
-  }
-}
-
 /** Opens a page of a viewer that is running. */
-export async function openViewer(browser, address, query) {
-  const newPage = async (settings) => {
-    const viewport = { width: 900, height: 520 };
-    const page = await browser.newPage({
-      ...settings,
-      viewport,
-      permissions: ['clipboard-read', 'clipboard-write'],
-    });
-    await page.addInitScript(paintOnlyIfAsked);
-    return page;
+export async function openViewer(browser, address, query, blind = true) {
+  const settings = {
+    blind,
+    viewport: { width: 900, height: 520 },
+    permissions: ['clipboard-read', 'clipboard-write'],
   };
-  const { page, close } = await visit({ newPage }, address, { graphics: 'plain', ...query });
-  const shows = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+  const { page, close } = await visit(browser, address, { graphics: 'plain', ...query }, settings);
+  const shows = (selector, text) => showsOn(page, selector, text);
   const isAt = (tick) => shows('#state-note', `At tick ${tick}.`);
   const scrub = async (tick) => {
     await page.locator('#scrub').fill(String(tick));
@@ -49,8 +43,8 @@ export async function openViewer(browser, address, query) {
 }
 
 /** Starts a viewer, for the length of the test, and opens a page of it. */
-export async function view(t, browser, logs, query = {}) {
+export async function view(t, browser, logs, query = {}, blind = true) {
   const { address, stop } = await start('view', ...logs);
   t.after(stop);
-  return { address, ...(await openViewer(browser, address, query)) };
+  return { address, ...(await openViewer(browser, address, query, blind)) };
 }

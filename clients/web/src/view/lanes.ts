@@ -55,8 +55,8 @@ export function lanesOf(samples: (Sample | undefined)[]): Lane[] {
   return [...lanes.values()];
 }
 
-function svg(tag: string, attributes: Record<string, string>): SVGElement {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag) as SVGElement;
+function svg(tag: 'svg' | 'path', attributes: Record<string, string>): SVGElement {
+  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   return made;
 }
@@ -84,7 +84,7 @@ export function drawLane(lane: Lane, samples: (Sample | undefined)[]): SVGElemen
   const height = (value: number): number =>
     name === 'look' ? Math.sign(value) * Math.sqrt(Math.abs(value) / most) : value / Math.max(most, 1);
   const bar = (value: number | undefined, i: number): string =>
-    !value ? '' : isFull ? full(i) : `M${i} 0h1V${-height(value).toFixed(2)}h-1z`;
+    !value ? '' : isFull ? full(i) : `M${i} 0h1V${(-height(value)).toFixed(2)}h-1z`;
   add(
     'absent',
     samples.map((sample, i) => (sample?.frame ? '' : full(i))),

@@ -27,11 +27,13 @@ const PAGE_MARKS = 50;
 export class Marks {
   private found?: Found;
   private loading = false;
-  /** The tick of the page that is shown, which follows the match once that moves past it */
+  private isHeld = false;
+  /** When `found` was asked for */
   private tick = 0;
   private readonly pages = new Pager('mark-pages', PAGE_MARKS);
   private readonly boxes: HTMLInputElement[];
   private filterChanged = changeDetector();
+  private readonly readingChanged = changeDetector();
   private readonly listChanged = changeDetector();
 
   constructor(
@@ -56,21 +58,9 @@ export class Marks {
   }
 
   show(focus: Focus): void {
-    const { tick, log } = focus;
-    const { marks = [], first = 0, count = 0 } = this.found ?? {};
-    if (!this.loading) {
-      const filter = this.filter(focus);
-      const isBefore = first > 0 && tick < (marks[0]?.tick ?? 0);
-      const isAfter = first + marks.length < count && tick > (marks.at(-1)?.tick ?? 0);
-      const follows = tick !== this.tick && (isBefore || isAfter);
-      const isTurned = this.pages.page !== first / PAGE_MARKS;
-      if (
-        this.filterChanged(log, log.info.read_to, log.info.is_read, JSON.stringify(filter)) ||
-        follows ||
-        isTurned
-      )
-        void this.load(focus, follows || !this.found ? 0 : this.pages.page + 1);
-    }
+    const { tick } = focus;
+    const { marks = [] } = this.found ?? {};
+    if (!this.loading) this.refresh(focus);
     if (!this.listChanged(this.found, tick)) return;
     const items = marks.map((mark) => ({
       cells: [String(mark.tick), mark.text],
@@ -83,6 +73,20 @@ export class Marks {
       items,
       marks.findIndex((mark) => mark.tick >= tick),
     );
+  }
+
+  /** The list follows the match. A page that was turned to stays until the match moves on. */
+  private refresh(focus: Focus): void {
+    const { tick, log } = focus;
+    const { marks = [], first = 0, count = 0 } = this.found ?? {};
+    const isBefore = first > 0 && tick < Math.min(marks[0]?.tick ?? 0, this.tick);
+    const isAfter = first + marks.length < count && tick > Math.max(marks.at(-1)?.tick ?? 0, this.tick);
+    const isTurned = this.pages.page !== first / PAGE_MARKS;
+    const follows = this.filterChanged(log, JSON.stringify(this.filter(focus))) || isBefore || isAfter;
+    const hasGrown = this.readingChanged(log.info.read_to, log.info.is_read);
+    this.isHeld = !follows && (this.isHeld || isTurned);
+    if (follows || isTurned || hasGrown)
+      void this.load(focus, this.isHeld ? Math.max(this.pages.page, 0) + 1 : 0);
   }
 
   private choose({ tick, entity }: Mark): void {
@@ -102,7 +106,7 @@ export class Marks {
     const { log, tick } = focus;
     const { is_read, read_to, earlier_revision, other_revision } = log.info;
     this.loading = true;
-    const found = await log.ask<Found>('marks', { ...this.filter(focus), tick, page: Math.max(page, 0) });
+    const found = await log.ask<Found>('marks', { ...this.filter(focus), tick, page });
     this.loading = false;
     if (!found) return void (this.filterChanged = changeDetector());
     [this.found, this.tick, this.pages.page] = [found, tick, found.first / PAGE_MARKS];

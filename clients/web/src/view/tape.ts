@@ -15,7 +15,8 @@ interface Shot extends FieldSource {
 interface SentSegment {
   scenario?: Scenario;
   rules?: Rules;
-  shots: (Shot & { entities: Entity[] })[];
+  /** An entity that is as in the shot before is only its id. */
+  shots: (Shot & { entities: (Entity | number)[] })[];
   events: GameEvent[];
 }
 
@@ -38,6 +39,7 @@ const KEPT_SEGMENTS = 8;
 
 function develop({ shots, events, rules }: SentSegment, start: World): Moment[] {
   let world = start;
+  let entities: Entities = new Map();
   return shots.map((shot, i) => {
     const since = shots[i - 1]?.tick ?? shot.tick;
     const changes = events.filter((event) => event.tick > since && event.tick <= shot.tick);
@@ -47,7 +49,10 @@ function develop({ shots, events, rules }: SentSegment, start: World): Moment[] 
       if (event.scenario) world = new World(event.scenario as Scenario);
       else world.apply(event);
     }
-    return { ...shot, entities: byId(shot.entities), world, rules };
+    entities = byId(
+      shot.entities.flatMap((one) => (typeof one === 'number' ? (entities.get(one) ?? []) : one)),
+    );
+    return { ...shot, entities, world, rules };
   });
 }
 
@@ -101,7 +106,7 @@ export class Tape {
       .filter((last) => start <= last.tick && last.tick < tick && tick <= last.tick + span);
     const [before] = earlier.sort((a, b) => b.tick - a.tick);
     const from = before?.tick ?? Math.round(Math.max(tick - (tick % span), start));
-    const query = { from, to, shots: SEGMENT_SHOTS, every, debug: +debug, world: +!before };
+    const query = { from, to, shots: SEGMENT_SHOTS, every, debug: +debug, world: +!before, brief: 1 };
     this.loading = true;
     const sent = await this.log.ask<SentSegment>('segment', query);
     this.loading = false;

@@ -43,6 +43,7 @@ export class Viewer {
   private readonly playersChanged = changeDetector();
   /** An entity to look at once the wanted tick has come. */
   private sought?: number;
+  private strays?: Moment;
 
   static async open(blender: Blender, stage: Stage): Promise<Viewer> {
     return new Viewer(blender, stage, await fetchInfo());
@@ -127,7 +128,7 @@ export class Viewer {
     const [moment, ghosts] = moments;
     const ready = moment !== undefined && moments.every(Boolean);
     const played = ready ? Math.min(elapsed, 0.25) * speed : 0;
-    if (ready) this.take(moment, ghosts);
+    if (ready && (moment !== this.moment || ghosts !== this.ghosts || this.sought)) this.take(moment, ghosts);
     this.showState(tick, ready);
     this.panels.show(tick, ready && speed <= READABLE_SPEED, [this.moment, this.ghosts]);
     this.tick = Math.min(this.tick + played * this.logs[0].info.tick_rate, this.last);
@@ -152,7 +153,7 @@ export class Viewer {
       target: targetOf(world, subject),
       noteOf: fieldNotes(world, rules, entities, moment),
       debug: input('debug').checked ? debug : undefined,
-      ghosts: this.ghosts && { ...this.ghosts, entities: strays(this.ghosts, moment) },
+      ghosts: this.strays,
     });
     showGameData(world, subject);
     showFields(world, rules, fields, entities, subject);
@@ -160,6 +161,7 @@ export class Viewer {
 
   private take(moment: Moment, ghosts: Moment | undefined): void {
     [this.moment, this.ghosts] = [moment, ghosts];
+    this.strays = ghosts && { ...ghosts, entities: strays(ghosts, moment) };
     this.stage.setGround(moment.world.scenario);
     const players = [...moment.entities.values()].filter(({ kind }) => kind === 'player');
     if (this.playersChanged(players.map(({ id }) => id).join())) {
