@@ -87,7 +87,7 @@ def describe_players(reports):
               f"{seen['gap_p99_ms']:.0f}", f"{seen['corrections']}"] for name, seen in reports.items()]
     return (table(["At 5%", "Transport", "Frames", "Late", "Snapshots", "Gap p99, ms", "Corrections"], lines),
             [[f"{name} plays, and its log replays", seen["transport"], "datagrams",
-              seen["transport"] in ("DTLS", "WebTransport") and seen["snapshots"] > 10 * REAL_PLAYER_SECONDS]
+              seen["transport"] in ("DTLS", "datagrams") and seen["snapshots"] > 10 * REAL_PLAYER_SECONDS]
              for name, seen in reports.items()])
 
 
