@@ -65,6 +65,7 @@ void channel_send_schema(room *self, room_member *member)
     channel *own = link->channel;
     baselines_clear(&own->snapshots);
     baselines_clear(&own->exacts);
+    own->has_begun = false;
     packer *out = begin_packet(self, PACKET_SCHEMA);
     pack_varint(out, ++own->epoch);
     pack_varint(out, self->tick_rate);
@@ -270,5 +271,9 @@ void channel_send_snapshot(room *self, room_member *member, const sighted *seen)
         return;
     }
     own->number++;
-    (own->by_datagram ? send_by_datagram : send_by_stream)(self, member, seen);
+    // The first is large, and datagrams would bring the world in a little at a time.
+    bool is_first =
+        !own->has_begun && !member_is_congested(self, member) && !is_behind(self, &member->session);
+    own->has_begun = true;
+    (own->by_datagram && !is_first ? send_by_datagram : send_by_stream)(self, member, seen);
 }

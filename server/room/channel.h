@@ -28,6 +28,7 @@ typedef struct channel {
     datagram_path way;
 
     uint32_t epoch; // how many schemas it has been sent
+    bool has_begun; // it has been sent a snapshot since the last
     send_times times;
     exact_pacing pacing;
     baselines snapshots, exacts;

@@ -273,6 +273,19 @@ START_TEST(the_nearest_are_sent_most_and_none_starves)
     close_room();
 }
 
+START_TEST(the_first_snapshot_is_whole_though_the_path_is_there_before_it)
+{
+    open_crowd(200);
+    ada->up.delay = ada->down.delay = 0;
+    fake_send(fake, ada->client, "{'type':'view','snapshots':false}");
+    idle(0.5);
+    ck_assert_uint_eq(stats().members, 1);
+    fake_send(fake, ada->client, "{'type':'view','snapshots':true}");
+    idle(0.06);
+    ck_assert_int_eq(cJSON_GetArraySize(json_get(last_snapshot(), "entities")), CROWD + 1);
+    close_room();
+}
+
 START_TEST(the_rate_backs_off_behind_a_queue_and_comes_back)
 {
     open_crowd(LINK_MAX_DATAGRAM);
@@ -417,6 +430,7 @@ Suite *test_suite(void)
         a_dead_stream_is_noticed_with_or_without_datagrams,
         a_snapshot_can_wait_for_its_events_and_an_exact_state_waits_for_its_scenery,
         a_new_scenario_comes_with_a_new_schema, the_nearest_are_sent_most_and_none_starves,
+        the_first_snapshot_is_whole_though_the_path_is_there_before_it,
         the_rate_backs_off_behind_a_queue_and_comes_back, heavy_loss_cuts_the_rate_too,
         a_byte_budget_thins_out_exact_states_but_never_stops_them,
         a_client_that_acknowledges_no_state_holds_bounded_memory,
