@@ -50,9 +50,9 @@ AGREEMENT = {
     "jostling": lambda ours, peer: min(ours, peer) >= 0.5,
     "neighbours": lambda ours, peer: min(ours, peer) >= 3,
     "fenced": lambda ours, peer: min(ours, peer) >= 0.99,
-    "height": lambda ours, peer: abs(ours - peer) <= 0.15 * peer,
-    "creep": lambda ours, peer: max(ours, peer) < 0.5,
-    "sunk_mm": lambda ours, peer: max(ours, peer) < 100,
+    "height": lambda ours, peer: abs(ours - peer) <= 0.05 * peer,
+    "creep": lambda ours, peer: max(ours, peer) < 0.1,
+    "sunk_mm": lambda ours, peer: max(ours, peer) < 50,
     "reach": lambda ours, peer: abs(ours - peer) <= 0.01 * peer,
     "found": lambda ours, peer: abs(ours - peer) <= 0.01 * peer,
 }

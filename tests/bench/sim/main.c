@@ -10,7 +10,7 @@
 
 enum {
     WARM_UP_TICKS = 60,
-    FALL_TICKS = 120,  // more, for ragdolls to lie down and a heap to land
+    FALL_TICKS = 120,  // more, for ragdolls to lie down
     SLEEP_TICKS = 600, // more, for everything to come to rest
     REPEATED_TICKS = 60,
     HASH_EVERY = 10,
@@ -156,7 +156,7 @@ static void report_heap(bench *run)
 {
     double sum = 0, lowest = INFINITY;
     for (uint32_t i = 0; i < run->layout.counts[HEAPED]; i++) {
-        double height = observe(run->engine, HEAPED, i).position.y - run->layout.radius - BIN_FLOOR;
+        double height = observe(run->engine, HEAPED, i).position.y - run->layout.radius - HEAP_FLOOR;
         sum += height;
         lowest = fmin(lowest, height);
     }
@@ -369,8 +369,7 @@ static void print_usage(const char *program)
 
 static uint32_t warm_up_ticks(const scene *layout)
 {
-    bool falls = layout->counts[RAGDOLLS] || layout->counts[HEAPED];
-    return WARM_UP_TICKS + (falls ? FALL_TICKS : 0) + (layout->asleep ? SLEEP_TICKS : 0);
+    return WARM_UP_TICKS + (layout->counts[RAGDOLLS] ? FALL_TICKS : 0) + (layout->asleep ? SLEEP_TICKS : 0);
 }
 
 int main(int argc, char **argv)

@@ -42,7 +42,7 @@ static orr_id spawn(engine *self, const orr_entity_def *def, const spot *place, 
 {
     double ground = self->layout.terrain ? orr_surface_radius(self->world, 0, place->up)
                                          : standing_radius(&self->layout, place);
-    return spawn_at(self, def, point_at(place, ground, offset), place->tumble);
+    return spawn_at(self, def, point_at(place, ground, offset), place->rotation);
 }
 
 static void add_level(engine *self, const level *mesh)
@@ -56,12 +56,18 @@ static void add_level(engine *self, const level *mesh)
     spawn_at(self, &def, (orr_vec3){0}, (orr_quat){0, 0, 0, 1});
 }
 
-static orr_id spawn_box(engine *self, orr_kind kind, orr_vec3 size, const spot *place, orr_vec3 offset)
+static orr_entity_def box_def(orr_kind kind, orr_vec3 size)
 {
     orr_entity_def def = orr_default_entity_def(kind);
     def.shape = (orr_shape){.type = ORR_BOX, .size = size};
     if (kind == ORR_BODY)
         def.body.mass = CRATE_MASS;
+    return def;
+}
+
+static orr_id spawn_box(engine *self, orr_kind kind, orr_vec3 size, const spot *place, orr_vec3 offset)
+{
+    orr_entity_def def = box_def(kind, size);
     return spawn(self, &def, place, offset);
 }
 
@@ -76,6 +82,12 @@ static void add_pyramid(engine *self, const spot *place, orr_id *crates)
     spawn_box(self, ORR_STATIC, pad_size, place, pad_offset);
     for (uint32_t i = 0; i < CRATES_PER_PYRAMID; i++)
         crates[i] = spawn_box(self, ORR_BODY, (orr_vec3){1, 1, 1}, place, crate_offset(i));
+}
+
+static orr_id add_heaped_crate(engine *self, const spot *place, uint32_t index)
+{
+    orr_entity_def def = box_def(ORR_BODY, (orr_vec3){1, 1, 1});
+    return spawn_at(self, &def, point_at(&pole, self->layout.radius, heaped_offset(index)), place->rotation);
 }
 
 static orr_id add_car(engine *self, const spot *place, orr_input *input)
@@ -107,7 +119,7 @@ static void add_thing(engine *self, thing_kind kind, uint32_t index)
     else if (kind == PYRAMIDS)
         add_pyramid(self, place, &ids[index * CRATES_PER_PYRAMID]);
     else if (kind == HEAPED)
-        ids[index] = spawn_box(self, ORR_BODY, (orr_vec3){1, 1, 1}, place, heaped_offset(index));
+        ids[index] = add_heaped_crate(self, place, index);
     else if (kind == CARS)
         ids[index] = add_car(self, place, &self->inputs[self->layout.counts[WALKERS] + index]);
     else if (kind == RAGDOLLS)
@@ -165,8 +177,8 @@ engine *create_engine(const scene *layout)
         for (uint32_t i = 0; i < layout->counts[kind]; i++)
             add_thing(self, kind, i);
     }
-    for (uint32_t i = 0; layout->counts[HEAPED] && i < BIN_SLABS; i++)
-        spawn_box(self, ORR_STATIC, bin[i].size, &pole, bin[i].offset);
+    if (layout->counts[HEAPED])
+        spawn_box(self, ORR_STATIC, heap_pad_size, &pole, heap_pad_offset);
     if (layout->mesh)
         add_level(self, &layout->level);
     if (layout->threads > 1) {

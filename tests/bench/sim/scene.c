@@ -5,12 +5,8 @@
 
 const orr_vec3 pad_size = {6, 2, 3}, pad_offset = {0, -0.4, 0};
 
-const spot pole = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0, 1}, 0, {0, 0, 0, 1}};
-const slab bin[BIN_SLABS] = {{{44, 4, 44}, {0, BIN_FLOOR - 2, 0}},
-                             {{4, 30, 44}, {-20, 15, 0}},
-                             {{4, 30, 44}, {20, 15, 0}},
-                             {{44, 30, 4}, {0, 15, -20}},
-                             {{44, 30, 4}, {0, 15, 20}}};
+const spot pole = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0, 1}, 0};
+const orr_vec3 heap_pad_size = {40, 4, 40}, heap_pad_offset = {0, HEAP_FLOOR - 2, 0};
 
 // The radius of the circle that each kind keeps to itself.
 static const double footprints[THING_KINDS] = {
@@ -58,7 +54,7 @@ static spot spot_at(orr_vec3 up, double heading)
     double x = up.z * scale, z = -up.x * scale, w = (1 + up.y) * scale;
     double s = sin(heading / 2), c = cos(heading / 2);
     orr_quat q = {x * c - z * s, w * s, x * s + z * c, w * c};
-    return (spot){rotate(q, (orr_vec3){1, 0, 0}), up, rotate(q, (orr_vec3){0, 0, 1}), q, 0, q};
+    return (spot){rotate(q, (orr_vec3){1, 0, 0}), up, rotate(q, (orr_vec3){0, 0, 1}), q, 0};
 }
 
 static bool is_clear(const scene *layout, thing_kind kind, uint32_t placed, orr_vec3 up)
@@ -80,15 +76,6 @@ static orr_vec3 nudged(const scene *layout, orr_vec3 up, uint64_t *random)
 static orr_vec3 round_pole(const scene *layout, double distance, double angle)
 {
     return unit((orr_vec3){distance * cos(angle), layout->radius, distance * sin(angle)});
-}
-
-static void lay_out_heap(scene *layout, uint64_t *random)
-{
-    for (uint32_t i = 0; i < layout->counts[HEAPED]; i++) {
-        orr_vec3 top = lattice_point((uint32_t)uniform(random, 0, 1000), 1000, 0);
-        layout->spots[HEAPED][i] = pole;
-        layout->spots[HEAPED][i].tumble = spot_at(top, uniform(random, 0, 2 * M_PI)).rotation;
-    }
 }
 
 // The obstacles nearest to the pole become a fence, within which the walkers stand in a sunflower's spiral.
@@ -124,7 +111,8 @@ void lay_out(scene *layout)
         uint64_t random = kind + 1;
         layout->spots[kind] = calloc(layout->counts[kind] + 1, sizeof(spot));
         if (kind == HEAPED)
-            lay_out_heap(layout, &random);
+            for (uint32_t i = 0; i < layout->counts[kind]; i++)
+                layout->spots[kind][i] = spot_at(pole.up, uniform(&random, -0.1, 0.1));
         else if (kind == WALKERS && layout->packed)
             lay_out_crowd(layout, &random);
         else
@@ -167,12 +155,16 @@ orr_vec3 crate_offset(uint32_t crate)
     return (orr_vec3){(crate - (width - 1) / 2.0) * pitch, pad_top + 4.5 - width, 0};
 }
 
-// Layers of 20 by 20, each crate with room to be turned any way.
+// Square layers, each narrower by one, so that a crate lies on four.
 orr_vec3 heaped_offset(uint32_t crate)
 {
-    const double pitch = 1.75;
-    uint32_t column = crate % 20, row = crate / 20 % 20, layer = crate / 400;
-    return (orr_vec3){(column - 9.5) * pitch, BIN_FLOOR + 1 + layer * pitch, (row - 9.5) * pitch};
+    const double pitch = 1.15; // room to be askew
+    uint32_t width = 25, layer = 0;
+    for (; crate >= width * width && width > 1; width--, layer++)
+        crate -= width * width;
+    uint32_t column = crate % width, row = crate / width;
+    double middle = (width - 1) / 2.0;
+    return (orr_vec3){(column - middle) * pitch, HEAP_FLOOR + 0.5 + layer, (row - middle) * pitch};
 }
 
 orr_vec3 point_at(const spot *place, double ground_radius, orr_vec3 offset)

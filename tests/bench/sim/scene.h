@@ -24,7 +24,7 @@ typedef enum thing_kind {
     CARS,
     RAGDOLLS,
     WALKERS,
-    HEAPED, // crates, dropped together into the bin
+    HEAPED, // crates
     THING_KINDS,
 } thing_kind;
 
@@ -32,8 +32,7 @@ typedef enum thing_kind {
 typedef struct spot {
     orr_vec3 right, up, back;
     orr_quat rotation;
-    double height;   // of an obstacle
-    orr_quat tumble; // of what is put there: `rotation`, but for a heaped crate
+    double height; // of an obstacle
 } spot;
 
 typedef struct level {
@@ -75,14 +74,10 @@ ray random_ray(const scene *layout, uint64_t *random);
 extern const orr_vec3 pad_size, pad_offset;
 orr_vec3 crate_offset(uint32_t crate);
 
-// The heap's bin is at the north pole: a floor and four walls.
-#define BIN_SLABS 5
-#define BIN_FLOOR 1.0
-typedef struct slab {
-    orr_vec3 size, offset;
-} slab;
+// The heap and its pad are at the north pole. Offsets are in the pole's axes.
+#define HEAP_FLOOR 1.0
 extern const spot pole;
-extern const slab bin[BIN_SLABS];
+extern const orr_vec3 heap_pad_size, heap_pad_offset;
 orr_vec3 heaped_offset(uint32_t crate);
 
 // The point at `offset` from a spot whose ground is `ground_radius` from the planet's centre.

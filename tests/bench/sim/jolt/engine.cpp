@@ -51,7 +51,7 @@ static void start_physics(engine &self, const scene &layout)
     uint moving = layout.counts[CARS] + 11 * (layout.counts[PYRAMIDS] + layout.counts[RAGDOLLS]) +
                   layout.counts[HEAPED] + (layout.packed ? layout.counts[WALKERS] : 0);
     uint contacts = 8 * (moving + layout.counts[HEAPED]) + 1024;
-    self.physics.Init(layout.counts[OBSTACLES] + moving + BIN_SLABS + 1, 0, contacts, contacts, self.layers,
+    self.physics.Init(layout.counts[OBSTACLES] + moving + 2, 0, contacts, contacts, self.layers,
                       *self.layer_filter, self.pairs);
     self.physics.SetGravity(Vec3::sZero());
 }
@@ -60,13 +60,14 @@ static Body *add_box(engine &self, const spot &place, double ground, orr_vec3 of
                      float mass)
 {
     Vec3 position = to_jolt(point_at(&place, ground, offset));
-    return add_body(self.physics, body_settings(box, position, to_jolt(place.tumble), mass));
+    return add_body(self.physics, body_settings(box, position, to_jolt(place.rotation), mass));
 }
 
-static void add_crate(engine &self, const spot &place, double ground, orr_vec3 offset)
+static void add_crate(engine &self, orr_vec3 position, orr_quat rotation)
 {
     static RefConst<Shape> crate = new BoxShape(Vec3::sReplicate(0.5f));
-    self.crates.push_back(add_box(self, place, ground, offset, crate, CRATE_MASS));
+    self.crates.push_back(
+        add_body(self.physics, body_settings(crate, to_jolt(position), to_jolt(rotation), CRATE_MASS)));
 }
 
 static void add_pyramid(engine &self, const spot &place, double ground)
@@ -74,7 +75,7 @@ static void add_pyramid(engine &self, const spot &place, double ground)
     static RefConst<Shape> pad = new BoxShape(to_jolt(pad_size) / 2);
     add_box(self, place, ground, pad_offset, pad, 0);
     for (uint32_t i = 0; i < CRATES_PER_PYRAMID; i++)
-        add_crate(self, place, ground, crate_offset(i));
+        add_crate(self, point_at(&place, ground, crate_offset(i)), place.rotation);
 }
 
 // Where the level is, nothing can reach the planet, so Jolt is spared it.
@@ -101,7 +102,7 @@ static void add_thing(engine &self, const scene &layout, int kind, const spot &p
     } else if (kind == PYRAMIDS) {
         add_pyramid(self, place, ground);
     } else if (kind == HEAPED) {
-        add_crate(self, place, ground, heaped_offset(uint32_t(self.crates.size())));
+        add_crate(self, point_at(&pole, ground, heaped_offset(uint32_t(self.crates.size()))), place.rotation);
     } else if (kind == CARS) {
         self.cars.emplace_back(self.physics, place, ground + (layout.mesh ? 0.4 : 0));
     } else if (kind == RAGDOLLS) {
@@ -127,8 +128,8 @@ engine *create_engine(const scene *layout)
     for (int kind = 0; kind < THING_KINDS; kind++)
         for (uint32_t i = 0; i < layout->counts[kind]; i++)
             add_thing(*self, *layout, kind, layout->spots[kind][i]);
-    for (uint32_t i = 0; layout->counts[HEAPED] && i < BIN_SLABS; i++)
-        add_box(*self, pole, layout->radius, bin[i].offset, new BoxShape(to_jolt(bin[i].size) / 2), 0);
+    if (layout->counts[HEAPED])
+        add_box(*self, pole, layout->radius, heap_pad_offset, new BoxShape(to_jolt(heap_pad_size) / 2), 0);
     self->falling = self->crates;
     for (const Doll &doll : self->dolls)
         self->falling.insert(self->falling.end(), doll.parts.begin(), doll.parts.end());
