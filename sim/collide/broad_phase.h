@@ -25,7 +25,7 @@ typedef struct broad_phase {
     struct neighbours *neighbours; // by mover
     uint8_t *escaped;              // by mover: it has left its loose bounds
     aabb *wanted_bounds;           // by mover: the new ones, if it has
-    terrain_cache *terrain;        // by mover, if any planet has terrain
+    triangle_cache *terrain;       // by mover, if any planet has terrain
     uint32_t terrain_ready;
     grid grid;
     collider_tree dense; // the movers that are not in the grid

@@ -20,8 +20,8 @@
 
 typedef struct collider_list {
     uint32_t count;
-    bool cut_short;         // some movers were left out, as a pile or by the query's `most`
-    terrain_cache *terrain; // the asker's, or NULL
+    bool cut_short;            // some movers were left out, as a pile or by the query's `most`
+    triangle_cache *triangles; // the asker's, or NULL
     const collider *items[MAX_NEARBY + LIST_SLACK]; // planets, and then by id
 } collider_list;
 

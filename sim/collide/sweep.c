@@ -145,7 +145,7 @@ static void ray_to_sphere(const cast *c, const collider *sphere)
 }
 
 // A long cast goes in legs, so that it meets the triangles along it and not all in its bounds.
-NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, terrain_cache *cache,
+NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, triangle_cache *cache,
                                            triangle_visitor *visit)
 {
     aabb body = aabb_grown(capsule_bounds(&c->start), c->stop + EDGE_SLACK);
@@ -200,7 +200,7 @@ NEVER_INLINE static void cast_at_parts(cast c, const collider *whole, bool is_ra
     }
 }
 
-ALL_INLINE void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement,
+ALL_INLINE void cast_ray_at(const collider *c, triangle_cache *cache, vec3 origin, vec3 displacement,
                             cast_hit *first)
 {
     cast ray = {{origin, origin, 0}, displacement, 0, first};
@@ -221,7 +221,7 @@ static bool plainly_misses(const collider *c, const capsule *start, vec3 displac
     return c->shape->type == ORR_BOX && misses_box(start, displacement, c, stop);
 }
 
-void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
+void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *start, vec3 displacement,
                       double stop, cast_hit *first)
 {
     assert(start->radius >= 0 && first->fraction >= 0 && first->fraction <= 1);
@@ -248,7 +248,7 @@ bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_
     first->fraction = 1;
     for (uint32_t i = 0; i < nearby->count; i++)
         if (aabb_overlaps(&nearby->items[i]->bounds, &box))
-            cast_ray_at(nearby->items[i], nearby->terrain, origin, displacement, first);
+            cast_ray_at(nearby->items[i], nearby->triangles, origin, displacement, first);
     return first->fraction < 1;
 }
 
@@ -259,7 +259,7 @@ NEVER_INLINE ALL_INLINE bool sweep_capsule(const collider_list *nearby, const ca
     first->fraction = 1;
     for (uint32_t i = 0; i < nearby->count; i++)
         if (aabb_overlaps(&nearby->items[i]->bounds, &box))
-            sweep_capsule_at(nearby->items[i], nearby->terrain, start, displacement, margin / 2, first);
+            sweep_capsule_at(nearby->items[i], nearby->triangles, start, displacement, margin / 2, first);
     if (first->fraction >= 1)
         return false;
     double closing = -dot(first->normal, displacement);
@@ -295,7 +295,7 @@ NEVER_INLINE static void measure_parts(const gap_search *search, const collider 
     }
 }
 
-void visit_gaps(const collider *c, terrain_cache *cache, const capsule *body, double margin,
+void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, double margin,
                 gap_visitor *visit, void *context)
 {
     gap_search search = {body, margin, visit, context};
@@ -316,7 +316,7 @@ static void keep_least(void *least, const collider *c, const gap *g)
     *(double *)least = minimum(*(double *)least, g->distance);
 }
 
-double least_gap(const collider *c, terrain_cache *cache, const capsule *body, double margin)
+double least_gap(const collider *c, triangle_cache *cache, const capsule *body, double margin)
 {
     double least = margin;
     visit_gaps(c, cache, body, margin, keep_least, &least);

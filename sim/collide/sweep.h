@@ -16,9 +16,9 @@ typedef struct cast_hit {
 
 // Each lowers `first->fraction`, which the caller starts at 1, if this collider is met sooner.
 // A ray passes out of what it starts in, which of a compound is one part.
-void cast_ray_at(const collider *c, terrain_cache *cache, vec3 origin, vec3 displacement, cast_hit *first);
+void cast_ray_at(const collider *c, triangle_cache *cache, vec3 origin, vec3 displacement, cast_hit *first);
 // Stops with a gap of `stop`. What is already that near blocks only a move toward it.
-void sweep_capsule_at(const collider *c, terrain_cache *cache, const capsule *start, vec3 displacement,
+void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *start, vec3 displacement,
                       double stop, cast_hit *first);
 void sweep_capsule_at_triangle(const collider *c, const triangle *t, const capsule *start, vec3 displacement,
                                cast_hit *first);
@@ -31,10 +31,10 @@ bool sweep_capsule(const collider_list *nearby, const capsule *start, vec3 displ
 
 typedef void gap_visitor(void *context, const collider *c, const gap *g);
 // Visits each piece of a collider that is nearer to the capsule than `margin`.
-void visit_gaps(const collider *c, terrain_cache *cache, const capsule *body, double margin,
+void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, double margin,
                 gap_visitor *visit, void *context);
 // The least of those gaps, or `margin` if there is none.
-double least_gap(const collider *c, terrain_cache *cache, const capsule *body, double margin);
+double least_gap(const collider *c, triangle_cache *cache, const capsule *body, double margin);
 
 // Whether a point is under terrain or within a closed mesh, where no surface need be near to tell of it.
 bool is_buried(const collider *c, vec3 point);

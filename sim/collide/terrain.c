@@ -70,7 +70,7 @@ double surface_radius(const shape *planet, vec3 direction)
 typedef struct terrain_visit {
     const collider *planet;
     const aabb *box;
-    terrain_cache *cache;
+    triangle_cache *cache;
     triangle_visitor *visit;
     void *context;
 } terrain_visit;
@@ -153,7 +153,7 @@ static void visit_face(const terrain_visit *call, const aabb *local, int face)
         visit_strip(call, (corner_id){face, u, first[1]}, last[1]);
 }
 
-void visit_terrain(const collider *planet, const aabb *box, terrain_cache *cache, triangle_visitor *visit,
+void visit_terrain(const collider *planet, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
                    void *context)
 {
     aabb local = {sub(box->low, planet->position), sub(box->high, planet->position)};

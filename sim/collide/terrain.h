@@ -19,5 +19,5 @@ shape planet_shape(const orr_planet_def *planet, uint32_t world_seed, terrain *r
 // From the planet's centre, along a direction of any length.
 double surface_radius(const shape *planet, vec3 direction);
 
-void visit_terrain(const collider *planet, const aabb *box, terrain_cache *cache, triangle_visitor *visit,
+void visit_terrain(const collider *planet, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
                    void *context);

@@ -3,7 +3,7 @@
 #include "sim/collide/mesh.h"
 #include "sim/collide/terrain.h"
 
-void visit_triangles(const collider *c, const aabb *box, terrain_cache *cache, triangle_visitor *visit,
+void visit_triangles(const collider *c, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
                      void *context)
 {
     if (c->shape->type == SHAPE_TERRAIN)

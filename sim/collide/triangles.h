@@ -21,14 +21,14 @@ typedef struct cached_corner {
 
 // Terrain corners that one entity used lately. It saves time and changes no result.
 #define TERRAIN_CACHE_SIZE 64
-typedef struct terrain_cache {
+typedef struct triangle_cache {
     cached_corner corners[TERRAIN_CACHE_SIZE];
-} terrain_cache;
+} triangle_cache;
 
 typedef void triangle_visitor(void *context, const collider *c, const triangle *t);
 
 // Visits, in a fixed order, the triangles whose bounds may overlap `box`. `cache` may be NULL.
-void visit_triangles(const collider *c, const aabb *box, terrain_cache *cache, triangle_visitor *visit,
+void visit_triangles(const collider *c, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
                      void *context);
 
 // How far a point is above a planet's surface, bare or not, measured toward its centre.

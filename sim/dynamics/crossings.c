@@ -21,7 +21,8 @@ static vec3 carry(const orr_world *world, const collider *c, vec3 point)
     return add(center_of_mass(world, c), rotate(turn_in_tick(tick), sub(point, tick->center)));
 }
 
-static double sweep_ball(const collider *obstacle, terrain_cache *cache, vec3 start, double radius, vec3 path)
+static double sweep_ball(const collider *obstacle, triangle_cache *cache, vec3 start, double radius,
+                         vec3 path)
 {
     cast_hit first = {.fraction = 1};
     sweep_capsule_at(obstacle, cache, &(capsule){start, start, radius}, path, 0, &first);
@@ -42,7 +43,7 @@ static void set_back(orr_world *world, const collider *c, const collider *obstac
         const collider *other = nearby.items[i];
         if ((!is_body(other) || other->shape->reach > obstacle->shape->reach) &&
             !are_jointed(world->dynamics, c->row, other->id))
-            share = minimum(share, sweep_ball(other, nearby.terrain, center, radius, shift));
+            share = minimum(share, sweep_ball(other, nearby.triangles, center, radius, shift));
     }
     world->bodies[c->row].position = add_scaled(c->position, shift, share);
     tick->set_back_by = obstacle->shape->reach;

@@ -158,7 +158,7 @@ static bool is_like_size(const collider *a, const collider *b)
 typedef struct meeting {
     finder *finder;
     const collider *other;
-    terrain_cache *cache;
+    triangle_cache *cache;
     bool in_pile, turning;
 } meeting;
 
@@ -266,7 +266,7 @@ NEVER_INLINE static void collide_compounds(meeting with, shape_pair m)
 
 // ---- Neighbours ----
 
-static void collide_with(finder *f, const collider *other, terrain_cache *cache)
+static void collide_with(finder *f, const collider *other, triangle_cache *cache)
 {
     const orr_world *world = f->world;
     collider rider;
@@ -315,7 +315,7 @@ static void collide_with_all(finder *f, const collider_list *nearby, manifold *r
     f->tick->spilled = f->tick->may_strike = false;
     for (uint32_t i = 0; i < nearby->count; i++)
         if (should_collide(f, nearby->items[i]))
-            collide_with(f, nearby->items[i], nearby->terrain);
+            collide_with(f, nearby->items[i], nearby->triangles);
 }
 
 void find_manifolds(finder *f, uint32_t row)

@@ -58,7 +58,7 @@ static vec3 sweep_core(orr_world *world, uint32_t row, vec3 from, vec3 shift, ui
             carried = sub(point_to_world(c, point_to_local(collider_at_start(world, c), from)), from);
         vec3 start = add(from, carried), own = sub(shift, carried);
         cast_hit first = {.fraction = 1};
-        sweep_capsule_at(c, nearby.terrain, &(capsule){start, start, radius}, own, radius / 4, &first);
+        sweep_capsule_at(c, nearby.triangles, &(capsule){start, start, radius}, own, radius / 4, &first);
         if (first.fraction < 1) {
             shift = add_scaled(carried, own, first.fraction);
             stop_along(&world->bodies[row], first.normal, scale(carried, 1 / world->dt));
@@ -93,7 +93,7 @@ static vec3 stop_at_players(orr_world *world, uint32_t row, vec3 shift)
 }
 
 typedef struct way_out {
-    terrain_cache *cache;
+    triangle_cache *cache;
     double old_overlap;
     vec3 way;
 } way_out;
@@ -112,7 +112,7 @@ static void widen_way_out(void *context, const shape_pair *m, uint32_t a, uint32
 }
 
 // How far to move out of one part of the level: by the overlap that this tick added.
-static vec3 depenetration(const shape_pair *m, terrain_cache *cache, double old_overlap)
+static vec3 depenetration(const shape_pair *m, triangle_cache *cache, double old_overlap)
 {
     way_out out = {cache, old_overlap, ZERO};
     if (has_parts(m))
@@ -143,7 +143,7 @@ static vec3 back_out_of_level(orr_world *world, uint32_t row, vec3 shift)
                         .before = &world->broad.bodies[row]};
         if (nearby.items[i]->kind == COLLIDER_PLATFORM)
             m.before = NULL; // it has moved too
-        vec3 way = depenetration(&m, nearby.terrain, tick->level_overlap);
+        vec3 way = depenetration(&m, nearby.triangles, tick->level_overlap);
         self.position = add(self.position, way);
         shift = add(shift, way);
     }

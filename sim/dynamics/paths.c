@@ -30,7 +30,7 @@ static bool has_like(const patch *patches, uint32_t count, const patch *p)
 }
 
 // One plane keeps two convex shapes apart, whatever their paths.
-static uint32_t add_along(shape_pair m, vec3 knocked, terrain_cache *cache, patch *patches, uint32_t count)
+static uint32_t add_along(shape_pair m, vec3 knocked, triangle_cache *cache, patch *patches, uint32_t count)
 {
     if (is_zero(knocked) || (count > 0 && !has_triangles(m.b.collider->shape)))
         return count;
@@ -43,7 +43,7 @@ static uint32_t add_along(shape_pair m, vec3 knocked, terrain_cache *cache, patc
 }
 
 // One at a time, since each knock is only the most that may come, and two such would cancel.
-static uint32_t add_knocked_patches(const orr_world *world, const shape_pair *m, terrain_cache *cache,
+static uint32_t add_knocked_patches(const orr_world *world, const shape_pair *m, triangle_cache *cache,
                                     patch patches[MAX_PATCHES], uint32_t count)
 {
     const knock *knocks = world->dynamics->knocks;
@@ -108,7 +108,7 @@ static uint32_t keep_near_points(patch *patches, uint32_t count, double margin)
 
 // Returns whether the turn leaves no use for a straight path: it has found the meeting, or goes round a
 // joint.
-static bool follow_turn(const orr_world *world, shape_pair *m, terrain_cache *cache, patch *patches,
+static bool follow_turn(const orr_world *world, shape_pair *m, triangle_cache *cache, patch *patches,
                         uint32_t *count)
 {
     const collider *other = m->b.collider;
@@ -131,7 +131,7 @@ static bool follow_turn(const orr_world *world, shape_pair *m, terrain_cache *ca
     return more > 0 || (!is_free && !is_body(other));
 }
 
-uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, terrain_cache *cache,
+uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, triangle_cache *cache,
                       patch patches[MAX_PATCHES], uint32_t count)
 {
     shape_pair pair = *m;

@@ -15,7 +15,7 @@ enum {
 
 // Takes the `count` patches that a body's pair has, and returns how many it has now. With `turning`, those
 // that only the swing's share of the margin found may go.
-uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, terrain_cache *cache,
+uint32_t follow_paths(const orr_world *world, const shape_pair *m, bool turning, triangle_cache *cache,
                       patch patches[MAX_PATCHES], uint32_t count);
 
 // A quick test, which passes whatever may have turning patches.

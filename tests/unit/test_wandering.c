@@ -128,7 +128,7 @@ static void check_walker(level *l, uint32_t row)
     collider_list nearby;
     find_near_mover(&world->broad, own, own->bounds, COLLIDERS_LEVEL, &nearby);
     for (uint32_t i = 0; i < nearby.count; i++) {
-        double depth = -least_gap(nearby.items[i], nearby.terrain, &self, 0);
+        double depth = -least_gap(nearby.items[i], nearby.triangles, &self, 0);
         if (depth > definition_at(world, p->def)->def.player.skin)
             ck_abort_msg("level %u, tick %u: player %u is %f deep in %u", l->seed, tick, row, depth,
                          nearby.items[i]->id);

@@ -36,7 +36,7 @@ static void probe_with_ray(const probe *p, const collider *ground, const collide
 {
     cast_hit first = {.fraction = 1};
     double span = p->lead + p->reach;
-    cast_ray_at(posed, p->nearby->terrain, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
+    cast_ray_at(posed, p->nearby->triangles, add_scaled(anchor, p->up, p->lead), scale(p->up, -span), &first);
     if (first.fraction >= 1)
         return;
     double compression = p->def->travel + p->def->wheel_radius + p->lead - first.fraction * span;
@@ -49,8 +49,8 @@ static double clear_share(const probe *p, vec3 from, vec3 displacement)
 {
     cast_hit first = {.fraction = 1};
     for (uint32_t i = 0; i < p->nearby->count; i++)
-        cast_ray_at(collider_at_start(p->world, p->nearby->items[i]), p->nearby->terrain, from, displacement,
-                    &first);
+        cast_ray_at(collider_at_start(p->world, p->nearby->items[i]), p->nearby->triangles, from,
+                    displacement, &first);
     return first.fraction;
 }
 
@@ -65,7 +65,7 @@ static bool find_top_face(const probe *p, const collider *posed, vec3 anchor, ca
     if (clear_share(p, anchor, sub(above, anchor)) < 1)
         return false;
     cast_hit face = {.fraction = 1, .normal = p->up};
-    cast_ray_at(posed, p->nearby->terrain, above, scale(p->up, -2 * size), &face);
+    cast_ray_at(posed, p->nearby->triangles, above, scale(p->up, -2 * size), &face);
     edge->normal = face.normal;
     // A tyre presses inward on an edge. Pressed straight down there, a loose slab would stand on end.
     if (face.fraction < 1 && (posed->kind & COLLIDERS_BODIES))
@@ -100,7 +100,7 @@ NEVER_INLINE static void probe_with_sphere(const probe *p, const collider *groun
         p->up, scale(p->up, -stroke), {anchor, anchor, p->def->wheel_radius}, {.fraction = 1}};
     if (has_triangles(posed->shape)) {
         aabb box = aabb_swept(capsule_bounds(&sweep.sphere), sweep.stroke);
-        visit_triangles(posed, &box, p->nearby->terrain, sweep_at_gentle_triangle, &sweep);
+        visit_triangles(posed, &box, p->nearby->triangles, sweep_at_gentle_triangle, &sweep);
     } else {
         sweep_capsule_at(posed, NULL, &sweep.sphere, sweep.stroke, 0, &sweep.first);
     }

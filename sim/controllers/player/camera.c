@@ -69,7 +69,7 @@ static double free_extent(orr_world *world, const collider *own, const definitio
                     &nearby);
     cast_hit first = {.fraction = 1};
     for (uint32_t i = 0; i < nearby.count; i++)
-        sweep_capsule_at(nearby.items[i], nearby.terrain, &sphere, offset, 0, &first);
+        sweep_capsule_at(nearby.items[i], nearby.triangles, &sphere, offset, 0, &first);
     return first.fraction;
 }
 

@@ -114,7 +114,7 @@ static void measure(const mover *m, uint32_t kinds, penetrations *found)
     found->level = (overlap){0, 0};
     for (uint32_t i = 0; i < m->nearby.count; i++)
         if (m->nearby.items[i]->kind & kinds)
-            visit_gaps(m->nearby.items[i], m->nearby.terrain, &self, m->margin, note_gap, found);
+            visit_gaps(m->nearby.items[i], m->nearby.triangles, &self, m->margin, note_gap, found);
 }
 
 // The shortest push that restores every gap, or a bounded compromise if they contradict each other.

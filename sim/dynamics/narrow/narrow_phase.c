@@ -274,7 +274,7 @@ void sort_patches(patch *patches, uint32_t count)
     }
 }
 
-static uint32_t collide_triangles(const shape_pair *m, terrain_cache *cache, patch *patches)
+static uint32_t collide_triangles(const shape_pair *m, triangle_cache *cache, patch *patches)
 {
     patch_builder g; // its clusters are large, and start unset
     g.m = *m;
@@ -302,7 +302,7 @@ static bool rides_clear(const shape_pair *m)
            m->margin;
 }
 
-uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES])
+uint32_t find_patches(const shape_pair *m, triangle_cache *cache, patch patches[MAX_PATCHES])
 {
     const collider *b = m->b.collider;
     assert(m->a->shape->type >= ORR_BOX && !has_triangles(m->a->shape) && m->margin >= 0);

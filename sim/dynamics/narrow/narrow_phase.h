@@ -68,7 +68,7 @@ static inline double normal_weight(double least_gap)
 }
 
 // Of two that are not compounds. Returns how many it found, by rising key. `cache` may be NULL.
-uint32_t find_patches(const shape_pair *m, terrain_cache *cache, patch patches[MAX_PATCHES]);
+uint32_t find_patches(const shape_pair *m, triangle_cache *cache, patch patches[MAX_PATCHES]);
 
 // Whether a patch pushes another way than a support, from points that are no more than `graze` above it.
 bool support_hides(const support_plane *s, const patch *p, double graze);

@@ -88,7 +88,7 @@ static bool keep_meeting_points(turning_search *s, patch *found)
     return kept > 0;
 }
 
-static uint32_t search_slice(turning_search *s, terrain_cache *cache, patch patches[MAX_PATCHES])
+static uint32_t search_slice(turning_search *s, triangle_cache *cache, patch patches[MAX_PATCHES])
 {
     const shape *own = s->a.collider.shape;
     shape_pair then = {&s->a.collider,
@@ -106,7 +106,7 @@ static uint32_t search_slice(turning_search *s, terrain_cache *cache, patch patc
 }
 
 bool find_turning_patches(const shape_pair *m, const rigid_motion *a, const rigid_motion *b,
-                          terrain_cache *cache, patch patches[MAX_PATCHES], uint32_t *count)
+                          triangle_cache *cache, patch patches[MAX_PATCHES], uint32_t *count)
 {
     double turn = visible_turn(m->a, a->turn) + visible_turn(m->b.collider, b->turn);
     if (turn <= TURN_SLICE)

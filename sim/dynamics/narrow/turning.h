@@ -21,4 +21,4 @@ double visible_turn(const collider *c, vec3 turn);
 // row. Returns false if they turn so little, or meet so soon, that find_patches does as well. The pair's own
 // travel and margin are not used.
 bool find_turning_patches(const shape_pair *m, const rigid_motion *a, const rigid_motion *b,
-                          terrain_cache *cache, patch patches[MAX_PATCHES], uint32_t *count);
+                          triangle_cache *cache, patch patches[MAX_PATCHES], uint32_t *count);
