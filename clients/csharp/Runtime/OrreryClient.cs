@@ -168,7 +168,7 @@ namespace Orrery
             double* numbers = Core.orr_session_eye(session);
             if (numbers is null)
                 return;
-            var seen = new ReadOnlySpan<double>(numbers, 9);
+            var seen = new Span<double>(numbers, 9);
             Axes axes = World.Axes;
             Eye = new Eye(axes.Vector(Vec3.At(seen, 0)), axes.Vector(Vec3.At(seen, 3)), axes.Vector(Vec3.At(seen, 6)));
             KeepOriginNear(Eye.Value.Position);

@@ -99,7 +99,8 @@ namespace Orrery
         /// <summary>As it was written; empty if it is missing.</summary>
         public override string ToString() => Encoding.UTF8.GetString(Raw);
 
-        internal ReadOnlySpan<byte> Raw => document is null ? default : document.Bytes.AsSpan(Node.Start, Node.Size);
+        // Not a ReadOnlySpan, here or wherever one would be indexed: Debian's Mono lacks that indexer.
+        internal Span<byte> Raw => document is null ? default : document.Bytes.AsSpan(Node.Start, Node.Size);
 
         internal Json KeyValue => document is not null && Node.IsMember ? new Json(document, index - 1) : default;
 
@@ -123,14 +124,14 @@ namespace Orrery
         /// <summary>Decodes base64 into a buffer, which grows to fit.</summary>
         internal Span<byte> Decode(ref byte[] buffer)
         {
-            ReadOnlySpan<byte> text =
+            Span<byte> text =
                 Type != JsonType.Text ? default : Node.IsPlain ? Inside : Encoding.UTF8.GetBytes(Text);
             return JsonText.FromBase64(text, ref buffer);
         }
 
         private ref JsonNode Node => ref document!.Nodes[index];
 
-        private ReadOnlySpan<byte> Inside => Raw[1..^1];
+        private Span<byte> Inside => Raw[1..^1];
 
         /// <summary>Goes through a list's items, or a map's values.</summary>
         public struct Enumerator

@@ -13,7 +13,7 @@ namespace Orrery
         public const string Escapes = "\"\\/bfnrt";
         private const string Escaped = "\"\\/\b\f\n\r\t";
 
-        public static string Decode(ReadOnlySpan<byte> inside, bool isPlain)
+        public static string Decode(Span<byte> inside, bool isPlain)
         {
             string text = Encoding.UTF8.GetString(inside);
             if (isPlain)
@@ -39,7 +39,7 @@ namespace Orrery
             return decoded.ToString();
         }
 
-        public static bool Matches(ReadOnlySpan<byte> ascii, string text)
+        public static bool Matches(Span<byte> ascii, string text)
         {
             if (ascii.Length != text.Length)
                 return false;
@@ -51,7 +51,7 @@ namespace Orrery
             return true;
         }
 
-        public static Span<byte> FromBase64(ReadOnlySpan<byte> text, ref byte[] buffer)
+        public static Span<byte> FromBase64(Span<byte> text, ref byte[] buffer)
         {
             if (buffer.Length < text.Length)
                 buffer = new byte[2 * text.Length];
@@ -69,7 +69,7 @@ namespace Orrery
 
         private readonly Dictionary<int, (byte[] Bytes, string Word)> words = new();
 
-        public string Find(ReadOnlySpan<byte> inside, bool isPlain)
+        public string Find(Span<byte> inside, bool isPlain)
         {
             if (inside.Length > MaxWordSize)
                 return JsonText.Decode(inside, isPlain);

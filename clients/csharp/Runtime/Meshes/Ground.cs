@@ -101,7 +101,7 @@ namespace Orrery
                 return;
             }
             int planet = Meshes.orr_ground_planet(from, change);
-            var position = Vec3.At(new ReadOnlySpan<double>(Meshes.orr_ground_position(from, change), 3), 0);
+            var position = Vec3.At(new Span<double>(Meshes.orr_ground_position(from, change), 3), 0);
             Patch patch = patches[id] =
                 new Patch(planet, scenario["planets"][planet], world.Axes.Vector(position), new MeshData(mesh));
             notices.Add(() => PatchAdded?.Invoke(patch));

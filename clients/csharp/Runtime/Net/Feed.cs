@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Runtime.InteropServices;
 
 namespace Orrery
 {
@@ -20,8 +21,8 @@ namespace Orrery
         /// <summary>False if the line is another kind of message.</summary>
         public unsafe bool TakeCompact(ReadOnlySpan<byte> line, double now)
         {
-            fixed (byte* text = line)
-                return text is not null && Check(Core.orr_session_take_message(session, now, text, line.Length)) > 0;
+            fixed (byte* text = &MemoryMarshal.GetReference(line))
+                return Check(Core.orr_session_take_message(session, now, text, line.Length)) > 0;
         }
 
         public void TakeWelcome(Json welcome, double now, double roundTrip)

@@ -29,7 +29,7 @@ namespace Orrery
         public override int GetHashCode() => HashCode.Combine(X, Y, Z);
         public override string ToString() => FormattableString.Invariant($"({X:F3}, {Y:F3}, {Z:F3})");
 
-        internal static Vec3 At(ReadOnlySpan<double> row, int at) => new(row[at], row[at + 1], row[at + 2]);
+        internal static Vec3 At(Span<double> row, int at) => new(row[at], row[at + 1], row[at + 2]);
 
         internal static Vec3 Of(Json list) => new(list[0].Number(), list[1].Number(), list[2].Number());
     }
@@ -63,7 +63,7 @@ namespace Orrery
 
         public override string ToString() => FormattableString.Invariant($"({X:F4}, {Y:F4}, {Z:F4}, {W:F4})");
 
-        internal static Quat At(ReadOnlySpan<double> row, int at) =>
+        internal static Quat At(Span<double> row, int at) =>
             new(row[at], row[at + 1], row[at + 2], row[at + 3]);
 
         internal static Quat Of(Json list) =>
