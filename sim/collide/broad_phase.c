@@ -54,7 +54,7 @@ void find_nearby(const broad_phase *broad, const collider *asker, aabb box, uint
                  collider_list *found)
 {
     box_query s = {asker, box, kinds, found};
-    found->terrain = NULL;
+    found->triangles = NULL;
     begin_search(broad, &s);
     if (kinds & COLLIDER_STATIC)
         search_tree(&s, &broad->statics.tree);
@@ -179,7 +179,7 @@ void find_few_near_mover(broad_phase *broad, const collider *mover, aabb box, ui
     assert(index < broad->mover_count && (most == 0 || most > PILE_MOVERS));
     neighbours *near = &broad->neighbours[index];
     box_query s = {mover, box, kinds, found, most};
-    found->terrain = broad->terrain ? &broad->terrain[index] : NULL;
+    found->triangles = broad->terrain ? &broad->terrain[index] : NULL;
     begin_search(broad, &s);
     if (near->changes_seen != broad->static_change_count)
         see_static_changes(broad, near);
