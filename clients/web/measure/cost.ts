@@ -19,7 +19,7 @@ export interface Cost extends Spread {
 
 /** The same module, but each call adds its milliseconds to `spent`. */
 function timed(sim: Sim, spent: { ms: number }): Sim {
-  const entries = Object.entries(sim.exports).map(([name, call]: [string, unknown]) => {
+  const entries = Object.entries(sim.exports).map(([name, call]: [string, unknown]): [string, unknown] => {
     if (typeof call !== 'function') return [name, call];
     const timedCall = (...values: number[]): unknown => {
       spent.ms -= performance.now();
