@@ -2,7 +2,7 @@
 // Usage: make bench-prediction ARGS="--seconds 20 --round-trip 150 --jitter 30 [--trial NAME]... [--json]"
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
+import { cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Sim } from '../src/sim.js';
 import { type Conditions, type Outcome, runTrial, type Spread } from './corrections.js';
@@ -125,8 +125,8 @@ if (settings.json) {
 } else {
   const costs = settings.native && chosen.includes('cost') ? await costTables(settings.native) : [];
   const method =
-    `${roundTrip} ms ± ${jitter} ms each way, ${conditions.seconds} s a row, on ${cpus().length} cores of ` +
-    `${cpus()[0]?.model.trim()} with Node ${process.versions.node}.\n`;
+    `${roundTrip} ms, ${jitter} ms of jitter each way and ${conditions.seconds} s a row, on ${cpus().length} cores of ` +
+    `${cpus()[0]?.model.trim()} with Node ${process.versions.node}, at a load of ${loadavg()[0]?.toFixed(0)}.\n`;
   const report = [`A round trip of ${method}`, ...trialTables(outcomes), ...costs].filter(Boolean).join('\n');
   console.log(report);
   if (settings.page)
