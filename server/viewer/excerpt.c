@@ -12,6 +12,8 @@
 #include <unistd.h>
 #include <uv.h>
 
+#define FOLDER_PATTERN "/orrery-XXXXXX"
+
 // Its last message becomes the error.
 static bool run_clip(const char *log, uint64_t from, uint64_t to, const char *path, json_error *error)
 {
@@ -49,8 +51,10 @@ static bool read_clip(const char *path, excerpt *cut, json_error *error)
 bool excerpt_cut(const char *log, uint64_t from, uint64_t to, excerpt *cut, json_error *error)
 {
     char folder[PATH_MAX] = "", path[PATH_MAX + 16];
-    size_t size = sizeof folder - sizeof "/orrery-XXXXXX";
-    if (uv_os_tmpdir(folder, &size) != 0 || !mkdtemp(strcat(folder, "/orrery-XXXXXX")))
+    size_t size = sizeof folder - sizeof FOLDER_PATTERN;
+    if (uv_os_tmpdir(folder, &size) == 0)
+        memcpy(folder + size, FOLDER_PATTERN, sizeof FOLDER_PATTERN);
+    if (!mkdtemp(folder))
         return json_error_set(error, ORR_INVALID, "cannot make a temporary folder: %s", strerror(errno));
     snprintf(path, sizeof path, "%s/clip.log.zst", folder);
     bool ok = run_clip(log, from, to, path, error) && read_clip(path, cut, error);

@@ -44,16 +44,18 @@ static void write_log(json_writer *out, viewed_log *log)
 {
     const log_header *header = part_header(log->scene.parts);
     const char *slash = strrchr(log->path, '/');
-    bool is_inexact = false;
-    for (const log_part *part = log->scene.parts; part; part = part->next)
+    bool is_inexact = false, is_earlier = false;
+    for (const log_part *part = log->scene.parts; part; part = part->next) {
         is_inexact |= !part->has_earlier && !header_is_verifiable(part_header(part));
+        is_earlier |= part->has_earlier;
+    }
     json_begin_object(out, NULL);
     json_string(out, "name", slash ? slash + 1 : log->path);
     json_uint(out, "first_tick", header->first_tick);
     json_uint(out, "last_tick", log->scene.last_tick);
     json_uint(out, "tick_rate", scenario_world(header->plan)->tick_rate);
     json_bool(out, "other_revision", is_inexact);
-    json_bool(out, "earlier_revision", log->scene.parts->has_earlier);
+    json_bool(out, "earlier_revision", is_earlier);
     json_bool(out, "complete", log->scene.complete);
     if (header->source)
         json_string(out, "source", header->source);

@@ -24,7 +24,8 @@ static void write_found(json_writer *out, const difference *found, uint64_t tick
     json_uint(out, "entity", found->entity);
     json_string(out, "place", difference_describe_place(found, place));
     difference unowned = *found;
-    unowned.entity = unowned.name[0] = 0;
+    unowned.entity = 0;
+    unowned.name[0] = '\0';
     json_string(out, "path", difference_describe_place(&unowned, place));
     json_begin_array(out, "values");
     for (int side = 0; side < 2; side++)

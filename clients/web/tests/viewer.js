@@ -1,8 +1,8 @@
-// What the tests of the replay viewer share.
+// One page for all the tests of the replay viewer, since a new one costs seconds.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, scratch, start, writeJson } from '../../typescript/tests/server.js';
-import { shows as showsOn, visit } from './browser.js';
+import { launch, open, shows as showsOn } from './browser.js';
 
 export const verdict = (...args) =>
   JSON.parse(
@@ -19,32 +19,44 @@ export function record(name, scenario, ticks) {
   return log;
 }
 
-/** Opens a page of a viewer that is running. */
-export async function openViewer(browser, address, query, blind = true) {
-  const settings = {
-    blind,
-    viewport: { width: 900, height: 520 },
-    permissions: ['clipboard-read', 'clipboard-write'],
-  };
-  const { page, close } = await visit(browser, address, { graphics: 'plain', ...query }, settings);
-  const shows = (selector, text) => showsOn(page, selector, text);
-  const isAt = (tick) => shows('#state-note', `At tick ${tick}.`);
-  const scrub = async (tick) => {
-    await page.locator('#scrub').fill(String(tick));
-    await isAt(tick);
-  };
-  /** The inspector's row of that name. */
-  const field = (name) => page.locator('#fields tr', { has: page.getByText(name, { exact: true }) });
-  const values = async (name) => {
-    await field(name).waitFor();
-    return field(name).locator('td').allTextContents();
-  };
-  return { page, close, shows, isAt, scrub, field, values };
+const browser = await launch();
+const settings = {
+  viewport: { width: 900, height: 520 },
+  permissions: ['clipboard-read', 'clipboard-write'],
+};
+let server, closePage;
+export let page;
+
+/** Shows these logs, at the same address as the last. */
+export async function view(logs, given = {}) {
+  const query = { graphics: 'plain', ...given };
+  await page?.goto(`http://${server.address}/icon.svg`); // so that nothing asks a server that has gone
+  await server?.stop();
+  server = await start('view', ...logs, '--listen', server?.address ?? '127.0.0.1:0');
+  if (page) await page.goto(`http://${server.address}/?${new URLSearchParams(query)}`);
+  else ({ page, close: closePage } = await open(browser, server.address, query, settings));
 }
 
-/** Starts a viewer, for the length of the test, and opens a page of it. */
-export async function view(t, browser, logs, query = {}, blind = true) {
-  const { address, stop } = await start('view', ...logs);
-  t.after(stop);
-  return { address, ...(await openViewer(browser, address, query, blind)) };
+export async function close() {
+  try {
+    await closePage?.();
+  } finally {
+    await Promise.all([server?.stop(), browser.close()]);
+  }
+}
+
+export const shows = (selector, text) => showsOn(page, selector, text);
+export const isAt = (tick) => shows('#state-note', `At tick ${tick}.`);
+
+export async function scrub(tick) {
+  await page.locator('#scrub').fill(String(tick));
+  await isAt(tick);
+}
+
+/** The inspector's row of that name. */
+export const field = (name) => page.locator('#fields tr', { has: page.getByText(name, { exact: true }) });
+
+export async function values(name) {
+  await field(name).waitFor();
+  return field(name).locator('td').allTextContents();
 }
