@@ -110,6 +110,7 @@ START_TEST(random_loss_makes_no_frame_late_and_cuts_no_rate)
     ada->up.jitter = ada->down.jitter = 0.04;
     play(30);
     ck_assert_uint_eq(stats().backoffs, 0);
+    ck_assert_uint_lt(room_get_stats(fake->room).late_frames, 30 * 60 / 25);
     ck_assert_uint_eq(ada->resumes, 0);
     check_each_frame_came_once();
     close_room();

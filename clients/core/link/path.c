@@ -3,6 +3,8 @@
 
 #define RESEND_SECONDS 0.05 // for frames that no later one has followed
 #define PROBE_SECONDS 0.1
+// Most silences are only a run of losses, so frames go both ways for this long after the last datagram came.
+#define BOTH_WAYS_SECONDS 1.0
 #define IDLE_SECONDS 0.25
 #define REOPEN_SECONDS 2.0 // after the path last worked
 #define FIRST_RETRY_SECONDS 4.0
@@ -90,7 +92,9 @@ static double sending_at(const client_link *self)
     const frame_queue *queue = &self->now.queue;
     if (path->phase == PATH_NONE)
         return LINK_NEVER;
-    if (path->phase == PATH_TIED && ((path->works && path->framed != queue->end) ||
+    bool carries_frames =
+        path->works || (path->has_worked && path->framed_at < path->got_at + BOTH_WAYS_SECONDS);
+    if (path->phase == PATH_TIED && ((carries_frames && path->framed != queue->end) ||
                                      (path->owes_ack && path->got_at > path->framed_at + RESEND_SECONDS)))
         return -LINK_NEVER;
     bool is_owing = path->owes_ack || queue->first < queue->end;
