@@ -80,6 +80,15 @@ static void write_all(quic_session *self, uint64_t now_ns)
     self->base.due_ns = ngtcp2_conn_get_expiry(self->connection);
 }
 
+// False if the connection has ended.
+static bool run_timers(quic_session *self, uint64_t now_ns)
+{
+    int status = ngtcp2_conn_handle_expiry(self->connection, now_ns);
+    if (status != 0)
+        fail(self, status);
+    return status == 0;
+}
+
 // One that the congestion window has no room for is dropped, since a newer one will soon follow.
 static void send_datagram(session *base, const uint8_t *bytes, size_t size)
 {
@@ -87,7 +96,7 @@ static void send_datagram(session *base, const uint8_t *bytes, size_t size)
     ngtcp2_vec parts[] = {{(uint8_t *)"", 1}, {(uint8_t *)bytes, size}};
     uint64_t now_ns = uv_hrtime();
     int accepted = 0;
-    for (bool wrote = true; wrote && !accepted;) {
+    for (bool wrote = run_timers(self, now_ns); wrote && !accepted;) {
         writing next = begin_packet(self);
         wrote = end_packet(self, ngtcp2_conn_writev_datagram(self->connection, &next.path, NULL,
                                                              next.slot->bytes, UDP_MAX_SENT_BYTES, &accepted,
@@ -100,13 +109,9 @@ static void send_datagram(session *base, const uint8_t *bytes, size_t size)
 
 static void expire(session *base)
 {
-    quic_session *self = (quic_session *)base;
     uint64_t now_ns = uv_hrtime();
-    int status = ngtcp2_conn_handle_expiry(self->connection, now_ns);
-    if (status == 0)
-        write_all(self, now_ns);
-    else
-        fail(self, status);
+    if (run_timers((quic_session *)base, now_ns))
+        write_all((quic_session *)base, now_ns);
 }
 
 static void say_goodbye(session *base)
