@@ -137,7 +137,8 @@ const char *tls_stream_read(tls_stream *self, const char *bytes, size_t size, by
 static size_t gather(char *record, const struct iovec *parts, size_t count, size_t skipped)
 {
     size_t size = 0;
-    for (const struct iovec *part = parts; part < parts + count && size < RECORD_BYTES; part++) {
+    for (size_t i = 0; i < count && size < RECORD_BYTES; i++) {
+        const struct iovec *part = &parts[i];
         size_t from = skipped < part->iov_len ? skipped : part->iov_len, left = part->iov_len - from;
         size_t taken = left < RECORD_BYTES - size ? left : RECORD_BYTES - size;
         if (taken)
