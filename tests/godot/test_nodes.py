@@ -53,6 +53,13 @@ class Nodes(GodotTest):
                    "entities": [prop("post", "static", 0, at={"lat_deg": 30.0001})]})
         self.play("nodes", "large_planet")
 
+    def test_a_height_map_and_a_named_mesh_are_drawn(self):
+        hills = {"height": 5, "height_map": {"columns": 4, "samples": [0, 50000, 60000, 9000] * 2}}
+        sail = {"points": [[0, 0, 0], [2, 0, 0], [0, 3, 0]], "triangles": [[0, 1, 2]]}
+        self.host({**PLANET, "planets": [{"radius": 60, "terrain": hills}], "meshes": {"sail": sail},
+                   "entities": [prop("sail", "static", 20, shape={"mesh": "sail"})]})
+        self.play("nodes", "height_map")
+
     def test_a_saved_scenario_is_drawn(self):
         self.host(PLANET, "--watch")
         self.play("nodes", "reloading", save=lambda: self.write("world.json", {"planets": [{"radius": 30}]}))

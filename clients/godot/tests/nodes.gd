@@ -199,6 +199,20 @@ func large_planet() -> void:
 			await until(func() -> bool: return me.grounded, "standing")
 
 
+func height_map() -> void:
+	add_nodes()
+	await until_predicting()
+	await until(func() -> bool: return me.grounded and planets.get_child_count() > 0, "standing")
+	var ground := planets.ground_at(me.position)
+	check(ground.length() > 62 and absf(me.position.distance_to(ground) - 0.52) < 0.08, "it stands on a drawn hill")
+	for moved in 2:
+		var sail: MeshInstance3D = drawn_parts(world.find("sail"))[0]
+		check(sail.get_aabb().size.distance_to(Vector3(2, 3, 0)) < 0.01, "a named mesh is drawn")
+		if not moved:
+			command("teleport", {entity = "sail", position = [0, 80, 0]})
+			await until_event({kind = "teleport"})
+
+
 func is_fine_and_underfoot(patch: MeshInstance3D) -> bool:
 	var bounds := patch.global_transform * patch.get_aabb()
 	return bounds.size.length() < 500 and bounds.grow(1).has_point(me.position)

@@ -25,7 +25,7 @@ func _init(entity: OrreryEntity) -> void:
 	Parts.add(_suit, {capsule = [0.17, 0.44]}, _color, Vector3(0, -0.08, 0))
 	Parts.add(_suit, {box = [0.24, 0.24, 0.12]}, Parts.LIGHT, Vector3(0, -0.05, 0.19))
 	Parts.add(_suit, {sphere = 0.225}, Parts.LIGHT, Vector3(0, 0.275, 0))
-	Parts.add(_suit, {sphere = 0.18}, Parts.DARK, Vector3(0, 0.28, -0.1)).scale = Vector3(1, 0.75, 0.8)
+	Parts.add(_suit, {capsule = [0.1, 0.32]}, Parts.DARK, Vector3(0, 0.28, -0.155)).rotation.z = PI / 2
 	Parts.add(_suit, {cylinder = [0.07, 0.48]}, _color, Vector3(0, 0.275, 0)).rotation.z = PI / 2
 	for side: float in [-1, 1]:
 		_arms.append(_limb(Vector3(0.19 * side, 0.02, 0), Parts.LIGHT))
