@@ -55,12 +55,16 @@ clients/typescript/dist/index.js: $(filter clients/typescript/%,$(WEB_SOURCES)) 
 	$(call say,TSC,clients/typescript)
 	$(Q)$(NPM_BIN)/tsc --project clients/typescript
 
-WEB_ENVIRONMENT = ORRERY=$(abspath $(PROGRAM)) ORRERY_WEB=$(abspath $(WEB))
+WEB_ENVIRONMENT = ORRERY=$(abspath $(PROGRAM)) ORRERY_WEB=$(abspath $(WEB)) PYTHON=$(PYTHON)
 WEB_TESTS = $(call pick,test,js,$(wildcard clients/*/tests/test_*.js))
 
 # One file at a time, since the browser's software renderer takes every core.
 test-web: web $(WEB)/prediction.mjs clients/typescript/dist/index.js ## Test the TypeScript library and the pages (T=NAME for some)
 	$(Q)for test in $(WEB_TESTS); do $(WEB_ENVIRONMENT) node --test-reporter=spec $$test || exit; done
+
+.PHONY: test-page-cases
+test-page-cases: web clients/typescript/dist/index.js revisions ## Play the cases that all clients share with the page, in Chromium
+	$(Q)$(WEB_ENVIRONMENT) node --test-reporter=spec clients/web/tests/cases.js
 
 BENCH_CORE := $(BUILD)/bench/client-core
 $(BENCH_CORE): $(call objects,tests/bench/core/main.c $(wildcard tests/support/rig*.c)) $(APP_ARCHIVE) $(SIM_SEALED)

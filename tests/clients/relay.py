@@ -73,7 +73,8 @@ def pass_websocket_start(line, reader, sink, edit):
         size = int.from_bytes(reader.read(2 if size == 126 else 8), "big")
     mask = reader.read(4) if masked else bytes(4)
     text = edited(bytes(byte ^ mask[i % 4] for i, byte in enumerate(reader.read(size))), edit).ljust(126)
-    sink.sendall(bytes([head[0], masked | 126]) + len(text).to_bytes(2, "big") + bytes(4 if masked else 0) + text)
+    new_head = bytes([head[0], masked | 126]) + len(text).to_bytes(2, "big")
+    sink.sendall(new_head + bytes(4 if masked else 0) + text)
 
 
 def pass_on(source, sink, edit):

@@ -42,13 +42,6 @@ export function setRows(id: string, rows: [string, string][]): void {
   });
 }
 
-export function setPanel(rows: Record<string, string | undefined>): void {
-  setRows(
-    'panel',
-    Object.entries(rows).filter((row): row is [string, string] => Boolean(row[1])),
-  );
-}
-
 /** A setting from the address. One after the `#` is never sent over HTTP, which suits a token. */
 export function option(name: string): string | undefined {
   return new URLSearchParams(`${location.hash.slice(1)}&${location.search.slice(1)}`).get(name) ?? undefined;

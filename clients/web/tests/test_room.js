@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
 import { test } from 'node:test';
+import { startWithUdpRelay, writeJson } from '../../typescript/tests/server.js';
 import { launch, open, options, playing, shows, visit } from './browser.js';
 import { at, serve, token } from './scene.js';
 
@@ -97,6 +98,10 @@ async function showsTheRoom(t) {
     await page.click('text=Stay here');
     await shows(page, 'summary', 'Room main · only you');
     await page.locator('#empty').waitFor();
+    const id = await entityOf(page);
+    await page.goto(await page.inputValue('#link'));
+    await playing(page);
+    assert.equal(await entityOf(page), id);
   });
 
   await t.test('shows the way to the moon and back, until told not to', async () => {
@@ -181,6 +186,16 @@ async function followsAnyone(t) {
   await close();
 }
 
+async function namesItsTransport(t) {
+  const { address, stop, udp } = await startWithUdpRelay(writeJson(plain));
+  t.after(stop);
+  const { page, close } = await visit(browser, address, {}, DESKTOP);
+  await shows(page, '#panel', 'datagrams (WebTransport)');
+  udp.blocked = true;
+  await shows(page, '#panel', 'stream (WebSocket)');
+  await close();
+}
+
 // Side by side, since the first ends by waiting for a grace period.
 test('the game page', { ...options, concurrency: 2 }, async (t) => {
   t.after(() => browser.close());
@@ -188,5 +203,6 @@ test('the game page', { ...options, concurrency: 2 }, async (t) => {
     t.test('a tab keeps its player', keepsItsPlayer),
     t.test('the room', showsTheRoom),
     t.test("a spectator follows a player who is beyond the view's limit", followsAnyone),
+    t.test('it says which transport it is on', namesItsTransport),
   ]);
 });

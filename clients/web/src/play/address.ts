@@ -1,5 +1,4 @@
 // The page's own address, which says where it joins and as whom.
-import { option } from '../page.js';
 
 export type Options = Record<string, string | undefined>;
 
@@ -20,15 +19,14 @@ export function amend(changes: Options): void {
   history.replaceState(null, '', addressWith(changes));
 }
 
+/** Whether the page is being left for another room or role. */
+export let isMovingOn = false;
+
 export function go(changes: Options): void {
+  isMovingOn = true;
   const address = addressWith(changes);
   if (address.href !== location.href) history.pushState(null, '', address);
   location.reload();
-}
-
-/** Whom the address joins as, but for the name, and where. */
-export function place(): Options {
-  return Object.fromEntries(['room', 'scenario', 'role', 'token'].map((key) => [key, option(key)]));
 }
 
 /** It is made from nothing but these two, so that it can hold no secret. */

@@ -2,7 +2,7 @@ import type { Client, Entity, GameEvent, World } from 'orrery-client';
 import { type Entities, vector } from '../blend.js';
 import { words } from '../fields.js';
 import { announce } from '../game_text.js';
-import { create, element, setCard, setPanel, setText } from '../page.js';
+import { create, element, setCard, setRows, setText } from '../page.js';
 import { AXIS_KEYS, type Binding, brakeKey, keyName } from './bindings.js';
 import { seconds, type Session } from './session.js';
 import { touchButton, usesTouch } from './touch.js';
@@ -94,16 +94,17 @@ export class Panel {
     const rate = (way: 'received' | 'sent'): string =>
       (Math.max(traffic[way] - this.last[way], 0) / elapsed / 1000).toFixed(1);
     const { count, last } = corrections;
-    setPanel({
+    const rows = {
       'round trip': `${(1000 * roundTrip).toFixed(0)} ms`,
       corrections: count > 0 ? `${count}, last ${(1000 * last).toFixed(1)} mm` : '0',
-      'late frames': snapshot && String(snapshot.late),
+      'late frames': String(snapshot?.late ?? 0),
       transport: `${transport} (${transport === 'stream' ? 'WebSocket' : 'WebTransport'})`,
       'down / up': `${rate('received')} / ${rate('sent')} kB/s`,
       pictures: `${(this.pictures / elapsed).toFixed(0)} /s`,
-      tick: snapshot && String(snapshot.tick),
-      hash: snapshot?.hash,
-    });
+      tick: String(snapshot?.tick ?? ''),
+      hash: snapshot?.hash ?? '',
+    };
+    setRows('panel', Object.entries(rows));
     this.pictures = 0;
     this.last = { time: seconds(), ...traffic };
   }

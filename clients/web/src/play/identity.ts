@@ -1,7 +1,7 @@
 // Which player this tab is, through reloads and changes of name.
-import type { Client, Hello, Welcome } from 'orrery-client';
+import type { Client, Hello, Role, Welcome } from 'orrery-client';
 import { element, option } from '../page.js';
-import { amend, place } from './address.js';
+import { amend, isMovingOn } from './address.js';
 import { stored } from './settings.js';
 
 const NAMES = 'Comet Nova Quasar Pulsar Vega Rigel Lyra Orion Titan Io Ceres Mira'.split(' ');
@@ -10,7 +10,8 @@ const AWAY_SECONDS = 15;
 
 /** What a page leaves for the next in its tab. */
 interface Handover {
-  place?: string;
+  /** Another token is another person. A secret for another room is just refused. */
+  token?: string;
   resume?: string;
   name?: string;
 }
@@ -32,13 +33,14 @@ export class Identity {
   private chosen: string;
   /** The last name that the server was given for this player. */
   private told?: string;
-  private joined = '';
 
   constructor() {
-    const { place: was, resume, name } = takeHandover();
-    this.input.value = this.chosen = option('name') || name || stored('name') || anyName();
-    this.told = name;
-    this.hello = { ...place(), name: this.chosen, ...(was === JSON.stringify(place()) && { resume }) };
+    const last = takeHandover();
+    const [room, scenario, role, token] = ['room', 'scenario', 'role', 'token'].map(option);
+    const name = (this.chosen = option('name') || last.name || stored('name') || anyName());
+    const resume = token === last.token ? last.resume : undefined;
+    this.hello = { room, scenario, role: role as Role, token, name, resume };
+    this.told = last.name;
   }
 
   follow(client: Client): void {
@@ -55,7 +57,6 @@ export class Identity {
   }
 
   private greet(client: Client, { resumed }: Welcome): void {
-    this.joined = JSON.stringify(place());
     if (!resumed) this.told = this.hello.name;
     this.showName(client);
     if (this.told !== this.chosen) this.tell(client);
@@ -80,12 +81,10 @@ export class Identity {
   }
 
   private leave(client: Client): void {
-    const resume = client.welcome?.resume ?? this.hello.resume;
-    const now = JSON.stringify(place());
-    const stays = client.status !== 'closed' && (this.joined || now) === now;
-    const handover: Handover = { name: this.told ?? this.chosen, ...(stays && { place: now, resume }) };
+    const isOver = (isMovingOn && client.status === 'open') || client.failure?.code === 'bad_resume';
+    const resume = isOver ? undefined : (client.welcome?.resume ?? this.hello.resume);
+    const handover: Handover = { name: this.told ?? this.chosen, token: option('token'), resume };
     stored('handover', JSON.stringify(handover), 'sessionStorage');
-    if (stays) client.send({ type: 'bye', grace: AWAY_SECONDS });
-    else client.close();
+    client.send({ type: 'bye', grace: isOver ? 0 : AWAY_SECONDS });
   }
 }
