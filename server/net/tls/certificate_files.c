@@ -26,7 +26,8 @@ typedef struct key_parts {
 
 static bool fail(const char *path, const char *problem, json_error *error)
 {
-    return json_error_set(error, ORR_INVALID, "%s: %s", path, problem);
+    json_error_set(error, ORR_INVALID, "%s: %s", path, problem);
+    return false;
 }
 
 static gnutls_datum_t datum(const char *bytes, size_t size)
