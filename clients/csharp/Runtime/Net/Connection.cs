@@ -163,9 +163,10 @@ namespace Orrery
         {
             Datagrams.Receive(now);
             Core.Advice advice = Core.orr_session_advice(session, now);
+            bool isMidMessage = link!.HasPartLine && now - heardAt < 1; // the core takes that for silence
             if (advice == Core.Advice.Open)
-                Datagrams.Open(link!.Peer!);
-            else if (advice == Core.Advice.Reconnect && now - heardAt > 1) // the core can't see half a long message
+                Datagrams.Open(link.Peer!);
+            else if (advice == Core.Advice.Reconnect && !isMidMessage)
                 End(new OrreryException("timeout", $"{server} is silent"), now);
         }
 

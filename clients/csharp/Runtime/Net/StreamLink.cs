@@ -39,6 +39,9 @@ namespace Orrery
         /// <summary>Why it ended, once <see cref="Collect"/> has had all that came before.</summary>
         public OrreryException? Failure { get; private set; }
 
+        /// <summary>Once every whole line has been taken.</summary>
+        public bool HasPartLine => lines.Count > 0;
+
         /// <summary>Takes over what has arrived, and returns how many bytes that is.</summary>
         public int Collect()
         {
