@@ -66,7 +66,7 @@ csharp-test csharp-test-mono:
 	@mk/setup.sh build python web mingw $(filter mono,$(CHECKS))
 	@$(MAKE) $(PARALLEL) $(PROGRAM) revisions $(TEST_MODULES) $(UNITY_PACKAGE) $(CSHARP)/$(CHECKS)/Checks.dll
 	@$(DOTNET_ENVIRONMENT) DOTNET=$(DOTNET) CHECKS=$(CHECKS) ORRERY=$(abspath $(PROGRAM)) $(PYTHON) -m unittest \
-	    $(or $(addprefix clients.csharp.tests.test_csharp.,$(T)),clients.csharp.tests.test_csharp)
+	    $(or $(addprefix tests.csharp.test_csharp.,$(T)),tests.csharp.test_csharp)
 
 # The build runs the analyzers and the rules of style, so the formatter has only layout left to check.
 lint-csharp: | $(DOTNET_NEEDS) ## Check the types, analyzers and layout of the C#

@@ -1,4 +1,4 @@
-"""The packed C# client against real servers. Each test starts them, and runs a check written in C#."""
+"""The packed C# client against real servers. Each test runs a check from clients/csharp/tests."""
 
 import hashlib
 import json
@@ -19,12 +19,12 @@ from tests.clients.slow_link import SlowLink
 from tests.support.e2e import ORRERY, ROOT, OrreryTest, Server
 from tests.support.network import WITH_SECRET, token
 
-HERE = Path(__file__).parent
+SOURCE = ROOT / "clients/csharp"
 BUILD = Path(ORRERY).parent
 PACKED = BUILD / "csharp"
 DOTNET = os.environ["DOTNET"]
 ON_MONO = os.environ["CHECKS"] == "mono"
-SCENES = json.loads((HERE / "scenes.json").read_text())
+SCENES = json.loads(Path(__file__).with_name("scenes.json").read_text())
 SCENES["herald"] = json.loads((ROOT / "tests/rules/herald.json").read_text())
 FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
 NATIVE = ["linux-x64/liborrery-core.so", "linux-x64/liborrery-tls.so", "win-x64/orrery-core.dll"]
@@ -231,7 +231,7 @@ class Packages(CSharpTest):
         self.call(DOTNET, "new", "console", "-n", "walk", "-o", ".", "--no-restore", "--no-update-check")
         self.write("nuget.config", "<configuration><packageSources><clear/></packageSources></configuration>")
         self.call(DOTNET, "add", "package", "Orrery.Client", "--source", PACKED / "feed")
-        shutil.copy(HERE.parent / "example/Program.cs", self.dir)
+        shutil.copy(SOURCE / "example/Program.cs", self.dir)
         said = self.call(DOTNET, "run", "--", self.serve().address)
         self.assertRegex(said, r"ada joined\nwalked to \(.*\) on Tcp, with prediction On")
 
@@ -244,7 +244,7 @@ class Packages(CSharpTest):
     def test_the_windows_library_exports_all_that_is_imported(self):
         library = PACKED / "runtimes/win-x64/native/orrery-core.dll"
         exported = self.call("x86_64-w64-mingw32-objdump", "-p", library)
-        native = HERE.parent / "Runtime/Native"
+        native = SOURCE / "Runtime/Native"
         sources = (native / "Core.cs").read_text() + (native / "Meshes.cs").read_text()
         imported = set(re.findall(r"extern \S+ (\w+)\(", sources))
         self.assertGreater(len(imported), 50)
