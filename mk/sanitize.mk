@@ -7,7 +7,7 @@ FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(call pick,fuzz,c,$(wildcard tests/f
 
 ADDRESS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-tables-only' LTO=0 ASSERTS=1 \
-    SANITIZE='$2 -DSANITIZED'
+    OUTER_OPT=-O0 SANITIZE='$2 -DSANITIZED'
 
 # A sanitizer's exit status must not look like one of the program's own.
 export ASAN_OPTIONS ?= exitcode=99
@@ -29,6 +29,7 @@ tsan:
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS (T=NAME for tests/fuzz/fuzz_NAME.c)
 	@mk/setup.sh build web sanitize
+	+@$(MAKE) asan GOAL=sim
 	+@$(call instrumented,fuzz,$(ADDRESS) -fsanitize=fuzzer-no-link) -O fuzzers
 
 fuzzers: $$(addprefix run-fuzzer/,$$(FUZZERS))
@@ -38,9 +39,11 @@ fuzzers: $$(addprefix run-fuzzer/,$$(FUZZERS))
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(APP_ARCHIVE) $(SIM_SEALED)
 	$(call link,-fsanitize=fuzzer $(LIBRARY_LIBS))
 
-# The solver's kernels have few branches to explore, and are slow to build and run instrumented.
+# Motion parses nothing, and is slow to build and run with coverage, so its objects are those of `make asan`.
 ifneq ($(findstring fuzzer,$(SANITIZE)),)
-$(BUILD)/obj/sim/dynamics/wide/%.o: SIM_FLAGS += -fno-sanitize=all
+MOTION_OBJECTS := $(call objects,$(filter sim/dynamics/% sim/controllers/%,$(SIM_SOURCES)))
+$(MOTION_OBJECTS): $(BUILD)/%: $(dir $(BUILD))asan/%
+	@install -D -m 644 $< $@
 endif
 
 # libFuzzer gives its entry point no header.

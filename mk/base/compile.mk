@@ -20,7 +20,7 @@ APP_ARCHIVE := $(BUILD)/libapp.a
 sim: $(SIM_SEALED) ## Build the simulation alone
 
 # A stamp is rewritten only when its text changes, so other flags or a removed source cause a rebuild.
-stamp_flags = $(CC) $(SIM_FLAGS) $(APP_FLAGS) $(LDFLAGS) $(LTO)
+stamp_flags = $(CC) $(SIM_FLAGS) $(APP_FLAGS) $(LDFLAGS) $(LTO) $(OUTER_OPT)
 stamp_sim = $(SIM_SOURCES)
 stamp_app = $(APP_SOURCES)
 stamp_embed = $(EMBED)
@@ -56,7 +56,7 @@ $(BUILD)/obj/checked/sim/%.o: sim/%.c $(BUILD)/stamps/flags
 	$(call compile,$(SIM_FLAGS) -UNDEBUG)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/stamps/flags | $(BUILD)/stamps/libraries-found
-	$(call compile,$(APP_FLAGS) $(EXTRA_FLAGS))
+	$(call compile,$(APP_FLAGS) $(EXTRA_FLAGS) $(if $(filter proto/%,$<),,$(OUTER_OPT)))
 
 $(BUILD)/stamps/libraries-found:
 	@mk/setup.sh --check build

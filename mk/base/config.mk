@@ -2,6 +2,8 @@
 
 BUILD ?= build
 OPT ?= -O2 -g
+# Follows OPT outside sim/ and proto/. With -O0, a build that only checks compiles that code three times as fast.
+OUTER_OPT ?=
 # Downloads that outlive `make clean`: foreign libraries and the benchmarks' peers.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/orrery
 PKG_CONFIG ?= pkg-config

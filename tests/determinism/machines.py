@@ -26,7 +26,7 @@ class Machine:
 
 
 def cross(name, triplet, solver="4 lanes, no SIMD", **more):
-    settings = {"CC": f"{triplet}-gcc", "OPT": "-O2"}
+    settings = {"CC": f"{triplet}-gcc", "OPT": "-O2", "OUTER_OPT": "-O0"}
     if not more.get("whole"):
         settings["LDFLAGS"] = "-static"
     emulator = "qemu-" + triplet.split("-")[0]
@@ -46,8 +46,8 @@ def shipped(name, **more):
 
 
 SHIPPED = Machine("x86-64", {}, whole=True, in_ci=True)
-FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast", "LTO": "0"}, whole=True,
-                options=["--allow-unsound"])
+FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast", "LTO": "0", "OUTER_OPT": "-O0"},
+                whole=True, options=["--allow-unsound"])
 OLD_CPU = shipped("old-cpu", needs=["emulate"], launcher=["qemu-x86_64", "-cpu", "Nehalem"], whole=True)
 
 MACHINES = [
