@@ -172,11 +172,13 @@ void list_happenings(const playback *play, mark_taker *take, void *user)
     for (uint32_t i = 0; i < logged->action_count; i++)
         if (logged->actions[i].type == MATCH_COMMAND)
             list_command(&self, logged->actions[i].text, logged->actions[i].entity);
-    for (const match_event *event = made->events; event != made->events + made->event_count; event++)
+    for (uint32_t i = 0; i < made->event_count; i++) {
+        const match_event *event = &made->events[i];
         if (event->what.type != ORR_EVENT_REQUEST)
             list_event(&self, event);
         else if (event->what.text)
             list_command(&self, event->what.text, event->what.entity);
+    }
     json_writer_free(&self.text);
 }
 

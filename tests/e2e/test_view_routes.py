@@ -3,6 +3,7 @@
 import http.client
 import json
 import shutil
+from contextlib import closing
 from urllib.parse import urlencode
 
 from tests.e2e.test_revisions import CUT, WITHOUT, EarlierTest
@@ -23,11 +24,10 @@ class Viewer:
         self.server = test.serve(*logs, command="view", **options)
 
     def fetch(self, route, status=200, **query):
-        connection = http.client.HTTPConnection(self.server.address)
-        self.test.addCleanup(connection.close)
-        connection.request("GET", f"/{route}?{urlencode({'log': 0, **query})}")
-        response = connection.getresponse()
-        body = response.read()
+        with closing(http.client.HTTPConnection(self.server.address)) as connection:
+            connection.request("GET", f"/{route}?{urlencode({'log': 0, **query})}")
+            response = connection.getresponse()
+            body = response.read()
         self.test.assertEqual(response.status, status, body[:200])
         return body
 

@@ -30,7 +30,7 @@ export let page;
 /** Shows these logs, at the same address as the last. */
 export async function view(logs, given = {}) {
   const query = { graphics: 'plain', ...given };
-  await page?.goto(`http://${server.address}/icon.svg`); // so that nothing asks a server that has gone
+  await page?.goto('about:blank'); // so that nothing asks a server that has gone
   await server?.stop();
   server = await start('view', ...logs, '--listen', server?.address ?? '127.0.0.1:0');
   if (page) await page.goto(`http://${server.address}/?${new URLSearchParams(query)}`);
