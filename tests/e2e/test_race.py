@@ -124,8 +124,7 @@ class Race(OrreryTest):
         ada = self.bots[0].client
         self.play_until(lambda: self.racers() and self.racers()[0]["passed"] == 1)
         self.referee.send_signal(signal.SIGSTOP)
-        while not any(event.get("zone_name") == "gate2" for event in ada.step(self.bots[0].decide())["events"]):
-            pass
+        self.play_until(lambda: any(event.get("zone_name") == "gate2" for event in ada.snapshot["events"]))
         self.server.stop(signal.SIGKILL)
         self.referee.send_signal(signal.SIGCONT)  # it reads the event now, and answers nobody
         self.start_server(self.server.address)
