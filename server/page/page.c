@@ -26,11 +26,12 @@ static const char no_bundle[] =
     "Other clients can connect as it is.\n";
 
 // The policy makes the browser itself refuse other hosts, and any script that is not one of these files.
+// WebTransport is the exception, since --datagram-address may name any host and port.
 static const char page_headers[] =
     "Cache-Control: no-cache\r\n"
     "Referrer-Policy: no-referrer\r\n"
     "Content-Security-Policy: default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; "
-    "style-src 'self' 'unsafe-inline'\r\n";
+    "style-src 'self' 'unsafe-inline'; connect-src 'self' https://*:*/datagrams\r\n";
 
 static bool serve_file(const embedded_file *embedded, const char *content_type, http_response *response)
 {

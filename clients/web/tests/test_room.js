@@ -187,7 +187,7 @@ async function followsAnyone(t) {
 }
 
 async function namesItsTransport(t) {
-  const { address, stop, udp } = await startWithUdpRelay(writeJson(plain));
+  const { address, stop, udp } = await startWithUdpRelay(writeJson(plain), '--allow-guests');
   t.after(stop);
   const { page, close } = await visit(browser, address, {}, DESKTOP);
   await shows(page, '#panel', 'datagrams (WebTransport)');
