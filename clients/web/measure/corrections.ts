@@ -13,6 +13,8 @@ const SEND_MS = 4;
 const WARM_UP_FRAMES = 75;
 /** A trial runs on until this many snapshots have shown its subject with frames in time, which takes a busy machine longer. */
 const MIN_EVIDENCE = 15;
+/** A late frame shows in a later exact state, whose replay may take some ticks more. */
+const AFTERMATH_FRAMES = 24;
 const MAX_OVERTIME_SECONDS = 120;
 
 export const nextPicture = (): Promise<void> =>
@@ -65,22 +67,26 @@ class Jolts {
   }
 }
 
-/** Sorts snapshots by whether the server had every frame in time since the one before last. */
+/** Sorts snapshots by whether the server had every frame in time, lately and since the one before last. */
 class Tally {
   readonly counts = { inTime: 0, doingIt: 0, corrected: 0, worstMm: 0, notInTime: 0, correctedThen: 0 };
   private mishaps: number[];
   private corrections: number;
+  private calmFrom: number;
 
   constructor(private readonly session: Session) {
     this.mishaps = [this.countMishaps(), this.countMishaps()];
     this.corrections = session.corrections.count;
+    this.calmFrom = this.countMishaps() > 0 ? session.core.get('frames') + AFTERMATH_FRAMES : 0;
   }
 
   add(shows: (corrected: boolean) => boolean): void {
     const { counts } = this;
     const { count, last } = this.session.corrections;
     const corrected = count > this.corrections;
-    const inTime = this.countMishaps() === this.mishaps[0];
+    const frames = this.session.core.get('frames');
+    if (this.countMishaps() !== this.mishaps[0]) this.calmFrom = frames + AFTERMATH_FRAMES;
+    const inTime = frames >= this.calmFrom;
     counts[inTime ? 'inTime' : 'notInTime']++;
     counts[inTime ? 'corrected' : 'correctedThen'] += Number(corrected);
     if (inTime && corrected) counts.worstMm = Math.max(counts.worstMm, Math.ceil(1000 * last));
