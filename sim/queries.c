@@ -9,6 +9,7 @@ typedef struct query_filter {
     uint32_t mask;
     orr_id ignored, ignored_car;
     past_tick past;
+    bool has_present_statics;
 } query_filter;
 
 orr_query orr_default_query(void)
@@ -21,6 +22,8 @@ static bool begin_query(const orr_world *world, const orr_query *query, vec3 poi
     if ((query->at && !holds_state_of(query->at, world)) || !(length(point) <= STATE_RANGE))
         return false;
     *filter = (query_filter){query->at ? query->at->tables : world->tables, query->mask, query->ignore, 0};
+    filter->has_present_statics =
+        !query->at || query->at->stamps.tables[TABLE_STATICS] == world->stamps.tables[TABLE_STATICS];
     filter->past = find_past_tick(world, query->at ? 0 : query->ticks_ago);
     const player *players = filter->tables[TABLE_PLAYERS].rows;
     for (uint32_t i = 0; query->ignore && i < filter->tables[TABLE_PLAYERS].count; i++)
@@ -48,11 +51,14 @@ static void visit_if_wanted(void *context, const collider *c)
         v->visit(v->context, c);
 }
 
-static void scan(const orr_world *world, const query_filter *filter, const capsule *reach,
-                 collider_visitor *visit, void *context)
+static void scan(orr_world *world, const query_filter *filter, const capsule *reach, collider_visitor *visit,
+                 void *context)
 {
-    scan_solids(world, filter->tables, reach, visit_if_wanted,
-                &(filtered_visitor){filter, false, visit, context});
+    filtered_visitor present = {filter, false, visit, context};
+    if (filter->has_present_statics)
+        scan_solids_by_tree(world, filter->tables, reach, visit_if_wanted, &present);
+    else
+        scan_solids(world, filter->tables, reach, visit_if_wanted, &present);
     scan_past(world, &filter->past, reach, visit_if_wanted,
               &(filtered_visitor){filter, true, visit, context});
 }

@@ -10,6 +10,9 @@ typedef void collider_visitor(void *context, const collider *c);
 // collider lasts for its visit alone.
 void scan_solids(const orr_world *world, const table *tables, const capsule *reach, collider_visitor *visit,
                  void *context);
-// The same for this tick and for some kinds of collider, which may include planets.
+// The same for this tick, or for tables with this tick's statics, which it finds by their tree.
+void scan_solids_by_tree(orr_world *world, const table *tables, const capsule *reach, collider_visitor *visit,
+                         void *context);
+// The same by rows, for this tick and for some kinds of collider, which may include planets.
 void scan_present(const orr_world *world, uint32_t kinds, const capsule *reach, collider_visitor *visit,
                   void *context);

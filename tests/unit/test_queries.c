@@ -85,9 +85,55 @@ START_TEST(a_query_of_the_past_finds_who_was_there)
 }
 END_TEST
 
+// The query of a checkpoint whose statics are not the present ones scans their rows.
+static bool compare_tree_with_rows(site *s, const orr_checkpoint *saved, test_random *dice)
+{
+    orr_query queries[] = {{EVERY_LAYER}, {EVERY_LAYER, .at = saved}};
+    vec3 origin = from_site(s, random_in_cube(dice, 0, 30)), way = random_in_cube(dice, -40, 40);
+    double radius = random_below(dice, 2) * random_between(dice, 0, 2), wide = random_between(dice, 0, 30);
+    orr_hit hits[2] = {{0}};
+    orr_id ids[2][8] = {{0}};
+    uint32_t counts[2];
+    for (int i = 0; i < 2; i++) {
+        orr_cast(s->world, &queries[i], origin, way, radius, &hits[i]);
+        counts[i] = orr_overlap(s->world, &queries[i], origin, wide, ids[i], 8);
+    }
+    ck_assert(hits[0].entity == hits[1].entity && hits[0].distance == hits[1].distance &&
+              counts[0] == counts[1]);
+    ck_assert_mem_eq(ids[0], ids[1], sizeof ids[0]);
+    return hits[0].entity != 0;
+}
+
+START_TEST(the_tree_of_statics_answers_as_their_rows_do_after_any_edit)
+{
+    test_random dice = {1};
+    site s = open_site(FLAT_RADIUS, 60, 1);
+    orr_id blocks[400];
+    for (uint32_t i = 0; i < 400; i++)
+        blocks[i] = put_block(&s, i % MATERIAL_COUNT, random_in_cube(&dice, 0.5, 3),
+                              random_in_cube(&dice, 0, 30), random_rotation(&dice));
+    orr_id far = put_box(&s, splat(1), splat(1000), UNROTATED);
+    orr_checkpoint *saved = orr_create_checkpoint();
+    uint32_t hits = 0;
+    for (uint32_t round = 0; round < 100; round++) {
+        orr_place place = {ORR_PLACE_POSITION, .position = from_site(&s, random_in_cube(&dice, 0, 30))};
+        must_apply(s.world, (orr_command){ORR_TELEPORT, blocks[random_below(&dice, 400)], .place = place});
+        ck_assert_int_eq(orr_save_checkpoint(s.world, saved), ORR_OK);
+        place.position = from_site(&s, splat(1001 + round));
+        must_apply(s.world, (orr_command){ORR_TELEPORT, far, .place = place});
+        for (int i = 0; i < 10; i++)
+            hits += compare_tree_with_rows(&s, saved, &dice);
+    }
+    ck_assert_uint_gt(hits, 300);
+    orr_destroy_checkpoint(saved);
+    close_site(&s);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     return SUITE_OF("queries", a_cast_finds_the_first_solid_on_its_layers,
                     a_query_passes_its_own_car_and_bones, an_overlap_lists_the_lowest_ids_and_counts_all,
-                    a_query_of_the_past_finds_who_was_there);
+                    a_query_of_the_past_finds_who_was_there,
+                    the_tree_of_statics_answers_as_their_rows_do_after_any_edit);
 }
