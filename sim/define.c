@@ -5,6 +5,7 @@
 #include "sim/math/mix.h"
 #include "sim/state/codec.h"
 #include "sim/state/record.h"
+#include "sim/world/colliders.h"
 
 #define UNIT_BOX ((orr_shape){.type = ORR_BOX, .size = {1, 1, 1}})
 
@@ -113,7 +114,8 @@ static definition *find_or_add(orr_world *world, const split_def *split, orr_err
         return d;
     if (!store->is_unlimited && store->count >= ORR_MAX_DEFINITIONS) {
         refuse(error, ORR_FULL, NULL, "the world holds as many different definitions as it can");
-    } else if (!make_room_for_definition(store)) {
+    } else if (!make_room_for_definition(store) ||
+               (whole.shape.type == ORR_MESH && !reserve_for_meshes(world))) {
         out_of_memory(error);
     } else if ((d = make_definition(split, world->def.tick_rate, error))) {
         d->hash = hash;

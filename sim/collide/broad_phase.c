@@ -11,7 +11,8 @@
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
 #define LEAD_TICKS 20
 #define LONGEST_LEAD 4.0
-#define CLEARANCE 1e-3 // more than rounding, wherever a static can be
+#define MOST_WITH_LISTS 2048 // movers, of triangles
+#define CLEARANCE 1e-3       // more than rounding, wherever a static can be
 
 typedef struct short_list {
     uint32_t count; // past LIST_SIZE, the list is of no use and the tree or grid is asked
@@ -179,7 +180,7 @@ void find_few_near_mover(broad_phase *broad, const collider *mover, aabb box, ui
     assert(index < broad->mover_count && (most == 0 || most > PILE_MOVERS));
     neighbours *near = &broad->neighbours[index];
     box_query s = {mover, box, kinds, found, most};
-    found->triangles = broad->terrain ? &broad->terrain[index] : NULL;
+    found->triangles = index < broad->triangles.started ? &broad->triangles.items[index] : NULL;
     begin_search(broad, &s);
     if (near->changes_seen != broad->static_change_count)
         see_static_changes(broad, near);
@@ -289,6 +290,29 @@ void update_neighbours(broad_phase *broad)
         update_mover(broad, (uint32_t)(flag - broad->escaped));
 }
 
+// What a cache holds is true for anyone, so it is only ever cleared once.
+static void start_triangle_caches(broad_phase *broad)
+{
+    triangle_caches *all = &broad->triangles;
+    for (size_t i = all->started; all->items && i < broad->mover_count; i = ++all->started)
+        start_triangle_cache(&all->items[i], &broad->movers[i], all->corners ? &all->corners[i] : NULL,
+                             i < all->with_blocks ? &all->blocks[i * CACHE_BLOCKS] : NULL);
+}
+
+bool reserve_triangle_caches(broad_phase *broad, const orr_limits *limits, const allocator *from)
+{
+    triangle_caches *all = &broad->triangles;
+    // Players come first. Most of a limit on bodies is there for ragdolls, and goes unused.
+    uint32_t wanted = limits->players + (limits->bodies + 7) / 8;
+    all->with_blocks = wanted < MOST_WITH_LISTS ? wanted : MOST_WITH_LISTS;
+    if (!all->blocks)
+        all->blocks = from->allocate(from->owner, all->with_blocks, CACHE_BLOCKS * sizeof *all->blocks);
+    if (all->blocks && !all->items)
+        all->items = from->allocate(from->owner, limits->players + limits->bodies, sizeof *all->items);
+    start_triangle_caches(broad);
+    return all->items != NULL;
+}
+
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
 {
     broad->players = broad->movers;
@@ -305,9 +329,7 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
         broad->neighbours[i].touched = NULL;
         broad->neighbours[i].touched_shape = NULL;
     }
-    // What a terrain cache holds is true for anyone, so it is only ever cleared once.
-    for (; broad->terrain && broad->terrain_ready < broad->mover_count; broad->terrain_ready++)
-        memset(&broad->terrain[broad->terrain_ready], 0, sizeof *broad->terrain);
+    start_triangle_caches(broad);
 }
 
 static bool reserve_tree(const allocator *from, collider_tree *t, const collider *items, uint32_t capacity)
@@ -328,7 +350,9 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
                          const allocator *from)
 {
     uint32_t movers = limits->players + limits->bodies;
-    if (has_terrain && !(broad->terrain = from->allocate(from->owner, movers, sizeof *broad->terrain)))
+    if (has_terrain &&
+        !((broad->triangles.corners = from->allocate(from->owner, movers, sizeof(corner_cache))) &&
+          reserve_triangle_caches(broad, limits, from)))
         return false;
     broad->planets = from->allocate(from->owner, broad->planet_count, sizeof *broad->planets);
     broad->movers = from->allocate(from->owner, movers, sizeof *broad->movers);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sim/collide/search.h"
+#include "sim/collide/triangle_cache.h"
 
 // A mover that has missed more changes of statics than this lists them afresh.
 #define STATIC_CHANGES 32
@@ -14,6 +15,14 @@ typedef struct collider_set {
     collider *items; // platforms by row, and the rest in any slot
     collider_tree tree;
 } collider_set;
+
+// By mover. Nothing is reserved until the world has terrain or a mesh.
+typedef struct triangle_caches {
+    triangle_cache *items;
+    corner_cache *corners; // if any planet has terrain
+    struct triangle_block *blocks;
+    uint32_t with_blocks, started; // how many, from the first
+} triangle_caches;
 
 typedef struct broad_phase {
     collider *planets;
@@ -25,8 +34,7 @@ typedef struct broad_phase {
     struct neighbours *neighbours; // by mover
     uint8_t *escaped;              // by mover: it has left its loose bounds
     aabb *wanted_bounds;           // by mover: the new ones, if it has
-    triangle_cache *terrain;       // by mover, if any planet has terrain
-    uint32_t terrain_ready;
+    triangle_caches triangles;
     grid grid;
     collider_tree dense; // the movers that are not in the grid
     uint64_t static_change_count;
@@ -56,6 +64,14 @@ void visit_movers(const broad_phase *broad, const aabb *box, grid_visitor *visit
 // Starts loading what find_near_mover will probably read, which in a big world has left the caches.
 void expect_search(const broad_phase *broad, const collider *mover);
 
+// The same for the triangles near it. Only the task that has the mover may ask.
+static inline void expect_triangles(const broad_phase *broad, const collider *mover, bool for_camera)
+{
+    size_t index = (size_t)(mover - broad->movers);
+    if (index < broad->triangles.started)
+        prefetch_triangles(&broad->triangles.items[index], for_camera);
+}
+
 // True only if no other mover's bounds overlap this one's: a quick way to skip a search that would find none.
 bool is_alone(const broad_phase *broad, const collider *mover);
 
@@ -75,5 +91,7 @@ typedef struct allocator {
 // `planet_count` is already set.
 bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_terrain,
                          const allocator *from);
+// Call when a mesh is defined. Only the first call does anything.
+bool reserve_triangle_caches(broad_phase *broad, const orr_limits *limits, const allocator *from);
 // Forgets every mover, and makes room for these.
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies);

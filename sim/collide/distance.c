@@ -207,7 +207,7 @@ static double least_height(const capsule *c, vec3 displacement, vec3 point, vec3
 }
 
 // Being off its plane and being outside an edge add up, as the sides of a right angle.
-bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin)
+ALL_INLINE bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin)
 {
     double height = maximum(least_height(c, displacement, t->corners[0], t->normal),
                             least_height(c, displacement, t->corners[0], negate(t->normal)));

@@ -1,5 +1,6 @@
 #include "sim/collide/heights.h"
 
+#include "sim/math/hints.h"
 #include "sim/math/mix.h"
 
 // Gradient noise seldom passes ±0.5; this spreads it over most of the range.
@@ -31,6 +32,7 @@ static double gradient_noise(uint64_t seed, vec3 point)
     vec3 within = lowest(highest(sub(point, (vec3){x, y, z}), ZERO), splat(1));
     uint64_t base = seed + (uint64_t)x * strides[0] + (uint64_t)y * strides[1] + (uint64_t)z * strides[2];
     double along_x[4];
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < 4; i++) {
         uint32_t up = i & 1, back = i >> 1;
         uint64_t corner = base + up * strides[1] + back * strides[2];
@@ -42,7 +44,7 @@ static double gradient_noise(uint64_t seed, vec3 point)
                  ease(within.z));
 }
 
-double noise_height(const orr_terrain_def *def, uint64_t seed, vec3 point)
+ALL_INLINE double noise_height(const orr_terrain_def *def, uint64_t seed, vec3 point)
 {
     double sum = 0, total = 0, weight = 1;
     point = scale(point, 1 / def->wavelength);

@@ -38,7 +38,7 @@ static void add_face(mesh *m, const orr_triangle *t)
     // A needle has no normal worth the name.
     if (length(area) <= maximum(1e-7 * longest, 1e-11))
         return;
-    set_tree_item(&m->tree, m->face_count, aabb_merged(aabb_between(a, b), (aabb){c, c}));
+    set_tree_item(&m->tree, m->face_count, bounds_of_corners(a, b, c));
     m->faces[m->face_count++] = (mesh_face){
         unit_or(area, Y_AXIS), {t->corners[0], t->corners[1], t->corners[2]}, {RIM_FOLD, RIM_FOLD, RIM_FOLD}};
 }
@@ -126,10 +126,16 @@ void release_mesh(mesh *m)
     free(m);
 }
 
+aabb mesh_face_bounds(const collider *c, uint32_t key)
+{
+    const mesh *m = c->shape->mesh;
+    return bounds_of_corners(corner_of(m, key, 0), corner_of(m, key, 1), corner_of(m, key, 2));
+}
+
 void visit_mesh(const collider *c, const aabb *box, triangle_visitor *visit, void *context)
 {
     const mesh *m = c->shape->mesh;
-    aabb local = aabb_to_local(*box, c->position, &c->axes);
+    aabb local = mesh_search_box(c, box);
     uint32_t face;
     for (uint32_t cursor = 0; next_in_tree(&m->tree, &local, &cursor, &face);) {
         triangle t = {.normal = to_world(&c->axes, m->faces[face].normal), .key = face};

@@ -71,7 +71,8 @@ typedef struct collider {
     float friction, restitution;
     const shape *shape;
     vec3 position;
-    mat3 axes; // a player has only `y`
+    mat3 axes;        // a player has only `y`
+    uint64_t version; // names a planet, or a static with its shape and pose, for good; 0 for the rest
 } collider;
 
 static inline bool layers_meet(const collider *a, const collider *b)

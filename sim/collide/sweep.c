@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "sim/collide/compound.h"
-#include "sim/collide/terrain.h"
+#include "sim/collide/triangle_cache.h"
 #include "sim/math/hints.h"
 
 #define MAX_ADVANCES 32
@@ -11,6 +11,7 @@
 #define GRAZING 1e-7    // a sine: anything shallower is a slide along a surface, bent by rounding
 #define EDGE_SLACK 1e-7 // metres, so that no ray slips between two triangles
 #define SHORTEST_LEG 2.0
+#define OVERSHOOT 1e-3 // metres
 
 // A ray is a cast whose capsule is a point.
 typedef struct cast {
@@ -144,6 +145,39 @@ static void ray_to_sphere(const cast *c, const collider *sphere)
     ray_hits(c, sphere, share, unit_or(add_scaled(offset, c->displacement, share), Y_AXIS));
 }
 
+// Finding the gap to a triangle's edge is slow. A capsule that comes down on a face mostly stops before any
+// other triangle is in reach, and then their order doesn't matter.
+static bool lands_on_one(const cast *c, const selection *near)
+{
+    selection others = *near;
+    const triangle *t = take_facing(&others, c->start.a);
+    cast_hit hit = {.fraction = c->first->fraction};
+    if (!t || !others.chosen_blocks)
+        return false;
+    advance_to_triangle(&(cast){c->start, c->displacement, c->stop, &hit}, near->collider, t);
+    double closing = -dot(hit.normal, c->displacement);
+    if (!hit.collider || closing < OVERSHOOT)
+        return false;
+    drop_missed(&others, &c->start, scale(c->displacement, hit.fraction + OVERSHOOT / closing), c->stop);
+    if (others.chosen_blocks)
+        return false;
+    *c->first = hit;
+    return true;
+}
+
+static void cast_in_box(cast *c, const collider *owner, triangle_cache *cache, const aabb *box,
+                        triangle_visitor *visit)
+{
+    selection near;
+    if (!select_triangles(cache, owner, box, &near)) {
+        find_triangles(owner, box, corners_of(cache), visit, c);
+        return;
+    }
+    drop_missed(&near, &c->start, scale(c->displacement, c->first->fraction), c->stop);
+    if (near.chosen_blocks && (visit == ray_to_triangle || !lands_on_one(c, &near)))
+        visit_selection(&near, visit, c);
+}
+
 // A long cast goes in legs, so that it meets the triangles along it and not all in its bounds.
 NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, triangle_cache *cache,
                                            triangle_visitor *visit)
@@ -168,7 +202,7 @@ NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, trian
         vec3 moved = scale(c->displacement, from);
         aabb box = aabb_swept((aabb){add(body.low, moved), add(body.high, moved)},
                               scale(c->displacement, to - from));
-        visit_triangles(owner, &box, cache, visit, c);
+        cast_in_box(c, owner, cache, &box, visit);
     }
 }
 
@@ -221,6 +255,12 @@ static bool plainly_misses(const collider *c, const capsule *start, vec3 displac
     return c->shape->type == ORR_BOX && misses_box(start, displacement, c, stop);
 }
 
+static bool is_long_and_clear(const cast *c, const collider *owner, triangle_cache *cache)
+{
+    return length_squared(c->displacement) > square(SHORTEST_LEG) && is_zero(sub(c->start.b, c->start.a)) &&
+           c->stop == 0 && sweeps_clear(cache, owner, &c->start, c->displacement);
+}
+
 void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *start, vec3 displacement,
                       double stop, cast_hit *first)
 {
@@ -228,12 +268,12 @@ void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *s
     if (plainly_misses(c, start, displacement, stop))
         return;
     cast swept = {*start, displacement, stop, first};
-    if (has_triangles(c->shape))
-        cast_at_triangles(&swept, c, cache, advance_to_triangle);
-    else if (is_compound(c->shape))
+    if (is_compound(c->shape))
         cast_at_parts(swept, c, false);
-    else
+    else if (!has_triangles(c->shape))
         advance(&swept, (piece){c, NULL});
+    else if (!is_long_and_clear(&swept, c, cache))
+        cast_at_triangles(&swept, c, cache, advance_to_triangle);
 }
 
 void sweep_capsule_at_triangle(const collider *c, const triangle *t, const capsule *start, vec3 displacement,
@@ -295,6 +335,18 @@ NEVER_INLINE static void measure_parts(const gap_search *search, const collider 
     }
 }
 
+NEVER_INLINE static void measure_triangles(gap_search *search, const collider *c, triangle_cache *cache,
+                                           const aabb *box)
+{
+    selection near;
+    if (!select_triangles(cache, c, box, &near)) {
+        find_triangles(c, box, corners_of(cache), measure_piece, search);
+        return;
+    }
+    drop_missed(&near, search->body, ZERO, search->margin);
+    visit_selection(&near, measure_piece, search);
+}
+
 void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, double margin,
                 gap_visitor *visit, void *context)
 {
@@ -303,7 +355,7 @@ void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, d
     if (!aabb_overlaps(&c->bounds, &box))
         return;
     if (has_triangles(c->shape))
-        visit_triangles(c, &box, cache, measure_piece, &search);
+        measure_triangles(&search, c, cache, &box);
     else if (is_compound(c->shape))
         measure_parts(&search, c, box);
     else

@@ -13,23 +13,22 @@ typedef struct triangle {
     float folds[3];
 } triangle;
 
-typedef struct cached_corner {
-    uint64_t key;
-    uint32_t face; // counted through all planets, from 1; 0 is empty
-    vec3 point;
-} cached_corner;
-
-// Terrain corners that one entity used lately. It saves time and changes no result.
-#define TERRAIN_CACHE_SIZE 64
-typedef struct triangle_cache {
-    cached_corner corners[TERRAIN_CACHE_SIZE];
-} triangle_cache;
+typedef struct triangle_cache triangle_cache;
+typedef struct corner_cache corner_cache;
 
 typedef void triangle_visitor(void *context, const collider *c, const triangle *t);
 
 // Visits, in a fixed order, the triangles whose bounds may overlap `box`. `cache` may be NULL.
 void visit_triangles(const collider *c, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
                      void *context);
+// The same from the shape itself. `corners` may be NULL.
+void find_triangles(const collider *c, const aabb *box, corner_cache *corners, triangle_visitor *visit,
+                    void *context);
+
+static inline aabb bounds_of_corners(vec3 a, vec3 b, vec3 c)
+{
+    return aabb_merged(aabb_between(a, b), (aabb){c, c});
+}
 
 // How far a point is above a planet's surface, bare or not, measured toward its centre.
 double altitude_over(const collider *planet, vec3 point);

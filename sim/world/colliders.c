@@ -189,7 +189,8 @@ static collider planet_collider(const orr_world *world, uint32_t index)
                   .mask = UINT32_MAX,
                   .friction = (float)planet->friction,
                   .restitution = (float)planet->restitution,
-                  .shape = &world->planet_shapes[index]};
+                  .shape = &world->planet_shapes[index],
+                  .version = UINT64_MAX - index};
     pose_collider(&c, planet->center, UNROTATED);
     return c;
 }
@@ -197,6 +198,11 @@ static collider planet_collider(const orr_world *world, uint32_t index)
 static void *allocate(void *world, size_t count, size_t size)
 {
     return reserve(world, count, size);
+}
+
+bool reserve_for_meshes(orr_world *world)
+{
+    return reserve_triangle_caches(&world->broad, &world->def.limits, &(allocator){allocate, world});
 }
 
 bool reserve_colliders(orr_world *world)

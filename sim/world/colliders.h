@@ -7,6 +7,8 @@
 #define BODY_BOUNDS_MARGIN 0.02
 
 bool reserve_colliders(orr_world *world);
+// What a world needs more of once it has a mesh.
+bool reserve_for_meshes(orr_world *world);
 
 // Brings every collider up to date, if rows were added or removed or the state was edited. A step begins
 // with it. A phase or command that adds or removes rows calls it again before anything uses a collider.

@@ -132,8 +132,10 @@ static void add_fixture(orr_world *world, table_id which, const fixture *row)
     c->row = row->def;
     insert_in_tree(&set->tree, slot);
     add_to_index(&s->by_id, c);
-    if (which == TABLE_STATICS)
+    if (which == TABLE_STATICS) {
         note_static_change(&world->broad, c->bounds);
+        c->version = world->broad.static_change_count;
+    }
 
     uint64_t hash = hash_row(which, row, scramble(row->id));
     s->by_slot[slot] = (scenery_hashes){hash, mix(hash, definition_at(world, row->def)->hash)};

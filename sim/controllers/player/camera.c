@@ -98,8 +98,10 @@ ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t
 {
     orr_world *world = context;
     for (uint32_t row = begin; row < end; row++) {
-        if (row + ROWS_AHEAD < end)
+        if (row + ROWS_AHEAD < end) {
             expect_search(&world->broad, &world->broad.players[row + ROWS_AHEAD]);
+            expect_triangles(&world->broad, &world->broad.players[row + ROWS_AHEAD], true);
+        }
         move_camera(world, row);
     }
 }

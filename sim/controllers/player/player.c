@@ -378,11 +378,14 @@ static void move_batch(orr_world *world, uint32_t begin, uint32_t end)
     for (uint32_t row = begin; row < end; row++)
         if (players[row].mode == ORR_WALKING)
             steer(&players[row], &ticks[row], tuned_definition(world, players[row].id, players[row].def));
-    for (uint32_t row = begin; row < end; row++)
+    for (uint32_t row = begin; row < end; row++) {
+        if (row + 1 < end && players[row + 1].mode == ORR_WALKING)
+            expect_triangles(&world->broad, &world->broad.players[row + 1], false);
         if (players[row].mode == ORR_WALKING && (players[row].flags & PLAYER_ESCAPING))
             escape(world, row);
         else if (players[row].mode == ORR_WALKING)
             walk(world, row);
+    }
 }
 
 ALL_INLINE static void move_player_range(void *world, uint32_t begin, uint32_t end)

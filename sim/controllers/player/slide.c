@@ -149,12 +149,31 @@ static void slide_along_level(mover *m, vec3 displacement)
     m->position = alone.position;
 }
 
+// One who stands on triangles is within its margin of them, and to measure those gaps is slow.
+static bool is_clear_on_triangles(const mover *m, uint32_t kinds, double too_near)
+{
+    capsule self = mover_capsule(m);
+    bool has_any = false;
+    for (uint32_t i = 0; i < m->nearby.count; i++)
+        has_any |= has_triangles(m->nearby.items[i]->shape);
+    for (uint32_t i = 0; has_any && i < m->nearby.count; i++) {
+        const collider *c = m->nearby.items[i];
+        if ((c->kind & kinds) &&
+            !(has_triangles(c->shape) ? keeps_clear(m->nearby.triangles, c, &self, ZERO, too_near)
+                                      : least_gap(c, NULL, &self, m->margin) >= too_near))
+            return false;
+    }
+    return has_any;
+}
+
 // Pushes are swept, so nothing can press a capsule through a wall. Bodies have their say first, and the
 // level has the last word.
 overlap recover_mover(mover *m, uint32_t kinds)
 {
     penetrations found;
     double too_near = 0.49 * m->margin;
+    if (is_clear_on_triangles(m, kinds, too_near))
+        return (overlap){0, 0};
     for (int round = 0; round < RECOVERY_ROUNDS; round++) {
         measure(m, round < RECOVERY_ROUNDS / 2 ? kinds : COLLIDERS_LEVEL, &found);
         if (found.least >= too_near)

@@ -1,3 +1,4 @@
+#include "sim/collide/triangle_cache.h"
 #include "sim/dynamics/narrow/pairs.h"
 
 #include <assert.h>
@@ -282,7 +283,15 @@ static uint32_t collide_triangles(const shape_pair *m, triangle_cache *cache, pa
     g.patches = patches;
     g.count = 0;
     aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);
-    visit_triangles(m->b.collider, &box, cache, collide_triangle, &g);
+    selection near;
+    if (select_triangles(cache, m->b.collider, &box, &near)) {
+        // A chassis is over many cells, and clear of them all.
+        if (m->a->shape->type == ORR_BOX && m->b.collider->shape->terrain)
+            drop_cleared(&near, m->a, m->travel, m->margin);
+        visit_selection(&near, collide_triangle, &g);
+    } else {
+        find_triangles(m->b.collider, &box, corners_of(cache), collide_triangle, &g);
+    }
     for (const cluster *c = g.clusters; c < g.clusters + g.count; c++)
         finish_cluster(c, m->a->shape->radius);
     sort_patches(patches, g.count);

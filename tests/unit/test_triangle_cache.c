@@ -1,0 +1,185 @@
+// Whatever is asked through a mover's cache of triangles has the same answer, bit for bit, as without it.
+#include "sim/collide/sweep.h"
+#include "sim/math/mix.h"
+#include "sim/world/colliders.h"
+#include "tests/support/site.h"
+#include "tests/support/suite.h"
+
+#define SIDE 24
+
+static site open_hills(uint32_t seed)
+{
+    static const double radii[] = {12, 60, 200, 6371000}, cells[] = {2, 0.5, 5};
+    orr_planet_def planet = orr_default_planet_def();
+    planet.radius = radii[seed % 4];
+    planet.terrain = (orr_terrain_def){ORR_TERRAIN_NOISE, 5, cells[seed % 3], seed, 3, 20, 0.5, NULL, 0, 0};
+    orr_world_def def = orr_default_world_def();
+    def.planets = &planet;
+    def.planet_count = 1;
+    def.limits = (orr_limits){16, 4, 64, 16, 4, 4, 64, 512, 16};
+    return open_site_in(&def, seed);
+}
+
+// A crumpled sheet, lying askew near the site's origin.
+static orr_id put_sheet(site *s, test_random *dice)
+{
+    static vec3 points[(SIDE + 1) * (SIDE + 1)];
+    static orr_triangle triangles[2 * SIDE * SIDE];
+    orr_entity_def def = orr_default_entity_def(ORR_STATIC);
+    def.shape = (orr_shape){.type = ORR_MESH, .points = points, .triangles = triangles};
+    double cell = random_between(dice, 0.3, 3);
+    for (uint32_t z = 0; z <= SIDE; z++) {
+        for (uint32_t x = 0; x <= SIDE; x++) {
+            uint32_t at = def.shape.point_count++;
+            points[at] = scale((vec3){x - SIDE / 2.0, random_between(dice, 0, 0.2), z - SIDE / 2.0}, cell);
+            if (x == SIDE || z == SIDE)
+                continue;
+            triangles[def.shape.triangle_count++] = (orr_triangle){{at, at + SIDE + 1, at + 1}};
+            triangles[def.shape.triangle_count++] = (orr_triangle){{at + 1, at + SIDE + 1, at + SIDE + 2}};
+        }
+    }
+    return put(s, &def, random_in_cube(dice, 0, 1), turn_degrees(X_AXIS, random_between(dice, -8, 8)));
+}
+
+// ---- One search at a time ----
+
+static uint64_t mix_vector(uint64_t hash, vec3 v)
+{
+    return mix(mix(mix(hash, bits_of(v.x)), bits_of(v.y)), bits_of(v.z));
+}
+
+static uint64_t mix_hit(uint64_t hash, const cast_hit *hit)
+{
+    return mix_vector(mix_vector(mix(hash, bits_of(hit->fraction)), hit->point), hit->normal);
+}
+
+static void mix_triangle(void *hash, const collider *c, const triangle *t)
+{
+    (void)c;
+    *(uint64_t *)hash = mix_vector(mix(*(uint64_t *)hash, t->key), t->corners[1]);
+}
+
+static void mix_gap(void *hash, const collider *c, const gap *g)
+{
+    (void)c;
+    *(uint64_t *)hash = mix_vector(mix(*(uint64_t *)hash, bits_of(g->distance)), g->normal);
+}
+
+typedef struct searches {
+    capsule body;
+    vec3 down, boom;
+} searches;
+
+static uint64_t hash_of_answers(const collider *ground, triangle_cache *cache, const searches *q)
+{
+    cast_hit fall = {.fraction = 1}, ray = fall, boom = fall;
+    sweep_capsule_at(ground, cache, &q->body, q->down, 0.0025, &fall);
+    cast_ray_at(ground, cache, q->body.a, q->down, &ray);
+    sweep_capsule_at(ground, cache, &(capsule){q->body.b, q->body.b, 0.2}, q->boom, 0, &boom);
+    uint64_t hash = mix_hit(mix_hit(mix_hit(0, &fall), &ray), &boom);
+    aabb box = aabb_swept(capsule_bounds(&q->body), q->down);
+    visit_triangles(ground, &box, cache, mix_triangle, &hash);
+    visit_gaps(ground, cache, &q->body, 0.05, mix_gap, &hash);
+    return hash;
+}
+
+START_TEST(a_wanderers_searches_are_as_without_a_cache)
+{
+    uint32_t cleared = 0, blocked = 0;
+    for (uint32_t seed = 0; seed < trials(24); seed++) {
+        test_random dice = {seed};
+        site s = open_hills(seed);
+        orr_id sheet = put_sheet(&s, &dice);
+        orr_entity_def walker = orr_default_entity_def(ORR_PLAYER);
+        put(&s, &walker, Y_AXIS, UNROTATED);
+        sync_colliders(s.world);
+        triangle_cache *cache = s.world->broad.triangles.items;
+        collider *mover = s.world->broad.movers;
+        const collider *planet = s.world->broad.planets,
+                       *grounds[] = {planet, collider_by_id(s.world, sheet)};
+        vec3 way = ZERO, boom = ZERO;
+        for (int tick = 0; tick < 1000; tick++) {
+            way = tick % 50 ? way : random_in_cube(&dice, -0.2, 0.2);
+            boom = tick % 30 ? boom : random_in_cube(&dice, -4, 4);
+            vec3 up = unit_or(add(mover->position, way), Y_AXIS);
+            mover->position = scale(up, surface_radius(planet->shape, up) + random_between(&dice, 0.3, 0.9));
+            mover->bounds = tight_bounds(mover);
+            searches q = {capsule_at(mover->shape, mover->position, up),
+                          add_scaled(random_in_cube(&dice, -0.2, 0.2), up, -0.7), add_scaled(boom, up, 1)};
+            for (int i = 0; i < 2; i++)
+                if (hash_of_answers(grounds[i], cache, &q) != hash_of_answers(grounds[i], NULL, &q))
+                    ck_abort_msg("seed %u, tick %d, ground %d", seed, tick, i);
+            ++*(sweeps_clear(cache, planet, &(capsule){q.body.b, q.body.b, 0.2}, q.boom) ? &cleared
+                                                                                         : &blocked);
+        }
+        close_site(&s);
+    }
+    ck_assert(cleared > blocked / 4 && blocked > cleared / 20);
+}
+END_TEST
+
+// ---- Whole worlds ----
+
+enum {
+    WALKERS = 6,
+    SHEETS = 5
+}; // more meshes than a cache has lists
+
+// Returns the hash of all its ticks.
+static uint64_t play(uint32_t seed, bool is_cached)
+{
+    test_random dice = {seed};
+    site s = open_hills(seed);
+    orr_id sheets[SHEETS];
+    uint32_t sheet_count = seed % (SHEETS + 1);
+    for (uint32_t i = 0; i < sheet_count; i++)
+        sheets[i] = put_sheet(&s, &dice);
+    orr_entity_def walker = orr_default_entity_def(ORR_PLAYER), vehicle = orr_default_entity_def(ORR_CAR);
+    orr_entity_def crate = box_def(ORR_BODY, splat(0.8));
+    orr_input inputs[WALKERS];
+    for (int i = 0; i < WALKERS; i++) {
+        inputs[i] = stick(put(&s, &walker, (vec3){i - 3, 4, 3}, UNROTATED), 0, 1);
+        put(&s, &crate, (vec3){i - 3, 4, -4}, random_rotation(&dice));
+    }
+    vehicle.car.wheels = seed % 2 ? ORR_WHEEL_SWEPT : vehicle.car.wheels;
+    must_apply(s.world,
+               (orr_command){ORR_SEAT, inputs[0].entity, put(&s, &vehicle, (vec3){0, 4, 0}, UNROTATED)});
+    if (!is_cached) {
+        s.world->broad.triangles.started = 0;
+        s.world->broad.triangles.items = NULL;
+    }
+    orr_checkpoint *saved = orr_create_checkpoint();
+    uint64_t hash = 0;
+    for (uint32_t tick = 0; tick < 400; tick++) {
+        orr_input *input = &inputs[random_below(&dice, WALKERS)];
+        if (tick % 5 == 0)
+            *input = stick(input->entity, random_between(&dice, -1, 1), random_between(&dice, -0.7, 1));
+        if (tick % 100 == 20)
+            ck_assert_int_eq(orr_save_checkpoint(s.world, saved), ORR_OK);
+        if (tick % 100 == 60)
+            ck_assert_int_eq(orr_restore_checkpoint(s.world, saved), ORR_OK);
+        if (tick % 25 == 10 && sheet_count) {
+            orr_place place = {ORR_PLACE_POSITION, .position = from_site(&s, random_in_cube(&dice, 0, 0.7))};
+            must_apply(s.world, (orr_command){ORR_TELEPORT, sheets[tick % sheet_count], .place = place});
+        }
+        orr_step(s.world, inputs, WALKERS);
+        hash = mix(hash, orr_hash(s.world));
+    }
+    ck_assert_int_eq(s.world->broad.triangles.started > 0, is_cached);
+    orr_destroy_checkpoint(saved);
+    close_site(&s);
+    return hash;
+}
+
+START_TEST(a_world_steps_as_without_caches_while_meshes_move_and_it_rolls_back)
+{
+    for (uint32_t seed = 0; seed < trials(12); seed++)
+        ck_assert_msg(play(seed, true) == play(seed, false), "seed %u", seed);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    return SUITE_OF("triangle cache", a_wanderers_searches_are_as_without_a_cache,
+                    a_world_steps_as_without_caches_while_meshes_move_and_it_rolls_back);
+}
