@@ -70,7 +70,7 @@ test('the game page', options, async (t) => {
     await shows('board', '{"score":3}');
     await command('set_data', { entity, data: { text: '<b>lap', target: 'gate' } });
     await shows('own', '<b>lap');
-    await page.locator('#marker', { hasText: /^8 m$/ }).waitFor();
+    await page.locator('#marker', { hasText: /^9 m$/ }).waitFor();
     // A message passes, so it is caught as it comes.
     await page.evaluate(() => {
       const note = (records) =>
