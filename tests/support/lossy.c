@@ -184,3 +184,9 @@ void lossy_tick(fake_room *fake, lossy_client *const *clients, size_t count)
             play(clients[i]);
     }
 }
+
+void lossy_stall(lossy_client *lossy)
+{
+    lossy->fake->now_ns += FAKE_SECOND / 60;
+    play(lossy);
+}

@@ -41,3 +41,5 @@ double lossy_now(const lossy_client *lossy);
 void lossy_send(lossy_client *lossy, link_frame frame);
 // Runs one tick of 1/60 s in a few steps, with the traffic of these clients.
 void lossy_tick(fake_room *fake, lossy_client *const *clients, size_t count);
+// As long, while the server does nothing.
+void lossy_stall(lossy_client *lossy);

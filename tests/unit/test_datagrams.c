@@ -174,20 +174,73 @@ START_TEST(blocked_udp_changes_nothing_and_tries_grow_rare)
     close_room();
 }
 
-START_TEST(a_dead_stream_is_noticed_with_or_without_datagrams)
+static void stop_stream(void)
 {
-    for (int all_is_lost = 0; all_is_lost < 2; all_is_lost++) {
+    ada->up.stream_stops = ada->down.stream_stops = ada->client->stalled = true;
+}
+
+START_TEST(a_dead_stream_is_noticed_while_datagrams_come)
+{
+    open_room("", "", (link_options){0});
+    play(2);
+    stop_stream();
+    play(4.5);
+    ck_assert_uint_eq(ada->resumes, 0);
+    play(1.7);
+    ck_assert_uint_eq(ada->resumes, 1);
+    ck_assert_double_lt(ada->longest_gap, 0.06);
+    close_room();
+}
+
+START_TEST(a_new_address_is_noticed_soon_after_a_new_session_gets_through)
+{
+    open_room("", "", (link_options){0});
+    play(2);
+    stop_stream();
+    ada->up.loss = ada->down.loss = 1;
+    play(2.2);
+    ck_assert(ada->opens == 2 && ada->resumes == 0);
+    ada->up.loss = ada->down.loss = 0;
+    play(1);
+    ck_assert_uint_eq(ada->resumes, 1);
+    close_room();
+}
+
+static void stall(double seconds)
+{
+    for (int i = 0; i < (int)(60 * seconds); i++)
+        lossy_stall(ada);
+}
+
+START_TEST(a_server_that_stalls_costs_no_resume)
+{
+    for (int seconds = 1; seconds <= 9; seconds += 2) {
         open_room("", "", (link_options){0});
         play(2);
-        ada->up.stream_stops = ada->down.stream_stops = ada->client->stalled = true;
-        ada->up.loss = ada->down.loss = all_is_lost;
-        play(all_is_lost ? 0.9 : 4.5);
+        stall(seconds);
+        ada->down.stream_stops = true; // its first segment is lost
+        play(0.35);
+        ada->down.stream_stops = false;
+        play(2);
         ck_assert_uint_eq(ada->resumes, 0);
-        play(all_is_lost ? 1.3 : 1.7);
-        ck_assert_uint_eq(ada->resumes, 1);
-        ck_assert(all_is_lost || ada->longest_gap < 0.06);
+        ck_assert(is_on_datagrams());
         close_room();
     }
+}
+
+START_TEST(a_long_welcome_is_not_taken_for_a_dead_stream)
+{
+    open_room("", "", (link_options){0});
+    play(2);
+    stall(3);
+    room_reload(fake->room, "{\"planets\":[{\"radius\":50}],\"spawns\":[{\"position\":[0,51,0]}]}", NULL);
+    ada->down.stream_stops = true;
+    play(8);
+    ada->down.stream_stops = false;
+    play(1);
+    ck_assert_uint_eq(ada->resumes, 0);
+    ck_assert(is_on_datagrams() && link_schema(ada->link)->epoch == 2);
+    close_room();
 }
 
 START_TEST(a_snapshot_can_wait_for_its_events_and_an_exact_state_waits_for_its_scenery)
@@ -428,7 +481,9 @@ Suite *test_suite(void)
         "datagrams", random_loss_makes_no_frame_late_and_cuts_no_rate,
         a_press_is_applied_once_however_often_the_way_changes,
         a_silent_path_costs_one_short_gap_and_is_tried_again, blocked_udp_changes_nothing_and_tries_grow_rare,
-        a_dead_stream_is_noticed_with_or_without_datagrams,
+        a_dead_stream_is_noticed_while_datagrams_come,
+        a_new_address_is_noticed_soon_after_a_new_session_gets_through, a_server_that_stalls_costs_no_resume,
+        a_long_welcome_is_not_taken_for_a_dead_stream,
         a_snapshot_can_wait_for_its_events_and_an_exact_state_waits_for_its_scenery,
         a_new_scenario_comes_with_a_new_schema, the_nearest_are_sent_most_and_none_starves,
         the_first_snapshot_is_whole_though_the_path_is_there_before_it,

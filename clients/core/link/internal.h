@@ -38,7 +38,7 @@ typedef struct link_path {
     double sent_at[LINK_TIMED_DATAGRAMS]; // by number
     double last_sent_at, framed_at;
     receipts got;
-    double got_at;
+    double got_at, returned_at; // the second is of the first datagram after a long silence
     bool owes_ack;
     smoothed_trip trip;
 } link_path;
@@ -86,6 +86,7 @@ void link_frames_pack(const frame_queue *queue, packer *out);
 
 // Brings `works` up to date, and returns whether frames go by datagram.
 bool link_path_check(client_link *self, double now);
+void link_path_note_arrival(client_link *self, double now);
 void link_path_note_ack(client_link *self, double now, uint64_t number, double delay);
 // True if it is the ticket.
 bool link_path_take_ticket(link_path *path, const uint8_t *bytes, size_t size);

@@ -249,7 +249,10 @@ void link_take_datagram(client_link *self, double now, const uint8_t *bytes, siz
         return;
     }
     if (how == ARRIVES_IN_ORDER)
-        path->got_at = now;
+        link_path_note_arrival(self, now);
+    // A welcome is on its way, and a large one takes long. The host's own timeout bounds the wait.
+    if (self->decoder.schema && read.epoch > self->decoder.schema->epoch)
+        self->now.heard_at = now;
     path->owes_ack = true;
     if (path->phase == PATH_TIED)
         link_path_note_ack(self, now, read.ack, read.delay_ms / 1000.0);

@@ -78,7 +78,7 @@ typedef enum link_advice {
     LINK_RESUME,    // the stream is dead, as after a change of address: connect again and resume
 } link_advice;
 
-// Ask when all that has arrived has been taken.
+// Ask when all that has arrived has been taken. If nothing arrives at all, the host's own timeout applies.
 link_advice link_advise(client_link *self, double now);
 
 typedef struct link_stats {

@@ -9,9 +9,10 @@
 #define REOPEN_SECONDS 2.0 // after the path last worked
 #define FIRST_RETRY_SECONDS 4.0
 #define LONGEST_RETRY_SECONDS 32.0
-// Once a path has worked, the server says something on the stream every second.
-#define DEAD_SECONDS 2.0
-#define DEAD_STREAM_SECONDS 6.0 // while datagrams still come, TCP may only be waiting to resend
+// A server that sends datagrams says something on the stream every second.
+#define DEAD_STREAM_SECONDS 6.0 // before that, TCP may only be waiting to resend
+#define OUTAGE_SECONDS 2.0      // of silence on both
+#define RETURN_SECONDS 0.5      // for the stream to follow datagrams back after one
 #define PAUSE_SECONDS 0.5       // a longer gap between two questions was the host's own
 
 void link_take_offer(client_link *self, double now)
@@ -64,6 +65,14 @@ void link_path_note_ack(client_link *self, double now, uint64_t number, double d
     path->works = path->has_worked = true;
     path->retry_at = now + REOPEN_SECONDS;
     path->retry_delay = 0;
+}
+
+void link_path_note_arrival(client_link *self, double now)
+{
+    link_path *path = &self->now.path;
+    if (now - path->got_at > OUTAGE_SECONDS)
+        path->returned_at = now;
+    path->got_at = now;
 }
 
 static double silent_at(const link_path *path)
@@ -146,6 +155,15 @@ double link_deadline(const client_link *self)
     return soonest;
 }
 
+// Silence on both may be a server that has stalled, so only a datagram shows that the stream is dead.
+static bool is_stream_dead(const link_stream *stream)
+{
+    const link_path *path = &stream->path;
+    bool had_outage = path->returned_at > stream->heard_at + OUTAGE_SECONDS;
+    return path->got_at >
+           (had_outage ? path->returned_at + RETURN_SECONDS : stream->heard_at + DEAD_STREAM_SECONDS);
+}
+
 link_advice link_advise(client_link *self, double now)
 {
     link_stream *stream = &self->now;
@@ -154,10 +172,7 @@ link_advice link_advise(client_link *self, double now)
         stream->heard_at = now;
     stream->advised_at = now;
     link_path_check(self, now);
-    double silence = now - stream->heard_at;
-    if (stream->failed ||
-        (path->has_worked &&
-         silence > (now - path->got_at > DEAD_SECONDS ? DEAD_SECONDS : DEAD_STREAM_SECONDS))) {
+    if (stream->failed || is_stream_dead(stream)) {
         stream->heard_at = now;
         return LINK_RESUME;
     }
