@@ -6,6 +6,7 @@
 #define MOST_RATE 256e3
 #define BURST_SECONDS 0.1
 #define PERIOD_NS 500000000u
+#define STALL_NS (PERIOD_NS / 2)
 #define PERIODS_IN_SPAN 30 // a route that has got longer looks like a queue for at most two spans
 #define SHORT_QUEUE 0.03   // seconds
 #define LONG_QUEUE 0.06
@@ -129,6 +130,9 @@ void path_update(datagram_path *way, uint64_t now_ns, datagram_stats *stats)
         way->works = false;
         way->excused = way->sent;
     }
+    // Receipts that waited for the room look like a queue.
+    if (now_ns - way->allowed_ns > STALL_NS)
+        way->period = (path_period){now_ns};
     if (now_ns - way->period.began_ns >= PERIOD_NS)
         end_period(way, now_ns, stats);
     double most = fmax(way->rate * BURST_SECONDS, COMPACT_MAX_DATAGRAM);

@@ -228,6 +228,19 @@ START_TEST(a_server_that_stalls_costs_no_resume)
     }
 }
 
+START_TEST(a_stall_is_not_taken_for_a_queue)
+{
+    open_room("", "", (link_options){0});
+    for (int ticks = 60; ticks < 90; ticks++) { // so that it begins anywhere in a period of the rate
+        idle(ticks / 60.0);
+        stall(1);
+    }
+    idle(1);
+    ck_assert(is_on_datagrams());
+    ck_assert_uint_eq(stats().backoffs, 0);
+    close_room();
+}
+
 START_TEST(a_long_welcome_is_not_taken_for_a_dead_stream)
 {
     open_room("", "", (link_options){0});
@@ -483,7 +496,7 @@ Suite *test_suite(void)
         a_silent_path_costs_one_short_gap_and_is_tried_again, blocked_udp_changes_nothing_and_tries_grow_rare,
         a_dead_stream_is_noticed_while_datagrams_come,
         a_new_address_is_noticed_soon_after_a_new_session_gets_through, a_server_that_stalls_costs_no_resume,
-        a_long_welcome_is_not_taken_for_a_dead_stream,
+        a_stall_is_not_taken_for_a_queue, a_long_welcome_is_not_taken_for_a_dead_stream,
         a_snapshot_can_wait_for_its_events_and_an_exact_state_waits_for_its_scenery,
         a_new_scenario_comes_with_a_new_schema, the_nearest_are_sent_most_and_none_starves,
         the_first_snapshot_is_whole_though_the_path_is_there_before_it,
