@@ -37,10 +37,11 @@ static uint32_t newest_seq(const room_member *member)
     return by_datagram > member->inputs.newest_seq ? by_datagram : member->inputs.newest_seq;
 }
 
-// A frame that is refused counts as received, or it would come again for ever.
+// A frame that is refused counts as received, or it would come again for ever. A datagram gets one error at
+// most, since a frame may take a byte and an error takes a hundred.
 static void take_frames(room *self, room_member *member, const client_datagram *read)
 {
-    for (uint32_t i = 0; i < read->frame_count; i++) {
+    for (uint32_t i = 0, refused = 0; i < read->frame_count; i++) {
         wire_error error;
         member->session.channel->received_seq = read->frames[i].seq;
         if (input_queue_push(&member->inputs, &read->frames[i], room_next_tick(self), &error)) {
@@ -48,7 +49,7 @@ static void take_frames(room *self, room_member *member, const client_datagram *
             continue;
         }
         self->stats.bad_messages++;
-        if (!member_is_congested(self, member))
+        if (refused++ == 0 && !member_is_congested(self, member))
             member_send_error(self, member, &error, false);
     }
 }

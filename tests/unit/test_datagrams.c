@@ -463,6 +463,18 @@ START_TEST(what_no_client_could_send_is_dropped_and_a_bad_frame_is_refused_once)
     close_room();
 }
 
+START_TEST(a_datagram_full_of_bad_frames_gets_one_error)
+{
+    open_room("", "", (link_options){0});
+    idle(0.5);
+    for (int i = 0; i < 100; i++)
+        link_send_frame(ada->link, lossy_now(ada), &(link_frame){++ada->seq, .tick = 100000});
+    idle(0.5);
+    ck_assert_uint_eq(room_get_stats(fake->room).bad_messages, 100);
+    ck_assert_uint_eq(count_received("error", NULL), 1);
+    close_room();
+}
+
 START_TEST(a_frame_is_the_same_either_way)
 {
     test_random dice = {2};
@@ -503,5 +515,6 @@ Suite *test_suite(void)
         the_rate_backs_off_behind_a_queue_and_comes_back, heavy_loss_cuts_the_rate_too,
         a_byte_budget_thins_out_exact_states_but_never_stops_them,
         a_client_that_acknowledges_no_state_holds_bounded_memory,
-        what_no_client_could_send_is_dropped_and_a_bad_frame_is_refused_once, a_frame_is_the_same_either_way);
+        what_no_client_could_send_is_dropped_and_a_bad_frame_is_refused_once,
+        a_datagram_full_of_bad_frames_gets_one_error, a_frame_is_the_same_either_way);
 }
