@@ -59,6 +59,14 @@ async function keepsItsPlayer(t) {
     assert.deepEqual(players(), [[id, 'bo']]);
   });
 
+  await t.test('through a name that the server refuses', async () => {
+    await answer(page, '#name', 'a\tb');
+    await shows(page, '#news', 'control characters');
+    await page.reload();
+    await playing(page);
+    assert.deepEqual([await entityOf(page), await page.inputValue('#name')], [id, 'bo']);
+  });
+
   await t.test('a duplicate is another player, who asks for a short grace when it closes', async () => {
     // A window that a page opens gets a copy of its storage, as a duplicated tab does.
     const [twin] = await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open(location))]);
@@ -186,6 +194,14 @@ async function followsAnyone(t) {
   await close();
 }
 
+async function leavesOutAName(t) {
+  const { address } = await serve(t, plain);
+  const { page, close } = await open(browser, address, { name: 'x'.repeat(129) }, DESKTOP);
+  await choose(page, 'Leave it out');
+  await playing(page);
+  await close();
+}
+
 async function namesItsTransport(t) {
   const { address, stop, udp } = await startWithUdpRelay(writeJson(plain), '--allow-guests');
   t.after(stop);
@@ -203,6 +219,7 @@ test('the game page', { ...options, concurrency: 2 }, async (t) => {
     t.test('a tab keeps its player', keepsItsPlayer),
     t.test('the room', showsTheRoom),
     t.test("a spectator follows a player who is beyond the view's limit", followsAnyone),
+    t.test('a name in the address that is too long can be left out', leavesOutAName),
     t.test('it says which transport it is on', namesItsTransport),
   ]);
 });

@@ -20,6 +20,10 @@ function anyName(): string {
   return `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
 }
 
+function nameInGame({ world, welcome }: Client): string | undefined {
+  return world?.definitions.get(welcome?.entity ?? 0)?.name;
+}
+
 /** It is stored only between two pages, since a duplicated tab gets a copy of the storage. */
 function takeHandover(): Handover {
   const text = stored('handover', undefined, 'sessionStorage');
@@ -48,7 +52,10 @@ export class Identity {
     client.on('event', ({ kind, entity }) => {
       if (kind === 'retune' && entity === client.welcome?.entity) this.showName(client);
     });
-    client.on('error', () => this.showName(client));
+    client.on('error', ({ code, message }) => {
+      if (code === 'bad_field' && message.startsWith('name:')) this.forgetChoice(client);
+      this.showName(client);
+    });
     this.input.onchange = () => this.rename(client, this.input.value.trim());
     this.input.onkeydown = ({ key }) => void (key === 'Enter' && this.input.blur());
     addEventListener('pagehide', () => this.leave(client));
@@ -74,10 +81,17 @@ export class Identity {
     if (client.welcome?.entity && client.send({ type: 'rename', name: this.chosen })) this.told = this.chosen;
   }
 
+  /** Or every later page would be refused for it too. */
+  private forgetChoice(client: Client): void {
+    if (this.told === this.chosen) this.told = nameInGame(client);
+    if (stored('name') === this.chosen) stored('name', this.told ?? '');
+    if (option('name') === this.chosen) amend({ name: this.told });
+    this.chosen = this.told || stored('name') || anyName();
+  }
+
   /** A token or a referee has the last word. */
-  private showName({ world, welcome }: Client): void {
-    if (document.activeElement !== this.input)
-      this.input.value = world?.definitions.get(welcome?.entity ?? 0)?.name ?? this.chosen;
+  private showName(client: Client): void {
+    if (document.activeElement !== this.input) this.input.value = nameInGame(client) ?? this.chosen;
   }
 
   private leave(client: Client): void {
