@@ -166,6 +166,20 @@ test('a log of release 0.1.0', options, async () => {
   await shows('#marks-note', "today's physics");
 });
 
+test('the lists of players follow a change of name', options, async () => {
+  const log = join(scratch, 'renamed.jsonl');
+  const server = await start('serve', writeJson({ planets: [{ radius: 200 }] }), '--record', log);
+  const ada = await connect(server.address, { name: 'ada' });
+  const before = await ada.next('snapshot');
+  ada.send({ type: 'rename', name: 'Lovelace' });
+  const { tick } = await ada.next('event', ({ kind }) => kind === 'retune');
+  await Promise.all([ada.close(), server.stop()]);
+  await view([log], { tick: before.tick });
+  await shows('#player', 'ada');
+  await scrub(tick);
+  await Promise.all([shows('#player', 'Lovelace'), shows('#camera', 'Lovelace')]);
+});
+
 /** Plays herald.c with a third jump, and with frames that are late, merged, held and missing. */
 async function serveMatch(log) {
   const herald = JSON.parse(readFileSync('tests/rules/herald.json', 'utf8'));

@@ -164,7 +164,7 @@ export class Viewer {
     this.strays = ghosts && { ...ghosts, entities: strays(ghosts, moment) };
     this.stage.setGround(moment.world.scenario);
     const players = [...moment.entities.values()].filter(({ kind }) => kind === 'player');
-    if (this.playersChanged(players.map(({ id }) => id).join())) {
+    if (this.playersChanged(...players.flatMap(({ id, name }) => [id, name]))) {
       this.cameras.setPlayers(players);
       this.panels.setPlayers(players);
     }
