@@ -1,6 +1,6 @@
-import { describe, element, setText } from '../page.js';
+import { create, describe, element, setText } from '../page.js';
 import type { Log } from './log.js';
-import { create, input } from './widgets.js';
+import { input } from './widgets.js';
 
 /** The ticks that were typed or marked. An end that was not is shown in grey as `fallback`'s. */
 export function clipRange(fallback: [number, number]): [number, number] {

@@ -1,10 +1,10 @@
 import type { Definition, World } from 'orrery-client';
-import { element, setText } from '../page.js';
+import { create, element, setText } from '../page.js';
 import type { Difference } from './difference.js';
 import type { Focus } from './focus.js';
 import type { Log } from './log.js';
 import { Track } from './track.js';
-import { changeDetector, create, input, Pager, setItems } from './widgets.js';
+import { changeDetector, input, Pager, setItems } from './widgets.js';
 
 const RUN_TICKS = 40;
 const ABSENT = '(absent)';
@@ -36,7 +36,7 @@ const hasChanged = ({ values, before }: Row, side: number): boolean =>
 const differs = ({ values }: Row): boolean => values.every(Boolean) && new Set(values).size > 1;
 const isNews = (row: Row): boolean => differs(row) || row.values.some((_, side) => hasChanged(row, side));
 
-export function titleOf({ id, kind, name }: Definition): string {
+function titleOf({ id, kind, name }: Definition): string {
   return `${name ?? kind} (${name === undefined ? '' : `${kind}, `}id ${id})`;
 }
 

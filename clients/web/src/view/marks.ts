@@ -1,6 +1,6 @@
-import { element, setText } from '../page.js';
+import { create, element, setText } from '../page.js';
 import type { Focus, GoTo } from './focus.js';
-import { changeDetector, create, input, Pager, setItems } from './widgets.js';
+import { changeDetector, input, Pager, setItems } from './widgets.js';
 
 interface Mark {
   tick: number;

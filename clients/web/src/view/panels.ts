@@ -1,6 +1,6 @@
 import type { Entity } from 'orrery-client';
 import { bindKeys } from '../keys.js';
-import { download, element, setRows, setText } from '../page.js';
+import { create, download, element, setRows, setText } from '../page.js';
 import { wholeOption } from './address.js';
 import { playerOptions } from './cameras.js';
 import { clipRange, saveClip } from './clip.js';
@@ -12,7 +12,7 @@ import { Marks } from './marks.js';
 import { warningsOf } from './notices.js';
 import type { Moment } from './tape.js';
 import { Timeline } from './timeline.js';
-import { changeDetector, create, input } from './widgets.js';
+import { changeDetector, input } from './widgets.js';
 
 /** The answer to /info. */
 export interface Info {

@@ -1,9 +1,9 @@
-import { element, setText } from '../page.js';
+import { create, element, setText } from '../page.js';
 import type { Focus, GoTo } from './focus.js';
 import { drawLane, type Lane, lanesOf, type Sample } from './lanes.js';
 import type { Log } from './log.js';
 import { Track } from './track.js';
-import { changeDetector, create, setItems } from './widgets.js';
+import { changeDetector, setItems } from './widgets.js';
 
 const RUN_TICKS = 300;
 

@@ -1,14 +1,7 @@
 // What the viewer's panels are made of. Text from a log only ever goes in as textContent.
-import { element } from '../page.js';
+import { create, element } from '../page.js';
 
 export const input = (id: string): HTMLInputElement => element<HTMLInputElement>(id);
-
-export function create<K extends keyof HTMLElementTagNameMap>(
-  tag: K,
-  properties: Partial<HTMLElementTagNameMap[K]> = {},
-): HTMLElementTagNameMap[K] {
-  return Object.assign(document.createElement(tag), properties);
-}
 
 /** Says whether any of its arguments is not what it was the last time, so that a panel is filled only then. */
 export function changeDetector(): (...values: unknown[]) => boolean {
