@@ -68,7 +68,11 @@ namespace Orrery
             for (int i = 0; i < values.Length; i++)
             {
                 if (tapped[i])
+                {
+                    // The core has not heard of a release since the last press.
+                    Core.orr_session_control(world.Session, i, 0);
                     Core.orr_session_control(world.Session, i, 1);
+                }
                 Core.orr_session_control(world.Session, i, values[i]);
                 tapped[i] = false;
             }

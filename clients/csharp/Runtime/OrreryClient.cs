@@ -6,8 +6,7 @@ namespace Orrery
 {
     /// <summary>
     /// A player or spectator. Listen to its events, await <see cref="ConnectAsync"/>, and call <see cref="Update"/>
-    /// each
-    /// frame. Every event is raised inside Update, and one thread at a time may use the client and what it gives.
+    /// each frame. Every event is raised inside Update, and one thread at a time may use the client and what it gives.
     /// </summary>
     public sealed partial class OrreryClient : IDisposable
     {
@@ -64,8 +63,7 @@ namespace Orrery
 
         /// <summary>
         /// Takes in what has arrived, sends the frames that are due, moves every entity to where it should be drawn,
-        /// and
-        /// raises events. It never waits for the network, and does nothing until ConnectAsync has ended.
+        /// and raises events. It never waits for the network, and does nothing until ConnectAsync has ended.
         /// </summary>
         public void Update()
         {

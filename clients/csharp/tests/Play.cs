@@ -43,6 +43,14 @@ internal static class Play
         client.Until(() => (client.Player.Position - start).Length > 0.4, "a dash");
         Expect(!confirmed, "the dash before the server's event");
         client.Until(() => confirmed && Math.Abs((client.Player.Position - start).Length - 3) < 0.05, "a dash of 3 m");
+
+        confirmed = false;
+        client.Controls.SetButton("dash", true);
+        client.Until(() => confirmed, "a press that is held");
+        confirmed = false;
+        client.Controls.SetButton("dash", false);
+        client.Controls.SetButton("dash", true);
+        client.Until(() => confirmed, "a new press between two updates");
     }
 
     public static void Rules(string address)
@@ -110,6 +118,12 @@ internal static class Play
         After("'command':'despawn','entity':'böx'", "-böx");
         client.Rename("a\"da");
         After("", "~a\"da");
+        After("'command':'spawn','entity':{'kind':'body','name':'late','shape':{'sphere':1},'position':[9,62,9]}",
+            "+late");
+        Entity late = client.World.Find("late")!;
+        client.Rename("late");
+        After("", "~late");
+        Equal(client.World.Find("late"), late);
         client.Rename("\n");
         After("", "bad_field");
         client.SendMessage(Json.Parse("{\n\"ready\": true}"));

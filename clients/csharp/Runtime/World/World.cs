@@ -61,15 +61,19 @@ namespace Orrery
 
         public Dictionary<uint, Entity>.ValueCollection.Enumerator GetEnumerator() => entities.Values.GetEnumerator();
 
-        /// <summary>The first with this name, or null.</summary>
+        /// <summary>One with this name, or null. Players choose their own names, so they come last.</summary>
         public Entity? Find(string name)
         {
+            Entity? player = null;
             foreach (Entity entity in this)
             {
-                if (entity.Name == name)
+                if (entity.Name != name)
+                    continue;
+                if (entity.Kind != EntityKind.Player)
                     return entity;
+                player ??= entity;
             }
-            return null;
+            return player;
         }
 
         internal void TakeWelcome(Json welcome)
