@@ -126,7 +126,7 @@ ORR_CORE_API int32_t orr_session_take_image(orr_session *session, const char *le
                                             uint32_t offset, const uint8_t *bytes, uint32_t count);
 // For the hello's `have_image`: the digest of the level that it holds whole, or "".
 ORR_CORE_API const char *orr_session_level_digest(const orr_session *session);
-// That level's image, for meshes or to keep, until the next orr_session_take_image. NULL if it has none.
+// That level's image, to keep, until the next orr_session_take_image. NULL if it has none.
 ORR_CORE_API const uint8_t *orr_session_level(const orr_session *session);
 
 // A `scenery` message. `level` is "" if it has none.
