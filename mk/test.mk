@@ -40,7 +40,7 @@ RUN_TESTS = ORRERY=$(abspath $(PROGRAM)) $(PYTHON) tests/support/run_tests.py --
 test: ## Install what is missing, build, and run every test
 	@mk/setup.sh build python web test wheel
 	@$(MAKE) $(PARALLEL) $(PROGRAM) $(UNIT_PROGRAMS) $(RUN_NEEDS)
-	@$(MAKE) suites $(TEST_TARGETS)
+	@$(MAKE) -k suites $(TEST_TARGETS)
 
 suites: $(PROGRAM) $(UNIT_PROGRAMS)
 	@$(RUN_TESTS) $(E2E_FILES) $(UNIT_PROGRAMS)

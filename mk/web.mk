@@ -22,7 +22,7 @@ ifneq ($(filter $(WEB_GOALS),$(MAKECMDGOALS))$(wildcard $(WEB)/app.js),)
 EMBED += $(foreach path,$(WEB_STATIC) $(WEB)/app.js $(WEB)/sim.wasm,web/$(notdir $(path))=$(path))
 endif
 RUN_NEEDS += web
-TEST_TARGETS += test-web
+TEST_TARGETS += test-web test-page-cases
 LINT_TARGETS += lint-web
 
 .PHONY: $(WEB_GOALS) lint-web
@@ -60,6 +60,7 @@ WEB_TESTS = $(call pick,test,js,$(wildcard clients/*/tests/test_*.js))
 
 # One file at a time, since the browser's software renderer takes every core.
 test-web: web $(WEB)/prediction.mjs clients/typescript/dist/index.js ## Test the TypeScript library and the pages (T=NAME for some)
+	@[ -n "$(WEB_TESTS)" ] || { echo "no test has that name" >&2; false; }
 	$(Q)for test in $(WEB_TESTS); do $(WEB_ENVIRONMENT) node --test-reporter=spec $$test || exit; done
 
 .PHONY: test-page-cases

@@ -55,7 +55,8 @@ class Growth(OrreryTest):
     def setUpClass(cls):
         cls.grown = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.grown)
-        for part in ("sim", "sdk", "mk", "packaging", "clients/c", "clients/web/src"):
+        for part in ("sim", "sdk", "mk", "packaging", "proto/wire", "clients/c", "clients/core",
+                     "clients/tls", "clients/web/src"):
             shutil.copytree(ROOT / part, cls.grown / part)
         shutil.copy(ROOT / "Makefile", cls.grown)
         grow(cls.grown)

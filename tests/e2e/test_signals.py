@@ -3,7 +3,7 @@
 import signal
 import time
 
-from tests.support.e2e import OrreryTest, wait_until
+from tests.support.e2e import OrreryTest, heed_hangups, wait_until
 from tests.support.network import SECRET, SMALL_WORLD, last_error, request, rooms, token
 
 
@@ -42,7 +42,7 @@ class SignalTest(OrreryTest):
         client = self.join(server)
         server.process.send_signal(signal.SIGHUP)
         client.expect("snapshot", lambda snapshot: snapshot["tick"] > client.welcome["tick"] + 20)
-        server = self.start(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        server = self.start(preexec_fn=heed_hangups)
         self.assertEqual(server.stop(signal.SIGHUP), 0)
 
     def test_under_nohup_it_still_reloads_secrets(self):

@@ -8,7 +8,7 @@ import socket
 import ssl
 import subprocess
 
-from tests.support.e2e import ORRERY, TIMEOUT, OrreryTest, wait_until
+from tests.support.e2e import ORRERY, TIMEOUT, OrreryTest, heed_hangups, wait_until
 from tests.support.network import (SMALL_WORLD, admin_port, last_error, metrics, request, upgrade_request,
                                    websocket_frame)
 from tests.support.python_client import Client, OrreryError, find_room
@@ -159,7 +159,8 @@ class TlsTest(OrreryTest):
         player.expect("pong")
 
     def test_sighup_still_stops_a_server_with_no_file_to_read(self):
-        self.assertEqual(self.serve("world.json", "--datagrams").stop(signal.SIGHUP), 0)
+        server = self.serve("world.json", "--datagrams", preexec_fn=heed_hangups)
+        self.assertEqual(server.stop(signal.SIGHUP), 0)
 
     def test_files_as_they_are_saved(self):
         server, chain = self.start(), self.site + self.middle

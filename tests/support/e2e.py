@@ -86,6 +86,11 @@ class Client:
         self.socket.close()
 
 
+def heed_hangups():
+    """For `preexec_fn`, since the tests themselves may run under nohup."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 class Server:
     """A command that prints `listening on HOST:PORT`, running in the background."""
 

@@ -48,10 +48,10 @@ export async function open(browser, address, query, settings) {
   const context = await newContext(browser, settings);
   const faults = [];
   context.on('weberror', (event) => faults.push(event.error().stack));
-  context.on(
-    'console',
-    (line) => line.type() === 'error' && !line.text().includes('WebSocket') && faults.push(line.text()),
-  );
+  context.on('console', (line) => {
+    if (line.type() === 'error' && !line.text().includes('WebSocket'))
+      faults.push(`${line.text()} at ${line.location().url}`);
+  });
   context.on('request', (request) => new URL(request.url()).host === address || faults.push(request.url()));
   const page = await context.newPage();
   await page.goto(`http://${address}/?${new URLSearchParams(query)}`);

@@ -19,7 +19,9 @@ function eyeOn(position: Vec3, { planets }: Stage): Eye {
     .projectOnPlane(up)
     .setLength(5)
     .addScaledVector(up, 3);
-  return { position: target.add(side), forward: side.clone().negate().normalize(), up };
+  const from = target.add(side);
+  // Upright where it stands, or it would go on turning after its address was copied.
+  return { position: from, forward: side.clone().negate().normalize(), up: upAt(from, planets) };
 }
 
 export function playerOptions(players: Entity[]): HTMLOptionElement[] {
