@@ -43,7 +43,7 @@ export async function start(...args) {
   if (!address) throw new Error(`orrery ${args[0]} did not start: ${messages}`);
   const stop = async () => {
     child.kill();
-    await closed;
+    return (await closed)[0];
   };
   return { address, stop };
 }

@@ -59,7 +59,7 @@ export async function open(browser, address, query, settings) {
     await context.close();
     assert.deepEqual(faults, []);
   };
-  return { page, close };
+  return { page, close, faults };
 }
 
 export const playing = (page) => page.waitForFunction(() => window.orrery?.eye);

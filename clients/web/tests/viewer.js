@@ -1,4 +1,5 @@
 // One page for all the tests of the replay viewer, since a new one costs seconds.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run, scratch, start, writeJson } from '../../typescript/tests/server.js';
@@ -24,17 +25,19 @@ const settings = {
   viewport: { width: 900, height: 520 },
   permissions: ['clipboard-read', 'clipboard-write'],
 };
-let server, closePage;
+let server, closePage, faults;
 export let page;
 
 /** Shows these logs, at the same address as the last. */
 export async function view(logs, given = {}) {
   const query = { graphics: 'plain', ...given };
   await page?.goto('about:blank'); // so that nothing asks a server that has gone
-  await server?.stop();
+  if (server) assert.equal(await server.stop(), 0);
   server = await start('view', ...logs, '--listen', server?.address ?? '127.0.0.1:0');
   if (page) await page.goto(`http://${server.address}/?${new URLSearchParams(query)}`);
-  else ({ page, close: closePage } = await open(browser, server.address, query, settings));
+  else ({ page, close: closePage, faults } = await open(browser, server.address, query, settings));
+  // The browser may still ask for something of the last page while the port is closed.
+  faults.splice(0, Infinity, ...faults.filter((fault) => !fault.includes('ERR_CONNECTION_REFUSED')));
 }
 
 export async function close() {
