@@ -22,7 +22,7 @@ TAPED_CALLS += -Wl,--wrap=orr_set_rules,--wrap=orr_set_values,--wrap=orr_send_ev
 $(TAPER): $(call objects,server/main.c) $(APP_ARCHIVE) $(BUILD)/taping-sim.o
 	$(call link,$(TAPED_CALLS) $(LIBRARY_LIBS))
 
-.PHONY: determinism determinism-page determinism-short golden golden-check
+.PHONY: determinism determinism-page determinism-short determinism-builds golden golden-check
 
 determinism: ## Replay the whole corpus on every build (MACHINES=... and SCENES=... for some)
 determinism-page: ## The same, and put the tables into docs/determinism.md
@@ -33,6 +33,10 @@ determinism determinism-page determinism-short:
 	@$(PYTHON) -m tests.determinism.matrix --build $(BUILD) --cache $(CACHE) --jobs $(JOBS) \
 	    $(if $(filter %-short,$@),--short) $(if $(filter %-page,$@),--page docs/determinism.md) \
 	    --machines $(MACHINES) --scenes $(SCENES)
+
+# It leaves the plain build alone, so it can run beside `make test`.
+determinism-builds:
+	@$(PYTHON) -m tests.determinism.matrix --build $(BUILD) --cache $(CACHE) --jobs $(JOBS) --short --build-only
 
 golden: $(PROGRAM) $(CORPUS_MODULES) ## Store the golden hashes, after changing an unreleased revision or the corpus
 	@$(PYTHON) -m tests.determinism.golden --build $(BUILD) --rewrite

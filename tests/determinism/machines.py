@@ -46,7 +46,7 @@ def shipped(name, **more):
 
 
 SHIPPED = Machine("x86-64", {}, whole=True, in_ci=True)
-FUSED = Machine("fused", {"OPT": "-O2 -mfma", "FP_CONTRACT": "fast", "LTO": "0", "OUTER_OPT": "-O0"},
+FUSED = Machine("fused", {"CC": "clang", "OPT": "-O0 -mfma", "FP_CONTRACT": "on", "LTO": "0"}, ["web"],
                 whole=True, options=["--allow-unsound"])
 OLD_CPU = shipped("old-cpu", needs=["emulate"], launcher=["qemu-x86_64", "-cpu", "Nehalem"], whole=True)
 
@@ -58,7 +58,7 @@ MACHINES = [
       for solver, lanes in (("scalar", 1), ("SSE2", 4), ("AVX2", 8))),
     Machine("gcc-O0", {"CC": "gcc", "OPT": "-O0"}, in_ci=True),
     Machine("gcc-O3-native", {"CC": "gcc", "OPT": "-O3 -march=native"}),
-    Machine("clang-O0", {"CC": "clang", "OPT": "-O0"}, ["web"], in_ci=True),
+    Machine("clang-O0", {"CC": "clang", "OPT": "-O0"}, ["web"]),
     Machine("clang-O3-native", {"CC": "clang", "OPT": "-O3 -march=native"}, ["web"], in_ci=True),
     Machine("musl", {"CC": "musl-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["musl"]),
     Machine("i686", {"CC": "i686-linux-gnu-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["i686"]),

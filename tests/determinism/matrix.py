@@ -146,6 +146,7 @@ def read_arguments():
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--jobs", type=int, required=True)
     parser.add_argument("--short", action="store_true", help="the machines and scenes that CI runs")
+    parser.add_argument("--build-only", action="store_true", help="those with folders of their own")
     parser.add_argument("--machines", nargs="*", choices=[machine.name for machine in MACHINES])
     parser.add_argument("--scenes", nargs="*", choices=list(corpus.SCENES))
     parser.add_argument("--page", type=Path, help="a Markdown page whose marked table is replaced")
@@ -157,10 +158,15 @@ def main():
     machines = [machine for machine in MACHINES
                 if (machine.name in args.machines if args.machines else machine.in_ci or not args.short)]
     scenes = args.scenes or (corpus.SHORT if args.short else list(corpus.SCENES))
-    install_tools(machines if args.machines else [*machines, OLD_CPU])
+    install_tools(machines if args.machines else [*machines, OLD_CPU, FUSED])
 
     matrix = Matrix(args.build, args.cache)
     args.cache.mkdir(parents=True, exist_ok=True)
+    if args.build_only:
+        for machine in [*machines, FUSED]:
+            if SHIPPED.name not in (machine.name, machine.built_as):
+                matrix.prepare(machine)
+        return
     corpus.write(matrix.directory, scenes, ROOT / args.build / "rules")
     for machine in [SHIPPED] + [machine for machine in machines if machine != SHIPPED]:
         matrix.prepare(machine)
