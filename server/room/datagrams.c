@@ -164,9 +164,11 @@ void datagrams_update(room *self, room_member *member)
     follow_path(self, own);
 }
 
+// A path too narrow for an answer gets none, so its client stays on the stream.
 void datagrams_answer(room *self, room_member *member)
 {
     const channel *own = member->session.channel;
-    if (own && own->has_path && own->owes_ack && self->now_ns - own->sent_ns >= ANSWER_NS)
+    if (own && own->has_path && own->owes_ack && self->now_ns - own->sent_ns >= ANSWER_NS &&
+        datagram_room(self, member) > 0)
         datagram_send(self, member, NULL, NULL);
 }
