@@ -5,6 +5,7 @@
 
 #include "sim/world/gravity.h"
 #include "sim/world/history.h"
+#include "sim/world/scan.h"
 
 // A query pays for itself, and then for each of these that it may look at.
 #define QUERY_FUEL 1000
@@ -145,9 +146,9 @@ static orr_query query_of(const uint64_t *values)
                        .ticks_ago = ticks_ago > 0 ? (uint32_t)ticks_ago : 0};
 }
 
-static uint64_t scan_fuel(const orr_world *world, const orr_query *query)
+static uint64_t scan_fuel(orr_world *world, const orr_query *query, capsule reach)
 {
-    uint64_t solids = (uint64_t)row_count(world, TABLE_STATICS) + row_count(world, TABLE_PLATFORMS) +
+    uint64_t solids = (uint64_t)statics_to_scan(world, &reach) + row_count(world, TABLE_PLATFORMS) +
                       row_count(world, TABLE_PLAYERS) + row_count(world, TABLE_BODIES);
     return solids * SOLID_FUEL + (uint64_t)find_past_tick(world, query->ticks_ago).count * PAST_POSE_FUEL;
 }
@@ -174,13 +175,13 @@ static uint64_t terrain_fuel(const orr_world *world, vec3 origin, vec3 displacem
 static const char *cast(rules *r, uint64_t *values)
 {
     orr_query query = query_of(values + 7);
-    if (!wasm_spend(r->instance,
-                    scan_fuel(r->world, &query) + terrain_fuel(r->world, vector_of(values),
-                                                               vector_of(values + 3), number_of(values[6]))))
+    vec3 origin = vector_of(values), displacement = vector_of(values + 3);
+    double radius = number_of(values[6]);
+    uint64_t fuel = scan_fuel(r->world, &query, (capsule){origin, add(origin, displacement), radius});
+    if (!wasm_spend(r->instance, fuel + terrain_fuel(r->world, origin, displacement, radius)))
         return wasm_no_fuel;
     orr_hit hit = {0};
-    bool found =
-        orr_cast(r->world, &query, vector_of(values), vector_of(values + 3), number_of(values[6]), &hit);
+    bool found = orr_cast(r->world, &query, origin, displacement, radius, &hit);
     hit_view view = {hit.entity, hit.planet, hit.distance, hit.position, hit.normal};
     const char *trap = write_struct(r, values + 10, &hit_view_record, &view);
     return trap ? trap : give_int(values, found);
@@ -189,12 +190,13 @@ static const char *cast(rules *r, uint64_t *values)
 static const char *overlap(rules *r, uint64_t *values)
 {
     orr_query query = query_of(values + 4);
-    if (!wasm_spend(r->instance, scan_fuel(r->world, &query)))
+    capsule ball = {vector_of(values), vector_of(values), number_of(values[3])};
+    if (!wasm_spend(r->instance, scan_fuel(r->world, &query, ball)))
         return wasm_no_fuel;
     orr_id ids[MAX_OVERLAPS];
     uint32_t most =
         values[8] / sizeof *ids < MAX_OVERLAPS ? (uint32_t)(values[8] / sizeof *ids) : MAX_OVERLAPS;
-    uint32_t found = orr_overlap(r->world, &query, vector_of(values), number_of(values[3]), ids, most);
+    uint32_t found = orr_overlap(r->world, &query, ball.a, ball.radius, ids, most);
     uint32_t count = found < most ? found : most;
     byte_writer writer = {wasm_writable(r->instance, (uint32_t)values[7], count * sizeof *ids),
                           count * sizeof *ids};

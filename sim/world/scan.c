@@ -116,6 +116,16 @@ void scan_solids_by_tree(orr_world *world, const table *tables, const capsule *r
                context);
 }
 
+uint32_t statics_to_scan(orr_world *world, const capsule *reach)
+{
+    uint32_t all = row_count(world, TABLE_STATICS);
+    if (all <= MOST_FROM_TREE)
+        return all;
+    sync_scenery(world, TABLE_STATICS);
+    const collider *found[MOST_FROM_TREE];
+    return find_in_tree(&world->broad.statics.tree, reach, found) <= MOST_FROM_TREE ? MOST_FROM_TREE : all;
+}
+
 void scan_present(const orr_world *world, uint32_t kinds, const capsule *reach, collider_visitor *visit,
                   void *context)
 {

@@ -13,6 +13,8 @@ void scan_solids(const orr_world *world, const table *tables, const capsule *rea
 // The same for this tick, or for tables with this tick's statics, which it finds by their tree.
 void scan_solids_by_tree(orr_world *world, const table *tables, const capsule *reach, collider_visitor *visit,
                          void *context);
-// The same by rows, for this tick and for some kinds of collider, which may include planets.
+// The most statics that scan_solids_by_tree looks at. It follows from the state alone.
+uint32_t statics_to_scan(orr_world *world, const capsule *reach);
+// As scan_solids, for this tick and for some kinds of collider, which may include planets.
 void scan_present(const orr_world *world, uint32_t kinds, const capsule *reach, collider_visitor *visit,
                   void *context);

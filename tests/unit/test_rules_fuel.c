@@ -50,6 +50,31 @@ START_TEST(calls_cost_more_in_a_fuller_world)
 }
 END_TEST
 
+// The rules ask at the north pole.
+static void add_statics(orr_world *world, uint32_t count, double lat_deg)
+{
+    orr_entity_def block = orr_default_entity_def(ORR_STATIC);
+    for (uint32_t i = 0; i < count; i++)
+        must_apply(world,
+                   (orr_command){ORR_SPAWN, .def = &block,
+                                 .place = {.type = ORR_PLACE_GROUND, .lat_deg = lat_deg, .height = 2.5}});
+}
+
+START_TEST(a_query_pays_for_a_large_level_only_if_much_of_it_is_near)
+{
+    orr_world *world = open_world(1, false);
+    add_statics(world, 300, 0);
+    double rays = passes(world, SPEND_ON_SHORT_RAYS), overlaps = passes(world, SPEND_ON_OVERLAPS);
+    add_statics(world, 8000, 0);
+    ck_assert_double_eq(passes(world, SPEND_ON_SHORT_RAYS), rays);
+    ck_assert_double_eq(passes(world, SPEND_ON_OVERLAPS), overlaps);
+    add_statics(world, 300, 90);
+    ck_assert_double_lt(5 * passes(world, SPEND_ON_SHORT_RAYS), rays);
+    ck_assert_double_lt(5 * passes(world, SPEND_ON_OVERLAPS), overlaps);
+    orr_destroy_world(world);
+}
+END_TEST
+
 START_TEST(a_sweep_pays_for_the_terrain_under_it)
 {
     orr_world *world = open_world(1, true);
@@ -105,6 +130,8 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("rules_fuel", calls_cost_more_in_a_fuller_world, a_sweep_pays_for_the_terrain_under_it,
-                    a_store_pays_for_being_undone, a_small_module_cannot_make_loading_slow);
+    return SUITE_OF("rules_fuel", calls_cost_more_in_a_fuller_world,
+                    a_query_pays_for_a_large_level_only_if_much_of_it_is_near,
+                    a_sweep_pays_for_the_terrain_under_it, a_store_pays_for_being_undone,
+                    a_small_module_cannot_make_loading_slow);
 }
