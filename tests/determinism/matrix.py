@@ -110,14 +110,14 @@ class Matrix:
                                  *(cells[machine.name, scene].result() for scene in scenes)]
                                 for machine in machines])
 
-    def crosswise(self, pool, machines, scene):
+    def crosswise(self, pool, recorders, machines, scene):
         def record_and_replay(recorder):
             log = f"{scene}.{recorder.name}.log.zst"
             self.record(self.commands[recorder.name], scene, log)
             return [recorder.name, *(self.check(machine, scene, log) for machine in machines)]
 
         headings = [f"{scene}, recorded on", *(f"replayed on {machine.name}" for machine in machines)]
-        return table(headings, list(pool.map(record_and_replay, machines)))
+        return table(headings, list(pool.map(record_and_replay, recorders)))
 
     def try_old_cpu(self, scene):
         self.prepare(OLD_CPU)
@@ -175,7 +175,7 @@ def main():
         parts = [matrix.compare(pool, machines, scenes)]
         recorders = [machine for machine in machines if machine.name in CROSSWISE]
         if len(recorders) > 1 and "served" in scenes:
-            parts.append(matrix.crosswise(pool, recorders, "served"))
+            parts.append(matrix.crosswise(pool, recorders, [SHIPPED] if args.short else recorders, "served"))
     if not args.machines:
         parts.append(matrix.try_old_cpu("served" if "served" in scenes else scenes[0]))
         parts.append(matrix.catch_fused_build(scenes[0]))
