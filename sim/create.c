@@ -27,9 +27,11 @@ static bool reserve_world(orr_world *world)
     const orr_limits *limits = &world->def.limits;
     world->player_ticks = reserve(world, limits->players, sizeof *world->player_ticks);
     world->last_occupants = reserve(world, limits->occupants, sizeof *world->last_occupants);
-    return world->player_ticks && world->last_occupants && shape_planets(world) && reserve_tables(world) &&
-           reserve_colliders(world) && reserve_dynamics(world) && reserve_cars(world) &&
-           make_room_for_events(world);
+    world->rest.awake = reserve(world, limits->players, sizeof *world->rest.awake);
+    world->rest.frames = reserve(world, limits->players, sizeof *world->rest.frames);
+    return world->player_ticks && world->rest.awake && world->rest.frames && world->last_occupants &&
+           shape_planets(world) && reserve_tables(world) && reserve_colliders(world) &&
+           reserve_dynamics(world) && reserve_cars(world) && make_room_for_events(world);
 }
 
 orr_world *orr_create_world_sharing(const orr_world_def *def, const orr_assets *assets, orr_error *error)

@@ -7,6 +7,7 @@
 #include "sim/controllers/player/camera.h"
 #include "sim/controllers/player/player.h"
 #include "sim/controllers/player/resize.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/controllers/zones.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/dynamics/joints.h"
@@ -39,6 +40,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
 
     begin_phase(world, "platforms");
     move_platforms(world);
+    wake_players_near_platforms(world);
     carry_platform_riders(world);
     begin_dynamics(world);
 
@@ -71,6 +73,7 @@ void orr_step(orr_world *world, const orr_input *inputs, uint32_t input_count)
     expire_bodies(world);
     update_zones(world);
     report_players(world);
+    put_players_to_rest(world);
     if (world->rules)
         end_rules_tick(world->rules);
     report_events(world);

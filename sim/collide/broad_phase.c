@@ -8,6 +8,7 @@
 #define CACHE_LINE 64
 #define LIST_SIZE 24
 #define STATICS_MARGIN 4.0
+#define PLAYER_MARGIN 1.0
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
 #define LEAD_TICKS 20
 #define LONGEST_LEAD 4.0
@@ -214,8 +215,9 @@ void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
 {
     size_t index = (size_t)(mover - broad->movers);
     assert(index < broad->mover_count);
+    broad->moved[index] = 1;
     // Players and cars ask about more than their own bounds: a stride and a step, or their wheels.
-    double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? 1.0 : 0.15;
+    double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? PLAYER_MARGIN : 0.15;
     aabb needed = aabb_grown(mover->bounds, 0.6 * margin);
     // A dense one has no loose bounds, and so escapes every time.
     if (mover->kind == 0 ? !broad->neighbours[index].is_dense
@@ -244,8 +246,10 @@ static void add_neighbour(broad_phase *broad, uint32_t mover, uint32_t added)
     for (uint32_t i = 0; i < list->count; i++)
         if (list->items[i] == added)
             return;
-    if (list->count == LIST_SIZE)
+    if (list->count == LIST_SIZE) {
         prune(broad, list, &broad->grid.items[mover].bounds);
+        broad->moved[mover] = 1;
+    }
     append(list, added);
 }
 
@@ -290,6 +294,62 @@ void update_neighbours(broad_phase *broad)
         update_mover(broad, (uint32_t)(flag - broad->escaped));
 }
 
+// ---- Watching for change ----
+
+bool has_platform_in(const broad_phase *broad, const collider *asker, const aabb *box)
+{
+    return tree_overlaps(&broad->platforms.tree, box) &&
+           has_match(&broad->platforms.tree, &(box_query){asker, *box, COLLIDER_PLATFORM});
+}
+
+// Those are on nobody's list.
+static inline bool has_dense_neighbour(const broad_phase *broad, size_t index)
+{
+    const aabb *loose = &broad->grid.items[index].bounds;
+    return tree_overlaps(&broad->dense, loose) &&
+           has_match(&broad->dense, &(box_query){&broad->movers[index], *loose, COLLIDERS_SOLID});
+}
+
+bool watch_neighbours(broad_phase *broad, const collider *mover, const aabb *box)
+{
+    size_t index = (size_t)(mover - broad->movers);
+    neighbours *near = &broad->neighbours[index];
+    const aabb *loose = &broad->grid.items[index].bounds;
+    if (near->is_dense || has_dense_neighbour(broad, index))
+        return false;
+    if (near->movers.count > LIST_SIZE || !aabb_contains(loose, box)) {
+        broad->wanted_bounds[index] = aabb_merged(*box, aabb_grown(mover->bounds, PLAYER_MARGIN));
+        broad->escaped[index] = 1;
+        return false;
+    }
+    prune(broad, &near->movers, loose);
+    return true;
+}
+
+bool has_neighbour_moved(const broad_phase *broad, const collider *mover)
+{
+    size_t index = (size_t)(mover - broad->movers);
+    const short_list *list = &broad->neighbours[index].movers;
+    if (broad->moved[index] || list->count > LIST_SIZE)
+        return true;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (broad->moved[list->items[i]])
+            return true;
+    return has_dense_neighbour(broad, index);
+}
+
+bool has_any_moved(const broad_phase *broad)
+{
+    return memchr(broad->moved, 1, broad->mover_count) != NULL;
+}
+
+void forget_moves(broad_phase *broad)
+{
+    memset(broad->moved, 0, broad->mover_count);
+}
+
+// ---- Memory ----
+
 // What a cache holds is true for anyone, so it is only ever cleared once.
 static void start_triangle_caches(broad_phase *broad)
 {
@@ -321,6 +381,7 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
     reset_grid(&broad->grid, broad->mover_count);
     clear_tree(&broad->dense);
     memset(broad->escaped, 0, broad->mover_count);
+    memset(broad->moved, 1, broad->mover_count);
     for (uint32_t i = 0; i < broad->mover_count; i++) {
         broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
         broad->neighbours[i].changes_seen = broad->static_change_count;
@@ -359,10 +420,11 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
     broad->neighbours = from->allocate(from->owner, movers, sizeof *broad->neighbours);
     broad->wanted_bounds = from->allocate(from->owner, movers, sizeof *broad->wanted_bounds);
     broad->escaped = from->allocate(from->owner, movers, sizeof *broad->escaped);
+    broad->moved = from->allocate(from->owner, movers, sizeof *broad->moved);
     broad->grid.items = from->allocate(from->owner, movers, sizeof *broad->grid.items);
     broad->grid.buckets = from->allocate(from->owner, grid_buckets_for(movers), sizeof *broad->grid.buckets);
     return broad->planets && broad->movers && broad->neighbours && broad->wanted_bounds && broad->escaped &&
-           broad->grid.items && broad->grid.buckets &&
+           broad->moved && broad->grid.items && broad->grid.buckets &&
            reserve_tree(from, &broad->dense, broad->movers, movers) &&
            reserve_set(from, &broad->statics, limits->statics) &&
            reserve_set(from, &broad->zones, limits->zones) &&

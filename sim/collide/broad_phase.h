@@ -33,6 +33,7 @@ typedef struct broad_phase {
     uint32_t mover_count;
     struct neighbours *neighbours; // by mover
     uint8_t *escaped;              // by mover: it has left its loose bounds
+    uint8_t *moved;                // by mover: it was placed, or lost a neighbour, since forget_moves
     aabb *wanted_bounds;           // by mover: the new ones, if it has
     triangle_caches triangles;
     grid grid;
@@ -74,6 +75,16 @@ static inline void expect_triangles(const broad_phase *broad, const collider *mo
 
 // True only if no other mover's bounds overlap this one's: a quick way to skip a search that would find none.
 bool is_alone(const broad_phase *broad, const collider *mover);
+
+bool has_platform_in(const broad_phase *broad, const collider *asker, const aabb *box);
+
+// For a mover that stays where it is, from the task that has it. If true, has_neighbour_moved tells from now
+// on of every mover that comes into `box`, leaves it or moves within it. If not, it may in a later tick.
+bool watch_neighbours(broad_phase *broad, const collider *mover, const aabb *box);
+// Since forget_moves. It may tell of movers further off too.
+bool has_neighbour_moved(const broad_phase *broad, const collider *mover);
+bool has_any_moved(const broad_phase *broad);
+void forget_moves(broad_phase *broad);
 
 // Call after changing a mover's bounds, from the task that has it. `travel` is how far it goes in a tick.
 void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel);

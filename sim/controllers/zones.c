@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sim/collide/distance.h"
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
@@ -58,6 +58,7 @@ static void act(orr_world *world, const collider *zone, const collider *inside, 
         act_on_bodies(world, find_row(world, TABLE_BODIES, p->pelvis), ORR_BONE_COUNT,
                       launches ? &launch : NULL, boost);
     } else if (p->mode == ORR_WALKING) {
+        wake_player(world, inside->row);
         if (launches)
             launch_player(p, launch);
         // The ground holds a player against a boost that is weaker than gravity.
@@ -108,6 +109,14 @@ static void update_occupancy(occupancy_scan *c, const collider *entity, vec3 tra
     }
 }
 
+static void keep_occupancy(occupancy_scan *c, orr_id entity)
+{
+    table *occupants = &c->world->tables[TABLE_OCCUPANTS];
+    report_exits_before(c, (occupant){entity, 0});
+    while (c->last < c->last_end && c->last->entity == entity && occupants->count < occupants->capacity)
+        c->world->occupants[occupants->count++] = *c->last++;
+}
+
 // Its velocity takes in the ground's but not a displacement, and its own move the other way round.
 static vec3 player_travel(const orr_world *world, const player *p)
 {
@@ -129,7 +138,12 @@ void update_zones(orr_world *world)
     const body *b = world->bodies, *bodies_end = b + row_count(world, TABLE_BODIES);
     while (p < players_end || b < bodies_end) {
         if (b == bodies_end || (p < players_end && p->id < b->id)) {
-            update_occupancy(&c, &world->broad.players[p - world->players], player_travel(world, p));
+            uint32_t row = (uint32_t)(p - world->players);
+            // A full table may have left out some of its zones.
+            if (is_resting(world, row) && before < world->tables[TABLE_OCCUPANTS].capacity)
+                keep_occupancy(&c, p->id);
+            else
+                update_occupancy(&c, &world->broad.players[row], player_travel(world, p));
             p++;
         } else {
             if (b->part == 0)

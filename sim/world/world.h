@@ -37,6 +37,19 @@ typedef struct tuned_definitions {
 
 #define TUNED_SLOT_BYTES (sizeof(definition) + sizeof(solid))
 
+// What a player_tick's input holds. An old frame becomes none, and a new one old, as inputs are collected.
+enum {
+    NO_FRAME,
+    OLD_FRAME,
+    NEW_FRAME,
+};
+
+// Which players a step may pass over: see sim/controllers/player/rest.h.
+typedef struct player_rest {
+    uint8_t *awake, *frames;        // by row
+    uint64_t edits, statics, zones; // the world's `edits` and stamps, for as long as those hold
+} player_rest;
+
 struct orr_world {
     // Definitions
     orr_world_def def;
@@ -69,6 +82,7 @@ struct orr_world {
     collider_index by_id;             // movers and platforms
     scenery_cache scenery[2];         // statics and zones
     struct player_tick *player_ticks; // by row
+    player_rest rest;
     occupant *last_occupants;
     struct car_scratch *car_scratch;
     struct dynamics *dynamics;

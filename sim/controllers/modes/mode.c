@@ -1,6 +1,6 @@
 #include "sim/controllers/modes/mode.h"
 
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/dynamics/dynamics.h"
 #include "sim/world/colliders.h"
 
@@ -9,6 +9,7 @@ void change_mode(orr_world *world, player *p, orr_mode mode)
     if (p->mode == ORR_WALKING && world->clock->tick > 0)
         wake_bodies_in(world,
                        aabb_grown(collider_of_row(world, TABLE_PLAYERS, p).bounds, BODY_BOUNDS_MARGIN));
+    wake_player(world, (uint32_t)(p - world->players));
     *p = (player){
         .id = p->id,
         .def = p->def,

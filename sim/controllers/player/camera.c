@@ -1,7 +1,7 @@
 #include "sim/controllers/player/camera.h"
 
 #include "sim/collide/sweep.h"
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/math/hints.h"
 #include "sim/world/scan.h"
 
@@ -64,9 +64,12 @@ static capsule camera_sphere(const definition *d, vec3 pivot)
 static double free_extent(orr_world *world, const collider *own, const definition *d, vec3 offset)
 {
     capsule sphere = camera_sphere(d, own->position);
+    aabb box = aabb_swept(capsule_bounds(&sphere), offset);
+    player_tick *tick = &world->player_ticks[own->row];
+    if (tick->is_still)
+        tick->seen = aabb_merged(tick->seen, box);
     collider_list nearby;
-    find_near_mover(&world->broad, own, aabb_swept(capsule_bounds(&sphere), offset), COLLIDERS_LEVEL,
-                    &nearby);
+    find_near_mover(&world->broad, own, box, COLLIDERS_LEVEL, &nearby);
     cast_hit first = {.fraction = 1};
     for (uint32_t i = 0; i < nearby.count; i++)
         sweep_capsule_at(nearby.items[i], nearby.triangles, &sphere, offset, 0, &first);
@@ -91,13 +94,15 @@ static void move_camera(orr_world *world, uint32_t row)
     if (free > p->camera.extent)
         free = minimum(free, p->camera.extent + def->ease_speed * world->dt / length(offset));
     assert(free >= 0 && free <= 1);
+    if (free != p->camera.extent)
+        wake_player(world, row);
     p->camera.extent = free;
 }
 
 ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
-    for (uint32_t row = begin; row < end; row++) {
+    FOR_AWAKE (row, world, begin, end) {
         if (row + ROWS_AHEAD < end) {
             expect_search(&world->broad, &world->broad.players[row + ROWS_AHEAD]);
             expect_triangles(&world->broad, &world->broad.players[row + ROWS_AHEAD], true);

@@ -1,7 +1,7 @@
 // What commands and other controllers do to a walking player.
 #include "sim/controllers/player/camera.h"
 #include "sim/controllers/player/mover.h"
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/state/record.h"
 
 // A kick that is flatter than this, as a sine, runs along the ground.
@@ -75,6 +75,7 @@ void launch_player(player *p, vec3 velocity)
 vec3 shove_player(orr_world *world, player *p, vec3 displacement, orr_id ignored)
 {
     assert(p >= world->players && p < world->players + row_count(world, TABLE_PLAYERS));
+    wake_player(world, (uint32_t)(p - world->players));
     mover m;
     begin_mover(&m, world, p);
     find_near_mover(&world->broad, &world->broad.players[p - world->players],

@@ -1,6 +1,6 @@
 // The two ends of a player's tick: taking its input, and reporting what came of it.
 #include "sim/controllers/player/camera.h"
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/world/colliders.h"
 
 #define GAME_BUTTONS (((1U << ORR_GAME_BUTTON_COUNT) - 1) << ORR_FIRST_GAME_BUTTON_BIT)
@@ -38,18 +38,44 @@ bool orr_get_held_input(const orr_world *world, orr_id id, orr_input *input)
     return held != NULL;
 }
 
+// The rest of a frame is for cars and rules.
+static bool moves_alike(const orr_input *a, const orr_input *b)
+{
+    return ((a->move[0] ^ b->move[0]) | (a->move[1] ^ b->move[1]) | (a->look[0] ^ b->look[0]) |
+            (a->look[1] ^ b->look[1]) | (a->aim[0] ^ b->aim[0]) | (a->aim[1] ^ b->aim[1]) |
+            (a->aim[2] ^ b->aim[2])) == 0 &&
+           a->buttons == (b->buttons & ALL_BUTTONS);
+}
+
+static inline void give_frame(orr_world *world, uint32_t row, const orr_input *input)
+{
+    orr_input *own = &world->player_ticks[row].input;
+    if (is_resting(world, row) && !moves_alike(own, input))
+        wake_player(world, row);
+    take_input(own, input);
+    world->rest.frames[row] = NEW_FRAME;
+}
+
 void collect_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
 {
-    uint32_t players = row_count(world, TABLE_PLAYERS);
-    for (uint32_t row = 0; row < players; row++)
-        world->player_ticks[row].input = (orr_input){0};
+    wake_edited_players(world);
     const held_input *held = world->tables[TABLE_HELD_INPUTS].rows;
     for (uint32_t i = 0; i < row_count(world, TABLE_HELD_INPUTS); i++)
-        take_input(&world->player_ticks[collider_by_id(world, held[i].id)->row].input, &held[i].frame);
+        give_frame(world, collider_by_id(world, held[i].id)->row, &held[i].frame);
     for (uint32_t i = 0; i < count; i++) {
         const collider *c = collider_by_id(world, inputs[i].entity);
         if (c && (c->kind == COLLIDER_PLAYER || c->kind == 0))
-            take_input(&world->player_ticks[c->row].input, &inputs[i]);
+            give_frame(world, c->row, &inputs[i]);
+    }
+    uint8_t *frames = world->rest.frames;
+    uint32_t players = row_count(world, TABLE_PLAYERS);
+    for (uint32_t row = 0; row < players; row++) {
+        if (frames[row] == OLD_FRAME) {
+            give_frame(world, row, &(orr_input){0});
+            frames[row] = NO_FRAME;
+        } else if (frames[row] == NEW_FRAME) {
+            frames[row] = OLD_FRAME;
+        }
     }
 }
 
@@ -58,7 +84,7 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
     uint32_t players = row_count(world, TABLE_PLAYERS);
     collect_inputs(world, inputs, count);
     bool any_placed = false;
-    for (uint32_t row = 0; row < players; row++) {
+    FOR_AWAKE (row, world, 0, players) {
         player *p = &world->players[row];
         player_tick *tick = &world->player_ticks[row];
         tick->pressed = tick->input.buttons & ~p->buttons;
@@ -67,7 +93,7 @@ void read_inputs(orr_world *world, const orr_input *inputs, uint32_t count)
         tick->push_count = 0;
         tick->crusher = tick->head = 0;
         tick->pusher = NULL;
-        tick->riding = tick->separated = tick->carried = tick->has_ridden = false;
+        tick->riding = tick->separated = tick->carried = tick->has_ridden = tick->is_still = false;
         p->buttons = tick->input.buttons;
         any_placed |= (p->flags & PLAYER_PLACED) != 0;
     }
@@ -95,7 +121,8 @@ static void report_buttons(orr_world *world, const player *p, const player_tick 
 
 void report_players(orr_world *world)
 {
-    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++) {
+    uint32_t count = row_count(world, TABLE_PLAYERS);
+    FOR_AWAKE (row, world, 0, count) {
         const player *p = &world->players[row];
         const player_tick *tick = &world->player_ticks[row];
         if (tick->crusher)

@@ -3,6 +3,7 @@
 
 #include "sim/controllers/player/camera.h"
 #include "sim/controllers/player/mover.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/math/hints.h"
 #include "sim/state/record.h"
 #include "sim/world/colliders.h"
@@ -25,9 +26,17 @@ static vec3 carry_heading(vec3 heading, vec3 old_up, vec3 up, vec3 bend)
     return add_scaled(heading, bend, dot(heading, up));
 }
 
+static bool is_square(vec3 heading, vec3 up)
+{
+    return magnitude(dot(heading, up)) + magnitude(length_squared(heading) - 1) < 1e-14;
+}
+
 static void align(player *p, const player_constants *constants, vec3 target)
 {
     assert(is_unit(p->up) && is_unit(target));
+    // Rounding alone must not turn a player who stands still.
+    if (is_zero(sub(target, p->up)) && is_square(p->heading, p->up) && is_square(p->camera.heading, p->up))
+        return;
     vec3 up = turn_toward(p->up, target, constants->up_turn, cross(p->camera.heading, p->up));
     vec3 bend = scale(add(p->up, up), -1 / (1 + dot(p->up, up)));
     p->heading = carry_heading(p->heading, p->up, up, bend);
@@ -301,6 +310,12 @@ NEVER_INLINE static bool resolve_overlap(const orr_world *world, player *p, play
     return false;
 }
 
+// Steps, the probes for them and a push from something that has moved all reach further than it travels.
+static aabb widest_search(const mover *m, double travel)
+{
+    return mover_bounds(m, 2 * travel + m->def->step_height + m->shape->radius);
+}
+
 static void walk(orr_world *world, uint32_t row)
 {
     assert(row < row_count(world, TABLE_PLAYERS));
@@ -335,9 +350,7 @@ static void walk(orr_world *world, uint32_t row)
     if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
         move_in_the_open(&m, planet, g.across, g.rise * dt + g.lift);
     } else {
-        // Steps, the probes for them and a push from something that has moved all reach further.
-        double reach = 2 * travel + m.def->step_height + m.shape->radius;
-        find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, reach),
+        find_near_mover(&world->broad, &world->broad.players[row], widest_search(&m, travel),
                         COLLIDERS_BLOCKING, &m.nearby);
         if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
             m.planet = planet;
@@ -366,38 +379,66 @@ static void orient_player(orr_world *world, uint32_t row)
 }
 
 // Short loops, in which the processor works on several players at once.
-static void move_batch(orr_world *world, uint32_t begin, uint32_t end)
+NEVER_INLINE ALL_INLINE static void move_batch(orr_world *world, const uint32_t *rows, uint32_t count)
 {
     player *players = world->players;
     player_tick *ticks = world->player_ticks;
-    for (uint32_t row = begin; row < end; row++)
-        ticks[row].pull =
-            gravity_at(world, &world->broad.players[row], players[row].position, &players[row].planet);
-    for (uint32_t row = begin; row < end; row++)
-        orient_player(world, row);
-    for (uint32_t row = begin; row < end; row++)
-        if (players[row].mode == ORR_WALKING)
-            steer(&players[row], &ticks[row], tuned_definition(world, players[row].id, players[row].def));
-    for (uint32_t row = begin; row < end; row++) {
-        if (row + 1 < end && players[row + 1].mode == ORR_WALKING)
-            expect_triangles(&world->broad, &world->broad.players[row + 1], false);
-        if (players[row].mode == ORR_WALKING && (players[row].flags & PLAYER_ESCAPING))
-            escape(world, row);
-        else if (players[row].mode == ORR_WALKING)
-            walk(world, row);
+    const uint32_t *end = rows + count;
+    for (const uint32_t *row = rows; row < end; row++)
+        ticks[*row].pull =
+            gravity_at(world, &world->broad.players[*row], players[*row].position, &players[*row].planet);
+    for (const uint32_t *row = rows; row < end; row++)
+        orient_player(world, *row);
+    for (const uint32_t *row = rows; row < end; row++) {
+        player *p = &players[*row];
+        if (p->mode == ORR_WALKING)
+            steer(p, &ticks[*row], tuned_definition(world, p->id, p->def));
+    }
+    for (const uint32_t *row = rows; row < end; row++) {
+        if (row + 1 < end && players[row[1]].mode == ORR_WALKING)
+            expect_triangles(&world->broad, &world->broad.players[row[1]], false);
+        if (players[*row].mode == ORR_WALKING && (players[*row].flags & PLAYER_ESCAPING))
+            escape(world, *row);
+        else if (players[*row].mode == ORR_WALKING)
+            walk(world, *row);
     }
 }
 
-ALL_INLINE static void move_player_range(void *world, uint32_t begin, uint32_t end)
+static void move_standing_player(orr_world *world, uint32_t row)
 {
-    for (; begin < end; begin += BATCH_SIZE)
-        move_batch(world, begin, begin + BATCH_SIZE < end ? begin + BATCH_SIZE : end);
+    const player *p = &world->players[row], before = *p;
+    move_batch(world, &row, 1);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a row has no padding, and -0 is not 0
+    if (memcmp(p, &before, sizeof before) != 0 || !is_zero(p->motion))
+        return;
+    mover m;
+    begin_mover(&m, world, p);
+    note_still(world, row, widest_search(&m, 0));
 }
 
-ALL_INLINE static void place_collider_range(void *world, uint32_t begin, uint32_t end)
+static void move_player_range(void *context, uint32_t begin, uint32_t end)
 {
-    for (uint32_t row = begin; row < end; row++)
-        place_player_collider(world, row);
+    orr_world *world = context;
+    uint32_t rows[BATCH_SIZE], count = 0;
+    FOR_AWAKE (row, world, begin, end) {
+        if (may_be_still(&world->players[row], &world->player_ticks[row]))
+            move_standing_player(world, row);
+        else
+            rows[count++] = row;
+        if (count == BATCH_SIZE) {
+            move_batch(world, rows, count);
+            count = 0;
+        }
+    }
+    move_batch(world, rows, count);
+}
+
+ALL_INLINE static void place_collider_range(void *context, uint32_t begin, uint32_t end)
+{
+    orr_world *world = context;
+    FOR_AWAKE (row, world, begin, end)
+        if (!world->player_ticks[row].is_still)
+            place_player_collider(world, row);
 }
 
 void place_player_colliders(orr_world *world)
@@ -409,6 +450,8 @@ void place_player_colliders(orr_world *world)
 // Colliders stay where they were until all have moved, so each player meets the others' frozen poses.
 void move_players(orr_world *world)
 {
+    wake_players_near_movers(world);
+    forget_moves(&world->broad);
     for_each_player(world, move_player_range);
     place_player_colliders(world);
 }

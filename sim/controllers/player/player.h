@@ -34,6 +34,7 @@ typedef struct player_tick {
     bool riding;     // on a body, which it touches at `foot`, and at `anchor` in the body's axes
     bool carried;    // as the tick began, it or its stack stood on ground that moves at `carry_velocity`
     bool has_ridden; // `ride` is filled in
+    bool is_still;   // so far, the tick has left it as it was
     const collider *pusher; // a platform that was near while it was in the air, or NULL
     vec3 wish;              // the level velocity that its stick asks for
     gravity pull;
@@ -44,6 +45,7 @@ typedef struct player_tick {
     vec3 carry_velocity;
     double stack_mass; // its own and that of all above it, if it is the base of a stack that is carried
     ride ride;
+    aabb seen; // if it is still: all that it and its camera have searched
 } player_tick;
 
 // The first half of read_inputs, which changes no state: each player_tick gets its input.
@@ -74,7 +76,7 @@ static inline vec3 carry_velocity(const player_tick *tick)
     return tick->carried ? tick->carry_velocity : ZERO;
 }
 
-// All of them, and then their neighbours.
+// Of all that may have moved, and then their neighbours.
 void place_player_colliders(orr_world *world);
 
 // Puts a walking player somewhere with a velocity, forgetting its ground and jumps. If that is inside

@@ -1,6 +1,7 @@
 // Players on ground that moves, and in the way of it.
 #include "sim/controllers/platform/platforms.h"
 #include "sim/controllers/player/mover.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/controllers/player/stacks.h"
 #include "sim/state/record.h"
 
@@ -123,7 +124,7 @@ static bool can_be_carried(const player *p)
 static void carry_bases(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
-    for (uint32_t row = begin; row < end; row++) {
+    FOR_AWAKE (row, world, begin, end) {
         if (!can_be_carried(&world->players[row]) || world->player_ticks[row].base != row)
             continue;
         const collider *ground = ground_of(world, &world->players[row]);
@@ -136,7 +137,7 @@ static void carry_bases(void *context, uint32_t begin, uint32_t end)
 static void carry_stacks(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
-    for (uint32_t row = begin; row < end; row++)
+    FOR_AWAKE (row, world, begin, end)
         if (can_be_carried(&world->players[row]) && world->player_ticks[row].base != row)
             collide_with_platforms(world, row, ride_stack(world, row));
 }
@@ -160,7 +161,7 @@ static void note_carrier(orr_world *world, uint32_t row)
 static void note_carriers(orr_world *world, bool any_stacks)
 {
     uint32_t count = row_count(world, TABLE_PLAYERS);
-    for (uint32_t row = 0; row < count; row++)
+    FOR_AWAKE (row, world, 0, count)
         note_carrier(world, row);
     for (uint32_t row = 0; any_stacks && row < count; row++) {
         player_tick *tick = &world->player_ticks[row], *base = &world->player_ticks[tick->base];
@@ -203,7 +204,7 @@ void carry_body_riders(orr_world *world)
 {
     uint32_t count = row_count(world, TABLE_BODIES) > 0 ? row_count(world, TABLE_PLAYERS) : 0;
     bool any = false;
-    for (uint32_t row = 0; row < count; row++)
+    FOR_AWAKE (row, world, 0, count)
         any |= ride_body(world, row);
     any = any && find_stacks(world);
     for (uint32_t row = 0; any && row < count; row++)

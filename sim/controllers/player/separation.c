@@ -1,7 +1,7 @@
 // Two players who stepped into the same gap each give up half of their overlap. Everyone reads the same
 // frozen poses, so nobody gains by having joined first.
 #include "sim/controllers/player/mover.h"
-#include "sim/controllers/player/player.h"
+#include "sim/controllers/player/rest.h"
 #include "sim/world/colliders.h"
 
 #define GENTLE_SPEED 3.0 // at which players who start inside each other part
@@ -100,8 +100,10 @@ static void separate(orr_world *world, uint32_t row)
         double needed = lift_onto(world, own, other);
         below = needed > lift ? other : below;
         lift = maximum(lift, needed);
-        if (needed > 0 || lift_onto(world, other, own) > 0)
+        if (needed > 0 || lift_onto(world, other, own) > 0) {
+            wake_player(world, row);
             continue;
+        }
         vec3 share = share_of_crossing(world, own, other);
         if (is_zero(share))
             share = share_of_overlap(world, own, other);
@@ -123,7 +125,7 @@ static void separate(orr_world *world, uint32_t row)
 static void separate_range(void *context, uint32_t begin, uint32_t end)
 {
     orr_world *world = context;
-    for (uint32_t row = begin; row < end; row++) {
+    FOR_AWAKE (row, world, begin, end) {
         const collider *own = &world->broad.players[row];
         bool is_fast = length_squared(way_back(world, own)) > square(own->shape->radius);
         if (own->kind == COLLIDER_PLAYER && (is_fast || !is_alone(&world->broad, own)))
@@ -133,8 +135,10 @@ static void separate_range(void *context, uint32_t begin, uint32_t end)
 
 void separate_players(orr_world *world)
 {
+    uint32_t count = row_count(world, TABLE_PLAYERS);
+    wake_players_near_movers(world);
     for_each_player(world, separate_range);
-    for (uint32_t row = 0; row < row_count(world, TABLE_PLAYERS); row++)
+    FOR_AWAKE (row, world, 0, count)
         if (world->player_ticks[row].separated)
             place_player_collider(world, row);
     update_neighbours(&world->broad);

@@ -2,7 +2,7 @@
 // where that player walks.
 #include "sim/controllers/player/stacks.h"
 
-#include "sim/world/colliders.h"
+#include "sim/controllers/player/rest.h"
 
 #define UNKNOWN_BASE UINT32_MAX
 #define BEING_FOUND (UINT32_MAX - 1)
@@ -31,7 +31,7 @@ bool find_stacks(orr_world *world)
     uint32_t count = row_count(world, TABLE_PLAYERS);
     bool any = false;
     for (uint32_t row = 0; row < count; row++) {
-        const collider *ground = ground_of(world, &world->players[row]);
+        const collider *ground = is_resting(world, row) ? NULL : ground_of(world, &world->players[row]);
         bool on_player = ground && ground->kind == COLLIDER_PLAYER;
         world->player_ticks[row].base = on_player ? UNKNOWN_BASE : row;
         any |= on_player;
