@@ -46,10 +46,10 @@ colyseus: $(NODE_22)
 	@cd $(COLYSEUS) && PATH="$(dir $(NODE_22)):$$PATH" npm install --ignore-scripts --no-audit --no-fund --silent
 
 SIMULATION_ROWS := walkers walkers-mesh crowd traffic traffic-mesh crates heap ragdolls rollback queries
-ROWS ?= $(SIMULATION_ROWS) hook rooms thousand
+ROWS ?= $(SIMULATION_ROWS) hook rooms thousand page
 RUNS ?= 3
 BENCH_NEEDS = $(if $(filter $(SIMULATION_ROWS),$(ROWS)),$(BENCH_ORRERY) $(BENCH_JOLT)) \
-    $(if $(filter hook,$(ROWS)),$(BENCH_HOOK)) \
+    $(if $(filter hook,$(ROWS)),$(BENCH_HOOK)) $(if $(filter page,$(ROWS)),$(BENCH_CORE)) \
     $(if $(filter rooms thousand,$(ROWS)),$(PROGRAM)) $(if $(filter rooms,$(ROWS)),colyseus)
 
 .PHONY: bench bench-page bench-one colyseus

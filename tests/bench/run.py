@@ -9,10 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.bench import rules, server, simulation
+from tests.bench import page, rules, server, simulation
 from tests.bench.report import rewrite_page, table
 
-ROWS = [*simulation.ROWS, "hook", *server.LOADS]
+ROWS = [*simulation.ROWS, "hook", *server.LOADS, "page"]
 
 
 def describe_machine(compiler):
@@ -26,7 +26,7 @@ def sizing_guide(rows):
     lines = [[f"{server.LOADS[name].players} a room, {row[side]['in_view']:.0f} in view", server.SIDES[side],
               f"{round(700 / row[side]['cpu_ms'], -1):,.0f}", f"{row[side]['down_kb'] * 0.8:.0f}",
               f"{row[side]['log_mb_an_hour'] * 100:,.0f}"]
-             for name, row in rows.items() for side in ("orrery", "orrery-lean")]
+             for name, row in rows.items() for side in server.OPTIONS if side in row]
     return table(["Players", "Sent as", "Players on 70% of a core", "Mbit/s for 100 players",
                   "Log MB an hour for 100"], lines)
 
@@ -71,6 +71,9 @@ def main():
                                   for row in args.rows if row in server.LOADS}
     if served:
         publish(args, results, {"server": server.describe(served) + method, "sizing": sizing_guide(served)})
+    if "page" in args.rows:
+        results["page"] = page.measure_row(args.build)
+        publish(args, results, {"page": page.describe(results["page"])})
 
     print(f"Every figure is in {args.build / 'bench.json'}.")
     if void := [name for name, row in (stepped | ruled | served).items() if row["void"]]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import http.client
 import json
 import math
 import os
@@ -17,13 +16,14 @@ from pathlib import Path
 
 from tests.bench.report import medians, table, verdict
 from tests.support.e2e import Server, last_json, wait_until
+from tests.support.network import metrics
 
 SETTLE_SECONDS, MEASURED_SECONDS = 3, 8
 SQUARE_METRES_AN_OBSTACLE = 4 * math.pi * 200 ** 2 / 4000  # as in the simulation's rows
 OPTIONS = {"orrery": [], "orrery-lean": ["--deltas", "--no-cameras"],
            "orrery-compact": ["--compact", "--no-cameras"],
            "orrery-datagrams": ["--datagrams", "--no-cameras"]}
-MOST_COMPACT_KB = 22
+MOST_OF_COLYSEUS, MOST_MB, MOST_OF_A_CORE, MOST_LATE, MOST_COMPACT_KB = 0.33, 16, 0.6, 0.01, 22
 DTLS_RECORD_BYTES = 37  # that AES-GCM adds to each datagram
 
 
@@ -59,26 +59,31 @@ def bytes_sent(server):
     return [int(count) for count in re.findall(rb"bytes_sent:(\d+)", sockets)]
 
 
+def cpu_seconds(task):
+    ticks = (task / "stat").read_text().rsplit(")", 1)[1].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def process_counters(server):
-    ticks = Path(f"/proc/{server.process.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
-    return {"seconds": time.monotonic(), "cpu": sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"),
-            "sent": sum(bytes_sent(server))}
+    process = Path(f"/proc/{server.process.pid}")
+    return {"seconds": time.monotonic(), "cpu": cpu_seconds(process),
+            "busiest": max(map(cpu_seconds, process.glob("task/*"))), "sent": sum(bytes_sent(server))}
 
 
 def orrery_counters(server):
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
-        connection.request("GET", "/metrics")
-        text = connection.getresponse().read().decode()
+    read = {name.removeprefix("orrery_"): value for name, value in metrics(server.port).items()}
     names = {"late": "late_ticks_total", "ticks": "tick_seconds_count", "log": "recorded_bytes_total",
-             "frames": "frames_total"}
+             "frames": "frames_total", "tick_seconds": "tick_seconds_sum"}
+    counters = {**process_counters(server), **{key: read[name] for key, name in names.items()}}
+    counters["sent"] += (read['datagram_bytes_total{direction="down"}']
+                         + DTLS_RECORD_BYTES * read['datagrams_total{direction="down"}'])
+    return counters | {name: count for name, count in read.items() if name.startswith("tick_seconds_bucket")}
 
-    def read(name):
-        return float(re.search(rf"(?m)^orrery_{re.escape(name)} (\S+)", text)[1])
 
-    counters = {**process_counters(server), **{key: read(name) for key, name in names.items()}}
-    counters["sent"] += (read('datagram_bytes_total{direction="down"}')
-                         + DTLS_RECORD_BYTES * read('datagrams_total{direction="down"}'))
-    return counters
+def tick_p99_ms(grown):
+    """The bound of the histogram's bucket that holds the 99th percentile."""
+    return 1000 * min(float(name.split('"')[1]) for name, count in grown.items()
+                      if name.startswith("tick_seconds_bucket") and count >= 0.99 * grown["ticks"])
 
 
 def measure(server, bots_command, clients, counters):
@@ -98,18 +103,19 @@ def measure(server, bots_command, clients, counters):
         raise SystemExit(f"the bots failed: {report}")
     client_seconds = clients * grown["seconds"]
     figures = {"cpu_ms": 1000 * grown["cpu"] / client_seconds, "cores": grown["cpu"] / grown["seconds"],
+               "busiest": grown["busiest"] / grown["seconds"],
                "down_kb": grown["sent"] / 1000 / client_seconds,
                "peak_mb": int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024}
     return figures, grown, last_json(report)
 
 
-def run_orrery(program, load, options):
+def run_orrery(program, load, options, threads=1):
     clients = load.rooms * load.players
     with tempfile.TemporaryDirectory() as directory:
         world = Path(directory, "world.json")
         world.write_text(json.dumps(scenario(load)))
         serve = [program, "serve", world, "--listen", "127.0.0.1:0", "--view-radius", load.view_radius,
-                 "--room-threads", 1, "--record", Path(directory, "match.log.zst")]
+                 "--room-threads", 1, "--threads", threads, "--record", Path(directory, "match.log.zst")]
         serve += ["--datagrams"] * ("--datagrams" in options)
         with contextlib.closing(Server(serve)) as server:
             bots = [program, "bot", "--connect", server.address, "--count", clients, "--rooms", load.rooms,
@@ -119,6 +125,7 @@ def run_orrery(program, load, options):
         raise SystemExit(f"the bots were not on datagrams: {report}")
     client_seconds = clients * grown["seconds"]
     return {**figures, "late": grown["late"] / grown["ticks"], "input_rate": grown["frames"] / client_seconds,
+            "tick_ms": 1000 * grown["tick_seconds"] / grown["ticks"], "tick_p99_ms": tick_p99_ms(grown),
             "log_mb_an_hour": grown["log"] / client_seconds * 3600 / 1e6,
             "snapshot_rate": report["snapshot_rate"], "in_view": report["in_view"]}
 
@@ -142,9 +149,11 @@ def find_void(row, load):
 def measure_row(programs, name, runs):
     load = LOADS[name]
     sides = {side: functools.partial(run_orrery, programs["orrery"], load, options)
-             for side, options in OPTIONS.items() if name == "rooms" or side in ("orrery", "orrery-lean")}
+             for side, options in OPTIONS.items() if name == "rooms" or side != "orrery-datagrams"}
     if name == "rooms":
         sides["colyseus"] = lambda: run_colyseus(programs["node"], programs["colyseus"], load)
+    else:
+        sides["orrery-threads"] = functools.partial(sides["orrery"], threads=2)
     results = {side: [] for side in sides}
     for run in range(runs):
         print(f"{name}: run {run + 1} of {runs}", file=sys.stderr)
@@ -155,7 +164,8 @@ def measure_row(programs, name, runs):
 
 
 SIDES = {"orrery": "Orrery, snapshots", "orrery-lean": "Orrery, deltas", "orrery-compact": "Orrery, compact",
-         "orrery-datagrams": "Orrery, datagrams", "colyseus": "Colyseus"}
+         "orrery-datagrams": "Orrery, datagrams", "orrery-threads": "Orrery, snapshots, 2 threads",
+         "colyseus": "Colyseus"}
 
 
 def sanity(figures):
@@ -164,8 +174,9 @@ def sanity(figures):
 
 
 def figures_line(name, side, figures):
-    cells = ["{cpu_ms:.2f}", "{cores:.0%}", "{peak_mb:.0f}", "{down_kb:.0f}",
-             "{log_mb_an_hour:.1f}" if "late" in figures else "", sanity(figures)]
+    own = ["{log_mb_an_hour:.1f}", "{tick_ms:.2f} (≤ {tick_p99_ms:g})"] if "late" in figures else ["", ""]
+    cells = ["{cpu_ms:.2f}", "{cores:.0%} ({busiest:.0%})", "{peak_mb:.1f}", "{down_kb:.0f}", *own,
+             sanity(figures)]
     load = LOADS[name]
     return [f"{load.rooms} × {load.players}", SIDES[side], *(cell.format(**figures) for cell in cells)]
 
@@ -175,24 +186,24 @@ def target_lines(name, row):
         outcome = "VOID: " + ", ".join(row["void"]) if row["void"] else verdict(value <= most)
         return [what, f"{value:.1{unit}}", f"{most:.0{unit}}", outcome]
 
-    for side in ("orrery-compact", "orrery-datagrams") if name == "rooms" else ():
-        yield line(f"{SIDES[side]}: kB/s for 64 in view", row[side]["down_kb"], MOST_COMPACT_KB, "f")
-    for side in ("orrery", "orrery-lean"):
+    for side in (side for side in OPTIONS if side in row):
         ours, title = row[side], SIDES[side]
         if name == "thousand":
-            yield line(f"{title}: 1,000 players, share of a core", ours["cores"], 1)
-            yield line(f"{title}: 1,000 players, ticks late", ours["late"], 0.01)
+            yield line(f"{title}: 1,000 players, share of a core", ours["cores"], MOST_OF_A_CORE)
+            yield line(f"{title}: 1,000 players, ticks late", ours["late"], MOST_LATE)
             continue
         peer = row["colyseus"]
-        yield line(f"{title}: share of Colyseus's CPU", ours["cpu_ms"] / peer["cpu_ms"], 0.5)
-        yield line(f"{title}: share of its memory", ours["peak_mb"] / peer["peak_mb"], 0.1)
+        yield line(f"{title}: share of Colyseus's CPU", ours["cpu_ms"] / peer["cpu_ms"], MOST_OF_COLYSEUS)
+        yield line(f"{title}: peak MB", ours["peak_mb"], MOST_MB, "f")
         if side == "orrery-lean":
-            yield line(f"{title}: share of its bytes", ours["down_kb"] / peer["down_kb"], 1)
+            yield line(f"{title}: share of Colyseus's bytes", ours["down_kb"] / peer["down_kb"], 1)
+        elif side != "orrery":
+            yield line(f"{title}: kB/s for 64 in view", ours["down_kb"], MOST_COMPACT_KB, "f")
 
 
 def describe(rows):
-    headings = ["Rooms × players", "Server", "CPU ms a client-second", "Of a core", "Peak MB",
-                "kB/s down, each", "Log MB a player-hour", "Sanity"]
+    headings = ["Rooms × players", "Server", "CPU ms a client-second", "Of a core (busiest thread)",
+                "Peak MB", "kB/s down, each", "Log MB a player-hour", "Tick, ms (p99)", "Sanity"]
     figures = [figures_line(name, side, row[side]) for name, row in rows.items() for side in SIDES
                if side in row]
     targets = [line for item in rows.items() for line in target_lines(*item)]
