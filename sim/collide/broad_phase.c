@@ -7,6 +7,7 @@
 
 #define CACHE_LINE 64
 #define LIST_SIZE 24
+#define CROWD 4 // dense movers; one who is near more joins them
 #define STATICS_MARGIN 4.0
 #define PLAYER_MARGIN 1.0
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
@@ -251,6 +252,8 @@ static void add_neighbour(broad_phase *broad, uint32_t mover, uint32_t added)
         broad->moved[mover] = 1;
     }
     append(list, added);
+    // With its list of no use, it is better off among the dense.
+    broad->escaped[mover] |= list->count > LIST_SIZE;
 }
 
 static void append_mover(void *list, uint32_t mover)
@@ -258,12 +261,17 @@ static void append_mover(void *list, uint32_t mover)
     append(list, mover);
 }
 
+// A crowd that was spread over both the grid and the tree would have to search both.
 static bool enter_grid(broad_phase *broad, uint32_t index)
 {
+    const aabb *wanted = &broad->wanted_bounds[index];
+    uint32_t dense = count_in_tree(&broad->dense, wanted, CROWD + 1);
+    if (dense > CROWD)
+        return false;
     short_list *list = &broad->neighbours[index].movers;
     list->count = 0;
-    visit_grid(&broad->grid, &broad->wanted_bounds[index], append_mover, list);
-    if (list->count > LIST_SIZE || !put_in_grid(&broad->grid, index, broad->wanted_bounds[index]))
+    visit_grid(&broad->grid, wanted, append_mover, list);
+    if (list->count > LIST_SIZE || !put_in_grid(&broad->grid, index, *wanted))
         return false;
     for (uint32_t i = 0; i < list->count; i++)
         add_neighbour(broad, list->items[i], index);

@@ -158,23 +158,37 @@ bool refit_in_tree(collider_tree *t, uint32_t item)
     return true;
 }
 
-void visit_tree(const collider_tree *t, const aabb *box, void (*visit)(void *context, uint32_t item),
-                void *context)
+static inline uint32_t visit_some(const collider_tree *t, const aabb *box, uint32_t most,
+                                  void (*visit)(void *context, uint32_t item), void *context)
 {
-    uint32_t stack[KEY_BITS + 1];
+    uint32_t stack[KEY_BITS + 1], count = 0;
     stack[0] = t->root;
-    for (uint32_t depth = t->root != NO_NODE; depth > 0;) {
+    for (uint32_t depth = t->root != NO_NODE; depth > 0 && count < most;) {
         uint32_t at = stack[--depth];
         const collider_node *node = &t->nodes[at];
         if (!aabb_overlaps(&node->bounds, box))
             continue;
-        if (node->bit == KEY_BITS) {
-            visit(context, at / 2);
-        } else {
+        if (node->bit < KEY_BITS) {
             stack[depth++] = node->children[0];
             stack[depth++] = node->children[1];
+            continue;
         }
+        count++;
+        if (visit)
+            visit(context, at / 2);
     }
+    return count;
+}
+
+void visit_tree(const collider_tree *t, const aabb *box, void (*visit)(void *context, uint32_t item),
+                void *context)
+{
+    visit_some(t, box, UINT32_MAX, visit, context);
+}
+
+uint32_t count_in_tree(const collider_tree *t, const aabb *box, uint32_t most)
+{
+    return visit_some(t, box, most, NULL, NULL);
 }
 
 void start_walk(tree_walk *w, const collider_tree *t, const collider *asker, aabb box, uint32_t kinds)

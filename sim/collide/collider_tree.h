@@ -38,6 +38,8 @@ bool refit_in_tree(collider_tree *t, uint32_t item);
 // Visits each item that overlaps `box`, whatever its layers.
 void visit_tree(const collider_tree *t, const aabb *box, void (*visit)(void *context, uint32_t item),
                 void *context);
+// How many it would visit, up to `most`.
+uint32_t count_in_tree(const collider_tree *t, const aabb *box, uint32_t most);
 
 static inline bool tree_overlaps(const collider_tree *t, const aabb *box)
 {
