@@ -309,6 +309,36 @@ NEVER_INLINE ALL_INLINE bool sweep_capsule(const collider_list *nearby, const ca
     return true;
 }
 
+typedef struct reach_search {
+    const capsule *body;
+    vec3 displacement;
+    double margin;
+    triangle_visitor *visit;
+    void *context;
+} reach_search;
+
+static void visit_if_reached(void *context, const collider *c, const triangle *t)
+{
+    const reach_search *search = context;
+    if (!misses_triangle(search->body, search->displacement, t, search->margin))
+        search->visit(search->context, c, t);
+}
+
+NEVER_INLINE void visit_reached_triangles(const collider *c, triangle_cache *cache, const capsule *body,
+                                          vec3 displacement, double margin, triangle_visitor *visit,
+                                          void *context)
+{
+    reach_search search = {body, displacement, margin, visit, context};
+    aabb box = aabb_swept(aabb_grown(capsule_bounds(body), maximum(margin, 0)), displacement);
+    selection near;
+    if (!select_triangles(cache, c, &box, &near)) {
+        find_triangles(c, &box, corners_of(cache), visit_if_reached, &search);
+        return;
+    }
+    drop_missed(&near, body, displacement, margin);
+    visit_selection(&near, visit_if_reached, &search);
+}
+
 typedef struct gap_search {
     const capsule *body;
     double margin;
@@ -319,8 +349,6 @@ typedef struct gap_search {
 static void measure_piece(void *context, const collider *c, const triangle *t)
 {
     const gap_search *search = context;
-    if (t && misses_triangle(search->body, ZERO, t, search->margin))
-        return;
     gap g = capsule_gap(search->body, (piece){c, t});
     if (g.distance < search->margin)
         search->visit(search->context, c, &g);
@@ -335,18 +363,6 @@ NEVER_INLINE static void measure_parts(const gap_search *search, const collider 
     }
 }
 
-NEVER_INLINE static void measure_triangles(gap_search *search, const collider *c, triangle_cache *cache,
-                                           const aabb *box)
-{
-    selection near;
-    if (!select_triangles(cache, c, box, &near)) {
-        find_triangles(c, box, corners_of(cache), measure_piece, search);
-        return;
-    }
-    drop_missed(&near, search->body, ZERO, search->margin);
-    visit_selection(&near, measure_piece, search);
-}
-
 void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, double margin,
                 gap_visitor *visit, void *context)
 {
@@ -355,7 +371,7 @@ void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, d
     if (!aabb_overlaps(&c->bounds, &box))
         return;
     if (has_triangles(c->shape))
-        measure_triangles(&search, c, cache, &box);
+        visit_reached_triangles(c, cache, body, ZERO, margin, measure_piece, &search);
     else if (is_compound(c->shape))
         measure_parts(&search, c, box);
     else

@@ -29,6 +29,10 @@ bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_
 bool sweep_capsule(const collider_list *nearby, const capsule *start, vec3 displacement, double margin,
                    cast_hit *first);
 
+// Visits each triangle that a moving capsule may come within `margin` of, as misses_triangle judges.
+void visit_reached_triangles(const collider *c, triangle_cache *cache, const capsule *body, vec3 displacement,
+                             double margin, triangle_visitor *visit, void *context);
+
 typedef void gap_visitor(void *context, const collider *c, const gap *g);
 // Visits each piece of a collider that is nearer to the capsule than `margin`.
 void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, double margin,

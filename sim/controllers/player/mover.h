@@ -122,6 +122,15 @@ vec3 clip_to_walls(const mover *m, vec3 level);
 // A level vector turned to lie along the ground, with its length.
 vec3 along_ground(const mover *m, vec3 level);
 
+// shortcuts.c: `nearby` holds all within `travel`, which is the length of `level` and of `rise` together
+
+// Whether nothing is near but a bare planet, and it stands square to that.
+bool is_in_the_open(const mover *m, const collider *planet, double travel);
+void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise);
+// A move over smooth terrain or meshes, or through the air above them. False, with nothing changed, if it has
+// to be swept.
+bool move_over_faces(mover *m, vec3 level, double rise, double travel);
+
 // clearance.c
 
 // Returns false, and changes nothing, if the capsule is in nothing.

@@ -103,41 +103,6 @@ static void fall(const mover *m, tick_motion *g, double change)
     g->rise = maximum(g->rise - change, minimum(g->rise, -m->def->max_fall_speed));
 }
 
-// Most players, most of the time, have nothing near but a bare planet under them.
-static bool is_in_the_open(const mover *m, const collider *planet, double travel)
-{
-    if (m->nearby.count == 0 || m->nearby.items[0] != planet || planet->shape->terrain)
-        return false;
-    capsule self = mover_capsule(m);
-    for (const collider *const *c = m->nearby.items + 1; c < m->nearby.items + m->nearby.count; c++)
-        if ((*c)->shape->type != ORR_BOX || !misses_box(&self, ZERO, *c, travel + m->def->skin))
-            return false;
-    vec3 outward = sub(m->position, planet->position);
-    double height = dot(outward, m->axis);
-    return height > planet->shape->radius && square(height) >= (1 - 1e-14) * length_squared(outward) &&
-           dot(m->axis, m->up) > 1 - 1e-14;
-}
-
-static void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise)
-{
-    assert(planet->kind == COLLIDER_PLANET && !planet->shape->terrain);
-    double standing = planet->shape->radius + m->shape->reach + m->margin;
-    vec3 outward = add(sub(m->position, planet->position), add_scaled(level, m->up, rise));
-    if (m->grounded && is_zero(level))
-        outward = scale(m->up, standing);
-    if (m->grounded || length_squared(outward) <= square(standing) || dot(outward, m->up) <= 0) {
-        m->ground_normal = dot(outward, m->up) > 0 ? unit_or(outward, m->up) : m->up;
-        outward = scale(m->ground_normal, standing);
-        m->grounded = rise <= 0;
-        m->ground = planet;
-        m->ground_rise = -m->margin;
-    }
-    // Rounding alone must not move a player who stands still.
-    vec3 position = add(planet->position, outward);
-    if (!is_zero(level) || length_squared(sub(position, m->position)) > square(0.01 * m->margin))
-        m->position = position;
-}
-
 // Platforms move first, so one may have pushed a player who was about to go that way anyway. That much of its
 // own move is done. If the push was longer, the platform has caught up with it.
 NEVER_INLINE static void discount_platform_push(const orr_world *world, const mover *m,
@@ -343,13 +308,13 @@ static void walk(orr_world *world, uint32_t row)
         fall(&m, &g, pull.strength * dt);
     g.across = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
 
-    double travel = length(g.across) + magnitude(g.rise * dt + g.lift);
+    double rise = g.rise * dt + g.lift, travel = length(g.across) + magnitude(rise);
     find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
                     &m.nearby);
     const collider *planet = &world->broad.planets[p->planet];
     if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
-        move_in_the_open(&m, planet, g.across, g.rise * dt + g.lift);
-    } else {
+        move_in_the_open(&m, planet, g.across, rise);
+    } else if (tick->pusher || !move_over_faces(&m, g.across, rise, travel)) {
         find_near_mover(&world->broad, &world->broad.players[row], widest_search(&m, travel),
                         COLLIDERS_BLOCKING, &m.nearby);
         if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
