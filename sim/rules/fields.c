@@ -40,11 +40,25 @@ static value_block find_block(const orr_world *world, orr_id entity)
     return (value_block){entity, rows ? rows->slot >> SCOPE_SHIFT : 0, rows};
 }
 
+// Hooks mostly come to entities in order, so the block after the last one is tried before any search.
+static value_block find_next_block(rules *r, orr_id entity)
+{
+    field_value *rows = r->world->tables[TABLE_FIELDS].rows;
+    uint32_t at = r->after_last_block;
+    bool is_next = at > 0 && at < row_count(r->world, TABLE_FIELDS) && rows[at].entity == entity &&
+                   rows[at - 1].entity != entity;
+    value_block block = is_next ? (value_block){entity, rows[at].slot >> SCOPE_SHIFT, &rows[at]}
+                                : find_block(r->world, entity);
+    if (block.rows)
+        r->after_last_block = (uint32_t)(block.rows - rows) + r->scope_sizes[block.scope];
+    return block;
+}
+
 static const value_block *cached_block(rules *r, orr_id entity)
 {
     value_block *block = block_entry(r, entity);
     if (block->entity != entity || !block->rows)
-        *block = find_block(r->world, entity);
+        *block = find_next_block(r, entity);
     return block;
 }
 

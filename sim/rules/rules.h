@@ -103,6 +103,7 @@ typedef struct rules {
     uint32_t emitted, emitted_bytes, traps;
     uint32_t delivered; // how many of the world's events the rules have heard
     value_block blocks[CACHED_BLOCKS];
+    uint32_t after_last_block; // a row of the fields, as a guess
     orr_input *frames;
     tweak *tweaks;
     uint32_t tweak_count;

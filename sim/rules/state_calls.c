@@ -50,7 +50,7 @@ NEVER_INLINE static const char *set_uncached(rules *r, const uint64_t *values, c
                : trap_with(r, &error);
 }
 
-static const char *set(rules *r, uint64_t *values)
+ALL_INLINE static const char *set(rules *r, uint64_t *values)
 {
     const declared_field *field;
     const char *trap = find_field(r, values, &field);
