@@ -271,7 +271,7 @@ static site open_lobby(uint32_t seed, orr_input frames[LOBBY])
     def.planet_count = 1;
     def.limits.occupants = seed % 4 ? 256 : 3;
     site s = open_site_in(&def, seed);
-    double spread = 3 + 2 * (seed % 5);
+    double spread = 3 + 2 * (4 * seed % 5);
     for (int i = 0; i < LOBBY; i++) {
         vec3 spot = flatten(random_in_cube(&dice, -spread, spread), Y_AXIS);
         frames[i] = (orr_input){put_player(&s, add_scaled(spot, Y_AXIS, 3))};
