@@ -56,8 +56,8 @@ MACHINES = [
       for count in (2, 3, 8)),
     *(shipped(solver.lower(), solver=solver, options=["--lanes", lanes], in_ci=True)
       for solver, lanes in (("scalar", 1), ("SSE2", 4), ("AVX2", 8))),
-    Machine("gcc-O0", {"CC": "gcc", "OPT": "-O0"}, in_ci=True),
-    Machine("gcc-O3-native", {"CC": "gcc", "OPT": "-O3 -march=native"}),
+    Machine("gcc-O0", {"CC": "gcc", "OPT": "-O0"}),
+    Machine("gcc-O3-native", {"CC": "gcc", "OPT": "-O3 -march=native"}, in_ci=True),
     Machine("clang-O0", {"CC": "clang", "OPT": "-O0"}, ["web"]),
     Machine("clang-O3-native", {"CC": "clang", "OPT": "-O3 -march=native"}, ["web"], in_ci=True),
     Machine("musl", {"CC": "musl-gcc", "OPT": "-O2", "LDFLAGS": "-static"}, ["musl"]),

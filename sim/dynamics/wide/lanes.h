@@ -99,6 +99,11 @@ WIDE bool any(wide_mask condition)
     int32_t all = 0;
     for (int lane = 0; lane < LANES; lane++)
         all |= condition[lane];
+#if LANES == 1
+    // Past a branch on a mask of one lane, gcc 12 at -O3 takes the mask for 1 and not for all ones.
+    volatile int32_t hidden = all;
+    all = hidden;
+#endif
     return all != 0;
 }
 #endif
