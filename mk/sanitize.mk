@@ -13,7 +13,7 @@ instrumented = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/$1 CC=clang OPT='-O1 -gline-ta
 # Worlds are large and short-lived, and ASan is a third faster if it keeps their shadow mapped.
 export ASAN_OPTIONS ?= exitcode=99:clear_shadow_mmap_threshold=1000000000
 export UBSAN_OPTIONS ?= halt_on_error=1:print_stacktrace=1:exitcode=99
-export TSAN_OPTIONS ?= halt_on_error=1:exitcode=99:suppressions=$(CURDIR)/tests/support/tsan-suppressions.txt
+export TSAN_OPTIONS ?= halt_on_error=1:exitcode=99
 
 .PHONY: sanitize asan tsan fuzz fuzzers
 

@@ -244,6 +244,7 @@ static bool serve(server *self)
     }
     main_loop_run(&self->main);
     directory_join(&self->lobby.rooms);
+    main_loop_close(&self->main);
     return started;
 }
 

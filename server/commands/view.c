@@ -14,7 +14,7 @@ static int run_view(const void *user, const char *const *paths)
     bool ok = viewer_open(&view, paths, &error);
     if (!ok)
         cli_warn("%s", error.message);
-    ok = ok && site_serve(settings->listen, viewer_route, &view);
+    ok = ok && site_serve(settings->listen, viewer_route, viewer_end_surveys, &view);
     viewer_close(&view);
     return ok ? STATUS_DONE : STATUS_ERROR;
 }

@@ -61,6 +61,10 @@ void main_loop_run(main_loop *self)
     }
     uv_close((uv_handle_t *)&self->before_waiting, NULL);
     uv_run(&self->loop, UV_RUN_DEFAULT);
+}
+
+void main_loop_close(main_loop *self)
+{
     uv_loop_close(&self->loop);
 }
 

@@ -18,4 +18,7 @@ bool main_loop_start(main_loop *self, bool hangup_reloads, void (*on_signal)(voi
                      void *user);
 // Returns after main_loop_stop, once the loop's other handles are closed too.
 void main_loop_run(main_loop *self);
+// After other threads have ended. libuv closes its descriptors by raw system calls, so to ThreadSanitizer a
+// thread that was given one's number would seem to race with the loop.
+void main_loop_close(main_loop *self);
 void main_loop_stop(main_loop *self);

@@ -35,7 +35,7 @@ static void stop(void *user, int number)
     main_loop_stop(&served->main);
 }
 
-bool site_serve(const char *host_and_port, http_route *route, void *user)
+bool site_serve(const char *host_and_port, http_route *route, void (*finish)(void *user), void *user)
 {
     static const stream_options http_only = {.http_only = true};
     static const connection_handler handler = {.route = guarded_route};
@@ -57,6 +57,8 @@ bool site_serve(const char *host_and_port, http_route *route, void *user)
     listener_announce(&served.listener);
     fprintf(stderr, "Open http://%s/ in a browser.\n", address_format_local(&served.listener.bound).text);
     main_loop_run(&served.main);
+    finish(user);
+    main_loop_close(&served.main);
     quota_destroy(def.quota);
     return true;
 }

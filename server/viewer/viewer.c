@@ -101,10 +101,19 @@ static void close_track(track *along)
     cursor_close(&along->at);
 }
 
-void viewer_close(viewer *view)
+void viewer_end_surveys(void *user)
 {
+    viewer *view = user;
     for (viewed_log *log = view->logs; log < view->logs + view->log_count; log++) {
         survey_destroy(log->survey);
+        log->survey = NULL;
+    }
+}
+
+void viewer_close(viewer *view)
+{
+    viewer_end_surveys(view);
+    for (viewed_log *log = view->logs; log < view->logs + view->log_count; log++) {
         close_track(&log->timeline);
         close_track(&log->inspector);
         cursor_close(&log->scene);

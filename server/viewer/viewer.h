@@ -26,6 +26,8 @@ typedef struct viewer {
 // `paths` are one or two, and end in NULL. Close the viewer even if this fails.
 bool viewer_open(viewer *view, const char *const *paths, json_error *error);
 void viewer_close(viewer *view);
+// Stops a viewer's threads, ahead of viewer_close.
+void viewer_end_surveys(void *user);
 
 // An http_route whose `user` is a viewer.
 bool viewer_route(void *user, const http_request *request, http_response *response);
