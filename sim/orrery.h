@@ -481,7 +481,8 @@ ORR_API orr_id orr_apply(orr_world *world, const orr_command *command, orr_error
 // For a new round in a new world. Once that has its first entities, it takes the tick and the host of the
 // earlier one, and will give out none of the ids that either has given.
 ORR_API void orr_take_over(orr_world *world, const orr_world *earlier);
-// An ORR_SPAWN under an id that nothing in this world has, for an entity that goes on from another.
+// An ORR_SPAWN under an id that nothing in this world has, for an entity that goes on from another. It is
+// refused once the world has stepped with rules.
 ORR_API orr_id orr_spawn_as(orr_world *world, const orr_command *command, orr_id id, orr_error *error);
 
 // Makes the next tick. Inputs come in any order, at most one a player; a player with none holds what

@@ -28,6 +28,11 @@ orr_id orr_spawn_as(orr_world *world, const orr_command *command, orr_id id, orr
         refuse(error, ORR_INVALID, "id", "is not free, or the command is not a spawn");
         return 0;
     }
+    // A hook that spawned in answer would take the ids after it, which may be in use.
+    if (world->clock->rules_began != 0) {
+        refuse(error, ORR_INVALID, "id", "can't be chosen once the rules have started");
+        return 0;
+    }
     orr_id next = world->clock->next_id;
     world->clock->next_id = id;
     orr_id spawned = orr_apply(world, command, error);

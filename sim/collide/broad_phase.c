@@ -8,6 +8,7 @@
 #define CACHE_LINE 64
 #define LIST_SIZE 24
 #define CROWD 4 // dense movers; one who is near more joins them
+#define REFITS_A_TRY 32
 #define STATICS_MARGIN 4.0
 #define PLAYER_MARGIN 1.0
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
@@ -27,6 +28,7 @@ typedef struct neighbours {
     const collider *touched; // the static that it last came near, or NULL
     const shape *touched_shape;
     bool is_dense;
+    uint8_t refits;    // as one of the dense
     short_list movers; // at least every one in the grid whose loose bounds overlap this one's
     aabb statics_box;
     short_list statics; // every one that overlaps statics_box
@@ -168,7 +170,7 @@ static inline bool search_listed_movers(const broad_phase *broad, size_t index, 
     for (uint32_t i = 0; i < list->count; i++)
         if (matches(s, &broad->movers[list->items[i]]))
             matched[count++] = &broad->movers[list->items[i]];
-    if (count > PILE_MOVERS)
+    if (count >= PILE_MOVERS)
         return false;
     for (uint32_t i = 0; i < count; i++)
         add_found(s, matched[i]);
@@ -204,10 +206,11 @@ void expect_search(const broad_phase *broad, const collider *mover)
     PREFETCH(&broad->grid.items[mover - broad->movers]);
 }
 
-bool is_alone(const broad_phase *broad, const collider *mover)
+bool is_alone_in(const broad_phase *broad, const collider *mover, aabb box)
 {
-    return broad->neighbours[mover - broad->movers].movers.count == 0 &&
-           !tree_overlaps(&broad->dense, &mover->bounds);
+    size_t index = (size_t)(mover - broad->movers);
+    return broad->neighbours[index].movers.count == 0 &&
+           aabb_contains(&broad->grid.items[index].bounds, &box) && !tree_overlaps(&broad->dense, &box);
 }
 
 // ---- Keeping lists of movers ----
@@ -278,12 +281,13 @@ static bool enter_grid(broad_phase *broad, uint32_t index)
     return true;
 }
 
-// A dense one tries the grid again whenever it has to move in the tree.
+// A dense one tries the grid again whenever it has to move in the tree, and now and then if it never has to.
 static void update_mover(broad_phase *broad, uint32_t index)
 {
     neighbours *near = &broad->neighbours[index];
     bool is_solid = broad->movers[index].kind != 0;
-    if (near->is_dense && is_solid && refit_in_tree(&broad->dense, index))
+    if (near->is_dense && is_solid && ++near->refits % REFITS_A_TRY != 0 &&
+        refit_in_tree(&broad->dense, index))
         return;
     if (near->is_dense)
         remove_from_tree(&broad->dense, index);
@@ -394,6 +398,7 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
         broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
         broad->neighbours[i].changes_seen = broad->static_change_count;
         broad->neighbours[i].is_dense = false;
+        broad->neighbours[i].refits = (uint8_t)i; // so that their tries are spread over ticks
         broad->neighbours[i].movers.count = 0;
         broad->neighbours[i].touched = NULL;
         broad->neighbours[i].touched_shape = NULL;

@@ -73,8 +73,9 @@ static inline void expect_triangles(const broad_phase *broad, const collider *mo
         prefetch_triangles(&broad->triangles.items[index], for_camera);
 }
 
-// True only if no other mover's bounds overlap this one's: a quick way to skip a search that would find none.
-bool is_alone(const broad_phase *broad, const collider *mover);
+// True only if no other mover's bounds overlap `box`: a quick way to skip a search of it that would find
+// none.
+bool is_alone_in(const broad_phase *broad, const collider *mover, aabb box);
 
 bool has_platform_in(const broad_phase *broad, const collider *asker, const aabb *box);
 

@@ -35,10 +35,11 @@ static sort_key key_at(const aabb *bounds, orr_id id)
 
 static sort_key key_of(const collider *c)
 {
-    assert(c->kind != 0);
+    static_assert(COLLIDER_CARRIED == 1 << ((1 << CLASS_BITS) / SIZE_CLASSES), "the last kind has classes");
+    assert(c->kind > COLLIDER_PLANET);
     uint64_t exponent = bits_of(clamp(c->shape->reach * 1024, 1, 0x1p31)) >> 52;
     uint64_t class =
-        (uint64_t)__builtin_ctz(c->kind) * SIZE_CLASSES + SIZE_CLASSES - 1 - (exponent - 1023) / 2;
+        (uint64_t)__builtin_ctz(c->kind / 2) * SIZE_CLASSES + SIZE_CLASSES - 1 - (exponent - 1023) / 2;
     sort_key key = key_at(&c->bounds, c->id);
     key.high |= class << (64 - CLASS_BITS);
     return key;

@@ -194,7 +194,7 @@ void search_movers(const box_query *s, const grid *sparse, const collider_tree *
     listed.ranks = &walk;
     listed.floor = (sort_key){0};
     list_matches(&listed);
-    if (listed.count > PILE_MOVERS || tree_overlaps(dense, &s->box)) {
+    if (listed.count >= PILE_MOVERS || tree_overlaps(dense, &s->box)) {
         keep_first_ranks(&listed);
         take_by_rank(s, &walk, &listed);
         return;

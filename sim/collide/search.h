@@ -20,7 +20,7 @@
 
 typedef struct collider_list {
     uint32_t count;
-    bool cut_short;            // some movers were left out, as a pile or by the query's `most`
+    bool cut_short;            // it met a pile of movers or the query's `most`, and took no more
     triangle_cache *triangles; // the asker's, or NULL
     const collider *items[MAX_NEARBY + LIST_SLACK]; // planets, and then by id
 } collider_list;

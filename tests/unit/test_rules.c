@@ -27,6 +27,18 @@ static double ask(site *s, probe_action action, orr_id entity, orr_id other, vec
     return value_of(s->world, 0, "answer");
 }
 
+START_TEST(an_id_is_not_chosen_once_hooks_may_take_the_next)
+{
+    site s = open_probe(0);
+    orr_entity_def def = orr_default_entity_def(ORR_PLAYER);
+    orr_command spawn = {ORR_SPAWN, .def = &def, .place = {ORR_PLACE_POSITION, .position = s.origin}};
+    ck_assert_uint_eq(orr_spawn_as(s.world, &spawn, 50, NULL), 50);
+    orr_step(s.world, NULL, 0);
+    ck_assert_uint_eq(orr_spawn_as(s.world, &spawn, 40, NULL), 0);
+    close_site(&s);
+}
+END_TEST
+
 static const orr_event *first_event(const orr_world *world, orr_event_type type)
 {
     uint32_t count;
@@ -350,12 +362,12 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("rules", rules_start_once_and_hear_each_player_once,
-                    memory_is_forgotten_and_fields_are_hashed, a_trap_ends_one_hook_and_names_its_function,
-                    a_timer_goes_off_once_unless_replaced, a_draft_is_spawned_and_turned_upright_anywhere,
-                    a_shot_hits_where_the_target_was, random_numbers_are_even_and_follow_the_tick,
-                    a_client_is_told_only_what_is_for_it, new_rules_keep_the_fields_that_they_share,
-                    a_bad_module_is_refused_with_its_fault,
+    return SUITE_OF("rules", an_id_is_not_chosen_once_hooks_may_take_the_next,
+                    rules_start_once_and_hear_each_player_once, memory_is_forgotten_and_fields_are_hashed,
+                    a_trap_ends_one_hook_and_names_its_function, a_timer_goes_off_once_unless_replaced,
+                    a_draft_is_spawned_and_turned_upright_anywhere, a_shot_hits_where_the_target_was,
+                    random_numbers_are_even_and_follow_the_tick, a_client_is_told_only_what_is_for_it,
+                    new_rules_keep_the_fields_that_they_share, a_bad_module_is_refused_with_its_fault,
                     a_shot_into_the_past_passes_through_what_was_carried, a_reported_event_can_be_sent_again,
                     a_static_that_a_patch_removes_takes_its_timers_and_drops_its_load);
 }

@@ -86,12 +86,11 @@ static void land_on(player *p, orr_id head, vec3 velocity)
     p->velocity = add(p->motion, velocity);
 }
 
-static void separate(orr_world *world, uint32_t row)
+static void separate(orr_world *world, uint32_t row, aabb path)
 {
     const collider *own = &world->broad.players[row];
     collider_list others;
-    find_near_mover(&world->broad, own, aabb_swept(own->bounds, way_back(world, own)), COLLIDER_PLAYER,
-                    &others);
+    find_near_mover(&world->broad, own, path, COLLIDER_PLAYER, &others);
     vec3 shift = ZERO;
     double longest = 0, lift = 0;
     const collider *below = NULL;
@@ -127,9 +126,9 @@ static void separate_range(void *context, uint32_t begin, uint32_t end)
     orr_world *world = context;
     FOR_AWAKE (row, world, begin, end) {
         const collider *own = &world->broad.players[row];
-        bool is_fast = length_squared(way_back(world, own)) > square(own->shape->radius);
-        if (own->kind == COLLIDER_PLAYER && (is_fast || !is_alone(&world->broad, own)))
-            separate(world, row);
+        aabb path = aabb_swept(own->bounds, way_back(world, own));
+        if (own->kind == COLLIDER_PLAYER && !is_alone_in(&world->broad, own, path))
+            separate(world, row, path);
     }
 }
 
