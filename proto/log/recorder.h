@@ -44,7 +44,7 @@ void recorder_write_backlog(recorder *log, const log_backlog *backlog);
 // Why writing failed, with the path, or NULL if it has not.
 const char *recorder_failure(const recorder *log);
 
-// The size of the file, for a quota.
+// What this recorder has written, without what a continued file held already.
 uint64_t recorder_bytes(const recorder *log);
 
 // Ends and frees the recorder. Unless `complete`, the log gets no end line and reads as cut short. False if

@@ -209,7 +209,7 @@ bool sink_continue(log_sink *sink, const json_lines *read, json_error *error)
     if (problem)
         return log_file_fail(sink->path, problem, error);
     sink->has_header = true;
-    sink->bytes = (uint64_t)lseek(sink->file, 0, SEEK_END);
+    lseek(sink->file, 0, SEEK_END);
     if (source_is_compressed(read->source))
         start_compressing(sink);
     if (!read->whole)

@@ -1,6 +1,7 @@
 #include "server/ops/recordings.h"
 
 #include "proto/base/memory.h"
+#include "proto/replay/successor.h"
 #include "server/ops/messages.h"
 
 #include <dirent.h>
@@ -32,17 +33,27 @@ typedef struct disk_scan {
     atomic_int users; // the thread until it is done, and the `recordings`
 } disk_scan;
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
+}
+
 static uint64_t measure(const char *path, const char *named_log)
 {
-    struct stat named = {0}, file;
-    uint64_t total = named_log && stat(named_log, &named) == 0 ? (uint64_t)named.st_size : 0;
+    struct stat named = {0}, successor = {0}, file;
+    uint64_t total = 0;
+    if (named_log && stat(named_log, &named) == 0) {
+        char next[PATH_MAX]; // where a log of an earlier revision goes on
+        successor_name(named_log, ORR_PHYSICS_REVISION, next);
+        total = (uint64_t)named.st_size + (stat(next, &successor) == 0 ? (uint64_t)successor.st_size : 0);
+    }
     DIR *directory = opendir(path);
     if (!directory)
         return total;
     for (const struct dirent *entry; (entry = readdir(directory));) {
         if (fnmatch(LOG_PREFIX "*" LOG_SUFFIX, entry->d_name, 0) == 0 &&
-            fstatat(dirfd(directory), entry->d_name, &file, 0) == 0 &&
-            (file.st_ino != named.st_ino || file.st_dev != named.st_dev))
+            fstatat(dirfd(directory), entry->d_name, &file, 0) == 0 && !is_same_file(&file, &named) &&
+            !is_same_file(&file, &successor))
             total += (uint64_t)file.st_size;
     }
     closedir(directory);

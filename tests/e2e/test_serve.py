@@ -110,6 +110,20 @@ class ServeTest(OrreryTest):
         self.assertEqual(self.serve(*flags, "--on-record-failure", "stop").wait(), 2)
         self.assertIn("quota", self.orrery("serve", *flags, "--listen", "127.0.0.1:0", status=2).stderr)
 
+    def test_a_resumed_log_counts_once_against_the_quota(self):
+        self.orrery("run", self.world, "--ticks", 1000, "--record", "m.log")
+        size = (self.dir / "m.log").stat().st_size
+        server = self.serve("--resume", "m.log", "--lockstep", "--record-quota", size * 3 // 2,
+                            "--exit-when-empty", 0.3)
+        self.assertEqual(server.wait(), 0, server.stderr)
+
+    def test_a_successor_counts_against_the_quota(self):
+        self.orrery("run", self.world, "--ticks", 1, "--record", "m.log")
+        self.write(f"m.physics{json_lines((self.dir / 'm.log').read_text())[0]['physics']}.log", "x" * 200000)
+        done = self.orrery("serve", self.world, "--listen", "127.0.0.1:0", "--record", "m.log", "--overwrite",
+                           "--record-quota", 200000, "--on-record-failure", "stop", "--ticks", 1, status=2)
+        self.assertIn("quota", done.stderr)
+
     def test_logs_are_structured_and_keep_names_as_text(self):
         name = 'x" level=error y'
         as_json, as_text = (self.serve(self.world, "--log-format", form) for form in ("json", "text"))
