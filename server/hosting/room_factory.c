@@ -82,7 +82,7 @@ static void on_tick(void *user, uint64_t duration_ns)
     count_tick(duration_ns);
 }
 
-// Takes the match, the recorder and its queue, and copies the path.
+// Takes the match, the recorder and its queue, and copies the path. A path with no recorder is a failure.
 static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
                                write_queue *queue, const char *log_path, const log_backlog *backlog)
 {
@@ -92,6 +92,7 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     host->is_default = strcmp(request->name, factory->default_room) == 0;
     room_options options = options_for(factory->settings, request, host->is_default);
     room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
+    def.lacks_log = log_path && !log;
     snprintf(host->name, sizeof host->name, "%s", request->name);
     snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
     def.scenario_name = host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;

@@ -64,6 +64,7 @@ room *room_create(const room_def *def, uint64_t now_ns)
         .hash = orr_hash(self->world),
         .tick_rate = self->tick_rate,
         .recording = def->recorder != NULL,
+        .recording_failed = def->lacks_log,
         .log_bytes = def->recorder ? recorder_bytes(def->recorder) : 0,
     };
     members_restore(self);

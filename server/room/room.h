@@ -63,6 +63,7 @@ typedef struct room_def {
     void *user;
     const struct log_backlog *backlog; // of a match that was reopened, or NULL; copied
     const char *scenario_name;         // or NULL; it must outlive the room
+    bool lacks_log;                    // it should have had a recorder, so its recording counts as failed
 } room_def;
 
 // If it runs out of memory it unwinds, as in memory_guard.h, and has taken nothing. No other call does.

@@ -124,6 +124,13 @@ class ServeTest(OrreryTest):
                            "--record-quota", 200000, "--on-record-failure", "stop", "--ticks", 1, status=2)
         self.assertIn("quota", done.stderr)
 
+    def test_a_room_whose_log_cannot_be_opened_raises_the_alarm(self):
+        server = self.serve(self.world, "--record", "m.log", "--record-dir", "logs")
+        (self.dir / "logs").rmdir()
+        self.join(server, room="other")
+        wait_until(lambda: metrics(server.port)["orrery_recording_failed"])
+        self.assertEqual(server.stop(), 2)
+
     def test_logs_are_structured_and_keep_names_as_text(self):
         name = 'x" level=error y'
         as_json, as_text = (self.serve(self.world, "--log-format", form) for form in ("json", "text"))
