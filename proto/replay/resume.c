@@ -98,22 +98,21 @@ static void describe_revision(const resume_source *from, char *text, size_t capa
                  can_help ? ")" : "");
 }
 
-static void summarise(const resume_source *from, const char *new_path, resumed_match *resumed)
+static void summarise(const resume_source *from, const char *destination, resumed_match *resumed)
 {
     const log_reader *reader = playback_reader(from->play);
     char revision[320];
     describe_revision(from, revision, sizeof revision);
-    snprintf(resumed->summary, sizeof resumed->summary,
-             "resumed %.270s at tick %" PRIu64 "%s%s%s; recording goes on in %.270s", log_reader_name(reader),
-             playback_tick(from->play),
-             lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
-             log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read"
-                                                     : "",
-             new_path ? new_path : "the same file");
+    snprintf(
+        resumed->summary, sizeof resumed->summary, "resumed %.270s at tick %" PRIu64 "%s%s%s; %s%.270s",
+        log_reader_name(reader), playback_tick(from->play),
+        lines_are_torn(log_reader_lines(reader)) ? ", its last whole one" : "", revision,
+        log_reader_header(reader)->lacks_script ? ", without its script, which this release can't read" : "",
+        destination ? "recording goes on in " : "nothing more is recorded", destination ? destination : "");
     make_printable(resumed->summary);
 }
 
-// Its recorder would add ticks that the successor knows nothing of.
+// Its recorder would add ticks that the resumed match knows nothing of.
 static bool check_is_closed(const char *path, json_error *error)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -140,11 +139,18 @@ static recorder *go_on(resume_source *from, const char *path, const char *new_pa
         new_path = successor;
     }
     options.room = header->room ? header->room : options.room;
-    snprintf(resumed->room, sizeof resumed->room, "%s", options.room ? options.room : "");
     recorder *log = new_path ? continue_elsewhere(from, new_path, options, error)
                              : continue_in_place(from, path, &options, error);
-    summarise(from, new_path, resumed);
+    summarise(from, new_path ? new_path : "the same file", resumed);
     return log;
+}
+
+static bool go_on_unrecorded(resume_source *from, const char *path, resumed_match *resumed, json_error *error)
+{
+    if (!check_is_closed(path, error) || !play_to_end(from, error))
+        return false;
+    summarise(from, NULL, resumed);
+    return true;
 }
 
 // Leaves `path` as the file that holds the match's last ticks.
@@ -170,15 +176,20 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
         return false;
     const log_reader *reader = playback_reader(from.play);
     from.has_earlier = rerun_init(&from.earlier, reader, last, &from.why_inexact);
-    resumed->log = go_on(&from, last, new_path && names_same_file(path, new_path) ? NULL : new_path, *options,
-                         resumed, error);
+    if (options)
+        resumed->log = go_on(&from, last, new_path && names_same_file(path, new_path) ? NULL : new_path,
+                             *options, resumed, error);
+    bool ok = options ? resumed->log != NULL : go_on_unrecorded(&from, last, resumed, error);
     rerun_free(&from.earlier);
-    if (!resumed->log) {
+    if (!ok) {
         backlog_free(&resumed->backlog);
         playback_close(from.play);
         return false;
     }
-    resumed->started_ms = log_reader_header(reader)->started_ms;
+    const log_header *header = log_reader_header(reader);
+    const char *room = header->room || !options ? header->room : options->room;
+    snprintf(resumed->room, sizeof resumed->room, "%s", room ? room : "");
+    resumed->started_ms = header->started_ms;
     playback_release(from.play, &resumed->game, &resumed->plan);
     return true;
 }

@@ -18,6 +18,6 @@ typedef struct resumed_match {
 // file, once a torn last line is cut off, or else in a new log at `new_path` if that is not NULL. A log of
 // another physics revision is never added to: it goes on in its successor (see successor.h), and is resumed
 // from there if that exists. Its last state comes from its own revision's program, if that is installed. On
-// failure the log is unchanged.
+// failure the log is unchanged, and so it is if `options` is NULL, which records nothing and gives no `log`.
 bool resume_match(const char *path, const char *new_path, const recorder_options *options,
                   resumed_match *resumed, json_error *error);

@@ -158,12 +158,28 @@ static void abandon_room(void *argument)
     free(parts->named);
 }
 
+static bool check_quota(const room_factory *factory, json_error *error)
+{
+    return !recordings_are_full(&factory->logs) ||
+           json_error_set(error, ORR_FULL, "the recording quota is used up");
+}
+
+static bool may_play_unrecorded(const room_factory *factory)
+{
+    return factory->settings->on_record_failure != RECORD_FAILURE_STOP;
+}
+
+static void report_unrecorded(const char *room_name, const json_error *error)
+{
+    log_event(LOGGER_ERROR, "recording_failed", {"room", room_name}, {"message", error->message});
+}
+
 // On failure the parts have no log and no queue.
 static bool start_log(room_factory *factory, const char *path, recorder_options options, room_parts *parts,
                       json_error *error)
 {
-    if (recordings_are_full(&factory->logs))
-        return json_error_set(error, ORR_FULL, "the recording quota is used up");
+    if (!check_quota(factory, error))
+        return false;
     uint32_t wait_ms = strcmp(options.room, factory->default_room) == 0 ? START_WAIT_MS : OPEN_WAIT_MS;
     options.queue = parts->queue = write_queue_create();
     parts->log = recorder_create(path, parts->game, &options, error);
@@ -207,7 +223,7 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     options.keeps_events = true;
     bool recorded = !path || start_log(factory, path, options, &parts, error);
     if (!recorded && !must_record)
-        log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
+        report_unrecorded(request->name, error);
 
     hosted_room *host = recorded || !must_record ? host_new_match(factory, request, &parts, path) : NULL;
     if (!host)
@@ -219,9 +235,8 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error)
 {
     json_error problem;
-    const server_settings *settings = factory->settings;
-    hosted_room *host = start_room(factory, request, NULL, settings->record.options,
-                                   settings->on_record_failure == RECORD_FAILURE_STOP, &problem);
+    hosted_room *host = start_room(factory, request, NULL, factory->settings->record.options,
+                                   !may_play_unrecorded(factory), &problem);
     if (!host) {
         log_event(LOGGER_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
         if (problem.status == ORR_NO_MEMORY)
@@ -235,13 +250,16 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
 static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path,
                                 bool as_default, json_error *error)
 {
+    bool records = check_quota(factory, error);
+    if (!records && !may_play_unrecorded(factory))
+        return NULL;
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
     options.keeps_events = true;
-    options.queue = write_queue_create();
+    options.queue = records ? write_queue_create() : NULL;
     resumed_match resumed;
-    if (!resume_match(path, new_path, &options, &resumed, error) ||
-        !await_log(factory, options.queue, START_WAIT_MS, error)) {
+    if (!resume_match(path, new_path, records ? &options : NULL, &resumed, error) ||
+        (records && !await_log(factory, options.queue, START_WAIT_MS, error))) {
         recorder_close(resumed.log, false, NULL);
         write_queue_release(options.queue);
         backlog_free(&resumed.backlog);
@@ -256,6 +274,8 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
     if (as_default)
         snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
+    if (!check_quota(factory, error))
+        report_unrecorded(name, error);
     catalog_add(&factory->scenarios, scenario_name, resumed.plan);
     hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
                                    options.queue, new_path ? new_path : path, &resumed.backlog);
@@ -283,10 +303,12 @@ hosted_room *room_factory_make_default(room_factory *factory)
     bool has_bytes = settings->resume_or_start && stat(path, &file) == 0 && file.st_size > 0;
     bool is_torn = settings->resume_or_start && log_is_torn_start(path);
     options.overwrite |= is_torn;
-    if (has_bytes && is_torn)
+    if (has_bytes && is_torn && !recordings_are_full(&factory->logs))
         log_event(LOGGER_WARN, "torn_log_replaced", {"log", path},
                   {"message", "an earlier start died before its first keyframe, so it held no tick"});
 
+    // A bad path is a mistake to be put right at once, but a quota runs out while nobody is looking.
+    bool must_record = !may_play_unrecorded(factory) || !recordings_are_full(&factory->logs);
     json_error error;
     hosted_room *host;
     if (settings->resume)
@@ -294,7 +316,7 @@ hosted_room *room_factory_make_default(room_factory *factory)
     else if (has_bytes && !is_torn)
         host = resume_room(factory, path, NULL, true, &error);
     else
-        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
+        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, must_record, &error);
     if (!host)
         cli_warn("%s", error.message);
     match_destroy(factory->saved); // if a log was resumed in its place
