@@ -1,5 +1,6 @@
 #include "proto/log/backlog.h"
 
+#include "proto/log/tick_line.h"
 #include "proto/log/tree.h"
 #include "proto/wire/encode.h"
 
@@ -32,7 +33,10 @@ void write_waiting_line(json_writer *out, uint64_t tick, const waiting_command *
     json_uint(out, "tick", tick);
     if (command->answered)
         json_bool(out, "answered", true);
-    json_raw(out, "apply", command->text);
+    if (command->text)
+        json_raw(out, "apply", command->text);
+    else
+        write_action(out, "action", &command->action);
     json_end_object(out);
     json_end_line(out);
 }
@@ -79,13 +83,25 @@ void write_last_events(json_writer *out, const match *game)
 
 // ---- Reading --------------------------------------------------------------------------------------------
 
+static bool read_lasting_action(const json_reader *in, const cJSON *object, match_action *action,
+                                arena *memory)
+{
+    if (!read_action(in, object, action, memory))
+        return false;
+    action->text = arena_text(memory, action->text);
+    action->detail = arena_text(memory, action->detail);
+    return true;
+}
+
 static bool read_waiting(log_backlog *backlog, const json_reader *in)
 {
     waiting_command command = {0};
-    const cJSON *apply = json_get(in->root, "apply");
+    const cJSON *apply = json_get(in->root, "apply"), *action = json_get(in->root, "action");
     if (!json_read_u64(in, json_get(in->root, "due"), &command.due) ||
         !json_read_bool(in, json_get(in->root, "answered"), &command.answered) ||
-        !json_require(in, in->root, "apply") || !json_read_object(in, apply))
+        !json_read_object(in, apply) ||
+        !(action ? read_lasting_action(in, action, &command.action, &backlog->memory)
+                 : json_require(in, in->root, "apply")))
         return false;
     command.text = tree_to_text(apply, &backlog->memory);
     backlog->commands =

@@ -8,7 +8,10 @@
 typedef struct waiting_command {
     uint64_t due;     // its tick
     bool answered;    // in lockstep, before that tick; and so were those before it with the same tick
-    const char *text; // as the referee sent it
+    const char *text; // as the referee sent it, or NULL for an `action`
+    // A client's join, leave or change of name in lockstep. The commands after it count on the ids and the
+    // players that it left.
+    match_action action;
 } waiting_command;
 
 typedef struct encoded_event {

@@ -183,10 +183,23 @@ bool recorder_write(recorder *log, const tick_notes *notes)
     return !recorder_failure(log);
 }
 
+typedef struct waiting_to_write {
+    recorder *log;
+    const waiting_command *command;
+} waiting_to_write;
+
+static void write_waiting(void *argument)
+{
+    const waiting_to_write *call = argument;
+    write_waiting_line(&call->log->out, call->log->last_tick, call->command);
+    sink_write(call->log->sink, &call->log->out, false);
+}
+
 bool recorder_write_waiting(recorder *log, const waiting_command *command)
 {
-    write_waiting_line(&log->out, log->last_tick, command);
-    return sink_write(log->sink, &log->out, false);
+    if (!recorder_failure(log) && !memory_try_vital(write_waiting, &(waiting_to_write){log, command}))
+        sink_run_out_of_memory(log->sink);
+    return !recorder_failure(log);
 }
 
 void recorder_write_backlog(recorder *log, const log_backlog *backlog)

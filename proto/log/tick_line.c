@@ -27,9 +27,9 @@ void write_tick_stamp(json_writer *out, const char *type, const match_record *re
     json_string(out, "parts", parts);
 }
 
-static void write_action(json_writer *out, const match_action *action)
+void write_action(json_writer *out, const char *key, const match_action *action)
 {
-    json_begin_object(out, NULL);
+    json_begin_object(out, key);
     if (action->type == MATCH_COMMAND) {
         json_uint(out, "entity", action->entity);
         json_raw(out, "apply", action->text);
@@ -103,7 +103,7 @@ void write_tick_contents(json_writer *out, const match *game, const tick_notes *
     if (record->action_count) {
         json_begin_array(out, "actions");
         for (uint32_t i = 0; i < record->action_count; i++)
-            write_action(out, &record->actions[i]);
+            write_action(out, NULL, &record->actions[i]);
         json_end_array(out);
     }
     // A reader knows only the names in the header.
@@ -149,7 +149,7 @@ bool read_tick_stamp(const json_reader *in, log_tick *tick)
            (parse_parts(text, tick) || json_fail(in, parts, "must be groups of %d hex digits", PART_DIGITS));
 }
 
-static bool read_action(const json_reader *in, const cJSON *object, match_action *action, arena *memory)
+bool read_action(const json_reader *in, const cJSON *object, match_action *action, arena *memory)
 {
     if (json_get(object, "join")) {
         action->type = MATCH_JOIN;

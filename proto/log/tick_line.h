@@ -23,6 +23,10 @@ typedef struct log_tick {
 void write_tick_stamp(json_writer *out, const char *type, const match_record *record);
 bool read_tick_stamp(const json_reader *in, log_tick *tick);
 
+void write_action(json_writer *out, const char *key, const match_action *action);
+// Its texts point into the tree or into `memory`.
+bool read_action(const json_reader *in, const cJSON *object, match_action *action, arena *memory);
+
 // The members for actions, inputs and notes. Notes come by rising id.
 void write_tick_contents(json_writer *out, const match *game, const tick_notes *notes);
 bool read_tick_contents(const json_reader *in, const button_names *buttons, log_tick *tick, arena *memory);

@@ -207,6 +207,11 @@ const match_record *match_last_record(const match *game)
     return &game->record;
 }
 
+const match_action *match_last_action(const match *game)
+{
+    return &game->record.actions[game->record.action_count - 1];
+}
+
 const json_error *match_script_error(const match *game)
 {
     return game->script_refused ? &game->script_error : NULL;

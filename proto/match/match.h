@@ -152,6 +152,9 @@ const match_record *match_replay(match *game, const match_record *logged, bool *
 // Valid until the match next changes.
 const match_record *match_last_record(const match *game);
 
+// The join, leave or command that has just been accepted. Valid until the match next changes.
+const match_action *match_last_action(const match *game);
+
 // Why the last step's first refused script command was refused, or NULL if none was.
 const json_error *match_script_error(const match *game);
 

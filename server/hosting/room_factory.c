@@ -188,7 +188,7 @@ static bool start_log(room_factory *factory, const char *path, recorder_options 
     return parts->log;
 }
 
-// Its data is set by a command of the first tick, which the log then holds like any other.
+// Its data is set by a command of the first tick, which waits in the log like any other.
 static hosted_room *host_new_match(room_factory *factory, const room_request *request,
                                    const room_parts *parts, const char *path)
 {
@@ -199,6 +199,8 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
     json_raw(&text, "data", request->data ? request->data : "null");
     json_end_object(&text);
     log_backlog first = {&(waiting_command){1, true, json_text(&text)}, 1};
+    if (request->data && parts->log)
+        recorder_write_backlog(parts->log, &first);
     hosted_room *host = host_match(factory, request, parts->game, parts->log, parts->queue, path,
                                    request->data ? &first : NULL);
     json_writer_free(&text);

@@ -91,20 +91,27 @@ void command_receive(room *self, room_member *referee, cJSON **message, size_t s
     }
 }
 
+static bool restore_command(room *self, const waiting_command *waiting, json_error *error)
+{
+    size_t size = strlen(waiting->text);
+    queued_command command = {json_parse(waiting->text, size, error), size, .tick = waiting->due};
+    bool is_read = command.object && read_command(&command, error);
+    if (is_read)
+        enqueue(&self->commands, &command);
+    else
+        command_free(&command);
+    return is_read;
+}
+
 void commands_restore(room *self, const log_backlog *backlog)
 {
     for (size_t i = 0; i < backlog->command_count; i++) {
         const waiting_command *waiting = &backlog->commands[i];
         json_error error;
-        size_t size = strlen(waiting->text);
-        queued_command command = {json_parse(waiting->text, size, &error), size, .tick = waiting->due};
-        if (command.object && read_command(&command, &error)) {
-            enqueue(&self->commands, &command);
-        } else {
+        if (!(waiting->text ? restore_command(self, waiting, &error)
+                            : members_restore_action(self, &waiting->action, &error)))
             log_event(LOGGER_WARN, "waiting_command_refused", {"room", self->name},
                       {"tick", .number = waiting->due}, {"message", error.message});
-            command_free(&command);
-        }
         // Nobody is connected yet, so nothing is said twice.
         if (waiting->answered) {
             apply_early(self);

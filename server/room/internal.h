@@ -162,6 +162,8 @@ bool member_is_congested(const room *self, const room_member *member);
 // ---- members.c
 
 void members_restore(room *self);
+// Repeats what recording_write_action kept.
+bool members_restore_action(room *self, const match_action *action, json_error *error);
 // Sends the error and closes. A player may resume.
 void member_cut_off(room *self, room_member *member, const char *code, const char *message);
 // The same, with no error, for one that has no more to send.
@@ -290,6 +292,8 @@ frame_note recording_note(const room *self, const room_member *member);
 void recording_write(room *self, uint32_t note_count);
 // A command that is not yet in a tick, so that a resumed room has it too.
 void recording_write_waiting(room *self, const cJSON *command, uint64_t due, bool answered);
+// The same for what a client has just done to the match. In lockstep its tick may be long in coming.
+void recording_write_action(room *self);
 bool recording_end(room *self);
 
 // ---- results.c

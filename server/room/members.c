@@ -118,8 +118,9 @@ bool room_end_input(room *self, room_member *member)
 
 void member_remove(room *self, room_member *member, const char *reason, const wire_error *error)
 {
-    if (member->entity)
-        match_leave(self->game, member->entity, reason);
+    // One with an error was kicked, by a command or by rules that the log has already.
+    if (member->entity && match_leave(self->game, member->entity, reason) && !error)
+        recording_write_action(self);
     close_connection(self, member, error, GONE);
 }
 
@@ -146,6 +147,30 @@ static room_member *find_player(const room *self, orr_id entity)
         if (self->members[i]->entity == entity && self->members[i]->presence != GONE)
             return self->members[i];
     return NULL;
+}
+
+bool members_restore_action(room *self, const match_action *action, json_error *error)
+{
+    if (action->type == MATCH_JOIN) {
+        orr_id entity =
+            match_join_with_claims(self->game, action->text, action->detail, action->claims, error);
+        if (entity)
+            set_presence(self, add_member(self, WIRE_PLAYER, entity), DROPPED);
+        return entity;
+    }
+    if (action->type == MATCH_LEAVE) {
+        room_member *member = find_player(self, action->entity);
+        if (!member)
+            return json_error_set(error, ORR_NO_ENTITY, "no player has the id %u", action->entity);
+        match_leave(self->game, action->entity, action->detail);
+        set_presence(self, member, GONE);
+        return true;
+    }
+    cJSON *command = json_parse(action->text, strlen(action->text), error);
+    bool applied = command && match_command(self->game, command, NULL, error);
+    cJSON_Delete(command);
+    reload_follow_world(self);
+    return applied;
 }
 
 void members_remove_despawned(room *self, const match_record *record)
@@ -229,7 +254,9 @@ static orr_id spawn_player(room *self, const wire_hello *hello, char secret[WIRE
     orr_id entity = match_join_with_claims(self->game, *hello->name ? hello->name : NULL, ticket,
                                            claims.size ? json_text(&claims) : NULL, &cause);
     json_writer_free(&claims);
-    if (!entity)
+    if (entity)
+        recording_write_action(self);
+    else
         wire_fail(error, "room_full", "the world takes no more players: %s", cause.message);
     return entity;
 }

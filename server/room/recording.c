@@ -68,6 +68,14 @@ void recording_write_waiting(room *self, const cJSON *command, uint64_t due, boo
     json_writer_free(&text);
 }
 
+void recording_write_action(room *self)
+{
+    if (!self->def.recorder || !self->def.options.lockstep)
+        return;
+    waiting_command waiting = {.due = room_next_tick(self), .action = *match_last_action(self->game)};
+    after_write(self, recorder_write_waiting(self->def.recorder, &waiting));
+}
+
 bool recording_end(room *self)
 {
     json_error error;

@@ -46,6 +46,7 @@ bool rename_receive(room *self, room_member *player, const json_reader *in, wire
     if (!json_require(in, in->root, "name") ||
         !apply_set_name(self->game, player->entity, json_get(in->root, "name"), in->error))
         return wire_bad_field(in, error);
+    recording_write_action(self);
     player->renames_paid_ns = paid_ns + RENAME_NS;
     return true;
 }

@@ -4,6 +4,7 @@ import itertools
 import signal
 
 from tests.support.logs import RefereedLogTest, play, read_events
+from tests.support.network import SMALL_WORLD, request, token
 
 
 def crate(name):
@@ -70,6 +71,50 @@ class Backlog(RefereedLogTest):
         self.assertEqual(ada.receive()["type"], "snapshot")
         server.stop()
         self.assertEqual(self.applied("m.log"), [(4, "soon"), (4, None), (4, "go")])
+
+    def test_what_clients_did_since_the_last_lockstep_tick_is_kept_in_order_with_commands(self):
+        def roll(server):
+            referee = self.referee(server)
+            return [(e["id"], e.get("name")) for e in referee.welcome["scenario"]["entities"]]
+
+        server = self.start_or_resume("a.log")
+        old, referee = self.join(server, "old"), self.referee(server)
+        play(old, 2)
+        old.send(type="bye")
+        while old.receive():
+            pass
+        ada = self.join(server, token=token(sub="7"))
+        self.command(referee, {"command": "set_data", "entity": ada.welcome["entity"], "data": "hers"},
+                     {"command": "spawn", "entity": crate("crate")})
+        kicked, bo = self.join(server, "kicked"), self.join(server, "bo")
+        self.command(referee, {"command": "kick", "entity": kicked.welcome["entity"]})
+        bo.send(type="rename", name="cy")
+        self.command(bo)
+        before = roll(server)
+        self.assertEqual([name for _, name in before], ["ada", "crate", "cy"])
+        for how, flags in [(signal.SIGKILL, ("a.log",)), (signal.SIGINT, ("a.log", "--record", "b.log")),
+                           (signal.SIGINT, ("b.log",))]:
+            server.stop(how)
+            server = self.start("--resume", *flags, "--grace", 600)
+            self.assertEqual(roll(server), before)
+        back = self.join(server, resume=ada.welcome["resume"])
+        self.assertEqual(back.welcome["entity"], ada.welcome["entity"])
+        play(back, 1)
+        server.stop()
+        self.assertNotIn("refused", server.stderr)
+        self.assertEqual(self.applied("b.log"), [(3, "hers"), (3, None), (3, None), (3, None)])
+        self.assertEqual(roll(self.start("--resume", "b.log", "--grace", 600)), before)
+
+    def test_the_data_that_a_room_was_opened_with_is_kept_before_its_first_tick(self):
+        world = self.write("small.json", SMALL_WORLD)
+        server = self.start(world, "--record", "m.log")
+        request(server.port, "PUT", "/rooms/a", {"data": "given"}, token(role="admin"))
+        server.stop()
+        log, = self.dir.glob("room-*")
+        server = self.start("--resume", log)
+        play(self.join(server), 1)
+        server.stop()
+        self.assertEqual(self.applied(log), [(1, "given")])
 
     def test_events_of_a_tick_that_a_crash_lost_are_not_offered(self):
         server = self.start_or_resume("m.log")
