@@ -50,17 +50,51 @@ static const cJSON *find_repeat(const cJSON *object)
     return NULL;
 }
 
-static bool check_values(const json_reader *in, const cJSON *value)
+static bool is_large(const cJSON *number)
 {
-    if (cJSON_IsNumber(value))
+    return fabs(number->valuedouble) > (double)JSON_MAX_INTEGER;
+}
+
+static bool check_values(const json_reader *in, const cJSON *value, bool *has_large)
+{
+    if (cJSON_IsNumber(value)) {
+        *has_large |= is_large(value);
         return isfinite(value->valuedouble) || json_fail(in, value, "the number is too large to be finite");
+    }
     const cJSON *repeat = cJSON_IsObject(value) ? find_repeat(value) : NULL;
     if (repeat)
         return json_fail(in, repeat, "the key is repeated");
     for (const cJSON *child = value->child; child; child = child->next)
-        if (!check_values(in, child))
+        if (!check_values(in, child, has_large))
             return false;
     return true;
+}
+
+// Meets the numbers of the tree and of its text in the same order. False if there is no memory.
+static bool keep_digits(cJSON *value, const char **at, const char *end)
+{
+    for (cJSON *child = value->child; child; child = child->next)
+        if (!keep_digits(child, at, end))
+            return false;
+    if (!cJSON_IsNumber(value))
+        return true;
+    bool is_whole;
+    const char *first = json_next_number(at, end, &is_whole);
+    if (!is_whole || !is_large(value))
+        return true;
+    size_t length = (size_t)(*at - first);
+    if (!(value->valuestring = cJSON_malloc(length + 1)))
+        return false;
+    memcpy(value->valuestring, first, length);
+    value->valuestring[length] = '\0';
+    return true;
+}
+
+static cJSON *lack_memory(cJSON *root, json_error *error)
+{
+    cJSON_Delete(root);
+    json_error_set(error, ORR_NO_MEMORY, "there is not enough memory to read the text");
+    return NULL;
 }
 
 cJSON *json_parse_to_depth(const char *text, size_t size, int max_depth, json_error *error)
@@ -70,14 +104,16 @@ cJSON *json_parse_to_depth(const char *text, size_t size, int max_depth, json_er
     pthread_mutex_lock(&parser_lock);
     cJSON *root = cJSON_ParseWithLength(text, size);
     pthread_mutex_unlock(&parser_lock);
-    if (!root) {
-        json_error_set(error, ORR_NO_MEMORY, "there is not enough memory to read the text");
+    if (!root)
+        return lack_memory(NULL, error);
+    bool has_large = false;
+    if (!check_values(&(json_reader){.root = root, .error = error, .text = text, .size = size}, root,
+                      &has_large)) {
+        cJSON_Delete(root);
         return NULL;
     }
-    if (check_values(&(json_reader){.root = root, .error = error, .text = text, .size = size}, root))
-        return root;
-    cJSON_Delete(root);
-    return NULL;
+    const char *at = text;
+    return !has_large || keep_digits(root, &at, text + size) ? root : lack_memory(root, error);
 }
 
 cJSON *json_parse(const char *text, size_t size, json_error *error)

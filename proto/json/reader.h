@@ -31,6 +31,13 @@ cJSON *json_parse(const char *text, size_t size, json_error *error);
 // The same with another limit, for text that wraps such values.
 cJSON *json_parse_to_depth(const char *text, size_t size, int max_depth, json_error *error);
 
+// The text of an integer past JSON_MAX_INTEGER, such as an account's id, which a double may have rounded.
+// NULL for any other value.
+static inline const char *json_long_integer(const cJSON *value)
+{
+    return cJSON_IsNumber(value) ? value->valuestring : NULL;
+}
+
 // Reads one document. `text` is optional, and gives errors their line.
 typedef struct json_reader {
     const cJSON *root;

@@ -225,3 +225,18 @@ uint32_t json_line_of_value(const char *text, size_t size, size_t ordinal)
                     .max_depth = CJSON_NESTING_LIMIT};
     return scan_value(&scan, 0) || scan.cause[0] ? 0 : current_line(&scan);
 }
+
+const char *json_next_number(const char **at, const char *end, bool *is_whole)
+{
+    scanner scan = {.start = *at, .at = *at, .end = end};
+    while (peek(&scan) != '-' && !isdigit(peek(&scan)))
+        if (*scan.at++ == '"')
+            scan_string(&scan);
+    const char *first = scan.at;
+    scan_number(&scan);
+    *at = scan.at;
+    *is_whole = true;
+    for (const char *next = first + 1; next < scan.at; next++)
+        *is_whole = *is_whole && isdigit((unsigned char)*next);
+    return first;
+}

@@ -3,6 +3,7 @@
 #include "proto/base/memory.h"
 #include "proto/base/text.h"
 #include "proto/json/decimal.h"
+#include "proto/json/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -198,6 +199,8 @@ void json_tree(json_writer *out, const char *key, const cJSON *value)
         write_children(out, key, value);
     else if (cJSON_IsString(value))
         json_string(out, key, value->valuestring);
+    else if (json_long_integer(value))
+        json_raw(out, key, json_long_integer(value));
     else if (cJSON_IsNumber(value))
         json_double(out, key, value->valuedouble);
     else if (cJSON_IsBool(value))

@@ -129,12 +129,18 @@ static number_width width_of(const orr_field *field, double a, double b)
     return field->type == ORR_F64 ? REAL_64 : NOT_REAL;
 }
 
+static bool digits_differ(const cJSON *a, const cJSON *b)
+{
+    const char *left = json_long_integer(a), *right = json_long_integer(b);
+    return left && right && strcmp(left, right) != 0;
+}
+
 static void compare_numbers(const walk *at, const orr_field *field, const cJSON *a, const cJSON *b)
 {
     number_width width = width_of(field, a->valuedouble, b->valuedouble);
     uint64_t bits[2] = {bits_of(a->valuedouble, width), bits_of(b->valuedouble, width)};
-    difference *found = bits[0] == bits[1] ? NULL : note(at, a, b);
-    if (found && at->shows_bits) {
+    difference *found = bits[0] == bits[1] && (field || !digits_differ(a, b)) ? NULL : note(at, a, b);
+    if (found && at->shows_bits && bits[0] != bits[1]) {
         found->width = width;
         memcpy(found->bits, bits, sizeof bits);
         found->ulps = ulps_between(bits, width);
@@ -180,7 +186,7 @@ static void compare_arrays(walk *at, const orr_field *field, const cJSON *a, con
     for (a = a->child, b = b->child; a || b; a = a ? a->next : NULL, b = b ? b->next : NULL, index++) {
         bool is_same_number = a && b && cJSON_IsNumber(a) && cJSON_IsNumber(b) &&
                               bits_of(a->valuedouble, REAL_64) == bits_of(b->valuedouble, REAL_64);
-        if (is_same_number)
+        if (is_same_number && !digits_differ(a, b))
             continue;
         snprintf(at->path + length, sizeof at->path - length, "[%zu]", index);
         compare_values(at, field, a, b);

@@ -116,6 +116,23 @@ class Backlog(RefereedLogTest):
         server.stop()
         self.assertEqual(self.applied(log), [(1, "given")])
 
+    def test_long_integers_keep_their_digits_on_the_wire_and_in_the_log(self):
+        big = 76561198012345679
+        server = self.start_or_resume("m.log")
+        referee, ada = self.referee(server), self.join(server, token=token(sub=big))
+        ada.send(type="message", data=[big])
+        self.assertEqual(referee.expect("message")["data"], [big])
+        referee.send(type="command", id=big, command="set_data", data=[-big])
+        self.assertEqual(referee.expect("result")["id"], big)
+        play(ada, 7)
+        server.stop()
+        self.assertEqual(self.applied("m.log"), [(1, [-big])])
+        welcome = self.referee(self.start("--resume", "m.log")).welcome
+        self.assertIn(f"'subject': {big}", str(welcome))
+        lines = self.read_lines("plain.log")
+        next(line for line in lines if line.get("room_data"))["room_data"] = [-big - 1]
+        self.assertIn("room.data", self.orrery("replay", self.write_lines("b.log", lines), status=2).stderr)
+
     def test_events_of_a_tick_that_a_crash_lost_are_not_offered(self):
         server = self.start_or_resume("m.log")
         ada = self.join(server)

@@ -121,6 +121,18 @@ START_TEST(a_tree_is_written_as_it_was_read)
     ck_assert_str_eq(written(), text);
 }
 
+START_TEST(long_integers_keep_their_digits)
+{
+    const char *text = "{\"1\\\"-2\":[-1.5,true,\"3\",9007199254740993,{\"e\":-76561198012345679}],\"b\":"
+                       "18446744073709551615}";
+    json_tree(&out, NULL, parse(text).root);
+    ck_assert_str_eq(written(), text);
+    json_tree(&out, NULL, parse("76561198012345679").root);
+    ck_assert_str_eq(written(), "76561198012345679");
+    ck_assert(!json_long_integer(parse("76561198012345679.5").root) &&
+              !json_long_integer(parse("1E30").root));
+}
+
 START_TEST(what_cjson_lets_through_is_refused)
 {
     static const char *const cases[][2] = {
@@ -267,8 +279,8 @@ Suite *test_suite(void)
     return SUITE_OF(
         "json", exact_numbers_read_back_to_the_same_bits, exact_numbers_are_as_short_as_they_were_typed,
         fixed_decimals_round_halves_away_and_never_print_minus_zero, steps_are_written_as_printf_would,
-        strings_are_escaped, a_tree_is_written_as_it_was_read, what_cjson_lets_through_is_refused,
-        a_repeat_is_found_among_many_keys, errors_carry_the_path_and_the_line, a_record_survives_json,
-        frames_round_typed_halves_away_from_zero, any_frame_survives_json_as_a_change_of_any_other,
-        a_name_table_agrees_with_an_array);
+        strings_are_escaped, a_tree_is_written_as_it_was_read, long_integers_keep_their_digits,
+        what_cjson_lets_through_is_refused, a_repeat_is_found_among_many_keys,
+        errors_carry_the_path_and_the_line, a_record_survives_json, frames_round_typed_halves_away_from_zero,
+        any_frame_survives_json_as_a_change_of_any_other, a_name_table_agrees_with_an_array);
 }
