@@ -30,10 +30,11 @@ void input_queue_free(input_queue *queue)
 
 void input_queue_restart(input_queue *queue)
 {
-    uint32_t applied_buttons = queue->applied_buttons;
+    uint32_t applied_buttons = queue->applied_buttons, press_debt = queue->press_debt;
     input_queue_free(queue);
     *queue = input_queue_create(queue->tick_rate, queue->lockstep);
     queue->applied_buttons = applied_buttons;
+    queue->press_debt = press_debt;
 }
 
 static queued_frame *frame_at(const input_queue *queue, uint32_t index)
@@ -175,13 +176,36 @@ static void pay_turn(input_queue *queue, orr_input *input)
     }
 }
 
+// Returns those of this tick's presses that must wait.
+static uint32_t ration_presses(input_queue *queue, uint32_t presses)
+{
+    uint32_t rate =
+        (queue->tick_rate + 1) / 2 > INPUT_PRESS_RATE ? (queue->tick_rate + 1) / 2 : INPUT_PRESS_RATE;
+    queue->press_debt -= queue->press_debt < rate ? queue->press_debt : rate;
+    uint32_t waiting = 0, first = queue->next_button;
+    for (uint32_t i = 0; presses && i < ORR_GAME_BUTTON_COUNT; i++) {
+        uint32_t button = (first + i) % ORR_GAME_BUTTON_COUNT,
+                 bit = 1u << (ORR_FIRST_GAME_BUTTON_BIT + button);
+        if (!(presses & bit))
+            continue;
+        if (queue->press_debt > (INPUT_PRESS_BURST - 1) * queue->tick_rate) {
+            waiting |= bit;
+        } else {
+            queue->press_debt += queue->tick_rate;
+            queue->next_button = button + 1;
+        }
+    }
+    return waiting;
+}
+
 // A button goes down only for a press that the client made, and one that is down must first come up.
 static void pay_presses(input_queue *queue, orr_input *input)
 {
     uint32_t down = queue->applied_buttons;
     uint32_t releasing = queue->owed_presses & down;
-    input->buttons = ((input->buttons & (down | LEVEL_BUTTONS)) | queue->owed_presses) & ~releasing;
-    queue->owed_presses = releasing;
+    uint32_t waiting = releasing | (queue->lockstep ? 0 : ration_presses(queue, queue->owed_presses & ~down));
+    input->buttons = ((input->buttons & (down | LEVEL_BUTTONS)) | queue->owed_presses) & ~waiting;
+    queue->owed_presses = waiting;
     queue->lost_presses = queue->owed_twice & ~LEVEL_BUTTONS;
     queue->owed_twice = 0;
     queue->applied_buttons = input->buttons;

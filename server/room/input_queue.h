@@ -8,6 +8,10 @@
 // In lockstep nothing is merged, so a sender is paused at the first depth and refused at the second.
 #define INPUT_LOCKSTEP_PAUSE 1024
 #define INPUT_LOCKSTEP_LIMIT 8192
+// Each press of a game's button is an event for every client. Outside lockstep a player has this many at
+// once, and then this many a second, or one for every other tick if that is more.
+#define INPUT_PRESS_BURST 80
+#define INPUT_PRESS_RATE 40
 
 typedef struct input_counts {
     uint64_t late, merged, repeated;
@@ -31,6 +35,8 @@ typedef struct input_queue {
     orr_input held; // what repeats, until the tick held_until
     uint64_t held_until;
     uint32_t applied_buttons;
+    uint32_t press_debt;  // tick_rate for each recent press of a game's button
+    uint32_t next_button; // the first to be served when presses must wait, so that none waits for ever
 
     uint32_t ack;
     uint64_t ack_tick;

@@ -489,7 +489,7 @@ START_TEST(a_frame_is_the_same_either_way)
                                 input.aim + i % 3};
             for (int k = 0; k < 4; k++)
                 *lists[k + (k == 3 && i % 2)] = (int32_t)(random_between(&dice, -1, 1) * (k < 3 ? 1e3 : 1e5));
-            input.buttons = i % 2 ? random_bits(&dice) : 0;
+            input.buttons = i % 10 == 1 ? random_bits(&dice) : 0; // within INPUT_PRESS_RATE
             input_clamp(&input);
             lossy_send(ada, (link_frame){.input = input});
             lossy_tick(fake, &ada, 1);

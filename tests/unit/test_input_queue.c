@@ -225,6 +225,47 @@ START_TEST(a_late_press_is_judged_by_what_its_own_frame_saw)
     ck_assert_uint_eq(take().lag + take().lag, 0);
 }
 
+#define FIRE (1u << ORR_FIRST_GAME_BUTTON_BIT)
+#define GAME_BUTTONS (0xffffu << ORR_FIRST_GAME_BUTTON_BIT)
+
+// Toggles the buttons in each frame for ten seconds, and returns how many presses were applied.
+static int mash(uint32_t buttons)
+{
+    int presses = 0;
+    uint32_t down = 0, lately = 0;
+    for (int i = 0; i < 10 * RATE; i++) {
+        push((wire_frame){.input.buttons = i % 2 ? 0 : buttons});
+        uint32_t now = take().buttons;
+        presses += __builtin_popcount(now & ~down);
+        lately |= i >= 9 * RATE ? now : 0;
+        down = now;
+    }
+    ck_assert_uint_eq(lately, buttons);
+    return presses;
+}
+
+START_TEST(presses_are_rationed_outside_lockstep_and_none_sticks)
+{
+    start(true);
+    ck_assert_int_eq(mash(GAME_BUTTONS), 16 * 5 * RATE);
+    start(false);
+    ck_assert_int_eq(mash(FIRE | JUMP), 2 * 5 * RATE);
+    int presses = mash(GAME_BUTTONS);
+    ck_assert(presses > 10 * INPUT_PRESS_RATE && presses <= 10 * INPUT_PRESS_RATE + INPUT_PRESS_BURST);
+    uint32_t down = 0;
+    for (int i = 0; i < RATE / 2; i++) {
+        push((wire_frame){.input.buttons = FIRE});
+        down = take().buttons;
+    }
+    ck_assert_uint_eq(down, FIRE);
+    push((wire_frame){0});
+    ck_assert_uint_eq(take().buttons, 0);
+
+    input_queue_restart(&queue);
+    push((wire_frame){.input.buttons = GAME_BUTTONS});
+    ck_assert_uint_ne(take().buttons, GAME_BUTTONS);
+}
+
 Suite *test_suite(void)
 {
     return SUITE_OF(
@@ -234,5 +275,6 @@ Suite *test_suite(void)
         of_a_late_frame_only_the_turn_and_one_press_count, bad_frames_are_refused,
         a_tick_tells_how_late_its_frames_were_and_which_presses_became_one,
         a_late_press_is_judged_by_what_its_own_frame_saw, a_flood_behind_a_waiting_frame_is_bounded,
-        lockstep_merges_nothing, any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second);
+        presses_are_rationed_outside_lockstep_and_none_sticks, lockstep_merges_nothing,
+        any_timing_keeps_turns_and_presses_and_nothing_waits_half_a_second);
 }
