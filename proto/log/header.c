@@ -17,6 +17,8 @@ void header_write(json_writer *out, const log_header *header)
     json_int(out, "started_ms", header->started_ms);
     if (header->room)
         json_string(out, "room", header->room);
+    if (header->scenario_name)
+        json_string(out, "scenario_name", header->scenario_name);
     if (header->source)
         json_string(out, "source", header->source);
     build_info_write(out, "build", this_build());
@@ -88,14 +90,16 @@ bool header_read(const cJSON *line, log_header *header, scenario **plan, json_er
     json_reader in = {.root = line, .error = error};
     *header = (log_header){.json = line};
     build_info_read(json_get(line, "build"), &header->build);
-    bool ok = read_format(&in, &header->build) && json_require(&in, line, "physics") &&
-              json_read_u32(&in, json_get(line, "physics"), 0, UINT32_MAX, &header->physics) &&
-              json_read_u64(&in, json_get(line, "first_tick"), &header->first_tick) &&
-              json_read_u64(&in, json_get(line, "keyframe_ticks"), &header->keyframe_ticks) &&
-              json_read_int(&in, json_get(line, "started_ms"), 0, JSON_MAX_INTEGER, &header->started_ms) &&
-              json_read_string(&in, json_get(line, "room"), MAX_TEXT_BYTES, &header->room) &&
-              json_read_string(&in, json_get(line, "source"), MAX_TEXT_BYTES, &header->source) &&
-              read_tables(&in, header) && json_require(&in, line, "scenario");
+    bool ok =
+        read_format(&in, &header->build) && json_require(&in, line, "physics") &&
+        json_read_u32(&in, json_get(line, "physics"), 0, UINT32_MAX, &header->physics) &&
+        json_read_u64(&in, json_get(line, "first_tick"), &header->first_tick) &&
+        json_read_u64(&in, json_get(line, "keyframe_ticks"), &header->keyframe_ticks) &&
+        json_read_int(&in, json_get(line, "started_ms"), 0, JSON_MAX_INTEGER, &header->started_ms) &&
+        json_read_string(&in, json_get(line, "room"), MAX_TEXT_BYTES, &header->room) &&
+        json_read_string(&in, json_get(line, "scenario_name"), MAX_TEXT_BYTES, &header->scenario_name) &&
+        json_read_string(&in, json_get(line, "source"), MAX_TEXT_BYTES, &header->source) &&
+        read_tables(&in, header) && json_require(&in, line, "scenario");
     in.lenient = header_is_foreign(header);
     header->plan = *plan = ok ? read_plan(&in, header) : NULL;
     return *plan != NULL;

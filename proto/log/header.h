@@ -11,9 +11,10 @@ typedef struct log_header {
     uint32_t physics;
     uint64_t first_tick;
     uint64_t keyframe_ticks;
-    int64_t started_ms; // since 1970
-    const char *room;   // or NULL
-    const char *source; // the name of the log whose state this one starts from, or NULL
+    int64_t started_ms;        // since 1970
+    const char *room;          // or NULL
+    const char *scenario_name; // under which a server offered it, or NULL
+    const char *source;        // the name of the log whose state this one starts from, or NULL
     build_info build;
     const char *tables[LOG_MAX_TABLES]; // the names of the parts of the state
     uint32_t table_count;

@@ -76,6 +76,7 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
                                           .keyframe_ticks = log->keyframe_ticks,
                                           .started_ms = wall_clock_ms(),
                                           .room = options->room,
+                                          .scenario_name = options->scenario_name,
                                           .source = file_name(options->source),
                                           .plan = match_scenario(game)});
     sink_write(sink, &log->out, true);

@@ -9,12 +9,13 @@ typedef struct recorder recorder;
 
 // Zeroes are the defaults.
 typedef struct recorder_options {
-    double keyframe_seconds; // of game time; 10 unless positive
-    bool overwrite;          // replace a file that exists, unless it is being recorded
-    bool allow_unsound;      // record even if this build is unsound
-    const char *room;        // a name for the header, or NULL
-    const char *source;      // the path of the log that the match's state was taken from, or NULL
-    bool keeps_events;       // for a server that resumes the log
+    double keyframe_seconds;   // of game time; 10 unless positive
+    bool overwrite;            // replace a file that exists, unless it is being recorded
+    bool allow_unsound;        // record even if this build is unsound
+    const char *room;          // a name for the header, or NULL
+    const char *scenario_name; // likewise
+    const char *source;        // the path of the log that the match's state was taken from, or NULL
+    bool keeps_events;         // for a server that resumes the log
     // If not NULL, a fresh queue that outlives the recorder. No call then waits for the file, and only the
     // queue knows what has been written.
     struct write_queue *queue;

@@ -139,6 +139,7 @@ static recorder *go_on(resume_source *from, const char *path, const char *new_pa
         new_path = successor;
     }
     options.room = header->room ? header->room : options.room;
+    options.scenario_name = header->scenario_name;
     recorder *log = new_path ? continue_elsewhere(from, new_path, options, error)
                              : continue_in_place(from, path, &options, error);
     summarise(from, new_path ? new_path : "the same file", resumed);
@@ -189,6 +190,8 @@ bool resume_match(const char *path, const char *new_path, const recorder_options
     const log_header *header = log_reader_header(reader);
     const char *room = header->room || !options ? header->room : options->room;
     snprintf(resumed->room, sizeof resumed->room, "%s", room ? room : "");
+    snprintf(resumed->scenario_name, sizeof resumed->scenario_name, "%s",
+             header->scenario_name ? header->scenario_name : "");
     resumed->started_ms = header->started_ms;
     playback_release(from.play, &resumed->game, &resumed->plan);
     return true;

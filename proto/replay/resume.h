@@ -9,8 +9,9 @@ typedef struct resumed_match {
     match *game; // at the log's last whole tick, with match_last_record as after a step or match_restore
     recorder *log;
     log_backlog backlog;
-    int64_t started_ms; // as the log's header has it
-    char room[128];     // as the log's header names it, or else the options
+    int64_t started_ms;      // as the log's header has it
+    char room[128];          // as the log's header names it, or else the options
+    char scenario_name[256]; // as the header has it, or empty
     char summary[1024]; // a sentence for the operator: the tick, what was cut off, where recording goes on
 } resumed_match;
 

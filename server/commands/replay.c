@@ -96,6 +96,7 @@ static bool start_recording(replay *job)
     recorder_options options = job->settings->record.options;
     options.keyframe_seconds = log_keyframe_seconds(job->reader, options.keyframe_seconds);
     options.room = header->room;
+    options.scenario_name = header->scenario_name;
     if (!verifies(job) || !header_starts_from_scenario(header) || job->range.from > 0)
         options.source = log_reader_name(job->reader);
     playback_stop_correcting(job->play);

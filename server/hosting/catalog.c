@@ -69,10 +69,18 @@ void catalog_add(catalog *scenarios, const char *name, scenario *plan)
     scenarios->entries[scenarios->count++] = (catalog_entry){copy_text(name), plan};
 }
 
+const catalog_entry *catalog_add_resumed(catalog *scenarios, const char *name, scenario *plan)
+{
+    catalog_entry *entry = &scenarios->entries[scenarios->count];
+    catalog_add(scenarios, name, plan);
+    entry->is_withheld = entry != scenarios->entries;
+    return entry;
+}
+
 const catalog_entry *catalog_find(const catalog *scenarios, const char *name)
 {
     for (size_t i = 0; i < scenarios->count; i++) {
-        if (!name[0] || strcmp(scenarios->entries[i].name, name) == 0)
+        if (!scenarios->entries[i].is_withheld && (!name[0] || strcmp(scenarios->entries[i].name, name) == 0))
             return &scenarios->entries[i];
     }
     return NULL;

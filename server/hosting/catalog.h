@@ -8,6 +8,7 @@
 typedef struct catalog_entry {
     char *name;
     scenario *plan;
+    bool is_withheld; // from new rooms, and from the list of scenarios
     // These are for one that is watched.
     const char *path;
     file_watch files;
@@ -30,8 +31,10 @@ bool catalog_load(catalog *scenarios, const char *path);
 void catalog_add(catalog *scenarios, const char *name, scenario *plan);
 // The same, named for its file.
 void catalog_add_file(catalog *scenarios, const char *path, scenario *plan);
+// The same, for a resumed room. It is withheld unless the server has no other.
+const catalog_entry *catalog_add_resumed(catalog *scenarios, const char *name, scenario *plan);
 // Reads the entry's file anew, and from then on watches whatever that took, even if it fails.
 scenario *catalog_read_watched(catalog_entry *entry, json_error *error);
-// An empty name is the default. NULL if there is none.
+// An empty name is the default. NULL if there is none, or it is withheld.
 const catalog_entry *catalog_find(const catalog *scenarios, const char *name);
 void catalog_free(catalog *scenarios);

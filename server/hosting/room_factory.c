@@ -83,8 +83,9 @@ static void on_tick(void *user, uint64_t duration_ns)
 }
 
 // Takes the match, the recorder and its queue, and copies the path. A path with no recorder is a failure.
-static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
-                               write_queue *queue, const char *log_path, const log_backlog *backlog)
+static hosted_room *host_match(room_factory *factory, const room_request *request, const catalog_entry *entry,
+                               match *game, recorder *log, write_queue *queue, const char *log_path,
+                               const log_backlog *backlog)
 {
     hosted_room *host = allocate(1, sizeof *host);
     FREE_ON_UNWIND(host);
@@ -95,8 +96,8 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     def.lacks_log = log_path && !log;
     snprintf(host->name, sizeof host->name, "%s", request->name);
     snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
-    def.scenario_name = host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
-    host->first_plan = catalog_find(&factory->scenarios, request->scenario)->plan;
+    def.scenario_name = host->scenario_name = entry->name;
+    host->first_plan = entry->plan;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};
     host->max_players = def.options.max_players;
@@ -201,8 +202,9 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
     log_backlog first = {&(waiting_command){1, true, json_text(&text)}, 1};
     if (request->data && parts->log)
         recorder_write_backlog(parts->log, &first);
-    hosted_room *host = host_match(factory, request, parts->game, parts->log, parts->queue, path,
-                                   request->data ? &first : NULL);
+    hosted_room *host =
+        host_match(factory, request, catalog_find(&factory->scenarios, request->scenario), parts->game,
+                   parts->log, parts->queue, path, request->data ? &first : NULL);
     json_writer_free(&text);
     return host;
 }
@@ -212,8 +214,8 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
 static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
                                recorder_options options, bool must_record, json_error *error)
 {
-    const scenario *plan = catalog_find(&factory->scenarios, request->scenario)->plan;
-    room_parts parts = {factory->saved ? factory->saved : match_create(plan, error)};
+    const catalog_entry *entry = catalog_find(&factory->scenarios, request->scenario);
+    room_parts parts = {factory->saved ? factory->saved : match_create(entry->plan, error)};
     options.source = factory->saved ? factory->saved_path : NULL;
     factory->saved = NULL;
     if (!parts.game)
@@ -222,6 +224,7 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     parts.named = path ? NULL : recordings_new_path(&factory->logs);
     path = path ? path : parts.named;
     options.room = request->name;
+    options.scenario_name = entry->name;
     options.keeps_events = true;
     bool recorded = !path || start_log(factory, path, options, &parts, error);
     if (!recorded && !must_record)
@@ -271,15 +274,17 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
         return NULL;
     }
     const char *name = check_room_name(resumed.room, &(wire_error){0}) ? resumed.room : DEFAULT_ROOM;
-    char scenario_name[sizeof resumed.room + 16];
-    snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
+    if (!resumed.scenario_name[0])
+        snprintf(resumed.scenario_name, sizeof resumed.scenario_name, "resumed-%.*s", ROOM_MAX_NAME_BYTES,
+                 name);
     if (as_default)
         snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
     if (!check_quota(factory, error))
         report_unrecorded(name, error);
-    catalog_add(&factory->scenarios, scenario_name, resumed.plan);
-    hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
+    const catalog_entry *entry =
+        catalog_add_resumed(&factory->scenarios, resumed.scenario_name, resumed.plan);
+    hosted_room *host = host_match(factory, &(room_request){name}, entry, resumed.game, resumed.log,
                                    options.queue, new_path ? new_path : path, &resumed.backlog);
     backlog_free(&resumed.backlog);
     heap_trim(); // of the backlog and the log's lines

@@ -61,7 +61,7 @@ static char *load_again(catalog *scenarios, catalog_entry *entry)
     return NULL;
 }
 
-// A resumed room has its log's scenario, under another name.
+// A resumed room has its log's scenario, in an entry of its own, even if the names are equal.
 static bool follows(const hosted_room *host, const catalog *scenarios, const catalog_entry *entry)
 {
     return host->is_default ? entry == scenarios->entries : host->scenario_name == entry->name;

@@ -27,7 +27,8 @@ static void list_rooms(const lobby_state *lobby, http_response *response)
     json_begin_array(&out, "scenarios");
     const catalog *scenarios = &lobby->rooms.factory->scenarios;
     for (size_t i = 0; i < scenarios->count; i++)
-        json_string(&out, NULL, scenarios->entries[i].name);
+        if (!scenarios->entries[i].is_withheld)
+            json_string(&out, NULL, scenarios->entries[i].name);
     json_end_array(&out);
     json_end_object(&out);
     reply_json(response, 200, &out);

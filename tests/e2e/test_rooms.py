@@ -6,6 +6,7 @@ import resource
 import signal
 
 from tests.support.e2e import OrreryTest, json_lines, wait_until
+from tests.support.network import last_error, request
 
 WORLD = {
     "planets": [{"radius": 200}],
@@ -102,6 +103,34 @@ class Resuming(RoomTest):
         self.assertIn("a room named main is open already", twice.stderr)
         for log in logs.values():
             self.assertTrue(self.orrery_json("replay", log)["complete"])
+
+    def test_a_resumed_room_keeps_its_scenarios_name_and_offers_no_new_one(self):
+        race = self.write("race.json", {"planets": [{"radius": 70}]})
+        server = self.start("--scenario", race, "--record", "m.log")
+        self.join(server, room="blue", scenario="race")
+        server.stop()
+        log, = self.dir.glob("room-*")
+        self.write("race.json", {"planets": [{"radius": 90}]})
+        world = self.write("world.json", WORLD)
+
+        def played(**hello):
+            welcome = self.join(server, **hello).welcome
+            return welcome["scenario_name"], welcome["scenario"]["planets"][0]["radius"]
+
+        server = self.serve(world, "--scenario", race, "--resume-room", log, "--empty-room-timeout", 600)
+        self.assertEqual([played(room=room, scenario="race") for room in ("blue", "red")],
+                         [("race", 70), ("race", 90)])
+        self.assertEqual(request(server.port, "GET", "/rooms")[1]["scenarios"], ["world", "race"])
+        server.stop()
+
+        server = self.serve(world, "--resume", log, "--record", "n.log")
+        guest = self.connect(server)
+        guest.send(type="hello", protocol=1, room="red", scenario="race")
+        self.assertEqual(last_error(guest), "no_room")
+        server.stop()
+
+        server = self.serve("--resume", "n.log")
+        self.assertEqual([played(), played(room="red")], [("race", 70)] * 2)
 
     def test_a_log_never_holds_a_resume_secret(self):
         server = self.start("--lockstep", "--record", "match.log", "--keyframe-interval", 0.02)
