@@ -68,7 +68,7 @@ static int check_scenarios(const void *settings, const char *const *paths)
 {
     int status = STATUS_DONE;
     for (; *paths; paths++) {
-        scenario *plan = open_scenario(*paths);
+        scenario *plan = open_scenario(*paths, (output_paths){0});
         if (!plan) {
             status = STATUS_ERROR;
             continue;

@@ -41,9 +41,11 @@ static void on_signal(int number)
 
 static bool open_match(runner *run, const char *path, bool is_saved)
 {
+    output_paths outputs = {run->settings->record.path, run->settings->image};
     saved_state state = {0};
     json_error error;
-    if (is_saved ? !open_saved_state(path, run->settings->from, &state) : !(state.plan = open_scenario(path)))
+    if (is_saved ? !open_saved_state(path, run->settings->from, &state)
+                 : !(state.plan = open_scenario(path, outputs)))
         return false;
     run->plan = state.plan;
     run->game = is_saved ? state.game : match_create(run->plan, &error);

@@ -148,6 +148,11 @@ static const cli_option options[] = {
     {0},
 };
 
+static bool would_replace(const server_settings *settings, const char *path)
+{
+    return path && settings->record.path && names_same_file(path, settings->record.path);
+}
+
 // NULL if there is none.
 static const char *find_contradiction(const server_settings *settings, const char *path)
 {
@@ -155,9 +160,11 @@ static const char *find_contradiction(const server_settings *settings, const cha
         return "--from goes with a log in place of SCENARIO, and without --resume";
     if (settings->watch && (!path || strcmp(path, "-") == 0 || names_saved_state(path, settings->from)))
         return "--watch goes with a scenario's file";
-    if (path && settings->record.path && names_saved_state(path, settings->from) &&
-        names_same_file(path, settings->record.path))
+    if (would_replace(settings, path) && names_saved_state(path, settings->from))
         return "--record would replace the file that the match starts from";
+    if (would_replace(settings, settings->secret_file) || would_replace(settings, settings->tls_cert) ||
+        would_replace(settings, settings->tls_key))
+        return "--record would replace the file of --secret-file, --tls-cert or --tls-key";
     if (settings->resume_or_start && (!settings->record.path || settings->resume))
         return "--resume-or-start goes with --record LOG, and without --resume";
     if (settings->record_quota != OPTION_ABSENT && !settings->record.path && !settings->record_dir &&

@@ -1,9 +1,7 @@
 #include "server/hosting/catalog.h"
 
-#include "proto/assets/file.h"
 #include "proto/base/memory.h"
 #include "server/ops/messages.h"
-#include "server/ops/open_scenario.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,18 +15,10 @@ static void name_for(const char *path, char name[NAME_BYTES])
     snprintf(name, NAME_BYTES, "%.*s", (int)(dot && dot > file ? (size_t)(dot - file) : strlen(file)), file);
 }
 
-static void note_file(void *files, const char *path)
-{
-    file_watch_add(files, path);
-}
-
-scenario *catalog_read_watched(catalog_entry *entry, json_error *error)
+scenario *catalog_read_watched(const catalog *scenarios, catalog_entry *entry, json_error *error)
 {
     file_watch_clear(&entry->files);
-    observe_reads(note_file, &entry->files);
-    scenario *plan = scenario_load(entry->path, error);
-    observe_reads(NULL, NULL);
-    return plan;
+    return load_scenario(entry->path, scenarios->outputs, &entry->files, error);
 }
 
 static bool load_watched(catalog *scenarios, const char *name, const char *path)
@@ -37,7 +27,7 @@ static bool load_watched(catalog *scenarios, const char *name, const char *path)
     catalog_entry *entry = &scenarios->entries[scenarios->count];
     catalog_add(scenarios, name, NULL);
     entry->path = path;
-    entry->plan = catalog_read_watched(entry, &error);
+    entry->plan = catalog_read_watched(scenarios, entry, &error);
     return entry->plan || !cli_fail("%s", error.message);
 }
 
@@ -51,7 +41,7 @@ bool catalog_load(catalog *scenarios, const char *path)
     }
     if (path && scenarios->watches)
         return load_watched(scenarios, name, path);
-    scenario *plan = open_scenario(path);
+    scenario *plan = open_scenario(path, scenarios->outputs);
     if (plan)
         catalog_add(scenarios, name, plan);
     return plan;

@@ -350,6 +350,7 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
                               .default_room = DEFAULT_ROOM,
                               .pool = thread_pool_create((uint32_t)settings->threads)};
     factory->scenarios.watches = settings->watch;
+    factory->scenarios.outputs.log = settings->record.path;
     bool ok = (settings->resume && !scenario_path) || load_default(factory, scenario_path);
     for (size_t i = 0; ok && i < settings->scenarios.count; i++) {
         const char *path = settings->scenarios.items[i];

@@ -46,7 +46,7 @@ static char *replace_plan(catalog *scenarios, catalog_entry *entry, scenario *pl
 static char *load_again(catalog *scenarios, catalog_entry *entry)
 {
     json_error error;
-    scenario *plan = catalog_read_watched(entry, &error);
+    scenario *plan = catalog_read_watched(scenarios, entry, &error);
     free(entry->error);
     entry->error = NULL;
     entry->saves++;

@@ -61,6 +61,22 @@ class Run(OrreryTest):
         trace = json_lines(self.orrery("run", GALAXY, "--ticks", 90, "--trace", "--every", 45).stdout)
         self.assertEqual(([line["tick"] for line in trace], trace[-1]["hash"]), ([0, 45, 90], wanted))
 
+    def test_no_output_replaces_an_input(self):
+        rock = {"kind": "static", "shape": {"mesh": "rock.obj"}, "position": [0, 60, 0]}
+        files = {"w.json": json.dumps({"planets": [{"radius": 50}], "entities": [rock]}), "secret": "s" * 40,
+                 "rock.obj": "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n"}
+        for name, text in files.items():
+            self.write(name, text)
+        serve = ("serve", "--listen", "127.0.0.1:0")
+        for words in [("run", "w.json", "--record", "./w.json"), ("run", "w.json", "--record", "rock.obj"),
+                      ("run", "w.json", "--save-image", "rock.obj"), (*serve, "w.json", "--record", "w.json"),
+                      (*serve, "w.json", "--watch", "--record", "rock.obj"),
+                      (*serve, "--scenario", "w.json", "--record", "w.json"),
+                      (*serve, "--secret-file", "secret", "--record", "secret")]:
+            done = self.orrery(*words, "--overwrite", "--ticks", 1, status=2)
+            self.assertIn("would replace", done.stderr)
+        self.assertEqual({name: (self.dir / name).read_text() for name in files}, files)
+
     def test_a_profile_adds_up(self):
         phases = self.orrery_json("run", GALAXY, "--ticks", 30, "--profile")["profile"]
         whole = phases.pop("tick")["mean_us"]
