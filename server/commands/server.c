@@ -181,9 +181,19 @@ static void open_listeners(server *self)
             &(connection_def){&admin_stream, self->admin_quota, limits, &admin_handler, &self->lobby});
 }
 
+static void warn_of_origins(const option_texts *origins)
+{
+    for (size_t i = 0; i < origins->count; i++) {
+        const char *fault = origin_find_fault(origins->items[i]);
+        if (fault)
+            log_event(LOGGER_WARN, "origin_never_matches", {"origin", origins->items[i]}, {"message", fault});
+    }
+}
+
 static void announce(const server *self)
 {
     const server_settings *settings = self->lobby.settings;
+    warn_of_origins(&settings->allowed_origins);
     uint64_t descriptors = raise_descriptor_limit();
     if (descriptors < (uint64_t)settings->max_connections + SPARE_DESCRIPTORS)
         log_event(LOGGER_WARN, "few_descriptors", {"limit", .number = descriptors},

@@ -9,6 +9,9 @@ typedef struct origin_policy {
     bool local; // the server can be reached from this machine alone
 } origin_policy;
 
+// Why no browser's Origin can match this entry of `allowed`, or NULL if one can.
+const char *origin_find_fault(const char *entry);
+
 // Programs send no Origin and are allowed, as is the server's own page.
 bool origin_is_allowed(const origin_policy *policy, const http_request *request);
 

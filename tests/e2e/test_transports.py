@@ -51,6 +51,18 @@ class TransportTest(OrreryTest):
             with self.subTest(origin):
                 self.assertEqual(self.websocket(server, origin=origin, host=host).status, status)
 
+    def test_an_allowed_origin_may_have_its_default_port_and_one_that_cannot_match_is_named(self):
+        good = ["https://a.example:443/", "http://b.example:80", "http://c.example:443", "app://.", "null"]
+        bad = ["d.example", "https://d.example/game", "https://*.example", "wss://d.example",
+               "https://d.example,https://e.example"]
+        server = self.start("--log-format", "json", *(f"--allow-origin={origin}" for origin in good + bad))
+        for origin, status in [("https://a.example", 101), ("http://b.example", 101),
+                               ("http://c.example", 403), ("https://d.example", 403)]:
+            self.assertEqual(self.websocket(server, origin=origin).status, status, origin)
+        server.stop()
+        lines = map(json.loads, server.stderr.splitlines())
+        self.assertEqual([line["origin"] for line in lines if line["event"] == "origin_never_matches"], bad)
+
     def test_frames_sent_with_the_hello_are_kept_and_lockstep_takes_any_number(self):
         client = self.connect(self.start("--lockstep", "--snapshot-rate", 1))
         client.socket.sendall(HELLO + b'{"type":"input"}\n' * 5000)
