@@ -96,17 +96,24 @@ static bool is_hs256(const char *text, size_t length)
     return understood;
 }
 
+// Login services write null for what an account lacks.
+static const cJSON *optional_claim(const cJSON *payload, const char *name)
+{
+    const cJSON *claim = json_get(payload, name);
+    return cJSON_IsNull(claim) ? NULL : claim;
+}
+
 static bool read_claims(const cJSON *payload, token_claims *claims, json_error *error)
 {
     json_reader in = {.root = payload, .error = error};
     const char *room = "", *name = "";
-    *claims = (token_claims){.role = WIRE_PLAYER, .has_audience = json_get(payload, "aud")};
+    *claims = (token_claims){.role = WIRE_PLAYER, .has_audience = optional_claim(payload, "aud")};
     if (!json_require(&in, payload, "exp") || !json_require(&in, payload, "room") ||
         !json_read_double(&in, json_get(payload, "exp"), 0, 1e11, &claims->expires) ||
-        !json_read_double(&in, json_get(payload, "nbf"), 0, 1e11, &claims->not_before) ||
+        !json_read_double(&in, optional_claim(payload, "nbf"), 0, 1e11, &claims->not_before) ||
         !json_read_string(&in, json_get(payload, "room"), WIRE_MAX_NAME_BYTES, &room) ||
-        !json_read_string(&in, json_get(payload, "name"), WIRE_MAX_NAME_BYTES, &name) ||
-        !json_read_choice(&in, json_get(payload, "role"), token_role_names, &claims->role))
+        !json_read_string(&in, optional_claim(payload, "name"), WIRE_MAX_NAME_BYTES, &name) ||
+        !json_read_choice(&in, optional_claim(payload, "role"), token_role_names, &claims->role))
         return false;
     snprintf(claims->room, sizeof claims->room, "%s", room);
     snprintf(claims->name, sizeof claims->name, "%s", name);
@@ -147,7 +154,7 @@ bool token_read(const char *token, const secrets *keys, const option_texts *audi
     cJSON *payload = parse_base64url(first_dot + 1, (size_t)(last_dot - first_dot - 1));
     json_error problem = {.message = "not a JSON object"};
     bool ok = cJSON_IsObject(payload) && read_claims(payload, claims, &problem) &&
-              check_audience(json_get(payload, "aud"), audiences, &problem);
+              check_audience(optional_claim(payload, "aud"), audiences, &problem);
     claims->key = key;
     cJSON_Delete(payload);
     return ok || wire_fail(error, "unauthorized", "the token's claims: %.200s", problem.message);

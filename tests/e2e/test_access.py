@@ -27,6 +27,13 @@ class AccessTest(OrreryTest):
         admin = token(secret="", role="admin")
         self.assertEqual(request(server.port, "PUT", "/rooms/a", bearer=admin)[0], 401)
 
+    def test_an_optional_claim_may_be_null(self):
+        server = self.start("--audience", "game")
+        welcome = self.join(server, token=token(nulls=("name", "role", "nbf", "aud", "sub"))).welcome
+        self.assertEqual(welcome["role"], "player")
+        for required in "exp", "room":
+            self.assert_refused(server, token=token(nulls=[required]))
+
     def test_guests_are_a_choice_and_never_referees(self):
         self.assert_refused(self.start())
         server = self.start("--allow-guests")

@@ -16,13 +16,14 @@ WITH_SECRET = {**os.environ, "ORRERY_SECRET": SECRET}
 SMALL_WORLD = {"planets": [{"radius": 50}]}
 
 
-def token(secret=SECRET, header=None, **claims):
+def token(secret=SECRET, header=None, nulls=(), **claims):
     """Made as a login service would, with none of Orrery's code. A claim of None is left out."""
     def encode(data):
         return base64.urlsafe_b64encode(data).rstrip(b"=")
 
     claims = {"room": "*", "exp": time.time() + 3600, **claims}
     parts = [header or {"alg": "HS256"}, {key: value for key, value in claims.items() if value is not None}]
+    parts[1].update(dict.fromkeys(nulls))
     signed = b".".join(encode(json.dumps(part).encode()) for part in parts)
     return (signed + b"." + encode(hmac.digest(secret.encode(), signed, hashlib.sha256))).decode()
 
