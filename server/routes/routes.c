@@ -118,7 +118,7 @@ static void route_room(lobby_state *lobby, const http_request *request, http_res
     if (status)
         reply_error(response, status, &error);
     if (status == 401 || status == 403 || status == 503)
-        count_refusal(error.code, error.message, "admin");
+        count_refusal(error.code, error.message, address_format(request->client).text);
 }
 
 // ---- The rest -------------------------------------------------------------------------------------------

@@ -34,6 +34,12 @@ class AccessTest(OrreryTest):
         for required in "exp", "room":
             self.assert_refused(server, token=token(nulls=[required]))
 
+    def test_a_refused_admin_is_logged_with_its_address(self):
+        server = self.start()
+        request(server.port, "PUT", "/rooms/a", bearer=token())
+        server.stop()
+        self.assertRegex(server.stderr, r"refused code=unauthorized client=127\.0\.0\.1:")
+
     def test_guests_are_a_choice_and_never_referees(self):
         self.assert_refused(self.start())
         server = self.start("--allow-guests")
