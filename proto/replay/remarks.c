@@ -46,7 +46,7 @@ void remark_on_presses(json_writer *remarks, uint32_t pressed, const button_name
 void remark_on_frames(json_writer *remarks, const player_summary *player, const frame_note *note,
                       const button_names *buttons)
 {
-    if (player->repeats_so_far == 1)
+    if (note->repeated && player->repeats_so_far == 1)
         add_remark(remarks, "no frame had come, so the last repeats");
     if (player->ended_gap)
         add_remark(remarks, "frames are back after a gap of %" PRIu64, player->ended_gap);

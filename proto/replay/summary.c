@@ -116,8 +116,10 @@ static void add_note(player_summary *player, const frame_note *note, uint64_t ti
     player->repeated += note->repeated;
     player->merged += note->merged;
     player->late += note->late;
-    player->ended_gap = note->repeated ? 0 : player->repeats_so_far;
-    player->repeats_so_far = note->repeated ? player->repeats_so_far + 1 : 0;
+    // Until a new connection's first frame nothing repeats, and a note may hold only a round trip.
+    bool ends_gap = !note->repeated && (note->seq || note->merged || note->late);
+    player->ended_gap = ends_gap ? player->repeats_so_far : 0;
+    player->repeats_so_far = ends_gap ? 0 : player->repeats_so_far + note->repeated;
     stretch(&player->gap, player->repeats_so_far, tick);
     if (note->round_trip_us)
         add_round_trip(player, note->round_trip_us);

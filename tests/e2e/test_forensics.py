@@ -176,6 +176,13 @@ class Info(LogTest):
         self.assertRegex(self.orrery("info", self.write_lines("b.log", lines)).stdout,
                          r"resumed +by orrery 3.0.0\n.*\nunsound +fused")
 
+    def test_only_a_frame_ends_a_gap(self):
+        lines = self.recorded_lines()
+        for tick, note in (30, {"repeated": True}), (40, {"round_trip_us": 900}), (50, {"seq": 1}):
+            line_of(lines, "tick", tick)["inputs"][1].update(note)
+        shown = self.orrery("info", self.write_lines("b.log", lines), "--player", "bo", "--from", 25).stdout
+        self.assertRegex(shown, r"\Atick 30 .*no frame had come.*\ntick 50 .*frames are back.*\n\Z")
+
     def test_one_players_ticks_explain_a_late_jump(self):
         lines = self.orrery("info", self.noted_log(), "--player", "bo").stdout.splitlines()
         self.assertEqual(len(lines), 2)
