@@ -18,7 +18,8 @@ void print_program_help(FILE *out)
                 (*command)->summary + 1);
     fputs("\n`orrery COMMAND --help` lists a command's options. `orrery --version` names this build.\n\n"
           "Exit status: 0 done or identical; 1 different, or an expectation failed; 2 bad usage, a bad file\n"
-          "or an I/O failure; 3 the log is from another physics revision, so it was not verified.\n",
+          "or an I/O failure; 3 not verified: the log's physics revision is not installed, or `diff` was\n"
+          "given two revisions.\n",
           out);
 }
 
