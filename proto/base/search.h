@@ -16,3 +16,10 @@ static inline size_t lower_bound(const void *items, size_t count, size_t item_si
     }
     return low;
 }
+
+// For qsort and bsearch, on such items.
+static inline int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}

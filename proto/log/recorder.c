@@ -1,5 +1,6 @@
 #include "proto/log/recorder.h"
 
+#include "proto/base/search.h"
 #include "proto/log/keyframe_writer.h"
 #include "proto/log/reader.h"
 
@@ -128,12 +129,6 @@ recorder *recorder_continue(log_sink *sink, log_reader *reader, const match *gam
     return unless_failed(log, error);
 }
 
-static int by_entity(const void *a, const void *b)
-{
-    orr_id first = ((const frame_note *)a)->entity, second = ((const frame_note *)b)->entity;
-    return (first > second) - (first < second);
-}
-
 static tick_notes in_order(recorder *log, tick_notes notes)
 {
     uint32_t sorted = 1, count = notes.frame_count;
@@ -143,7 +138,7 @@ static tick_notes in_order(recorder *log, tick_notes notes)
         return notes;
     log->sorted_notes = grow_array(log->sorted_notes, &log->sorted_capacity, count, sizeof(frame_note));
     memcpy(log->sorted_notes, notes.frames, count * sizeof(frame_note));
-    qsort(log->sorted_notes, count, sizeof(frame_note), by_entity);
+    qsort(log->sorted_notes, count, sizeof(frame_note), compare_ids);
     notes.frames = log->sorted_notes;
     return notes;
 }

@@ -1,4 +1,5 @@
 // A match's life, and what can be read of it.
+#include "proto/base/search.h"
 #include "proto/match/internal.h"
 #include "proto/scenario/populate.h"
 
@@ -126,12 +127,6 @@ static bool check_state(const match *game, const match_state *state, json_error 
         if (!check_json(state->teams[i].data, false, error))
             return false;
     return check_json(state->room_data, false, error);
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    orr_id a = *(const orr_id *)left, b = *(const orr_id *)right;
-    return (a > b) - (a < b);
 }
 
 orr_id *list_all_entities(const orr_world *world, uint32_t *count, arena *memory)

@@ -109,11 +109,9 @@ const scenario *match_scenario(const match *game);
 // To read, query, save and give a host. Change it only through the match, or as match_restore says.
 orr_world *match_world(const match *game);
 
-// Adds a player at the next spawn. Both texts may be NULL, and the name need not be unique. 0 if refused.
-orr_id match_join(match *game, const char *name, const char *ticket, json_error *error);
-// The same, for one whose token has these claims, a JSON object, or NULL.
-orr_id match_join_with_claims(match *game, const char *name, const char *ticket, const char *claims,
-                              json_error *error);
+// Adds a player at the next spawn. Each text may be NULL, and the name need not be unique. The claims are
+// its token's, as a JSON object. 0 if refused.
+orr_id match_join(match *game, const char *name, const char *ticket, const char *claims, json_error *error);
 // Removes a player who joined. False, with nothing recorded, if it is gone already.
 bool match_leave(match *game, orr_id player, const char *reason);
 

@@ -104,13 +104,7 @@ orr_command joining_command(const scenario *plan)
     return (orr_command){.type = ORR_SPAWN, .def = &plan->defaults[ORR_PLAYER], .place.rotation.w = 1};
 }
 
-orr_id match_join(match *game, const char *name, const char *ticket, json_error *error)
-{
-    return match_join_with_claims(game, name, ticket, NULL, error);
-}
-
-orr_id match_join_with_claims(match *game, const char *name, const char *ticket, const char *claims,
-                              json_error *error)
+orr_id match_join(match *game, const char *name, const char *ticket, const char *claims, json_error *error)
 {
     if (name && strlen(name) > MATCH_MAX_NAME_BYTES)
         return json_error_set(error, ORR_INVALID, "a name is at most %d bytes long", MATCH_MAX_NAME_BYTES);
@@ -275,7 +269,7 @@ const match_record *match_replay(match *game, const match_record *logged, bool *
         json_error refusal;
         bool unread = false;
         if (action->type == MATCH_JOIN)
-            match_join_with_claims(game, action->text, action->detail, action->claims, &refusal);
+            match_join(game, action->text, action->detail, action->claims, &refusal);
         else if (action->type == MATCH_LEAVE)
             match_leave(game, action->entity, action->detail);
         else

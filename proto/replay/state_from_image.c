@@ -1,4 +1,5 @@
 #include "proto/assets/file.h"
+#include "proto/base/search.h"
 #include "proto/replay/saved_state.h"
 #include "proto/scenario/rules.h"
 
@@ -18,12 +19,6 @@ bool file_is_image(const char *path)
     bool is_image = fread(start, sizeof start, 1, file) == 1 && memcmp(start, signature, sizeof start) == 0;
     fclose(file);
     return is_image;
-}
-
-static int compare_ids(const void *left, const void *right)
-{
-    orr_id a = *(const orr_id *)left, b = *(const orr_id *)right;
-    return (a > b) - (a < b);
 }
 
 // A scenario's entities name each other by their places in its list.

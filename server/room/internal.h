@@ -15,7 +15,6 @@
 #define NS_PER_SECOND 1000000000u
 // How soon to look again at a connection that had no room for more.
 #define RETRY_NS 4000000u
-#define TICKET_DIGITS 64
 
 typedef enum presence {
     CONNECTED,

@@ -7,8 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define DIGEST_DIGITS (2 * SHA256_BYTES)
+
 // The match and its log keep this digest, and only the client keeps the secret.
-static void make_ticket(char ticket[TICKET_DIGITS + 1], const char *secret)
+static void make_ticket(char ticket[DIGEST_DIGITS + 1], const char *secret)
 {
     uint8_t digest[SHA256_BYTES];
     digest_sha256(digest, secret);
@@ -152,8 +154,7 @@ static room_member *find_player(const room *self, orr_id entity)
 bool members_restore_action(room *self, const match_action *action, json_error *error)
 {
     if (action->type == MATCH_JOIN) {
-        orr_id entity =
-            match_join_with_claims(self->game, action->text, action->detail, action->claims, error);
+        orr_id entity = match_join(self->game, action->text, action->detail, action->claims, error);
         if (entity)
             set_presence(self, add_member(self, WIRE_PLAYER, entity), DROPPED);
         return entity;
@@ -222,7 +223,7 @@ void members_free(room *self, const char *code, const char *message)
 
 static room_member *resume_player(room *self, const char *secret, wire_error *error)
 {
-    char ticket[TICKET_DIGITS + 1];
+    char ticket[DIGEST_DIGITS + 1];
     make_ticket(ticket, secret);
     uint32_t count;
     const match_label *labels = match_labels(self->game, &count);
@@ -246,13 +247,13 @@ static orr_id spawn_player(room *self, const wire_hello *hello, char secret[WIRE
     if (getentropy(entropy, sizeof entropy) != 0)
         return wire_fail(error, "server_full", "the system gave no random bytes for a resume secret");
     hex_write(secret, entropy, sizeof entropy);
-    char ticket[TICKET_DIGITS + 1];
+    char ticket[DIGEST_DIGITS + 1];
     make_ticket(ticket, secret);
     json_error cause;
     json_writer claims = {0};
     token_write_claims(&claims, hello->token);
-    orr_id entity = match_join_with_claims(self->game, *hello->name ? hello->name : NULL, ticket,
-                                           claims.size ? json_text(&claims) : NULL, &cause);
+    orr_id entity = match_join(self->game, *hello->name ? hello->name : NULL, ticket,
+                               claims.size ? json_text(&claims) : NULL, &cause);
     json_writer_free(&claims);
     if (entity)
         recording_write_action(self);

@@ -1,5 +1,6 @@
 #include "server/room/queued_command.h"
 
+#include "proto/base/search.h"
 #include "proto/scenario/command.h"
 #include "proto/wire/ids.h"
 
@@ -40,12 +41,6 @@ static bool kick(room *self, queued_command *command, const json_reader *in)
         if (self->members[i]->entity == command->entity)
             member_remove(self, self->members[i], "kicked", &error);
     return true;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    orr_id left = *(const orr_id *)a, right = *(const orr_id *)b;
-    return (left > right) - (left < right);
 }
 
 // Those of a list who have just left are passed over, so that they don't cost the rest their message.

@@ -250,7 +250,7 @@ static void act(take *made, int tick)
         "{\"command\":\"despawn\",\"entity\":\"wall\"}",
     };
     if (tick == 5)
-        MUST(match_join(made->game, "bo", "a ticket", &error));
+        MUST(match_join(made->game, "bo", "a ticket", NULL, &error));
     if (tick % 12 == 11 && tick / 12 < (int)COUNT_OF(commands))
         command(made, commands[tick / 12]);
 }
@@ -320,8 +320,8 @@ END_TEST
 START_TEST(inputs_notes_and_tickets_read_back)
 {
     take made = begin(names[0], scene, 100);
-    orr_id bo = match_join(made.game, "b\"o\n", "digest", &error),
-           cy = match_join(made.game, NULL, NULL, &error);
+    orr_id bo = match_join(made.game, "b\"o\n", "digest", NULL, &error),
+           cy = match_join(made.game, NULL, NULL, NULL, &error);
     orr_input input = {bo, {-1000, 1}, {-314159, 7}, {0, -100000, 3}, 999, ORR_BUTTON_JUMP | 3 << 8};
     const frame_note notes[] = {{.entity = cy, .repeated = true}, {bo, 1ull << 40, false, 2, 3, 45678}};
     match_step(made.game, &input, 1);

@@ -129,7 +129,7 @@ START_TEST(records_alone_give_the_same_match)
     scenario *copied_plan = scenario_read(&(json_reader){.root = header, .error = &error}, header);
     ck_assert_msg(copied_plan, "%s", error.message);
     match *copy = match_create(copied_plan, &error);
-    orr_id guest = match_join(game, "ada", "ticket", &error);
+    orr_id guest = match_join(game, "ada", "ticket", NULL, &error);
     for (size_t tick = 0; tick < COUNT_OF(every_command) + 5; tick++) {
         if (tick < COUNT_OF(every_command))
             ck_assert_msg(command(every_command[tick]), "%s: %s", every_command[tick], error.message);
@@ -213,7 +213,7 @@ START_TEST(a_refused_command_says_why_and_changes_nothing)
          ORR_INVALID},
     };
     start();
-    match_join(game, "guest", NULL, &error);
+    match_join(game, "guest", NULL, NULL, &error);
     uint64_t hash = match_step(game, NULL, 0)->hash;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ck_assert_msg(!command(cases[i].command), "%s was applied", cases[i].command);
@@ -233,7 +233,7 @@ static void write_events(const match_record *record)
 START_TEST(events_tell_what_changed)
 {
     start();
-    orr_id guest = match_join(game, "a\"b", "secret", &error);
+    orr_id guest = match_join(game, "a\"b", "secret", NULL, &error);
     ck_assert(match_leave(game, guest, "kicked") && !match_leave(game, guest, "kicked"));
     write_events(match_step(game, NULL, 0));
     ck_assert_ptr_null(strstr(json_text(&out), "secret"));

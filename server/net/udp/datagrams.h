@@ -46,7 +46,6 @@ typedef struct datagram_port_def {
 
 // NULL with errno set.
 datagram_port *datagram_port_bind(const address *at);
-const address *datagram_port_address(const datagram_port *port);
 void datagram_port_start(datagram_port *port, uv_loop_t *loop, const datagram_port_def *def);
 // After the keyring's own certificate has changed.
 void datagram_port_renew_offers(datagram_port *port);

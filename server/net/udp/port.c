@@ -34,11 +34,6 @@ datagram_port *datagram_port_bind(const address *at)
     return port;
 }
 
-const address *datagram_port_address(const datagram_port *port)
-{
-    return &port->socket.bound;
-}
-
 // A hello may take several packets, which are all queued before the first has opened its session.
 static session *find_new_session(datagram_port *port, const packet *first)
 {
