@@ -1,5 +1,6 @@
 #include "proto/log/recorder.h"
 
+#include "proto/base/search.h"
 #include "proto/log/keyframe_writer.h"
 #include "proto/log/reader.h"
 
@@ -76,6 +77,7 @@ recorder *recorder_create(const char *path, const match *game, const recorder_op
                                           .keyframe_ticks = log->keyframe_ticks,
                                           .started_ms = wall_clock_ms(),
                                           .room = options->room,
+                                          .scenario_name = options->scenario_name,
                                           .source = file_name(options->source),
                                           .plan = match_scenario(game)});
     sink_write(sink, &log->out, true);
@@ -127,12 +129,6 @@ recorder *recorder_continue(log_sink *sink, log_reader *reader, const match *gam
     return unless_failed(log, error);
 }
 
-static int by_entity(const void *a, const void *b)
-{
-    orr_id first = ((const frame_note *)a)->entity, second = ((const frame_note *)b)->entity;
-    return (first > second) - (first < second);
-}
-
 static tick_notes in_order(recorder *log, tick_notes notes)
 {
     uint32_t sorted = 1, count = notes.frame_count;
@@ -142,7 +138,7 @@ static tick_notes in_order(recorder *log, tick_notes notes)
         return notes;
     log->sorted_notes = grow_array(log->sorted_notes, &log->sorted_capacity, count, sizeof(frame_note));
     memcpy(log->sorted_notes, notes.frames, count * sizeof(frame_note));
-    qsort(log->sorted_notes, count, sizeof(frame_note), by_entity);
+    qsort(log->sorted_notes, count, sizeof(frame_note), compare_ids);
     notes.frames = log->sorted_notes;
     return notes;
 }
@@ -183,10 +179,23 @@ bool recorder_write(recorder *log, const tick_notes *notes)
     return !recorder_failure(log);
 }
 
+typedef struct waiting_to_write {
+    recorder *log;
+    const waiting_command *command;
+} waiting_to_write;
+
+static void write_waiting(void *argument)
+{
+    const waiting_to_write *call = argument;
+    write_waiting_line(&call->log->out, call->log->last_tick, call->command);
+    sink_write(call->log->sink, &call->log->out, false);
+}
+
 bool recorder_write_waiting(recorder *log, const waiting_command *command)
 {
-    write_waiting_line(&log->out, log->last_tick, command);
-    return sink_write(log->sink, &log->out, false);
+    if (!recorder_failure(log) && !memory_try_vital(write_waiting, &(waiting_to_write){log, command}))
+        sink_run_out_of_memory(log->sink);
+    return !recorder_failure(log);
 }
 
 void recorder_write_backlog(recorder *log, const log_backlog *backlog)

@@ -1,4 +1,5 @@
 // A match's life, and what can be read of it.
+#include "proto/base/search.h"
 #include "proto/match/internal.h"
 #include "proto/scenario/populate.h"
 
@@ -128,12 +129,6 @@ static bool check_state(const match *game, const match_state *state, json_error 
     return check_json(state->room_data, false, error);
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    orr_id a = *(const orr_id *)left, b = *(const orr_id *)right;
-    return (a > b) - (a < b);
-}
-
 orr_id *list_all_entities(const orr_world *world, uint32_t *count, arena *memory)
 {
     uint32_t total = *count = 0;
@@ -205,6 +200,11 @@ orr_world *match_world(const match *game)
 const match_record *match_last_record(const match *game)
 {
     return &game->record;
+}
+
+const match_action *match_last_action(const match *game)
+{
+    return &game->record.actions[game->record.action_count - 1];
 }
 
 const json_error *match_script_error(const match *game)

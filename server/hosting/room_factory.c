@@ -82,9 +82,10 @@ static void on_tick(void *user, uint64_t duration_ns)
     count_tick(duration_ns);
 }
 
-// Takes the match, the recorder and its queue, and copies the path.
-static hosted_room *host_match(room_factory *factory, const room_request *request, match *game, recorder *log,
-                               write_queue *queue, const char *log_path, const log_backlog *backlog)
+// Takes the match, the recorder and its queue, and copies the path. A path with no recorder is a failure.
+static hosted_room *host_match(room_factory *factory, const room_request *request, const catalog_entry *entry,
+                               match *game, recorder *log, write_queue *queue, const char *log_path,
+                               const log_backlog *backlog)
 {
     hosted_room *host = allocate(1, sizeof *host);
     FREE_ON_UNWIND(host);
@@ -92,10 +93,11 @@ static hosted_room *host_match(room_factory *factory, const room_request *reques
     host->is_default = strcmp(request->name, factory->default_room) == 0;
     room_options options = options_for(factory->settings, request, host->is_default);
     room_def def = {request->name, options, &member_transport, game, log, on_tick, .backlog = backlog};
+    def.lacks_log = log_path && !log;
     snprintf(host->name, sizeof host->name, "%s", request->name);
     snprintf(host->queue, sizeof host->queue, "%s", request->queue ? request->queue : "");
-    def.scenario_name = host->scenario_name = catalog_find(&factory->scenarios, request->scenario)->name;
-    host->first_plan = catalog_find(&factory->scenarios, request->scenario)->plan;
+    def.scenario_name = host->scenario_name = entry->name;
+    host->first_plan = entry->plan;
     host->log_path = log ? copy_text(log_path) : NULL;
     host->log = (write_ahead){queue, host->name, options.stop_if_unrecorded};
     host->max_players = def.options.max_players;
@@ -157,12 +159,28 @@ static void abandon_room(void *argument)
     free(parts->named);
 }
 
+static bool check_quota(const room_factory *factory, json_error *error)
+{
+    return !recordings_are_full(&factory->logs) ||
+           json_error_set(error, ORR_FULL, "the recording quota is used up");
+}
+
+static bool may_play_unrecorded(const room_factory *factory)
+{
+    return factory->settings->on_record_failure != RECORD_FAILURE_STOP;
+}
+
+static void report_unrecorded(const char *room_name, const json_error *error)
+{
+    log_event(LOGGER_ERROR, "recording_failed", {"room", room_name}, {"message", error->message});
+}
+
 // On failure the parts have no log and no queue.
 static bool start_log(room_factory *factory, const char *path, recorder_options options, room_parts *parts,
                       json_error *error)
 {
-    if (recordings_are_full(&factory->logs))
-        return json_error_set(error, ORR_FULL, "the recording quota is used up");
+    if (!check_quota(factory, error))
+        return false;
     uint32_t wait_ms = strcmp(options.room, factory->default_room) == 0 ? START_WAIT_MS : OPEN_WAIT_MS;
     options.queue = parts->queue = write_queue_create();
     parts->log = recorder_create(path, parts->game, &options, error);
@@ -171,7 +189,7 @@ static bool start_log(room_factory *factory, const char *path, recorder_options 
     return parts->log;
 }
 
-// Its data is set by a command of the first tick, which the log then holds like any other.
+// Its data is set by a command of the first tick, which waits in the log like any other.
 static hosted_room *host_new_match(room_factory *factory, const room_request *request,
                                    const room_parts *parts, const char *path)
 {
@@ -182,8 +200,11 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
     json_raw(&text, "data", request->data ? request->data : "null");
     json_end_object(&text);
     log_backlog first = {&(waiting_command){1, true, json_text(&text)}, 1};
-    hosted_room *host = host_match(factory, request, parts->game, parts->log, parts->queue, path,
-                                   request->data ? &first : NULL);
+    if (request->data && parts->log)
+        recorder_write_backlog(parts->log, &first);
+    hosted_room *host =
+        host_match(factory, request, catalog_find(&factory->scenarios, request->scenario), parts->game,
+                   parts->log, parts->queue, path, request->data ? &first : NULL);
     json_writer_free(&text);
     return host;
 }
@@ -193,8 +214,8 @@ static hosted_room *host_new_match(room_factory *factory, const room_request *re
 static hosted_room *start_room(room_factory *factory, const room_request *request, const char *path,
                                recorder_options options, bool must_record, json_error *error)
 {
-    const scenario *plan = catalog_find(&factory->scenarios, request->scenario)->plan;
-    room_parts parts = {factory->saved ? factory->saved : match_create(plan, error)};
+    const catalog_entry *entry = catalog_find(&factory->scenarios, request->scenario);
+    room_parts parts = {factory->saved ? factory->saved : match_create(entry->plan, error)};
     options.source = factory->saved ? factory->saved_path : NULL;
     factory->saved = NULL;
     if (!parts.game)
@@ -203,10 +224,11 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
     parts.named = path ? NULL : recordings_new_path(&factory->logs);
     path = path ? path : parts.named;
     options.room = request->name;
+    options.scenario_name = entry->name;
     options.keeps_events = true;
     bool recorded = !path || start_log(factory, path, options, &parts, error);
     if (!recorded && !must_record)
-        log_event(LOGGER_ERROR, "recording_failed", {"room", request->name}, {"message", error->message});
+        report_unrecorded(request->name, error);
 
     hosted_room *host = recorded || !must_record ? host_new_match(factory, request, &parts, path) : NULL;
     if (!host)
@@ -218,9 +240,8 @@ static hosted_room *start_room(room_factory *factory, const room_request *reques
 hosted_room *room_factory_make(room_factory *factory, const room_request *request, wire_error *error)
 {
     json_error problem;
-    const server_settings *settings = factory->settings;
-    hosted_room *host = start_room(factory, request, NULL, settings->record.options,
-                                   settings->on_record_failure == RECORD_FAILURE_STOP, &problem);
+    hosted_room *host = start_room(factory, request, NULL, factory->settings->record.options,
+                                   !may_play_unrecorded(factory), &problem);
     if (!host) {
         log_event(LOGGER_ERROR, "room_failed", {"room", request->name}, {"message", problem.message});
         if (problem.status == ORR_NO_MEMORY)
@@ -234,13 +255,16 @@ hosted_room *room_factory_make(room_factory *factory, const room_request *reques
 static hosted_room *resume_room(room_factory *factory, const char *path, const char *new_path,
                                 bool as_default, json_error *error)
 {
+    bool records = check_quota(factory, error);
+    if (!records && !may_play_unrecorded(factory))
+        return NULL;
     recorder_options options = factory->settings->record.options;
     options.room = DEFAULT_ROOM;
     options.keeps_events = true;
-    options.queue = write_queue_create();
+    options.queue = records ? write_queue_create() : NULL;
     resumed_match resumed;
-    if (!resume_match(path, new_path, &options, &resumed, error) ||
-        !await_log(factory, options.queue, START_WAIT_MS, error)) {
+    if (!resume_match(path, new_path, records ? &options : NULL, &resumed, error) ||
+        (records && !await_log(factory, options.queue, START_WAIT_MS, error))) {
         recorder_close(resumed.log, false, NULL);
         write_queue_release(options.queue);
         backlog_free(&resumed.backlog);
@@ -250,13 +274,17 @@ static hosted_room *resume_room(room_factory *factory, const char *path, const c
         return NULL;
     }
     const char *name = check_room_name(resumed.room, &(wire_error){0}) ? resumed.room : DEFAULT_ROOM;
-    char scenario_name[sizeof resumed.room + 16];
-    snprintf(scenario_name, sizeof scenario_name, "resumed-%s", name);
+    if (!resumed.scenario_name[0])
+        snprintf(resumed.scenario_name, sizeof resumed.scenario_name, "resumed-%.*s", ROOM_MAX_NAME_BYTES,
+                 name);
     if (as_default)
         snprintf(factory->default_room, sizeof factory->default_room, "%.*s", ROOM_MAX_NAME_BYTES, name);
     log_event(LOGGER_INFO, "match_resumed", {"room", name}, {"message", resumed.summary});
-    catalog_add(&factory->scenarios, scenario_name, resumed.plan);
-    hosted_room *host = host_match(factory, &(room_request){name, scenario_name}, resumed.game, resumed.log,
+    if (!check_quota(factory, error))
+        report_unrecorded(name, error);
+    const catalog_entry *entry =
+        catalog_add_resumed(&factory->scenarios, resumed.scenario_name, resumed.plan);
+    hosted_room *host = host_match(factory, &(room_request){name}, entry, resumed.game, resumed.log,
                                    options.queue, new_path ? new_path : path, &resumed.backlog);
     backlog_free(&resumed.backlog);
     heap_trim(); // of the backlog and the log's lines
@@ -282,10 +310,12 @@ hosted_room *room_factory_make_default(room_factory *factory)
     bool has_bytes = settings->resume_or_start && stat(path, &file) == 0 && file.st_size > 0;
     bool is_torn = settings->resume_or_start && log_is_torn_start(path);
     options.overwrite |= is_torn;
-    if (has_bytes && is_torn)
+    if (has_bytes && is_torn && !recordings_are_full(&factory->logs))
         log_event(LOGGER_WARN, "torn_log_replaced", {"log", path},
                   {"message", "an earlier start died before its first keyframe, so it held no tick"});
 
+    // A bad path is a mistake to be put right at once, but a quota runs out while nobody is looking.
+    bool must_record = !may_play_unrecorded(factory) || !recordings_are_full(&factory->logs);
     json_error error;
     hosted_room *host;
     if (settings->resume)
@@ -293,7 +323,7 @@ hosted_room *room_factory_make_default(room_factory *factory)
     else if (has_bytes && !is_torn)
         host = resume_room(factory, path, NULL, true, &error);
     else
-        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
+        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, must_record, &error);
     if (!host)
         cli_warn("%s", error.message);
     match_destroy(factory->saved); // if a log was resumed in its place
@@ -320,6 +350,7 @@ bool room_factory_start(room_factory *factory, const server_settings *settings, 
                               .default_room = DEFAULT_ROOM,
                               .pool = thread_pool_create((uint32_t)settings->threads)};
     factory->scenarios.watches = settings->watch;
+    factory->scenarios.outputs.log = settings->record.path;
     bool ok = (settings->resume && !scenario_path) || load_default(factory, scenario_path);
     for (size_t i = 0; ok && i < settings->scenarios.count; i++) {
         const char *path = settings->scenarios.items[i];
