@@ -1,6 +1,6 @@
 # The server's longer tests: against other people's programs, and soaks.
 
-THREADED_TESTS += faults directory serve tls view_routes
+THREADED_TESTS += faults directory reactor serve tls view_routes
 
 # The program with an allocator that fails when a test says so.
 $(PROGRAM)-scarce-memory: $(call objects,server/main.c tests/faults/scarce_memory.c) $(APP_ARCHIVE) $(SIM_SEALED)

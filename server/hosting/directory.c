@@ -203,7 +203,8 @@ static worker *choose_worker(directory *rooms)
         allowed = count_processors();
     if (least == 0 || rooms->worker_count >= allowed || rooms->worker_count == DIRECTORY_MAX_WORKERS)
         return best;
-    worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed}, rooms->datagrams);
+    worker *fresh = worker_start((worker_callbacks){&rooms->box, on_finished, on_closed}, rooms->datagrams,
+                                 thread_pool_host(rooms->factory->pool));
     return fresh ? rooms->workers[rooms->worker_count++] = fresh : best;
 }
 

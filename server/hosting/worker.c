@@ -233,7 +233,7 @@ static void free_worker(worker *done)
     free(done);
 }
 
-worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams)
+worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams, orr_host helpers)
 {
     worker *self = allocate(1, sizeof *self);
     if (uv_loop_init(&self->loop) != 0) {
@@ -244,6 +244,7 @@ worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams)
     STAILQ_INIT(&self->joins);
     mailbox_start(&self->box, &self->loop);
     reactor_start(&self->reactor, &self->loop);
+    self->reactor.helpers = helpers;
     self->datagrams = datagrams ? datagram_hub_start(datagrams, &self->loop) : NULL;
     uv_timer_init(&self->loop, &self->timer);
     uv_prepare_init(&self->loop, &self->before_waiting);

@@ -16,8 +16,8 @@ typedef struct worker_callbacks {
     void (*closed)(void *host); // the worker is done with it
 } worker_callbacks;
 
-// NULL if the system refuses. `datagrams` may be NULL.
-worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams);
+// NULL if the system refuses. `datagrams` may be NULL. `helpers` share its writes.
+worker *worker_start(worker_callbacks callbacks, datagram_port *datagrams, orr_host helpers);
 // Every room has been closed. Its connections may take CONNECTION_LINGER_MS to go.
 void worker_stop(worker *thread);
 void worker_join(worker *thread);

@@ -144,8 +144,9 @@ void connection_send(connection *to, const char *text, size_t size)
     if (to->state != CONNECTION_OPEN)
         return;
     const byte_queue *output = &to->stream.output;
-    bool first = output->size == 0;
-    bool direct = first && size >= WRITE_AT_ONCE_BYTES && !to->broken && reactor_has_time(to->io);
+    bool first = output->size == 0, is_helped = first && !to->blocked && reactor_shares_writes(to->io);
+    bool direct =
+        first && size >= WRITE_AT_ONCE_BYTES && !to->broken && !is_helped && reactor_has_time(to->io);
     if (first)
         to->wrote_ms = connection_now_ms(to);
     framed_message framed;
@@ -158,6 +159,11 @@ void connection_send(connection *to, const char *text, size_t size)
         connection_write(to);
     if (output->size)
         connection_mark_dirty(to);
+    if (!is_helped)
+        return;
+    connection_set_delayed(to, true);
+    if (++to->io->for_helpers == REACTOR_WRITE_BATCH)
+        reactor_call_helpers(to->io);
 }
 
 void connection_send_spliced(connection *to, const char *text, size_t size, const splice_list *splices)

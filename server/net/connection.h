@@ -4,6 +4,7 @@
 
 #include "server/net/connection_quota.h"
 #include "server/net/stream.h"
+#include "sim/orrery.h"
 
 #include <sys/queue.h>
 #include <uv.h>
@@ -21,6 +22,8 @@ typedef struct reactor {
     // From this time on, writes wait for reactor_write_delayed, so that a tick can go first. 0 is never.
     uint64_t busy_from_ns;
     TAILQ_HEAD(, connection) delayed;
+    orr_host helpers;     // threads that share its writes, if it has a parallel_for
+    uint32_t for_helpers; // messages that have been left to them since they last wrote
     uint32_t count, paused_count;
     bool stopping;
 } reactor;
@@ -49,6 +52,8 @@ typedef struct connection_limits {
 #define CONNECTION_BURST_SECONDS 4
 #define CONNECTION_LINGER_MS 2000
 #define CONNECTION_MAX_DELAY_MS 30
+// With at least this many connections, a reactor that has helpers writes to this many at a time.
+#define REACTOR_WRITE_BATCH 128
 
 typedef struct connection_def {
     const stream_options *stream;

@@ -48,6 +48,14 @@ static inline bool reactor_has_time(const reactor *io)
     return io->busy_from_ns == 0 || uv_hrtime() < io->busy_from_ns;
 }
 
+static inline bool reactor_shares_writes(const reactor *io)
+{
+    return io->helpers.parallel_for && io->count >= REACTOR_WRITE_BATCH;
+}
+
+// Writes a batch of what has been left to the helpers, if there is time.
+void reactor_call_helpers(reactor *io);
+
 // Time lost lately, whose messages arrive all at once.
 uint64_t reactor_recent_lost_ms(const reactor *io);
 
@@ -62,6 +70,7 @@ void reactor_remove(connection *client, uv_close_cb left);
 void connection_lose(connection *client, const char *why);
 void connection_fail(connection *client, const wire_error *error, int http_status);
 void connection_admit_address(connection *client);
+// For one that is not delayed and has no shared parts, this touches nothing but the connection.
 void connection_write(connection *client);
 
 // On STREAM_TLS.

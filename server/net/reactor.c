@@ -11,6 +11,7 @@ enum {
     SWEEP_MS = 250,
     SWEEP_SLACK_MS = 50, // that a sweep may be late on a thread that is running
     STOPPING_SWEEP_MS = 10,
+    WRITES_A_TASK = 8,
 };
 
 void connection_mark_dirty(connection *changed)
@@ -117,6 +118,35 @@ static void continue_http(connection *client)
         connection_handle_input(client);
 }
 
+static void write_range(void *batch, uint32_t begin, uint32_t end)
+{
+    for (uint32_t i = begin; i < end; i++)
+        connection_write(((connection **)batch)[i]);
+}
+
+// The first of the delayed. Most of a snapshot's cost is the kernel's, or TLS's, and that needs no lock.
+static void write_batch(reactor *io)
+{
+    connection *batch[REACTOR_WRITE_BATCH], *client;
+    uint32_t count = 0;
+    for (uint32_t taken = 0; taken < REACTOR_WRITE_BATCH && (client = TAILQ_FIRST(&io->delayed)); taken++) {
+        connection_set_delayed(client, false);
+        connection_mark_dirty(client);
+        if (client->stream.shared.parts.count > 0)
+            connection_write(client);
+        else
+            batch[count++] = client;
+    }
+    io->helpers.parallel_for(io->helpers.user, write_range, (void *)batch, count, WRITES_A_TASK);
+}
+
+void reactor_call_helpers(reactor *io)
+{
+    if (io->for_helpers > 0 && reactor_has_time(io))
+        write_batch(io);
+    io->for_helpers = 0;
+}
+
 static void flush(connection *client)
 {
     if (client->state == CONNECTION_OPEN && client->stream.output.size && !client->blocked &&
@@ -144,6 +174,7 @@ static void flush(connection *client)
 
 void reactor_flush(reactor *io)
 {
+    reactor_call_helpers(io);
     while (!LIST_EMPTY(&io->dirty)) {
         connection *client = LIST_FIRST(&io->dirty);
         LIST_REMOVE(client, in_dirty);
@@ -158,8 +189,12 @@ bool reactor_write_delayed(reactor *io)
     for (connection *client; (client = TAILQ_FIRST(&io->delayed));) {
         if (!reactor_has_time(io) && connection_now_ms(client) - client->wrote_ms < CONNECTION_MAX_DELAY_MS)
             return false;
-        connection_write(client);
-        connection_mark_dirty(client);
+        if (reactor_shares_writes(io)) {
+            write_batch(io);
+        } else {
+            connection_write(client);
+            connection_mark_dirty(client);
+        }
     }
     return true;
 }

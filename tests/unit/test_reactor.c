@@ -1,5 +1,6 @@
 // Connections over socket pairs: what is written when, and that every byte arrives once and in order.
 #include "server/net/connection.h"
+#include "server/ops/thread_pool.h"
 #include "tests/support/random.h"
 #include "tests/support/suite.h"
 
@@ -11,6 +12,7 @@ enum {
     LONG_AGO = 1,
     SNAPSHOT_BYTES = 5000,
     MOST_BYTES = 1 << 20,
+    MANY = REACTOR_WRITE_BATCH + 40,
 };
 
 typedef struct peer {
@@ -27,7 +29,7 @@ static void start(void)
 {
     ck_assert_int_eq(uv_loop_init(&loop), 0);
     reactor_start(&io, &loop);
-    counts = quota_create((quota_limits){.connections = 8});
+    counts = quota_create((quota_limits){.connections = MANY});
     for (size_t i = 0; i < sizeof text; i++)
         text[i] = (char)('a' + i % 23);
 }
@@ -147,9 +149,56 @@ START_TEST(direct_delayed_and_blocked_writes_keep_their_order)
     stop(&client, 1);
 }
 
+static orr_host real_helpers;
+static uint32_t shared_writes;
+
+static void count_shared(void *user, orr_task *task, void *context, uint32_t count, uint32_t grain)
+{
+    shared_writes += count;
+    real_helpers.parallel_for(user, task, context, count, grain);
+}
+
+START_TEST(helpers_write_a_crowds_output_whole_and_in_order)
+{
+    static peer clients[MANY];
+    static byte_queue owed[MANY];
+    test_random dice = {8};
+    thread_pool *pool = thread_pool_create(3);
+    start();
+    real_helpers = io.helpers = thread_pool_host(pool);
+    io.helpers.parallel_for = count_shared;
+    for (size_t i = 0; i < MANY; i++)
+        connect_peer(&clients[i]);
+    for (size_t turn = 0, unread = 0; turn < 30 || unread; turn++) {
+        io.busy_from_ns = turn % 4 == 3 ? LONG_AGO : 0;
+        for (size_t i = 0; turn < 30 && i < MANY + 20; i++) {
+            size_t size = 1 + random_below(&dice, 1u << random_below(&dice, i % 50 ? 13 : 20));
+            const char *message = text + random_below(&dice, 23);
+            connection_send(clients[i % MANY].served, message, size);
+            byte_queue_add(&owed[i % MANY], message, size);
+            byte_queue_add(&owed[i % MANY], "\n", 1);
+        }
+        reactor_flush(&io);
+        reactor_write_delayed(&io);
+        reactor_flush(&io);
+        uv_run(&loop, UV_RUN_NOWAIT);
+        unread = 0;
+        for (size_t i = 0; i < MANY; i++) {
+            check_what_came(&clients[i], &owed[i]);
+            unread += owed[i].size;
+        }
+    }
+    ck_assert_uint_gt(shared_writes, (size_t)15 * MANY);
+    for (size_t i = 0; i < MANY; i++)
+        byte_queue_free(&owed[i]);
+    stop(clients, MANY);
+    thread_pool_destroy(pool);
+}
+
 Suite *test_suite(void)
 {
     return SUITE_OF("reactor", a_busy_reactor_writes_later_and_its_clients_do_not_count_as_slow,
                     a_reactor_that_stays_busy_still_writes,
-                    direct_delayed_and_blocked_writes_keep_their_order);
+                    direct_delayed_and_blocked_writes_keep_their_order,
+                    helpers_write_a_crowds_output_whole_and_in_order);
 }
