@@ -31,7 +31,9 @@ void baselines_clear(baselines *sent)
     sent->settled = settled;
     forget(sent, &sent->base);
     free(sent->spare);
+    free(sent->unsettled);
     sent->spare = NULL;
+    sent->unsettled = NULL;
 }
 
 const sent_state *baselines_choose(baselines *sent, uint64_t number, uint64_t overdue_ns)
@@ -53,6 +55,8 @@ void baselines_add(baselines *sent, sent_state state, bool by_stream, uint64_t n
         sent->assumed_ns = now_ns;
     } else if (sent->unsettled_bytes >= BASELINES_MAX_BYTES) {
         return;
+    } else if (!sent->unsettled) {
+        sent->unsettled = allocate(COMPACT_WINDOW, sizeof *sent->unsettled);
     }
     void *bytes = reallocate(sent->spare, state.size + 1, 1);
     sent->spare = NULL;
@@ -68,8 +72,8 @@ void baselines_acknowledge(baselines *sent, uint64_t number)
     if (number <= sent->acknowledged)
         return;
     sent->acknowledged = number;
-    sent_state *slot = &sent->unsettled[number % COMPACT_WINDOW];
-    if (slot->number != number)
+    sent_state *slot = sent->unsettled ? &sent->unsettled[number % COMPACT_WINDOW] : NULL;
+    if (!slot || slot->number != number)
         return;
     forget(sent, &sent->base);
     sent->base = *slot;

@@ -19,8 +19,8 @@ typedef struct baselines {
     uint64_t assumed_ns; // when `base` went on the stream
     void *spare;         // a block to use again
     size_t unsettled_bytes;
-    uint64_t settled;                     // no state up to this one is in `unsettled`
-    sent_state unsettled[COMPACT_WINDOW]; // at number % COMPACT_WINDOW
+    uint64_t settled;      // no state up to this one is in `unsettled`
+    sent_state *unsettled; // at number % COMPACT_WINDOW; NULL until one goes by datagram
 } baselines;
 
 void baselines_clear(baselines *sent);

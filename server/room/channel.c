@@ -29,6 +29,7 @@ void channel_end(room *self, session *link)
     baselines_clear(&own->snapshots);
     baselines_clear(&own->exacts);
     free(own->times.items);
+    free(own->way.datagrams);
     free(own);
 }
 

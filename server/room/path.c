@@ -1,5 +1,7 @@
 #include "server/room/path.h"
 
+#include "proto/base/memory.h"
+
 #include <math.h>
 
 #define LEAST_RATE 4e3 // a player's own entity still fits in each snapshot
@@ -38,6 +40,8 @@ static void settle_through(datagram_path *way, uint64_t number, datagram_stats *
 
 uint64_t path_note_sent(datagram_path *way, size_t size, uint64_t now_ns, datagram_stats *stats)
 {
+    if (!way->datagrams)
+        way->datagrams = allocate(PATH_HELD_DATAGRAMS, sizeof *way->datagrams);
     if (++way->sent > PATH_HELD_DATAGRAMS)
         settle_through(way, way->sent - PATH_HELD_DATAGRAMS, stats);
     *datagram_at(way, way->sent) = (sent_datagram){now_ns, (uint32_t)size};

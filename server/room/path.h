@@ -36,7 +36,7 @@ typedef struct datagram_path {
     double empty_trips[2]; // the least of this and of the last span of periods
     uint32_t periods;
 
-    sent_datagram datagrams[PATH_HELD_DATAGRAMS];
+    sent_datagram *datagrams; // PATH_HELD_DATAGRAMS of them, once one is sent; its owner frees them
 } datagram_path;
 
 void path_start(datagram_path *way, uint64_t now_ns);
