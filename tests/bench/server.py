@@ -59,14 +59,14 @@ def bytes_sent(server):
     return [int(count) for count in re.findall(rb"bytes_sent:(\d+)", sockets)]
 
 
-def cpu_seconds(task):
-    ticks = (task / "stat").read_text().rsplit(")", 1)[1].split()[11:13]
+def cpu_seconds(task, kernel_only=False):
+    ticks = (task / "stat").read_text().rsplit(")", 1)[1].split()[11 + kernel_only:13]
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def process_counters(server):
     process = Path(f"/proc/{server.process.pid}")
-    return {"seconds": time.monotonic(), "cpu": cpu_seconds(process),
+    return {"seconds": time.monotonic(), "cpu": cpu_seconds(process), "kernel": cpu_seconds(process, True),
             "busiest": max(map(cpu_seconds, process.glob("task/*"))), "sent": sum(bytes_sent(server))}
 
 
@@ -86,11 +86,15 @@ def tick_p99_ms(grown):
                       if name.startswith("tick_seconds_bucket") and count >= 0.99 * grown["ticks"])
 
 
-def measure(server, bots_command, clients, counters):
+def orrery_players(server):
+    return metrics(server.port)['orrery_clients{role="player"}']
+
+
+def measure(server, bots_command, clients, counters, joined=lambda server: len(bytes_sent(server))):
     """Returns figures for a client, how much each counter grew, and the bots' own report."""
     with subprocess.Popen(list(map(str, bots_command)), stdout=subprocess.PIPE, text=True) as bots:
         try:
-            wait_until(lambda: len(bytes_sent(server)) >= clients or bots.poll() is not None, "the bots")
+            wait_until(lambda: joined(server) >= clients or bots.poll() is not None, "the bots")
             time.sleep(SETTLE_SECONDS)
             before = counters(server)
             time.sleep(MEASURED_SECONDS)
@@ -103,7 +107,7 @@ def measure(server, bots_command, clients, counters):
         raise SystemExit(f"the bots failed: {report}")
     client_seconds = clients * grown["seconds"]
     figures = {"cpu_ms": 1000 * grown["cpu"] / client_seconds, "cores": grown["cpu"] / grown["seconds"],
-               "busiest": grown["busiest"] / grown["seconds"],
+               "busiest": grown["busiest"] / grown["seconds"], "kernel": grown["kernel"] / grown["seconds"],
                "down_kb": grown["sent"] / 1000 / client_seconds,
                "peak_mb": int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024}
     return figures, grown, last_json(report)
@@ -120,7 +124,7 @@ def run_orrery(program, load, options, threads=1):
         with contextlib.closing(Server(serve)) as server:
             bots = [program, "bot", "--connect", server.address, "--count", clients, "--rooms", load.rooms,
                     "--seconds", 0, "--json", *options]
-            figures, grown, report = measure(server, bots, clients, orrery_counters)
+            figures, grown, report = measure(server, bots, clients, orrery_counters, orrery_players)
     if "--datagrams" in options and report["datagram_snapshots"] < 0.9 * report["snapshots"]:
         raise SystemExit(f"the bots were not on datagrams: {report}")
     client_seconds = clients * grown["seconds"]
@@ -175,8 +179,8 @@ def sanity(figures):
 
 def figures_line(name, side, figures):
     own = ["{log_mb_an_hour:.1f}", "{tick_ms:.2f} (≤ {tick_p99_ms:g})"] if "late" in figures else ["", ""]
-    cells = ["{cpu_ms:.2f}", "{cores:.0%} ({busiest:.0%})", "{peak_mb:.1f}", "{down_kb:.0f}", *own,
-             sanity(figures)]
+    cells = ["{cpu_ms:.2f}", "{cores:.0%} ({busiest:.0%})", "{kernel:.0%}", "{peak_mb:.1f}", "{down_kb:.0f}",
+             *own, sanity(figures)]
     load = LOADS[name]
     return [f"{load.rooms} × {load.players}", SIDES[side], *(cell.format(**figures) for cell in cells)]
 
@@ -203,7 +207,8 @@ def target_lines(name, row):
 
 def describe(rows):
     headings = ["Rooms × players", "Server", "CPU ms a client-second", "Of a core (busiest thread)",
-                "Peak MB", "kB/s down, each", "Log MB a player-hour", "Tick, ms (p99)", "Sanity"]
+                "In the kernel", "Peak MB", "kB/s down, each", "Log MB a player-hour", "Tick, ms (p99)",
+                "Sanity"]
     figures = [figures_line(name, side, row[side]) for name, row in rows.items() for side in SIDES
                if side in row]
     targets = [line for item in rows.items() for line in target_lines(*item)]

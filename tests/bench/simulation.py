@@ -74,6 +74,12 @@ def commands_for(programs, workload, variants):
     return commands
 
 
+def run_two_at_once(command):
+    """Two processes share nothing, so two threads can gain no more than they do."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL):
+        return json.loads(subprocess.check_output(command))
+
+
 def measure_row(programs, workload, runs, variants):
     """Takes turns between the sides, so that a change in the machine's speed touches them alike."""
     commands = commands_for(programs, workload, variants)
@@ -82,6 +88,8 @@ def measure_row(programs, workload, runs, variants):
         print(f"{workload}: run {run + 1} of {runs}", file=sys.stderr)
         for name, command in commands.items():
             results[name].append(json.loads(subprocess.check_output(command)))
+            if name == "threads=2":
+                results.setdefault("paired", []).append(run_two_at_once(commands["orrery"]))
     row = {name: medians(each) for name, each in results.items()}
     row["void"] = disagreements(row["orrery"], row["jolt"])
     if workload == "queries":
@@ -106,7 +114,7 @@ def peer_line(workload, row):
         outcome = f"{target}×, {verdict(ratio >= target)}"
     else:
         cost = ours["ms"] / row["spread"]["ms"]
-        outcome = f"{cost:.1f}× the walkers' time (≤ 4×), {verdict(cost <= 4)}"
+        outcome = f"{cost:.1f}× {row['spread']['ms']:.3f} ms spread out (≤ 4×), {verdict(cost <= 4)}"
     return [workload, tick_time(ours), tick_time(peer), unless_void(row, f"{ratio:.2f}×"),
             unless_void(row, outcome), f"{ours['peak_mb']:.0f} / {peer['peak_mb']:.0f}"]
 
@@ -129,6 +137,7 @@ def variant_line(workload, row):
             f"{tick_time(row['terrain'])}; {terrain:.2f}×"
             + (f" (≤ {targets.terrain}×), {verdict(terrain <= targets.terrain)}" if targets.terrain else ""),
             f"{speedup:.2f}× (≥ {targets.threads}×), {verdict(speedup >= targets.threads)}",
+            f"{2 * base['wall_ms'] / row['paired']['wall_ms']:.2f}×",
             f"{resting:.1%} (< {targets.resting:.0%}), {verdict(resting < targets.resting)}",
             f"{hashing:.0%}, {verdict(hashing < 1 / 3)}"]
 
@@ -151,6 +160,7 @@ def describe(rows):
     varied = {name: row for name, row in rows.items() if "terrain" in row}
     if varied:
         tables.append(table(["Orrery alone", "Tenfold, per entity (≤ 1.3×)", "On terrain, ms", "Two threads",
-                             "At rest", "Hash (< 33%)"], [variant_line(*item) for item in varied.items()]))
+                             "Two processes", "At rest", "Hash (< 33%)"],
+                            [variant_line(*item) for item in varied.items()]))
         tables.append(sanity_table(varied, {"scale=10": "Tenfold", "terrain": "On terrain"}))
     return "\n\n".join(tables)
