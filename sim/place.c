@@ -48,8 +48,9 @@ static vec3 clear_of_terrain(const collider *planet, const definition *d, double
     double clearance = height + own->bounds.low.y;
     lowering l = {&lowered, scale(lowered.axes.y, -2 * own->reach), 1};
     lowered.position = add_scaled(sub(position, l.down), lowered.axes.y, -clearance);
-    aabb box = aabb_swept(tight_bounds(&lowered), l.down);
-    visit_triangles(planet, &box, NULL, lower_onto, &l);
+    swept_volume swept;
+    set_solid_volume(&swept, &lowered, l.down, 0);
+    visit_triangles(planet, &swept, NULL, lower_onto, &l);
     return add_scaled(position, l.down, l.share - 1);
 }
 

@@ -5,17 +5,16 @@
 
 #include "sim/math/hints.h"
 
-#define CACHE_LINE 64
 #define LIST_SIZE 24
 #define CROWD 4 // dense movers; one who is near more joins them
 #define REFITS_A_TRY 32
 #define STATICS_MARGIN 4.0
 #define PLAYER_MARGIN 1.0
+#define LEAST_MARGIN_SHARE 0.6 // that loose bounds have left before they are renewed
 // Loose bounds last for about this many ticks of steady travel, but stretch no further than LONGEST_LEAD.
 #define LEAD_TICKS 20
 #define LONGEST_LEAD 4.0
-#define MOST_WITH_LISTS 2048 // movers, of triangles
-#define CLEARANCE 1e-3       // more than rounding, wherever a static can be
+#define CLEARANCE 1e-3 // more than rounding, wherever a static can be
 
 typedef struct short_list {
     uint32_t count; // past LIST_SIZE, the list is of no use and the tree or grid is asked
@@ -27,6 +26,7 @@ typedef struct neighbours {
     uint64_t changes_seen;   // of statics
     const collider *touched; // the static that it last came near, or NULL
     const shape *touched_shape;
+    uint32_t layer, mask; // for which its statics were listed
     bool is_dense;
     uint8_t refits;    // as one of the dense
     short_list movers; // at least every one in the grid whose loose bounds overlap this one's
@@ -34,11 +34,15 @@ typedef struct neighbours {
     short_list statics; // every one that overlaps statics_box
 } neighbours;
 
-static void append(short_list *list, uint32_t item)
+// In rising order, which for movers is mostly that of their ids, and so of a search's answer.
+static void insert_in_list(short_list *list, uint32_t item)
 {
-    if (list->count < LIST_SIZE)
-        list->items[list->count] = item;
-    list->count++;
+    uint32_t at = list->count++;
+    if (at >= LIST_SIZE)
+        return;
+    for (; at > 0 && list->items[at - 1] > item; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = item;
 }
 
 // Planets, platforms and zones are few, and nobody keeps lists of them.
@@ -85,7 +89,7 @@ static void list_statics(const broad_phase *broad, neighbours *near, const box_q
     tree_walk walk;
     start_walk(&walk, &broad->statics.tree, s->asker, near->statics_box, COLLIDER_STATIC);
     for (const collider *c; near->statics.count <= LIST_SIZE && (c = next_in_walk(&walk));)
-        append(&near->statics, (uint32_t)(c - broad->statics.items));
+        insert_in_list(&near->statics, (uint32_t)(c - broad->statics.items));
 }
 
 void note_static_change(broad_phase *broad, aabb bounds)
@@ -94,9 +98,12 @@ void note_static_change(broad_phase *broad, aabb bounds)
 }
 
 // `clear` may be from an earlier list, so it is judged by itself.
-NEVER_INLINE static void see_static_changes(const broad_phase *broad, neighbours *near)
+NEVER_INLINE static void see_static_changes(const broad_phase *broad, neighbours *near, const collider *mover)
 {
-    bool missed_some = broad->static_change_count - near->changes_seen > STATIC_CHANGES;
+    bool missed_some = broad->static_change_count - near->changes_seen > STATIC_CHANGES ||
+                       near->layer != mover->layer || near->mask != mover->mask;
+    near->layer = mover->layer;
+    near->mask = mover->mask;
     if (missed_some)
         near->clear = near->statics_box = EMPTY_AABB;
     for (uint64_t i = near->changes_seen; !missed_some && i < broad->static_change_count; i++) {
@@ -167,9 +174,10 @@ static inline bool search_listed_movers(const broad_phase *broad, size_t index, 
         return false;
     const collider *matched[LIST_SIZE];
     uint32_t count = 0;
-    for (uint32_t i = 0; i < list->count; i++)
-        if (matches(s, &broad->movers[list->items[i]]))
-            matched[count++] = &broad->movers[list->items[i]];
+    for (uint32_t i = 0; i < list->count; i++) {
+        matched[count] = &broad->movers[list->items[i]];
+        count += matches(s, matched[count]);
+    }
     if (count >= PILE_MOVERS)
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -177,21 +185,45 @@ static inline bool search_listed_movers(const broad_phase *broad, size_t index, 
     return true;
 }
 
+static inline void search_near_mover(broad_phase *broad, const box_query *s)
+{
+    size_t index = (size_t)(s->asker - broad->movers);
+    assert(index < broad->mover_count);
+    neighbours *near = &broad->neighbours[index];
+    s->found->triangles = index < broad->triangles.started ? &broad->triangles.items[index] : NULL;
+    begin_search(broad, s);
+    if (near->changes_seen != broad->static_change_count || near->layer != s->asker->layer ||
+        near->mask != s->asker->mask)
+        see_static_changes(broad, near, s->asker);
+    if ((s->kinds & COLLIDER_STATIC) && !aabb_contains(&near->clear, &s->box))
+        search_statics(broad, near, s);
+    bool has_bodies = broad->bodies < broad->movers + broad->mover_count;
+    if ((s->kinds & (COLLIDER_PLAYER | (has_bodies ? COLLIDERS_BODIES : 0))) &&
+        !search_listed_movers(broad, index, s))
+        search_movers(s, &broad->grid, &broad->dense);
+}
+
 void find_few_near_mover(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, uint32_t most,
                          collider_list *found)
 {
-    size_t index = (size_t)(mover - broad->movers);
-    assert(index < broad->mover_count && (most == 0 || most > PILE_MOVERS));
-    neighbours *near = &broad->neighbours[index];
+    assert(most == 0 || most > PILE_MOVERS);
     box_query s = {mover, box, kinds, found, most};
-    found->triangles = index < broad->triangles.started ? &broad->triangles.items[index] : NULL;
-    begin_search(broad, &s);
-    if (near->changes_seen != broad->static_change_count)
-        see_static_changes(broad, near);
-    if ((kinds & COLLIDER_STATIC) && !aabb_contains(&near->clear, &box))
-        search_statics(broad, near, &s);
-    if ((kinds & (COLLIDER_PLAYER | COLLIDERS_BODIES)) && !search_listed_movers(broad, index, &s))
-        search_movers(&s, &broad->grid, &broad->dense);
+    search_near_mover(broad, &s);
+    finish_search(&s);
+}
+
+NEVER_INLINE void widen_search(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds,
+                               collider_list *found)
+{
+    const collider *kept[MAX_NEARBY];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < found->count; i++)
+        if (!(found->items[i]->kind & kinds))
+            kept[count++] = found->items[i];
+    box_query s = {mover, box, kinds, found};
+    search_near_mover(broad, &s);
+    for (uint32_t i = 0; i < count; i++)
+        add_found(&s, kept[i]);
     finish_search(&s);
 }
 
@@ -200,17 +232,22 @@ void expect_search(const broad_phase *broad, const collider *mover)
     const neighbours *near = &broad->neighbours[mover - broad->movers];
     for (size_t line = 0; near->touched && line < sizeof(collider); line += CACHE_LINE)
         PREFETCH((const char *)near->touched + line);
+    const triangle_caches *all = &broad->triangles;
+    size_t index = (size_t)(mover - broad->movers);
+    for (size_t line = 0; index < all->started && line < offsetof(triangle_cache, meshes.cuts[2]);
+         line += CACHE_LINE)
+        PREFETCH((const char *)&all->items[index] + line);
     PREFETCH(near->touched_shape);
     PREFETCH(&near->statics_box);
     PREFETCH(&near->statics);
     PREFETCH(&broad->grid.items[mover - broad->movers]);
 }
 
-bool is_alone_in(const broad_phase *broad, const collider *mover, aabb box)
+bool is_alone_within(const broad_phase *broad, const collider *player, double reach)
 {
-    size_t index = (size_t)(mover - broad->movers);
-    return broad->neighbours[index].movers.count == 0 &&
-           aabb_contains(&broad->grid.items[index].bounds, &box) && !tree_overlaps(&broad->dense, &box);
+    size_t index = (size_t)(player - broad->movers);
+    return reach <= LEAST_MARGIN_SHARE * PLAYER_MARGIN && broad->neighbours[index].movers.count == 0 &&
+           !tree_overlaps(&broad->dense, &broad->grid.items[index].bounds);
 }
 
 // ---- Keeping lists of movers ----
@@ -222,7 +259,7 @@ void note_mover_bounds(broad_phase *broad, const collider *mover, vec3 travel)
     broad->moved[index] = 1;
     // Players and cars ask about more than their own bounds: a stride and a step, or their wheels.
     double margin = mover->kind & (COLLIDER_PLAYER | COLLIDER_CAR) ? PLAYER_MARGIN : 0.15;
-    aabb needed = aabb_grown(mover->bounds, 0.6 * margin);
+    aabb needed = aabb_grown(mover->bounds, LEAST_MARGIN_SHARE * margin);
     // A dense one has no loose bounds, and so escapes every time.
     if (mover->kind == 0 ? !broad->neighbours[index].is_dense
                          : aabb_contains(&broad->grid.items[index].bounds, &needed))
@@ -254,14 +291,14 @@ static void add_neighbour(broad_phase *broad, uint32_t mover, uint32_t added)
         prune(broad, list, &broad->grid.items[mover].bounds);
         broad->moved[mover] = 1;
     }
-    append(list, added);
+    insert_in_list(list, added);
     // With its list of no use, it is better off among the dense.
     broad->escaped[mover] |= list->count > LIST_SIZE;
 }
 
-static void append_mover(void *list, uint32_t mover)
+static void list_mover(void *list, uint32_t mover)
 {
-    append(list, mover);
+    insert_in_list(list, mover);
 }
 
 // A crowd that was spread over both the grid and the tree would have to search both.
@@ -273,7 +310,7 @@ static bool enter_grid(broad_phase *broad, uint32_t index)
         return false;
     short_list *list = &broad->neighbours[index].movers;
     list->count = 0;
-    visit_grid(&broad->grid, wanted, append_mover, list);
+    visit_grid(&broad->grid, wanted, list_mover, list);
     if (list->count > LIST_SIZE || !put_in_grid(&broad->grid, index, *wanted))
         return false;
     for (uint32_t i = 0; i < list->count; i++)
@@ -362,24 +399,32 @@ void forget_moves(broad_phase *broad)
 
 // ---- Memory ----
 
+// Players come first among the movers.
+static size_t corners_before(const triangle_caches *all, size_t mover)
+{
+    size_t players = mover < all->with_many ? mover : all->with_many;
+    return players * PLAYER_CORNER_SIDE * PLAYER_CORNER_SIDE +
+           (mover - players) * BODY_CORNER_SIDE * BODY_CORNER_SIDE;
+}
+
 // What a cache holds is true for anyone, so it is only ever cleared once.
 static void start_triangle_caches(broad_phase *broad)
 {
     triangle_caches *all = &broad->triangles;
-    for (size_t i = all->started; all->items && i < broad->mover_count; i = ++all->started)
-        start_triangle_cache(&all->items[i], &broad->movers[i], all->corners ? &all->corners[i] : NULL,
-                             i < all->with_blocks ? &all->blocks[i * CACHE_BLOCKS] : NULL);
+    for (size_t i = all->started; all->items && i < broad->mover_count; i = ++all->started) {
+        all->items[i] = (triangle_cache){.meshes.mover = &broad->movers[i]};
+        // No planet has that row, so the slots are cleared when they are first used.
+        if (all->corners)
+            all->items[i].corners =
+                (corner_cache){all->corners + corners_before(all, i),
+                               i < all->with_many ? PLAYER_CORNER_SIDE : BODY_CORNER_SIDE, ORR_MAX_PLANETS};
+    }
 }
 
 bool reserve_triangle_caches(broad_phase *broad, const orr_limits *limits, const allocator *from)
 {
     triangle_caches *all = &broad->triangles;
-    // Players come first. Most of a limit on bodies is there for ragdolls, and goes unused.
-    uint32_t wanted = limits->players + (limits->bodies + 7) / 8;
-    all->with_blocks = wanted < MOST_WITH_LISTS ? wanted : MOST_WITH_LISTS;
-    if (!all->blocks)
-        all->blocks = from->allocate(from->owner, all->with_blocks, CACHE_BLOCKS * sizeof *all->blocks);
-    if (all->blocks && !all->items)
+    if (!all->items)
         all->items = from->allocate(from->owner, limits->players + limits->bodies, sizeof *all->items);
     start_triangle_caches(broad);
     return all->items != NULL;
@@ -394,14 +439,13 @@ void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies)
     clear_tree(&broad->dense);
     memset(broad->escaped, 0, broad->mover_count);
     memset(broad->moved, 1, broad->mover_count);
+    // Lists of statics outlast this, or each spawn would have everybody search for them again.
+    for (; broad->most_movers < broad->mover_count; broad->most_movers++)
+        broad->neighbours[broad->most_movers] = (neighbours){EMPTY_AABB, .statics_box = EMPTY_AABB};
     for (uint32_t i = 0; i < broad->mover_count; i++) {
-        broad->neighbours[i].clear = broad->neighbours[i].statics_box = EMPTY_AABB;
-        broad->neighbours[i].changes_seen = broad->static_change_count;
         broad->neighbours[i].is_dense = false;
         broad->neighbours[i].refits = (uint8_t)i; // so that their tries are spread over ticks
         broad->neighbours[i].movers.count = 0;
-        broad->neighbours[i].touched = NULL;
-        broad->neighbours[i].touched_shape = NULL;
     }
     start_triangle_caches(broad);
 }
@@ -424,8 +468,10 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
                          const allocator *from)
 {
     uint32_t movers = limits->players + limits->bodies;
+    triangle_caches *all = &broad->triangles;
+    all->with_many = limits->players;
     if (has_terrain &&
-        !((broad->triangles.corners = from->allocate(from->owner, movers, sizeof(corner_cache))) &&
+        !((all->corners = from->allocate(from->owner, corners_before(all, movers), sizeof *all->corners)) &&
           reserve_triangle_caches(broad, limits, from)))
         return false;
     broad->planets = from->allocate(from->owner, broad->planet_count, sizeof *broad->planets);

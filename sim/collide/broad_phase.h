@@ -19,22 +19,22 @@ typedef struct collider_set {
 // By mover. Nothing is reserved until the world has terrain or a mesh.
 typedef struct triangle_caches {
     triangle_cache *items;
-    corner_cache *corners; // if any planet has terrain
-    struct triangle_block *blocks;
-    uint32_t with_blocks, started; // how many, from the first
+    cached_corner *corners; // if any planet has terrain
+    uint32_t with_many;     // corners: so many movers, from the first
+    uint32_t started;       // likewise
 } triangle_caches;
 
 typedef struct broad_phase {
     collider *planets;
     uint32_t planet_count;
     collider_set statics, zones, platforms;
-    collider *movers;           // every row of players, and then of bodies
-    collider *players, *bodies; // by row, within `movers`
-    uint32_t mover_count;
-    struct neighbours *neighbours; // by mover
-    uint8_t *escaped;              // by mover: it has left its loose bounds
-    uint8_t *moved;                // by mover: it was placed, or lost a neighbour, since forget_moves
-    aabb *wanted_bounds;           // by mover: the new ones, if it has
+    collider *movers;                  // every row of players, and then of bodies
+    collider *players, *bodies;        // by row, within `movers`
+    uint32_t mover_count, most_movers; // now, and ever
+    struct neighbours *neighbours;     // by mover
+    uint8_t *escaped;                  // by mover: it has left its loose bounds
+    uint8_t *moved;                    // by mover: it was placed, or lost a neighbour, since forget_moves
+    aabb *wanted_bounds;               // by mover: the new ones, if it has
     triangle_caches triangles;
     grid grid;
     collider_tree dense; // the movers that are not in the grid
@@ -59,23 +59,26 @@ static inline void find_near_mover(broad_phase *broad, const collider *mover, aa
     find_few_near_mover(broad, mover, box, kinds, 0, found);
 }
 
+// Searches again for `kinds`, and keeps what else is in the list.
+void widen_search(broad_phase *broad, const collider *mover, aabb box, uint32_t kinds, collider_list *found);
+
 // Visits every mover whose bounds overlap `box`, and perhaps some near it, in no fixed order.
 void visit_movers(const broad_phase *broad, const aabb *box, grid_visitor *visit, void *context);
 
 // Starts loading what find_near_mover will probably read, which in a big world has left the caches.
 void expect_search(const broad_phase *broad, const collider *mover);
 
-// The same for the triangles near it. Only the task that has the mover may ask.
-static inline void expect_triangles(const broad_phase *broad, const collider *mover, bool for_camera)
+// The same for the triangles near it, a while after expect_search. Only the task that has the mover may ask.
+static inline void expect_triangles(const broad_phase *broad, const collider *mover)
 {
     size_t index = (size_t)(mover - broad->movers);
     if (index < broad->triangles.started)
-        prefetch_triangles(&broad->triangles.items[index], for_camera);
+        follow_trail(&broad->triangles.items[index].last_search);
 }
 
-// True only if no other mover's bounds overlap `box`: a quick way to skip a search of it that would find
-// none.
-bool is_alone_in(const broad_phase *broad, const collider *mover, aabb box);
+// True only if no other mover is within `reach` of a player's bounds: a quick way to skip a search that would
+// find none.
+bool is_alone_within(const broad_phase *broad, const collider *player, double reach);
 
 bool has_platform_in(const broad_phase *broad, const collider *asker, const aabb *box);
 
@@ -105,5 +108,5 @@ bool reserve_broad_phase(broad_phase *broad, const orr_limits *limits, bool has_
                          const allocator *from);
 // Call when a mesh is defined. Only the first call does anything.
 bool reserve_triangle_caches(broad_phase *broad, const orr_limits *limits, const allocator *from);
-// Forgets every mover, and makes room for these.
+// Forgets where every mover is, and makes room for these.
 void reset_movers(broad_phase *broad, uint32_t players, uint32_t bodies);

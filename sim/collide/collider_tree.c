@@ -169,7 +169,7 @@ static inline uint32_t visit_some(const collider_tree *t, const aabb *box, uint3
         const collider_node *node = &t->nodes[at];
         if (!aabb_overlaps(&node->bounds, box))
             continue;
-        if (node->bit < KEY_BITS) {
+        if (is_branch(at)) {
             stack[depth++] = node->children[0];
             stack[depth++] = node->children[1];
             continue;
@@ -212,7 +212,7 @@ const collider *next_in_walk(tree_walk *w)
         if (!aabb_overlaps(&node->bounds, &w->box) || !(node->kinds & w->kinds) ||
             !(node->layer & w->asker->mask) || !(node->mask & w->asker->layer))
             continue;
-        if (node->bit < KEY_BITS) {
+        if (is_branch(at)) {
             uint32_t side = bit_of(w->origin, node->bit);
             w->stack[depth++] = node->children[!side];
             w->stack[depth++] = node->children[side];

@@ -29,6 +29,11 @@ typedef struct collider_tree {
     uint32_t branch_count, free_branch;
 } collider_tree;
 
+static inline bool is_branch(uint32_t node)
+{
+    return node % 2 == 1;
+}
+
 void clear_tree(collider_tree *t);
 void insert_in_tree(collider_tree *t, uint32_t item);
 void remove_from_tree(collider_tree *t, uint32_t item);

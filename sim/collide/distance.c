@@ -142,6 +142,7 @@ NEVER_INLINE static gap hull_gap(const capsule *c, const collider *obstacle)
 
 bool is_over_triangle(const triangle *t, vec3 point, double slack)
 {
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vec3 edge = sub(t->corners[(i + 1) % 3], t->corners[i]);
         double inside = dot(cross(edge, sub(point, t->corners[i])), t->normal);
@@ -199,6 +200,18 @@ bool misses_box(const capsule *c, vec3 displacement, const collider *box, double
     return maximum(gaps.x, maximum(gaps.y, gaps.z)) > c->radius + margin;
 }
 
+// By the plane that touches its side and faces the moving one.
+bool misses_side(const capsule *c, vec3 displacement, const collider *round, double margin)
+{
+    vec3 from_a = sub(c->a, round->position), from_b = sub(c->b, round->position);
+    vec3 outward = flatten(add(from_a, from_b), round->axes.y);
+    double least =
+        minimum(dot(from_a, outward), dot(from_b, outward)) + minimum(dot(displacement, outward), 0);
+    // The sum is for a capsule on the other's axis, where `outward` is only rounding.
+    return least * magnitude(least) >
+           square(round->shape->radius + c->radius + margin) * length_squared(outward) + 1e-6;
+}
+
 // The least that a capsule's axis is ever in front of a plane, times the length of its normal.
 static double least_height(const capsule *c, vec3 displacement, vec3 point, vec3 normal)
 {
@@ -209,11 +222,14 @@ static double least_height(const capsule *c, vec3 displacement, vec3 point, vec3
 // Being off its plane and being outside an edge add up, as the sides of a right angle.
 ALL_INLINE bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin)
 {
-    double height = maximum(least_height(c, displacement, t->corners[0], t->normal),
-                            least_height(c, displacement, t->corners[0], negate(t->normal)));
+    double height_a = dot(sub(c->a, t->corners[0]), t->normal), rise = dot(displacement, t->normal);
+    double height_b = dot(sub(c->b, t->corners[0]), t->normal);
+    double height = maximum(minimum(height_a, height_b) + minimum(rise, 0),
+                            -(maximum(height_a, height_b) + maximum(rise, 0)));
     double wanting = square(c->radius + margin) - square(maximum(height, 0));
     if (wanting <= 0 && height > 0)
         return true;
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         vec3 outward = cross(sub(t->corners[(i + 1) % 3], t->corners[i]), t->normal);
         if (square(maximum(least_height(c, displacement, t->corners[i], outward), 0)) >

@@ -22,6 +22,7 @@ gap capsule_gap(const capsule *c, piece obstacle);
 // True only if the capsule keeps a gap of `margin` all the way. They look at a few planes alone, which is
 // far quicker than finding a gap.
 bool misses_box(const capsule *c, vec3 displacement, const collider *box, double margin);
+bool misses_side(const capsule *c, vec3 displacement, const collider *round, double margin); // a capsule's
 bool misses_triangle(const capsule *c, vec3 displacement, const triangle *t, double margin);
 
 // Whether two colliders without triangles touch.

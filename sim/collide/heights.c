@@ -17,11 +17,23 @@ static double ease(double t)
     return t * t * t * (10 + t * (6 * t - 15));
 }
 
-static double slope_from(uint64_t corner, vec3 offset)
+typedef double two __attribute__((vector_size(16)));
+typedef uint64_t two_words __attribute__((vector_size(16)));
+
+// The ten bits from bit `first` up, less 511.5. They become the middle of a double, which spares a
+// conversion.
+static inline two centred_bits(two_words bits, uint32_t first)
 {
-    uint64_t bits = scramble(corner);
-    vec3 gradient = {(int32_t)(bits & 1023), (int32_t)(bits >> 10 & 1023), (int32_t)(bits >> 20 & 1023)};
-    return dot(sub(gradient, splat(511.5)), offset) * (1 / 511.5);
+    two base = (double)(UINT64_C(1) << (52 - first)) - (two){0};
+    return (two)((bits & UINT64_C(1023) << first) | (two_words)base) - (base + 511.5);
+}
+
+// From a corner of the lattice and the one above it.
+static inline two slopes_from(uint64_t corner, uint64_t above, double x, two y, double z)
+{
+    two_words bits = {scramble(corner), scramble(corner + above)};
+    return (centred_bits(bits << 1, 1) * x + centred_bits(bits, 10) * y + centred_bits(bits, 20) * z) *
+           (1 / 511.5);
 }
 
 static double gradient_noise(uint64_t seed, vec3 point)
@@ -31,17 +43,17 @@ static double gradient_noise(uint64_t seed, vec3 point)
     int32_t x = floor_to_int(point.x), y = floor_to_int(point.y), z = floor_to_int(point.z);
     vec3 within = lowest(highest(sub(point, (vec3){x, y, z}), ZERO), splat(1));
     uint64_t base = seed + (uint64_t)x * strides[0] + (uint64_t)y * strides[1] + (uint64_t)z * strides[2];
-    double along_x[4];
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < 4; i++) {
-        uint32_t up = i & 1, back = i >> 1;
-        uint64_t corner = base + up * strides[1] + back * strides[2];
-        vec3 offset = sub(within, (vec3){0, up, back});
-        along_x[i] = blend(slope_from(corner, offset), slope_from(corner + strides[0], sub(offset, X_AXIS)),
-                           ease(within.x));
+    two heights = {within.y, within.y - 1};
+    double along_y[2];
+#pragma GCC unroll 2
+    for (uint32_t back = 0; back < 2; back++) {
+        uint64_t corner = base + back * strides[2];
+        two left = slopes_from(corner, strides[1], within.x, heights, within.z - back);
+        two right = slopes_from(corner + strides[0], strides[1], within.x - 1, heights, within.z - back);
+        two along_x = left + (right - left) * ease(within.x);
+        along_y[back] = blend(along_x[0], along_x[1], ease(within.y));
     }
-    return blend(blend(along_x[0], along_x[1], ease(within.y)), blend(along_x[2], along_x[3], ease(within.y)),
-                 ease(within.z));
+    return blend(along_y[0], along_y[1], ease(within.z));
 }
 
 ALL_INLINE double noise_height(const orr_terrain_def *def, uint64_t seed, vec3 point)

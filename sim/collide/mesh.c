@@ -1,8 +1,7 @@
-#include "sim/collide/mesh.h"
+#include "sim/collide/mesh_faces.h"
 
 #include <stdlib.h>
 
-#include "sim/collide/tree.h"
 #include "sim/math/error.h"
 #include "sim/math/mix.h"
 
@@ -10,37 +9,76 @@
 #define FLAT_FOLD 0.02
 #define RIM_FOLD 2
 
-typedef struct mesh_face {
-    vec3 normal;
-    uint32_t corners[3];
-    float folds[3];
-} mesh_face;
-
-struct mesh {
-    const vec3 *points;
-    mesh_face *faces; // the triangles that have an area
-    uint32_t face_count;
-    tree tree;
-};
-
 static vec3 corner_of(const mesh *m, uint32_t face, uint32_t corner)
 {
     return m->points[m->faces[face].corners[corner % 3]];
 }
 
-static void add_face(mesh *m, const orr_triangle *t)
+// Twice its area long, or ZERO for a needle, which has no normal worth the name.
+static vec3 area_of(const orr_shape *def, uint32_t index)
 {
-    vec3 a = m->points[t->corners[0]];
-    vec3 b = m->points[t->corners[1]];
-    vec3 c = m->points[t->corners[2]];
-    vec3 area = cross(sub(b, a), sub(c, a));
-    double longest = maximum(length_squared(sub(b, a)), length_squared(sub(c, a)));
-    // A needle has no normal worth the name.
-    if (length(area) <= maximum(1e-7 * longest, 1e-11))
-        return;
-    set_tree_item(&m->tree, m->face_count, bounds_of_corners(a, b, c));
-    m->faces[m->face_count++] = (mesh_face){
-        unit_or(area, Y_AXIS), {t->corners[0], t->corners[1], t->corners[2]}, {RIM_FOLD, RIM_FOLD, RIM_FOLD}};
+    const uint32_t *corners = def->triangles[index].corners;
+    vec3 ab = sub(def->points[corners[1]], def->points[corners[0]]);
+    vec3 ac = sub(def->points[corners[2]], def->points[corners[0]]);
+    vec3 area = cross(ab, ac);
+    return length(area) > maximum(1e-7 * maximum(length_squared(ab), length_squared(ac)), 1e-11) ? area
+                                                                                                 : ZERO;
+}
+
+static aabb bounds_of(const vec3 *points, const uint32_t corners[3])
+{
+    return aabb_merged(aabb_between(points[corners[0]], points[corners[1]]),
+                       (aabb){points[corners[2]], points[corners[2]]});
+}
+
+static bool list_faces(mesh *m, const orr_shape *def)
+{
+    tree_item *items = malloc(((size_t)def->triangle_count + 1) * sizeof *items);
+    m->faces = malloc(((size_t)def->triangle_count + 1) * sizeof *m->faces);
+    if (!items || !m->faces) {
+        free(items);
+        return false;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < def->triangle_count; i++)
+        if (!is_zero(area_of(def, i)))
+            items[count++] = (tree_item){aabb_center(bounds_of(def->points, def->triangles[i].corners)), i};
+    order_for_tree(items, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *corners = def->triangles[items[i].index].corners;
+        vec3 area = area_of(def, items[i].index);
+        m->faces[i] = (mesh_face){
+            unit_or(area, Y_AXIS), {corners[0], corners[1], corners[2]}, {RIM_FOLD, RIM_FOLD, RIM_FOLD}};
+        m->face_size += sqrt(length(area)) / count;
+    }
+    m->face_count = count;
+    free(items);
+    return true;
+}
+
+static void set_plane(four_planes *to, uint32_t lane, vec3 normal, vec3 point)
+{
+    set_lane(&to->normal, lane, normal);
+    to->offset[lane] = (float)dot(normal, point);
+}
+
+static bool index_faces(mesh *m)
+{
+    char *memory = m->plane_memory = calloc(m->face_count / 4 + 2, sizeof *m->planes);
+    if (!memory || !reserve_tree_for(&m->tree, m->face_count))
+        return false;
+    m->planes = (void *)(memory + CACHE_LINE - (uintptr_t)memory % CACHE_LINE);
+    for (uint32_t i = 0; i < m->face_count; i++) {
+        vec3 normal = m->faces[i].normal;
+        set_tree_item(&m->tree, i, bounds_of(m->points, m->faces[i].corners));
+        set_plane(&m->planes[i / 4].face, i % 4, normal, corner_of(m, i, 0));
+        for (uint32_t edge = 0; edge < 3; edge++) {
+            vec3 outward = cross(sub(corner_of(m, i, edge + 1), corner_of(m, i, edge)), normal);
+            set_plane(&m->planes[i / 4].edges[edge], i % 4, unit_or(outward, ZERO), corner_of(m, i, edge));
+        }
+    }
+    finish_tree(&m->tree);
+    return true;
 }
 
 // By position, since exporters repeat a point for each normal that it has. Adding 0 turns -0 into 0.
@@ -105,44 +143,24 @@ orr_status build_mesh(const orr_shape *def, mesh **built, orr_error *error)
     if (!m)
         return out_of_memory(error);
     m->points = def->points;
-    m->faces = malloc(((size_t)def->triangle_count + 1) * sizeof *m->faces);
-    m->tree.nodes = malloc((tree_nodes_for(def->triangle_count) + 1) * sizeof *m->tree.nodes);
-    if (!m->faces || !m->tree.nodes)
+    if (!list_faces(m, def))
         return out_of_memory(error);
-    for (uint32_t i = 0; i < def->triangle_count; i++)
-        add_face(m, &def->triangles[i]);
     if (m->face_count == 0)
         return refuse(error, ORR_INVALID, "triangles", "has none with an area");
-    build_tree(&m->tree, m->face_count);
-    return find_seams(m) ? ORR_OK : out_of_memory(error);
+    return index_faces(m) && find_seams(m) ? ORR_OK : out_of_memory(error);
 }
 
 void release_mesh(mesh *m)
 {
     if (m) {
         free(m->faces);
-        free(m->tree.nodes);
+        free(m->plane_memory);
+        release_tree(&m->tree);
     }
     free(m);
 }
 
-aabb mesh_face_bounds(const collider *c, uint32_t key)
+double mesh_face_size(const mesh *m)
 {
-    const mesh *m = c->shape->mesh;
-    return bounds_of_corners(corner_of(m, key, 0), corner_of(m, key, 1), corner_of(m, key, 2));
-}
-
-void visit_mesh(const collider *c, const aabb *box, triangle_visitor *visit, void *context)
-{
-    const mesh *m = c->shape->mesh;
-    aabb local = mesh_search_box(c, box);
-    uint32_t face;
-    for (uint32_t cursor = 0; next_in_tree(&m->tree, &local, &cursor, &face);) {
-        triangle t = {.normal = to_world(&c->axes, m->faces[face].normal), .key = face};
-        for (uint32_t i = 0; i < 3; i++) {
-            t.corners[i] = point_to_world(c, corner_of(m, face, i));
-            t.folds[i] = m->faces[face].folds[i];
-        }
-        visit(context, c, &t);
-    }
+    return m->face_size;
 }

@@ -36,8 +36,8 @@ typedef struct box_query {
 // The kind comes first, since other threads may be moving colliders of the kinds that are not asked for.
 static inline bool matches(const box_query *s, const collider *c)
 {
-    return (c->kind & s->kinds) && aabb_overlaps(&c->bounds, &s->box) && c->id != s->asker->id &&
-           layers_meet(c, s->asker);
+    return (c->kind & s->kinds) &&
+           (aabb_overlaps(&c->bounds, &s->box) & (c->id != s->asker->id) & layers_meet(c, s->asker));
 }
 
 // In any order, until finish_search.

@@ -77,7 +77,7 @@ typedef struct collider {
 
 static inline bool layers_meet(const collider *a, const collider *b)
 {
-    return (a->layer & b->mask) != 0 && (b->layer & a->mask) != 0;
+    return ((a->layer & b->mask) != 0) & ((b->layer & a->mask) != 0);
 }
 
 static inline vec3 point_to_world(const collider *c, vec3 local)
@@ -113,4 +113,12 @@ static inline capsule capsule_at(const shape *s, vec3 center, vec3 axis)
 static inline aabb capsule_bounds(const capsule *c)
 {
     return aabb_grown(aabb_between(c->a, c->b), c->radius);
+}
+
+// True only if `inner` lies within `outer`.
+static inline bool holds_capsule(const capsule *outer, const capsule *inner)
+{
+    double room = outer->radius - inner->radius;
+    return room >= 0 && maximum(length_squared(sub(inner->a, outer->a)),
+                                length_squared(sub(inner->b, outer->b))) <= square(room);
 }

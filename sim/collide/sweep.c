@@ -11,7 +11,7 @@
 #define GRAZING 1e-7    // a sine: anything shallower is a slide along a surface, bent by rounding
 #define EDGE_SLACK 1e-7 // metres, so that no ray slips between two triangles
 #define SHORTEST_LEG 2.0
-#define OVERSHOOT 1e-3 // metres
+#define MOST_PUT_OFF 8
 
 // A ray is a cast whose capsule is a point.
 typedef struct cast {
@@ -21,9 +21,10 @@ typedef struct cast {
     cast_hit *first;
 } cast;
 
-static bool is_face_normal(piece p, vec3 normal)
+// A sweep that ends just beside a seam may arrive at the edge before the face, and that counts as the face.
+static bool is_face_normal(piece p, vec3 normal, double radius)
 {
-    const double aligned = 1 - 1e-9;
+    const double aligned = 1 - 2 * ARRIVED / maximum(radius, 0.01);
     const shape *s = p.collider->shape;
     if (p.triangle)
         return magnitude(dot(normal, p.triangle->normal)) > aligned;
@@ -57,8 +58,9 @@ NEVER_INLINE ALL_INLINE static void advance(const cast *c, piece p)
         vec3 moved = scale(c->displacement, share);
         g = capsule_gap(&(capsule){add(c->start.a, moved), add(c->start.b, moved), c->start.radius}, p);
     }
-    *c->first =
-        (cast_hit){share, g.point, g.normal, p.collider, g.distance, is_face_normal(p, g.normal), false};
+    *c->first = (cast_hit){share,      g.point,    g.normal,
+                           p.collider, g.distance, is_face_normal(p, g.normal, c->start.radius),
+                           false};
 }
 
 ALL_INLINE static void advance_to_triangle(void *context, const collider *owner, const triangle *t)
@@ -146,63 +148,80 @@ static void ray_to_sphere(const cast *c, const collider *sphere)
 }
 
 // Finding the gap to a triangle's edge is slow. A capsule that comes down on a face mostly stops before any
-// other triangle is in reach, and then their order doesn't matter.
-static bool lands_on_one(const cast *c, const selection *near)
+// other triangle is in reach, so those that it does not start over are put off.
+typedef struct ordered_sweep {
+    cast *cast;
+    uint32_t count;
+    triangle later[MOST_PUT_OFF];
+} ordered_sweep;
+
+ALL_INLINE static void advance_or_put_off(void *context, const collider *owner, const triangle *t)
 {
-    selection others = *near;
-    const triangle *t = take_facing(&others, c->start.a);
-    cast_hit hit = {.fraction = c->first->fraction};
-    if (!t || !others.chosen_blocks)
-        return false;
-    advance_to_triangle(&(cast){c->start, c->displacement, c->stop, &hit}, near->collider, t);
-    double closing = -dot(hit.normal, c->displacement);
-    if (!hit.collider || closing < OVERSHOOT)
-        return false;
-    drop_missed(&others, &c->start, scale(c->displacement, hit.fraction + OVERSHOOT / closing), c->stop);
-    if (others.chosen_blocks)
-        return false;
-    *c->first = hit;
-    return true;
+    ordered_sweep *sweep = context;
+    const cast *c = sweep->cast;
+    if (misses_triangle(&c->start, scale(c->displacement, c->first->fraction), t, c->stop))
+        return;
+    if (sweep->count < MOST_PUT_OFF && !is_over_triangle(t, c->start.a, 0))
+        sweep->later[sweep->count++] = *t;
+    else
+        advance(c, (piece){owner, t});
 }
 
-static void cast_in_box(cast *c, const collider *owner, triangle_cache *cache, const aabb *box,
-                        triangle_visitor *visit)
+static void cast_along_leg(cast *c, const collider *owner, triangle_cache *cache, double from, double to,
+                           bool is_ray)
 {
-    selection near;
-    if (!select_triangles(cache, owner, box, &near)) {
-        find_triangles(owner, box, corners_of(cache), visit, c);
+    vec3 moved = scale(c->displacement, from);
+    swept_volume leg;
+    set_capsule_volume(&leg, &(capsule){add(c->start.a, moved), add(c->start.b, moved), c->start.radius},
+                       scale(c->displacement, to - from), c->stop + EDGE_SLACK);
+    if (is_ray) {
+        visit_triangles(owner, &leg, cache, ray_to_triangle, c);
         return;
     }
-    drop_missed(&near, &c->start, scale(c->displacement, c->first->fraction), c->stop);
-    if (near.chosen_blocks && (visit == ray_to_triangle || !lands_on_one(c, &near)))
-        visit_selection(&near, visit, c);
+    ordered_sweep sweep; // large, and starts unset
+    sweep.cast = c;
+    sweep.count = 0;
+    visit_triangles(owner, &leg, cache, advance_or_put_off, &sweep);
+    for (uint32_t i = 0; i < sweep.count; i++)
+        advance_to_triangle(c, owner, &sweep.later[i]);
+}
+
+// A camera's sweep is long, but is soon above all the ground near it.
+static double share_near_ground(const cast *c, const collider *owner, triangle_cache *cache)
+{
+    if (!cache || c->stop != 0 || c->start.radius == 0 || !is_zero(sub(c->start.b, c->start.a)) ||
+        length_squared(c->displacement) <= square(SHORTEST_LEG))
+        return 1;
+    if (owner->shape->mesh)
+        return is_in_clearing(owner, &cache->meshes, &c->start, c->displacement) ? 0 : 1;
+    return share_under_ceiling(&cache->ceiling, owner, &cache->corners, &c->start, c->displacement);
 }
 
 // A long cast goes in legs, so that it meets the triangles along it and not all in its bounds.
-NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, triangle_cache *cache,
-                                           triangle_visitor *visit)
+NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, triangle_cache *cache, bool is_ray)
 {
-    aabb body = aabb_grown(capsule_bounds(&c->start), c->stop + EDGE_SLACK);
+    double until = is_ray ? 1 : share_near_ground(c, owner, cache);
+    if (until == 0)
+        return;
     const shape *s = owner->shape;
-    double leg = maximum(SHORTEST_LEG, s->terrain ? 2 * s->terrain->def->cell_size : s->reach / 64);
-    leg = maximum(leg, 2 * c->start.radius);
-    span within = {0, 1, ZERO};
-    double step = 1;
-    if (length_squared(c->displacement) > square(leg)) {
-        vec3 half = aabb_half(body);
-        within = span_in_box(aabb_center(body), c->displacement,
-                             (aabb){sub(owner->bounds.low, half), add(owner->bounds.high, half)});
-        step = leg / length(c->displacement);
+    double leg =
+        s->terrain ? 2 * s->terrain->def->cell_size : maximum(4 * mesh_face_size(s->mesh), s->reach / 64);
+    leg = maximum(leg, maximum(SHORTEST_LEG, 2 * c->start.radius));
+    if (length_squared(c->displacement) <= square(leg)) {
+        cast_along_leg(c, owner, cache, 0, minimum(until, c->first->fraction), is_ray);
+        return;
     }
+    aabb body = aabb_grown(capsule_bounds(&c->start), c->stop + EDGE_SLACK);
+    vec3 half = aabb_half(body);
+    span within = span_in_box(aabb_center(body), c->displacement,
+                              (aabb){sub(owner->bounds.low, half), add(owner->bounds.high, half)});
+    double step = leg / length(c->displacement);
     for (int32_t i = 0;; i++) {
         double from = within.enter + i * step;
-        double to = minimum(from + step, minimum(within.leave, c->first->fraction));
+        double to = minimum(minimum(from + step, until), minimum(within.leave, c->first->fraction));
         if (from > to || from >= 1)
             return;
-        vec3 moved = scale(c->displacement, from);
-        aabb box = aabb_swept((aabb){add(body.low, moved), add(body.high, moved)},
-                              scale(c->displacement, to - from));
-        cast_in_box(c, owner, cache, &box, visit);
+        cast_along_leg(c, owner, cache, from, to, is_ray);
     }
 }
 
@@ -234,31 +253,41 @@ NEVER_INLINE static void cast_at_parts(cast c, const collider *whole, bool is_ra
     }
 }
 
+// As a wheel's mostly is.
+static bool is_over_one_triangle(const cast *ray, const collider *planet, triangle_cache *cache)
+{
+    triangle t;
+    if (!find_sole_triangle(planet, &cache->corners, ray->start.a, add(ray->start.a, ray->displacement), &t))
+        return false;
+    double closing = -dot(ray->displacement, t.normal);
+    if (closing > 0)
+        ray_hits(ray, planet, dot(sub(ray->start.a, t.corners[0]), t.normal) / closing, t.normal);
+    return true;
+}
+
 ALL_INLINE void cast_ray_at(const collider *c, triangle_cache *cache, vec3 origin, vec3 displacement,
                             cast_hit *first)
 {
     cast ray = {{origin, origin, 0}, displacement, 0, first};
+    if (cache && c->shape->terrain && is_over_one_triangle(&ray, c, cache))
+        return;
     if (has_triangles(c->shape))
-        cast_at_triangles(&ray, c, cache, ray_to_triangle);
+        cast_at_triangles(&ray, c, cache, true);
     else if (is_compound(c->shape))
         cast_at_parts(ray, c, true);
     else
         cast_ray_at_convex(&ray, c);
 }
 
-// Most sweeps are away from the planet or wide of a box.
+// Most sweeps are away from the planet, or wide of a box or a player.
 static bool plainly_misses(const collider *c, const capsule *start, vec3 displacement, double stop)
 {
     if (c->shape->type == ORR_SPHERE)
         return minimum(dot(sub(start->a, c->position), displacement),
                        dot(sub(start->b, c->position), displacement)) >= 0;
+    if (c->shape->type == ORR_CAPSULE)
+        return misses_side(start, displacement, c, stop + ARRIVED);
     return c->shape->type == ORR_BOX && misses_box(start, displacement, c, stop);
-}
-
-static bool is_long_and_clear(const cast *c, const collider *owner, triangle_cache *cache)
-{
-    return length_squared(c->displacement) > square(SHORTEST_LEG) && is_zero(sub(c->start.b, c->start.a)) &&
-           c->stop == 0 && sweeps_clear(cache, owner, &c->start, c->displacement);
 }
 
 void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *start, vec3 displacement,
@@ -272,8 +301,8 @@ void sweep_capsule_at(const collider *c, triangle_cache *cache, const capsule *s
         cast_at_parts(swept, c, false);
     else if (!has_triangles(c->shape))
         advance(&swept, (piece){c, NULL});
-    else if (!is_long_and_clear(&swept, c, cache))
-        cast_at_triangles(&swept, c, cache, advance_to_triangle);
+    else
+        cast_at_triangles(&swept, c, cache, false);
 }
 
 void sweep_capsule_at_triangle(const collider *c, const triangle *t, const capsule *start, vec3 displacement,
@@ -309,34 +338,26 @@ NEVER_INLINE ALL_INLINE bool sweep_capsule(const collider_list *nearby, const ca
     return true;
 }
 
-typedef struct reach_search {
+typedef struct clearance {
     const capsule *body;
-    vec3 displacement;
     double margin;
-    triangle_visitor *visit;
-    void *context;
-} reach_search;
+    bool holds;
+} clearance;
 
-static void visit_if_reached(void *context, const collider *c, const triangle *t)
+static void check_clearance(void *context, const collider *c, const triangle *t)
 {
-    const reach_search *search = context;
-    if (!misses_triangle(search->body, search->displacement, t, search->margin))
-        search->visit(search->context, c, t);
+    (void)c;
+    clearance *wanted = context;
+    wanted->holds &= misses_triangle(wanted->body, ZERO, t, wanted->margin);
 }
 
-NEVER_INLINE void visit_reached_triangles(const collider *c, triangle_cache *cache, const capsule *body,
-                                          vec3 displacement, double margin, triangle_visitor *visit,
-                                          void *context)
+bool keeps_clear(const collider *c, triangle_cache *cache, const capsule *body, double margin)
 {
-    reach_search search = {body, displacement, margin, visit, context};
-    aabb box = aabb_swept(aabb_grown(capsule_bounds(body), maximum(margin, 0)), displacement);
-    selection near;
-    if (!select_triangles(cache, c, &box, &near)) {
-        find_triangles(c, &box, corners_of(cache), visit_if_reached, &search);
-        return;
-    }
-    drop_missed(&near, body, displacement, margin);
-    visit_selection(&near, visit_if_reached, &search);
+    clearance wanted = {body, margin, true};
+    swept_volume v;
+    set_capsule_volume(&v, body, ZERO, margin);
+    visit_triangles(c, &v, cache, check_clearance, &wanted);
+    return wanted.holds;
 }
 
 typedef struct gap_search {
@@ -349,6 +370,8 @@ typedef struct gap_search {
 static void measure_piece(void *context, const collider *c, const triangle *t)
 {
     const gap_search *search = context;
+    if (t && misses_triangle(search->body, ZERO, t, search->margin))
+        return;
     gap g = capsule_gap(search->body, (piece){c, t});
     if (g.distance < search->margin)
         search->visit(search->context, c, &g);
@@ -370,12 +393,15 @@ void visit_gaps(const collider *c, triangle_cache *cache, const capsule *body, d
     aabb box = aabb_grown(capsule_bounds(body), maximum(margin, 0));
     if (!aabb_overlaps(&c->bounds, &box))
         return;
-    if (has_triangles(c->shape))
-        visit_reached_triangles(c, cache, body, ZERO, margin, measure_piece, &search);
-    else if (is_compound(c->shape))
+    if (has_triangles(c->shape)) {
+        swept_volume v;
+        set_capsule_volume(&v, body, ZERO, margin);
+        visit_triangles(c, &v, cache, measure_piece, &search);
+    } else if (is_compound(c->shape)) {
         measure_parts(&search, c, box);
-    else
+    } else {
         measure_piece(&search, c, NULL);
+    }
 }
 
 static void keep_least(void *least, const collider *c, const gap *g)

@@ -29,9 +29,8 @@ bool cast_ray(const collider_list *nearby, vec3 origin, vec3 displacement, cast_
 bool sweep_capsule(const collider_list *nearby, const capsule *start, vec3 displacement, double margin,
                    cast_hit *first);
 
-// Visits each triangle that a moving capsule may come within `margin` of, as misses_triangle judges.
-void visit_reached_triangles(const collider *c, triangle_cache *cache, const capsule *body, vec3 displacement,
-                             double margin, triangle_visitor *visit, void *context);
+// True only if a capsule has a gap of over `margin` from every triangle of a mesh or of terrain.
+bool keeps_clear(const collider *c, triangle_cache *cache, const capsule *body, double margin);
 
 typedef void gap_visitor(void *context, const collider *c, const gap *g);
 // Visits each piece of a collider that is nearer to the capsule than `margin`.

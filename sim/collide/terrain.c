@@ -1,5 +1,7 @@
 #include "sim/collide/terrain.h"
 
+#include <string.h>
+
 #include "sim/collide/heights.h"
 #include "sim/math/hints.h"
 #include "sim/math/mix.h"
@@ -7,6 +9,7 @@
 #define FEWEST_HALF_CELLS 4
 #define MOST_HALF_CELLS (1 << 28)
 #define KEY_CELLS 0x3fffU      // a triangle's key has this much of its cell's u and v
+#define CELL_SLACK 1e-4        // more than rounding, in cells and in metres
 #define CEILING_MARGIN 2.0     // how far a sweep's ends may go before it needs another
 #define MOST_UNDER_CEILING 400 // corners on a face
 
@@ -82,151 +85,242 @@ double surface_radius(const shape *planet, vec3 direction)
 
 // ---- Searches ----
 
+// The corners of one u.
+typedef struct corner_row {
+    cached_corner *slots;
+    uint64_t key; // of v = 0
+    uint32_t mask;
+} corner_row;
+
+#define KEY_BITS_ALONG 30
+#define KEY_MIDDLE (1 << (KEY_BITS_ALONG - 1))
+static_assert(MOST_HALF_CELLS < KEY_MIDDLE, "a key names one corner");
+
+static inline void turn_cache_to(corner_cache *cache, const collider *planet)
+{
+    if (cache->planet != planet->row)
+        memset(cache->slots, 0, (size_t)cache->side * cache->side * sizeof *cache->slots);
+    cache->planet = planet->row;
+}
+
+static inline corner_row row_of_corners(const corner_cache *cache, int face, int32_t u)
+{
+    uint64_t key =
+        ((uint64_t)face << KEY_BITS_ALONG | (uint32_t)(u + KEY_MIDDLE)) << KEY_BITS_ALONG | KEY_MIDDLE;
+    return (corner_row){cache->slots + (size_t)((uint32_t)u & (cache->side - 1)) * cache->side, key,
+                        cache->side - 1};
+}
+
+NEVER_INLINE static void fill_slot(cached_corner *slot, const collider *planet, uint64_t key)
+{
+    corner_id id = {(int)(key >> 2 * KEY_BITS_ALONG),
+                    (int32_t)((key >> KEY_BITS_ALONG) % (1U << KEY_BITS_ALONG)) - KEY_MIDDLE,
+                    (int32_t)(key % (1U << KEY_BITS_ALONG)) - KEY_MIDDLE};
+    *slot = (cached_corner){key, add(planet->position, corner_point(planet->shape->terrain, id))};
+}
+
+// It lasts while only its neighbours are asked for.
+static inline const vec3 *point_in_row(const collider *planet, corner_row row, int32_t v)
+{
+    cached_corner *slot = &row.slots[(uint32_t)v & row.mask];
+    if (slot->key != row.key + (uint64_t)v)
+        fill_slot(slot, planet, row.key + (uint64_t)v);
+    return &slot->point;
+}
+
+// Each cell is cut along the diagonal from its lowest u and v to its highest. Half 0 has the corner further
+// along u as its `side`.
+static inline void set_triangle(triangle *t, corner_id low, int half, const vec3 *first, const vec3 *side,
+                                const vec3 *last)
+{
+    bool side_first = (half == 0) == (low.face < 3);
+    vec3 a = *first, b = *(side_first ? side : last), c = *(side_first ? last : side);
+    uint32_t key = (uint32_t)low.face << 29 | ((uint32_t)low.u & KEY_CELLS) << 15 |
+                   ((uint32_t)low.v & KEY_CELLS) << 1 | (uint32_t)half;
+    *t = (triangle){{a, b, c}, unit_or(cross(sub(b, a), sub(c, a)), Y_AXIS), key};
+}
+
+// Along its axis, u and v.
+static inline vec3 in_face_axes(vec3 point, int axis)
+{
+    const double twice[] = {point.x, point.y, point.z, point.x, point.y};
+    return (vec3){twice[axis], twice[axis + 1], twice[axis + 2]};
+}
+
+ALL_INLINE bool find_sole_triangle(const collider *planet, corner_cache *cache, vec3 from, vec3 to,
+                                   triangle *found)
+{
+    const terrain *t = planet->shape->terrain;
+    from = sub(from, planet->position);
+    to = sub(to, planet->position);
+    int axis = longest_axis(from);
+    vec3 a = in_face_axes(from, axis), b = in_face_axes(to, axis);
+    if (a.x * b.x < square(t->radius / 2) ||
+        minimum(length_squared(from), length_squared(to)) > square(planet->shape->reach))
+        return false;
+    double edge = t->half_cells, cells_a = edge / magnitude(a.x), cells_b = edge / magnitude(b.x);
+    corner_id low = {a.x > 0 ? axis : axis + 3, (int32_t)(a.y * cells_a + edge) - t->half_cells,
+                     (int32_t)(a.z * cells_a + edge) - t->half_cells};
+    double u_a = a.y * cells_a - low.u, v_a = a.z * cells_a - low.v;
+    double u_b = b.y * cells_b - low.u, v_b = b.z * cells_b - low.v;
+    double least = minimum(minimum(u_a, v_a), minimum(u_b, v_b)),
+           most = maximum(maximum(u_a, v_a), maximum(u_b, v_b));
+    if (minimum(minimum(least, 1 - most), (u_a - v_a) * (u_b - v_b)) < CELL_SLACK)
+        return false;
+    int half = u_a < v_a;
+    turn_cache_to(cache, planet);
+    set_triangle(found, low, half, point_in_row(planet, row_of_corners(cache, low.face, low.u), low.v),
+                 point_in_row(planet, row_of_corners(cache, low.face, low.u + !half), low.v + half),
+                 point_in_row(planet, row_of_corners(cache, low.face, low.u + 1), low.v + 1));
+    return true;
+}
+
+// Along u and v, and then in the strips between the cells' diagonals, which are counted along u - v.
+typedef struct cell_range {
+    int32_t first[3], last[3];
+    bool is_inside; // clear of the face's edges
+} cell_range;
+
+// The cells of a face that lie under or over a volume, whose `middle` is from the planet's centre. False if
+// there are none.
+static inline bool find_cells(const terrain *t, const swept_volume *v, vec3 middle, int face,
+                              cell_range *cells)
+{
+    int axis = face < 3 ? face : face - 3;
+    middle = in_face_axes(middle, axis);
+    // No ground under a face is nearer to the centre along its axis than `inner`.
+    double side = face < 3 ? 1 : -1, inner = t->radius / 2, out = side * middle.x;
+    double per_out = 1 / maximum(out, inner), short_by = maximum(inner - out, 0), depth = v->radius;
+    double slopes[3] = {middle.y * per_out, middle.z * per_out};
+    slopes[2] = slopes[0] - slopes[1];
+    // How far it reaches from the planes through the centre at those slopes. The factors bound roots.
+    double spreads[3];
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        spreads[i] = v->radius * (i < 2 ? 1 + 0.5 * square(slopes[i]) : 1.415 + 0.354 * square(slopes[i])) +
+                     short_by * magnitude(slopes[i]);
+    for (uint32_t i = 0; i < v->arm_count; i++) {
+        vec3 arm = in_face_axes(v->arms[i], axis);
+        double rise = side * arm.x, along_u = arm.y - slopes[0] * rise, along_v = arm.z - slopes[1] * rise;
+        spreads[0] += magnitude(along_u);
+        spreads[1] += magnitude(along_v);
+        spreads[2] += magnitude(along_u - along_v);
+        depth += magnitude(rise);
+    }
+    double edge = t->half_cells, cells_a_metre = edge / maximum(out - depth, inner);
+    bool covers = out + depth >= inner;
+    cells->is_inside = out - depth >= inner;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        double at = slopes[i] * edge, spread = spreads[i] * cells_a_metre + CELL_SLACK;
+        double most = i < 2 ? edge : 2 * edge;
+        covers &= magnitude(at) - spread <= most;
+        cells->is_inside &= i == 2 || magnitude(at) + spread < most;
+        cells->first[i] = (int32_t)(clamp(at - spread + most, 0, 2 * most - 1)) - (int32_t)most;
+        cells->last[i] = (int32_t)(clamp(at + spread + most, 0, 2 * most - 1)) - (int32_t)most;
+    }
+    return covers;
+}
+
 typedef struct terrain_visit {
     const collider *planet;
-    const aabb *box;
     corner_cache *cache;
+    vec3 up;
+    double bottom, top; // of the volume, along `up`
     triangle_visitor *visit;
     void *context;
 } terrain_visit;
 
 typedef struct corner {
-    vec3 point;
-    uint32_t outside; // a bit for each side of the box that it is beyond
+    const vec3 *point;
+    uint32_t outside; // a bit for under the volume, and one for over it
 } corner;
 
-static_assert(MOST_HALF_CELLS / CORNER_CACHE_SIDE < 1 << 25 && 6 * ORR_MAX_PLANETS < 1 << 12,
-              "a key and its slot name one corner");
-
-static inline vec3 cached_point(const collider *planet, corner_cache *cache, corner_id id)
+static inline corner corner_at(const terrain_visit *call, corner_row row, int32_t v)
 {
-    const terrain *t = planet->shape->terrain;
-    if (!cache)
-        return add(planet->position, corner_point(t, id));
-    uint32_t u = (uint32_t)(id.u + t->half_cells), v = (uint32_t)(id.v + t->half_cells);
-    uint64_t face = 6 * planet->row + (uint32_t)id.face + 1;
-    uint64_t key = face << 52 | (uint64_t)(u / CORNER_CACHE_SIDE) << 26 | v / CORNER_CACHE_SIDE;
-    cached_corner *slot = &cache->corners[u % CORNER_CACHE_SIDE][v % CORNER_CACHE_SIDE];
-    if (slot->key != key)
-        *slot = (cached_corner){key, corner_distance(t, id)};
-    return add(planet->position, scale(corner_direction(t, id), slot->distance));
+    const vec3 *point = point_in_row(call->planet, row, v);
+    double height = dot(*point, call->up);
+    return (corner){point, (uint32_t)(height < call->bottom) + 2U * (height > call->top)};
 }
 
-static inline corner corner_at(const terrain_visit *call, corner_id id)
+static inline void visit_half(const terrain_visit *call, corner_id low, int half, corner first, corner side,
+                              corner last)
 {
-    vec3 p = cached_point(call->planet, call->cache, id);
-    const aabb *box = call->box;
-    int below = (p.x < box->low.x) + 2 * (p.y < box->low.y) + 4 * (p.z < box->low.z);
-    int above = (p.x > box->high.x) + 2 * (p.y > box->high.y) + 4 * (p.z > box->high.z);
-    return (corner){p, (uint32_t)(below + 8 * above)};
-}
-
-static inline void visit_half(const terrain_visit *call, corner_id low, int half, vec3 first, vec3 side,
-                              vec3 last)
-{
-    bool side_first = (half == 0) == (low.face < 3);
-    triangle t = {.corners = {first, side_first ? side : last, side_first ? last : side}};
-    t.normal = unit_or(cross(sub(t.corners[1], first), sub(t.corners[2], first)), Y_AXIS);
-    t.key = (uint32_t)low.face << 29 | ((uint32_t)low.u & KEY_CELLS) << 15 |
-            ((uint32_t)low.v & KEY_CELLS) << 1 | (uint32_t)half;
+    if (first.outside & side.outside & last.outside)
+        return;
+    triangle t;
+    set_triangle(&t, low, half, first.point, side.point, last.point);
     call->visit(call->context, call->planet, &t);
 }
 
-// The cells from `low` to `last_v`. Each is cut along the diagonal from its lowest u and v to its highest.
-ALL_INLINE static void visit_strip(const terrain_visit *call, corner_id low, int32_t last_v)
+static inline void visit_cells(const terrain_visit *call, int face, const cell_range *cells)
 {
-    corner first = corner_at(call, low), along_u = corner_at(call, (corner_id){low.face, low.u + 1, low.v});
-    for (; low.v <= last_v; low.v++) {
-        corner along_v = corner_at(call, (corner_id){low.face, low.u, low.v + 1});
-        corner last = corner_at(call, (corner_id){low.face, low.u + 1, low.v + 1});
-        if (!(first.outside & along_u.outside & last.outside))
-            visit_half(call, low, 0, first.point, along_u.point, last.point);
-        if (!(first.outside & along_v.outside & last.outside))
-            visit_half(call, low, 1, first.point, along_v.point, last.point);
-        first = along_v;
-        along_u = last;
+    for (int32_t u = cells->first[0]; u <= cells->last[0]; u++) {
+        int32_t v = u - cells->last[2] - 1 > cells->first[1] ? u - cells->last[2] - 1 : cells->first[1];
+        int32_t last_v = u - cells->first[2] < cells->last[1] ? u - cells->first[2] : cells->last[1];
+        if (v > last_v)
+            continue;
+        corner_row row = row_of_corners(call->cache, face, u),
+                   next = row_of_corners(call->cache, face, u + 1);
+        corner first = corner_at(call, row, v), along_u = corner_at(call, next, v);
+        for (; v <= last_v; v++) {
+            corner along_v = corner_at(call, row, v + 1), last = corner_at(call, next, v + 1);
+            if (u - v <= cells->last[2])
+                visit_half(call, (corner_id){face, u, v}, 0, first, along_u, last);
+            if (u - v > cells->first[2])
+                visit_half(call, (corner_id){face, u, v}, 1, first, along_v, last);
+            first = along_v;
+            along_u = last;
+        }
     }
 }
 
-// Along u and v.
-typedef struct cell_range {
-    int32_t first[2], last[2];
-} cell_range;
-
-// False if a box, measured from the planet's centre, covers none of a face.
-static inline bool find_cells(const terrain *t, const aabb *local, int face, cell_range *cells)
+static inline void leave_trail(trail *read, const corner_cache *cache, const cell_range *cells)
 {
-    int axis = face % 3;
-    // No ground under a face is nearer to the centre along its axis than this.
-    double inner =
-        maximum(face < 3 ? component(local->low, axis) : -component(local->high, axis), t->radius / 2);
-    double outer = face < 3 ? component(local->high, axis) : -component(local->low, axis);
-    if (outer < inner)
-        return false;
-    for (int i = 0; i < 2; i++) {
-        double low = component(local->low, (axis + 1 + i) % 3);
-        double high = component(local->high, (axis + 1 + i) % 3);
-        if (low > outer || high < -outer)
-            return false;
-        cells->first[i] = cell_at(t, low / (low < 0 ? inner : outer));
-        cells->last[i] = cell_at(t, high / (high < 0 ? outer : inner));
-    }
-    return true;
+    read->count = 0;
+    for (int32_t u = cells->first[0]; u <= cells->last[0] + 1 && read->count < TRAIL_STEPS; u++)
+        add_to_trail(read,
+                     row_of_corners(cache, 0, u).slots + ((uint32_t)cells->first[1] & (cache->side - 1)));
 }
 
-static inline bool is_within_reach(const collider *planet, const aabb *box, aabb *local)
+// A chassis is over many cells, and its own floor shows that it is clear of them all.
+static inline vec3 most_upright(const mat3 *axes, vec3 up)
 {
-    *local = (aabb){sub(box->low, planet->position), sub(box->high, planet->position)};
-    return aabb_distance_squared(local, ZERO) <= square(planet->shape->reach);
+    int axis = longest_axis(to_local(axes, up));
+    return axis == 0 ? axes->x : axis == 1 ? axes->y : axes->z;
 }
 
-ALL_INLINE void visit_terrain(const collider *planet, const aabb *box, corner_cache *cache,
-                              triangle_visitor *visit, void *context)
+NEVER_INLINE ALL_INLINE void visit_terrain(const collider *planet, const swept_volume *v, corner_cache *cache,
+                                           trail *read, triangle_visitor *visit, void *context)
 {
-    aabb local;
-    if (!is_within_reach(planet, box, &local))
+    vec3 middle = sub(v->middle, planet->position), up = unit_or(middle, Y_AXIS);
+    double extent = volume_extent(v, up) + CELL_SLACK;
+    if (dot(middle, up) - extent > planet->shape->reach)
         return;
-    terrain_visit call = {planet, box, cache, visit, context};
-    cell_range cells;
-    for (int face = 0; face < 6; face++)
-        if (find_cells(planet->shape->terrain, &local, face, &cells))
-            for (int32_t u = cells.first[0]; u <= cells.last[0]; u++)
-                visit_strip(&call, (corner_id){face, u, cells.first[1]}, cells.last[1]);
-}
-
-ALL_INLINE bool is_in_searched_cells(const collider *planet, const aabb *box, uint32_t key)
-{
-    aabb local;
-    cell_range cells;
-    if (!is_within_reach(planet, box, &local) ||
-        !find_cells(planet->shape->terrain, &local, (int)(key >> 29), &cells))
-        return false;
-    uint32_t u = ((key >> 15) - (uint32_t)cells.first[0]) & KEY_CELLS;
-    uint32_t v = ((key >> 1) - (uint32_t)cells.first[1]) & KEY_CELLS;
-    return (int32_t)u <= cells.last[0] - cells.first[0] && (int32_t)v <= cells.last[1] - cells.first[1];
+    if (v->axes) {
+        up = most_upright(v->axes, up);
+        extent = volume_extent(v, up) + CELL_SLACK;
+    }
+    cached_corner few[4];
+    corner_cache passing = {few, 2, ORR_MAX_PLANETS};
+    cache = cache ? cache : &passing;
+    turn_cache_to(cache, planet);
+    double height = dot(v->middle, up);
+    terrain_visit call = {planet, cache, up, height - extent, height + extent, visit, context};
+    int axis = longest_axis(middle), face = component(middle, axis) > 0 ? axis : axis + 3;
+    for (int tried = 0; tried < 6; tried++, face = face == 5 ? 0 : face + 1) {
+        cell_range cells;
+        if (!find_cells(planet->shape->terrain, v, middle, face, &cells))
+            continue;
+        if (read)
+            leave_trail(read, cache, &cells);
+        visit_cells(&call, face, &cells);
+        if (cells.is_inside && tried == 0)
+            return;
+    }
 }
 
 // ---- Ceilings ----
-
-// The cells round a capsule that is wholly on a face's side of the centre. They are far fewer than its box's.
-static bool find_cells_along(const terrain *t, const vec3 ends[2], double radius, int face, cell_range *cells)
-{
-    for (int i = 0; i < 2; i++) {
-        double low = DBL_MAX, high = -DBL_MAX;
-        for (int end = 0; end < 2; end++) {
-            double out = magnitude(component(ends[end], face % 3));
-            double slope = component(ends[end], (face + 1 + i) % 3) / out;
-            double spread = radius * sqrt(1 + square(slope)) / (out - radius);
-            low = minimum(low, slope - spread);
-            high = maximum(high, slope + spread);
-        }
-        if (low > 1 || high < -1)
-            return false;
-        cells->first[i] = cell_at(t, low);
-        cells->last[i] = cell_at(t, high);
-    }
-    return true;
-}
 
 static double area_of(const cell_range *cells)
 {
@@ -238,29 +332,26 @@ static vec3 mean_normal(const collider *planet, corner_cache *cache, int face, c
 {
     vec3 points[4];
     for (int i = 0; i < 4; i++)
-        points[i] = cached_point(planet, cache,
-                                 (corner_id){face, i & 1 ? cells->last[0] + 1 : cells->first[0],
-                                             i & 2 ? cells->last[1] + 1 : cells->first[1]});
+        points[i] =
+            *point_in_row(planet, row_of_corners(cache, face, i & 1 ? cells->last[0] + 1 : cells->first[0]),
+                          i & 2 ? cells->last[1] + 1 : cells->first[1]);
     return scale(cross(sub(points[3], points[0]), sub(points[2], points[1])), face < 3 ? 1 : -1);
 }
 
-// Its height is DBL_MAX if the region is too large for the planet, or for its cells.
+// Its height is DBL_MAX if the region is too large for its cells.
 NEVER_INLINE ALL_INLINE static terrain_ceiling find_ceiling(const collider *planet, corner_cache *cache,
                                                             capsule region)
 {
     const terrain *t = planet->shape->terrain;
     terrain_ceiling found = {planet->version, region, ZERO, DBL_MAX};
-    vec3 ends[] = {sub(region.a, planet->position), sub(region.b, planet->position)}, normal = ZERO;
+    swept_volume v;
+    set_capsule_volume(&v, &region, ZERO, 0);
+    turn_cache_to(cache, planet);
+    vec3 normal = ZERO;
     cell_range cells[6];
-    bool covers[6] = {0};
+    bool covers[6];
     for (int face = 0; face < 6; face++) {
-        double side = face < 3 ? 1 : -1;
-        double out_a = side * component(ends[0], face % 3), out_b = side * component(ends[1], face % 3);
-        if (maximum(out_a, out_b) + region.radius < t->radius / 2)
-            continue;
-        if (minimum(out_a, out_b) < 2 * region.radius)
-            return found;
-        covers[face] = find_cells_along(t, ends, region.radius, face, &cells[face]);
+        covers[face] = find_cells(t, &v, sub(v.middle, planet->position), face, &cells[face]);
         if (covers[face] && area_of(&cells[face]) > MOST_UNDER_CEILING)
             return found;
         if (covers[face])
@@ -271,10 +362,10 @@ NEVER_INLINE ALL_INLINE static terrain_ceiling find_ceiling(const collider *plan
     for (int face = 0; face < 6; face++)
         for (int32_t u = covers[face] ? cells[face].first[0] : 0;
              covers[face] && u <= cells[face].last[0] + 1; u++)
-            for (int32_t v = cells[face].first[1]; v <= cells[face].last[1] + 1; v++)
+            for (int32_t w = cells[face].first[1]; w <= cells[face].last[1] + 1; w++)
                 found.height = maximum(
-                    found.height,
-                    dot(sub(cached_point(planet, cache, (corner_id){face, u, v}), region.a), found.normal));
+                    found.height, dot(sub(*point_in_row(planet, row_of_corners(cache, face, u), w), region.a),
+                                      found.normal));
     return found;
 }
 
@@ -282,12 +373,11 @@ double share_under_ceiling(terrain_ceiling *ceiling, const collider *planet, cor
                            const capsule *sphere, vec3 displacement)
 {
     vec3 end = add(sphere->a, displacement);
-    double radius = sphere->radius + CEILING_CLEARANCE, room = ceiling->region.radius - radius;
-    vec3 moved = sub(sphere->a, ceiling->region.a);
-    if (ceiling->version != planet->version || room < 0 ||
-        maximum(length_squared(moved), length_squared(sub(end, ceiling->region.b))) > square(room)) {
+    double radius = sphere->radius + CEILING_CLEARANCE;
+    if (ceiling->version != planet->version ||
+        !holds_capsule(&ceiling->region, &(capsule){sphere->a, end, radius})) {
         // Ahead of it, so that one that keeps going has the whole width to cross.
-        vec3 lead = scale(unit_or(moved, ZERO), 0.7 * CEILING_MARGIN);
+        vec3 lead = scale(unit_or(sub(sphere->a, ceiling->region.a), ZERO), 0.7 * CEILING_MARGIN);
         *ceiling = find_ceiling(planet, cache,
                                 (capsule){add(sphere->a, lead), add(end, lead), radius + CEILING_MARGIN});
     }

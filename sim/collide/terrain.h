@@ -20,21 +20,26 @@ shape planet_shape(const orr_planet_def *planet, uint32_t world_seed, terrain *r
 double surface_radius(const shape *planet, vec3 direction);
 
 typedef struct cached_corner {
-    uint64_t key;    // 0 is empty
-    double distance; // from the planet's centre
+    uint64_t key; // 0 is empty
+    vec3 point;
 } cached_corner;
 
-// The corners that one mover used lately, in a square that wraps round. It starts zeroed.
-#define CORNER_CACHE_SIDE 16
-struct corner_cache {
-    cached_corner corners[CORNER_CACHE_SIDE][CORNER_CACHE_SIDE];
-};
+// The corners that one mover used lately, in a square that wraps round.
+typedef struct corner_cache {
+    cached_corner *slots;
+    uint32_t side;   // a power of two
+    uint32_t planet; // its row
+} corner_cache;
 
-// A search meets the triangles whose bounds overlap its box, in the cells that the box may cover.
-void visit_terrain(const collider *planet, const aabb *box, corner_cache *cache, triangle_visitor *visit,
-                   void *context);
-// For the key of a triangle near the box.
-bool is_in_searched_cells(const collider *planet, const aabb *box, uint32_t key);
+#define BODY_CORNER_SIDE 8
+#define PLAYER_CORNER_SIDE 16 // with its camera
+
+// `cache` and `read` may be NULL.
+void visit_terrain(const collider *planet, const swept_volume *v, corner_cache *cache, trail *read,
+                   triangle_visitor *visit, void *context);
+
+// The triangle that lies under or over the whole of a segment. False if it takes a search to tell.
+bool find_sole_triangle(const collider *planet, corner_cache *cache, vec3 from, vec3 to, triangle *found);
 
 // A plane over all the ground round one sweep, which serves for later sweeps near it. It starts zeroed.
 typedef struct terrain_ceiling {

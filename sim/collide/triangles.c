@@ -1,25 +1,15 @@
 #include "sim/collide/triangles.h"
 
-#include "sim/collide/mesh.h"
 #include "sim/collide/triangle_cache.h"
 
-void find_triangles(const collider *c, const aabb *box, corner_cache *corners, triangle_visitor *visit,
-                    void *context)
-{
-    if (c->shape->type == SHAPE_TERRAIN)
-        visit_terrain(c, box, corners, visit, context);
-    else
-        visit_mesh(c, box, visit, context);
-}
-
-void visit_triangles(const collider *c, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
+void visit_triangles(const collider *c, const swept_volume *v, triangle_cache *cache, triangle_visitor *visit,
                      void *context)
 {
-    selection near;
-    if (select_triangles(cache, c, box, &near))
-        visit_selection(&near, visit, context);
+    trail *read = cache ? &cache->last_search : NULL;
+    if (c->shape->type == SHAPE_TERRAIN)
+        visit_terrain(c, v, cache ? &cache->corners : NULL, read, visit, context);
     else
-        find_triangles(c, box, corners_of(cache), visit, context);
+        visit_mesh(c, v, cache ? &cache->meshes : NULL, read, visit, context);
 }
 
 double altitude_over(const collider *planet, vec3 point)

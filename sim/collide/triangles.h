@@ -1,7 +1,8 @@
 // Meshes and terrain, met one triangle at a time.
 #pragma once
 
-#include "sim/collide/shape.h"
+#include "sim/collide/trail.h"
+#include "sim/collide/volume.h"
 
 // In world axes. A mesh's triangles are solid from both sides, and terrain's from above.
 typedef struct triangle {
@@ -14,21 +15,12 @@ typedef struct triangle {
 } triangle;
 
 typedef struct triangle_cache triangle_cache;
-typedef struct corner_cache corner_cache;
 
 typedef void triangle_visitor(void *context, const collider *c, const triangle *t);
 
-// Visits, in a fixed order, the triangles whose bounds may overlap `box`. `cache` may be NULL.
-void visit_triangles(const collider *c, const aabb *box, triangle_cache *cache, triangle_visitor *visit,
+// Visits, in a fixed order, the triangles that may touch a volume. `cache` may be NULL.
+void visit_triangles(const collider *c, const swept_volume *v, triangle_cache *cache, triangle_visitor *visit,
                      void *context);
-// The same from the shape itself. `corners` may be NULL.
-void find_triangles(const collider *c, const aabb *box, corner_cache *corners, triangle_visitor *visit,
-                    void *context);
-
-static inline aabb bounds_of_corners(vec3 a, vec3 b, vec3 c)
-{
-    return aabb_merged(aabb_between(a, b), (aabb){c, c});
-}
 
 // How far a point is above a planet's surface, bare or not, measured toward its centre.
 double altitude_over(const collider *planet, vec3 point);

@@ -78,11 +78,11 @@ static void keep_pushing(orr_world *world, uint32_t row)
     player_tick *tick = &world->player_ticks[row];
     const collider *own = &world->broad.players[row];
     double reach = walker_def(world, p)->skin + PUSH_REACH;
-    aabb box = aabb_grown(own->bounds, reach);
-    if (is_alone_in(&world->broad, own, box))
+    if (is_alone_within(&world->broad, own, reach))
         return;
     collider_list nearby;
-    find_near_mover(&world->broad, own, box, COLLIDER_CRATE | COLLIDER_CAR, &nearby);
+    find_near_mover(&world->broad, own, aabb_grown(own->bounds, reach), COLLIDER_CRATE | COLLIDER_CAR,
+                    &nearby);
     for (uint32_t i = 0; i < nearby.count && tick->push_count < MAX_PUSHES; i++) {
         const collider *c = nearby.items[i];
         if (world->bodies[c->row].asleep || is_pushed(tick, c->id))

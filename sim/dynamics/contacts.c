@@ -58,6 +58,7 @@ static void find_in_chunks(void *context, uint32_t begin, uint32_t end)
 {
     const wave *w = context;
     dynamics *d = w->world->dynamics;
+    const broad_phase *broad = &w->world->broad;
     for (uint32_t chunk = begin; chunk < end; chunk++) {
         uint32_t first = w->first + chunk * CHUNK_BODIES;
         uint32_t count = w->end - first < CHUNK_BODIES ? w->end - first : CHUNK_BODIES;
@@ -66,6 +67,10 @@ static void find_in_chunks(void *context, uint32_t begin, uint32_t end)
         for (uint32_t i = first; i < first + count; i++) {
             if (i > first && d->awake[i] < d->awake[i - 1])
                 f = start_finder(w->world, d->awake[i], f.room, (uint32_t)(f.room_end - f.room));
+            if (i + 2 < first + count && broad->triangles.started) {
+                expect_search(broad, &broad->bodies[d->awake[i + 2]]);
+                expect_triangles(broad, &broad->bodies[d->awake[i + 1]]);
+            }
             begin_body(w->world, d->awake[i]);
             find_manifolds(&f, d->awake[i]);
             f.tick->crowded = f.crowded;

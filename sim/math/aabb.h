@@ -2,6 +2,10 @@
 
 #include "sim/math/rotation.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct aabb {
     vec3 low, high;
 } aabb;
@@ -47,8 +51,15 @@ static inline vec3 aabb_half(aabb box)
 // One branch for the caller, in place of six that the processor would guess badly.
 static inline bool aabb_overlaps(const aabb *a, const aabb *b)
 {
+#ifdef __SSE2__
+    __m128d xy = _mm_and_pd(_mm_cmple_pd(_mm_loadu_pd(&a->low.x), _mm_loadu_pd(&b->high.x)),
+                            _mm_cmple_pd(_mm_loadu_pd(&b->low.x), _mm_loadu_pd(&a->high.x)));
+    __m128d z = _mm_cmple_pd(_mm_set_pd(a->low.z, b->low.z), _mm_set_pd(b->high.z, a->high.z));
+    return _mm_movemask_pd(_mm_and_pd(xy, z)) == 3;
+#else
     return (a->low.x <= b->high.x) & (b->low.x <= a->high.x) & (a->low.y <= b->high.y) &
            (b->low.y <= a->high.y) & (a->low.z <= b->high.z) & (b->low.z <= a->high.z);
+#endif
 }
 
 static inline bool aabb_contains(const aabb *outer, const aabb *inner)

@@ -2,6 +2,8 @@
 // longer than their arithmetic takes, so such a loop takes in all that it calls, but for its rare paths.
 #pragma once
 
+#define CACHE_LINE 64
+
 #ifdef __GNUC__
 #define ALL_INLINE __attribute__((flatten))
 #define ALWAYS_INLINE __attribute__((always_inline)) inline

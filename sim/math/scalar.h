@@ -17,6 +17,20 @@
 #define PI 3.14159265358979323846
 #define RADIANS_PER_DEGREE (PI / 180)
 
+// gcc makes many of these into branches, which the processor guesses badly. The instructions compare alike.
+#if defined(__SSE2__) && defined(__GNUC__) && !defined(__clang__) && !defined(__AVX__)
+static inline double minimum(double a, double b)
+{
+    __asm__("minsd %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+
+static inline double maximum(double a, double b)
+{
+    __asm__("maxsd %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+#else
 static inline double minimum(double a, double b)
 {
     return a < b ? a : b;
@@ -26,6 +40,7 @@ static inline double maximum(double a, double b)
 {
     return a > b ? a : b;
 }
+#endif
 
 // NaN gives `low`.
 static inline double clamp(double value, double low, double high)
@@ -35,7 +50,7 @@ static inline double clamp(double value, double low, double high)
 
 static inline double magnitude(double value)
 {
-    return maximum(value, -value);
+    return fabs(value);
 }
 
 static inline double square(double value)

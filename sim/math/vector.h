@@ -78,7 +78,7 @@ static inline bool is_unit(vec3 v)
 
 static inline double component(vec3 v, int axis)
 {
-    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+    return (const double[]){v.x, v.y, v.z}[axis];
 }
 
 static inline vec3 unit_axis(int axis)
@@ -104,7 +104,7 @@ static inline vec3 magnitudes(vec3 v)
 static inline int longest_axis(vec3 v)
 {
     vec3 size = magnitudes(v);
-    return size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    return (size.x < maximum(size.y, size.z)) * (1 + (size.y < size.z));
 }
 
 // There is no plain normalise: a caller says what a vector with no direction means, so no NaN is born.

@@ -53,7 +53,7 @@ static uint32_t find_in_tree(const collider_tree *t, const capsule *reach, const
         const collider_node *node = &t->nodes[at];
         if (!aabb_overlaps(&node->bounds, &box) || (l.length > 0 && !may_meet_box(&l, &node->bounds)))
             continue;
-        if (node->bit < KEY_BITS) {
+        if (is_branch(at)) {
             PREFETCH(&t->nodes[node->children[0]]);
             stack[depth++] = node->children[0];
             stack[depth++] = node->children[1];

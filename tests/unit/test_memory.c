@@ -164,7 +164,7 @@ START_TEST(worlds_copy_no_shared_mesh_or_height_map)
     int64_t own = held_bytes - start;
     orr_world *sharing = orr_create_world_sharing(&def, assets, NULL);
     ck_assert_uint_eq(drop_crate_on(sharing, &floor), hash);
-    ck_assert_int_gt(own - (held_bytes - start - own), 8 * MESH_BYTES);
+    ck_assert_int_gt(own - (held_bytes - start - own), 5 * MESH_BYTES);
     ck_assert_ptr_eq(orr_get_world_def(sharing)->planets[0].terrain.samples, samples);
 
     // Equal lists at another address find it too.

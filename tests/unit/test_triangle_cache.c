@@ -1,9 +1,86 @@
-// Whatever is asked through a mover's cache of triangles has the same answer, bit for bit, as without it.
+// A search leaves out no triangle that is near, and whatever is asked through a mover's cache of triangles
+// has the same answer, bit for bit, as without it.
 #include "sim/collide/sweep.h"
 #include "sim/math/mix.h"
 #include "sim/world/colliders.h"
 #include "tests/support/hills.h"
 #include "tests/support/suite.h"
+
+// ---- Against a far wider search ----
+
+#define MOST_VISITED 4096
+
+typedef struct survey {
+    const collider *solid;
+    vec3 travel;
+    double margin;
+    uint32_t keys[MOST_VISITED], count, touched;
+} survey;
+
+static void note_key(void *context, const collider *c, const triangle *t)
+{
+    (void)c;
+    survey *s = context;
+    assert(s->count < MOST_VISITED);
+    s->keys[s->count++] = t->key;
+}
+
+static void expect_if_near(void *context, const collider *c, const triangle *t)
+{
+    survey *s = context;
+    for (uint32_t i = 0; i < s->count; i++) {
+        if (s->keys[i] == t->key) {
+            s->touched++;
+            return;
+        }
+    }
+    if (length(sub(t->corners[0], s->solid->position)) >
+        3 + 2 * length(sub(t->corners[0], t->corners[1])) + 2 * length(sub(t->corners[0], t->corners[2])))
+        return;
+    for (int step = 0; step <= 2; step++)
+        if (convex_gap((piece){s->solid, NULL}, scale(s->travel, step / 2.0), (piece){c, t}).distance <
+            s->margin - 1e-6)
+            ck_abort_msg("triangle %u was left out", t->key);
+}
+
+// Many lie along the edges of terrain's faces, and at their corners.
+static vec3 random_direction(test_random *dice)
+{
+    vec3 on_cube = lowest(highest(random_in_cube(dice, -3, 3), splat(-1)), splat(1));
+    return unit_or(add(on_cube, random_in_cube(dice, -0.01, 0.01)), Y_AXIS);
+}
+
+START_TEST(no_triangle_near_a_volume_is_left_out)
+{
+    static survey found;
+    for (uint32_t seed = 0; seed < trials(24); seed++) {
+        test_random dice = {seed};
+        site s = open_hills(seed);
+        orr_id sheet = put_sheet(&s, &dice);
+        sync_colliders(s.world);
+        const collider *grounds[] = {s.world->broad.planets, collider_by_id(s.world, sheet)};
+        for (int trial = 0; trial < 40; trial++) {
+            vec3 up = random_direction(&dice), on_planet = scale(up, surface_radius(grounds[0]->shape, up));
+            shape own = trial / 2 % 2 ? box_shape(random_in_cube(&dice, 0.05, 2))
+                                      : capsule_shape(random_between(&dice, 0.01, 0.5), 2);
+            collider moved = {.shape = &own, .axes = axes_of(random_rotation(&dice))};
+            moved.position =
+                add(trial % 2 ? grounds[1]->position : on_planet, random_in_cube(&dice, -0.7, 0.7));
+            found.solid = &moved;
+            found.travel = random_in_cube(&dice, -0.5, 0.5);
+            found.margin = random_between(&dice, 0.01, 0.2);
+            found.count = 0;
+            swept_volume swept;
+            set_solid_volume(&swept, &moved, found.travel, found.margin);
+            visit_triangles(grounds[trial % 2], &swept, NULL, note_key, &found);
+            set_capsule_volume(&swept, &(capsule){moved.position, moved.position, 4}, ZERO, 0);
+            visit_triangles(grounds[trial % 2], &swept, NULL, expect_if_near, &found);
+        }
+        close_site(&s);
+    }
+    ck_assert_uint_gt(found.touched, 40 * trials(24));
+}
+END_TEST
 
 // ---- One search at a time ----
 
@@ -41,15 +118,16 @@ static uint64_t hash_of_answers(const collider *ground, triangle_cache *cache, c
     cast_ray_at(ground, cache, q->body.a, q->down, &ray);
     sweep_capsule_at(ground, cache, &(capsule){q->body.b, q->body.b, 0.2}, q->boom, 0, &boom);
     uint64_t hash = mix_hit(mix_hit(mix_hit(0, &fall), &ray), &boom);
-    aabb box = aabb_swept(capsule_bounds(&q->body), q->down);
-    visit_triangles(ground, &box, cache, mix_triangle, &hash);
+    swept_volume swept;
+    set_capsule_volume(&swept, &q->body, q->down, 0);
+    visit_triangles(ground, &swept, cache, mix_triangle, &hash);
     visit_gaps(ground, cache, &q->body, 0.05, mix_gap, &hash);
     return hash;
 }
 
 START_TEST(a_wanderers_searches_are_as_without_a_cache)
 {
-    uint32_t cleared = 0, blocked = 0;
+    uint32_t cleared[2] = {0}, searches_made = 0;
     for (uint32_t seed = 0; seed < trials(24); seed++) {
         test_random dice = {seed};
         site s = open_hills(seed);
@@ -73,12 +151,15 @@ START_TEST(a_wanderers_searches_are_as_without_a_cache)
             for (int i = 0; i < 2; i++)
                 if (hash_of_answers(grounds[i], cache, &q) != hash_of_answers(grounds[i], NULL, &q))
                     ck_abort_msg("seed %u, tick %d, ground %d", seed, tick, i);
-            ++*(sweeps_clear(cache, planet, &(capsule){q.body.b, q.body.b, 0.2}, q.boom) ? &cleared
-                                                                                         : &blocked);
+            capsule sphere = {q.body.b, q.body.b, 0.2};
+            cleared[0] += share_under_ceiling(&cache->ceiling, planet, &cache->corners, &sphere, q.boom) < 1;
+            cleared[1] += is_in_clearing(grounds[1], &cache->meshes, &sphere, q.boom);
+            searches_made++;
         }
         close_site(&s);
     }
-    ck_assert(cleared > blocked / 4 && blocked > cleared / 20);
+    for (int i = 0; i < 2; i++)
+        ck_assert(cleared[i] > searches_made / 10 && cleared[i] < searches_made - searches_made / 50);
 }
 END_TEST
 
@@ -87,7 +168,7 @@ END_TEST
 enum {
     WALKERS = 6,
     SHEETS = 5
-}; // more meshes than a cache has lists
+}; // more meshes than a cache has cuts
 
 // Returns the hash of all its ticks.
 static uint64_t play(uint32_t seed, bool is_cached)
@@ -144,6 +225,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    return SUITE_OF("triangle cache", a_wanderers_searches_are_as_without_a_cache,
+    return SUITE_OF("triangle cache", no_triangle_near_a_volume_is_left_out,
+                    a_wanderers_searches_are_as_without_a_cache,
                     a_world_steps_as_without_caches_while_meshes_move_and_it_rolls_back);
 }

@@ -99,8 +99,9 @@ NEVER_INLINE static void probe_with_sphere(const probe *p, const collider *groun
     sphere_sweep sweep = {
         p->up, scale(p->up, -stroke), {anchor, anchor, p->def->wheel_radius}, {.fraction = 1}};
     if (has_triangles(posed->shape)) {
-        aabb box = aabb_swept(capsule_bounds(&sweep.sphere), sweep.stroke);
-        visit_triangles(posed, &box, p->nearby->triangles, sweep_at_gentle_triangle, &sweep);
+        swept_volume swept;
+        set_capsule_volume(&swept, &sweep.sphere, sweep.stroke, 0);
+        visit_triangles(posed, &swept, p->nearby->triangles, sweep_at_gentle_triangle, &sweep);
     } else {
         sweep_capsule_at(posed, NULL, &sweep.sphere, sweep.stroke, 0, &sweep.first);
     }

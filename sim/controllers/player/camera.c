@@ -103,10 +103,8 @@ ALL_INLINE static void move_camera_range(void *context, uint32_t begin, uint32_t
 {
     orr_world *world = context;
     FOR_AWAKE (row, world, begin, end) {
-        if (row + ROWS_AHEAD < end) {
+        if (row + ROWS_AHEAD < end)
             expect_search(&world->broad, &world->broad.players[row + ROWS_AHEAD]);
-            expect_triangles(&world->broad, &world->broad.players[row + ROWS_AHEAD], true);
-        }
         move_camera(world, row);
     }
 }

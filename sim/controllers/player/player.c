@@ -275,7 +275,14 @@ NEVER_INLINE static bool resolve_overlap(const orr_world *world, player *p, play
     return false;
 }
 
+// One on the ground also looks a step down for it.
+static aabb first_search(const mover *m, double travel)
+{
+    return aabb_swept(mover_bounds(m, travel), scale(m->up, m->grounded ? -m->def->step_height : 0));
+}
+
 // Steps, the probes for them and a push from something that has moved all reach further than it travels.
+// Other players are no steps and push nobody here, so a crowd is not searched this widely.
 static aabb widest_search(const mover *m, double travel)
 {
     return mover_bounds(m, 2 * travel + m->def->step_height + m->shape->radius);
@@ -309,14 +316,14 @@ static void walk(orr_world *world, uint32_t row)
     g.across = add_scaled(flatten(shift, m.up), add(g.level, g.drift), dt);
 
     double rise = g.rise * dt + g.lift, travel = length(g.across) + magnitude(rise);
-    find_near_mover(&world->broad, &world->broad.players[row], mover_bounds(&m, travel), COLLIDERS_BLOCKING,
+    find_near_mover(&world->broad, &world->broad.players[row], first_search(&m, travel), COLLIDERS_BLOCKING,
                     &m.nearby);
     const collider *planet = &world->broad.planets[p->planet];
     if (is_in_the_open(&m, planet, travel) && (!m.grounded || p->ground == 0)) {
         move_in_the_open(&m, planet, g.across, rise);
     } else if (tick->pusher || !move_over_faces(&m, g.across, rise, travel)) {
-        find_near_mover(&world->broad, &world->broad.players[row], widest_search(&m, travel),
-                        COLLIDERS_BLOCKING, &m.nearby);
+        widen_search(&world->broad, &world->broad.players[row], widest_search(&m, travel),
+                     COLLIDERS_BLOCKING & ~COLLIDER_PLAYER, &m.nearby);
         if (dot(unit_or(sub(m.position, planet->position), ZERO), m.up) > 1 - 1e-12)
             m.planet = planet;
         if (!resolve_overlap(world, p, tick, &m))
@@ -360,8 +367,8 @@ NEVER_INLINE ALL_INLINE static void move_batch(orr_world *world, const uint32_t 
             steer(p, &ticks[*row], tuned_definition(world, p->id, p->def));
     }
     for (const uint32_t *row = rows; row < end; row++) {
-        if (row + 1 < end && players[row[1]].mode == ORR_WALKING)
-            expect_triangles(&world->broad, &world->broad.players[row[1]], false);
+        if (row + 1 < end)
+            expect_triangles(&world->broad, &world->broad.players[row[1]]);
         if (players[*row].mode == ORR_WALKING && (players[*row].flags & PLAYER_ESCAPING))
             escape(world, *row);
         else if (players[*row].mode == ORR_WALKING)

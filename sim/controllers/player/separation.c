@@ -42,6 +42,8 @@ static vec3 share_of_crossing(const orr_world *world, const collider *own, const
 static vec3 share_of_overlap(const orr_world *world, const collider *own, const collider *other)
 {
     capsule self = capsule_at(own->shape, own->position, own->axes.y);
+    if (misses_side(&self, ZERO, other, 1e-6))
+        return ZERO;
     double depth = -capsule_gap(&self, (piece){other, NULL}).distance;
     if (depth <= 0)
         return ZERO;
@@ -86,11 +88,12 @@ static void land_on(player *p, orr_id head, vec3 velocity)
     p->velocity = add(p->motion, velocity);
 }
 
-static void separate(orr_world *world, uint32_t row, aabb path)
+static void separate(orr_world *world, uint32_t row)
 {
     const collider *own = &world->broad.players[row];
     collider_list others;
-    find_near_mover(&world->broad, own, path, COLLIDER_PLAYER, &others);
+    find_near_mover(&world->broad, own, aabb_swept(own->bounds, way_back(world, own)), COLLIDER_PLAYER,
+                    &others);
     vec3 shift = ZERO;
     double longest = 0, lift = 0;
     const collider *below = NULL;
@@ -126,9 +129,9 @@ static void separate_range(void *context, uint32_t begin, uint32_t end)
     orr_world *world = context;
     FOR_AWAKE (row, world, begin, end) {
         const collider *own = &world->broad.players[row];
-        aabb path = aabb_swept(own->bounds, way_back(world, own));
-        if (own->kind == COLLIDER_PLAYER && !is_alone_in(&world->broad, own, path))
-            separate(world, row, path);
+        if (own->kind == COLLIDER_PLAYER &&
+            !is_alone_within(&world->broad, own, length(way_back(world, own))))
+            separate(world, row);
     }
 }
 

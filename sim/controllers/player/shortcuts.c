@@ -1,7 +1,8 @@
 // Moves that need no sweep, because nothing but plain ground is near. Most players make one in most ticks.
 #include "sim/controllers/player/mover.h"
 
-#define MOST_FACES 6
+#define MOST_FACES 12
+#define FEW_FACES 6 // are kept unseen; of the rest, only those that are surely near
 
 // ---- A bare planet ----
 
@@ -42,6 +43,9 @@ void move_in_the_open(mover *m, const collider *planet, vec3 level, double rise)
 // ---- Terrain and meshes ----
 
 typedef struct faces {
+    capsule body;
+    vec3 path;
+    double within;
     uint32_t count; // may be more than are kept
     const collider *owners[MOST_FACES];
     triangle triangles[MOST_FACES];
@@ -50,6 +54,8 @@ typedef struct faces {
 static void keep_face(void *context, const collider *c, const triangle *t)
 {
     faces *found = context;
+    if (found->count >= FEW_FACES && misses_triangle(&found->body, found->path, t, found->within))
+        return;
     if (found->count < MOST_FACES) {
         found->owners[found->count] = c;
         found->triangles[found->count] = *t;
@@ -64,7 +70,7 @@ static bool is_out_of_reach(const capsule *self, const collider *c, double reach
     return c->kind == COLLIDER_PLANET && capsule_gap(self, (piece){c, NULL}).distance > reach;
 }
 
-// The faces that are `within` so much of its path. False if they are many, or something else may.
+// At least the faces that are `within` so much of its path. False if they are many, or something else may be.
 static bool find_faces(const mover *m, vec3 path, double within, double travel, faces *found)
 {
     capsule self = mover_capsule(m);
@@ -73,18 +79,22 @@ static bool find_faces(const mover *m, vec3 path, double within, double travel, 
         if (has_triangles((*c)->shape) ? (*c)->kind == COLLIDER_PLATFORM
                                        : !is_out_of_reach(&self, *c, travel + m->def->skin))
             return false;
+    found->body = self;
+    found->path = path;
+    found->within = within;
     found->count = 0;
+    swept_volume swept;
+    set_capsule_volume(&swept, &self, path, within);
     for (const collider *const *c = first; c < end; c++)
         if (has_triangles((*c)->shape))
-            visit_reached_triangles(*c, m->nearby.triangles, &self, path, within, keep_face, found);
+            visit_triangles(*c, &swept, m->nearby.triangles, keep_face, found);
     return found->count <= MOST_FACES;
 }
 
-static bool passes_all(const mover *m, vec3 path, const faces *near)
+static bool passes_all(const faces *near, vec3 path, double margin)
 {
-    capsule self = mover_capsule(m);
     for (uint32_t i = 0; i < near->count; i++)
-        if (!misses_triangle(&self, path, &near->triangles[i], m->margin / 2))
+        if (!misses_triangle(&near->body, path, &near->triangles[i], margin))
             return false;
     return true;
 }
@@ -111,7 +121,7 @@ static bool stride_over_faces(mover *m, vec3 level, double travel)
             continue;
         path = add_scaled(path, m->up, lift);
         // Beyond that, nothing was searched.
-        if (length_squared(path) > square(travel + m->margin) || !passes_all(m, path, &near))
+        if (length_squared(path) > square(travel + m->margin) || !passes_all(&near, path, m->margin / 2))
             return false;
         m->position = add(m->position, path);
         m->ground = near.owners[i];
@@ -135,8 +145,8 @@ bool move_over_faces(mover *m, vec3 level, double rise, double travel)
     // A sweep goes up before across and across before down, and so reaches this much off the straight way.
     vec3 path = add_scaled(level, m->up, rise);
     faces near;
-    if (!find_faces(m, path, m->margin + minimum(length(level), magnitude(rise)), travel, &near) ||
-        near.count > 0)
+    double within = m->margin + minimum(length(level), magnitude(rise));
+    if (!find_faces(m, path, within, travel, &near) || !passes_all(&near, path, within))
         return false;
     m->position = add(m->position, path);
     return true;

@@ -159,7 +159,7 @@ static bool is_clear_on_triangles(const mover *m, uint32_t kinds, double too_nea
     for (uint32_t i = 0; has_any && i < m->nearby.count; i++) {
         const collider *c = m->nearby.items[i];
         if ((c->kind & kinds) &&
-            !(has_triangles(c->shape) ? keeps_clear(m->nearby.triangles, c, &self, ZERO, too_near)
+            !(has_triangles(c->shape) ? keeps_clear(c, m->nearby.triangles, &self, too_near)
                                       : least_gap(c, NULL, &self, m->margin) >= too_near))
             return false;
     }

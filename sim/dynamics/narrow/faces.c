@@ -1,6 +1,8 @@
 // Boxes, hulls and triangles against each other: separating axes, and then one face clipped by the other.
 #include "sim/dynamics/narrow/pairs.h"
 
+#include "sim/math/hints.h"
+
 // Another axis must part the two by this much more to displace a face's, so that normals don't flicker.
 #define FACE_PREFERENCE 0.0005
 // Directions whose cosine is under this are different ways out, not the same one measured twice.
@@ -92,7 +94,7 @@ static bool share_an_axis(const mat3 *size, double reach)
            square(FACE_PREFERENCE / 2);
 }
 
-separation separate_boxes(const shape_pair *m)
+ALL_INLINE separation separate_boxes(const shape_pair *m)
 {
     const collider *a = m->a, *b = m->b.collider;
     vec3 half_a = a->shape->half, half_b = b->shape->half;
@@ -145,24 +147,27 @@ static vec3 face_plane(const collider *c, uint32_t face, double *offset)
     return face % 2 ? negate(axis) : axis;
 }
 
-// In the shape's own axes.
-static convex_edge edge_of(const shape *s, uint32_t index)
+static uint32_t list_near_box_edges(const collider *c, vec3 local, double least, convex_edge *near)
 {
-    if (s->type != ORR_BOX) {
-        const hull *h = s->hull;
-        const hull_edge *edge = &h->edges[index];
-        vec3 from = h->vertices[edge->ends[0]];
-        return (convex_edge){from,
-                             sub(h->vertices[edge->ends[1]], from),
-                             {h->faces[edge->faces[0]].normal, h->faces[edge->faces[1]].normal}};
+    const vec3 axes[] = {c->axes.x, c->axes.y, c->axes.z};
+    vec3 half = c->shape->half;
+    uint32_t count = 0;
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; axis++) {
+        int u = (axis + 1) % 3, v = (axis + 2) % 3;
+        double own = magnitude(component(local, axis)) * component(half, axis);
+        for (int corner = 0; corner < 4; corner++) {
+            double side_u = 1 - 2 * (corner & 1), side_v = 1 - (corner & 2);
+            double at_u = side_u * component(half, u), at_v = side_v * component(half, v);
+            if (own + at_u * component(local, u) + at_v * component(local, v) < least)
+                continue;
+            vec3 middle = add_scaled(add_scaled(c->position, axes[u], at_u), axes[v], at_v);
+            vec3 along = scale(axes[axis], component(half, axis));
+            near[count++] = (convex_edge){
+                sub(middle, along), add(along, along), {scale(axes[u], side_u), scale(axes[v], side_v)}};
+        }
     }
-    int axis = (int)index / 4;
-    vec3 u = scale(unit_axis((axis + 1) % 3), index & 1 ? -1 : 1);
-    vec3 v = scale(unit_axis((axis + 2) % 3), index & 2 ? -1 : 1);
-    vec3 corner = sub(add(u, v), unit_axis(axis));
-    return (convex_edge){{corner.x * s->half.x, corner.y * s->half.y, corner.z * s->half.z},
-                         scale(unit_axis(axis), 2 * component(s->half, axis)),
-                         {u, v}};
+    return count;
 }
 
 // Lists, in world axes, the edges that come within `depth` of the shape's furthest point along `direction`.
@@ -170,14 +175,18 @@ static uint32_t list_near_edges(const collider *c, vec3 direction, double depth,
 {
     vec3 local = to_local(&c->axes, direction);
     double least = extent_along(c, direction) - depth;
-    uint32_t count = 0, total = c->shape->type == ORR_BOX ? 12 : c->shape->hull->edge_count;
-    for (uint32_t i = 0; i < total && count < MAX_NEAR_EDGES; i++) {
-        convex_edge r = edge_of(c->shape, i);
-        if (dot(r.from, local) + maximum(dot(r.along, local), 0) >= least)
-            near[count++] =
-                (convex_edge){point_to_world(c, r.from),
-                              to_world(&c->axes, r.along),
-                              {to_world(&c->axes, r.normals[0]), to_world(&c->axes, r.normals[1])}};
+    if (c->shape->type == ORR_BOX)
+        return list_near_box_edges(c, local, least, near);
+    uint32_t count = 0;
+    const hull *h = c->shape->hull;
+    for (const hull_edge *edge = h->edges; edge < h->edges + h->edge_count && count < MAX_NEAR_EDGES;
+         edge++) {
+        vec3 from = h->vertices[edge->ends[0]], along = sub(h->vertices[edge->ends[1]], from);
+        if (dot(from, local) + maximum(dot(along, local), 0) >= least)
+            near[count++] = (convex_edge){point_to_world(c, from),
+                                          to_world(&c->axes, along),
+                                          {to_world(&c->axes, h->faces[edge->faces[0]].normal),
+                                           to_world(&c->axes, h->faces[edge->faces[1]].normal)}};
     }
     return count;
 }
@@ -249,6 +258,7 @@ static void try_body_faces(search *s, double face_gap, gap *pushing)
         double offset, least = DBL_MAX;
         vec3 outward = face_plane(a, i, &offset);
         uint32_t nearest = 0;
+#pragma GCC unroll 3
         for (uint32_t corner = 0; corner < 3; corner++) {
             double height = dot(sub(t->corners[corner], a->position), outward);
             nearest = height < least ? corner : nearest;
@@ -279,7 +289,7 @@ static void try_triangle_edges(search *s, double face_gap, gap *pushing)
     }
 }
 
-separation separate_from_triangle(const shape_pair *m)
+ALL_INLINE separation separate_from_triangle(const shape_pair *m)
 {
     const triangle *t = m->b.triangle;
     search s;
@@ -298,7 +308,7 @@ separation separate_from_triangle(const shape_pair *m)
 
 // ---- Points ----
 
-void points_of_faces(const shape_pair *m, const separation *p, double reach, patch *found)
+NEVER_INLINE void points_of_faces(const shape_pair *m, const separation *p, double reach, patch *found)
 {
     polygon face_a, face_b;
     face_toward((piece){m->a, NULL}, negate(p->normal), &face_a);
@@ -318,6 +328,41 @@ void points_of_faces(const shape_pair *m, const separation *p, double reach, pat
                                   m->b.triangle ? -DBL_MAX : p->gap.distance - FACE_PREFERENCE);
         points[count] =
             (patch_point){add_scaled(subject->corners[i], p->normal, on_b ? 0 : distance), distance};
+        count += distance <= reach;
+    }
+    reduce_points(found, points, count, m->center);
+}
+
+static inline double greatest_magnitude(vec3 v)
+{
+    return maximum(magnitude(v.x), maximum(magnitude(v.y), magnitude(v.z)));
+}
+
+// The same, sooner, where the normal is a face's own: in its axes, a clip compares one coordinate.
+ALL_INLINE void points_of_boxes(const shape_pair *m, const separation *p, double reach, patch *found)
+{
+    const collider *boxes[] = {m->a, m->b.collider};
+    vec3 locals[] = {to_local(&boxes[0]->axes, negate(p->normal)), to_local(&boxes[1]->axes, p->normal)};
+    bool on_b = greatest_magnitude(locals[1]) >= greatest_magnitude(locals[0]);
+    if (greatest_magnitude(locals[on_b]) < 1 - 1e-12) {
+        points_of_faces(m, p, reach, found);
+        return;
+    }
+    rectangle base = box_rectangle(boxes[on_b], locals[on_b]),
+              other = box_rectangle(boxes[!on_b], locals[!on_b]);
+    polygon subject;
+    set_parallelogram(&subject, to_local(&base.axes, sub(other.middle, base.middle)),
+                      to_local(&base.axes, scale(other.axes.x, other.half_x)),
+                      to_local(&base.axes, scale(other.axes.y, other.half_y)));
+    clip_to_rectangle(&subject, base.half_x, base.half_y);
+
+    patch_point points[2 * MAX_FACE_CORNERS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < subject.count; i++) {
+        vec3 corner = subject.corners[i];
+        double distance = maximum(corner.z, p->gap.distance - FACE_PREFERENCE);
+        corner.z -= on_b ? 0 : distance;
+        points[count] = (patch_point){add(base.middle, to_world(&base.axes, corner)), distance};
         count += distance <= reach;
     }
     reduce_points(found, points, count, m->center);

@@ -1,4 +1,3 @@
-#include "sim/collide/triangle_cache.h"
 #include "sim/dynamics/narrow/pairs.h"
 
 #include <assert.h>
@@ -32,7 +31,8 @@ static pair_kind kind_of(const shape_pair *m)
     if (m->b.triangle)
         return (pair_kind){separate_from_triangle, points_of_faces};
     bool boxes = m->a->shape->type == ORR_BOX && m->b.collider->shape->type == ORR_BOX;
-    return (pair_kind){boxes ? separate_boxes : separate_hulls, points_of_faces};
+    return boxes ? (pair_kind){separate_boxes, points_of_boxes}
+                 : (pair_kind){separate_hulls, points_of_faces};
 }
 
 static void fill_patch(pair_kind kind, const shape_pair *m, const separation *p, patch *found)
@@ -282,33 +282,34 @@ static uint32_t collide_triangles(const shape_pair *m, triangle_cache *cache, pa
     g.reach = m->a->shape->reach + m->margin + length(m->travel);
     g.patches = patches;
     g.count = 0;
-    aabb box = aabb_grown(aabb_swept(tight_bounds(m->a), m->travel), m->margin);
-    selection near;
-    if (select_triangles(cache, m->b.collider, &box, &near)) {
-        // A chassis is over many cells, and clear of them all.
-        if (m->a->shape->type == ORR_BOX && m->b.collider->shape->terrain)
-            drop_cleared(&near, m->a, m->travel, m->margin);
-        visit_selection(&near, collide_triangle, &g);
-    } else {
-        find_triangles(m->b.collider, &box, corners_of(cache), collide_triangle, &g);
-    }
+    swept_volume swept;
+    set_solid_volume(&swept, m->a, m->travel, m->margin);
+    visit_triangles(m->b.collider, &swept, cache, collide_triangle, &g);
     for (const cluster *c = g.clusters; c < g.clusters + g.count; c++)
         finish_cluster(c, m->a->shape->radius);
     sort_patches(patches, g.count);
     return g.count;
 }
 
-// A chassis is nearly always clear of the ground, which one plane shows sooner than a search.
-static bool rides_clear(const shape_pair *m)
+// A box is mostly clear of the planet and of the boxes beside it, which one plane shows sooner than a search.
+static inline bool is_plainly_apart(const shape_pair *m)
 {
-    const collider *sphere = m->b.collider;
-    vec3 apart = sub(m->a->position, sphere->position);
-    double distance = length(apart);
-    if (distance <= sphere->shape->radius)
+    const collider *a = m->a, *b = m->b.collider;
+    vec3 apart = sub(a->position, b->position), normal;
+    double distance;
+    if (b->shape->type == ORR_BOX) {
+        vec3 gaps = sub(magnitudes(to_local(&b->axes, apart)), b->shape->half);
+        distance = maximum(gaps.x, maximum(gaps.y, gaps.z));
+        normal = *(const vec3 *[]){&b->axes.x, &b->axes.y,
+                                   &b->axes.z}[(gaps.x < distance) * (1 + (gaps.y < distance))];
+        distance -= length(m->travel);
+    } else if (is_level_sphere(b)) {
+        normal = unit_or(apart, ZERO);
+        distance = dot(apart, normal) - b->shape->radius - closing_along(m, normal);
+    } else {
         return false;
-    vec3 down = scale(apart, -1 / distance);
-    return distance - sphere->shape->radius - extent_along(m->a, down) - maximum(dot(m->travel, down), 0) >
-           m->margin;
+    }
+    return distance - dot(magnitudes(to_local(&a->axes, normal)), a->shape->half) > m->margin;
 }
 
 uint32_t find_patches(const shape_pair *m, triangle_cache *cache, patch patches[MAX_PATCHES])
@@ -317,7 +318,7 @@ uint32_t find_patches(const shape_pair *m, triangle_cache *cache, patch patches[
     assert(m->a->shape->type >= ORR_BOX && !has_triangles(m->a->shape) && m->margin >= 0);
     if (has_triangles(b->shape))
         return collide_triangles(m, cache, patches);
-    if (m->a->kind == COLLIDER_CAR && is_level_sphere(b) && rides_clear(m))
+    if (m->a->shape->type == ORR_BOX && is_plainly_apart(m))
         return 0;
     if ((is_round(b->shape) || m->supports_b) && !is_round(m->a->shape) && !is_level_sphere(b))
         return collide_swapped(m, patches);

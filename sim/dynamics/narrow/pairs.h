@@ -58,6 +58,7 @@ bool is_on_inner_edge(const shape_pair *m, vec3 whole_travel, const patch *found
 separation separate_boxes(const shape_pair *m);
 separation separate_hulls(const shape_pair *m);
 separation separate_from_triangle(const shape_pair *m);
+void points_of_boxes(const shape_pair *m, const separation *p, double reach, patch *found);
 void points_of_faces(const shape_pair *m, const separation *p, double reach, patch *found);
 
 // A sphere or capsule as a, against anything convex

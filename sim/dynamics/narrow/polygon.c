@@ -50,24 +50,34 @@ double extent_along(const collider *c, vec3 direction)
     return dot(s->hull->vertices[furthest_vertex(s->hull, local)], local);
 }
 
-static void box_face(const collider *c, vec3 direction, polygon *face)
+rectangle box_rectangle(const collider *c, vec3 local)
 {
     const vec3 *axes[5] = {&c->axes.x, &c->axes.y, &c->axes.z, &c->axes.x, &c->axes.y};
     vec3 half = c->shape->half;
     double halves[5] = {half.x, half.y, half.z, half.x, half.y};
-    vec3 local = to_local(&c->axes, direction);
     int axis = longest_axis(local);
     double side = component(local, axis) < 0 ? -1 : 1;
+    vec3 normal = scale(*axes[axis], side);
+    return (rectangle){add_scaled(c->position, normal, halves[axis]),
+                       {scale(*axes[axis + 1], side), *axes[axis + 2], normal},
+                       halves[axis + 1],
+                       halves[axis + 2]};
+}
 
-    face->normal = scale(*axes[axis], side);
-    vec3 middle = add_scaled(c->position, face->normal, halves[axis]);
-    vec3 u = scale(*axes[axis + 1], halves[axis + 1] * side);
-    vec3 v = scale(*axes[axis + 2], halves[axis + 2]);
+void set_parallelogram(polygon *face, vec3 middle, vec3 u, vec3 v)
+{
     face->count = 4;
     face->corners[0] = add(middle, add(u, v));
     face->corners[1] = sub(middle, sub(u, v));
     face->corners[2] = sub(middle, add(u, v));
     face->corners[3] = add(middle, sub(u, v));
+}
+
+ALL_INLINE static void box_face(const collider *c, vec3 direction, polygon *face)
+{
+    rectangle r = box_rectangle(c, to_local(&c->axes, direction));
+    face->normal = r.axes.z;
+    set_parallelogram(face, r.middle, scale(r.axes.x, r.half_x), scale(r.axes.y, r.half_y));
 }
 
 static const hull_face *best_face_at(const hull *h, uint32_t vertex, vec3 direction)
@@ -150,6 +160,25 @@ void clip_to_face(polygon *subject, const polygon *face, vec3 along)
         }
         if (square(most) > square(ON_EDGE) * length_squared(outward))
             cut(subject, outside, ON_EDGE * length(outward));
+    }
+}
+
+void clip_to_rectangle(polygon *subject, double half_x, double half_y)
+{
+    vec3 low = subject->corners[0], high = low;
+    for (uint32_t i = 1; i < subject->count; i++) {
+        low = lowest(low, subject->corners[i]);
+        high = highest(high, subject->corners[i]);
+    }
+    uint32_t passed = (uint32_t)(high.x > half_x + ON_EDGE) | (uint32_t)(high.y > half_y + ON_EDGE) << 1 |
+                      (uint32_t)(-low.x > half_x + ON_EDGE) << 2 | (uint32_t)(-low.y > half_y + ON_EDGE) << 3;
+    for (; passed; passed &= passed - 1) {
+        int edge = __builtin_ctz(passed);
+        double side = 1 - (edge & 2), half = component((vec3){half_x, half_y, 0}, edge % 2);
+        double outside[2 * MAX_FACE_CORNERS];
+        for (uint32_t i = 0; i < subject->count; i++)
+            outside[i] = side * component(subject->corners[i], edge % 2) - half;
+        cut(subject, outside, ON_EDGE);
     }
 }
 
@@ -238,14 +267,8 @@ static void choose_fourth(selection *c, const patch_point kept[3])
                         outward_from(kept[i].position, kept[(i + 1) % 3].position, normal));
 }
 
-void reduce_points(patch *found, const patch_point *points, uint32_t count, vec3 center)
+NEVER_INLINE static void choose_four(patch *found, const patch_point *points, uint32_t count, vec3 center)
 {
-    if (count <= PATCH_POINTS) {
-        found->count = count;
-        for (uint32_t i = 0; i < count; i++)
-            found->points[i] = points[i];
-        return;
-    }
     found->count = 0;
     selection c = choose_first(points, count, center);
     keep_best(&c, found);
@@ -257,4 +280,15 @@ void reduce_points(patch *found, const patch_point *points, uint32_t count, vec3
         return;
     choose_fourth(&c, found->points);
     keep_best(&c, found);
+}
+
+void reduce_points(patch *found, const patch_point *points, uint32_t count, vec3 center)
+{
+    if (count > PATCH_POINTS) {
+        choose_four(found, points, count, center);
+        return;
+    }
+    found->count = count;
+    for (uint32_t i = 0; i < count; i++)
+        found->points[i] = points[i];
 }
