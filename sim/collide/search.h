@@ -37,7 +37,7 @@ typedef struct box_query {
 static inline bool matches(const box_query *s, const collider *c)
 {
     return (c->kind & s->kinds) &&
-           (aabb_overlaps(&c->bounds, &s->box) & (c->id != s->asker->id) & layers_meet(c, s->asker));
+           ((int)aabb_overlaps(&c->bounds, &s->box) & (c->id != s->asker->id) & layers_meet(c, s->asker));
 }
 
 // In any order, until finish_search.

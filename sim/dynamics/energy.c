@@ -115,6 +115,11 @@ void note_velocities(const batch *b)
     }
 }
 
+double noted_energy(const energy_meter *m)
+{
+    return kinetic_energy(m, m->velocity, m->spin);
+}
+
 static void measure_change(const batch *b)
 {
     begin_energy_check(b);
@@ -172,7 +177,7 @@ void limit_bounce(const batch *b)
     for (uint32_t slot = 1; is_body_slot(b, slot); slot++) {
         const energy_meter *m = &b->meters[slot];
         m->budget->allowed += allowed_energy(b, slot, vector_of(b->bodies[slot].shift));
-        m->budget->held += kinetic_energy(m, m->velocity, m->spin);
+        m->budget->held += noted_energy(m);
     }
     for (uint32_t slot = 1; is_body_slot(b, slot); slot++)
         keep_share(b, slot, bounce_share(b->meters[slot].budget));

@@ -39,6 +39,9 @@ void start_meters(const struct batch *b);
 // Before a change that one of the next two may cut back.
 void note_velocities(const struct batch *b);
 
+// Kinetic, in its island's frame.
+double noted_energy(const energy_meter *m);
+
 // When a light body is caught between heavy ones, impulses take several sub-steps to build up, and as many to
 // die away. Applied again once the blow is over, they would throw the heavy bodies back as a spring does. So
 // if its contacts' warm start would speed an island up, it takes only the share that leaves it slowest. That

@@ -20,6 +20,8 @@
 #define CRUSH 30
 // A turn in a sub-step, in radians, past which the last one is no guide to the next.
 #define STEADY_TURN 0.3
+// As a share of the swinging bodies' energy: more work than keeping them on their circles can take.
+#define MOST_CHORD_WORK 0.2
 // An acceleration, in m/s², that is taken for a blow.
 #define BLOW 200
 // In one solve, this many joints break in turn, each of which may spare the others. Then all the rest do.
@@ -31,12 +33,14 @@ typedef struct direct_tick {
     const batch *batch;
     direct_system *system;
     const energy_budget *island;
+    bool is_aimed; // along chords
 } direct_tick;
 
 static void set_goal(direct_tick *t, direct_goal goal)
 {
     row_writer *w = &t->writer;
     w->goal = goal;
+    t->is_aimed = false;
     w->stiffness = (goal == GOAL_POSITION ? POSITION_STIFFNESS : VELOCITY_STIFFNESS) * t->island->mass;
     w->angular_stiffness = w->stiffness * square(t->batch->extent);
     t->system->tolerance = w->slop * (goal == GOAL_POSITION ? 0.5 : TOLERANCE_RATE);
@@ -140,8 +144,9 @@ static void aim_span(const direct_tick *t, const joint_bundle *j, const direct_c
 }
 
 // What swings on a joint would leave along the tangent, and lose speed each time that it was put back.
-static void aim_along_chords(const direct_tick *t)
+static void aim_along_chords(direct_tick *t)
 {
+    t->is_aimed = true;
     const direct_constraint *c = t->system->constraints;
     for (const joint_bundle *j = t->all.joints; j < t->all.joints_end; j++, c++) {
         vec3 drift = sub(inward_drift(t, c->slots[0], j->arm_a), inward_drift(t, c->slots[1], j->arm_b));
@@ -155,6 +160,22 @@ static void aim_along_chords(const direct_tick *t)
                 r->least = r->most -= (float)dot((vec3){along[0], along[1], along[2]}, drift);
         }
     }
+}
+
+// Chords ask joints to move. A limb that is caught can't, or can only by flinging the rest, and rigid rows
+// would give whatever impulse that took. With no chords, rows only ever take energy away.
+static bool are_chords_forced(const direct_tick *t)
+{
+    const direct_system *s = t->system;
+    double work = 0, energy = 0;
+    for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
+        if (r->side != 0 && !r->is_spring)
+            work += r->impulse * (r->side > 0 ? r->least : r->most);
+    for (uint32_t slot = 1; is_solved_for(s, slot); slot++)
+        if (t->batch->meters[slot].jointed)
+            energy +=
+                noted_energy(&t->batch->meters[slot]) + t->batch->meters[slot].mass * square(s->tolerance);
+    return work > MOST_CHORD_WORK * energy;
 }
 
 static void load_direct_velocities(const direct_tick *t)
@@ -214,14 +235,35 @@ static bool was_struck(const batch *b)
     return false;
 }
 
-static bool solve_rows(const direct_tick *t, bool unless_solved)
+static void write_advancing_rows(direct_tick *t)
+{
+    t->writer.advances = true;
+    set_goal(t, GOAL_VELOCITY);
+    t->writer.advances = false;
+}
+
+static void drop_chords(direct_tick *t)
+{
+    write_advancing_rows(t);
+    for (wheel_bundle *w = t->all.wheels; w < t->all.wheels_end; w++)
+        write_springs(&t->writer, w);
+    add_geometric_stiffness(t);
+}
+
+static bool solve_rows(direct_tick *t, bool unless_solved)
 {
     direct_system *s = t->system;
     load_direct_velocities(t);
     double worst_speed = measure_direct_rows(s);
     if (unless_solved && worst_speed <= s->tolerance)
         return true;
-    if (!solve_direct(s) || is_crushed(t, worst_speed))
+    bool solved = solve_direct(s);
+    if (solved && t->is_aimed && are_chords_forced(t)) {
+        drop_chords(t);
+        worst_speed = measure_direct_rows(s);
+        solved = solve_direct(s);
+    }
+    if (!solved || is_crushed(t, worst_speed))
         return false;
     store_direct_velocities(t, true);
     for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
@@ -261,11 +303,12 @@ static bool break_some(const direct_tick *t, bool all)
 
 // False if it changed nothing, and the passes must do the work. A joint that breaks takes nothing from the
 // blow, or the weakest would stop a cannonball.
-static bool solve_velocities(const direct_tick *t, bool unless_solved)
+static bool solve_velocities(direct_tick *t, bool unless_solved)
 {
     direct_system *s = t->system;
     if (!solve_rows(t, unless_solved))
         return false;
+    t->is_aimed = false; // rows that were written afresh would leave out what a broken joint gave
     for (int round = 0; round <= BREAKS_IN_TURN && break_some(t, round == BREAKS_IN_TURN); round++) {
         for (direct_row *r = s->rows; r < s->rows + s->row_count; r++)
             r->applied = (float)r->impulse;
@@ -345,9 +388,7 @@ static void correct_positions(direct_tick *t)
 // The wheels come between the warm start and the solve, as they do among the passes.
 static void warm_start_directly(direct_tick *t, const sub_steps *steps)
 {
-    t->writer.advances = true;
-    set_goal(t, GOAL_VELOCITY);
-    t->writer.advances = false;
+    write_advancing_rows(t);
     load_direct_velocities(t);
     apply_direct_impulses(t->system);
     store_direct_velocities(t, false);
