@@ -407,7 +407,7 @@ static size_t corners_before(const triangle_caches *all, size_t mover)
            (mover - players) * BODY_CORNER_SIDE * BODY_CORNER_SIDE;
 }
 
-// What a cache holds is true for anyone, so it is only ever cleared once.
+// What a cache holds is true for anyone, so it is only ever started once.
 static void start_triangle_caches(broad_phase *broad)
 {
     triangle_caches *all = &broad->triangles;

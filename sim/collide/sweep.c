@@ -200,6 +200,8 @@ static double share_near_ground(const cast *c, const collider *owner, triangle_c
 // A long cast goes in legs, so that it meets the triangles along it and not all in its bounds.
 NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, triangle_cache *cache, bool is_ray)
 {
+    // It comes from a cache, so it only skips whole legs: a shorter one would meet triangles in another
+    // order.
     double until = is_ray ? 1 : share_near_ground(c, owner, cache);
     if (until == 0)
         return;
@@ -208,7 +210,7 @@ NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, trian
         s->terrain ? 2 * s->terrain->def->cell_size : maximum(4 * mesh_face_size(s->mesh), s->reach / 64);
     leg = maximum(leg, maximum(SHORTEST_LEG, 2 * c->start.radius));
     if (length_squared(c->displacement) <= square(leg)) {
-        cast_along_leg(c, owner, cache, 0, minimum(until, c->first->fraction), is_ray);
+        cast_along_leg(c, owner, cache, 0, c->first->fraction, is_ray);
         return;
     }
     aabb body = aabb_grown(capsule_bounds(&c->start), c->stop + EDGE_SLACK);
@@ -218,8 +220,8 @@ NEVER_INLINE static void cast_at_triangles(cast *c, const collider *owner, trian
     double step = leg / length(c->displacement);
     for (int32_t i = 0;; i++) {
         double from = within.enter + i * step;
-        double to = minimum(minimum(from + step, until), minimum(within.leave, c->first->fraction));
-        if (from > to || from >= 1)
+        double to = minimum(from + step, minimum(within.leave, c->first->fraction));
+        if (from > to || from >= until)
             return;
         cast_along_leg(c, owner, cache, from, to, is_ray);
     }

@@ -374,6 +374,10 @@ double share_under_ceiling(terrain_ceiling *ceiling, const collider *planet, cor
 {
     vec3 end = add(sphere->a, displacement);
     double radius = sphere->radius + CEILING_CLEARANCE;
+    // Or one on a moon would lose its own corners and ceiling to the planet's in every tick.
+    if (ceiling->version != planet->version &&
+        length(sub(sphere->a, planet->position)) - length(displacement) - radius > planet->shape->reach)
+        return 0;
     if (ceiling->version != planet->version ||
         !holds_capsule(&ceiling->region, &(capsule){sphere->a, end, radius})) {
         // Ahead of it, so that one that keeps going has the whole width to cross.

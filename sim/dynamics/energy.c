@@ -2,9 +2,7 @@
 
 #include "sim/dynamics/batch.h"
 
-// In joules for each kg of the island: a warm start that gives less than this is let be,
-#define SLIGHT_REBOUND 0.02
-// and so is a tick that gains less than this, and this share of what it has.
+// A tick that gains less than this, in joules for each kg, and this share of what it has, is let be.
 #define SLIGHT_GAIN 1e-5
 #define SLIGHT_SHARE 1e-5
 

@@ -4,6 +4,9 @@
 
 #include "sim/dynamics/solver_body.h"
 
+// In joules for each kg of the island: old impulses that give back less than this are let be.
+#define SLIGHT_REBOUND 0.02
+
 // Of a whole island.
 typedef struct energy_budget {
     // The velocity of what it touches, which does no work as seen from there. If it touches nothing, that of

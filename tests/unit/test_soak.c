@@ -229,7 +229,22 @@ START_TEST(nothing_breaks_sinks_or_gains_energy)
 }
 END_TEST
 
+// In each, within seconds, a car strikes a ragdoll whose limb is caught.
+START_TEST(no_limb_is_flung)
+{
+    static soak s;
+    static const uint32_t seeds[] = {16, 19};
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+        populate(&s, seeds[i]);
+        for (uint32_t tick = 0; tick < 5 * RATE; tick++)
+            soak_one_tick(&s, tick);
+        ck_assert_uint_gt(s.events[ORR_EVENT_KNOCK_DOWN], 0);
+        orr_destroy_world(s.world);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-    return SUITE_OF("soak", nothing_breaks_sinks_or_gains_energy);
+    return SUITE_OF("soak", nothing_breaks_sinks_or_gains_energy, no_limb_is_flung);
 }

@@ -275,10 +275,12 @@ NEVER_INLINE static bool resolve_overlap(const orr_world *world, player *p, play
     return false;
 }
 
-// One on the ground also looks a step down for it.
+// One on the ground may also go a step up or down.
 static aabb first_search(const mover *m, double travel)
 {
-    return aabb_swept(mover_bounds(m, travel), scale(m->up, m->grounded ? -m->def->step_height : 0));
+    aabb box = mover_bounds(m, travel);
+    vec3 step = scale(magnitudes(m->up), m->grounded ? m->def->step_height : 0);
+    return (aabb){sub(box.low, step), add(box.high, step)};
 }
 
 // Steps, the probes for them and a push from something that has moved all reach further than it travels.

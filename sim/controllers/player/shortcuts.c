@@ -2,7 +2,7 @@
 #include "sim/controllers/player/mover.h"
 
 #define MOST_FACES 12
-#define FEW_FACES 6 // are kept unseen; of the rest, only those that are surely near
+#define FEW_FACES 6 // are kept unseen; of the rest, those that it surely misses are not
 
 // ---- A bare planet ----
 

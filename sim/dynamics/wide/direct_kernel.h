@@ -235,6 +235,23 @@ static bool was_struck(const batch *b)
     return false;
 }
 
+// A solve takes back what rows have given along the arms as they now are. After a blow, when great impulses
+// have all but cancelled along the old ones, that can make energy.
+static bool rebounds(const direct_tick *t)
+{
+    const direct_system *s = t->system;
+    double gain = 0;
+    for (uint32_t slot = 1; is_solved_for(s, slot); slot++) {
+        const direct_body *b = &s->bodies[slot];
+        vec3 linear = linear_part(change_of(s, slot)), angular = angular_part(change_of(s, slot));
+        vec3 velocity = sub(linear_part(&s->velocities[slot]), t->island->frame);
+        gain +=
+            b->mass * dot(linear, add_scaled(velocity, linear, 0.5)) +
+            dot(to_world(&b->inertia, angular), add_scaled(angular_part(&s->velocities[slot]), angular, 0.5));
+    }
+    return !t->island->carried && gain > SLIGHT_REBOUND * t->island->mass && was_struck(t->batch);
+}
+
 static void write_advancing_rows(direct_tick *t)
 {
     t->writer.advances = true;
@@ -263,7 +280,8 @@ static bool solve_rows(direct_tick *t, bool unless_solved)
         worst_speed = measure_direct_rows(s);
         solved = solve_direct(s);
     }
-    if (!solved || is_crushed(t, worst_speed))
+    if (!solved || is_crushed(t, worst_speed) ||
+        (unless_solved && t->writer.goal == GOAL_VELOCITY && rebounds(t)))
         return false;
     store_direct_velocities(t, true);
     for (const direct_row *r = s->rows; r < s->rows + s->row_count; r++)
