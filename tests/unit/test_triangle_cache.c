@@ -163,6 +163,36 @@ START_TEST(a_wanderers_searches_are_as_without_a_cache)
 }
 END_TEST
 
+// On ground so rough that many sweeps end among triangles that all but tie.
+START_TEST(a_ceiling_changes_no_hit_by_a_bit)
+{
+    orr_planet_def def = orr_default_planet_def();
+    def.radius = 30;
+    def.terrain.type = ORR_TERRAIN_NOISE;
+    def.terrain.wavelength = 12;
+    terrain hills;
+    shape surface = planet_shape(&def, 1, &hills);
+    collider planet = {surface.bounds, COLLIDER_PLANET, .shape = &surface, .version = 1};
+    static cached_corner slots[PLAYER_CORNER_SIDE * PLAYER_CORNER_SIDE];
+    triangle_cache cache = {.corners = {slots, PLAYER_CORNER_SIDE, ORR_MAX_PLANETS}};
+    test_random dice = {1};
+    uint32_t hits = 0;
+    for (uint32_t trial = 0; trial < trials(10000); trial++) {
+        vec3 up = unit_or(random_in_cube(&dice, -1, 1), Y_AXIS);
+        vec3 pivot = scale(up, surface_radius(&surface, up) + random_between(&dice, 0.27, 0.5));
+        vec3 level = unit_or(flatten(random_in_cube(&dice, -1, 1), up), ZERO);
+        vec3 boom = scale(unit_or(add_scaled(level, up, random_between(&dice, 0.2, 0.8)), up), 3.9);
+        cast_hit cached = {.fraction = 1}, fresh = cached;
+        sweep_capsule_at(&planet, &cache, &(capsule){pivot, pivot, 0.25}, boom, 0, &cached);
+        sweep_capsule_at(&planet, NULL, &(capsule){pivot, pivot, 0.25}, boom, 0, &fresh);
+        if (cached.fraction != fresh.fraction)
+            ck_abort_msg("trial %u", trial);
+        hits += fresh.fraction < 1;
+    }
+    ck_assert_uint_gt(hits, trials(100));
+}
+END_TEST
+
 // ---- Whole worlds ----
 
 enum {
@@ -226,6 +256,6 @@ END_TEST
 Suite *test_suite(void)
 {
     return SUITE_OF("triangle cache", no_triangle_near_a_volume_is_left_out,
-                    a_wanderers_searches_are_as_without_a_cache,
+                    a_wanderers_searches_are_as_without_a_cache, a_ceiling_changes_no_hit_by_a_bit,
                     a_world_steps_as_without_caches_while_meshes_move_and_it_rolls_back);
 }
