@@ -1,5 +1,6 @@
 """The simulation's rows: Orrery beside Jolt, then Orrery alone at other sizes and settings."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -34,7 +35,8 @@ ROWS = {
                     "{step_after_restore_ms:.1f} after a restore", 44),
     "queries": Row("rays reach {reach:.2f} m, overlaps find {found:.3f}"),
 }
-VARIANTS = {"scale=10": "scale=10 ticks=200",
+TURNS = 20
+VARIANTS = {"scale=10": "scale=10 ticks=200", "paired": "",
             **{name: name for name in ("terrain", "threads=2", "asleep")}}
 
 # For each figure, whether ours and the peer's show the same work being done.
@@ -74,22 +76,32 @@ def commands_for(programs, workload, variants):
     return commands
 
 
-def run_two_at_once(command):
-    """Two processes share nothing, so two threads can gain no more than they do."""
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL):
-        return json.loads(subprocess.check_output(command))
+def run_in_turns(commands):
+    """A shared machine's speed changes from second to second, so all sides are run a little at a time."""
+    with contextlib.ExitStack() as stack:
+        def start(command):
+            return stack.enter_context(subprocess.Popen([*command, f"turns={TURNS}"], stdin=subprocess.PIPE,
+                                                        stdout=subprocess.PIPE, bufsize=0))
+
+        # Two processes share nothing, so two threads can gain no more than they do.
+        sides = {name: [start(command) for _ in range(2 if name == "paired" else 1)]
+                 for name, command in commands.items()}
+        output = {process: process.stdout.readline() for side in sides.values() for process in side}
+        for side in TURNS * list(sides.values()):
+            for process in side:
+                process.stdin.write(b".")
+            for process in side:
+                output[process] += process.stdout.readline()
+    return {name: json.loads(output[side[0]]) for name, side in sides.items()}
 
 
 def measure_row(programs, workload, runs, variants):
-    """Takes turns between the sides, so that a change in the machine's speed touches them alike."""
     commands = commands_for(programs, workload, variants)
     results = {name: [] for name in commands}
     for run in range(runs):
         print(f"{workload}: run {run + 1} of {runs}", file=sys.stderr)
-        for name, command in commands.items():
-            results[name].append(json.loads(subprocess.check_output(command)))
-            if name == "threads=2":
-                results.setdefault("paired", []).append(run_two_at_once(commands["orrery"]))
+        for name, figures in run_in_turns(commands).items():
+            results[name].append(figures)
     row = {name: medians(each) for name, each in results.items()}
     row["void"] = disagreements(row["orrery"], row["jolt"])
     if workload == "queries":

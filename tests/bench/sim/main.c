@@ -40,6 +40,7 @@ typedef struct bench {
     scene layout;
     uint32_t ticks;
     uint32_t warm_up; // 0 for the workload's own
+    uint32_t turns;   // that it takes with other processes, or 0
     engine *engine;
     uint64_t random;
     walker_control *walkers;
@@ -112,6 +113,19 @@ static void advance(bench *run, uint32_t ticks)
         choose_inputs(run);
         step_engine(run->engine, run->walkers, run->cars);
     }
+}
+
+// Where a turn is due, it ends the line, waits for a byte and then warms the caches with a tick.
+static bool begin_turn(bench *run, uint32_t done, uint32_t total)
+{
+    if (run->turns == 0 || done * run->turns % total >= run->turns)
+        return false;
+    putchar('\n');
+    fflush(stdout);
+    if (getchar() == EOF)
+        exit(2);
+    advance(run, 1);
+    return true;
 }
 
 static orr_vec3 *positions_of(bench *run, thing_kind kind)
@@ -227,6 +241,8 @@ static void measure_steps(bench *run)
     motion sums = {.last_positions = positions_of(run, kind)};
     double *times = calloc(run->ticks, sizeof *times), wall = 0, hash = 0, hashes = 0;
     for (uint32_t tick = 0; tick < run->ticks; tick++) {
+        if (begin_turn(run, tick, run->ticks))
+            watch(run, kind, &sums);
         choose_inputs(run);
         double start = clock_ms(CLOCK_MONOTONIC);
         times[tick] = timed_step(run);
@@ -251,6 +267,7 @@ static void measure_queries(bench *run)
 {
     double casting = 0, overlapping = 0, reached = 0, found = 0, count = (double)run->ticks * QUERIES_A_TICK;
     for (uint32_t tick = 0; tick < run->ticks; tick++) {
+        begin_turn(run, tick, run->ticks);
         advance(run, 1);
         ray rays[QUERIES_A_TICK];
         for (int i = 0; i < QUERIES_A_TICK; i++)
@@ -295,6 +312,7 @@ static void measure_rollback(bench *run)
     double save = 0, restore = 0, first_step = 0, second_step = 0;
     save_engine(run->engine); // the first one allocates
     for (uint32_t round = 0; round < rounds; round++) {
+        begin_turn(run, round, rounds);
         choose_inputs(run);
         double start = cpu_ms();
         save_engine(run->engine);
@@ -333,6 +351,8 @@ static bool read_option(bench *run, const char *option, uint32_t *scale)
         run->layout.threads = number;
     else if (strncmp(option, "ticks=", 6) == 0)
         run->ticks = number;
+    else if (strncmp(option, "turns=", 6) == 0)
+        run->turns = number;
     else if (strncmp(option, "warm=", 5) == 0)
         run->warm_up = number;
     else
@@ -364,7 +384,7 @@ static void print_usage(const char *program)
     fprintf(stderr, "usage: %s ", program);
     for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
         fprintf(stderr, "%s%s", i ? "|" : "", workloads[i].name);
-    fputs(" [terrain] [asleep] [scale=N] [threads=N] [ticks=N] [warm=N]\n", stderr);
+    fputs(" [terrain] [asleep] [scale=N] [threads=N] [ticks=N] [warm=N] [turns=N]\n", stderr);
 }
 
 static uint32_t warm_up_ticks(const scene *layout)
