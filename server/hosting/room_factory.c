@@ -314,8 +314,6 @@ hosted_room *room_factory_make_default(room_factory *factory)
         log_event(LOGGER_WARN, "torn_log_replaced", {"log", path},
                   {"message", "an earlier start died before its first keyframe, so it held no tick"});
 
-    // A bad path is a mistake to be put right at once, but a quota runs out while nobody is looking.
-    bool must_record = !may_play_unrecorded(factory) || !recordings_are_full(&factory->logs);
     json_error error;
     hosted_room *host;
     if (settings->resume)
@@ -323,7 +321,7 @@ hosted_room *room_factory_make_default(room_factory *factory)
     else if (has_bytes && !is_torn)
         host = resume_room(factory, path, NULL, true, &error);
     else
-        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, must_record, &error);
+        host = start_room(factory, &(room_request){DEFAULT_ROOM, ""}, path, options, true, &error);
     if (!host)
         cli_warn("%s", error.message);
     match_destroy(factory->saved); // if a log was resumed in its place

@@ -130,7 +130,7 @@ class AccessTest(OrreryTest):
                 self.join(server, token=token(key))
             for key in comments + [retired, "\t" * 40]:
                 self.assert_refused(server, token=token(key))
-            self.assertIn("line 3: it starts with #", server.stderr)
+            wait_until(lambda log=server: "line 3: it starts with #" in log.stderr, "a warning")
             made = self.orrery("token", "--secret-file", path).stdout.strip()
             self.join(self.start(env={**os.environ, "ORRERY_SECRET": one}), token=made)
 

@@ -106,8 +106,8 @@ class ServeTest(OrreryTest):
         self.assertLessEqual(self.orrery_json("replay", "m.log")["ticks"], tick)
 
     def test_the_quota_can_stop_the_server_and_counts_earlier_runs(self):
-        flags = (self.world, "--record-dir", "logs", "--record-quota", 100, "--on-record-failure", "stop")
-        self.assertEqual(self.serve(*flags).wait(), 2)
+        flags = (self.world, "--record-dir", "logs", "--record-quota", 100)
+        self.assertEqual(self.serve(*flags, "--on-record-failure", "stop").wait(), 2)
         self.assertIn("quota", self.orrery("serve", *flags, "--listen", "127.0.0.1:0", status=2).stderr)
 
     def test_a_resumed_log_counts_once_against_the_quota(self):
@@ -131,10 +131,10 @@ class ServeTest(OrreryTest):
         wait_until(lambda: metrics(server.port)["orrery_recording_failed"])
         self.assertEqual(server.stop(), 2)
 
-    def test_with_the_quota_used_up_it_starts_or_resumes_unrecorded_unless_told_to_stop(self):
+    def test_with_the_quota_used_up_it_resumes_unrecorded_unless_told_to_stop(self):
         self.orrery("run", self.world, "--ticks", 5, "--record", "room-1.log.zst")
         before = (self.dir / "room-1.log.zst").read_bytes()
-        for flags, tick in [((self.world,), 0), (("--resume", "room-1.log.zst"), 5),
+        for flags, tick in [(("--resume", "room-1.log.zst"), 5),
                             (("--resume", "room-1.log.zst", "--record", "new.log"), 5)]:
             with self.subTest(flags):
                 flags = (*flags, "--lockstep", "--record-quota", 100, "--record-dir", ".")

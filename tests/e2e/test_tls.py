@@ -69,7 +69,7 @@ class TlsTest(OrreryTest):
         self.assertEqual(done.stdout.count("200 "), 2, done.stderr)
         self.join(server)
         self.assertEqual(metrics(server.port)["orrery_tls_connections_total"], 4)
-        self.assertIn(f"https://127.0.0.1:{server.port}/", server.stderr)
+        wait_until(lambda: f"https://127.0.0.1:{server.port}/" in server.stderr, "the page's address")
         server.stop()
         self.assertEqual(last_error(client), "shutting_down")  # and then TLS's own goodbye
 
