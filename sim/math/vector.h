@@ -78,6 +78,7 @@ static inline bool is_unit(vec3 v)
 
 static inline double component(vec3 v, int axis)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): no caller has a fourth axis
     return (const double[]){v.x, v.y, v.z}[axis];
 }
 

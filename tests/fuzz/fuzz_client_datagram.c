@@ -32,5 +32,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     input_queue_free(&queue);
+    free(way.datagrams);
     return 0;
 }
