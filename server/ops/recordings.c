@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <pthread.h>
@@ -47,12 +48,18 @@ static uint64_t measure(const char *path, const char *named_log)
         successor_name(named_log, ORR_PHYSICS_REVISION, next);
         total = (uint64_t)named.st_size + (stat(next, &successor) == 0 ? (uint64_t)successor.st_size : 0);
     }
-    DIR *directory = opendir(path);
-    if (!directory)
+    // Not opendir: TSan sees neither its open nor libuv's closes, and takes a reused descriptor for a race.
+    int opened = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (opened < 0)
         return total;
+    DIR *directory = fdopendir(opened);
+    if (!directory) {
+        close(opened);
+        return total;
+    }
     for (const struct dirent *entry; (entry = readdir(directory));) {
         if (fnmatch(LOG_PREFIX "*" LOG_SUFFIX, entry->d_name, 0) == 0 &&
-            fstatat(dirfd(directory), entry->d_name, &file, 0) == 0 && !is_same_file(&file, &named) &&
+            fstatat(opened, entry->d_name, &file, 0) == 0 && !is_same_file(&file, &named) &&
             !is_same_file(&file, &successor))
             total += (uint64_t)file.st_size;
     }
