@@ -149,10 +149,9 @@ static bool check_subject(const loader *load, const cJSON *value, measure what, 
     if (!ref_is_set(entity))
         return what == MEASURE_EVENT || what == MEASURE_EVENT_COUNT || what == MEASURE_INSIDE ||
                json_fail(load->in.json, value, "needs an \"entity\" beside it");
-    uint32_t found = loader_find(load, entity);
-    int32_t kind = found ? load->declarations[found - 1].def->kind : 0;
-    return !found || !measures[what].kinds || (measures[what].kinds & 1u << kind) ||
-           json_fail(load->in.json, value, "a %s has no such measure", kind_names[kind]);
+    const orr_entity_def *def = loader_find_def(load, entity);
+    return !def || !measures[what].kinds || (measures[what].kinds & 1u << def->kind) ||
+           json_fail(load->in.json, value, "a %s has no such measure", kind_names[def->kind]);
 }
 
 static bool read_conditions(const loader *load, const cJSON *object, expectation *expected)

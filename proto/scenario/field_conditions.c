@@ -33,8 +33,8 @@ static bool check_subject(const loader *load, const cJSON *value, const orr_rule
         return true;
     if (!ref_is_set(entity))
         return json_fail(load->in.json, value, "needs an \"entity\" beside its \"fields\"");
-    uint32_t found = loader_find(load, entity);
-    return !found || field_check_kind(load->in.json, value, field, load->declarations[found - 1].def->kind);
+    const orr_entity_def *def = loader_find_def(load, entity);
+    return !def || field_check_kind(load->in.json, value, field, def->kind);
 }
 
 static bool read_value(const loader *load, const cJSON *value, const orr_rule_field *field, condition *wanted)

@@ -11,7 +11,10 @@ void loader_declare(loader *load, const char *name, const orr_entity_def *def, c
 {
     load->declarations = grow_array(load->declarations, &load->declaration_capacity,
                                     load->declaration_count + 1, sizeof *load->declarations);
-    load->declarations[load->declaration_count++] = (declaration){def, source, 1};
+    uint32_t earlier = name ? name_table_get(&load->names, name) : 0;
+    const declaration *before = earlier ? &load->declarations[earlier - 1] : NULL;
+    load->declarations[load->declaration_count++] =
+        (declaration){def, source, 1, before && (before->changes_kind || before->def->kind != def->kind)};
     if (name)
         name_table_set(&load->names, name, (uint32_t)load->declaration_count);
 }
@@ -21,6 +24,12 @@ uint32_t loader_find(const loader *load, entity_ref ref)
     if (ref.name)
         return name_table_get(&load->names, ref.name);
     return ref.id <= load->plan->entity_count ? ref.id : 0;
+}
+
+const orr_entity_def *loader_find_def(const loader *load, entity_ref ref)
+{
+    uint32_t found = loader_find(load, ref);
+    return found && !load->declarations[found - 1].changes_kind ? load->declarations[found - 1].def : NULL;
 }
 
 uint32_t loader_find_group(const loader *load, const char *name, uint32_t *first)
@@ -40,10 +49,10 @@ bool loader_check_ref(const loader *load, const cJSON *value, entity_ref ref, in
     if (!found)
         return !ref.name || json_fail(load->in.json, value, "no entity is named \"%s\"%s", ref.name,
                                       name_table_suggest(&load->names, ref.name, phrase, sizeof phrase));
-    int32_t actual = load->declarations[found - 1].def->kind;
-    return kind == ANY_KIND || kind == actual ||
+    const orr_entity_def *def = loader_find_def(load, ref);
+    return !def || kind == ANY_KIND || kind == def->kind ||
            json_fail(load->in.json, value, "must be a %s, but %s is a %s", kind_names[kind],
-                     ref.name ? ref.name : "that", kind_names[actual]);
+                     ref.name ? ref.name : "that", kind_names[def->kind]);
 }
 
 bool loader_read_tick(loader *load, const cJSON *value, int64_t min, uint64_t *tick)

@@ -7,7 +7,8 @@
 typedef struct declaration {
     const orr_entity_def *def;
     const cJSON *source;
-    uint32_t copies; // how many the source made
+    uint32_t copies;   // how many the source made
+    bool changes_kind; // its name was also given to an entity of another kind
 } declaration;
 
 typedef struct loader {
@@ -28,6 +29,8 @@ typedef struct loader {
 void loader_declare(loader *load, const char *name, const orr_entity_def *def, const cJSON *source);
 // 1 + the index of what `ref` means. 0 for a name that nothing has, or an id that is given out later.
 uint32_t loader_find(const loader *load, entity_ref ref);
+// NULL if `ref` is not found, or if what it means depends on the tick.
+const orr_entity_def *loader_find_def(const loader *load, entity_ref ref);
 // How many copies `name` stands for, and the index of the first. 0 unless it is a repeated entity's name.
 uint32_t loader_find_group(const loader *load, const char *name, uint32_t *first);
 // Blames `value` if `ref` is a name that nothing has, or is known to be of another kind.

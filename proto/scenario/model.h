@@ -9,6 +9,7 @@
 #define DATA_MAX_DEPTH (JSON_MAX_DEPTH - 8)
 #define SCENARIO_MAX_ENTITIES 1000000
 #define SCENARIO_MAX_SCRIPT_ENTRIES 10000000
+#define SCENARIO_MAX_COPIED_MIB 1024
 #define SCENARIO_MAX_TICK 1000000000000
 
 // A value for one of the rules' fields, with as many items as that has numbers.

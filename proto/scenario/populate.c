@@ -53,15 +53,25 @@ static bool unpark(orr_world *world, const entity_spec *entity, orr_id id, orr_e
     return orr_apply(world, &move, error) && (still || orr_apply(world, &launch, error));
 }
 
-// A distance takes its length from where its ends are, and they may have been parked.
-static bool measure_again(orr_world *world, orr_id id, orr_error *error)
+static bool was_parked(const scenario *plan, uint32_t parking, entity_ref end)
 {
+    return end.id && end.id <= parking && wants_free_spot(&plan->entities[end.id - 1]);
+}
+
+// A joint takes its anchors, and a distance its length, from where its ends are. They may have been parked.
+static bool join_again(const scenario *plan, uint32_t parking, const entity_spec *joint, orr_world *world,
+                       orr_id id, orr_error *error)
+{
+    orr_command move = {.type = ORR_TELEPORT, .entity = id, .place = joint->place};
     orr_entity now;
-    if (!orr_get_entity(world, id, &now) || now.kind != ORR_JOINT ||
-        now.def->joint.type != ORR_JOINT_DISTANCE)
+    if (!orr_get_entity(world, id, &now) || now.kind != ORR_JOINT)
         return true;
-    orr_command move = {.type = ORR_TELEPORT, .entity = id};
-    move.place = (orr_place){.type = ORR_PLACE_POSITION, .position = now.position};
+    if (now.def->joint.type == ORR_JOINT_DISTANCE)
+        move.place = (orr_place){.type = ORR_PLACE_POSITION, .position = now.position};
+    else if (!was_parked(plan, parking, joint->between[0]) && !was_parked(plan, parking, joint->between[1]))
+        return true;
+    else if (move.place.type == ORR_PLACE_POSITION) // which would keep the turn that its end has just made
+        move.place = (orr_place){ORR_PLACE_POSE, joint->place.position, {0, 0, 0, 1}};
     return orr_apply(world, &move, error);
 }
 
@@ -98,7 +108,7 @@ bool scenario_populate(const scenario *plan, orr_world *world, orr_id *ids, uint
         if (wants_free_spot(&plan->entities[*i]) && !unpark(world, &plan->entities[*i], ids[*i], error))
             return false;
     for (*i = 0; *i < plan->entity_count; ++*i)
-        if (!measure_again(world, ids[*i], error) ||
+        if (!join_again(plan, parking, &plan->entities[*i], world, ids[*i], error) ||
             !seat_driver(world, resolve(ids, plan->entities[*i].driver), ids[*i], error))
             return false;
     orr_clear_events(world);

@@ -23,6 +23,7 @@ typedef struct script_reader {
     name_table tracks; // 1 + the track's index, by a key that is the same for an entity's name and id
     orr_input *held;   // by track
     json_writer text;
+    uint64_t copied_bytes;
 } script_reader;
 
 static int compare_entries(const void *left, const void *right)
@@ -83,9 +84,8 @@ static bool check_field_ref(const void *load, const cJSON *value, entity_ref *re
 
 static bool check_new_values(const loader *load, const cJSON *object, const command_spec *command)
 {
-    uint32_t found = ref_is_set(command->entity) ? loader_find(load, command->entity) : 0;
-    return (!found || fields_check_kind(load->in.json, load->plan, command->own.fields, object,
-                                        load->declarations[found - 1].def->kind)) &&
+    const orr_entity_def *def = loader_find_def(load, command->entity);
+    return (!def || fields_check_kind(load->in.json, load->plan, command->own.fields, object, def->kind)) &&
            fields_visit_refs(load->plan, command->own.fields, object, check_field_ref, load);
 }
 
@@ -106,9 +106,8 @@ static bool check_refs(const loader *load, const cJSON *object, const command_sp
 // What an id that is given out later will be is not known, so its retune is checked when it is applied.
 static bool check_completion(loader *load, const cJSON *object, command_spec *command)
 {
-    uint32_t found = loader_find(load, command->entity);
-    return !found || command_complete(&load->in, object,
-                                      &(orr_entity){.def = load->declarations[found - 1].def}, true, command);
+    const orr_entity_def *def = loader_find_def(load, command->entity);
+    return !def || command_complete(&load->in, object, &(orr_entity){.def = def}, true, command);
 }
 
 // As it was written, since what it leaves out may depend on the state, but with no file named.
@@ -169,6 +168,20 @@ static bool declare_spawn(loader *load, const cJSON *object)
     return true;
 }
 
+// Each copy keeps a command's text, so a small file could ask for any amount of memory.
+static bool count_copied_bytes(script_reader *reader, const cJSON *object, uint32_t copies)
+{
+    if (!copies || !json_get(object, "command"))
+        return true;
+    reader->text.size = 0;
+    json_tree(&reader->text, NULL, object);
+    reader->copied_bytes += (uint64_t)reader->text.size * copies;
+    return reader->copied_bytes <= (uint64_t)SCENARIO_MAX_COPIED_MIB << 20 ||
+           json_fail(reader->load->in.json, object,
+                     "a script's commands to repeated entities come to at most %d MiB, counting each copy's",
+                     SCENARIO_MAX_COPIED_MIB);
+}
+
 // One for each copy, if it names a repeated entity.
 static bool list_entry(script_reader *reader, const cJSON *object, uint64_t tick)
 {
@@ -180,6 +193,8 @@ static bool list_entry(script_reader *reader, const cJSON *object, uint64_t tick
         return json_fail(reader->load->in.json, object,
                          "a script holds at most %d entries, counting each copy's",
                          SCENARIO_MAX_SCRIPT_ENTRIES);
+    if (!count_copied_bytes(reader, object, copies))
+        return false;
     reader->written = grow_array(reader->written, &reader->written_capacity, plan->script_count + count,
                                  sizeof *reader->written);
     for (uint32_t i = 0; i < count; i++, plan->script_count++)

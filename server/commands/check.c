@@ -28,31 +28,51 @@ static void print_contents(const char *path, const scenario *plan)
     free(name);
 }
 
-// How far an entity that falls starts below the lowest ground of some planet, or 0.
-static double depth_of(const scenario *plan, const entity_spec *entity)
+// How far a point is below the lowest ground of some planet, or 0.
+static double depth_of(const scenario *plan, orr_vec3 point)
 {
-    int32_t kind = entity->def->kind, place = entity->place.type;
-    if (!syntax_of(kind)->falls || (place != ORR_PLACE_POSITION && place != ORR_PLACE_POSE))
-        return 0;
     double depth = 0;
     for (uint32_t i = 0; i < plan->world.planet_count; i++) {
         const orr_planet_def *planet = &plan->world.planets[i];
-        depth = fmax(depth, planet->radius - vec3_length(vec3_sub(entity->place.position, planet->center)));
+        depth = fmax(depth, planet->radius - vec3_length(vec3_sub(point, planet->center)));
     }
     return depth;
+}
+
+static double starting_depth(const scenario *plan, const entity_spec *entity)
+{
+    int32_t place = entity->place.type;
+    bool is_given = place == ORR_PLACE_POSITION || place == ORR_PLACE_POSE;
+    return syntax_of(entity->def->kind)->falls && is_given ? depth_of(plan, entity->place.position) : 0;
+}
+
+// That is where a waypoint with no place is.
+static bool heads_for_origin(const orr_entity_def *def)
+{
+    for (uint32_t i = 0; def->kind == ORR_PLATFORM && i < def->platform.waypoint_count; i++)
+        if (!def->platform.waypoints[i].on_ground && vec3_is_zero(def->platform.waypoints[i].position))
+            return true;
+    return false;
 }
 
 // It is allowed, but the origin is a planet's centre and not its ground, which is easily forgotten.
 static void warn_if_buried(const char *path, const scenario *plan)
 {
+    bool origin_is_buried = depth_of(plan, (orr_vec3){0}) > 0;
     for (uint32_t i = 0; i < plan->entity_count; i++) {
-        const char *name = plan->entities[i].name;
-        double depth = depth_of(plan, &plan->entities[i]);
-        if (depth > 0) {
-            cli_warn("warning: %s: %s%sid %u starts %.3g m inside a planet; \"at\" puts it on the ground",
-                     path, name ? name : "", name ? " with " : "the entity with ", i + 1, depth);
-            return;
-        }
+        const entity_spec *entity = &plan->entities[i];
+        const char *name = entity->name ? entity->name : "the entity";
+        double depth = starting_depth(plan, entity);
+        if (depth > 0)
+            cli_warn("warning: %s: %s with id %u starts %.3g m inside a planet; \"at\" puts it on the ground",
+                     path, name, i + 1, depth);
+        else if (origin_is_buried && heads_for_origin(entity->def))
+            cli_warn("warning: %s: %s with id %u has a waypoint at [0,0,0], inside a planet; "
+                     "each needs a \"position\" or an \"at\"",
+                     path, name, i + 1);
+        else
+            continue;
+        return;
     }
 }
 

@@ -88,6 +88,9 @@ MISTAKEN = [
     ({**entities({**ADA, "repeat": [{"count": 2}]}), "expect": [{"entity": "ada", "at": 1, "speed": 0}]},
      'such as "ada_1"'),
     (script({"command": "spawn", "entity": {**CRATE, "repeat": [{"count": 2}]}}), "is only for a scenario's"),
+    ({**entities({**ADA, "repeat": [{"count": 20000}]}),
+      "script": [{"tick": 1, "command": "set_data", "entity": "ada", "data": {"a": "x" * 60000}}]},
+     "script[0]: a script's commands to repeated entities come to at most 1024 MiB"),
     (script({"entity": "crate", "jump": True}), "must be a player, but crate is a body"),
     (script({"entity": "ada", "buttons": ["fire"]}), 'the scenario names no "buttons"'),
     (script({"entity": "crate", "command": "retune", "lifetme": 1}), 'did you mean "lifetime"?'),
@@ -119,6 +122,12 @@ class Format(OrreryTest):
         for y, warning in (200.5, ""), (1, "ada with id 1 starts 199 m inside a planet"):
             said = self.orrery("check", self.write("s.json", entities({**ADA, "position": [0, y, 0]}))).stderr
             self.assertEqual((warning in said, bool(said)), (True, bool(warning)))
+
+    def test_check_warns_of_a_waypoint_with_no_place(self):
+        for place, warns in ({}, True), ({"at": {}}, False), ({"position": [0, 205, 0]}, False):
+            lift = {**CRATE, "kind": "platform", "at": {}, "waypoints": [{"wait": 2, **place}]}
+            said = self.orrery("check", self.write("s.json", entities(lift))).stderr
+            self.assertEqual(("id 1 has a waypoint at [0,0,0]" in said, bool(said)), (warns, warns))
 
     def test_lines_are_counted_through_comments(self):
         for text, place in (('/* a\nb */ {"planets": [ // c\r\n{"radius":\n-1}]}', ":4: planets[0].radius"),
@@ -197,6 +206,21 @@ class Format(OrreryTest):
         self.assertTrue((max(abs(x), abs(z)) >= 2.3 or y >= 208) and math.dist(ada["position"],
                                                                                [0, 200, 0]) < 20)
         self.assertEqual((ada["id"], ada["velocity"]), (1, [0, 1, 0]))
+
+    def test_a_joint_holds_an_end_at_its_free_spot(self):
+        for kind in "ball", "hinge", "fixed", "slider":
+            joint = {"kind": "joint", "type": kind, "between": [1], "position": [0, 202, 0]}
+            first, *_, last = (tick["entities"] for tick in self.trace(entities(CRATE, joint), 120))
+            self.assertLess(math.dist(first[1]["position"], [0, 202, 0]), 0.001)
+            self.assertLess(math.dist(first[0]["position"], last[0]["position"]), 0.1)
+
+    def test_a_name_may_pass_to_another_kind(self):
+        ticks = self.trace(script({"entity": "ada", "move": [0, 1]},
+                                  {"tick": 2, "command": "retune", "entity": "ada", "camera": {}},
+                                  {"tick": 4, "command": "despawn", "entity": "ada"},
+                                  {"tick": 5, "command": "spawn", "entity": {**ADA, "kind": "car"}}), 5)
+        self.assertEqual([[entity["kind"] for entity in ticks[t]["entities"]] for t in (3, 5)],
+                         [["player", "body"], ["body", "car"]])
 
     def test_script_entries_hold_until_changed_and_may_come_in_any_order(self):
         cy = {"name": "cy", "kind": "player", "position": [9, 200.5, 0]}
