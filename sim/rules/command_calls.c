@@ -2,11 +2,14 @@
 // here.
 #include "sim/rules/calls.h"
 #include "sim/state/codec.h"
+#include "sim/state/geometry.h"
 #include "sim/state/record.h"
 
 #define COMMAND_FUEL 300
 // For one that changes which entities there are, or their definitions.
 #define REBUILD_FUEL 3000
+#define WAYPOINT_FUEL 50
+#define POINT_FUEL 8
 
 static const char no_draft[] = "there is no draft; begin one from a template or an entity";
 static const char wrong_count[] = "a command is given too many numbers";
@@ -35,7 +38,13 @@ static const char *set_draft(rules *r, uint64_t *values)
 {
     if (values[0] - FIRST_PROPERTY >= r->property_count || !r->has_draft)
         return r->has_draft ? bad_handle : no_draft;
-    return set_property(r, &r->properties[values[0] - FIRST_PROPERTY], &r->draft, number_of(values[1]));
+    int32_t type = r->draft.shape.type;
+    const char *trap =
+        set_property(r, &r->properties[values[0] - FIRST_PROPERTY], &r->draft, number_of(values[1]));
+    // Under another type they would be copied into each new definition, and never used.
+    if (r->draft.shape.type != type)
+        set_lists(&r->draft.shape, NULL);
+    return trap;
 }
 
 static const char *get_property(rules *r, uint64_t *values)
@@ -132,6 +141,20 @@ static void name_spawn(rules *r, uint32_t first_event, orr_id id)
             event->name = r->draft_template;
 }
 
+// A new definition copies its path and weighs its hulls. One that is not new pays too, since which ones a
+// world still holds is no part of its state.
+static uint64_t definition_fuel(const orr_entity_def *def)
+{
+    if (def->kind == ORR_PLATFORM)
+        return (uint64_t)def->platform.waypoint_count * WAYPOINT_FUEL;
+    if (def->kind != ORR_BODY && def->kind != ORR_CAR)
+        return 0;
+    uint64_t points = def->shape.type == ORR_HULL ? def->shape.point_count : 0;
+    for (uint32_t i = 0; def->shape.type == ORR_COMPOUND && i < def->shape.part_count; i++)
+        points += def->shape.parts[i].shape.type == ORR_HULL ? def->shape.parts[i].shape.point_count : 8;
+    return points * POINT_FUEL;
+}
+
 // Such commands look for what to wake, and the fields and timers of later entities move up after a despawn.
 static uint64_t rearranging_fuel(const orr_world *world, const orr_command *command)
 {
@@ -142,7 +165,7 @@ static uint64_t rearranging_fuel(const orr_world *world, const orr_command *comm
     uint64_t fuel = 2 * ((uint64_t)row_count(world, TABLE_BODIES) + row_count(world, TABLE_PLAYERS));
     for (table_id id = TABLE_FIELDS; command->type == ORR_DESPAWN && id <= TABLE_TIMERS; id++)
         fuel += (row_count(world, id) - first_row_from(world, id, command->entity)) / ROWS_A_FUEL;
-    return fuel + (rebuilds ? REBUILD_FUEL : 0);
+    return fuel + (rebuilds ? REBUILD_FUEL : 0) + (command->def ? definition_fuel(command->def) : 0);
 }
 
 static const char *command(rules *r, uint64_t *values)

@@ -3,7 +3,7 @@
 
 #include "spender.h"
 
-static int action, count, wide, alarm, pellet;
+static int action, count, wide, alarm, pellet, shape_type;
 static volatile char scratch[8 << 20];
 
 void on_setup(void)
@@ -13,6 +13,7 @@ void on_setup(void)
     wide = declare_field("wide", FOR_BODY, TO_ALL, TYPE_NUMBER, 256, 0);
     alarm = declare_event("alarm", TO_ALL);
     pellet = declare_template("pellet");
+    shape_type = declare_property("shape.type");
     keep_history(2, FOR_BODY);
 }
 
@@ -42,6 +43,13 @@ static void spend(int on, int pass, int first_body)
         break;
     case SPEND_ON_TIMERS:
         schedule(alarm, ROOM, pass % 2 * 100);
+        break;
+    case SPEND_ON_RETUNES:
+    case SPEND_ON_MAKING_A_BOX:
+        draft_entity(1);
+        if (on == SPEND_ON_MAKING_A_BOX)
+            set_draft(shape_type, 0);
+        retune(1);
         break;
     default:
         for (int i = 0; i < 1000; i++)

@@ -12,4 +12,6 @@ enum {
     SPEND_ON_TELEPORTS,
     SPEND_ON_SPAWNS,
     SPEND_ON_TIMERS,
+    SPEND_ON_RETUNES, // of entity 1, as is the next
+    SPEND_ON_MAKING_A_BOX,
 };

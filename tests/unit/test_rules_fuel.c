@@ -93,6 +93,56 @@ START_TEST(a_store_pays_for_being_undone)
 }
 END_TEST
 
+static orr_world *world_of_one(const orr_entity_def *def)
+{
+    orr_world *world = open_world(0, false);
+    must_apply(world, (orr_command){ORR_SPAWN, .def = def, .place = {.type = ORR_PLACE_GROUND}});
+    return world;
+}
+
+static double retunes_of(const orr_entity_def *def)
+{
+    orr_world *world = world_of_one(def);
+    double count = passes(world, SPEND_ON_RETUNES);
+    orr_destroy_world(world);
+    return count;
+}
+
+START_TEST(a_definition_pays_for_its_parts_and_its_path)
+{
+    orr_entity_def body = orr_default_entity_def(ORR_BODY), lift = orr_default_entity_def(ORR_PLATFORM);
+    double plain = retunes_of(&body);
+    static orr_part parts[100];
+    static orr_waypoint path[200];
+    for (int i = 0; i < 100; i++)
+        parts[i] = (orr_part){body.shape, {i, 0, 0}, {0, 0, 0, 1}};
+    body.shape.type = ORR_COMPOUND;
+    body.shape.parts = parts;
+    body.shape.part_count = 100;
+    ck_assert_double_lt(2 * retunes_of(&body), plain);
+    ck_assert_double_gt(1.1 * retunes_of(&lift), plain);
+    lift.platform.waypoints = path;
+    lift.platform.waypoint_count = 200;
+    ck_assert_double_lt(2 * retunes_of(&lift), plain);
+}
+END_TEST
+
+START_TEST(a_draft_of_another_shape_leaves_the_mesh_behind)
+{
+    orr_entity_def floor = orr_default_entity_def(ORR_STATIC);
+    floor.shape.type = ORR_MESH;
+    floor.shape.points = (orr_vec3[]){{0, 0, 0}, {0, 0, 1}, {1, 0, 0}};
+    floor.shape.point_count = 3;
+    floor.shape.triangles = &(orr_triangle){{0, 1, 2}};
+    floor.shape.triangle_count = 1;
+    orr_world *world = world_of_one(&floor);
+    ck_assert_double_gt(passes(world, SPEND_ON_MAKING_A_BOX), 100);
+    const orr_shape *now = &orr_wanted_def(world, 1)->shape;
+    ck_assert(now->type == ORR_BOX && now->point_count == 0 && now->triangle_count == 0);
+    orr_destroy_world(world);
+}
+END_TEST
+
 // In two bytes of LEB128.
 static unsigned char *put_size(unsigned char *at, unsigned size)
 {
@@ -133,5 +183,6 @@ Suite *test_suite(void)
     return SUITE_OF("rules_fuel", calls_cost_more_in_a_fuller_world,
                     a_query_pays_for_a_large_level_only_if_much_of_it_is_near,
                     a_sweep_pays_for_the_terrain_under_it, a_store_pays_for_being_undone,
-                    a_small_module_cannot_make_loading_slow);
+                    a_definition_pays_for_its_parts_and_its_path,
+                    a_draft_of_another_shape_leaves_the_mesh_behind, a_small_module_cannot_make_loading_slow);
 }
