@@ -13,7 +13,7 @@ void loader_declare(loader *load, const char *name, const orr_entity_def *def, c
                                     load->declaration_count + 1, sizeof *load->declarations);
     uint32_t earlier = name ? name_table_get(&load->names, name) : 0;
     const declaration *before = earlier ? &load->declarations[earlier - 1] : NULL;
-    load->declarations[load->declaration_count++] =
+    load->declarations[load->declaration_count++] = // NOLINT(clang-analyzer-core.NullDereference): just grown
         (declaration){def, source, 1, before && (before->changes_kind || before->def->kind != def->kind)};
     if (name)
         name_table_set(&load->names, name, (uint32_t)load->declaration_count);
