@@ -121,6 +121,15 @@ class FaultTest(OrreryTest):
     def test_play_goes_on_while_the_log_is_stalled(self):
         self.for_each_seed(self.stall_the_log)
 
+    def fail_allocation(self, server, crowd, dice, number):
+        """Returns whether the server came to that one during a little trouble."""
+        server.fail_allocation(number)
+        for _ in range(10):
+            dice.choice(crowd).act()
+        request(server.port, "GET", "/healthz")
+        time.sleep(0.02)
+        return server.fail_allocation(0)
+
     def run_short_of_memory(self, logs, dice):
         """The allocation may be the default room's. The server then stops, and must be able to resume."""
         flags = [*FLAGS, "--record", logs / "main.log", "--resume-or-start"]
@@ -131,12 +140,9 @@ class FaultTest(OrreryTest):
             try:
                 with self.crowd(server, dice) as crowd:
                     for _ in range(STEPS // 15):
-                        server.fail_allocation(dice.randint(1, 12))
-                        for _ in range(10):
-                            dice.choice(crowd).act()
-                        request(server.port, "GET", "/healthz")
-                        time.sleep(0.02)
-                        failures += server.fail_allocation(0)
+                        failures += self.fail_allocation(server, crowd, dice, dice.randint(1, 12))
+                    # A server that is short of time may have made too few.
+                    failures = failures or wait_until(lambda: self.fail_allocation(server, crowd, dice, 1))
             except ConnectionError:
                 failures += server.fail_allocation(0)
             self.assertGreater(failures, 0)
